@@ -1,0 +1,1 @@
+"""Measure fuzzygrid against its peers on any folder of text: `python -m benchmarks DIR`."""

@@ -1,0 +1,46 @@
+"""A folder of text as the peers see it. Independent of the product, so it cannot favour it."""
+
+import random
+import re
+from collections.abc import Iterator
+from pathlib import Path
+
+WORD = re.compile(r"[^\W_]+")
+
+
+def files(folder: Path) -> list[Path]:
+    """Every file under `folder`, in an order that keeps seeded runs repeatable."""
+    return sorted(path for path in folder.rglob("*") if path.is_file())
+
+
+class Corpus:
+    """Each visible text file as lower-case words joined by single spaces."""
+
+    def __init__(self, folder: Path) -> None:
+        self.folder = folder
+        self.size = 0  # bytes of the original text
+        self.documents: list[str] = []
+        for path in files(folder):
+            if any(part.startswith(".") for part in path.relative_to(folder).parts):
+                continue
+            data = path.read_bytes()
+            if b"\0" not in data and (words := WORD.findall(data.decode(errors="replace").lower())):
+                self.size += len(data)
+                self.documents.append(" ".join(words))
+        self.lengths = [document.count(" ") + 1 for document in self.documents]
+
+    def passage(self, length: int, rng: random.Random) -> list[str]:
+        """`length` consecutive words of one document, every position being equally likely."""
+        starts = [max(0, words - length + 1) for words in self.lengths]
+        if not any(starts):
+            raise ValueError(f"no text file under {self.folder} has {length} words")
+        (chosen,) = rng.choices(range(len(starts)), weights=starts)
+        start = rng.randrange(starts[chosen])
+        return self.documents[chosen].split(" ", start + length)[start : start + length]
+
+    def rows(self, length: int) -> Iterator[str]:
+        """The text cut into runs of `length` words."""
+        for document in self.documents:
+            words = document.split(" ")
+            for start in range(0, len(words), length):
+                yield " ".join(words[start : start + length])

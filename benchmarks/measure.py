@@ -1,0 +1,62 @@
+"""Clocks and memory gauges."""
+
+import subprocess
+import time
+from collections.abc import Callable, Container, Iterable, Mapping, Sequence
+from contextlib import suppress
+from dataclasses import dataclass
+from functools import partial
+from typing import Literal, TypeVar
+
+import psutil
+
+from benchmarks.server import environment
+
+T = TypeVar("T")
+FOUND_OR_NOT = (0, 1)  # the exit statuses of a search command that worked
+
+
+@dataclass(frozen=True)
+class Timings:
+    """One entry a phrase, in the order of the phrases."""
+
+    seconds: list[float]
+    matches: list[int]
+
+
+def timed(action: Callable[[], T]) -> tuple[float, T]:
+    """The seconds that `action` took, and its result."""
+    start = time.perf_counter()
+    result = action()
+    return time.perf_counter() - start, result
+
+
+def time_searches(count_matches: Callable[[str], int], phrases: Sequence[str]) -> Timings:
+    """Time each phrase once, after a warm-up that is not among them."""
+    count_matches(phrases[0][::-1])
+    runs = [timed(partial(count_matches, phrase)) for phrase in phrases]
+    return Timings([seconds for seconds, _ in runs], [matches for _, matches in runs])
+
+
+def output(
+    command: Sequence[str], *, ok: Container[int] = (0,), env: Mapping[str, str] | None = None
+) -> bytes:
+    """Run a command into a pipe: grep tools stop at the first match when writing to /dev/null."""
+    done = subprocess.run(
+        command, stdin=subprocess.DEVNULL, capture_output=True, env=environment(env)
+    )
+    # Python exits 1 on a crash, which must not be timed as a quick "nothing found".
+    if done.returncode not in ok or b"Traceback (most recent call last)" in done.stderr:
+        stderr = done.stderr.decode(errors="replace")
+        raise RuntimeError(f"{command[0]} exited with status {done.returncode}:\n{stderr}")
+    return done.stdout
+
+
+def memory(processes: Iterable[psutil.Process], kind: Literal["rss", "pss"] = "rss") -> int:
+    """Total bytes. RSS counts a shared page in every process; PSS (Linux only) counts it once."""
+    total = 0
+    for process in processes:
+        with suppress(psutil.NoSuchProcess):
+            info = process.memory_full_info() if kind == "pss" else process.memory_info()
+            total += getattr(info, kind)
+    return total

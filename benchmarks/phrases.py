@@ -1,0 +1,32 @@
+"""Quote a corpus the way people do: nearly right."""
+
+import random
+from collections.abc import Sequence
+from string import ascii_lowercase
+
+from benchmarks.corpus import Corpus
+
+# Misremembered words are mostly common ones, which are also the hardest to prune by.
+COMMON = ("a", "all", "and", "great", "in", "little", "of", "old", "so", "that", "the", "very")
+
+
+def draw_phrases(corpus: Corpus, count: int, rng: random.Random) -> list[str]:
+    """Misquotations of passages of 3 to 12 words."""
+    return [" ".join(misquote(corpus.passage(rng.randint(3, 12), rng), rng)) for _ in range(count)]
+
+
+def misquote(words: Sequence[str], rng: random.Random) -> list[str]:
+    """Mistype, replace, drop or add about one word in five, and at least one."""
+    quoted = [[word] for word in words]
+    for position in rng.sample(range(len(words)), max(1, round(len(words) / 5))):
+        word = words[position]
+        other = rng.choice([common for common in COMMON if common != word])
+        quoted[position] = rng.choice([[_mistype(word, rng)], [other], [], [word, other]])
+    return [word for group in quoted for word in group]
+
+
+def _mistype(word: str, rng: random.Random) -> str:
+    at = rng.randrange(len(word))
+    letter = rng.choice(ascii_lowercase.replace(word[at], ""))
+    typed = rng.choice([letter, word[at] + letter, "" if len(word) > 1 else letter])
+    return word[:at] + typed + word[at + 1 :]

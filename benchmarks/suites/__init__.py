@@ -1,0 +1,14 @@
+"""The registry. A suite turns a workload into tables, and stops whatever it starts."""
+
+from collections.abc import Callable, Iterator
+
+from benchmarks.report import Table
+from benchmarks.suites import command, index, search, stream
+from benchmarks.workload import Workload
+
+SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
+    "search": search.run,
+    "index": index.run,
+    "command": command.run,
+    "stream": stream.run,
+}
