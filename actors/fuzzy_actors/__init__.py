@@ -1,0 +1,1 @@
+"""Shards as Ray actors, and the cluster that runs them."""

@@ -1,0 +1,1 @@
+"""Readers, words, segments and kernels. Knows nothing of Ray or gRPC."""

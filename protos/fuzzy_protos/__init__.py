@@ -1,0 +1,1 @@
+"""What the client and the server share: the protocol, its plain types, and errors."""

@@ -1,0 +1,1 @@
+"""The coordinator, and the adapters that serve it."""

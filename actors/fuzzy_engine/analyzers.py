@@ -1,0 +1,122 @@
+"""What a word is. Phrases use these definitions directly; `tokenizer` is their fast path."""
+
+import unicodedata
+from collections.abc import Callable, Iterator
+from dataclasses import dataclass
+from enum import IntEnum
+from functools import cached_property
+
+import regex
+
+# A newer Unicode can move word boundaries, so an index is only good for the one that built it.
+UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
+
+_NOTHING = r"[^\s\S]"
+
+
+class Role(IntEnum):
+    """What a character does in a word."""
+
+    SEPARATOR = 0
+    LETTER = 1  # starts or continues a word
+    SOLO = 2  # a word by itself, with its marks
+    MARK = 3  # continues a word but starts none
+    IGNORED = 4  # as if absent
+    COMPOSING = 5  # depends on what it composes with
+
+
+@dataclass(frozen=True)
+class Analyzer:
+    """Character classes for each role, and how a word's spelling is cleaned."""
+
+    name: str
+    normalize: Callable[[str], str]
+    letter: str
+    solo: str = _NOTHING
+    mark: str = _NOTHING
+    ignored: str = _NOTHING
+    composing: str = _NOTHING
+
+    def words(self, text: str) -> list[str]:
+        """The cleaned words of `text`."""
+        return [self.clean(text[start:end]) for start, end in self.spans(text)]
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        """Where each word of `text` starts and ends, in code points."""
+        return (found.span() for found in self._word.finditer(text))
+
+    def clean(self, word: str) -> str:
+        return word.lower() if word.isascii() else self.normalize(word)
+
+    def role(self, character: str) -> Role:
+        found = self._role.match(character)
+        return Role[found.lastgroup] if found and found.lastgroup else Role.SEPARATOR
+
+    @cached_property
+    def _word(self) -> regex.Pattern[str]:
+        solo = f"{self.solo}(?:{self.ignored}*+{self.mark})*+"
+        run = f"{self.letter}++(?:{self.ignored}*+[{self.letter}{self.mark}]++)*+"
+        return regex.compile(f"{run}|{solo}", regex.V1)
+
+    @cached_property
+    def _role(self) -> regex.Pattern[str]:
+        roles = ("composing", "letter", "solo", "mark", "ignored")
+        groups = (f"(?P<{role.upper()}>{getattr(self, role)})" for role in roles)
+        return regex.compile("|".join(groups), regex.V1)
+
+
+class _ComposingAnalyzer(Analyzer):
+    """Finds the runs of letters that NFC would leave, at their places in the original text."""
+
+    def spans(self, text: str) -> Iterator[tuple[int, int]]:
+        for run in _LETTERS_AND_MARKS.finditer(text):
+            if _nfc(run[0]).isalpha():
+                yield run.span()
+                continue
+            start = run.start()
+            for cluster in _CLUSTER.finditer(text, *run.span()):
+                composed = _nfc(cluster[0])
+                if _NOT_LETTER.search(composed):
+                    # The word ends with the last mark that its last letter absorbs.
+                    end = cluster.start() + 1
+                    while _nfc(text[cluster.start() : end])[0] != composed[0]:
+                        end += 1
+                    yield start, end
+                    start = cluster.end()
+            if start < run.end():
+                yield start, run.end()
+
+
+_IGNORED = r"[\u00ad\u200c\u200d\p{Variation_Selector}]"
+_MARK = rf"[[\p{{M}}\uff9e\uff9f]--{_IGNORED}]"
+_SOLO = r"[[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70]--\p{M}]"
+_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{_SOLO}--{_MARK}]"
+_DROPPED = regex.compile(rf"[\u0300-\u036f]|[^{_LETTER}{_SOLO}{_MARK}]", regex.V1)
+
+_LETTERS_AND_MARKS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
+_CLUSTER = regex.compile(r"\p{L}\p{M}*")
+_NOT_LETTER = regex.compile(r"\P{L}")
+
+
+def _nfc(text: str) -> str:
+    return unicodedata.normalize("NFC", text)
+
+
+def _fold(word: str) -> str:
+    return _nfc(_DROPPED.sub("", unicodedata.normalize("NFKD", word).casefold()))
+
+
+def _compose_and_lower(word: str) -> str:
+    return _NOT_LETTER.sub("", _nfc(word)).lower()
+
+
+ANALYZERS = {
+    analyzer.name: analyzer
+    for analyzer in (
+        Analyzer("standard", _fold, _LETTER, solo=_SOLO, mark=_MARK, ignored=_IGNORED),
+        Analyzer("ascii", str.lower, "[A-Za-z0-9]"),
+        _ComposingAnalyzer(
+            "letters", _compose_and_lower, r"\p{L}", composing=r"[\p{M}\p{NFC_QC=N}]"
+        ),
+    )
+}

@@ -1,0 +1,13 @@
+"""Names for the array types that kernels take, all C-contiguous."""
+
+import numpy as np
+from numpy.typing import NDArray
+
+Bytes = NDArray[np.uint8]
+Ids = NDArray[np.uint32]
+Integers = NDArray[np.int64]
+Floats = NDArray[np.float64]
+
+
+def view_bytes(data: bytes | memoryview) -> Bytes:
+    return np.frombuffer(data, np.uint8)

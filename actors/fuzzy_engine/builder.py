@@ -1,0 +1,86 @@
+"""Builds a segment from documents."""
+
+import heapq
+import json
+from collections.abc import Iterable
+from operator import attrgetter
+
+import numpy as np
+import zstandard
+
+from fuzzy_engine import match_kernels, text_kernels, tokenizer
+from fuzzy_engine.analyzers import Analyzer
+from fuzzy_engine.arrays import Bytes, Integers, view_bytes
+from fuzzy_engine.documents import Document
+from fuzzy_engine.segment import TEXT_BLOCK, Segment
+
+
+def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
+    """A segment of one or more documents, whose sources differ."""
+    ordered = sorted(documents, key=attrgetter("source"))
+    # JSON can spell a lone surrogate, which UTF-8 cannot; "?" keeps the offsets after it right.
+    texts = [document.text.encode(errors="replace") for document in ordered]
+    document_offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    text = view_bytes(b"\0".join([*texts, b""]))
+    del texts
+
+    numbering = tokenizer.WordNumbering(analyzer)
+    document_starts = np.zeros(len(document_offsets), np.int64)
+    block_starts = []
+    words = 0
+    for offset, piece, edges in tokenizer.pieces(text, analyzer):
+        numbering.add(piece, edges)
+        starts = edges[::2] + offset
+        document_starts += np.searchsorted(starts, document_offsets)
+        block_starts.append(starts[-words % TEXT_BLOCK :: TEXT_BLOCK].copy())
+        words += len(starts)
+    # The first block takes in whatever comes before the first word.
+    block_offsets = np.concatenate(([0], np.concatenate(block_starts)[1:], [len(text)]))
+    word_ids, spellings = numbering.finish()
+
+    spelling_starts = tokenizer.spelling_starts(spellings)
+    bigram_ids, bigram_keys = text_kernels.number_bigrams(spellings)
+    counts = match_kernels.count_bigrams(word_ids, bigram_ids, spelling_starts, len(bigram_keys))
+    bigram_rows = _balance_rows(counts)
+    masks = match_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows)
+    frames = _compress(text, block_offsets)
+    return Segment(
+        analyzer_name=view_bytes(analyzer.name.encode()),
+        word_ids=word_ids,
+        spellings=spellings,
+        spelling_starts=spelling_starts,
+        bigram_ids=bigram_ids,
+        bigram_keys=bigram_keys,
+        bigram_rows=bigram_rows,
+        signatures=match_kernels.build_signatures(word_ids, masks),
+        document_starts=document_starts,
+        document_positions=text_kernels.count_positions(text, document_offsets),
+        source_list=_json_array([document.source for document in ordered]),
+        detail_list=_json_array([(each.id, each.title, each.url) for each in ordered]),
+        text_blocks=view_bytes(b"".join(frames)),
+        block_starts=np.cumsum([0, *map(len, frames)]),
+        block_positions=text_kernels.count_positions(text, block_offsets),
+    )
+
+
+def _balance_rows(bigram_counts: Integers) -> Bytes:
+    """Give each bigram, commonest first, to the row that is least used so far."""
+    rows = np.zeros(len(bigram_counts), np.uint8)
+    loads = [(0, row) for row in range(match_kernels.ROWS)]
+    for bigram in np.argsort(-bigram_counts[1:], kind="stable") + 1:
+        load, row = loads[0]
+        rows[bigram] = row
+        heapq.heapreplace(loads, (load + int(bigram_counts[bigram]), row))
+    return rows
+
+
+def _compress(text: Bytes, offsets: Integers) -> list[bytes]:
+    # One call for all blocks: taking the GIL back after each would stall behind other threads.
+    spans = np.column_stack((offsets[:-1], np.diff(offsets))).astype(np.uint64)
+    blocks = zstandard.BufferWithSegments(text.data, spans.tobytes())
+    frames = zstandard.ZstdCompressor(level=1).multi_compress_to_buffer(blocks)
+    return [frames[index].tobytes() for index in range(len(frames))]
+
+
+def _json_array(value: object) -> Bytes:
+    return view_bytes(json.dumps(value, separators=(",", ":")).encode())

@@ -1,0 +1,81 @@
+"""Reads a job's inputs and writes its pack."""
+
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fuzzy_engine import packs
+from fuzzy_engine.analyzers import ANALYZERS
+from fuzzy_engine.builder import build_segment
+from fuzzy_engine.documents import Document
+from fuzzy_engine.jobs import BuildPack, InputFile, Reuse
+from fuzzy_engine.readers import read_file
+from fuzzy_engine.requests import SegmentPlace
+from fuzzy_engine.segment import Segment
+from fuzzy_engine.selection import Selection
+from fuzzy_engine.stored_text import read_documents
+from fuzzy_protos.results import Skipped
+
+# Bounds the memory of a build whose inputs unpack to far more than their size.
+SEGMENT_CHARACTERS = 24 << 20
+
+
+def build_pack(job: BuildPack) -> None:
+    contents = packs.Contents()
+
+    def documents() -> Iterator[Document]:
+        for reuse in job.reused:
+            yield from _carry_over(reuse, contents)
+        for file in job.files:
+            yield from _read(file, contents)
+
+    draft = Path(job.path).with_suffix(".tmp")
+    try:
+        with draft.open("xb") as file:
+            draft.chmod(0o600)
+            for group in _group(documents()):
+                contents.characters += sum(len(document.text) for document in group)
+                segment = build_segment(group, ANALYZERS[job.analyzer])
+                contents.segments.append(packs.write_segment(file, segment.serialize()))
+                del segment
+                group.clear()
+            packs.write_contents(file, contents)
+        draft.rename(job.path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
+    contents.stamps[file.origin] = file.stamp
+    try:
+        for item in read_file(Path(file.path), file.origin):
+            if isinstance(item, Skipped):
+                contents.skipped.setdefault(file.origin, []).append(item)
+            else:
+                yield item
+    except OSError as error:
+        contents.skipped[file.origin] = [(file.origin, f"unreadable: {error.strerror}")]
+        contents.retry.append(file.origin)
+
+
+def _carry_over(reuse: Reuse, contents: packs.Contents) -> Iterator[Document]:
+    with Path(reuse.path).open("rb") as file:
+        old = packs.read_contents(file)
+    contents.stamps |= {key: each for key, each in old.stamps.items() if key not in reuse.stale}
+    contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
+    contents.retry += [origin for origin in old.retry if origin not in reuse.stale]
+    for entry in old.segments:
+        segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry)))
+        yield from read_documents(Selection(segment, reuse.stale))
+
+
+def _group(documents: Iterable[Document]) -> Iterator[list[Document]]:
+    group: list[Document] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += len(document.text) + len(document.source)
+        if size >= SEGMENT_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

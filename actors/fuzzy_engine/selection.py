@@ -1,0 +1,47 @@
+"""The documents of a segment that a request covers."""
+
+from bisect import bisect_left
+from collections.abc import Set
+
+import numpy as np
+
+from fuzzy_engine.requests import Cursor
+from fuzzy_engine.segment import Segment
+
+
+class Selection:
+    """Converts between cursors and word positions in the segment, passing over what is hidden."""
+
+    def __init__(self, segment: Segment, hidden: Set[str] = frozenset()) -> None:
+        self.segment = segment
+        self.flags = np.ones(len(segment.sources), np.uint8)
+        for name in hidden:
+            # An origin's records all start with its name and "#", so they sort together.
+            first = bisect_left(segment.sources, name)
+            for document in range(first, bisect_left(segment.sources, name + "$", first)):
+                if name in (segment.sources[document], segment.origin(document)):
+                    self.flags[document] = 0
+        lengths = np.diff(segment.document_starts) * self.flags
+        self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
+        self._worded = np.flatnonzero(lengths)
+        self._starts = segment.document_starts[self._worded]
+        self._ends = segment.document_starts[self._worded + 1]
+        self.end = int(self._ends[-1]) if self.words else 0
+
+    def position(self, cursor: Cursor) -> int:
+        """The first position that is not before `cursor`."""
+        sources = self.segment.sources
+        document = bisect_left(sources, cursor.source)
+        inside = document < len(sources) and sources[document] == cursor.source
+        start = int(self.segment.document_starts[document])
+        if inside:
+            return min(start + cursor.word, int(self.segment.document_starts[document + 1]))
+        return start
+
+    def cursor(self, position: int) -> Cursor | None:
+        """The first selected word at or after `position`."""
+        if position >= self.end:
+            return None
+        index = self._ends.searchsorted(position, "right")
+        word = max(position - int(self._starts[index]), 0)
+        return Cursor(self.segment.sources[self._worded[index]], word)

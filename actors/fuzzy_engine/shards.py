@@ -1,0 +1,36 @@
+"""The one interface through which a coordinator knows its shards."""
+
+from collections.abc import Callable, Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from fuzzy_engine.requests import Answer, Request, SegmentPlace
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.results import ShardStatus
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class Reply(Protocol[T_co]):
+    def wait(self, deadline: Deadline) -> T_co:
+        """The answer, or an `UnavailableError` that names the shard."""
+
+    def cancel(self) -> None: ...
+
+
+class Shards(Protocol):
+    count: int
+    # How many jobs can run at once.
+    workers: int
+
+    def send(self, shard: int, request: Request[Answer]) -> Reply[Answer]: ...
+
+    def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
+        """Have shard i hold just `places[i]`, and return the segments that proved damaged."""
+
+    def run(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
+        """Run jobs in parallel. Results come as they finish, and none runs on after an error."""
+
+    def status(self) -> list[ShardStatus]: ...
+
+    def close(self) -> None: ...

@@ -1,0 +1,80 @@
+"""The commands, over gRPC."""
+
+import contextlib
+from collections.abc import Iterator
+from typing import Any
+
+import grpc
+
+from fuzzy_protos.backend import Stream
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import (
+    DeadlineError,
+    InvalidInputError,
+    UnavailableError,
+    error_for_status,
+)
+from fuzzy_protos.queries import Query, StatusRequest
+from fuzzy_protos.results import MatchBatch, Status
+from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
+from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
+
+_OPTIONS = [
+    # A web proxy in the environment must not see the user's queries.
+    ("grpc.enable_http_proxy", 0),
+    ("grpc.max_receive_message_length", -1),
+    # Left to itself, gRPC grows a slow reader's buffer to many megabytes.
+    ("grpc.http2.bdp_probe", 0),
+    ("grpc.http2.lookahead_bytes", 4 << 20),
+    # Notice soon that a server is back.
+    ("grpc.initial_reconnect_backoff_ms", 100),
+    ("grpc.max_reconnect_backoff_ms", 1_000),
+    # Reads a stream on the calling thread instead of starting one for each call.
+    ("SingleThreadedUnaryStream", 1),
+]
+
+
+class Connection:
+    def __init__(self, address: str) -> None:
+        host, _, port = address.rpartition(":")
+        if not host or "/" in host or not port.isdecimal() or int(port) > 65_535:
+            raise InvalidInputError(f"the server's address is {address!r}; write it as HOST:PORT")
+        self._address = address
+        self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
+        self._stub = FuzzyGridStub(self._channel)
+
+    def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]:
+        return self._stream(self._stub.Search, to_message(query), deadline)
+
+    def status(self, request: StatusRequest, deadline: Deadline) -> Status:
+        return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        self._channel.close()
+
+    def _call(self, method: Any, request: Any, deadline: Deadline) -> Any:
+        with self._translating_errors():
+            return from_message(method(request, timeout=deadline.remaining()))
+
+    def _stream(self, method: Any, request: Any, deadline: Deadline) -> Stream[Any]:
+        call = method(request, timeout=deadline.remaining())
+        try:
+            with self._translating_errors():
+                yield from map(from_message, call)
+        finally:
+            call.cancel()
+
+    @contextlib.contextmanager
+    def _translating_errors(self) -> Iterator[None]:
+        try:
+            yield
+        except grpc.RpcError as error:
+            code = error.code()
+            if code == grpc.StatusCode.DEADLINE_EXCEEDED:
+                raise DeadlineError from error
+            if any(item.key == ERROR_MARK for item in error.trailing_metadata() or ()):
+                raise error_for_status(code.name, error.details() or "") from error
+            raise UnavailableError(
+                f"no server answers at {self._address}; start one with `fuzzy-server DIR`, "
+                "or do without: `fuzzy-client search DIR PHRASE THRESHOLD`"
+            ) from error

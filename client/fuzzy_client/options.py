@@ -1,0 +1,54 @@
+"""The flags that commands share, and the client that they describe."""
+
+import argparse
+import sys
+
+from fuzzy_client.client import Client
+from fuzzy_protos.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.terminal import ProgressBar
+
+FORMATS = ("plain", "pretty", "jsonl", "csv")
+
+
+def add_server_options(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "--format",
+        choices=FORMATS,
+        default="pretty" if sys.stdout.isatty() else "plain",
+        help="default: pretty on a terminal, plain otherwise",
+    )
+    parser.add_argument(
+        "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
+    )
+    parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="default: none")
+
+
+def add_reading_options(parser: argparse.ArgumentParser) -> None:
+    """For commands that only read, and so can do without a server."""
+    add_server_options(parser)
+    parser.add_argument("--dir", help="use this folder or file, with no server")
+    add_corpus_arguments(parser)
+
+
+def open_client(arguments: argparse.Namespace) -> Client:
+    corpus = corpus_from_arguments(arguments.dir, arguments) if "dir" in arguments else Corpus()
+    if corpus.path is None:
+        if corpus != Corpus() or getattr(arguments, "analyzer", None):
+            raise InvalidInputError(
+                "options for reading a folder need --dir; a server has its own, set when it starts"
+            )
+        return Client(arguments.server, timeout=arguments.timeout)
+    if arguments.server:
+        raise InvalidInputError("give a folder or --server, not both")
+    with ProgressBar("Starting") as progress:
+        return Client._open(corpus, arguments.timeout, progress)
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < 1e8:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")

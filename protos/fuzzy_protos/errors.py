@@ -1,0 +1,45 @@
+"""Every error that fuzzygrid raises on purpose. Each knows its gRPC status."""
+
+
+class FuzzyError(Exception):
+    """The base of the others; by itself, a fault inside the server."""
+
+    status = "INTERNAL"
+
+
+class InvalidInputError(FuzzyError, ValueError):
+    """The request cannot succeed as it stands."""
+
+    status = "INVALID_ARGUMENT"
+
+
+class UnavailableError(FuzzyError):
+    """The server or one of its shards cannot answer now."""
+
+    status = "UNAVAILABLE"
+
+
+class DeadlineError(FuzzyError, TimeoutError):
+    """The call took longer than it was allowed."""
+
+    status = "DEADLINE_EXCEEDED"
+
+    def __init__(self, message: str = "the call ran out of time before its answer was whole"):
+        super().__init__(message)
+
+
+class CancelledError(FuzzyError):
+    """The call was given up."""
+
+    status = "CANCELLED"
+
+
+class StorageError(FuzzyError):
+    """The index or the stored data could not be read or written."""
+
+    status = "FAILED_PRECONDITION"
+
+
+def error_for_status(status: str, message: str) -> FuzzyError:
+    kinds = {kind.status: kind for kind in FuzzyError.__subclasses__()}
+    return kinds.get(status, FuzzyError)(message)

@@ -1,0 +1,113 @@
+"""Answers. `v1/fuzzygrid.proto` describes their fields."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from itertools import accumulate, chain, repeat
+from typing import Any, Literal, NamedTuple
+
+
+class Match(NamedTuple):
+    """A window that reached the threshold. `before` and `after` are filled on request."""
+
+    source: str
+    text: str
+    score: float
+    word: int
+    start: int
+    end: int
+    line: int
+    page: int
+    excerpt: str
+    before: str = ""
+    after: str = ""
+
+
+class Run(NamedTuple):
+    """Matches `start` to `end` of a batch, all in one source."""
+
+    source: str
+    batch: "MatchBatch"
+    start: int
+    end: int
+
+
+class MatchBatch(NamedTuple):
+    """Consecutive matches as columns. A column that was not asked for is empty."""
+
+    sources: Sequence[str] = ()
+    counts: Sequence[int] = ()
+    text: Sequence[str] = ()
+    score: Sequence[float] = ()
+    word: Sequence[int] = ()
+    start: Sequence[int] = ()
+    end: Sequence[int] = ()
+    line: Sequence[int] = ()
+    page: Sequence[int] = ()
+    excerpt: Sequence[str] = ()
+    before: Sequence[str] = ()
+    after: Sequence[str] = ()
+
+    def matches(self) -> Iterator[Match]:
+        sources = chain.from_iterable(map(repeat, self.sources, self.counts))
+        return map(Match, sources, *filter(None, self[2:]))
+
+    def runs(self) -> Iterator[Run]:
+        ends = list(accumulate(self.counts))
+        return map(Run, self.sources, repeat(self), [0, *ends], ends)
+
+    @classmethod
+    def join(cls, runs: Iterable[Run]) -> "MatchBatch":
+        columns: list[list[Any]] = [[] for _ in cls._fields]
+        slices: list[list[Any]] = []  # neighbours in one batch are copied together
+        for source, batch, start, end in runs:
+            columns[0].append(source)
+            columns[1].append(end - start)
+            if slices and slices[-1][0] is batch and slices[-1][2] == start:
+                slices[-1][2] = end
+            else:
+                slices.append([batch, start, end])
+        for batch, start, end in slices:
+            for column, values in zip(columns[2:], batch[2:], strict=True):
+                column += values[start:end]
+        return cls(*columns)
+
+    def part(self, start: int, end: int) -> "MatchBatch":
+        """Matches `start` to `end`."""
+        clipped = (
+            run._replace(start=max(run.start, start), end=min(run.end, end)) for run in self.runs()
+        )
+        return self.join(run for run in clipped if run.start < run.end)
+
+
+class Skipped(NamedTuple):
+    source: str
+    reason: str
+
+
+ReplicaState = Literal["ready", "loading", "down"]
+
+
+class ReplicaStatus(NamedTuple):
+    node: str
+    pid: int
+    state: ReplicaState
+
+
+class ShardStatus(NamedTuple):
+    replicas: Sequence[ReplicaStatus]
+
+
+class Status(NamedTuple):
+    documents: int
+    words: int
+    skipped: Sequence[Skipped]
+    shards: Sequence[ShardStatus]
+    ready: bool
+
+
+def as_record(value: Any) -> Any:
+    """An answer as nested dictionaries and lists."""
+    if hasattr(value, "_fields"):
+        return {name: as_record(item) for name, item in zip(value._fields, value, strict=True)}
+    if isinstance(value, list | tuple) and value and hasattr(value[0], "_fields"):
+        return [as_record(item) for item in value]
+    return value

@@ -1,0 +1,49 @@
+import os
+import random
+import tempfile
+
+import pytest
+from hypothesis import HealthCheck, settings
+
+from benchmarks.server import Server
+from tests.support import write_files
+
+settings.register_profile(
+    "seeded",
+    derandomize=True,
+    deadline=None,
+    database=None,
+    print_blob=False,
+    suppress_health_check=list(HealthCheck),
+    max_examples=int(os.environ.get("FUZZY_TEST_EXAMPLES", "150")),
+)
+settings.load_profile("seeded")
+
+
+@pytest.fixture(autouse=True, scope="session")
+def private_home():
+    with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", f"{home}/cache")
+        patch.setenv("XDG_DATA_HOME", f"{home}/data")
+        patch.delenv("FUZZY_SERVER", raising=False)
+        yield
+
+
+@pytest.fixture(scope="session")
+def prose(tmp_path_factory):
+    """A folder of 600,000 made-up words: enough for several segments and many pages."""
+    rng = random.Random(7)
+    vocabulary = ["".join(rng.choices("etaoinshrdlu", k=rng.randint(1, 9))) for _ in range(3000)]
+    files = {
+        f"{number:02}.txt": "\n".join(" ".join(rng.choices(vocabulary, k=10)) for _ in range(3000))
+        for number in range(20)
+    }
+    files["fox.txt"] = "The quick red fox\nran past a zilver lantern; stones."
+    return write_files(tmp_path_factory.mktemp("prose"), files)
+
+
+@pytest.fixture(scope="session")
+def server(prose):
+    """A server that tests only read from."""
+    with Server(prose, "--shards", "2") as running:
+        yield running

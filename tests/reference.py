@@ -1,0 +1,81 @@
+"""The matching rule, written to be obviously right. Fast paths are tested against it."""
+
+import re
+import unicodedata
+from itertools import pairwise
+
+import regex
+
+from fuzzy_client import Match
+
+SOLO = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70]")
+IGNORED = regex.compile(r"[\u00ad\u200c\u200d\p{Variation_Selector}]")
+MARK = regex.compile(r"[\p{M}\uff9e\uff9f]")
+LETTER = regex.compile(r"[\p{L}\p{Nd}\p{Nl}]")
+
+
+def standard_words(text):
+    spans = []
+    state = None
+    for at, character in enumerate(text):
+        if IGNORED.match(character):
+            continue
+        if MARK.match(character):
+            if state:
+                spans[-1][1] = at + 1
+        elif SOLO.match(character):
+            spans.append([at, at + 1])
+            state = "solo"
+        elif not LETTER.match(character):
+            state = None
+        elif state == "run":
+            spans[-1][1] = at + 1
+        else:
+            spans.append([at, at + 1])
+            state = "run"
+    return [(fold(text[start:end]), start, end) for start, end in spans]
+
+
+def fold(word):
+    kept = (
+        character
+        for character in unicodedata.normalize("NFKD", word).casefold()
+        if not "\u0300" <= character <= "\u036f"
+        and not IGNORED.match(character)
+        and any(kind.match(character) for kind in (LETTER, MARK, SOLO))
+    )
+    return unicodedata.normalize("NFC", "".join(kept))
+
+
+def words(text, analyzer="standard"):
+    """(cleaned word, start, end). For `letters`, the offsets are those of the text after NFC."""
+    if analyzer == "standard":
+        return standard_words(text)
+    if analyzer == "letters":
+        text = unicodedata.normalize("NFC", text)
+    pattern = r"\p{L}+" if analyzer == "letters" else "[A-Za-z0-9]+"
+    return [(found[0].lower(), *found.span()) for found in regex.finditer(pattern, text)]
+
+
+def score(one, other):
+    ours, theirs = set(pairwise(one)), set(pairwise(other))
+    return len(ours & theirs) / len(ours | theirs) if ours | theirs else float(one == other)
+
+
+def search(documents, phrase, threshold, analyzer="standard", lengths=None):
+    wanted = [word for word, *_ in words(phrase, analyzer)]
+    matches = []
+    for source, text in sorted(documents.items()):
+        found = words(text, analyzer)
+        for first in range(len(found)):
+            for length in lengths or [len(wanted)]:
+                window = found[first : first + length]
+                cleaned = " ".join(word for word, *_ in window)
+                value = score(" ".join(wanted), cleaned)
+                if len(window) == length and value >= threshold:
+                    start, end = window[0][1], window[-1][2]
+                    line = 1 + len(re.findall(r"\r\n|\r|\n", text[:start]))
+                    page = 1 + text.count("\f", 0, start)
+                    place = first, start, end, line, page
+                    matches.append(Match(source, cleaned, value, *place, text[start:end]))
+    return matches

@@ -1,0 +1,122 @@
+import math
+import random
+import unicodedata
+from itertools import pairwise
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzzy_engine import search
+from fuzzy_protos.corpus import ANALYZER_NAMES
+from tests import engine, reference
+
+ALPHABETS = ["ab", "abcdE1", "abcdefghijklmnopqrstuvwxyz", "aéЯж山のßｶﾞ"]
+GAPS = [" "] * 8 + [", ", "\n", "\r\n", "\r", "\f", " 😀 "]
+
+
+def made_up(rng, alphabet, sizes):
+    vocabulary = ["".join(rng.choices(alphabet, k=rng.randint(1, 7))) for _ in range(150)]
+
+    def text(words):
+        joined = "".join(rng.choice(vocabulary) + rng.choice(GAPS) for _ in range(words))
+        return unicodedata.normalize("NFC", rng.choice(["", "“"]) + joined)
+
+    return {f"{rng.choice('aZé')}{index}": text(size) for index, size in enumerate(sizes)}
+
+
+def misquote(rng, documents, length, analyzer):
+    words = [word for text in documents.values() for word, *_ in reference.words(text, analyzer)]
+    first = rng.randrange(max(len(words) - length, 0) + 1)
+    chosen = words[first : first + length] or ["a"]
+    return " ".join(word if rng.random() < 0.85 else word[1:] + "q" for word in chosen)
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    analyzer=st.sampled_from(ANALYZER_NAMES),
+    alphabet=st.sampled_from(ALPHABETS),
+    sizes=st.lists(st.sampled_from([0, 1, 2, 7, 8, 9, 63, 65, 511, 513]), min_size=1, max_size=5),
+    length=st.sampled_from([1, 2, 3, 4, 5, 8, 9, 10, 17, 18, 30, 41, 50, 90]),
+    segments=st.integers(1, 3),
+)
+def test_search_equals_the_reference(seed, analyzer, alphabet, sizes, length, segments):
+    rng = random.Random(seed)
+    documents = made_up(rng, alphabet, sizes)
+    phrase = misquote(rng, documents, length, analyzer)
+    selections = engine.deal(documents, segments, analyzer)
+    every = reference.search(documents, phrase, 0, analyzer)
+    # Thresholds that some window meets exactly, and the least that it then misses.
+    scores = sorted({match.score for match in every}, reverse=True)
+    edges = scores[:3] + rng.sample(scores, min(len(scores), 2))
+    for threshold in [0, 0.5, 0.75, 1, *edges, *(math.nextafter(edge, 1) for edge in edges)]:
+        expected = [match for match in every if match.score >= threshold]
+        assert engine.search(selections, phrase, threshold) == expected
+
+
+@pytest.mark.parametrize(("length", "bigrams"), [(18, 64), (40, 128), (2000, 256)])
+def test_long_phrases(length, bigrams):
+    rng = random.Random(length)
+    documents = made_up(rng, ALPHABETS[2], [length + 90])
+    phrase = misquote(rng, documents, length, "standard")
+    assert len(set(pairwise(phrase))) > bigrams
+    expected = reference.search(documents, phrase, 0.6)
+    assert expected
+    assert engine.search(engine.deal(documents, 1), phrase, 0.6) == expected
+
+
+def test_a_phrase_is_found_across_every_edge_of_a_large_segment():
+    phrase = "silver lantern by the harbour wall at dusk"
+    words = ["0"] * 140_000
+    edges = [8, 512, 2048, 4096, 65_536, 131_072]
+    for offset in range(1, 8):
+        starts = [edge - offset for edge in edges] + [len(words) - 8]
+        placed = list(words)
+        for start in starts:
+            placed[start : start + 8] = phrase.split()
+        found = engine.search(engine.deal({"a": " ".join(placed)}, 1), phrase, 1)
+        assert [match.word for match in found] == starts
+
+
+@given(seed=st.integers(0, 10**6), page=st.sampled_from([1, 3, 50]), hide=st.booleans())
+def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide):
+    rng = random.Random(seed)
+    documents = made_up(rng, "abc", [rng.randrange(12) for _ in range(20)])
+    hidden = frozenset(rng.sample(sorted(documents), 5) if hide else ())
+    selections = engine.deal(documents, 9, hidden=hidden)
+    live = {source: text for source, text in documents.items() if source not in hidden}
+    expected = reference.search(live, "ab ca", 0.3)
+    limits = {"PAGE_MATCHES": page, "FIRST_FETCH": page, "SLICE_WORDS": 9, "PAGE_BYTES": 20 * page}
+    with mock.patch.multiple(search, **limits):
+        assert engine.search(selections, "ab ca", 0.3, shards=1) == expected
+        assert engine.search(selections, "ab ca", 0.3, shards=7) == expected
+
+
+@given(seed=st.integers(0, 10**6), context=st.sampled_from([1, 5, 600]))
+def test_context_is_the_neighbouring_text_of_the_same_document(seed, context):
+    documents = made_up(random.Random(seed), "abcé", [3, 510, 0, 40])
+    words = {source: reference.words(text) for source, text in documents.items()}
+    for match in engine.search(engine.deal(documents, 1), "ab ca", 0.4, context=context):
+        text, own = documents[match.source], words[match.source]
+        first, following = match.word - context, match.word + 2 + context
+        assert match.before == text[own[first][1] if first >= 0 else 0 : match.start]
+        assert match.after == text[match.end : own[following][1] if following < len(own) else None]
+
+
+@pytest.mark.parametrize(
+    ("documents", "phrase", "threshold", "expected"),
+    [
+        ({"a": "a zilver lantern"}, "silver lantern", 0.8, [(2, 16, 11 / 13)]),
+        ({"a": "plan planet"}, "plan", 1, [(0, 4, 1)]),
+        ({"a": "plan planet"}, "plan", 0.6, [(0, 4, 1), (5, 11, 0.6)]),
+        ({"a": "x y xx"}, "x", 1, [(0, 1, 1)]),
+        ({"a": "x y"}, "x", 0, [(0, 1, 1), (2, 3, 0)]),
+        ({"a": "red", "b": "fox"}, "red fox", 1, []),
+        # 0.56 * 25 rounds up past 14, so a bound worked out that way would lose this.
+        ({"a": "abcdefghijklmno"}, "abcdefghijklmnopqrstuvwxyz", 0.56, [(0, 15, 14 / 25)]),
+    ],
+)
+def test_known_scores(documents, phrase, threshold, expected):
+    found = engine.search(engine.deal(documents, 1), phrase, threshold)
+    assert [(match.start, match.end, match.score) for match in found] == expected

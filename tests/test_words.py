@@ -1,0 +1,79 @@
+import sys
+import unicodedata
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzzy_engine import text_kernels, tokenizer
+from fuzzy_engine.analyzers import ANALYZERS, Role
+from fuzzy_engine.arrays import view_bytes
+from fuzzy_protos.corpus import ANALYZER_NAMES
+from tests import engine, reference
+
+AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½Ⅻ山⼭⺀のｶﾞｰー゙पाक़ि한\u1100\u1161😀ﷺ𝐀"
+texts = st.text(AWKWARD, max_size=40) | st.text(max_size=20)
+analyzers = st.sampled_from(ANALYZER_NAMES)
+
+
+@given(texts, analyzers)
+def test_definitions_equal_the_reference(text, name):
+    expected = reference.words(text, name)
+    assert ANALYZERS[name].words(text) == [word for word, *_ in expected]
+    if name != "letters" or unicodedata.is_normalized("NFC", text):
+        assert list(ANALYZERS[name].spans(text)) == [tuple(span) for _, *span in expected]
+
+
+@given(texts, analyzers, st.sampled_from([1, 7, 1000]))
+def test_compiled_tokenizer_equals_the_definitions(text, name, piece_bytes):
+    analyzer, data = ANALYZERS[name], text.encode()
+    numbering, spans = tokenizer.WordNumbering(analyzer), []
+    with mock.patch.object(tokenizer, "PIECE_BYTES", piece_bytes):
+        for offset, piece, edges in tokenizer.pieces(view_bytes(data), analyzer):
+            numbering.add(piece, edges)
+            spans += [len(data[: offset + edge].decode()) for edge in edges]
+    ids, spellings = numbering.finish()
+    vocabulary = spellings.tobytes().decode().split(" ")[1:]
+    assert [vocabulary[word] for word in ids] == analyzer.words(text)
+    assert len(vocabulary) == len(set(vocabulary))
+    assert spans == [edge for span in analyzer.spans(text) for edge in span]
+
+
+@pytest.mark.parametrize("name", ANALYZER_NAMES)
+def test_no_word_is_cleaned_away(name):
+    """The tokenizer relies on this, so that its word numbers are those of the spans."""
+    every = " ".join(chr(code) for code in range(sys.maxunicode) if not 0xD800 <= code < 0xE000)
+    assert all(ANALYZERS[name].words(every))
+
+
+def test_kernels_and_analyzers_agree_on_names():
+    assert all(getattr(text_kernels, role.name) == role for role in Role)
+    assert tuple(ANALYZERS) == ANALYZER_NAMES
+
+
+def test_letters_places_decomposed_words_in_the_original():
+    selections = engine.deal({"a": "the cafe\u0301\u0316s cre\u0300me"}, 1, "letters")
+    found = engine.search(selections, "café s crème", 1)
+    assert [(match.start, match.end) for match in found] == [(4, 18)]
+
+
+@pytest.mark.parametrize(
+    ("text", "phrase", "span"),
+    [
+        ("\ufb01ne \ufb02our", "fine flour", (0, 8)),
+        ("cafe\u0301 cre\u0300me", "café crème", (0, 12)),
+        ("cafe\u0301 cre\u0300me", "cafe creme", (0, 12)),
+        ("Größe maß blue door", "blue door", (10, 19)),
+        ("😀 мир red fox", "red fox", (6, 13)),
+        ("i don\u2019t know", "i don't know", (0, 12)),
+        ("lan\u00adtern oil", "lantern oil", (0, 12)),
+        ("今天山上的雪很深啊", "山上的雪", (2, 6)),
+        ("ｶﾞｽの火", "ガス", (0, 3)),
+        ("नीला पानी", "पानी", (5, 9)),
+    ],
+)
+def test_spans_in_many_scripts(text, phrase, span):
+    found = engine.search(engine.deal({"a": text}, 1), phrase, 1)
+    assert [(match.start, match.end) for match in found] == [span]
+    assert found == reference.search({"a": text}, phrase, 1)
