@@ -1,30 +1,19 @@
 """What runs on Ray's workers."""
 
 import os
-import pickle
-import time
+import traceback
 from collections.abc import Callable
 from typing import Any
 
 import ray
 
-from fuzzy_engine.machine import allow_open_files
+from fuzzy_actors import channel
+from fuzzy_engine.machine import allow_open_files, release_freed_memory
+from fuzzy_engine.requests import Request
 from fuzzy_protos.errors import FuzzyError
 
-# Calls share the actor's cores, so a light one is never stuck behind a heavy one.
-_CONCURRENT_CALLS = 8
 
-
-def _remote(**options: Any) -> Callable[[Any], Any]:
-    # Task events feed a dashboard, and cost time on every call.
-    return ray.remote(enable_task_events=False, **options)  # type: ignore[call-overload,no-any-return]
-
-
-@_remote(
-    num_cpus=0,
-    max_concurrency=_CONCURRENT_CALLS,
-    concurrency_groups={"pings": 1},
-)
+@ray.remote(num_cpus=0)
 class ShardActor:
     def __init__(self) -> None:
         # Imported here, so that Numba loads on the worker and not in the server.
@@ -34,36 +23,41 @@ class ShardActor:
         warm_up()
         self._shard = Shard()
 
-    def answer(self, request: bytes) -> bytes:
-        """Takes and gives pickles: bytes skip Ray's own serialisation, which is slower."""
-        return pickle.dumps(_outcome(lambda: self._shard.answer(pickle.loads(request))))
+    def start(self) -> tuple[channel.Endpoint, str, int]:
+        """Begin answering requests. Returns where, the Ray node's id, and the process id."""
+        endpoint = channel.listen(ray.util.get_node_ip_address(), self._answer)
+        return endpoint, ray.get_runtime_context().get_node_id(), os.getpid()
 
-    @ray.method(concurrency_group="pings")
-    def locate(self) -> tuple[str, int]:
-        return ray.get_runtime_context().get_node_id(), os.getpid()
+    def run_job(self, job: Callable[[], Any]) -> Any:
+        return _run(job)
+
+    def _answer(self, request: Request[Any] | None) -> Any:
+        """None is a ping."""
+        return request and _outcome(lambda: self._shard.answer(request))
 
 
-@_remote(num_cpus=1)
+@ray.remote(num_cpus=1)
 def run_job(job: Callable[[], Any]) -> Any:
-    return _outcome(job)
+    return _run(job)
 
 
-@_remote(num_cpus=1, max_calls=1)
-def retire_worker() -> None:
-    """Ends the worker that it lands on. The pause makes the next call land on another."""
-    time.sleep(0.1)
+def _run(job: Callable[[], Any]) -> Any:
+    outcome = _outcome(job)
+    release_freed_memory()
+    return outcome
 
 
 def unwrap(outcome: Any) -> Any:
     """The value that a worker returned, or the error that it raised."""
-    if isinstance(outcome, BaseException):
+    if isinstance(outcome, Exception):
         raise outcome
     return outcome
 
 
 def _outcome(work: Callable[[], Any]) -> Any:
-    # Errors meant for users travel as values, or Ray would add a traceback to their message.
     try:
         return work()
     except (FuzzyError, OSError) as error:
         return error
+    except Exception:
+        return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")

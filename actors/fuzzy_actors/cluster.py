@@ -4,10 +4,12 @@ import contextlib
 import logging
 import os
 import secrets
+import subprocess
 import sys
 import tempfile
 from collections.abc import Iterator
 
+from fuzzy_actors import reaper
 from fuzzy_engine.machine import usable_cores
 
 _ENVIRONMENT = {
@@ -27,6 +29,9 @@ _EMBEDDED_ENVIRONMENT = {
     "RAY_memory_monitor_refresh_ms": "0",
     "RAY_enable_metrics_collection": "false",
     "RAY_task_events_report_interval_ms": "0",
+    # Workers that have run jobs give their memory back after half a minute without one.
+    "RAY_num_workers_soft_limit": "0",
+    "RAY_idle_worker_killing_time_threshold_ms": "30000",
     # Shards do no linear algebra, and each idle thread pool costs memory.
     "OPENBLAS_NUM_THREADS": "1",
 }
@@ -67,10 +72,17 @@ def embedded_cluster() -> Iterator[None]:
                 )
             yield
         finally:
-            ray.shutdown(wait_for_processes=True)
+            ray.shutdown()
 
 
-def _private_folder() -> tempfile.TemporaryDirectory[str]:
+@contextlib.contextmanager
+def _private_folder() -> Iterator[str]:
+    """A folder that goes, with every process working in it, however this process ends."""
     root = tempfile.gettempdir()
     root = root if len(os.fsencode(root)) <= _LONGEST_TEMPORARY_ROOT else "/tmp"
-    return tempfile.TemporaryDirectory(prefix="fuzzy-", dir=root, ignore_cleanup_errors=True)
+    folder = os.path.realpath(tempfile.mkdtemp(prefix="fuzzy-", dir=root))
+    command = [sys.executable, "-P", reaper.__file__, folder]
+    with subprocess.Popen(
+        command, stdin=subprocess.PIPE, stdout=subprocess.DEVNULL, start_new_session=True
+    ):
+        yield folder

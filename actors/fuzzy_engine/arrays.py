@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 Bytes = NDArray[np.uint8]
 Ids = NDArray[np.uint32]
+NarrowIds = NDArray[np.uint16] | Ids  # 16 bits where that is enough
 Integers = NDArray[np.int64]
 Floats = NDArray[np.float64]
 

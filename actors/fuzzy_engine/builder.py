@@ -1,9 +1,11 @@
 """Builds a segment from documents."""
 
+import contextlib
 import heapq
 import json
 from collections.abc import Iterable
 from operator import attrgetter
+from typing import Any
 
 import numpy as np
 import zstandard
@@ -13,6 +15,8 @@ from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers, view_bytes
 from fuzzy_engine.documents import Document
 from fuzzy_engine.segment import TEXT_BLOCK, Segment
+
+_DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
 
 
 def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
@@ -39,11 +43,12 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     word_ids, spellings = numbering.finish()
 
     spelling_starts = tokenizer.spelling_starts(spellings)
-    bigram_ids, bigram_keys = text_kernels.number_bigrams(spellings)
+    wide_ids, bigram_keys = text_kernels.number_bigrams(spellings)
+    bigram_ids = wide_ids.astype(np.uint16) if len(bigram_keys) <= 1 << 16 else wide_ids
     counts = match_kernels.count_bigrams(word_ids, bigram_ids, spelling_starts, len(bigram_keys))
     bigram_rows = _balance_rows(counts)
     masks = match_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows)
-    frames = _compress(text, block_offsets)
+    dictionary, frames = _compress(text, block_offsets)
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
         word_ids=word_ids,
@@ -54,13 +59,18 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         bigram_rows=bigram_rows,
         signatures=match_kernels.build_signatures(word_ids, masks),
         document_starts=document_starts,
-        document_positions=text_kernels.count_positions(text, document_offsets),
+        document_positions=_positions(text, document_offsets),
         source_list=_json_array([document.source for document in ordered]),
         detail_list=_json_array([(each.id, each.title, each.url) for each in ordered]),
+        text_dictionary=view_bytes(dictionary),
         text_blocks=view_bytes(b"".join(frames)),
         block_starts=np.cumsum([0, *map(len, frames)]),
-        block_positions=text_kernels.count_positions(text, block_offsets),
+        block_positions=_positions(text, block_offsets),
     )
+
+
+def _positions(text: Bytes, offsets: Integers) -> Integers:
+    return text_kernels.count_positions(text, np.zeros_like(offsets), offsets)
 
 
 def _balance_rows(bigram_counts: Integers) -> Bytes:
@@ -74,12 +84,21 @@ def _balance_rows(bigram_counts: Integers) -> Bytes:
     return rows
 
 
-def _compress(text: Bytes, offsets: Integers) -> list[bytes]:
+def _compress(text: Bytes, offsets: Integers) -> tuple[bytes, list[bytes]]:
+    """A zstd dictionary, which makes up for how small the blocks are, and the blocks' frames."""
+    dictionary = b""
+    if step := len(offsets) // _DICTIONARY_SAMPLES:
+        samples: list[Any] = [text[start : start + 2_000].tobytes() for start in offsets[:-1:step]]
+        with contextlib.suppress(zstandard.ZstdError):  # it finds nothing to learn in some text
+            dictionary = zstandard.train_dictionary(
+                _DICTIONARY_BYTES, samples, k=256, d=8, f=16, steps=1, split_point=1.0, level=1
+            ).as_bytes()
+    compressor = zstandard.ZstdCompressor(1, zstandard.ZstdCompressionDict(dictionary))
     # One call for all blocks: taking the GIL back after each would stall behind other threads.
     spans = np.column_stack((offsets[:-1], np.diff(offsets))).astype(np.uint64)
     blocks = zstandard.BufferWithSegments(text.data, spans.tobytes())
-    frames = zstandard.ZstdCompressor(level=1).multi_compress_to_buffer(blocks)
-    return [frames[index].tobytes() for index in range(len(frames))]
+    frames = compressor.multi_compress_to_buffer(blocks)
+    return dictionary, [frames[index].tobytes() for index in range(len(frames))]
 
 
 def _json_array(value: object) -> Bytes:

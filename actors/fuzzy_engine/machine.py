@@ -1,6 +1,7 @@
 """What this process may use."""
 
 import contextlib
+import ctypes
 import os
 import resource
 
@@ -15,3 +16,9 @@ def allow_open_files() -> None:
     with contextlib.suppress(ValueError, OSError):
         wanted = 65_536 if hard == resource.RLIM_INFINITY else hard
         resource.setrlimit(resource.RLIMIT_NOFILE, (max(soft, wanted), hard))
+
+
+def release_freed_memory() -> None:
+    """glibc keeps what a build has freed unless it is told otherwise."""
+    with contextlib.suppress(AttributeError):
+        ctypes.CDLL(None).malloc_trim(0)

@@ -11,7 +11,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
+from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers, NarrowIds
 from fuzzy_engine.intrinsics import (
     LANES,
     count_bits,
@@ -33,11 +33,15 @@ _TILE = 32 * ROWS
 _MOST_COUNTED, _LONGEST_REACH = 63, 6
 _GROUP = 4
 _SHARED = 1 << 32
+# For windows of these lengths, each block stores a floor under their number of bigrams: half of
+# it, in this many bits.
+_FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
+_FLOOR_BITS = 5
 
 
 @kernel
 def count_bigrams(
-    word_ids: Ids, bigram_ids: Ids, spelling_starts: Integers, bigrams: int
+    word_ids: Ids, bigram_ids: NarrowIds, spelling_starts: Integers, bigrams: int
 ) -> Integers:
     """How often each bigram occurs."""
     word_counts = np.zeros(len(spelling_starts) - 1, np.int64)
@@ -51,7 +55,7 @@ def count_bigrams(
 
 
 @kernel
-def build_masks(bigram_ids: Ids, spelling_starts: Integers, bigram_rows: Bytes) -> Integers:
+def build_masks(bigram_ids: NarrowIds, spelling_starts: Integers, bigram_rows: Bytes) -> Integers:
     """`LANES` integers for each word of the vocabulary."""
     masks = np.zeros((len(spelling_starts) - 1) * LANES, np.int64)
     for word in range(len(spelling_starts) - 1):
@@ -63,31 +67,61 @@ def build_masks(bigram_ids: Ids, spelling_starts: Integers, bigram_rows: Bytes) 
 
 
 @inlined
+def _mask(word_ids: Ids, masks: Integers, word: int) -> Any:
+    return load_bits(masks, np.int64(word_ids[np.uint64(word)]) * LANES)
+
+
+@inlined
 def _union(word_ids: Ids, masks: Integers, start: int, end: int) -> Any:
     union = spread(0)
     for word in range(start, end):
-        union |= load_bits(masks, np.int64(word_ids[np.uint64(word)]) * LANES)
+        union |= _mask(word_ids, masks, word)
     return union
 
 
 @kernel
 def build_signatures(word_ids: Ids, masks: Integers) -> Integers:
-    """`ROWS` rows with one bit a block, and room for the first stage to read past the last."""
+    """Rows with one bit a block, and room for the first stage to read past the last.
+
+    After the `ROWS` rows of bigrams come the bits of the floors, lowest first.
+    """
     blocks = -(-len(word_ids) // BLOCK)
-    signatures = np.zeros((ROWS, (-(-blocks // ROWS) + 1) * LANES), np.int64)
-    column = np.zeros(ROWS, np.int64)
+    height = ROWS + len(_FLOOR_LENGTHS) * _FLOOR_BITS
+    signatures = np.zeros((height, (-(-blocks // ROWS) + 1) * LANES), np.int64)
+    column = np.zeros(height, np.int64)
+    floors = np.empty(len(_FLOOR_LENGTHS), np.int64)
     for block in range(blocks):
-        union = _union(word_ids, masks, block * BLOCK, min((block + 1) * BLOCK, len(word_ids)))
+        start, end = block * BLOCK, min((block + 1) * BLOCK, len(word_ids))
+        union = _union(word_ids, masks, start, end)
         for part in range(LANES):
             rows = lane(union, part)
             while rows:
                 column[np.uint64(part * 64 + lowest_bit(rows))] |= 1 << block % 64
                 rows &= rows - 1
+        if end + _FLOOR_LENGTHS[-1] <= len(word_ids):
+            _find_floors(word_ids, masks, start, floors)
+            for bit in range(len(floors) * _FLOOR_BITS):
+                value = floors[bit // _FLOOR_BITS] >> bit % _FLOOR_BITS & 1
+                column[ROWS + bit] |= value << block % 64
         if block % 64 == 63 or block == blocks - 1:
-            for row in range(ROWS):
+            for row in range(height):
                 signatures[row, block // 64] = column[row]
                 column[row] = 0
     return signatures
+
+
+@inlined
+def _find_floors(word_ids: Ids, masks: Integers, start: int, floors: Integers) -> None:
+    for index in range(len(_FLOOR_LENGTHS)):
+        floors[index] = (1 << _FLOOR_BITS) - 1
+    for window in range(start, start + BLOCK):
+        union, taken = spread(0), 0
+        for index in range(len(_FLOOR_LENGTHS)):
+            for offset in range(taken, _FLOOR_LENGTHS[index]):
+                union |= _mask(word_ids, masks, window + offset)
+            taken = _FLOOR_LENGTHS[index]
+            # Less the padding at the two ends.
+            floors[index] = min(floors[index], max(count_bits(union) - 2, 0) >> 1)
 
 
 @inlined
@@ -108,36 +142,55 @@ def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 
 @inlined
+def _reaches(signatures: Integers, at: int, floor: int) -> Any:
+    """Which of 256 blocks store at least `floor` in the rows that start here."""
+    result = spread(-1)
+    for bit in range(_FLOOR_BITS):
+        prefetch(signatures, at + 32)
+        _, result = _add(load_bits(signatures, at), result, spread((floor >> bit & 1) - 1))
+        at += signatures.shape[1]
+    return result
+
+
+@inlined
+def _strike(
+    signatures: Integers, tests: Integers, index: int, column: int, reach: int, floor_row: int
+) -> Any:
+    """Which of 256 blocks fail a test: a row to have or, if negative, a floor to stay under."""
+    if index >= len(tests):
+        return spread(0)
+    if tests[index] < 0:
+        return _reaches(signatures, floor_row * signatures.shape[1] + column, -tests[index])
+    return _absent(signatures, tests[index] * signatures.shape[1] + column, reach)
+
+
+@inlined
 def _pass_signatures(
     signatures: Integers,
-    rows: Integers,
+    tests: Integers,
     reach: int,
+    floor_row: int,
     most_missed: int,
     first: int,
     last: int,
     blocks: Integers,
 ) -> int:
-    """Stage 1. Fill `blocks` with those in [first, last) where a match could start.
+    """Stage 1. Fill `blocks` with those in [first, last) that fail at most `most_missed` tests.
 
-    Misses are counted for 256 blocks at once, one bit of every count to a register. The counts
+    Failures are counted for 256 blocks at once, one bit of every count to a register. The counts
     start so that they overflow just past `most_missed`.
     """
-    stride = signatures.shape[1]
     bias = _MOST_COUNTED - most_missed
     count = 0
     for column in range(first // ROWS * LANES, -(-last // 64), LANES):
         ones, twos, fours = spread(-(bias & 1)), spread(-(bias >> 1 & 1)), spread(-(bias >> 2 & 1))
         eights, sixteens = spread(-(bias >> 3 & 1)), spread(-(bias >> 4 & 1))
         thirty_twos, alive = spread(-(bias >> 5)), spread(-1)
-        for index in range(0, len(rows), 4):
-            a = _absent(signatures, rows[index] * stride + column, reach)
-            b = c = d = spread(0)
-            if index + 1 < len(rows):
-                b = _absent(signatures, rows[index + 1] * stride + column, reach)
-            if index + 2 < len(rows):
-                c = _absent(signatures, rows[index + 2] * stride + column, reach)
-            if index + 3 < len(rows):
-                d = _absent(signatures, rows[index + 3] * stride + column, reach)
+        for index in range(0, len(tests), 4):
+            a = _strike(signatures, tests, index, column, reach, floor_row)
+            b = _strike(signatures, tests, index + 1, column, reach, floor_row)
+            c = _strike(signatures, tests, index + 2, column, reach, floor_row)
+            d = _strike(signatures, tests, index + 3, column, reach, floor_row)
             ones, a = _add(ones, a, b)
             ones, c = _add(ones, c, d)
             twos, carry = _add(twos, a, c)
@@ -146,6 +199,8 @@ def _pass_signatures(
             sixteens, carry = sixteens ^ carry, sixteens & carry
             thirty_twos, carry = thirty_twos ^ carry, thirty_twos & carry
             alive = without(alive, carry)
+            if index >= 2 * most_missed and not count_bits(alive):
+                break
         for part in range(LANES):
             bits = lane(alive, part)
             while bits:
@@ -189,6 +244,7 @@ def _pass_masks(
             first, last = max(group, start), min(group + _GROUP, end) - 1
             if first > last:
                 continue
+            # One test rules out most groups whole.
             held = _union(word_ids, masks, last, first + length)
             reached = held | _union(word_ids, masks, first, last)
             reached |= _union(word_ids, masks, max(first + length, last), last + length)
@@ -204,7 +260,7 @@ def _pass_masks(
 @inlined
 def _tally(
     words: Ids,
-    bigram_ids: Ids,
+    bigram_ids: NarrowIds,
     spelling_starts: Integers,
     counts: Integers,
     weights: Integers,
@@ -225,7 +281,7 @@ def find_windows(
     word_ids: Ids,
     masks: Integers,
     signatures: Integers,
-    bigram_ids: Ids,
+    bigram_ids: NarrowIds,
     spelling_starts: Integers,
     bigram_rows: Bytes,
     document_starts: Integers,
@@ -250,13 +306,17 @@ def find_windows(
     weights[0] = 0
     counts = np.zeros(len(bigram_rows), np.int64)
     phrase_mask = np.zeros(LANES, np.int64)
-    rows = np.empty(size, np.int64)
-    known = 0
+    tests = np.empty(2 * size + 1, np.int64)
+    per_row = np.zeros(ROWS, np.int64)
     for bigram in phrase_ids:
         if bigram:
             weights[bigram] += _SHARED
-            row = rows[known] = bigram_rows[bigram]
+            per_row[bigram_rows[bigram]] += 1
+    known = 0
+    for row in range(ROWS - 1, -1, -1):  # rarest first, so that blocks fail early
+        for _ in range(per_row[row]):
             phrase_mask[row // 64] |= 1 << row % 64
+            tests[known] = row
             known += 1
     phrase = load_bits(phrase_mask, 0)
     absent = size - known
@@ -264,6 +324,15 @@ def find_windows(
     most_missed = -1
     while most_missed < known and (known - most_missed - 1) / size >= bound:
         most_missed += 1
+    # A window with more bigrams of its own can afford fewer misses. So each floor at which one
+    # more shared bigram is needed counts against a block as a miss does.
+    floor_row, tested, needed = ROWS - _FLOOR_BITS, known, known - most_missed
+    for shorter in _FLOOR_LENGTHS:
+        floor_row += _FLOOR_BITS * (shorter <= length)
+    for floor in range(1, min(4 * length, 1 << _FLOOR_BITS) if floor_row >= ROWS else 0):
+        while needed <= known and needed / (size + max(2 * floor - needed, 0)) < bound:
+            tests[tested] = -floor
+            tested, needed = tested + 1, needed + 1
     reach = (length + BLOCK - 2) // BLOCK
     use_signatures = most_missed < min(known, _MOST_COUNTED + 1) and reach <= _LONGEST_REACH
     use_masks = bound > 0 and length <= 40
@@ -279,7 +348,7 @@ def find_windows(
         count = last - first
         if use_signatures:
             count = _pass_signatures(
-                signatures, rows[:known], reach, most_missed, first, last, blocks
+                signatures, tests[:tested], reach, floor_row, most_missed, first, last, blocks
             )
         else:
             for index in range(count):

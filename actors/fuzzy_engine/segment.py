@@ -7,13 +7,14 @@ from functools import cached_property
 from typing import Any
 
 import numpy as np
+import zstandard
 
 from fuzzy_engine import match_kernels
 from fuzzy_engine.analyzers import ANALYZERS, Analyzer
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 
 # Original text is compressed in blocks of this many words.
-TEXT_BLOCK = 512
+TEXT_BLOCK = 256
 # The columns of a position: how many of each come before it in the segment's text.
 BYTE, CHARACTER, LINE, PAGE = range(4)
 
@@ -28,7 +29,7 @@ class Segment:
     word_ids: Ids
     spellings: Bytes  # the vocabulary as UTF-8, each word after a space
     spelling_starts: Integers  # by word id, and one past the last
-    bigram_ids: Ids  # beside `spellings`; see `text_kernels.number_bigrams`
+    bigram_ids: NarrowIds  # beside `spellings`; see `text_kernels.number_bigrams`
     bigram_keys: Integers  # by bigram id
     bigram_rows: Bytes  # by bigram id
     signatures: Integers
@@ -36,6 +37,7 @@ class Segment:
     document_positions: Integers  # likewise
     source_list: Bytes  # JSON
     detail_list: Bytes  # JSON: [id, title, url] for each document
+    text_dictionary: Bytes  # zstd's; empty for little text
     text_blocks: Bytes  # one zstd frame after another
     block_starts: Integers  # in `text_blocks`, and one past the last
     block_positions: Integers  # likewise
@@ -61,9 +63,15 @@ class Segment:
     def bigram_by_key(self) -> dict[int, int]:
         return {key: bigram for bigram, key in enumerate(self.bigram_keys.tolist())}
 
+    @cached_property
+    def dictionary(self) -> zstandard.ZstdCompressionDict:
+        dictionary = zstandard.ZstdCompressionDict(self.text_dictionary.tobytes())
+        zstandard.ZstdDecompressor(dictionary)  # digests it, before any threads share it
+        return dictionary
+
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
-        _ = self.sources, self.masks, self.bigram_by_key
+        _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
 
     def origin(self, document: int) -> str:
         record = self.details[document][0]

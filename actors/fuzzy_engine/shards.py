@@ -29,7 +29,7 @@ class Shards(Protocol):
         """Have shard i hold just `places[i]`, and return the segments that proved damaged."""
 
     def run(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
-        """Run jobs in parallel. Results come as they finish, and none runs on after an error."""
+        """Run jobs in parallel. Results come as they finish; an error cancels those still waiting."""
 
     def status(self) -> list[ShardStatus]: ...
 

@@ -1,6 +1,5 @@
 """Reads a segment's original text back, and finds where its words lie in it."""
 
-import threading
 from collections.abc import Iterator
 
 import numpy as np
@@ -11,14 +10,6 @@ from fuzzy_engine.arrays import Integers, view_bytes
 from fuzzy_engine.documents import Document
 from fuzzy_engine.segment import BYTE, TEXT_BLOCK, Segment
 from fuzzy_engine.selection import Selection
-
-
-class _Decompressor(threading.local):
-    def __init__(self) -> None:
-        self.zstd = zstandard.ZstdDecompressor()
-
-
-_decompressor = _Decompressor()
 
 
 class StoredText:
@@ -46,10 +37,10 @@ class StoredText:
     def positions(self, words: Integers) -> Integers:
         """Where each of the ascending `words` starts in the whole segment's text."""
         data = view_bytes(self.data)
-        blocks = text_kernels.count_positions(data, self._offsets)[self._ranks(words)]
-        within = text_kernels.count_positions(data, self.word_starts(words)) - blocks
-        within += self._segment.block_positions[words // TEXT_BLOCK]
-        return within
+        blocks = self._offsets[self._ranks(words)]
+        positions = text_kernels.count_positions(data, blocks, self.word_starts(words))
+        positions += self._segment.block_positions[words // TEXT_BLOCK]
+        return positions
 
     def _ranks(self, words: Integers) -> Integers:
         return self._blocks.searchsorted(words // TEXT_BLOCK)
@@ -66,6 +57,7 @@ def read_documents(selection: Selection) -> Iterator[Document]:
 
 
 def _decompress(segment: Segment, blocks: Integers) -> list[bytes]:
-    frames, decompress = segment.text_blocks.data, _decompressor.zstd.decompress
+    frames = segment.text_blocks.data
+    decompress = zstandard.ZstdDecompressor(segment.dictionary).decompress
     starts, ends = segment.block_starts[blocks].tolist(), segment.block_starts[blocks + 1].tolist()
     return [decompress(frames[start:end]) for start, end in zip(starts, ends, strict=True)]

@@ -194,12 +194,14 @@ def number_bigrams(spellings: Bytes) -> tuple[Ids, Integers]:
 
 
 @kernel
-def count_positions(data: Bytes, offsets: Integers) -> Integers:
-    """For each ascending byte offset: itself, and the code points, lines and pages before it."""
+def count_positions(data: Bytes, origins: Integers, offsets: Integers) -> Integers:
+    """The bytes, code points, lines and pages from each origin to its offset. Both ascend."""
     positions = np.empty((len(offsets), 4), np.int64)
     at = characters = lines = pages = 0
     previous = False  # whether the byte before `at` is CR
     for row in range(len(offsets)):
+        if row == 0 or origins[row] != origins[row - 1]:
+            at, characters, lines, pages, previous = origins[row], 0, 0, 0, False
         while at < offsets[row]:
             # Short pieces let the sums stay in single bytes, sixteen or more to a register.
             piece = data[at : min(offsets[row], at + 192)]
@@ -216,7 +218,7 @@ def count_positions(data: Bytes, offsets: Integers) -> Integers:
             pages += int(feeds)
             previous = piece[-1] == 13
             at += len(piece)
-        positions[row, 0], positions[row, 1] = at, characters
+        positions[row, 0], positions[row, 1] = at - origins[row], characters
         positions[row, 2], positions[row, 3] = lines, pages
     return positions
 

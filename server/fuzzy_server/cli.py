@@ -52,7 +52,6 @@ def _serve(settings: Settings) -> NoReturn:
             coordinator = stack.enter_context(closing(Coordinator(settings.corpus, shards)))
             listener = stack.enter_context(closing(Listener(coordinator, ip, settings.port)))
             coordinator.library.open(progress)
-            shards.release_workers()
             while not coordinator.ready():
                 time.sleep(_HEALTH_SECONDS)
         status = coordinator.status(StatusRequest(), Deadline())
