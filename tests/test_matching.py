@@ -120,3 +120,16 @@ def test_context_is_the_neighbouring_text_of_the_same_document(seed, context):
 def test_known_scores(documents, phrase, threshold, expected):
     found = engine.search(engine.deal(documents, 1), phrase, threshold)
     assert [(match.start, match.end, match.score) for match in found] == expected
+
+
+def test_more_bigrams_than_sixteen_bits_can_number():
+    rng = random.Random(1)
+    syllables = [chr(code) for code in range(0xAC00, 0xAE00)]
+    words = ["".join(rng.choices(syllables, k=30)) for _ in range(3_000)]
+    documents = {"a": " ".join(words)}
+    selections = engine.deal(documents, 1)
+    assert len(selections[0].segment.bigram_keys) > 1 << 16
+    phrase = " ".join(words[-2:])[3:]
+    expected = reference.search(documents, phrase, 0.4)
+    assert expected
+    assert engine.search(selections, phrase, 0.4) == expected

@@ -12,7 +12,8 @@ from fuzzy_engine.arrays import view_bytes
 from fuzzy_protos.corpus import ANALYZER_NAMES
 from tests import engine, reference
 
-AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½Ⅻ山⼭⺀のｶﾞｰー゙पाक़ि한\u1100\u1161😀ﷺ𝐀"
+AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½Ⅻ"
+AWKWARD += "山⼭⺀のｶﾞｰー゙पाक़ि한\u1100\u1161😀ﷺ𝐀"
 texts = st.text(AWKWARD, max_size=40) | st.text(max_size=20)
 analyzers = st.sampled_from(ANALYZER_NAMES)
 

@@ -8,7 +8,7 @@ from typing import Any
 import ray
 
 from fuzzy_actors import channel
-from fuzzy_engine.machine import allow_open_files, release_freed_memory
+from fuzzy_engine.machine import allow_open_files, release_build_memory
 from fuzzy_engine.requests import Request
 from fuzzy_protos.errors import FuzzyError
 
@@ -25,11 +25,12 @@ class ShardActor:
 
     def start(self) -> tuple[channel.Endpoint, str, int]:
         """Begin answering requests. Returns where, the Ray node's id, and the process id."""
+        release_build_memory()
         endpoint = channel.listen(ray.util.get_node_ip_address(), self._answer)
         return endpoint, ray.get_runtime_context().get_node_id(), os.getpid()
 
     def run_job(self, job: Callable[[], Any]) -> Any:
-        return _run(job)
+        return _outcome(job)
 
     def _answer(self, request: Request[Any] | None) -> Any:
         """None is a ping."""
@@ -38,13 +39,7 @@ class ShardActor:
 
 @ray.remote(num_cpus=1)
 def run_job(job: Callable[[], Any]) -> Any:
-    return _run(job)
-
-
-def _run(job: Callable[[], Any]) -> Any:
-    outcome = _outcome(job)
-    release_freed_memory()
-    return outcome
+    return _outcome(job)
 
 
 def unwrap(outcome: Any) -> Any:

@@ -31,7 +31,7 @@ class _RayReply(Generic[T]):
         self._channel = replica.channel
         self._connection: Connection | None = None
         with contextlib.suppress(*BROKEN):
-            self._connection = self._channel and self._channel.send(request)
+            self._connection = self._channel.send(request) if self._channel else None
 
     def wait(self, deadline: Deadline) -> T:
         while self._connection and self._channel and self._replica.channel is self._channel:

@@ -1,5 +1,6 @@
 """What a word is. Phrases use these definitions directly; `tokenizer` is their fast path."""
 
+import re
 import unicodedata
 from collections.abc import Callable, Iterator
 from dataclasses import dataclass
@@ -12,6 +13,7 @@ import regex
 UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
 
 _NOTHING = r"[^\s\S]"
+_NON_ASCII_WORD = re.compile(r"(?<= )([!-~]*+[^ -~][^ ]*)")
 
 
 class Role(IntEnum):
@@ -47,6 +49,13 @@ class Analyzer:
 
     def clean(self, word: str) -> str:
         return word.lower() if word.isascii() else self.normalize(word)
+
+    def clean_all(self, words: str) -> str:
+        """`clean` for words that each follow a space, with no step in Python for ASCII ones."""
+        parts = _NON_ASCII_WORD.split(words)
+        return "".join(
+            self.normalize(part) if at % 2 else part.lower() for at, part in enumerate(parts)
+        )
 
     def role(self, character: str) -> Role:
         found = self._role.match(character)

@@ -38,6 +38,9 @@ _SHARED = 1 << 32
 _FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
 _FLOOR_BITS = 5
 
+# The phrase's mask, its number of bigrams, how many of them the segment lacks, and the threshold.
+_Test = tuple[Any, int, int, float]
+
 
 @kernel
 def count_bigrams(
@@ -212,10 +215,9 @@ def _pass_signatures(
 
 
 @inlined
-def _could_match(
-    reached: Any, held: Any, phrase: Any, size: int, absent: int, threshold: float
-) -> bool:
+def _could_match(reached: Any, held: Any, test: _Test) -> bool:
     """Whether a window with all the rows of `held` and only rows of `reached` could match."""
+    phrase, size, absent, threshold = test
     missed = absent + count_bits(without(phrase, reached))
     # The padding at the window's two ends is in the masks but not in the window.
     foreign = max(count_bits(without(held, phrase)) - 2, 0)
@@ -223,37 +225,50 @@ def _could_match(
 
 
 @inlined
-def _pass_masks(
+def _pass_groups(
+    word_ids: Ids, masks: Integers, test: _Test, length: int, blocks: Integers, groups: Integers
+) -> int:
+    """Stage 2, first half. Fill `groups` with the runs of four windows that could hold a match.
+
+    No branch depends on the text, so the processor can overlap the cache misses of many blocks.
+    """
+    count = 0
+    for index in range(len(blocks)):
+        ahead = blocks[min(index + 12, len(blocks) - 1)] * BLOCK
+        prefetch(word_ids, ahead)
+        prefetch(word_ids, ahead + BLOCK + length - 2)
+        for half in range(BLOCK // _GROUP):
+            first = blocks[index] * BLOCK + half * _GROUP
+            groups[np.uint64(count)] = first
+            if first + _GROUP + length > len(word_ids):
+                count += 1
+                continue
+            held = reached = _union(word_ids, masks, first + _GROUP - 1, first + length)
+            for offset in range(_GROUP - 1):
+                reached |= _mask(word_ids, masks, first + offset)
+                reached |= _mask(word_ids, masks, first + length + offset)
+            count += _could_match(reached, held, test)
+    return count
+
+
+@inlined
+def _pass_windows(
     word_ids: Ids,
     masks: Integers,
-    phrase: Any,
-    size: int,
-    absent: int,
-    threshold: float,
+    test: _Test,
     length: int,
-    blocks: Integers,
+    groups: Integers,
     start: int,
     end: int,
     windows: Integers,
 ) -> int:
-    """Stage 2. Fill `windows` with those of `blocks`, within [start, end), that could match."""
+    """Stage 2, second half. Fill `windows` with those in [start, end) that could match."""
     count = 0
-    for index in range(len(blocks)):
-        prefetch(word_ids, blocks[min(index + 8, len(blocks) - 1)] * BLOCK)
-        for group in range(blocks[index] * BLOCK, (blocks[index] + 1) * BLOCK, _GROUP):
-            first, last = max(group, start), min(group + _GROUP, end) - 1
-            if first > last:
-                continue
-            # One test rules out most groups whole.
-            held = _union(word_ids, masks, last, first + length)
-            reached = held | _union(word_ids, masks, first, last)
-            reached |= _union(word_ids, masks, max(first + length, last), last + length)
-            if not _could_match(reached, held, phrase, size, absent, threshold):
-                continue
-            for window in range(first, last + 1):
-                own = _union(word_ids, masks, window, window + length)
-                windows[count] = window
-                count += _could_match(own, own, phrase, size, absent, threshold)
+    for first in groups:
+        for window in range(max(first, start), min(first + _GROUP, end)):
+            own = _union(word_ids, masks, window, window + length)
+            windows[np.uint64(count)] = window
+            count += _could_match(own, own, test)
     return count
 
 
@@ -339,6 +354,8 @@ def find_windows(
 
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
     blocks, windows = np.empty(_TILE + 1, np.int64), np.empty(_TILE * BLOCK + 1, np.int64)
+    groups = np.empty(_TILE * BLOCK // _GROUP + 1, np.int64)
+    test = phrase, size, absent, bound
     found = document = held_start = held_end = total = 0
     stop = min(end, len(word_ids) - length + 1) if most_missed >= 0 else start
     while start < stop:
@@ -354,10 +371,10 @@ def find_windows(
             for index in range(count):
                 blocks[index] = first + index
         if use_masks:
-            count = _pass_masks(
-                word_ids, masks, phrase, size, absent, bound, length,
-                blocks[:count], start, tile_end, windows,
-            )  # fmt: skip
+            count = _pass_groups(word_ids, masks, test, length, blocks[:count], groups)
+            count = _pass_windows(
+                word_ids, masks, test, length, groups[:count], start, tile_end, windows
+            )
         else:
             survivors, count = count, 0
             for block in blocks[:survivors]:

@@ -29,7 +29,7 @@ class Shards(Protocol):
         """Have shard i hold just `places[i]`, and return the segments that proved damaged."""
 
     def run(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
-        """Run jobs in parallel. Results come as they finish; an error cancels those still waiting."""
+        """Run jobs in parallel. Results come as they finish; an error cancels the rest."""
 
     def status(self) -> list[ShardStatus]: ...
 

@@ -29,10 +29,10 @@ class StoredText:
 
     def word_starts(self, words: Integers) -> Integers:
         """Offsets in `data`."""
-        return self._edges[2 * (self._ranks(words) * TEXT_BLOCK + words % TEXT_BLOCK)]
+        return self._edges.take(self._edge_indexes(words))
 
     def word_ends(self, words: Integers) -> Integers:
-        return self._edges[2 * (self._ranks(words) * TEXT_BLOCK + words % TEXT_BLOCK) + 1]
+        return self._edges.take(self._edge_indexes(words) + 1)
 
     def positions(self, words: Integers) -> Integers:
         """Where each of the ascending `words` starts in the whole segment's text."""
@@ -41,6 +41,9 @@ class StoredText:
         positions = text_kernels.count_positions(data, blocks, self.word_starts(words))
         positions += self._segment.block_positions[words // TEXT_BLOCK]
         return positions
+
+    def _edge_indexes(self, words: Integers) -> Integers:
+        return 2 * (self._ranks(words) * TEXT_BLOCK + words % TEXT_BLOCK)
 
     def _ranks(self, words: Integers) -> Integers:
         return self._blocks.searchsorted(words // TEXT_BLOCK)

@@ -62,8 +62,7 @@ class WordNumbering:
         ids, spellings = text_kernels.number_words(data, edges, secrets.randbits(62))
         self._ids.append(ids)
         # Only distinct spellings are cleaned, which is what makes doing it in Python cheap.
-        words = spellings.tobytes().decode().split(" ")
-        self._cleaned.append(" ".join(map(self._analyzer.clean, words)).encode())
+        self._cleaned.append(self._analyzer.clean_all(spellings.tobytes().decode()).encode())
 
     def finish(self) -> tuple[Ids, Bytes]:
         """The id of every word added, and the vocabulary: each cleaned word after a space."""
