@@ -1,19 +1,8 @@
-"""Turns files into documents."""
+"""Turns files into documents. A format's library is imported when such a file is met."""
 
-from collections.abc import Iterator
-from pathlib import Path
+from fuzzy_engine.readers.errors import UnreadableError
+from fuzzy_engine.readers.files import read_content, read_file
+from fuzzy_engine.readers.limits import MOST_FILE_BYTES
+from fuzzy_engine.readers.text import decode_text
 
-import chardet
-
-from fuzzy_engine.documents import Document
-from fuzzy_protos.results import Skipped
-
-
-def read_file(path: Path, origin: str) -> Iterator[Document | Skipped]:
-    data = path.read_bytes()
-    encoding = chardet.detect(data, max_bytes=len(data) or 1, prefer_superset=True)["encoding"]
-    yield (
-        Document(origin, data.decode(encoding, "replace"))
-        if encoding
-        else Skipped(origin, "binary")
-    )
+__all__ = ["MOST_FILE_BYTES", "UnreadableError", "decode_text", "read_content", "read_file"]

@@ -1,0 +1,25 @@
+"""How a reader says that it cannot read something."""
+
+from collections.abc import Iterator
+from contextlib import contextmanager
+
+
+class UnreadableError(Exception):
+    """Content that yields no text. `reason` is shown to the user and starts with the cause."""
+
+    def __init__(self, reason: str) -> None:
+        super().__init__(reason)
+        self.reason = reason
+
+
+@contextmanager
+def reading(kind: str) -> Iterator[None]:
+    """Blames the file for whatever a library raises. Its message may hold paths or file content."""
+    try:
+        yield
+    except (UnreadableError, ImportError):  # a broken installation is no fault of the file
+        raise
+    except MemoryError as error:
+        raise UnreadableError("oversized: does not fit in memory") from error
+    except Exception as error:
+        raise UnreadableError(f"damaged: not a valid {kind} file") from error

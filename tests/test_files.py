@@ -1,0 +1,410 @@
+"""Files as people bring them: formats, encodings, compression, and what is left out."""
+
+import gzip
+import json
+import os
+import random
+import subprocess
+import sys
+import unicodedata
+from concurrent.futures import ThreadPoolExecutor
+
+import pytest
+
+from benchmarks.server import executable
+from fuzzy_client import Client
+from fuzzy_engine.documents import Document
+from fuzzy_engine.readers import MOST_FILE_BYTES, limits, read_content, read_file
+from fuzzy_protos.results import Skipped
+from tests import samples
+from tests.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf, run
+from tests.support import client, on_terminal, public_data, records, write_files
+
+FRENCH = "Le garçon a déjà servi un café crème à la fenêtre.\n\nNoël était très près, dit-il.\n"
+ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
+FORMATS = {
+    "txt": b"a red fox",
+    "html": b"<p>a <b>red</b> fox",
+    "jsonl": jsonl({"id": 1, "text": "a red fox"}),
+    "pdf": pdf("a red fox"),
+    "epub": epub("<p>a red fox</p>"),
+    "docx": docx(paragraph("a red fox")),
+}
+
+
+def read(data, name="a", **options):
+    return list(read_content(data.encode() if isinstance(data, str) else data, name, **options))
+
+
+def text_of(data, name="a", **options):
+    [document] = read(data, name, **options)
+    assert isinstance(document, Document), document
+    return document.text
+
+
+def reason_for(data, name="a", **options):
+    [skipped] = read(data, name, **options)
+    assert isinstance(skipped, Skipped)
+    assert skipped.source == name
+    return skipped.reason
+
+
+def search(folder, phrase="red fox", **options):
+    with Client.local(folder) as local:
+        return list(local.search(phrase, 1, **options)), local.status().skipped
+
+
+# Through a search
+
+
+@pytest.mark.parametrize(
+    ("content", "phrase", "expected"),
+    [
+        (b"\xef\xbb\xbfred fox", "red fox", {"start": 0, "end": 7}),
+        ("red fox".encode("utf-16"), "red fox", {"start": 0, "end": 7}),
+        (b"un caf\xe9 noir", "café noir", {"start": 3, "end": 12}),
+        ("pad " * 175_000 + "café crème", "café crème", {"start": 700_000}),
+        (b"one\n\xff\x80\nred fox\n", "red fox", {"line": 3}),
+        ("one\r\nred\r\nfox\r\n", "red fox", {"start": 5, "end": 13, "line": 2}),
+        ("one\f\f\fred fox", "red fox", {"page": 4, "line": 1}),
+        ("pad " * 2_000_000 + "red fox", "red fox", {"start": 8_000_000}),
+        (pdf("one", "", "two\nred fox"), "red fox", {"page": 3, "line": 3}),
+    ],
+    ids=["bom", "utf-16", "cp1252", "late accent", "stray bytes", "crlf", "pages", "line", "pdf"],
+)
+def test_a_match_is_placed_in_the_decoded_text(tmp_path, content, phrase, expected):
+    [match], _ = search(write_files(tmp_path, {"a": content}), phrase, context=5)
+    assert {field: getattr(match, field) for field in expected} == expected
+    assert len(match.before) < 100
+
+
+def test_a_null_byte_is_text_and_an_image_is_listed(tmp_path):
+    files = {"a.txt": b"pad\n" * 30000 + b"\0\nred fox\n", "b.png": samples.PNG}
+    [match], skipped = search(write_files(tmp_path, files))
+    assert match.line == 30002
+    assert list(skipped) == [("b.png", "binary: image/png")]
+
+
+def test_no_control_code_of_a_record_reaches_the_terminal(tmp_path):
+    write_files(tmp_path, {"a.jsonl": jsonl({"id": "\x1b[2J", "text": "\x1b[2J red fox"})})
+    shown = on_terminal("search", tmp_path, "red fox", "1")
+    assert "red fox" in shown
+    assert "\x1b[2J" not in shown
+
+
+@pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
+def test_a_name_that_is_not_utf8_gives_valid_json(tmp_path):
+    write_files(tmp_path, {os.fsdecode(b"n\xf6te.txt"): "red fox"})
+    [match] = records(client("search", tmp_path, "red fox", "1", "--format", "jsonl"))
+    assert match["source"].encode().endswith(b"te.txt")
+
+
+def test_loops_fifos_and_dangling_links(tmp_path):
+    write_files(tmp_path, {"a.txt": "red fox", "empty": ""})
+    (tmp_path / "loop").symlink_to(tmp_path)
+    (tmp_path / "dangling").symlink_to("nowhere")
+    os.mkfifo(tmp_path / "fifo")
+    matches, skipped = search(tmp_path)
+    assert [match.source for match in matches] == ["a.txt"]
+    assert {source for source, _ in skipped} - {"loop"} == {"dangling", "fifo"}
+
+
+def test_a_reader_that_leaves_early_causes_no_traceback(tmp_path):
+    write_files(tmp_path, {"a.txt": "red fox\n" * 200_000})
+    command = [executable("fuzzy-client"), "search", tmp_path, "red fox", "1"]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
+        assert process.stdout.readline() == b"red fox\n"
+        process.stdout.close()
+        assert b"Traceback" not in process.stderr.read()
+
+
+# Text
+
+
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
+@pytest.mark.parametrize("encoding", ENCODINGS)
+def test_encodings_and_line_ends(encoding, line_end):
+    text = FRENCH.replace("\n", line_end)
+    assert text_of(text.encode(encoding), "a.txt") == text
+    page = f"<!DOCTYPE html>{line_end}<title>Été</title><pre>{text}</pre>"
+    assert read(page.encode(encoding)) == [Document("a", FRENCH.strip(), title="Été")]
+    lines = jsonl({"text": FRENCH}).decode() + "\n \n" + jsonl({"text": "à bientôt"}).decode()
+    assert read(lines.replace("\n", line_end).encode(encoding)) == [
+        Document("a", FRENCH, "1"),
+        Document("a", "à bientôt", "4"),
+    ]
+
+
+@pytest.mark.parametrize(
+    ("text", "encoding"),
+    [
+        ("Смотритель маяка зажёг лампу и записал погоду в журнал.", "cp1251"),
+        ("灯台守は夕方にランプをつけて、天気を日誌に書きました。", "shift_jis"),
+        ("灯台守は夕方にランプをつけて、天気を日誌に書きました。", "iso2022_jp"),
+        ("灯塔的看守人在傍晚点亮了灯，并且把天气写在日记里。", "gb18030"),
+        (unicodedata.normalize("NFD", FRENCH), "utf-8"),
+        ("a ~{ab~} b", "ascii"),
+        ("a +AGE- b", "ascii"),
+        ("a\x7fb", "ascii"),
+        ("\x1b[31mERROR\x1b[0m red fox\n" * 9, "ascii"),
+        ("red fox\r\n\x1a", "ascii"),
+        ("write <meta charset=latin1> for a café", "utf-8"),
+        ("# coding: latin-1\ncafé", "utf-8"),
+        ("BZh9 is how bzip2 starts", "ascii"),
+    ],
+)
+def test_text_is_read_as_written(text, encoding):
+    assert text_of(text.encode(encoding), "a.txt") == text
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_an_empty_file_is_an_empty_document(ending):
+    assert text_of(b"", f"a.{ending}") == ""
+
+
+def test_a_declared_charset_wins_if_it_is_one():
+    assert text_of(b"caf\xe9", media_type="text/plain", charset="windows-1251") == "cafй"
+    assert text_of(b"\x93a\x94", charset="ISO-8859-1") == "“a”"
+    assert text_of("é".encode("utf-8-sig"), charset="latin1") == "é"
+    for charset in ("nonsense", "unicode_escape", "zlib", "\0"):
+        assert text_of("é \\x41", charset=charset) == "é \\x41"
+    assert reason_for(samples.PNG, media_type="image/png", charset="utf-8") == "binary: image/png"
+
+
+# Choosing the format
+
+
+@pytest.mark.parametrize("compression", ["", *COMPRESSORS])
+@pytest.mark.parametrize("ending", FORMATS)
+def test_every_format_under_every_compression(ending, compression):
+    data = COMPRESSORS.get(compression, bytes)(FORMATS[ending])
+    assert text_of(data, f"a.{ending}.{compression}".rstrip(".").upper()).strip() == "a red fox"
+    if ending != "html":  # a fragment needs its name
+        assert text_of(data, "no-ending").strip() == "a red fox"
+
+
+def test_the_media_type_outranks_the_name():
+    url = "https://example.org/a.txt?b=c.pdf"
+    assert text_of("<p>a</p>", url, media_type="Text/HTML; charset=utf-8") == "a"
+    assert text_of("<p>a</p>", url) == "<p>a</p>"
+    assert text_of("<html>a", "https://example.org/a.html", media_type="text/plain") == "<html>a"
+
+
+@pytest.mark.parametrize(
+    ("name", "text"),
+    [
+        ("a.txt", '{"text": "a"}\n'),
+        ("a.js", '{"text": "a"}\n'),
+        ("a", "{ echo a; }\n"),
+        ("a.json", '{"name": "a"}\n'),
+        ("a.json", '{"list": [\n{"text": "a"}\n]}\n'),
+        ("a.txt", "<!DOCTYPE html><p>a"),
+    ],
+)
+def test_lookalikes_stay_text(name, text):
+    assert text_of(text, name) == text
+
+
+def test_no_library_is_imported_before_it_is_needed():
+    script = "import sys, fuzzy_engine.readers; print(*sys.modules)"
+    loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
+    assert not {"chardet", "numba", "pypdfium2", "selectolax", "zstandard"} & set(loaded)
+
+
+# Formats
+
+
+@pytest.mark.parametrize(
+    ("markup", "text"),
+    [
+        ("<head><style>a</style></head>b<script>c</script><template>d</template><!--e-->", "b"),
+        ("caf&eacute; &amp; cr&#232;me &lt;b&gt;", "café & crème <b>"),
+        ("<b>l</b>an<!-- -->t<span>er</span><wbr>n", "lantern"),
+        ("a<div>b</div>c<br>d<ul><li>e<li>f</ul>", "a\nb\nc\nd\ne\nf"),
+        ("<table><tr><td>a<td>b<tr><td>c</table>", "a b\nc"),
+        ("<p> a\n  <i> b </i>\fc</p><pre>d\n\n  e</pre>", "a b c\nd\n\n  e"),
+        ("<ruby>山<rt>やま</rt></ruby>上", "山上"),
+        ('<?xml version="1.0"?><html><script src="a"/><p>b <![CDATA[<c>]]></p></html>', "b <c>"),
+        ("<span>" * 5000 + "deep", "deep"),
+    ],
+    ids=lambda value: value[:20],
+)
+def test_html_text(markup, text):
+    assert text_of(markup, "a.htm") == text
+
+
+def test_html_title():
+    assert read("<title> A\n&amp; B</title>c", "a.html")[0].title == "A & B"
+    assert read("<svg><title>icon</title></svg>c", "a.html") == [Document("a.html", "c")]
+
+
+def test_pdf_pages_hyphens_and_title():
+    [document] = read(pdf("", "the har-\nbour light", "", "was out", title="Log"))
+    assert document == Document("a", "\fthe har-\nbour light\n\f\fwas out\n", title="Log")
+
+
+def test_readers_share_a_process():
+    files = list(FORMATS.items()) * 40
+    with ThreadPoolExecutor(8) as pool:
+        texts = pool.map(lambda file: text_of(file[1], f"a.{file[0]}").strip(), files)
+        assert set(texts) == {"a red fox"}
+
+
+def test_epub_follows_its_spine_and_allows_obfuscated_fonts():
+    book = epub("<p>one</p>", "<p>twö</p>", "three", title="Log", encrypted="book/font.otf")
+    assert read(book) == [Document("a", "one\ntwö\nthree", title="Log")]
+
+
+def test_docx_text():
+    box = f"<txbxContent>{paragraph('box')}</txbxContent>"
+    body = (
+        f"<p><pPr><tabs><tab/></tabs></pPr>{run('lan')}<ins>{run('tern')}</ins>"
+        "<del><r><delText>gone</delText><br/></r></del>"
+        f"<r><AlternateContent><Choice>{box}</Choice><Fallback>{box}</Fallback></AlternateContent>"
+        f"<instrText>PAGE</instrText><tab/></r><moveFrom>{run('moved')}</moveFrom>{run('oil')}</p>"
+        f"<tbl><tr><tc>{paragraph('a')}</tc><tc>{paragraph('b')}</tc></tr></tbl>"
+        f"<p><pPr><rPr><del/></rPr></pPr>{run('jo')}</p>{paragraph('ined')}"
+    )
+    file = docx(body, title="Log", footnote=paragraph("foot"), endnote=paragraph("end"))
+    assert read(file) == [
+        Document("a", "lantern\toil\nbox\na\nb\njoined\nfoot\nend\n", title="Log")
+    ]
+
+
+def test_record_fields():
+    lines = jsonl(
+        {"id": 10**30, "title": None, "url": "u", "text": "a\u2028b\x85c"},
+        {"_id": "x", "title": "T" * 9999, "text": ""},
+        {"_id": {"$oid": "5f"}, "title": float("nan"), "text": "d"},
+        {"id": 0, "text": "e"},
+    )
+    halves = json.dumps(dict.fromkeys(["id", "title", "url", "text"], "\ud800"))
+    assert read(lines + b"\xef\xbb\xbf" + halves.encode()) == [
+        Document("a", "a\u2028b\x85c", str(10**30), url="u"),
+        Document("a", "", "x", "T" * limits.MOST_LABEL_CHARACTERS),
+        Document("a", "d", "5f"),
+        Document("a", "e", "0"),
+        Document("a", *"\ufffd" * 4),
+    ]
+
+
+def test_bad_records_are_listed_and_the_rest_is_kept():
+    lines = [
+        '{"id": "cut", "te',
+        '{"id": 7, "text": "kept"}',
+        '{"id": "7", "text": "again"}',
+        "[1]",
+        '{"id": "b"}',
+        '{"text": ["c"]}',
+        '{"text": "its line number is taken"}',
+        "[" * 100_000,
+        '{"id": "b", "text": "kept"}',
+    ]
+    items = read("\n".join(lines), "a.jsonl")
+    assert [item.id for item in items if isinstance(item, Document)] == ["7", "b"]
+    skipped = [item for item in items if isinstance(item, Skipped)]
+    names = [source.removeprefix("a.jsonl") for source, _ in skipped]
+    assert names == [":1", ":3", ":4", "#b", ":6", ":7", ":8"]
+    assert all(reason.startswith("bad record: ") for _, reason in skipped)
+
+
+def test_only_so_many_bad_records_are_listed():
+    items = read("x\n" * 1234 + '{"text": "kept"}', "a.jsonl")
+    assert len(items) == 1002
+    assert items[-2].text == "kept"
+    assert items[-1] == ("a.jsonl", "bad record: 234 more, not listed")
+
+
+def test_a_real_dump_with_no_file_ending():
+    documents = list(read_file(public_data("enwiki") / "AA_wiki_00", "wiki"))
+    assert (documents[0].source, documents[0].title) == ("wiki#12", "Anarchism")
+    assert all(isinstance(document, Document) for document in documents)
+
+
+# Compression
+
+
+@pytest.mark.parametrize("compress", COMPRESSORS.values(), ids=COMPRESSORS)
+class TestCompression:
+    def test_joined_streams(self, compress):
+        noise = random.Random(1).randbytes(20_000).hex(" ")
+        streams = compress(noise.encode()) + compress(b"") + bytes(4) + compress(b" fox")
+        assert text_of(streams) == noise + " fox"
+
+    def test_a_cut_or_spoilt_stream_is_damaged(self, compress):
+        whole = compress(FRENCH.encode())
+        for data in (whole[:-1], whole[:20], whole + whole[:-9], whole + b"x" + whole[1:]):
+            assert reason_for(data).startswith("damaged")
+
+    def test_a_bomb_is_oversized(self, compress, monkeypatch):
+        monkeypatch.setattr(limits, "FREE_UNPACKED_BYTES", 1 << 20)
+        assert reason_for(compress(bytes(2 << 20))) == "oversized: unpacks to more than 1 MiB"
+
+    def test_nesting(self, compress):
+        twice = compress(gzip.compress(b"red fox"))
+        assert text_of(twice) == "red fox"
+        assert reason_for(compress(twice)).startswith("archive")
+
+
+def test_zstd_may_start_with_a_skippable_frame():
+    assert text_of(b"\x50\x2a\x4d\x18\x01\0\0\0x" + COMPRESSORS["zst"](b"red fox")) == "red fox"
+
+
+# What is left out
+
+SKIPPED = [
+    ("noise", random.Random(1).randbytes(4000), "binary"),
+    ("image.html", samples.PNG, "binary: image/png"),
+    ("old.doc", samples.OLD_OFFICE, "binary: an old Office file"),
+    ("a.odt", samples.zipped({"META-INF/manifest.xml": ""}), "binary: an OpenDocument"),
+    ("a.tar.gz", gzip.compress(samples.tar()), "archive: unpack"),
+    ("a.zip", samples.zipped({"a.txt": "red fox"}), "archive: unpack"),
+    ("cut.pdf", FORMATS["pdf"][:60], "damaged: not a valid PDF"),
+    ("text.pdf", b"404 not found", "damaged: not a valid PDF"),
+    ("cut.epub", FORMATS["epub"][:-40], "damaged: not a valid EPUB"),
+    ("xml.docx", docx("<p>"), "damaged: not a valid DOCX"),
+    ("locked.pdf", pdf("red fox", locked=True), "encrypted"),
+    ("locked.epub", epub("a", encrypted="book/text/part%200.xhtml"), "encrypted"),
+    ("locked.docx", samples.OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
+    ("scan.pdf", pdf("", ""), "no text: the PDF needs OCR"),
+    ("scan.epub", epub('<img src="a.png"/>'), "no text"),
+]
+
+
+@pytest.mark.parametrize(("name", "data", "reason"), SKIPPED, ids=[row[0] for row in SKIPPED])
+def test_the_reason_names_the_cause(name, data, reason):
+    assert reason_for(data, name).startswith(reason)
+
+
+def test_zip_bombs_are_oversized(monkeypatch):
+    monkeypatch.setattr(limits, "FREE_MARKUP_BYTES", 1 << 20)
+    assert reason_for(docx(" " * (2 << 20))).startswith("oversized")
+    assert reason_for(epub(*["a" + " " * (1 << 19)] * 3)).startswith("oversized")
+
+
+@pytest.mark.parametrize("ending", FORMATS)
+def test_no_damage_raises(ending):
+    rng = random.Random(1)
+    for _ in range(100):
+        data = bytearray(FORMATS[ending])
+        data[rng.randrange(len(data))] = rng.randrange(256)
+        assert read(bytes(data), f"a.{ending}")
+
+
+@pytest.mark.parametrize("before", [0, 1, 999_999, 1_000_000, 1_500_000])
+def test_the_longest_word(before):
+    longest = " " * before + "é" * limits.MOST_WORD_CHARACTERS
+    assert text_of(longest + " a") == longest + " a"
+    assert reason_for(longest + "1").startswith("oversized: a word")
+
+
+def test_a_file_is_checked_before_it_is_read(tmp_path):
+    with (tmp_path / "huge").open("wb") as file:
+        file.truncate(MOST_FILE_BYTES + 1)
+    os.mkfifo(tmp_path / "fifo")
+    assert list(read_file(tmp_path / "huge", "a")) == [
+        ("a", "oversized: holds more than 2,048 MiB")
+    ]
+    assert list(read_file(tmp_path / "fifo", "a")) == [("a", "unreadable: not a regular file")]
+    with pytest.raises(FileNotFoundError):
+        list(read_file(tmp_path / "missing", "a"))
