@@ -65,3 +65,11 @@ def eventually(condition, seconds=60):
         assert time.monotonic() < expiry, "the condition never held"
         time.sleep(0.05)
     return value
+
+
+def sources(connected, phrase, threshold=1):
+    return [match.source for match in connected.search(phrase, threshold)]
+
+
+def packs_in(folder):
+    return set(folder.rglob("*.pack"))

@@ -3,7 +3,7 @@
 import contextlib
 import pickle
 import select
-from collections.abc import Callable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 from itertools import cycle
 from multiprocessing.connection import Connection
 from typing import Generic, TypeVar
@@ -14,7 +14,9 @@ from ray.exceptions import RayError
 from fuzzy_actors.actor import run_job, unwrap
 from fuzzy_actors.channel import BROKEN
 from fuzzy_actors.replica import Replica
+from fuzzy_engine.jobs import Job
 from fuzzy_engine.requests import Answer, Request, SegmentPlace
+from fuzzy_engine.shards import WorkerDiedError
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.results import ShardStatus
@@ -57,6 +59,8 @@ class _RayReply(Generic[T]):
 
 
 class RayShards:
+    shared_disk = True
+
     def __init__(self, count: int) -> None:
         self.count = count
         self.workers = max(int(ray.cluster_resources().get("CPU", 1)), 1)
@@ -71,7 +75,7 @@ class RayShards:
         loads = [each.hold(own) for each, own in zip(self._replicas, places, strict=True)]
         return [place for loading in loads for place in loading.result() or ()]
 
-    def run(self, jobs: Sequence[Callable[[], T]]) -> Iterator[T]:
+    def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
         # Actors with nothing to serve yet save each core the second that a new worker takes to
         # start. Later, jobs are tasks, so that they can neither slow nor crash a shard.
         if self._serving or self.count < self.workers:
@@ -84,7 +88,7 @@ class RayShards:
                 done, running = ray.wait(running)
                 yield unwrap(ray.get(done[0]))
         except RayError as error:
-            raise UnavailableError("an indexing process died; it may lack memory") from error
+            raise WorkerDiedError from error
         finally:
             for reference in running:
                 ray.cancel(reference)

@@ -1,5 +1,6 @@
 """Reads a job's inputs and writes its pack."""
 
+import secrets
 from collections.abc import Iterable, Iterator
 from pathlib import Path
 
@@ -12,6 +13,7 @@ from fuzzy_engine.readers import read_file
 from fuzzy_engine.requests import SegmentPlace
 from fuzzy_engine.segment import Segment
 from fuzzy_engine.selection import Selection
+from fuzzy_engine.stored import read_stored
 from fuzzy_engine.stored_text import read_documents
 from fuzzy_protos.results import Skipped
 
@@ -28,7 +30,8 @@ def build_pack(job: BuildPack) -> None:
         for file in job.files:
             yield from _read(file, contents)
 
-    draft = Path(job.path).with_suffix(".tmp")
+    # Ray runs a job again if its worker dies, so each attempt has a draft of its own.
+    draft = Path(job.path).with_suffix(f".{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:
             draft.chmod(0o600)
@@ -46,8 +49,11 @@ def build_pack(job: BuildPack) -> None:
 
 def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
+    overridden = tuple(f"{name}#" for name in file.overridden)
     try:
-        for item in read_file(Path(file.path), file.origin):
+        for item in (read_stored if file.stored else read_file)(Path(file.path), file.origin):
+            if f"{item.source}#".startswith(overridden):
+                item = Skipped(item.source, "removed on request, or replaced by another source")
             if isinstance(item, Skipped):
                 contents.skipped.setdefault(file.origin, []).append(item)
             else:

@@ -5,6 +5,7 @@
 A pack appears by an atomic rename and never changes.
 """
 
+import fcntl
 import json
 import mmap
 import os
@@ -88,3 +89,16 @@ def read_segment(place: SegmentPlace) -> memoryview:
     if xxhash.xxh3_64_intdigest(data) != place.checksum:
         raise DamagedPackError("part of the saved index is damaged")
     return memoryview(data)
+
+
+def delete_unless_held(path: Path) -> bool:
+    """Delete a pack, unless some process is using it. Returns whether it is gone."""
+    try:
+        with path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.unlink()
+    except BlockingIOError:
+        return False
+    except FileNotFoundError:
+        pass
+    return True

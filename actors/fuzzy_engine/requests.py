@@ -4,6 +4,7 @@ Every request names its segments, so any replica can answer it and none keeps st
 Nothing here imports Numba, which the coordinator does not need.
 """
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -23,7 +24,7 @@ class SegmentPlace(NamedTuple):
 
 
 class SegmentView(NamedTuple):
-    """A segment less its deleted documents, which `hidden` names by source or by origin."""
+    """A segment less the documents of some origins."""
 
     place: SegmentPlace
     hidden: frozenset[str] = frozenset()
@@ -67,3 +68,11 @@ class Search(Request[Page]):
     query: Query
     words: list[str]
     cursor: Cursor
+
+
+@dataclass(frozen=True)
+class FindRecords(Request[list[str]]):
+    """Which of `sources` name a record."""
+
+    views: tuple[SegmentView, ...]
+    sources: Sequence[str]

@@ -19,7 +19,7 @@ class Selection:
             # An origin's records all start with its name and "#", so they sort together.
             first = bisect_left(segment.sources, name)
             for document in range(first, bisect_left(segment.sources, name + "$", first)):
-                if name in (segment.sources[document], segment.origin(document)):
+                if segment.origin(document) == name:
                     self.flags[document] = 0
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
@@ -27,6 +27,12 @@ class Selection:
         self._starts = segment.document_starts[self._worded]
         self._ends = segment.document_starts[self._worded + 1]
         self.end = int(self._ends[-1]) if self.words else 0
+
+    def holds_record(self, source: str) -> bool:
+        sources = self.segment.sources
+        document = bisect_left(sources, source)
+        found = sources[document : document + 1] == [source] and self.flags[document]
+        return bool(found) and self.segment.origin(document) != source
 
     def position(self, cursor: Cursor) -> int:
         """The first position that is not before `cursor`."""

@@ -1,5 +1,6 @@
 """A set of segments in one process, and the requests that it answers."""
 
+import contextlib
 from typing import Any
 
 from fuzzy_engine import packs, requests
@@ -10,6 +11,7 @@ from fuzzy_engine.requests import Answer, Cursor, Request, SegmentPlace, Segment
 from fuzzy_engine.search import search_page
 from fuzzy_engine.segment import Segment
 from fuzzy_engine.selection import Selection
+from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.queries import Query
 
 
@@ -31,32 +33,35 @@ class Shard:
                     sum(selection.documents for selection in selections),
                     sum(selection.words for selection in selections),
                 )
+            case requests.FindRecords():
+                selections = self._select(request.views)
+                answer = [
+                    source
+                    for source in request.sources
+                    if any(selection.holds_record(source) for selection in selections)
+                ]
             case requests.Hold():
                 answer = self._hold(request.places)
         return answer  # type: ignore[no-any-return]
 
     def _hold(self, places: frozenset[SegmentPlace]) -> list[SegmentPlace]:
-        self._segments = {key: each for key, each in self._segments.copy().items() if key in places}
-        self._selections = {}
-        damaged = []
-        for place in places:
-            try:
-                self._load(place).prepare()
-            except packs.DamagedPackError:
-                damaged.append(place)
-        return damaged
-
-    def _load(self, place: SegmentPlace) -> Segment:
-        segment = self._segments.get(place)
-        if segment is None:
-            segment = self._segments[place] = Segment.view(packs.read_segment(place))
-        return segment
+        segments = {place: self._segments[place] for place in places & self._segments.keys()}
+        for place in places - segments.keys():
+            with contextlib.suppress(packs.DamagedPackError):
+                segments[place] = Segment.view(packs.read_segment(place))
+                segments[place].prepare()
+        self._segments = segments
+        selections = self._selections.copy()
+        self._selections = {view: each for view, each in selections.items() if view.place in places}
+        return list(places - segments.keys())
 
     def _select(self, views: tuple[SegmentView, ...]) -> list[Selection]:
-        known = self._selections
+        known, segments = self._selections, self._segments
         for view in views:
+            if view.place not in segments:
+                raise UnavailableError("the corpus changed in mid-answer; ask again")
             if view not in known:
-                known[view] = Selection(self._load(view.place), view.hidden)
+                known[view] = Selection(segments[view.place], view.hidden)
         return [known[view] for view in views]
 
 

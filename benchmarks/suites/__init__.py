@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.report import Table
-from benchmarks.suites import command, index, search, stream
+from benchmarks.suites import command, index, local, scale, search, stream
 from benchmarks.workload import Workload
 
 SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
@@ -11,4 +11,6 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "index": index.run,
     "command": command.run,
     "stream": stream.run,
+    "local": local.run,
+    "scale": scale.run,
 }

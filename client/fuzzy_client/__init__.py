@@ -10,10 +10,19 @@ from fuzzy_protos.errors import (
     UnavailableError,
 )
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import Match, MatchBatch, ReplicaStatus, ShardStatus, Skipped, Status
+from fuzzy_protos.results import (
+    Change,
+    Match,
+    MatchBatch,
+    ReplicaStatus,
+    ShardStatus,
+    Skipped,
+    Status,
+)
 
 __all__ = [
     "CancelledError",
+    "Change",
     "Client",
     "DeadlineError",
     "FuzzyError",

@@ -1,10 +1,13 @@
 """`fuzzy-client`: picks a command, and turns its outcome into an exit status."""
 
+import atexit
+import gc
 import importlib
 import io
 import logging
 import os
 import sys
+from typing import NoReturn
 
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.terminal import ArgumentParser, NoticeHandler
@@ -14,26 +17,40 @@ log = logging.getLogger(__name__)
 # Each is a module of `commands`, imported only when chosen.
 COMMANDS = {
     "search": "find every passage that resembles a phrase",
+    "add": "upload files or folders to the server",
+    "remove": "remove sources from the server",
+    "cache": "list or clear the saved indexes",
     "status": "show the documents, skipped files and shards",
 }
 _INTERRUPTED = 130
 
 
-def main() -> int:
+def main() -> NoReturn:
+    # A short command spends a fifth of its time on work that it does not need: starting BLAS
+    # threads, collecting garbage while it imports, and unloading Numba at the end.
+    os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
+    gc.set_threshold(200_000, 20, 20)
+    status = _report_errors()
+    sys.stderr.flush()
+    atexit._run_exitfuncs()
+    os._exit(status)
+
+
+def _report_errors() -> int:
     logging.getLogger().addHandler(NoticeHandler("fuzzy-client"))
     if isinstance(sys.stdout, io.TextIOWrapper):
         sys.stdout.reconfigure(encoding="utf-8", newline="\n", write_through=False)
     try:
-        status = _run(sys.argv[1:])
-        sys.stdout.flush()
+        try:
+            return _run(sys.argv[1:])
+        finally:
+            sys.stdout.flush()
     except FuzzyError as error:
         log.error("%s", error)
         return 2
     except KeyboardInterrupt:
         return _INTERRUPTED
     except OSError as error:
-        # Python would try the output again as it exits.
-        os.dup2(os.open(os.devnull, os.O_WRONLY), sys.stdout.fileno())
         if isinstance(error, BrokenPipeError):  # the reader has what it wanted
             return 0
         log.error("%s: %s", error.filename or "cannot write the output", error.strerror)
@@ -41,7 +58,6 @@ def main() -> int:
     except Exception:  # Python's own exit status would read as "nothing found"
         sys.excepthook(*sys.exc_info())
         return 2
-    return status
 
 
 def _run(argv: list[str]) -> int:

@@ -1,18 +1,21 @@
 """The Python API."""
 
 import os
+from collections.abc import Iterable
 from contextlib import closing
+from dataclasses import replace
 from pathlib import Path
 from typing import Self
 
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend, Stream
-from fuzzy_protos.corpus import Corpus
+from fuzzy_protos.corpus import Corpus, to_path
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Query, StatusRequest
-from fuzzy_protos.results import Match, MatchBatch, Status
+from fuzzy_protos.queries import Query, Removal, StatusRequest
+from fuzzy_protos.results import Change, Match, MatchBatch, Status
 from fuzzy_protos.terminal import ProgressReport, no_progress
 
-StrPath = str | os.PathLike[str]
+StrPath = str | Path
+Globs = str | Iterable[str]
 
 
 class Client:
@@ -41,11 +44,17 @@ class Client:
         *,
         analyzer: str = Corpus.analyzer,
         data_dir: StrPath | None = None,
+        include: Globs = (),
+        exclude: Globs = (),
+        hidden: bool = False,
+        follow_links: bool = False,
         timeout: float | None = None,
         progress: ProgressReport = no_progress,
     ) -> Self:
         """Search a folder or file as it is now, with no server. Its index is saved."""
-        corpus = Corpus(Path(path), analyzer, Path(data_dir) if data_dir else None)
+        choice = _choose_files(include, exclude, hidden, follow_links)
+        saved_in = Path(data_dir) if data_dir else None
+        corpus = replace(choice, path=to_path(path), analyzer=analyzer, data_dir=saved_in)
         return cls._open(corpus, timeout, progress)
 
     @classmethod
@@ -72,6 +81,35 @@ class Client:
     def status(self) -> Status:
         return self._backend.status(StatusRequest(), self._deadline())
 
+    def add(
+        self,
+        *paths: StrPath,
+        include: Globs = (),
+        exclude: Globs = (),
+        hidden: bool = False,
+        follow_links: bool = False,
+        progress: ProgressReport = no_progress,
+    ) -> list[Change]:
+        """Upload files and folders. A file's source is its path as given, and replaces any other.
+
+        Once this returns, what was added is searchable and safe on the server's disk.
+        """
+        from fuzzy_client.uploads import FileUploads
+
+        choice = _choose_files(include, exclude, hidden, follow_links)
+        uploads = FileUploads(map(to_path, paths), choice, progress)
+        return list(self._backend.add(uploads, self._deadline())) + uploads.skipped
+
+    def add_content(self, source: str, content: str | bytes) -> list[Change]:
+        """As `add`, for a file's content that is held in memory."""
+        from fuzzy_client.uploads import content_parts
+
+        return list(self._backend.add(content_parts(source, content), self._deadline()))
+
+    def remove(self, *sources: str) -> list[Change]:
+        """Remove sources, named as matches name them, or whole files of records."""
+        return list(self._backend.remove(Removal(sources), self._deadline()))
+
     def close(self) -> None:
         self._backend.close()
 
@@ -83,6 +121,15 @@ class Client:
 
     def _deadline(self) -> Deadline:
         return Deadline(self._timeout)
+
+
+def _choose_files(include: Globs, exclude: Globs, hidden: bool, follow_links: bool) -> Corpus:
+    def several(globs: Globs) -> tuple[str, ...]:
+        return (globs,) if isinstance(globs, str) else tuple(globs)
+
+    return Corpus(
+        include=several(include), exclude=several(exclude), hidden=hidden, follow_links=follow_links
+    )
 
 
 def _flatten(batches: Stream[MatchBatch]) -> Stream[Match]:

@@ -1,7 +1,7 @@
 """The commands, over gRPC."""
 
 import contextlib
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 from typing import Any
 
 import grpc
@@ -14,8 +14,8 @@ from fuzzy_protos.errors import (
     UnavailableError,
     error_for_status,
 )
-from fuzzy_protos.queries import Query, StatusRequest
-from fuzzy_protos.results import MatchBatch, Status
+from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
+from fuzzy_protos.results import Change, MatchBatch, Status
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
 
@@ -49,6 +49,12 @@ class Connection:
     def status(self, request: StatusRequest, deadline: Deadline) -> Status:
         return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]
 
+    def add(self, uploads: Iterable[Upload], deadline: Deadline) -> Stream[Change]:
+        return self._exchange(self._stub.Add, uploads, deadline)
+
+    def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]:
+        return self._stream(self._stub.Remove, to_message(removal), deadline)
+
     def close(self) -> None:
         self._channel.close()
 
@@ -64,6 +70,22 @@ class Connection:
         finally:
             call.cancel()
 
+    def _exchange(self, method: Any, requests: Iterable[Any], deadline: Deadline) -> Stream[Any]:
+        """Streams both ways. gRPC reads `requests` on a thread that would only log their errors."""
+        failures = []
+
+        def messages() -> Iterator[Any]:
+            try:
+                yield from map(to_message, requests)
+            except Exception as error:
+                failures.append(error)
+
+        try:
+            yield from self._stream(method, messages(), deadline)
+        finally:
+            if failures:
+                raise failures[0]
+
     @contextlib.contextmanager
     def _translating_errors(self) -> Iterator[None]:
         try:
@@ -74,6 +96,9 @@ class Connection:
                 raise DeadlineError from error
             if any(item.key == ERROR_MARK for item in error.trailing_metadata() or ()):
                 raise error_for_status(code.name, error.details() or "") from error
+            if code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+                message = f"the server at {self._address} refused the call: {error.details()}"
+                raise error_for_status(code.name, message) from error
             raise UnavailableError(
                 f"no server answers at {self._address}; start one with `fuzzy-server DIR`, "
                 "or do without: `fuzzy-client search DIR PHRASE THRESHOLD`"

@@ -11,13 +11,17 @@ from fuzzy_protos.terminal import ProgressBar
 FORMATS = ("plain", "pretty", "jsonl", "csv")
 
 
-def add_server_options(parser: argparse.ArgumentParser) -> None:
+def add_format_option(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
         "--format",
         choices=FORMATS,
         default="pretty" if sys.stdout.isatty() else "plain",
         help="default: pretty on a terminal, plain otherwise",
     )
+
+
+def add_server_options(parser: argparse.ArgumentParser) -> None:
+    add_format_option(parser)
     parser.add_argument(
         "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
     )

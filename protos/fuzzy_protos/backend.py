@@ -1,11 +1,11 @@
 """The commands, as both a coordinator and a connection to one offer them."""
 
-from collections.abc import Generator
+from collections.abc import Generator, Iterable
 from typing import Protocol, TypeVar
 
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Query, StatusRequest
-from fuzzy_protos.results import MatchBatch, Status
+from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
+from fuzzy_protos.results import Change, MatchBatch, Status
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 50051
 
@@ -18,5 +18,9 @@ class Backend(Protocol):
     def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]: ...
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status: ...
+
+    def add(self, uploads: Iterable[Upload], deadline: Deadline) -> Stream[Change]: ...
+
+    def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]: ...
 
     def close(self) -> None: ...

@@ -1,5 +1,6 @@
 """Requests, which check themselves when made. `v1/fuzzygrid.proto` describes their fields."""
 
+from collections.abc import Sequence
 from dataclasses import dataclass
 
 from fuzzy_protos.errors import InvalidInputError
@@ -8,6 +9,7 @@ DEFAULT_THRESHOLD = 0.75
 MOST_PHRASE_WORDS = 2_000
 MOST_PHRASE_CHARACTERS = 100_000
 MOST_CONTEXT_WORDS = 1_000
+MOST_SOURCE_CHARACTERS = 8_192
 
 
 @dataclass(frozen=True)
@@ -32,6 +34,27 @@ class Query:
 @dataclass(frozen=True)
 class StatusRequest:
     pass
+
+
+@dataclass(frozen=True)
+class Upload:
+    source: str
+    data: bytes = b""
+    more: bool = False
+    media_type: str = ""
+    charset: str = ""
+
+    def __post_init__(self) -> None:
+        check_text("source", self.source, MOST_SOURCE_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class Removal:
+    sources: Sequence[str]
+
+    def __post_init__(self) -> None:
+        for source in self.sources:
+            check_text("source", source, MOST_SOURCE_CHARACTERS)
 
 
 def check_range(name: str, value: int, least: int, most: int) -> None:

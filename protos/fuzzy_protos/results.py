@@ -104,6 +104,13 @@ class Status(NamedTuple):
     ready: bool
 
 
+class Change(NamedTuple):
+    source: str
+    outcome: Literal["added", "replaced", "removed", "skipped", "missing"]
+    documents: int = 0
+    reason: str = ""
+
+
 def as_record(value: Any) -> Any:
     """An answer as nested dictionaries and lists."""
     if hasattr(value, "_fields"):

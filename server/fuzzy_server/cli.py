@@ -6,6 +6,8 @@ import time
 from contextlib import ExitStack, closing
 from typing import NoReturn
 
+from fuzzy_engine import locations
+from fuzzy_engine.listing import check_readable
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.queries import StatusRequest
@@ -36,12 +38,16 @@ def _serve(settings: Settings) -> NoReturn:
     from fuzzy_actors.cluster import embedded_cluster
     from fuzzy_server.coordinator import Coordinator
     from fuzzy_server.listener import Listener, claim_address
-    from fuzzy_server.listing import check_readable
+    from fuzzy_server.store import Store
+    from fuzzy_server.upkeep import Upkeep
 
-    if settings.corpus.path:
-        check_readable(settings.corpus.path)
+    corpus = settings.corpus
+    if corpus.path:
+        check_readable(corpus.path)
     ip = claim_address(settings.host, settings.port)
     with ExitStack() as stack:
+        store = Store(locations.data_folder(corpus), shareable=not corpus.data_dir)
+        stack.callback(store.close)
         with ProgressBar("Starting Ray") as progress:
             _handle_stop_signals()
             stack.enter_context(embedded_cluster())
@@ -49,9 +55,12 @@ def _serve(settings: Settings) -> NoReturn:
             from fuzzy_actors.ray_shards import RayShards
 
             shards = RayShards(settings.shards)
-            coordinator = stack.enter_context(closing(Coordinator(settings.corpus, shards)))
+            coordinator = stack.enter_context(closing(Coordinator(corpus, shards, store)))
             listener = stack.enter_context(closing(Listener(coordinator, ip, settings.port)))
             coordinator.library.open(progress)
+            stack.callback(
+                Upkeep(coordinator.library, corpus.path if settings.watch else None).close
+            )
             while not coordinator.ready():
                 time.sleep(_HEALTH_SECONDS)
         status = coordinator.status(StatusRequest(), Deadline())

@@ -6,25 +6,28 @@ number of processes can share one. Each holds a shared lock on the packs that it
 pack that nobody holds is deleted.
 """
 
-import contextlib
 import fcntl
 import logging
+import os
 import secrets
+import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from pathlib import Path
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
-from fuzzy_engine import packs
-from fuzzy_engine.jobs import BuildPack, InputFile
+from fuzzy_engine import cache, packs
+from fuzzy_engine.jobs import BuildPack, InputFile, Reuse
 from fuzzy_engine.requests import SegmentPlace
 from fuzzy_engine.shards import Shards
-from fuzzy_protos.terminal import ProgressReport
+from fuzzy_protos.results import Skipped
+from fuzzy_protos.terminal import ProgressReport, no_progress
 from fuzzy_server import planning
 
 log = logging.getLogger(__name__)
 
-# Opening a file takes about as long as indexing this many bytes.
-_BYTES_PER_FILE = 1_000
+# Opening and decoding a file takes about as long as indexing this many bytes.
+_BYTES_PER_FILE = 5_000
+_MOST_SMALL_PACKS = 6
 
 
 class Pack:
@@ -49,34 +52,72 @@ class LivePack(NamedTuple):
     pack: Pack
     stale: frozenset[str]  # origins that have changed or gone since
 
+    def skipped(self) -> Iterator[Skipped]:
+        for origin, entries in self.pack.contents.skipped.items():
+            if origin not in self.stale:
+                yield from map(Skipped._make, entries)
+
+    def size(self) -> int:
+        """About how many characters are current."""
+        contents = self.pack.contents
+        return (
+            contents.characters * (len(contents.stamps) - len(self.stale)) // len(contents.stamps)
+        )
+
 
 class Index:
-    def __init__(self, folder: Path, analyzer: str, shards: Shards) -> None:
-        self.folder = folder
+    def __init__(self, root: Path, about: dict[str, Any], shards: Shards) -> None:
         self.live: list[LivePack] = []
-        self._analyzer = analyzer
+        self._folder = cache.index_folder(root, about)
+        self._about = about
         self._shards = shards
+        self._files: Mapping[str, InputFile] | None = None
         self._held: dict[Path, Pack] = {}
+        self._temporary: tempfile.TemporaryDirectory[str] | None = None
 
     def refresh(self, files: Mapping[str, InputFile], progress: ProgressReport) -> None:
         """Bring `live` up to date with `files`, reading only those that no pack has."""
-        with self._exclusive(progress):
-            self._discover()
-            _, missing = self._claim(files)
-            total = sum(map(_cost, files.values()))
-            parallelism = max(self._shards.count, self._shards.workers)
-            target = min(
-                planning.pack_size(total, parallelism),
-                planning.pack_size(sum(map(_cost, missing)), parallelism),
-            )
-            groups = planning.split(missing, _cost, target)
-            paths = self._new_paths(len(groups))
+        if files == self._files or not (files or self._held or self._folder_exists()):
+            return
+        try:
+            self._refresh(files, progress)
+        except OSError as error:
+            if self.live or self._temporary or not self._shards.shared_disk:
+                raise
+            log.warning("cannot save the index (%s), so it is built each time", error.strerror)
+            self._temporary = tempfile.TemporaryDirectory(prefix="fuzzygrid-")
+            self._folder = Path(self._temporary.name)
+            self._refresh(files, progress)
+
+    def merge(self, progress: ProgressReport = no_progress) -> bool:
+        """Rewrite some packs that are small or hold stale text. Returns whether there were any."""
+        target = planning.pack_size(sum(each.size() for each in self.live), self._parallelism())
+        small = [each for each in self.live if each.size() < target // 4]
+        chosen = [each for each in self.live if each.stale]
+        if len(small) >= _MOST_SMALL_PACKS:
+            chosen += [each for each in small if not each.stale]
+        groups = planning.split(chosen, LivePack.size, target)
+        groups = [group for group in groups if len(group) > 1 or group[0].stale]
+        if not groups or self._files is None:
+            return False
+        with cache.exclusive(self._folder, self._about):
             jobs = [
-                BuildPack(path, self._analyzer, files=tuple(group))
-                for path, group in zip(paths, groups, strict=True)
+                BuildPack(
+                    self._new_path(),
+                    self._about["analyzer"],
+                    sum(each.size() for each in group),
+                    reused=tuple(Reuse(str(pack.path), stale) for pack, stale in group),
+                )
+                for group in groups[: self._shards.workers]
             ]
-            self._build(jobs, progress)
-            self.live, _ = self._claim(files)
+            try:
+                self._build(jobs, "Merging", progress)
+            except packs.DamagedPackError:
+                log.warning("the saved index is damaged; rebuilding it")
+                self.discard({each.path for job in jobs for each in job.reused})
+                return True
+            self.live, _ = self._claim(self._files)
+        return True
 
     def discard(self, paths: Collection[str]) -> None:
         """Delete packs that proved damaged, whoever holds them."""
@@ -84,37 +125,52 @@ class Index:
             if path in self._held:
                 path.unlink(missing_ok=True)
                 self._held.pop(path).release()
+                self._files = None
 
     def sweep(self, in_use: Collection[Pack]) -> None:
         """Let go of the packs that are neither live nor `in_use`, and delete those that we can."""
         kept = {*in_use, *(live.pack for live in self.live)}
         for pack in [pack for pack in self._held.values() if pack not in kept]:
             self._held.pop(pack.path).release()
-            delete_unless_held(pack.path)
+            packs.delete_unless_held(pack.path)
 
     def close(self) -> None:
         while self._held:
             self._held.popitem()[1].release()
+        if self._temporary:
+            self._temporary.cleanup()
 
-    @contextlib.contextmanager
-    def _exclusive(self, progress: ProgressReport) -> Iterator[None]:
+    def _folder_exists(self) -> bool:
+        return os.access(self._folder, os.W_OK)
+
+    def _parallelism(self) -> int:
+        return max(self._shards.count, self._shards.workers)
+
+    def _refresh(self, files: Mapping[str, InputFile], progress: ProgressReport) -> None:
         progress("Opening the index", 0, None)
-        with (self.folder / "lock").open("a") as lock:
-            fcntl.flock(lock, fcntl.LOCK_EX)
-            for draft in self.folder.glob("*.tmp"):
-                draft.unlink(missing_ok=True)
-            yield
+        with cache.exclusive(self._folder, self._about):
+            self._discover()
+            live, missing = self._claim(files)
+            target = planning.pack_size(sum(map(_cost, missing)), self._parallelism())
+            jobs = [
+                BuildPack(
+                    self._new_path(), self._about["analyzer"], sum(map(_cost, group)), tuple(group)
+                )
+                for group in planning.split(missing, _cost, target)
+            ]
+            self._build(jobs, "Indexing", progress)
+        self.live, self._files = self._claim(files)[0] if jobs else live, files
 
     def _discover(self) -> None:
         problems = set()
-        for path in set(self.folder.glob("*.pack")) - self._held.keys():
+        for path in set(self._folder.glob("[0-9]*-*.pack")) - self._held.keys():
             try:
                 pack = self._held[path] = Pack(path)
             except FileNotFoundError:  # another process has just swept it
                 continue
             except packs.DamagedPackError as problem:
                 problems.add(str(problem))
-                delete_unless_held(path)
+                packs.delete_unless_held(path)
                 continue
             for origin in pack.contents.retry:
                 pack.contents.stamps[origin] = ""
@@ -125,7 +181,7 @@ class Index:
         """The packs that hold current files, and the files that none holds."""
         unclaimed = {origin: file.stamp for origin, file in files.items()}
         live = []
-        for _, pack in sorted(self._held.items(), reverse=True):
+        for _, pack in sorted(self._held.items(), key=lambda item: item[0].name, reverse=True):
             stamps = pack.contents.stamps
             current = {origin for origin, stamp in stamps.items() if unclaimed.get(origin) == stamp}
             if current:
@@ -134,32 +190,18 @@ class Index:
                 del unclaimed[origin]
         return live, [files[origin] for origin in sorted(unclaimed)]
 
-    def _new_paths(self, count: int) -> list[str]:
-        """Names that sort after every present one, and were never used before."""
+    def _new_path(self) -> str:
+        """A name that sorts after every present one, and was never used before."""
         number = max((int(path.name.partition("-")[0]) for path in self._held), default=0) + 1
-        names = (f"{number:012}-{secrets.token_hex(6)}.pack" for _ in range(count))
-        return [str(self.folder / name) for name in names]
+        return str(self._folder / f"{number:012}-{secrets.token_hex(6)}.pack")
 
-    def _build(self, jobs: Sequence[BuildPack], progress: ProgressReport) -> None:
+    def _build(self, jobs: Sequence[BuildPack], task: str, progress: ProgressReport) -> None:
         if not jobs:
             return
-        progress("Indexing", 0, len(jobs))
-        for done, job in enumerate(self._shards.run(jobs), 1):
-            self._held[Path(job.path)] = Pack(Path(job.path))
-            progress("Indexing", done, len(jobs))
-
-
-def delete_unless_held(path: Path) -> bool:
-    """Delete a pack, unless some process is using it. Returns whether it is gone."""
-    try:
-        with path.open("r+b") as file:
-            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-            path.unlink()
-    except BlockingIOError:
-        return False
-    except FileNotFoundError:
-        pass
-    return True
+        progress(task, 0, len(jobs))
+        for done, path in enumerate(map(Path, self._shards.run(jobs)), 1):
+            self._held[path] = Pack(path)
+            progress(task, done, len(jobs))
 
 
 def _cost(file: InputFile) -> int:

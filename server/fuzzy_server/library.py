@@ -1,95 +1,205 @@
-"""Keeps the shards in step with the corpus, and hands out consistent snapshots of it."""
+"""Keeps the indexes and the shards in step with the served folder and the added documents."""
 
 import logging
 import threading
-from collections.abc import Iterator
-from contextlib import contextmanager
-from dataclasses import dataclass
+from collections import defaultdict
+from collections.abc import Collection, Iterator, Sequence
+from contextlib import contextmanager, suppress
 
+from fuzzy_engine import locations
+from fuzzy_engine.jobs import Draft, InputFile
+from fuzzy_engine.listing import Listing, list_files
 from fuzzy_engine.machine import allow_open_files
 from fuzzy_engine.requests import SegmentPlace, SegmentView
 from fuzzy_engine.shards import Shards
 from fuzzy_protos.corpus import Corpus
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import StorageError, UnavailableError
+from fuzzy_protos.errors import InvalidInputError, StorageError
 from fuzzy_protos.results import Skipped
-from fuzzy_protos.terminal import ProgressReport
-from fuzzy_server import locations, planning
+from fuzzy_protos.terminal import ProgressReport, counted, no_progress
+from fuzzy_server import planning
 from fuzzy_server.index import Index
-from fuzzy_server.listing import Listing, list_files
+from fuzzy_server.manifests import Manifest, Manifests
+from fuzzy_server.store import Entries, Store
 
 log = logging.getLogger(__name__)
 
-# How long a call waits for a server that is still starting.
-_PATIENCE_SECONDS = 30.0
-
-
-@dataclass(frozen=True, eq=False)
-class Manifest:
-    """One generation of the corpus."""
-
-    views: dict[int, tuple[SegmentView, ...]]  # by shard, for the shards that hold anything
-    skipped: list[Skipped]
-
 
 class Library:
-    def __init__(self, corpus: Corpus, shards: Shards) -> None:
+    """Changes take turns, under `writing`. Queries never wait for them."""
+
+    def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
+        self.manifests = Manifests()
+        self.listing = Listing()
         self._corpus = corpus
         self._shards = shards
-        self._index: Index | None = None
-        self._manifest = Manifest({}, [])
-        self.opened = threading.Event()
+        self._store = store
+        self._lock = threading.RLock()
+        self._assignment: dict[SegmentPlace, int] = {}
+        self._generations_held = 0
+        root = locations.cache_root(corpus.data_dir)
+        # The folder's index is shared with other processes; that of added documents is not.
+        self._folder_index = Index(root, corpus.describe(), shards)
+        added = Corpus(store.folder if store else None, corpus.analyzer)
+        self._added_index = Index(root, added.describe(), shards)
+        self._indexes = self._folder_index, self._added_index
+
+    @property
+    def store(self) -> Store:
+        if not self._store:
+            raise InvalidInputError(
+                "only a server takes changes; a local search follows its folder"
+            )
+        return self._store
+
+    @contextmanager
+    def writing(self) -> Iterator[None]:
+        with self._lock, storage_errors():
+            yield
 
     def open(self, progress: ProgressReport) -> None:
         allow_open_files()
-        if self._corpus.path:
-            listing = list_files(self._corpus.path, [locations.cache_root(self._corpus.data_dir)])
-            folder = locations.index_folder(self._corpus)
-            locations.make_private(folder)
-            self._index = Index(folder, self._corpus.analyzer, self._shards)
-            self._load(self._index, listing, progress)
-        else:
-            self._shards.hold([frozenset()] * self._shards.count)
-        self.opened.set()
+        with self.writing():
+            self.listing = self._list()
+            self._index(self._entries(), progress)
+            # A server merges in the background instead.
+            with suppress(OSError):  # with no room to merge, the packs serve as they are
+                while not self._store and self._folder_index.merge(progress):
+                    pass
+            self._publish(progress)
+        if count := len(self.manifests.in_use()[-1].skipped):
+            log.warning(
+                "left out %s; `fuzzy-client status%s` says which and why",
+                counted(count, "file or record", "files or records"),
+                "" if self._store else " --dir DIR",
+            )
 
-    def _load(self, index: Index, listing: Listing, progress: ProgressReport) -> None:
-        for _attempt in range(2):
-            index.refresh(listing.files, progress)
-            hidden = {place: stale for pack, stale in index.live for place in pack.places}
-            assignment = planning.assign(hidden, {}, self._shards.count)
-            held: list[list[SegmentPlace]] = [[] for _ in range(self._shards.count)]
-            for place, shard in assignment.items():
-                held[shard].append(place)
-            progress("Loading", 0, None)
-            damaged = self._shards.hold(list(map(frozenset, held)))
-            if not damaged:
-                break
-            log.warning("the saved index is damaged; rebuilding it")
-            index.discard({place.path for place in damaged})
-        else:
-            raise StorageError("the index is damaged as soon as it is written; check the disk")
-        skipped = listing.skipped + [
-            Skipped(*entry)
-            for pack, stale in index.live
-            for origin, entries in pack.contents.skipped.items()
-            if origin not in stale
-            for entry in entries
-        ]
-        views = {
-            shard: tuple(SegmentView(place, hidden[place]) for place in places)
-            for shard, places in enumerate(held)
-            if places
-        }
-        self._manifest = Manifest(views, sorted(skipped))
-        index.sweep(())
+    def rescan(self) -> None:
+        """Take in what has changed in the served folder."""
+        listing = self._list()
+        with self.writing():
+            if listing != self.listing:
+                previous, self.listing = self.listing, listing
+                try:
+                    self._publish()
+                except BaseException:
+                    self.listing = previous  # so that the next scan tries again
+                    raise
 
-    @contextmanager
-    def pin(self, deadline: Deadline) -> Iterator[Manifest]:
-        remaining = deadline.remaining()
-        if not self.opened.wait(min(_PATIENCE_SECONDS, remaining or _PATIENCE_SECONDS)):
-            raise UnavailableError("the server is still loading its corpus")
-        yield self._manifest
+    def change(self, drafts: Sequence[Draft], deleted: Collection[str]) -> None:
+        """Store and publish a change. It is indexed first, so that a full disk changes nothing."""
+        with self.writing():
+            try:
+                self._index(self.store.preview(drafts, deleted))
+                self.store.commit(drafts, deleted)
+            finally:
+                self._publish()
+
+    def tidy(self) -> None:
+        """One step of upkeep: merge, repair, and let go of what no call reads any more."""
+        with self.writing():
+            unready = any(
+                replica.state == "loading"
+                for shard in self._shards.status()
+                for replica in shard.replicas
+            )
+            if any(index.merge() for index in self._indexes) or unready:
+                self._publish()
+            if len(self.manifests.in_use()) != self._generations_held:
+                self._release()
 
     def close(self) -> None:
-        if self._index:
-            self._index.close()
+        for index in self._indexes:
+            index.close()
+
+    def _list(self) -> Listing:
+        if not self._corpus.path:
+            return Listing()
+        return list_files(self._corpus, locations.own_folders(self._corpus))
+
+    def _entries(self) -> Entries:
+        return self._store.entries if self._store else {}
+
+    def _index(self, entries: Entries, progress: ProgressReport = no_progress) -> None:
+        """An added or removed source takes the place of the folder's."""
+        served = {name: file for name, file in self.listing.files.items() if name not in entries}
+        added = {name: file for name, file in entries.items() if file}
+        for index, files in zip(self._indexes, (served, added), strict=True):
+            index.refresh(_override_records(files, served.keys() | entries.keys()), progress)
+
+    def _publish(self, progress: ProgressReport = no_progress) -> None:
+        for _attempt in range(2):
+            self._index(self._entries(), progress)
+            manifest = self._describe()
+            progress("Loading", 0, None)
+            if not (damaged := self._hold([*self.manifests.in_use(), manifest])):
+                self.manifests.publish(manifest)
+                self._release()
+                return
+            log.warning("the saved index is damaged; rebuilding it")
+            for index in self._indexes:
+                index.discard({place.path for place in damaged})
+        raise StorageError("the index is damaged as soon as it is written; check the disk")
+
+    def _describe(self) -> Manifest:
+        live = [each for index in self._indexes for each in index.live]
+        stale = {place: origins for pack, origins in live for place in pack.places}
+        assignment = planning.assign(stale, self._assignment, self._shards.count)
+        self._assignment |= assignment
+        views = defaultdict(list)
+        for place, shard in assignment.items():
+            views[shard].append(SegmentView(place, stale[place]))
+        skipped = self.listing.skipped + (self._store.damaged if self._store else [])
+        skipped += [entry for each in live for entry in each.skipped()]
+        skipped += [
+            Skipped(name, "replaced by an added document" if file else "removed on request")
+            for name, file in self._entries().items()
+            if name in self.listing.files
+        ]
+        by_shard = {shard: tuple(own) for shard, own in views.items()}
+        return Manifest(by_shard, sorted(skipped), [pack for pack, _ in live])
+
+    def _hold(self, manifests: Sequence[Manifest]) -> list[SegmentPlace]:
+        held: list[set[SegmentPlace]] = [set() for _ in range(self._shards.count)]
+        for manifest in manifests:
+            for shard, views in manifest.views.items():
+                held[shard].update(view.place for view in views)
+        current = {place for pack in manifests[-1].packs for place in pack.places}
+        return [
+            place for place in self._shards.hold(list(map(frozenset, held))) if place in current
+        ]
+
+    def _release(self) -> None:
+        manifests = self.manifests.in_use()
+        packs = {pack for manifest in manifests for pack in manifest.packs}
+        places = {place for pack in packs for place in pack.places}
+        if not places.issuperset(self._assignment):
+            self._assignment = {
+                key: each for key, each in self._assignment.items() if key in places
+            }
+            self._hold(manifests)
+        self._generations_held = len(manifests)
+        for index in self._indexes:
+            index.sweep(packs)
+
+
+@contextmanager
+def storage_errors() -> Iterator[None]:
+    try:
+        yield
+    except OSError as error:
+        raise StorageError(f"cannot write to the disk: {error.strerror}") from error
+
+
+def record_origins(source: str) -> list[str]:
+    """The origins of which `source` could name a record."""
+    return [source[:at] for at, character in enumerate(source) if character == "#"]
+
+
+def _override_records(files: dict[str, InputFile], names: Collection[str]) -> dict[str, InputFile]:
+    """Have a record give way to anything of the same name, so that no two share a source."""
+    files = files.copy()
+    for name in sorted(name for name in names if "#" in name):
+        for file in filter(None, map(files.get, record_origins(name))):
+            stamp = locations.digest([file.stamp, name])
+            files[file.origin] = file._replace(stamp=stamp, overridden=(*file.overridden, name))
+    return files

@@ -25,16 +25,24 @@ class FuzzyGridService:
     def __init__(self, coordinator: Coordinator) -> None:
         self._coordinator = coordinator
 
-    def Search(self, request: Any, context: grpc.ServicerContext) -> Iterator[Any]:  # noqa: N802
+    def Search(self, request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
         with self._call(context) as deadline:
             batches = self._coordinator.search(from_message(request), deadline)
             with contextlib.closing(batches):
                 for batch in batches:
                     yield from _messages(batch)
 
-    def GetStatus(self, request: Any, context: grpc.ServicerContext) -> Any:  # noqa: N802
+    def GetStatus(self, request: Any, context: grpc.ServicerContext) -> Any:
         with self._call(context) as deadline:
             return to_message(self._coordinator.status(from_message(request), deadline))
+
+    def Add(self, requests: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+        with self._call(context) as deadline:
+            yield from map(to_message, self._coordinator.add(map(from_message, requests), deadline))
+
+    def Remove(self, request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+        with self._call(context) as deadline:
+            yield from map(to_message, self._coordinator.remove(from_message(request), deadline))
 
     @contextlib.contextmanager
     def _call(self, context: grpc.ServicerContext) -> Iterator[Deadline]:
@@ -46,6 +54,8 @@ class FuzzyGridService:
             yield deadline
         except FuzzyError as error:
             _abort(context, error)
+        except grpc.RpcError:  # the caller left in mid-request
+            raise
         except Exception:
             log.exception("a call failed")
             _abort(context, FuzzyError("the server failed; its log has the cause"))

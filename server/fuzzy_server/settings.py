@@ -18,6 +18,7 @@ class Settings:
     host: str
     port: int
     shards: int
+    watch: bool
 
 
 def parse_settings(argv: Sequence[str] | None = None) -> Settings:
@@ -36,9 +37,12 @@ def parse_settings(argv: Sequence[str] | None = None) -> Settings:
     parser.add_argument(
         "--shards", type=int, default=usable_cores(), metavar="N", help="default: one a core"
     )
+    parser.add_argument("--watch", action="store_true", help="follow changes to DIR")
     add_corpus_arguments(parser)
     arguments = parser.parse_args(argv)
     check_range("--port", arguments.port, 0, 65_535)
     check_range("--shards", arguments.shards, 1, MOST_SHARDS)
+    if arguments.watch and not arguments.dir:
+        parser.error("--watch needs a DIR to watch")
     corpus = corpus_from_arguments(arguments.dir, arguments)
-    return Settings(corpus, arguments.host, arguments.port, arguments.shards)
+    return Settings(corpus, arguments.host, arguments.port, arguments.shards, arguments.watch)

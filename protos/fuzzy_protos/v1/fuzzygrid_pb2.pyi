@@ -87,3 +87,35 @@ class ReplicaStatus(_message.Message):
     pid: int
     state: str
     def __init__(self, node: _Optional[str] = ..., pid: _Optional[int] = ..., state: _Optional[str] = ...) -> None: ...
+
+class Upload(_message.Message):
+    __slots__ = ("source", "data", "more", "media_type", "charset")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    DATA_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
+    MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
+    CHARSET_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    data: bytes
+    more: bool
+    media_type: str
+    charset: str
+    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ...) -> None: ...
+
+class Removal(_message.Message):
+    __slots__ = ("sources",)
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Change(_message.Message):
+    __slots__ = ("source", "outcome", "documents", "reason")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    OUTCOME_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    REASON_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    outcome: str
+    documents: int
+    reason: str
+    def __init__(self, source: _Optional[str] = ..., outcome: _Optional[str] = ..., documents: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...

@@ -27,9 +27,10 @@ if _version_not_supported:
 
 class FuzzyGridStub:
     """Searches one corpus. A call ends with OK only if its answer is whole. Otherwise:
-    INVALID_ARGUMENT   the request is wrong, and the message says how;
-    UNAVAILABLE        a shard is down or loading, and the message names it;
-    DEADLINE_EXCEEDED  the caller's deadline passed.
+    INVALID_ARGUMENT     the request is wrong, and the message says how;
+    UNAVAILABLE          a shard is down or loading, and the message names it;
+    FAILED_PRECONDITION  the server's disk refused a write;
+    DEADLINE_EXCEEDED    the caller's deadline passed.
     """
 
     def __init__(self, channel):
@@ -48,13 +49,24 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.FromString,
                 _registered_method=True)
+        self.Add = channel.stream_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Add',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Upload.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.FromString,
+                _registered_method=True)
+        self.Remove = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Remove',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Removal.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.FromString,
+                _registered_method=True)
 
 
 class FuzzyGridServicer:
     """Searches one corpus. A call ends with OK only if its answer is whole. Otherwise:
-    INVALID_ARGUMENT   the request is wrong, and the message says how;
-    UNAVAILABLE        a shard is down or loading, and the message names it;
-    DEADLINE_EXCEEDED  the caller's deadline passed.
+    INVALID_ARGUMENT     the request is wrong, and the message says how;
+    UNAVAILABLE          a shard is down or loading, and the message names it;
+    FAILED_PRECONDITION  the server's disk refused a write;
+    DEADLINE_EXCEEDED    the caller's deadline passed.
     """
 
     def Search(self, request, context):
@@ -66,6 +78,21 @@ class FuzzyGridServicer:
 
     def GetStatus(self, request, context):
         """Describes the corpus and its shards.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Add(self, request_iterator, context):
+        """Stores and indexes files, replacing any of the same source. Each change is searchable and
+        safe on disk before it is reported.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Remove(self, request, context):
+        """Removes sources, with the same guarantee. Reports on each, in order.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -84,6 +111,16 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.SerializeToString,
             ),
+            'Add': grpc.stream_stream_rpc_method_handler(
+                    servicer.Add,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Upload.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.SerializeToString,
+            ),
+            'Remove': grpc.unary_stream_rpc_method_handler(
+                    servicer.Remove,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Removal.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.SerializeToString,
+            ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
             'fuzzygrid.v1.FuzzyGrid', rpc_method_handlers)
@@ -94,9 +131,10 @@ def add_FuzzyGridServicer_to_server(servicer, server):
  # This class is part of an EXPERIMENTAL API.
 class FuzzyGrid:
     """Searches one corpus. A call ends with OK only if its answer is whole. Otherwise:
-    INVALID_ARGUMENT   the request is wrong, and the message says how;
-    UNAVAILABLE        a shard is down or loading, and the message names it;
-    DEADLINE_EXCEEDED  the caller's deadline passed.
+    INVALID_ARGUMENT     the request is wrong, and the message says how;
+    UNAVAILABLE          a shard is down or loading, and the message names it;
+    FAILED_PRECONDITION  the server's disk refused a write;
+    DEADLINE_EXCEEDED    the caller's deadline passed.
     """
 
     @staticmethod
@@ -143,6 +181,60 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/GetStatus',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Add(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Add',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Upload.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Remove(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Remove',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Removal.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.FromString,
             options,
             channel_credentials,
             insecure,

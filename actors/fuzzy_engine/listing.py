@@ -7,7 +7,9 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fuzzy_engine.globs import glob_matcher
 from fuzzy_engine.jobs import InputFile
+from fuzzy_protos.corpus import Corpus
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
 
@@ -33,14 +35,16 @@ def check_readable(path: Path) -> None:
         raise InvalidInputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def list_files(root: Path, own_folders: Collection[Path] = ()) -> Listing:
-    """The files under `root`, or `root` itself. Hidden folders and `own_folders` are left out."""
+def list_files(corpus: Corpus, own_folders: Collection[Path] = ()) -> Listing:
+    """The chosen files under the corpus's path, or that one file. `own_folders` are left out."""
+    root = corpus.path
+    assert root
     check_readable(root)
-    walk = _Walk(root.resolve(), {str(folder.resolve()) for folder in own_folders})
+    walk = _Walk(corpus, root.resolve(), {str(folder.resolve()) for folder in own_folders})
     if root.is_dir():
         walk.visit_all()
     else:
-        walk.visit(str(walk.root), _printable_name(root.name))
+        walk.visit(str(walk.root), printable_name(root.name))
     # A write in the same clock tick as the last would leave a file's stamp as it is. Once that
     # tick has passed, a file read after this call is either current or has a new stamp.
     tick = _FINE_TICK_NS if walk.newest % 1_000_000_000 else _COARSE_TICK_NS
@@ -50,10 +54,12 @@ def list_files(root: Path, own_folders: Collection[Path] = ()) -> Listing:
 
 
 class _Walk:
-    def __init__(self, root: Path, own_folders: set[str]) -> None:
+    def __init__(self, corpus: Corpus, root: Path, own_folders: set[str]) -> None:
         self.root = root
         self.listing = Listing()
         self.newest = 1
+        self._corpus = corpus
+        self._included, self._excluded = glob_matcher(corpus.include), glob_matcher(corpus.exclude)
         self._seen = own_folders  # real paths
         self._folders: list[tuple[str, str]] = []
         self._links: list[tuple[str, str]] = []
@@ -95,8 +101,8 @@ class _Walk:
         try:
             with os.scandir(path) as entries:
                 for entry in entries:
-                    child = prefix + _printable_name(entry.name)
-                    if entry.name.startswith(".") and entry.is_dir():
+                    child = prefix + printable_name(entry.name)
+                    if not self._chosen(child, entry):
                         continue
                     if entry.is_symlink():
                         self._links.append((child, entry.path))
@@ -105,20 +111,30 @@ class _Walk:
         except OSError as error:
             self._skip(name, f"unreadable: {error.strerror}")
 
+    def _chosen(self, name: str, entry: os.DirEntry[str]) -> bool:
+        try:
+            is_folder = entry.is_dir()
+        except OSError:  # a loop of links
+            is_folder = False
+        if is_folder:
+            hidden = entry.name.startswith(".") and not self._corpus.hidden
+            return not hidden and not self._excluded(name + "/")
+        return (not self._corpus.include or self._included(name)) and not self._excluded(name)
+
     def _follow(self, name: str, path: str) -> None:
         try:
             target = Path(os.path.realpath(path, strict=True))
         except OSError:
             self._skip(name, "a link to nothing")
             return
-        if target.is_relative_to(self.root):
+        if self._corpus.follow_links or target.is_relative_to(self.root):
             self.visit(str(target), name)
         else:
-            self._skip(name, "a link that leads out of the folder")
+            self._skip(name, "a link out of the folder; --follow-links reads it")
 
     def _skip(self, name: str, reason: str) -> None:
         self.listing.skipped.append(Skipped(name, reason))
 
 
-def _printable_name(name: str) -> str:
+def printable_name(name: str) -> str:
     return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")

@@ -1,0 +1,20 @@
+"""Globs for choosing files and sources, written as in .gitignore."""
+
+import re
+from collections.abc import Callable, Sequence
+
+from fuzzy_protos.errors import InvalidInputError
+
+
+def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
+    """Whether a relative path, or a folder that holds it, matches. A folder's path ends in "/"."""
+    if not globs:
+        return lambda _path: False
+    from pathspec import GitIgnoreSpec  # most runs have no globs, and need not load it
+
+    # There, a leading "#" would start a comment and "./" would match nothing.
+    lines = [re.sub(r"^\./", "/", re.sub("^#", r"\\#", glob)) for glob in globs]
+    try:
+        return GitIgnoreSpec.from_lines(lines).match_file
+    except ValueError as error:
+        raise InvalidInputError(f"a glob is malformed: {error}") from error

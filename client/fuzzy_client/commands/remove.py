@@ -1,0 +1,18 @@
+"""Remove sources from the server's corpus. Naming a file of records removes them all."""
+
+import argparse
+
+from fuzzy_client.changes import write_changes
+from fuzzy_client.options import add_server_options, open_client
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="as a search shows it")
+    add_server_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with open_client(arguments) as client:
+        changes = client.remove(*arguments.sources)
+    write_changes(changes, arguments.format)
+    return 1 if any(change.outcome == "missing" for change in changes) else 0

@@ -1,0 +1,65 @@
+"""Turns local files into the parts that `add` sends."""
+
+import io
+import os
+from collections.abc import Iterable, Iterator
+from dataclasses import replace
+from pathlib import Path, PurePosixPath
+from typing import BinaryIO
+
+from fuzzy_engine.jobs import InputFile
+from fuzzy_engine.listing import list_files, printable_name
+from fuzzy_engine.readers import MOST_FILE_BYTES
+from fuzzy_protos.corpus import Corpus
+from fuzzy_protos.queries import Upload
+from fuzzy_protos.results import Change
+from fuzzy_protos.terminal import ProgressReport
+
+_PART_BYTES = 1 << 20
+
+
+class FileUploads:
+    """The files under `paths`, each named by its path as given. `choice` has the globs."""
+
+    def __init__(self, paths: Iterable[Path], choice: Corpus, progress: ProgressReport) -> None:
+        self.skipped: list[Change] = []
+        self._progress = progress
+        self._files: dict[str, InputFile] = {}
+        for path in paths:
+            listing = list_files(replace(choice, path=path))
+            folder = printable_name(os.path.normpath(path if path.is_dir() else path.parent))
+            for name, file in sorted(listing.files.items()):
+                self._files[str(PurePosixPath(folder, name))] = file
+            for name, reason in listing.skipped:
+                self._skip(str(PurePosixPath(folder, name)), reason)
+
+    def __iter__(self) -> Iterator[Upload]:
+        for done, (source, file) in enumerate(self._files.items()):
+            self._progress("Adding", done, len(self._files))
+            if file.size > MOST_FILE_BYTES:
+                self._skip(source, f"oversized: the limit is {MOST_FILE_BYTES:,} bytes")
+                continue
+            try:
+                opened = Path(file.path).open("rb")  # noqa: SIM115
+            except OSError as error:
+                self._skip(source, f"unreadable: {error.strerror}")
+                continue
+            with opened:
+                yield from _parts(Upload(source), opened)
+
+    def _skip(self, source: str, reason: str) -> None:
+        self.skipped.append(Change(source, "skipped", 0, reason))
+
+
+def content_parts(source: str, content: str | bytes) -> Iterator[Upload]:
+    if isinstance(content, str):
+        return _parts(Upload(source, charset="utf-8"), io.BytesIO(content.encode(errors="replace")))
+    return _parts(Upload(source), io.BytesIO(content))
+
+
+def _parts(upload: Upload, file: BinaryIO) -> Iterator[Upload]:
+    data = file.read(_PART_BYTES)
+    while following := file.read(_PART_BYTES):
+        yield replace(upload, data=data, more=True)
+        data = following
+    yield replace(upload, data=data)
