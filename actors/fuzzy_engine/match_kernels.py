@@ -37,6 +37,8 @@ _SHARED = 1 << 32
 # it, in this many bits.
 _FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
 _FLOOR_BITS = 5
+_LONGEST_FLOOR = max(_FLOOR_LENGTHS)
+_HAS_FLOOR = sum(1 << length - 1 for length in _FLOOR_LENGTHS)
 
 # The phrase's mask, its number of bigrams, how many of them the segment lacks, and the threshold.
 _Test = tuple[Any, int, int, float]
@@ -92,7 +94,7 @@ def build_signatures(word_ids: Ids, masks: Integers) -> Integers:
     height = ROWS + len(_FLOOR_LENGTHS) * _FLOOR_BITS
     signatures = np.zeros((height, (-(-blocks // ROWS) + 1) * LANES), np.int64)
     column = np.zeros(height, np.int64)
-    floors = np.empty(len(_FLOOR_LENGTHS), np.int64)
+    sizes = np.empty(_LONGEST_FLOOR, np.int64)
     for block in range(blocks):
         start, end = block * BLOCK, min((block + 1) * BLOCK, len(word_ids))
         union = _union(word_ids, masks, start, end)
@@ -101,11 +103,14 @@ def build_signatures(word_ids: Ids, masks: Integers) -> Integers:
             while rows:
                 column[np.uint64(part * 64 + lowest_bit(rows))] |= 1 << block % 64
                 rows &= rows - 1
-        if end + _FLOOR_LENGTHS[-1] <= len(word_ids):
-            _find_floors(word_ids, masks, start, floors)
-            for bit in range(len(floors) * _FLOOR_BITS):
-                value = floors[bit // _FLOOR_BITS] >> bit % _FLOOR_BITS & 1
-                column[ROWS + bit] |= value << block % 64
+        if end + _LONGEST_FLOOR <= len(word_ids):
+            _find_floors(word_ids, masks, start, sizes)
+            for index, length in enumerate(_FLOOR_LENGTHS):
+                # Less the padding at the two ends.
+                floor = min(max(sizes[length - 1] - 2, 0) >> 1, (1 << _FLOOR_BITS) - 1)
+                for bit in range(_FLOOR_BITS):
+                    row = ROWS + index * _FLOOR_BITS + bit
+                    column[np.uint64(row)] |= (floor >> bit & 1) << block % 64
         if block % 64 == 63 or block == blocks - 1:
             for row in range(height):
                 signatures[row, block // 64] = column[row]
@@ -114,17 +119,16 @@ def build_signatures(word_ids: Ids, masks: Integers) -> Integers:
 
 
 @inlined
-def _find_floors(word_ids: Ids, masks: Integers, start: int, floors: Integers) -> None:
-    for index in range(len(_FLOOR_LENGTHS)):
-        floors[index] = (1 << _FLOOR_BITS) - 1
+def _find_floors(word_ids: Ids, masks: Integers, start: int, sizes: Integers) -> None:
+    """Set `sizes[n - 1]` to the fewest rows in any of the block's windows of n words."""
+    for offset in range(_LONGEST_FLOOR):
+        sizes[offset] = ROWS
     for window in range(start, start + BLOCK):
-        union, taken = spread(0), 0
-        for index in range(len(_FLOOR_LENGTHS)):
-            for offset in range(taken, _FLOOR_LENGTHS[index]):
-                union |= _mask(word_ids, masks, window + offset)
-            taken = _FLOOR_LENGTHS[index]
-            # Less the padding at the two ends.
-            floors[index] = min(floors[index], max(count_bits(union) - 2, 0) >> 1)
+        union = spread(0)
+        for offset in range(_LONGEST_FLOOR):
+            union |= _mask(word_ids, masks, window + offset)
+            if _HAS_FLOOR >> offset & 1:
+                sizes[offset] = min(sizes[offset], count_bits(union))
 
 
 @inlined

@@ -9,7 +9,7 @@ from fuzzy_engine.requests import SegmentPlace
 T = TypeVar("T")
 
 # Larger packs repeat less vocabulary; smaller ones spread better and are quicker to rewrite.
-LARGEST_PACK_BYTES = 16 << 20
+LARGEST_PACK_BYTES = 20 << 20
 SMALLEST_PACK_BYTES = 256 << 10
 
 
