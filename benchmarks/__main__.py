@@ -30,6 +30,7 @@ def main() -> None:
     add("--seed", metavar="N", type=int, default=random.randrange(10**9), help="default: random")
     add("--only", nargs="+", choices=SUITES, default=list(SUITES), help="the suites to run")
     add("--peer-sample", metavar="N", type=positive, help="give peers only the first N phrases")
+    add("--outsider", metavar="FILE", type=Path, help="a long text unrelated to the others")
     options = parser.parse_args()
     if not options.folder.is_dir():
         parser.error(f"{options.folder} is not a folder")
@@ -51,7 +52,8 @@ def main() -> None:
     for number in (signal.SIGTERM, signal.SIGHUP):
         signal.signal(number, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="benchmarks-") as scratch:
-        workload = Workload(corpus, phrases, options.peer_sample or len(phrases), Path(scratch))
+        sample, outsider = options.peer_sample or len(phrases), options.outsider
+        workload = Workload(corpus, phrases, sample, Path(scratch), options.seed, outsider)
         for name in options.only:
             for table in SUITES[name](workload):
                 print(f"\n{table}", flush=True)

@@ -20,23 +20,30 @@ class Corpus:
         self.folder = folder
         self.size = 0  # bytes of the original text
         self.documents: list[str] = []
+        self.paths: list[Path] = []  # beside `documents`
         for path in files(folder):
             if any(part.startswith(".") for part in path.relative_to(folder).parts):
                 continue
             data = path.read_bytes()
             if b"\0" not in data and (words := WORD.findall(data.decode(errors="replace").lower())):
                 self.size += len(data)
+                self.paths.append(path)
                 self.documents.append(" ".join(words))
         self.lengths = [document.count(" ") + 1 for document in self.documents]
 
     def passage(self, length: int, rng: random.Random) -> list[str]:
-        """`length` consecutive words of one document, every position being equally likely."""
-        starts = [max(0, words - length + 1) for words in self.lengths]
+        return self.words(*self.place(length, rng), length)
+
+    def place(self, length: int, rng: random.Random, but: int | None = None) -> tuple[int, int]:
+        """A document and a word where `length` words follow, each place being equally likely."""
+        starts = [max(0, words - length + 1) * (at != but) for at, words in enumerate(self.lengths)]
         if not any(starts):
             raise ValueError(f"no text file under {self.folder} has {length} words")
         (chosen,) = rng.choices(range(len(starts)), weights=starts)
-        start = rng.randrange(starts[chosen])
-        return self.documents[chosen].split(" ", start + length)[start : start + length]
+        return chosen, rng.randrange(starts[chosen])
+
+    def words(self, document: int, start: int, length: int) -> list[str]:
+        return self.documents[document].split(" ", start + length)[start : start + length]
 
     def rows(self, length: int) -> Iterator[str]:
         """The text cut into runs of `length` words."""

@@ -26,3 +26,7 @@ def megabytes(size: int) -> str:
 def ratio(value: float, base: float) -> str:
     """A base that is a difference can drown in noise on a small corpus; then there is no ratio."""
     return f"{value / base:.2f}x" if base > 0 else "n/a"
+
+
+def share(count: int, total: int) -> str:
+    return f"{count / total:.1%} of {total:,}" if total else "n/a"

@@ -13,10 +13,12 @@ class Workload:
     phrases: list[str]
     peer_sample: int  # slow peers get only this many of the phrases
     scratch: Path  # removed when the run ends
+    seed: int
+    outsider: Path | None  # a book that is unrelated to the corpus's other files
 
-    def serve(self) -> Server:
+    def serve(self, *arguments: str) -> Server:
         """A server on the corpus. Suites share its saved index, so that is built once."""
-        return Server(self.corpus.folder, "--data-dir", self.scratch / "data")
+        return Server(self.corpus.folder, "--data-dir", self.scratch / "data", *arguments)
 
 
 def search_command(server: Server, phrase: str, threshold: float) -> list[str]:

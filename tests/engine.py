@@ -1,34 +1,52 @@
 """Builds and searches segments in memory, laid out as a test chooses."""
 
-from fuzzy_client import MatchBatch, Query
+from fuzzy_client import Query
 from fuzzy_engine.analyzers import ANALYZERS
-from fuzzy_engine.builder import build_segment
+from fuzzy_engine.builder import build_in_memory
 from fuzzy_engine.documents import Document
-from fuzzy_engine.merge import merge_pages
-from fuzzy_engine.requests import Cursor, Search
-from fuzzy_engine.search import search_page
+from fuzzy_engine.requests import Hold, Search, SegmentView
 from fuzzy_engine.segment import Segment
-from fuzzy_engine.selection import Selection
+from fuzzy_engine.shard import Shard
+from fuzzy_protos.deadline import Deadline
+from fuzzy_server import searching
+from fuzzy_server.fanout import Fanout
+from fuzzy_server.manifests import Manifest
 
 
-def segment_of(documents, analyzer="standard"):
-    built = build_segment([Document(*item) for item in documents.items()], ANALYZERS[analyzer])
-    return Segment.view(b"".join(built.serialize()))
+class InlineShards:
+    """Real shards, which answer on the caller's thread."""
+
+    def __init__(self, views):
+        self._shard = Shard()
+        self._shard.answer(Hold(frozenset(view.place for view in views)))
+
+    def send(self, _shard, request):
+        return Answered(self._shard.answer(request))
+
+
+class Answered:
+    def __init__(self, answer):
+        self.wait, self.cancel = lambda _deadline: answer, lambda: None
 
 
 def deal(documents, count, analyzer="standard", hidden=frozenset()):
-    """Selections of up to `count` segments, whose sources interleave."""
-    items = sorted(documents.items())
-    hands = [dict(items[first::count]) for first in range(count)]
-    return [Selection(segment_of(hand, analyzer), hidden) for hand in hands if hand]
+    """Views of up to `count` segments, whose sources interleave."""
+    items = [Document(*item) for item in sorted(documents.items())]
+    hands = filter(None, (items[first::count] for first in range(count)))
+    return [SegmentView(build_in_memory(hand, ANALYZERS[analyzer]), hidden) for hand in hands]
 
 
-def search(selections, phrase, threshold, shards=1, **options):
-    query = Query(phrase, threshold, **options)
-    words = selections[0].segment.analyzer.words(phrase)
+def segment(view):
+    return Segment.view(view.place.data)
 
-    def fetch(shard, cursor):
-        return search_page(selections[shard::shards], Search((), query, words, cursor))
 
-    merged = merge_pages([Cursor()] * shards, fetch)
-    return [match for runs, _ in merged for match in MatchBatch.join(runs).matches()]
+def fanout(views, shards=1):
+    manifest = Manifest({shard: tuple(views[shard::shards]) for shard in range(shards)})
+    return Fanout(InlineShards(views), manifest, Deadline())
+
+
+def search(views, phrase, threshold, shards=1, sequence=False, **options):
+    words = segment(views[0]).analyzer.words(phrase)
+    request = Search(Query(phrase, threshold, **options), words, sequence=sequence)
+    batches = searching.search(fanout(views, shards), request)
+    return [match for batch in batches for match in batch.matches()]

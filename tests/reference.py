@@ -79,3 +79,24 @@ def search(documents, phrase, threshold, analyzer="standard", lengths=None):
                     place = first, start, end, line, page
                     matches.append(Match(source, cleaned, value, *place, text[start:end]))
     return matches
+
+
+def passages(matches, length):
+    """The matches that no better one shares a word with, in order and then best first."""
+
+    def size(match):
+        return len(match.text.split(" "))
+
+    def rank(match):
+        return -match.score, match.source, match.word, abs(size(match) - length), size(match)
+
+    def overlap(one, other):
+        before = one.word + size(one) <= other.word or other.word + size(other) <= one.word
+        return one.source == other.source and not before
+
+    kept = [
+        match
+        for match in matches
+        if not any(overlap(match, other) and rank(other) < rank(match) for other in matches)
+    ]
+    return kept, sorted(kept, key=rank)

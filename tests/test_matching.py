@@ -1,3 +1,4 @@
+import contextlib
 import math
 import random
 import unicodedata
@@ -8,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine import search
+from fuzzy_engine import passages, search
 from fuzzy_protos.corpus import ANALYZER_NAMES
 from tests import engine, reference
 
@@ -45,14 +46,14 @@ def test_search_equals_the_reference(seed, analyzer, alphabet, sizes, length, se
     rng = random.Random(seed)
     documents = made_up(rng, alphabet, sizes)
     phrase = misquote(rng, documents, length, analyzer)
-    selections = engine.deal(documents, segments, analyzer)
+    views = engine.deal(documents, segments, analyzer)
     every = reference.search(documents, phrase, 0, analyzer)
     # Thresholds that some window meets exactly, and the least that it then misses.
     scores = sorted({match.score for match in every}, reverse=True)
     edges = scores[:3] + rng.sample(scores, min(len(scores), 2))
     for threshold in [0, 0.5, 0.75, 1, *edges, *(math.nextafter(edge, 1) for edge in edges)]:
         expected = [match for match in every if match.score >= threshold]
-        assert engine.search(selections, phrase, threshold) == expected
+        assert engine.search(views, phrase, threshold) == expected
 
 
 @pytest.mark.parametrize(("length", "bigrams"), [(18, 64), (40, 128), (2000, 256)])
@@ -84,13 +85,13 @@ def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide):
     rng = random.Random(seed)
     documents = made_up(rng, "abc", [rng.randrange(12) for _ in range(20)])
     hidden = frozenset(rng.sample(sorted(documents), 5) if hide else ())
-    selections = engine.deal(documents, 9, hidden=hidden)
+    views = engine.deal(documents, 9, hidden=hidden)
     live = {source: text for source, text in documents.items() if source not in hidden}
     expected = reference.search(live, "ab ca", 0.3)
     limits = {"PAGE_MATCHES": page, "FIRST_FETCH": page, "SLICE_WORDS": 9, "PAGE_BYTES": 20 * page}
     with mock.patch.multiple(search, **limits):
-        assert engine.search(selections, "ab ca", 0.3, shards=1) == expected
-        assert engine.search(selections, "ab ca", 0.3, shards=7) == expected
+        assert engine.search(views, "ab ca", 0.3, shards=1) == expected
+        assert engine.search(views, "ab ca", 0.3, shards=7) == expected
 
 
 @given(seed=st.integers(0, 10**6), context=st.sampled_from([1, 5, 600]))
@@ -127,9 +128,86 @@ def test_more_bigrams_than_sixteen_bits_can_number():
     syllables = [chr(code) for code in range(0xAC00, 0xAE00)]
     words = ["".join(rng.choices(syllables, k=30)) for _ in range(3_000)]
     documents = {"a": " ".join(words)}
-    selections = engine.deal(documents, 1)
-    assert len(selections[0].segment.bigram_keys) > 1 << 16
+    views = engine.deal(documents, 1)
+    assert len(engine.segment(views[0]).bigram_keys) > 1 << 16
     phrase = " ".join(words[-2:])[3:]
     expected = reference.search(documents, phrase, 0.4)
     assert expected
-    assert engine.search(selections, phrase, 0.4) == expected
+    assert engine.search(views, phrase, 0.4) == expected
+
+
+@given(
+    seed=st.integers(0, 10**6),
+    alphabet=st.sampled_from(["a", "ab", "abcdefgh"]),
+    length=st.sampled_from([1, 2, 4, 9]),
+    slack=st.sampled_from([None, 0, 1, 3]),
+    threshold=st.sampled_from([None, 0, 0.4, 0.7, 1]),
+    top=st.sampled_from([1, 3, 100]),
+    shards=st.integers(1, 7),
+    small_pages=st.booleans(),
+)
+def test_passages_slack_and_top_equal_the_reference(
+    seed, alphabet, length, slack, threshold, top, shards, small_pages
+):
+    rng = random.Random(seed)
+    documents = made_up(rng, alphabet, [rng.randrange(20) for _ in range(8)])
+    phrase = misquote(rng, documents, length, "standard")
+    length, reach = len(phrase.split()), slack or 0
+    lengths = range(max(length - reach, 1), length + reach + 1)
+    views = engine.deal(documents, 5)
+
+    def expect(default):
+        least = default if threshold is None else threshold
+        return reference.passages(
+            reference.search(documents, phrase, least, lengths=lengths), length
+        )
+
+    with contextlib.ExitStack() as patches:
+        if small_pages:
+            patches.enter_context(mock.patch.multiple(search, PAGE_MATCHES=2, FIRST_FETCH=1))
+            patches.enter_context(mock.patch.multiple(passages, SLICE_WORDS=11, PAGE_SECONDS=0))
+        found = engine.search(views, phrase, threshold, shards, passages=slack is None, slack=slack)
+        assert found == expect(0.75)[0]
+        assert (
+            engine.search(views, phrase, threshold, shards, top=top, slack=slack)
+            == expect(0)[1][:top]
+        )
+
+
+def test_top_raises_its_threshold_without_losing_a_passage():
+    rng = random.Random(5)
+    documents = made_up(rng, "abcdefgh", [9_000, 9_000, 9_000])
+    views = engine.deal(documents, 2)
+    for _ in range(5):
+        phrase = misquote(rng, documents, 5, "standard")
+        every = engine.search(views, phrase, 0, passages=True)
+        expected = sorted(every, key=lambda match: -match.score)[:10]
+        assert engine.search(views, phrase, None, 2, top=10) == expected
+
+
+@given(seed=st.integers(0, 10**6), length=st.sampled_from([1, 3, 9, 10, 25]))
+def test_exact_sequences_equal_the_reference(seed, length):
+    rng = random.Random(seed)
+    words = [rng.choice(["a", "ab", "a", "a", "a", "a"]) for _ in range(90)]
+    documents = {"x": " ".join(words[:40]), "y": " ".join(words[40:]), "z": " ".join(words)}
+    phrase = " ".join(words[(first := rng.randrange(60)) : first + length])
+    expected = [match for match in reference.search(documents, phrase, 1) if match.text == phrase]
+    with mock.patch.multiple(search, FIRST_FETCH=2, SLICE_WORDS=17):
+        assert engine.search(engine.deal(documents, 2), phrase, 1, sequence=True) == expected
+
+
+@pytest.mark.parametrize(
+    ("glob", "expected"),
+    [
+        ("*.md", ["a/c.md"]),
+        ("a", ["a/b.txt", "a/c.md"]),
+        ("b.txt", ["a/b.txt", "b.txt"]),
+        ("./b.txt", ["b.txt"]),
+        ("x [1].txt", ["x [1].txt"]),
+        ("http://site/docs/*", ["http://site/docs/d"]),
+    ],
+)
+def test_a_glob_chooses_sources(glob, expected):
+    names = ["a/b.txt", "a/c.md", "b.txt", "x [1].txt", "http://site/docs/d", "http://site/e"]
+    found = engine.search(engine.deal(dict.fromkeys(names, "fox"), 2), "fox", 1, source=glob)
+    assert [match.source for match in found] == expected

@@ -54,8 +54,8 @@ def test_kernels_and_analyzers_agree_on_names():
 
 
 def test_letters_places_decomposed_words_in_the_original():
-    selections = engine.deal({"a": "the cafe\u0301\u0316s cre\u0300me"}, 1, "letters")
-    found = engine.search(selections, "café s crème", 1)
+    views = engine.deal({"a": "the cafe\u0301\u0316s cre\u0300me"}, 1, "letters")
+    found = engine.search(views, "café s crème", 1)
     assert [(match.start, match.end) for match in found] == [(4, 18)]
 
 

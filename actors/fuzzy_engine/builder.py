@@ -14,6 +14,7 @@ from fuzzy_engine import match_kernels, text_kernels, tokenizer
 from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers, view_bytes
 from fuzzy_engine.documents import Document
+from fuzzy_engine.requests import SegmentPlace
 from fuzzy_engine.segment import TEXT_BLOCK, Segment
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
@@ -67,6 +68,11 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         block_starts=np.cumsum([0, *map(len, frames)]),
         block_positions=_positions(text, block_offsets),
     )
+
+
+def build_in_memory(documents: Iterable[Document], analyzer: Analyzer) -> SegmentPlace:
+    data = b"".join(build_segment(documents, analyzer).serialize())
+    return SegmentPlace("", 0, len(data), 0, data)
 
 
 def _positions(text: Bytes, offsets: Integers) -> Integers:

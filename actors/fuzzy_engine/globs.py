@@ -18,3 +18,13 @@ def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
         return GitIgnoreSpec.from_lines(lines).match_file
     except ValueError as error:
         raise InvalidInputError(f"a glob is malformed: {error}") from error
+
+
+def source_matcher(glob: str) -> Callable[[str], bool]:
+    """As `glob_matcher`, for sources: these may be URLs, and may be given just as they are."""
+    if not re.search(r"[*?\[\\]|^\./", glob):
+        # Far quicker than a pattern, and a batch of quotes may claim a thousand sources.
+        name = f"/{glob.strip('/')}/"
+        return lambda source: name in f"/{source}/"
+    matches = glob_matcher([glob.replace("://", ":/")])
+    return lambda source: source == glob or matches(source.replace("://", ":/"))

@@ -362,9 +362,12 @@ def find_windows(
     test = phrase, size, absent, bound
     found = document = held_start = held_end = total = 0
     stop = min(end, len(word_ids) - length + 1) if most_missed >= 0 else start
+    tile = ROWS // 2
     while start < stop:
         first = start // BLOCK
-        tile_end = min((first // ROWS * ROWS + _TILE) * BLOCK, stop)
+        # Tiles start small, since the limit may be reached long before a large one ends.
+        tile = min(2 * tile, _TILE)
+        tile_end = min((first // ROWS * ROWS + tile) * BLOCK, stop)
         last = -(-tile_end // BLOCK)
         count = last - first
         if use_signatures:

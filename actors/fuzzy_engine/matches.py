@@ -1,15 +1,20 @@
 """Turns windows into the matches that users see."""
 
 from collections import Counter
+from collections.abc import Sequence
 
 import numpy as np
 
 from fuzzy_engine import text_kernels
 from fuzzy_engine.arrays import Integers
+from fuzzy_engine.requests import Hit, Read
 from fuzzy_engine.segment import BYTE, CHARACTER, LINE, PAGE, Segment
+from fuzzy_engine.selection import Selection
 from fuzzy_engine.stored_text import StoredText
 from fuzzy_engine.windows import Windows
-from fuzzy_protos.results import MatchBatch
+from fuzzy_protos.results import Match, MatchBatch
+
+NO_BUDGET = 1 << 60
 
 # However long the words or the gaps between them, context stays short.
 _CONTEXT_BYTES_PER_WORD = 40
@@ -37,6 +42,23 @@ def describe_windows(
     runs = Counter(documents[:count].tolist())
     sources = [segment.sources[document] for document in runs]
     return batch._replace(sources=sources, counts=list(runs.values()), text=text[:count])
+
+
+def read_hits(selections: Sequence[Selection], request: Read) -> dict[Hit, Match]:
+    found: dict[Hit, Match] = {}
+    for selection in selections:
+        bounds, own = selection.segment.document_starts, []
+        for hit in request.hits:
+            if (document := selection.find(hit.source)) is not None:
+                start = int(bounds[document]) + hit.word
+                end = min(start + hit.length, int(bounds[document + 1]))
+                own += [(start, end, hit.score, hit)] * (start < end)
+        if own:
+            *columns, hits = zip(*sorted(own), strict=True)
+            windows = Windows(*map(np.array, columns))
+            batch = describe_windows(selection.segment, windows, NO_BUDGET, context=request.context)
+            found.update(zip(hits, batch.matches(), strict=True))
+    return found
 
 
 def _locate(

@@ -9,18 +9,19 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import MatchBatch
+from fuzzy_protos.results import Match, MatchBatch
 
 Answer = TypeVar("Answer")
 
 
 class SegmentPlace(NamedTuple):
-    """Where a segment is saved."""
+    """Where a segment is saved; or, for one that never is, its bytes."""
 
     path: str
     offset: int
     size: int
     checksum: int
+    data: bytes = b""
 
 
 class SegmentView(NamedTuple):
@@ -28,6 +29,13 @@ class SegmentView(NamedTuple):
 
     place: SegmentPlace
     hidden: frozenset[str] = frozenset()
+
+
+class Scope(NamedTuple):
+    """The documents of `views` that match all of `globs`."""
+
+    views: tuple[SegmentView, ...] = ()
+    globs: tuple[str, ...] = ()
 
 
 class Cursor(NamedTuple):
@@ -42,6 +50,24 @@ class Page(NamedTuple):
     resume: Cursor | None
 
 
+class Hit(NamedTuple):
+    """A run of a document's words."""
+
+    source: str
+    word: int
+    length: int
+    score: float = 0.0
+
+    def rank(self) -> tuple[float, str, int]:
+        """Sorts passages best first. No two start at one word, so this is a total order."""
+        return -self.score, self.source, self.word
+
+
+class BestPage(NamedTuple):
+    hits: list[Hit]
+    resume: tuple[int, int] | None  # a segment of the scope, and a word of it
+
+
 class Request(Generic[Answer]):
     pass
 
@@ -54,25 +80,52 @@ class Hold(Request[list[SegmentPlace]]):
 
 
 @dataclass(frozen=True)
+class Within(Request[list[Answer]]):
+    """Answer each of `requests`, which are of the kinds below, for the documents of `scope`."""
+
+    scope: Scope
+    requests: Sequence[Request[Answer]]
+
+
+@dataclass(frozen=True)
 class Count(Request[tuple[int, int]]):
     """How many documents and words there are."""
-
-    views: tuple[SegmentView, ...]
 
 
 @dataclass(frozen=True)
 class Search(Request[Page]):
-    """The next page of matches. `words` are the query's phrase, cleaned."""
+    """The next page of matches for the query's phrase, cleaned to `words`.
 
-    views: tuple[SegmentView, ...]
+    With `sequence`, only windows of those very words match.
+    """
+
     query: Query
     words: list[str]
-    cursor: Cursor
+    cursor: Cursor = Cursor()  # noqa: RUF009 - it is immutable
+    sequence: bool = False
+
+
+@dataclass(frozen=True)
+class Best(Request[BestPage]):
+    """The `count` best passages in the next part of the scope."""
+
+    words: list[str]
+    threshold: float
+    count: int
+    slack: int = 0
+    position: tuple[int, int] = (0, 0)
+
+
+@dataclass(frozen=True)
+class Read(Request[dict[Hit, Match]]):
+    """Matches for those of `hits` that the scope holds, cut short at their documents' ends."""
+
+    hits: Sequence[Hit]
+    context: int = 0
 
 
 @dataclass(frozen=True)
 class FindRecords(Request[list[str]]):
     """Which of `sources` name a record."""
 
-    views: tuple[SegmentView, ...]
     sources: Sequence[str]

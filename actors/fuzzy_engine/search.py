@@ -2,38 +2,46 @@
 
 import time
 from collections.abc import Sequence
+from itertools import compress
 
-from fuzzy_engine.matches import describe_windows
+from fuzzy_engine.matches import NO_BUDGET, describe_windows
 from fuzzy_engine.merge import merge_pages
+from fuzzy_engine.passages import find_passages
 from fuzzy_engine.requests import Cursor, Page, Search
 from fuzzy_engine.selection import Selection
-from fuzzy_engine.windows import Phrase, find_windows
+from fuzzy_engine.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
 from fuzzy_protos.results import MatchBatch, Run
 
-# A page ends at the first of these limits. They bound memory, and how long it takes to cancel.
+# A page ends at the first of these, or in time. They bound memory, and the wait to cancel.
 PAGE_MATCHES = 16_384
 PAGE_BYTES = 1 << 19
-PAGE_SECONDS = 0.1
-# A kernel cannot be interrupted, so one call scans at most this many words.
-SLICE_WORDS = 3_000_000
 # What a segment finds beyond the page's end is wasted, so each starts with little and doubles.
 FIRST_FETCH = 512
 # Each match may need a block of text of its own.
 _MOST_LOCATED = 4_096
+# An exact sequence is found through this many of its words.
+_PROBE_WORDS = 9
 
 
 def search_page(selections: Sequence[Selection], request: Search) -> Page:
-    query, phrase = request.query, Phrase(request.words)
+    query = request.query
+    phrase = Phrase(request.words)
     limits = [FIRST_FETCH] * len(selections)
     most = PAGE_MATCHES if query.text_only else _MOST_LOCATED
 
+    def find(selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
+        if request.sequence:
+            return _find_sequence(selection, request.words, start, limit)
+        if query.passages or query.slack is not None:
+            return find_passages(
+                selection, phrase, query.least_score, query.slack or 0, start, limit
+            )
+        end = min(start + SLICE_WORDS, selection.end)
+        return find_windows(selection, phrase, query.least_score, phrase.length, start, end, limit)
+
     def fetch(index: int, cursor: Cursor) -> Page:
         selection = selections[index]
-        start = selection.position(cursor)
-        end = min(start + SLICE_WORDS, selection.end)
-        windows, stop = find_windows(
-            selection, phrase, query.least_score, phrase.length, start, end, limits[index]
-        )
+        windows, stop = find(selection, selection.position(cursor), limits[index])
         limits[index] = min(limits[index] * 2, most)
         batch = describe_windows(
             selection.segment, windows, PAGE_BYTES, text_only=query.text_only, context=query.context
@@ -53,6 +61,27 @@ def search_page(selections: Sequence[Selection], request: Search) -> Page:
         if matches >= PAGE_MATCHES or size >= PAGE_BYTES or time.monotonic() > expiry:
             return Page(MatchBatch.join(runs), resume)
     return Page(MatchBatch.join(runs), None)
+
+
+def _find_sequence(
+    selection: Selection, words: list[str], start: int, limit: int
+) -> tuple[Windows, int]:
+    """Windows of just these words in just this order. Any part of one scores 1 against its own."""
+    offsets = range(0, max(len(words) - _PROBE_WORDS, 0) + 1, _PROBE_WORDS)
+    offset = max(offsets, key=lambda at: len("".join(set(words[at : at + _PROBE_WORDS]))))
+    probe = Phrase(words[offset : offset + _PROBE_WORDS])
+    end = min(start + SLICE_WORDS, selection.end)
+    found, stop = find_windows(
+        selection, probe, 1.0, probe.length, start + offset, end + offset, limit
+    )
+    starts = found.starts - offset
+    found = Windows(starts, starts + len(words), found.scores)
+    bounds = selection.segment.document_starts
+    following = bounds[bounds.searchsorted(starts, "right")]
+    found = found.take((found.ends <= following).nonzero()[0])
+    spelled = describe_windows(selection.segment, found, NO_BUDGET, text_only=True).text
+    same = compress(range(len(spelled)), map(" ".join(words).__eq__, spelled))
+    return found.take(list(same)), stop - offset
 
 
 def _characters(run: Run) -> int:

@@ -1,10 +1,11 @@
 """The documents of a segment that a request covers."""
 
 from bisect import bisect_left
-from collections.abc import Set
+from collections.abc import Sequence, Set
 
 import numpy as np
 
+from fuzzy_engine.globs import source_matcher
 from fuzzy_engine.requests import Cursor
 from fuzzy_engine.segment import Segment
 
@@ -12,7 +13,9 @@ from fuzzy_engine.segment import Segment
 class Selection:
     """Converts between cursors and word positions in the segment, passing over what is hidden."""
 
-    def __init__(self, segment: Segment, hidden: Set[str] = frozenset()) -> None:
+    def __init__(
+        self, segment: Segment, hidden: Set[str] = frozenset(), globs: Sequence[str] = ()
+    ) -> None:
         self.segment = segment
         self.flags = np.ones(len(segment.sources), np.uint8)
         for name in hidden:
@@ -21,6 +24,10 @@ class Selection:
             for document in range(first, bisect_left(segment.sources, name + "$", first)):
                 if segment.origin(document) == name:
                     self.flags[document] = 0
+        for matches in map(source_matcher, globs):
+            for document in self.flags.nonzero()[0].tolist():
+                source, origin = segment.sources[document], segment.origin(document)
+                self.flags[document] = matches(source) or (origin != source and matches(origin))
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
         self._worded = np.flatnonzero(lengths)
@@ -28,11 +35,16 @@ class Selection:
         self._ends = segment.document_starts[self._worded + 1]
         self.end = int(self._ends[-1]) if self.words else 0
 
-    def holds_record(self, source: str) -> bool:
+    def find(self, source: str) -> int | None:
+        """The selected document of that source."""
         sources = self.segment.sources
         document = bisect_left(sources, source)
         found = sources[document : document + 1] == [source] and self.flags[document]
-        return bool(found) and self.segment.origin(document) != source
+        return document if found else None
+
+    def holds_record(self, source: str) -> bool:
+        document = self.find(source)
+        return document is not None and self.segment.origin(document) != source
 
     def position(self, cursor: Cursor) -> int:
         """The first position that is not before `cursor`."""

@@ -1,18 +1,41 @@
 """A set of segments in one process, and the requests that it answers."""
 
 import contextlib
+from collections.abc import Callable, Sequence
+from functools import lru_cache
 from typing import Any
 
 from fuzzy_engine import packs, requests
 from fuzzy_engine.analyzers import ANALYZERS
-from fuzzy_engine.builder import build_segment
+from fuzzy_engine.builder import build_in_memory
 from fuzzy_engine.documents import Document
-from fuzzy_engine.requests import Answer, Cursor, Request, SegmentPlace, SegmentView
+from fuzzy_engine.matches import read_hits
+from fuzzy_engine.passages import best_page
+from fuzzy_engine.requests import Answer, Request, Scope, SegmentPlace, SegmentView
 from fuzzy_engine.search import search_page
 from fuzzy_engine.segment import Segment
 from fuzzy_engine.selection import Selection
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.queries import Query
+
+_REMEMBERED_SCOPES = 16
+
+
+def _count(selections: Sequence[Selection], _request: requests.Count) -> tuple[int, int]:
+    return sum(each.documents for each in selections), sum(each.words for each in selections)
+
+
+def _find_records(selections: Sequence[Selection], request: requests.FindRecords) -> list[str]:
+    return [name for name in request.sources if any(each.holds_record(name) for each in selections)]
+
+
+_HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
+    requests.Search: search_page,
+    requests.Best: best_page,
+    requests.Read: read_hits,
+    requests.Count: _count,
+    requests.FindRecords: _find_records,
+}
 
 
 class Shard:
@@ -20,53 +43,39 @@ class Shard:
 
     def __init__(self) -> None:
         self._segments: dict[SegmentPlace, Segment] = {}
-        self._selections: dict[SegmentView, Selection] = {}
+        self._select = lru_cache(_REMEMBERED_SCOPES)(self._selections)
 
     def answer(self, request: Request[Answer]) -> Answer:
         answer: Any
-        match request:
-            case requests.Search():
-                answer = search_page(self._select(request.views), request)
-            case requests.Count():
-                selections = self._select(request.views)
-                answer = (
-                    sum(selection.documents for selection in selections),
-                    sum(selection.words for selection in selections),
-                )
-            case requests.FindRecords():
-                selections = self._select(request.views)
-                answer = [
-                    source
-                    for source in request.sources
-                    if any(selection.holds_record(source) for selection in selections)
-                ]
-            case requests.Hold():
-                answer = self._hold(request.places)
+        if isinstance(request, requests.Hold):
+            answer = self._hold(request.places)
+        else:
+            assert isinstance(request, requests.Within)
+            selections = self._select(request.scope)
+            answer = [_HANDLERS[type(each)](selections, each) for each in request.requests]
         return answer  # type: ignore[no-any-return]
 
     def _hold(self, places: frozenset[SegmentPlace]) -> list[SegmentPlace]:
         segments = {place: self._segments[place] for place in places & self._segments.keys()}
         for place in places - segments.keys():
             with contextlib.suppress(packs.DamagedPackError):
-                segments[place] = Segment.view(packs.read_segment(place))
+                segments[place] = Segment.view(place.data or packs.read_segment(place))
                 segments[place].prepare()
         self._segments = segments
-        selections = self._selections.copy()
-        self._selections = {view: each for view, each in selections.items() if view.place in places}
+        self._select.cache_clear()
         return list(places - segments.keys())
 
-    def _select(self, views: tuple[SegmentView, ...]) -> list[Selection]:
-        known, segments = self._selections, self._segments
-        for view in views:
-            if view.place not in segments:
-                raise UnavailableError("the corpus changed in mid-answer; ask again")
-            if view not in known:
-                known[view] = Selection(segments[view.place], view.hidden)
-        return [known[view] for view in views]
+    def _selections(self, scope: Scope) -> list[Selection]:
+        segments = self._segments
+        if any(view.place not in segments for view in scope.views):
+            raise UnavailableError("the corpus changed in mid-answer; ask again")
+        return [Selection(segments[place], hidden, scope.globs) for place, hidden in scope.views]
 
 
 def warm_up() -> None:
     """Compile or load every kernel that a query uses, with the types that it will use."""
-    built = build_segment([Document("sample", "warm words")], ANALYZERS["standard"])
-    selection = Selection(Segment.view(b"".join(built.serialize())))
-    search_page([selection], requests.Search((), Query("warm"), ["warm"], Cursor()))
+    place = build_in_memory([Document("sample", "warm words")], ANALYZERS["standard"])
+    shard = Shard()
+    shard.answer(requests.Hold(frozenset([place])))
+    samples: list[Request[Any]] = [requests.Search(Query("warm", passages=True), ["warm"])]
+    shard.answer(requests.Within(Scope((SegmentView(place),)), samples))

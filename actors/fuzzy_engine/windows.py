@@ -11,6 +11,11 @@ from fuzzy_engine.arrays import Floats, Integers
 from fuzzy_engine.selection import Selection
 from fuzzy_engine.text_kernels import CODE_POINT_BITS
 
+# A kernel cannot be interrupted, so one call scans at most this many words.
+SLICE_WORDS = 3_000_000
+# After this long, a shard answers with what it has and says where to resume.
+PAGE_SECONDS = 0.1
+
 
 class Windows(NamedTuple):
     """Half-open ranges of a segment's words, and their scores."""
@@ -19,7 +24,7 @@ class Windows(NamedTuple):
     ends: Integers
     scores: Floats
 
-    def take(self, which: slice | Integers) -> "Windows":
+    def take(self, which: slice | Integers | list[int]) -> "Windows":
         return Windows(self.starts[which], self.ends[which], self.scores[which])
 
 

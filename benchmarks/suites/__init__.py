@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.report import Table
-from benchmarks.suites import command, index, local, scale, search, stream
+from benchmarks.suites import command, index, local, quotes, reuse, scale, search, stream, top
 from benchmarks.workload import Workload
 
 SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
@@ -11,6 +11,9 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "index": index.run,
     "command": command.run,
     "stream": stream.run,
+    "top": top.run,
+    "quotes": quotes.run,
+    "reuse": reuse.run,
     "local": local.run,
     "scale": scale.run,
 }

@@ -4,8 +4,16 @@ from collections.abc import Generator, Iterable
 from typing import Protocol, TypeVar
 
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
-from fuzzy_protos.results import Change, MatchBatch, Status
+from fuzzy_protos.queries import (
+    Query,
+    QueryList,
+    QuoteCheck,
+    Removal,
+    ReuseRequest,
+    StatusRequest,
+    Upload,
+)
+from fuzzy_protos.results import Change, MatchBatch, QueryResult, ReuseUpdate, Status, Verification
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 50051
 
@@ -16,6 +24,12 @@ Stream = Generator[T, None, None]
 
 class Backend(Protocol):
     def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]: ...
+
+    def search_many(self, batch: QueryList, deadline: Deadline) -> Stream[QueryResult]: ...
+
+    def verify(self, checks: Iterable[QuoteCheck], deadline: Deadline) -> Stream[Verification]: ...
+
+    def reuse(self, request: ReuseRequest, deadline: Deadline) -> Stream[ReuseUpdate]: ...
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status: ...
 

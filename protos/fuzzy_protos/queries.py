@@ -9,6 +9,11 @@ DEFAULT_THRESHOLD = 0.75
 MOST_PHRASE_WORDS = 2_000
 MOST_PHRASE_CHARACTERS = 100_000
 MOST_CONTEXT_WORDS = 1_000
+MOST_SLACK = 20
+MOST_TOP = 10_000
+DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
+DEFAULT_REUSE_WORDS = 12
+MOST_REUSE_CHARACTERS = 8_000_000
 MOST_SOURCE_CHARACTERS = 8_192
 
 
@@ -18,22 +23,67 @@ class Query:
     threshold: float | None = None
     text_only: bool = False
     context: int = 0
+    passages: bool = False
+    slack: int | None = None
+    top: int | None = None
+    source: str = ""
 
     def __post_init__(self) -> None:
         check_text("phrase", self.phrase, MOST_PHRASE_CHARACTERS)
         check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
+        check_range("slack", self.slack, 0, MOST_SLACK)
+        check_range("top", self.top, 1, MOST_TOP)
+        check_glob(self.source)
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             hint = f". Did you mean {self.threshold / 100:g}?" if 2 <= self.threshold <= 100 else ""
             raise InvalidInputError(f"threshold is {self.threshold:g}; it runs from 0 to 1{hint}")
 
     @property
     def least_score(self) -> float:
-        return DEFAULT_THRESHOLD if self.threshold is None else float(self.threshold)
+        if self.threshold is None:
+            return 0.0 if self.top else DEFAULT_THRESHOLD
+        return float(self.threshold)
+
+
+@dataclass(frozen=True)
+class QueryList:
+    queries: Sequence[Query]
+
+
+@dataclass(frozen=True)
+class QuoteCheck:
+    """A fault in `text` is reported in that quote's answer, so that it stops no other."""
+
+    id: str
+    text: str
+    claimed: str = ""
+    source: str = ""
+    max_gap: int | None = None
+
+    def __post_init__(self) -> None:
+        check_range("the longest gap", self.max_gap, 0, MOST_GAP_WORDS)
+        check_glob(self.source)
+
+
+@dataclass(frozen=True)
+class ReuseRequest:
+    text: str
+    name: str = ""
+    source: str = ""
+    min_words: int | None = None
+
+    def __post_init__(self) -> None:
+        check_text("text", self.text, MOST_REUSE_CHARACTERS)
+        check_range("the fewest words", self.min_words, 8, 1_000)
+        check_glob(self.source)
 
 
 @dataclass(frozen=True)
 class StatusRequest:
-    pass
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        check_glob(self.source)
 
 
 @dataclass(frozen=True)
@@ -57,8 +107,8 @@ class Removal:
             check_text("source", source, MOST_SOURCE_CHARACTERS)
 
 
-def check_range(name: str, value: int, least: int, most: int) -> None:
-    if not least <= value <= most:
+def check_range(name: str, value: int | None, least: int, most: int) -> None:
+    if value is not None and not least <= value <= most:
         raise InvalidInputError(f"{name} is {value}; it runs from {least} to {most:,}")
 
 
@@ -71,3 +121,8 @@ def check_text(name: str, text: str, most: int) -> None:
         text.encode()
     except UnicodeEncodeError as error:
         raise InvalidInputError(f"the {name} is not valid UTF-8") from error
+
+
+def check_glob(glob: str) -> None:
+    if glob:
+        check_text("source", glob, MOST_SOURCE_CHARACTERS)

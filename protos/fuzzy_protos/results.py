@@ -1,6 +1,7 @@
 """Answers. `v1/fuzzygrid.proto` describes their fields."""
 
 from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import is_dataclass
 from itertools import accumulate, chain, repeat
 from typing import Any, Literal, NamedTuple
 
@@ -78,6 +79,56 @@ class MatchBatch(NamedTuple):
         return self.join(run for run in clipped if run.start < run.end)
 
 
+class QueryResult(NamedTuple):
+    query: int
+    matches: MatchBatch | None = None
+    error: str = ""
+
+
+DifferenceKind = Literal[
+    "number", "negation", "omission", "addition", "spelling", "wording", "editorial"
+]
+
+
+class Difference(NamedTuple):
+    kind: DifferenceKind
+    quote: str
+    source: str
+    quote_start: int
+    quote_end: int
+    start: int
+    end: int
+
+
+class Verification(NamedTuple):
+    id: str
+    verdict: Literal["verbatim", "altered", "not_found", "error"]
+    match: Match | None = None
+    changes: Sequence[Difference] = ()
+    gaps: Sequence[str] = ()
+    exact: bool = False
+    occurrences: int = 0
+    weak: bool = False
+    attribution: Literal["", "claimed", "elsewhere", "unknown_source"] = ""
+    quote: str = ""
+    error: str = ""
+
+
+class SharedPassage(NamedTuple):
+    start: int
+    end: int
+    match: Match
+    coverage: float = 0.0
+    boilerplate: bool = False
+
+
+class ReuseUpdate(NamedTuple):
+    done: int
+    total: int
+    passages: Sequence[SharedPassage] = ()
+    itself: Sequence[str] = ()
+
+
 class Skipped(NamedTuple):
     source: str
     reason: str
@@ -112,9 +163,11 @@ class Change(NamedTuple):
 
 
 def as_record(value: Any) -> Any:
-    """An answer as nested dictionaries and lists."""
-    if hasattr(value, "_fields"):
-        return {name: as_record(item) for name, item in zip(value._fields, value, strict=True)}
-    if isinstance(value, list | tuple) and value and hasattr(value[0], "_fields"):
-        return [as_record(item) for item in value]
+    """A request or an answer as nested dictionaries and lists."""
+    if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
+        nested = value and not isinstance(value[0], str | int | float)
+        return [as_record(item) for item in value] if nested else value
+    if hasattr(value, "_fields") or is_dataclass(value):
+        fields = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
+        return {name: as_record(item) for name, item in fields.items()}
     return value

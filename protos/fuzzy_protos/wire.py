@@ -1,6 +1,5 @@
 """Converts between the plain types and the protobuf messages of the same names and fields."""
 
-from dataclasses import is_dataclass
 from typing import Any
 
 from google.protobuf.message import Message
@@ -17,7 +16,7 @@ _PLAIN_TYPES = vars(queries) | vars(results)
 
 
 def to_message(value: Any) -> Any:
-    fields = vars(value) if is_dataclass(value) else results.as_record(value)
+    fields = results.as_record(value)
     return getattr(fuzzygrid_pb2, type(value).__name__)(**fields)
 
 

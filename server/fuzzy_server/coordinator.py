@@ -1,38 +1,40 @@
-"""Every command, as a fan-out to the shards. gRPC and `--dir` are thin adapters on this."""
+"""Every command. gRPC and `--dir` are thin adapters on this.
+
+Modules that only some commands need are imported when they are first called.
+"""
 
 import contextlib
-from collections.abc import Callable, Iterable
+from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain
+from typing import Self
 
-from fuzzy_engine import requests
 from fuzzy_engine.analyzers import ANALYZERS
 from fuzzy_engine.local_shards import LocalShards
-from fuzzy_engine.merge import merge_pages
-from fuzzy_engine.requests import Answer, Cursor, Page, Request, SegmentView
-from fuzzy_engine.shards import Reply, Shards
+from fuzzy_engine.requests import Count, FindRecords, Scope, Search, Within
+from fuzzy_engine.shards import Shards
+from fuzzy_protos import queries, results
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.corpus import Corpus
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError, UnavailableError
-from fuzzy_protos.queries import MOST_PHRASE_WORDS, Query, Removal, StatusRequest, Upload
-from fuzzy_protos.results import Change, MatchBatch, Status
+from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.terminal import ProgressReport, no_progress
+from fuzzy_server import searching
+from fuzzy_server.fanout import Fanout
 from fuzzy_server.library import Library
-from fuzzy_server.manifests import Manifest
 from fuzzy_server.store import Store
 
 
 class Coordinator:
     def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
+        self.library = Library(corpus, shards, store)
         self._analyzer = ANALYZERS[corpus.analyzer]
         self._shards = shards
-        self.library = Library(corpus, shards, store)
         self._manifests = self.library.manifests
 
     @classmethod
     def local(
         cls, corpus: Corpus, progress: ProgressReport = no_progress, shards: int | None = None
-    ) -> "Coordinator":
+    ) -> Self:
         """A loaded coordinator whose shards are threads of this process."""
         coordinator = cls(corpus, LocalShards(shards))
         try:
@@ -42,47 +44,63 @@ class Coordinator:
             raise
         return coordinator
 
-    def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]:
-        words = self._words(query.phrase)
-        with self._manifests.pin(deadline) as manifest:
-            shards = list(manifest.views)
+    @classmethod
+    def in_memory(
+        cls, texts: Mapping[str, str], analyzer: str = Corpus.analyzer, shards: int | None = None
+    ) -> Self:
+        """As `local`, for texts by source. It touches no file."""
+        coordinator = cls(Corpus(analyzer=analyzer), LocalShards(shards))
+        coordinator.library.open_texts(texts)
+        return coordinator
 
-            def ask(shard: int, cursor: Cursor) -> Reply[Page]:
-                request = requests.Search(manifest.views[shard], query, words, cursor)
-                return self._shards.send(shard, request)
+    def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
+        request = Search(query, searching.phrase_words(self._analyzer, query.phrase))
+        with self._fanout(deadline) as fanout:
+            yield from searching.search(fanout, request)
 
-            # Each shard works one page ahead of the reader and no further.
-            ahead = [ask(shard, Cursor()) for shard in shards]
+    def search_many(
+        self, batch: queries.QueryList, deadline: Deadline
+    ) -> Stream[results.QueryResult]:
+        with self._fanout(deadline) as fanout:
+            yield from searching.search_many(fanout, self._analyzer, batch.queries)
 
-            def fetch(index: int, _cursor: Cursor) -> Page:
-                deadline.check()
-                manifest.check()
-                page = ahead[index].wait(deadline)
-                if page.resume:
-                    ahead[index] = ask(shards[index], page.resume)
-                return page
+    def verify(
+        self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
+    ) -> Stream[results.Verification]:
+        from fuzzy_server.pipeline import map_in_order
+        from fuzzy_server.quotes.verify import verify_quote
 
-            try:
-                for runs, _ in merge_pages([Cursor()] * len(shards), fetch):
-                    if runs:
-                        yield MatchBatch.join(runs)
-            finally:
-                for reply in ahead:
-                    reply.cancel()
+        def verify_one(check: queries.QuoteCheck) -> results.Verification:
+            # A batch may stay open for days, so each quote sees the corpus as it then is.
+            with self._fanout(deadline) as fanout:
+                return verify_quote(fanout.within(check.source), self._analyzer, check)
 
-    def status(self, _request: StatusRequest, deadline: Deadline) -> Status:
+        return map_in_order(verify_one, checks)
+
+    def reuse(
+        self, request: queries.ReuseRequest, deadline: Deadline
+    ) -> Stream[results.ReuseUpdate]:
+        from fuzzy_server.quotes.reuse import find_reuse
+
+        with self._fanout(deadline) as fanout:
+            yield from find_reuse(fanout.within(request.source), self._analyzer, request)
+
+    def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         if not self._manifests.opened.is_set():
-            return Status(0, 0, [], self._shards.status(), ready=False)
+            return results.Status(0, 0, [], self._shards.status(), ready=False)
         counts = []
+        globs = (request.source,) if request.source else ()
         with self._manifests.pin(deadline) as manifest:
             replies = [
-                self._shards.send(shard, requests.Count(manifest.views.get(shard, ())))
+                self._shards.send(
+                    shard, Within(Scope(manifest.views.get(shard, ()), globs), [Count()])
+                )
                 for shard in range(self._shards.count)
             ]
             for reply in replies:
                 with contextlib.suppress(UnavailableError):
-                    counts.append(reply.wait(deadline))
-        return Status(
+                    counts += reply.wait(deadline)
+        return results.Status(
             documents=sum(documents for documents, _ in counts),
             words=sum(words for _, words in counts),
             skipped=manifest.skipped,
@@ -90,21 +108,18 @@ class Coordinator:
             ready=len(counts) == len(replies),
         )
 
-    def add(self, uploads: Iterable[Upload], deadline: Deadline) -> Stream[Change]:
-        from fuzzy_server import updates  # loads the readers, which a search may not need
+    def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
+        from fuzzy_server import updates
 
         self._manifests.await_opening(deadline)
         yield from updates.add(self.library, self._shards, uploads)
 
-    def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]:
+    def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server import updates
 
-        possible = [source for source in removal.sources if "#" in source]
-        with self._manifests.pin(deadline) as manifest:
-            found = self._ask_all(
-                manifest, lambda own: requests.FindRecords(own, possible), deadline
-            )
-        yield from updates.remove(self.library, removal.sources, set(chain.from_iterable(found)))
+        with self._fanout(deadline) as fanout:
+            records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
+        yield from updates.remove(self.library, removal.sources, set(chain.from_iterable(records)))
 
     def ready(self) -> bool:
         """Whether every shard has a live replica."""
@@ -117,27 +132,7 @@ class Coordinator:
         self._shards.close()
         self.library.close()
 
-    def _ask_all(
-        self,
-        manifest: Manifest,
-        request: Callable[[tuple[SegmentView, ...]], Request[Answer]],
-        deadline: Deadline,
-    ) -> list[Answer]:
-        replies = [self._shards.send(shard, request(own)) for shard, own in manifest.views.items()]
-        try:
-            return [reply.wait(deadline) for reply in replies]
-        finally:
-            for reply in replies:
-                reply.cancel()
-
-    def _words(self, phrase: str) -> list[str]:
-        words = self._analyzer.words(phrase)
-        if not words:
-            raise InvalidInputError(
-                f"the phrase has no words: the {self._analyzer.name} analyzer finds none in it"
-            )
-        if len(words) > MOST_PHRASE_WORDS:
-            raise InvalidInputError(
-                f"the phrase has {len(words):,} words; the limit is {MOST_PHRASE_WORDS:,}"
-            )
-        return words
+    @contextlib.contextmanager
+    def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:
+        with self._manifests.pin(deadline) as manifest:
+            yield Fanout(self._shards, manifest, deadline)

@@ -158,7 +158,9 @@ class Index:
                 )
                 for group in planning.split(missing, _cost, target)
             ]
-            jobs.sort(key=lambda job: -len(job.files))  # the slowest first, so that all end together
+            jobs.sort(
+                key=lambda job: -len(job.files)
+            )  # the slowest first, so that all end together
             self._build(jobs, "Indexing", progress)
         self.live, self._files = self._claim(files)[0] if jobs else live, files
 

@@ -3,10 +3,12 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
 from fuzzy_engine import locations
+from fuzzy_engine.analyzers import ANALYZERS
+from fuzzy_engine.documents import Document
 from fuzzy_engine.jobs import Draft, InputFile
 from fuzzy_engine.listing import Listing, list_files
 from fuzzy_engine.machine import allow_open_files
@@ -72,6 +74,18 @@ class Library:
                 counted(count, "file or record", "files or records"),
                 "" if self._store else " --dir DIR",
             )
+
+    def open_texts(self, texts: Mapping[str, str]) -> None:
+        """Hold `texts`, by source, in memory only."""
+        from fuzzy_engine.builder import build_in_memory
+
+        documents = [Document(source, text) for source, text in texts.items()]
+        target = planning.pack_size(sum(map(len, texts.values())), self._shards.count)
+        groups = planning.split(documents, lambda document: len(document.text), target)
+        places = [build_in_memory(group, ANALYZERS[self._corpus.analyzer]) for group in groups]
+        manifest = Manifest(self._place(dict.fromkeys(places, frozenset())))
+        self._hold([manifest])
+        self.manifests.publish(manifest)
 
     def rescan(self) -> None:
         """Take in what has changed in the served folder."""
@@ -142,12 +156,7 @@ class Library:
 
     def _describe(self) -> Manifest:
         live = [each for index in self._indexes for each in index.live]
-        stale = {place: origins for pack, origins in live for place in pack.places}
-        assignment = planning.assign(stale, self._assignment, self._shards.count)
-        self._assignment |= assignment
-        views = defaultdict(list)
-        for place, shard in assignment.items():
-            views[shard].append(SegmentView(place, stale[place]))
+        views = self._place({place: origins for pack, origins in live for place in pack.places})
         skipped = self.listing.skipped + (self._store.damaged if self._store else [])
         skipped += [entry for each in live for entry in each.skipped()]
         skipped += [
@@ -155,8 +164,17 @@ class Library:
             for name, file in self._entries().items()
             if name in self.listing.files
         ]
-        by_shard = {shard: tuple(own) for shard, own in views.items()}
-        return Manifest(by_shard, sorted(skipped), [pack for pack, _ in live])
+        return Manifest(views, sorted(skipped), [pack for pack, _ in live])
+
+    def _place(
+        self, stale: dict[SegmentPlace, frozenset[str]]
+    ) -> dict[int, tuple[SegmentView, ...]]:
+        assignment = planning.assign(stale, self._assignment, self._shards.count)
+        self._assignment |= assignment
+        views = defaultdict(list)
+        for place, shard in assignment.items():
+            views[shard].append(SegmentView(place, stale[place]))
+        return {shard: tuple(own) for shard, own in views.items()}
 
     def _hold(self, manifests: Sequence[Manifest]) -> list[SegmentPlace]:
         held: list[set[SegmentPlace]] = [set() for _ in range(self._shards.count)]

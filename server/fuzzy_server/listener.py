@@ -8,12 +8,14 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import MOST_REUSE_CHARACTERS
 from fuzzy_protos.v1 import fuzzygrid_pb2_grpc
 from fuzzy_protos.wire import SERVICE
 from fuzzy_server.coordinator import Coordinator
 from fuzzy_server.service import FuzzyGridService
 
 _THREADS = 128
+_LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
 _DRAIN_SECONDS = 2.0
 
 
@@ -33,7 +35,7 @@ def claim_address(host: str, port: int) -> str:
 class Listener:
     def __init__(self, coordinator: Coordinator, ip: str, port: int) -> None:
         # Without this option a second server would share the port in silence.
-        options = [("grpc.so_reuseport", 0)]
+        options = [("grpc.so_reuseport", 0), ("grpc.max_receive_message_length", _LARGEST_REQUEST)]
         self._server = grpc.server(ThreadPoolExecutor(_THREADS, "grpc"), options=options)
         self._health = health.HealthServicer()
         self.set_ready(False)

@@ -2,14 +2,17 @@
 
 import contextlib
 import logging
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from typing import Any
 
 import grpc
+from google.protobuf.message import Message
+from grpc import ServicerContext as Context
 
+from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
-from fuzzy_protos.results import MatchBatch
+from fuzzy_protos.results import MatchBatch, QueryResult
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
 from fuzzy_server.coordinator import Coordinator
 
@@ -25,27 +28,41 @@ class FuzzyGridService:
     def __init__(self, coordinator: Coordinator) -> None:
         self._coordinator = coordinator
 
-    def Search(self, request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
-        with self._call(context) as deadline:
-            batches = self._coordinator.search(from_message(request), deadline)
-            with contextlib.closing(batches):
-                for batch in batches:
-                    yield from _messages(batch)
+    def Search(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream(self._coordinator.search, request, context)
 
-    def GetStatus(self, request: Any, context: grpc.ServicerContext) -> Any:
+    def SearchMany(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream(self._coordinator.search_many, request, context)
+
+    def Verify(self, requests: Any, context: Context) -> Iterator[Any]:
+        return self._stream(self._coordinator.verify, requests, context)
+
+    def Reuse(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream(self._coordinator.reuse, request, context)
+
+    def Add(self, requests: Any, context: Context) -> Iterator[Any]:
+        return self._stream(self._coordinator.add, requests, context)
+
+    def Remove(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream(self._coordinator.remove, request, context)
+
+    def GetStatus(self, request: Any, context: Context) -> Any:
         with self._call(context) as deadline:
             return to_message(self._coordinator.status(from_message(request), deadline))
 
-    def Add(self, requests: Any, context: grpc.ServicerContext) -> Iterator[Any]:
+    def _stream(
+        self, command: Callable[[Any, Deadline], Stream[Any]], request: Any, context: Context
+    ) -> Iterator[Any]:
+        """`request` is a message or a stream of them."""
         with self._call(context) as deadline:
-            yield from map(to_message, self._coordinator.add(map(from_message, requests), deadline))
-
-    def Remove(self, request: Any, context: grpc.ServicerContext) -> Iterator[Any]:
-        with self._call(context) as deadline:
-            yield from map(to_message, self._coordinator.remove(from_message(request), deadline))
+            single = isinstance(request, Message)
+            plain = from_message(request) if single else map(from_message, request)
+            with contextlib.closing(command(plain, deadline)) as answers:
+                for answer in answers:
+                    yield from _messages(answer)
 
     @contextlib.contextmanager
-    def _call(self, context: grpc.ServicerContext) -> Iterator[Deadline]:
+    def _call(self, context: Context) -> Iterator[Deadline]:
         """Gives a call its deadline, and turns its errors into statuses."""
         remaining = context.time_remaining()
         deadline = Deadline(remaining if remaining < _FOREVER_SECONDS else None)
@@ -61,16 +78,19 @@ class FuzzyGridService:
             _abort(context, FuzzyError("the server failed; its log has the cause"))
 
 
-def _abort(context: grpc.ServicerContext, error: FuzzyError) -> None:
+def _abort(context: Context, error: FuzzyError) -> None:
     context.set_trailing_metadata(((ERROR_MARK, "1"),))
     # Trailers are limited in size, and a message may quote the request.
     context.abort(grpc.StatusCode[error.status], str(error)[:600])
 
 
-def _messages(batch: MatchBatch) -> Iterator[Any]:
-    message, count = to_message(batch), len(batch.text)
-    if count == 1 or message.ByteSize() <= _LARGEST_MESSAGE:
+def _messages(answer: Any) -> Iterator[Any]:
+    """One message, or several if the answer has matches and would be too large."""
+    message = to_message(answer)
+    batch: Any = answer.matches if isinstance(answer, QueryResult) else answer
+    count = len(batch.text) if isinstance(batch, MatchBatch) else 0
+    if count < 2 or message.ByteSize() <= _LARGEST_MESSAGE:
         yield message
-    else:
-        yield from _messages(batch.part(0, count // 2))
-        yield from _messages(batch.part(count // 2, count))
+        return
+    for half in (batch.part(0, count // 2), batch.part(count // 2, count)):
+        yield from _messages(half if batch is answer else answer._replace(matches=half))

@@ -24,33 +24,51 @@ _sym_db = _symbol_database.Default()
 
 
 
-DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x66uzzy_protos/v1/fuzzygrid.proto\x12\x0c\x66uzzygrid.v1\"a\n\x05Query\x12\x0e\n\x06phrase\x18\x01 \x01(\t\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\ttext_only\x18\x03 \x01(\x08\x12\x0f\n\x07\x63ontext\x18\x04 \x01(\x05\x42\x0c\n\n_threshold\"\xc0\x01\n\nMatchBatch\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x03\x12\x0c\n\x04text\x18\x03 \x03(\t\x12\r\n\x05score\x18\x04 \x03(\x01\x12\x0c\n\x04word\x18\x05 \x03(\x03\x12\r\n\x05start\x18\x06 \x03(\x03\x12\x0b\n\x03\x65nd\x18\x07 \x03(\x03\x12\x0c\n\x04line\x18\x08 \x03(\x03\x12\x0c\n\x04page\x18\t \x03(\x03\x12\x0f\n\x07\x65xcerpt\x18\n \x03(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x0b \x03(\t\x12\r\n\x05\x61\x66ter\x18\x0c \x03(\t\"\x0f\n\rStatusRequest\"\x8c\x01\n\x06Status\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\r\n\x05words\x18\x02 \x01(\x03\x12&\n\x07skipped\x18\x03 \x03(\x0b\x32\x15.fuzzygrid.v1.Skipped\x12)\n\x06shards\x18\x04 \x03(\x0b\x32\x19.fuzzygrid.v1.ShardStatus\x12\r\n\x05ready\x18\x05 \x01(\x08\")\n\x07Skipped\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"<\n\x0bShardStatus\x12-\n\x08replicas\x18\x01 \x03(\x0b\x32\x1b.fuzzygrid.v1.ReplicaStatus\"9\n\rReplicaStatus\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\x03\x12\r\n\x05state\x18\x03 \x01(\t\"Y\n\x06Upload\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x12\n\nmedia_type\x18\x04 \x01(\t\x12\x0f\n\x07\x63harset\x18\x05 \x01(\t\"\x1a\n\x07Removal\x12\x0f\n\x07sources\x18\x01 \x03(\t\"L\n\x06\x43hange\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12\x11\n\tdocuments\x18\x03 \x01(\x03\x12\x0e\n\x06reason\x18\x04 \x01(\t2\xf6\x01\n\tFuzzyGrid\x12\x39\n\x06Search\x12\x13.fuzzygrid.v1.Query\x1a\x18.fuzzygrid.v1.MatchBatch0\x01\x12>\n\tGetStatus\x12\x1b.fuzzygrid.v1.StatusRequest\x1a\x14.fuzzygrid.v1.Status\x12\x35\n\x03\x41\x64\x64\x12\x14.fuzzygrid.v1.Upload\x1a\x14.fuzzygrid.v1.Change(\x01\x30\x01\x12\x37\n\x06Remove\x12\x15.fuzzygrid.v1.Removal\x1a\x14.fuzzygrid.v1.Change0\x01\x62\x06proto3')
+DESCRIPTOR = _descriptor_pool.Default().AddSerializedFile(b'\n\x1f\x66uzzy_protos/v1/fuzzygrid.proto\x12\x0c\x66uzzygrid.v1\"\xbb\x01\n\x05Query\x12\x0e\n\x06phrase\x18\x01 \x01(\t\x12\x16\n\tthreshold\x18\x02 \x01(\x01H\x00\x88\x01\x01\x12\x11\n\ttext_only\x18\x03 \x01(\x08\x12\x0f\n\x07\x63ontext\x18\x04 \x01(\x05\x12\x10\n\x08passages\x18\x05 \x01(\x08\x12\x12\n\x05slack\x18\x06 \x01(\x05H\x01\x88\x01\x01\x12\x10\n\x03top\x18\x07 \x01(\x05H\x02\x88\x01\x01\x12\x0e\n\x06source\x18\x08 \x01(\tB\x0c\n\n_thresholdB\x08\n\x06_slackB\x06\n\x04_top\"1\n\tQueryList\x12$\n\x07queries\x18\x01 \x03(\x0b\x32\x13.fuzzygrid.v1.Query\"V\n\x0bQueryResult\x12\r\n\x05query\x18\x01 \x01(\x05\x12)\n\x07matches\x18\x02 \x01(\x0b\x32\x18.fuzzygrid.v1.MatchBatch\x12\r\n\x05\x65rror\x18\x03 \x01(\t\"\xc0\x01\n\nMatchBatch\x12\x0f\n\x07sources\x18\x01 \x03(\t\x12\x0e\n\x06\x63ounts\x18\x02 \x03(\x03\x12\x0c\n\x04text\x18\x03 \x03(\t\x12\r\n\x05score\x18\x04 \x03(\x01\x12\x0c\n\x04word\x18\x05 \x03(\x03\x12\r\n\x05start\x18\x06 \x03(\x03\x12\x0b\n\x03\x65nd\x18\x07 \x03(\x03\x12\x0c\n\x04line\x18\x08 \x03(\x03\x12\x0c\n\x04page\x18\t \x03(\x03\x12\x0f\n\x07\x65xcerpt\x18\n \x03(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\x0b \x03(\t\x12\r\n\x05\x61\x66ter\x18\x0c \x03(\t\"\xaa\x01\n\x05Match\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\r\n\x05score\x18\x03 \x01(\x01\x12\x0c\n\x04word\x18\x04 \x01(\x03\x12\r\n\x05start\x18\x05 \x01(\x03\x12\x0b\n\x03\x65nd\x18\x06 \x01(\x03\x12\x0c\n\x04line\x18\x07 \x01(\x03\x12\x0c\n\x04page\x18\x08 \x01(\x03\x12\x0f\n\x07\x65xcerpt\x18\t \x01(\t\x12\x0e\n\x06\x62\x65\x66ore\x18\n \x01(\t\x12\r\n\x05\x61\x66ter\x18\x0b \x01(\t\"i\n\nQuoteCheck\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0c\n\x04text\x18\x02 \x01(\t\x12\x0f\n\x07\x63laimed\x18\x03 \x01(\t\x12\x0e\n\x06source\x18\x04 \x01(\t\x12\x14\n\x07max_gap\x18\x05 \x01(\x05H\x00\x88\x01\x01\x42\n\n\x08_max_gap\"\xed\x01\n\x0cVerification\x12\n\n\x02id\x18\x01 \x01(\t\x12\x0f\n\x07verdict\x18\x02 \x01(\t\x12\"\n\x05match\x18\x03 \x01(\x0b\x32\x13.fuzzygrid.v1.Match\x12)\n\x07\x63hanges\x18\x04 \x03(\x0b\x32\x18.fuzzygrid.v1.Difference\x12\x0c\n\x04gaps\x18\x05 \x03(\t\x12\r\n\x05\x65xact\x18\x06 \x01(\x08\x12\x13\n\x0boccurrences\x18\x07 \x01(\x03\x12\x0c\n\x04weak\x18\x08 \x01(\x08\x12\x13\n\x0b\x61ttribution\x18\t \x01(\t\x12\r\n\x05quote\x18\n \x01(\t\x12\r\n\x05\x65rror\x18\x0b \x01(\t\"}\n\nDifference\x12\x0c\n\x04kind\x18\x01 \x01(\t\x12\r\n\x05quote\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x13\n\x0bquote_start\x18\x04 \x01(\x03\x12\x11\n\tquote_end\x18\x05 \x01(\x03\x12\r\n\x05start\x18\x06 \x01(\x03\x12\x0b\n\x03\x65nd\x18\x07 \x01(\x03\"`\n\x0cReuseRequest\x12\x0c\n\x04text\x18\x01 \x01(\t\x12\x0c\n\x04name\x18\x02 \x01(\t\x12\x0e\n\x06source\x18\x03 \x01(\t\x12\x16\n\tmin_words\x18\x04 \x01(\x05H\x00\x88\x01\x01\x42\x0c\n\n_min_words\"i\n\x0bReuseUpdate\x12\x0c\n\x04\x64one\x18\x01 \x01(\x03\x12\r\n\x05total\x18\x02 \x01(\x03\x12-\n\x08passages\x18\x03 \x03(\x0b\x32\x1b.fuzzygrid.v1.SharedPassage\x12\x0e\n\x06itself\x18\x04 \x03(\t\"v\n\rSharedPassage\x12\r\n\x05start\x18\x01 \x01(\x03\x12\x0b\n\x03\x65nd\x18\x02 \x01(\x03\x12\"\n\x05match\x18\x03 \x01(\x0b\x32\x13.fuzzygrid.v1.Match\x12\x10\n\x08\x63overage\x18\x04 \x01(\x01\x12\x13\n\x0b\x62oilerplate\x18\x05 \x01(\x08\"\x1f\n\rStatusRequest\x12\x0e\n\x06source\x18\x01 \x01(\t\"\x8c\x01\n\x06Status\x12\x11\n\tdocuments\x18\x01 \x01(\x03\x12\r\n\x05words\x18\x02 \x01(\x03\x12&\n\x07skipped\x18\x03 \x03(\x0b\x32\x15.fuzzygrid.v1.Skipped\x12)\n\x06shards\x18\x04 \x03(\x0b\x32\x19.fuzzygrid.v1.ShardStatus\x12\r\n\x05ready\x18\x05 \x01(\x08\")\n\x07Skipped\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0e\n\x06reason\x18\x02 \x01(\t\"<\n\x0bShardStatus\x12-\n\x08replicas\x18\x01 \x03(\x0b\x32\x1b.fuzzygrid.v1.ReplicaStatus\"9\n\rReplicaStatus\x12\x0c\n\x04node\x18\x01 \x01(\t\x12\x0b\n\x03pid\x18\x02 \x01(\x03\x12\r\n\x05state\x18\x03 \x01(\t\"Y\n\x06Upload\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0c\n\x04\x64\x61ta\x18\x02 \x01(\x0c\x12\x0c\n\x04more\x18\x03 \x01(\x08\x12\x12\n\nmedia_type\x18\x04 \x01(\t\x12\x0f\n\x07\x63harset\x18\x05 \x01(\t\"\x1a\n\x07Removal\x12\x0f\n\x07sources\x18\x01 \x03(\t\"L\n\x06\x43hange\x12\x0e\n\x06source\x18\x01 \x01(\t\x12\x0f\n\x07outcome\x18\x02 \x01(\t\x12\x11\n\tdocuments\x18\x03 \x01(\x03\x12\x0e\n\x06reason\x18\x04 \x01(\t2\xc0\x03\n\tFuzzyGrid\x12\x39\n\x06Search\x12\x13.fuzzygrid.v1.Query\x1a\x18.fuzzygrid.v1.MatchBatch0\x01\x12\x42\n\nSearchMany\x12\x17.fuzzygrid.v1.QueryList\x1a\x19.fuzzygrid.v1.QueryResult0\x01\x12\x42\n\x06Verify\x12\x18.fuzzygrid.v1.QuoteCheck\x1a\x1a.fuzzygrid.v1.Verification(\x01\x30\x01\x12@\n\x05Reuse\x12\x1a.fuzzygrid.v1.ReuseRequest\x1a\x19.fuzzygrid.v1.ReuseUpdate0\x01\x12>\n\tGetStatus\x12\x1b.fuzzygrid.v1.StatusRequest\x1a\x14.fuzzygrid.v1.Status\x12\x35\n\x03\x41\x64\x64\x12\x14.fuzzygrid.v1.Upload\x1a\x14.fuzzygrid.v1.Change(\x01\x30\x01\x12\x37\n\x06Remove\x12\x15.fuzzygrid.v1.Removal\x1a\x14.fuzzygrid.v1.Change0\x01\x62\x06proto3')
 
 _globals = globals()
 _builder.BuildMessageAndEnumDescriptors(DESCRIPTOR, _globals)
 _builder.BuildTopDescriptorsAndMessages(DESCRIPTOR, 'fuzzy_protos.v1.fuzzygrid_pb2', _globals)
 if not _descriptor._USE_C_DESCRIPTORS:
   DESCRIPTOR._loaded_options = None
-  _globals['_QUERY']._serialized_start=49
-  _globals['_QUERY']._serialized_end=146
-  _globals['_MATCHBATCH']._serialized_start=149
-  _globals['_MATCHBATCH']._serialized_end=341
-  _globals['_STATUSREQUEST']._serialized_start=343
-  _globals['_STATUSREQUEST']._serialized_end=358
-  _globals['_STATUS']._serialized_start=361
-  _globals['_STATUS']._serialized_end=501
-  _globals['_SKIPPED']._serialized_start=503
-  _globals['_SKIPPED']._serialized_end=544
-  _globals['_SHARDSTATUS']._serialized_start=546
-  _globals['_SHARDSTATUS']._serialized_end=606
-  _globals['_REPLICASTATUS']._serialized_start=608
-  _globals['_REPLICASTATUS']._serialized_end=665
-  _globals['_UPLOAD']._serialized_start=667
-  _globals['_UPLOAD']._serialized_end=756
-  _globals['_REMOVAL']._serialized_start=758
-  _globals['_REMOVAL']._serialized_end=784
-  _globals['_CHANGE']._serialized_start=786
-  _globals['_CHANGE']._serialized_end=862
-  _globals['_FUZZYGRID']._serialized_start=865
-  _globals['_FUZZYGRID']._serialized_end=1111
+  _globals['_QUERY']._serialized_start=50
+  _globals['_QUERY']._serialized_end=237
+  _globals['_QUERYLIST']._serialized_start=239
+  _globals['_QUERYLIST']._serialized_end=288
+  _globals['_QUERYRESULT']._serialized_start=290
+  _globals['_QUERYRESULT']._serialized_end=376
+  _globals['_MATCHBATCH']._serialized_start=379
+  _globals['_MATCHBATCH']._serialized_end=571
+  _globals['_MATCH']._serialized_start=574
+  _globals['_MATCH']._serialized_end=744
+  _globals['_QUOTECHECK']._serialized_start=746
+  _globals['_QUOTECHECK']._serialized_end=851
+  _globals['_VERIFICATION']._serialized_start=854
+  _globals['_VERIFICATION']._serialized_end=1091
+  _globals['_DIFFERENCE']._serialized_start=1093
+  _globals['_DIFFERENCE']._serialized_end=1218
+  _globals['_REUSEREQUEST']._serialized_start=1220
+  _globals['_REUSEREQUEST']._serialized_end=1316
+  _globals['_REUSEUPDATE']._serialized_start=1318
+  _globals['_REUSEUPDATE']._serialized_end=1423
+  _globals['_SHAREDPASSAGE']._serialized_start=1425
+  _globals['_SHAREDPASSAGE']._serialized_end=1543
+  _globals['_STATUSREQUEST']._serialized_start=1545
+  _globals['_STATUSREQUEST']._serialized_end=1576
+  _globals['_STATUS']._serialized_start=1579
+  _globals['_STATUS']._serialized_end=1719
+  _globals['_SKIPPED']._serialized_start=1721
+  _globals['_SKIPPED']._serialized_end=1762
+  _globals['_SHARDSTATUS']._serialized_start=1764
+  _globals['_SHARDSTATUS']._serialized_end=1824
+  _globals['_REPLICASTATUS']._serialized_start=1826
+  _globals['_REPLICASTATUS']._serialized_end=1883
+  _globals['_UPLOAD']._serialized_start=1885
+  _globals['_UPLOAD']._serialized_end=1974
+  _globals['_REMOVAL']._serialized_start=1976
+  _globals['_REMOVAL']._serialized_end=2002
+  _globals['_CHANGE']._serialized_start=2004
+  _globals['_CHANGE']._serialized_end=2080
+  _globals['_FUZZYGRID']._serialized_start=2083
+  _globals['_FUZZYGRID']._serialized_end=2531
 # @@protoc_insertion_point(module_scope)

@@ -7,16 +7,40 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Query(_message.Message):
-    __slots__ = ("phrase", "threshold", "text_only", "context")
+    __slots__ = ("phrase", "threshold", "text_only", "context", "passages", "slack", "top", "source")
     PHRASE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     TEXT_ONLY_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    SLACK_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
     phrase: str
     threshold: float
     text_only: bool
     context: int
-    def __init__(self, phrase: _Optional[str] = ..., threshold: _Optional[float] = ..., text_only: _Optional[bool] = ..., context: _Optional[int] = ...) -> None: ...
+    passages: bool
+    slack: int
+    top: int
+    source: str
+    def __init__(self, phrase: _Optional[str] = ..., threshold: _Optional[float] = ..., text_only: _Optional[bool] = ..., context: _Optional[int] = ..., passages: _Optional[bool] = ..., slack: _Optional[int] = ..., top: _Optional[int] = ..., source: _Optional[str] = ...) -> None: ...
+
+class QueryList(_message.Message):
+    __slots__ = ("queries",)
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    queries: _containers.RepeatedCompositeFieldContainer[Query]
+    def __init__(self, queries: _Optional[_Iterable[_Union[Query, _Mapping]]] = ...) -> None: ...
+
+class QueryResult(_message.Message):
+    __slots__ = ("query", "matches", "error")
+    QUERY_FIELD_NUMBER: _ClassVar[int]
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    query: int
+    matches: MatchBatch
+    error: str
+    def __init__(self, query: _Optional[int] = ..., matches: _Optional[_Union[MatchBatch, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class MatchBatch(_message.Message):
     __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after")
@@ -46,9 +70,133 @@ class MatchBatch(_message.Message):
     after: _containers.RepeatedScalarFieldContainer[str]
     def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ...) -> None: ...
 
+class Match(_message.Message):
+    __slots__ = ("source", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    EXCERPT_FIELD_NUMBER: _ClassVar[int]
+    BEFORE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    text: str
+    score: float
+    word: int
+    start: int
+    end: int
+    line: int
+    page: int
+    excerpt: str
+    before: str
+    after: str
+    def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ...) -> None: ...
+
+class QuoteCheck(_message.Message):
+    __slots__ = ("id", "text", "claimed", "source", "max_gap")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    CLAIMED_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    MAX_GAP_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    text: str
+    claimed: str
+    source: str
+    max_gap: int
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ...) -> None: ...
+
+class Verification(_message.Message):
+    __slots__ = ("id", "verdict", "match", "changes", "gaps", "exact", "occurrences", "weak", "attribution", "quote", "error")
+    ID_FIELD_NUMBER: _ClassVar[int]
+    VERDICT_FIELD_NUMBER: _ClassVar[int]
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    GAPS_FIELD_NUMBER: _ClassVar[int]
+    EXACT_FIELD_NUMBER: _ClassVar[int]
+    OCCURRENCES_FIELD_NUMBER: _ClassVar[int]
+    WEAK_FIELD_NUMBER: _ClassVar[int]
+    ATTRIBUTION_FIELD_NUMBER: _ClassVar[int]
+    QUOTE_FIELD_NUMBER: _ClassVar[int]
+    ERROR_FIELD_NUMBER: _ClassVar[int]
+    id: str
+    verdict: str
+    match: Match
+    changes: _containers.RepeatedCompositeFieldContainer[Difference]
+    gaps: _containers.RepeatedScalarFieldContainer[str]
+    exact: bool
+    occurrences: int
+    weak: bool
+    attribution: str
+    quote: str
+    error: str
+    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[str] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., changes: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ..., gaps: _Optional[_Iterable[str]] = ..., exact: _Optional[bool] = ..., occurrences: _Optional[int] = ..., weak: _Optional[bool] = ..., attribution: _Optional[str] = ..., quote: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+
+class Difference(_message.Message):
+    __slots__ = ("kind", "quote", "source", "quote_start", "quote_end", "start", "end")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    QUOTE_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    QUOTE_START_FIELD_NUMBER: _ClassVar[int]
+    QUOTE_END_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    quote: str
+    source: str
+    quote_start: int
+    quote_end: int
+    start: int
+    end: int
+    def __init__(self, kind: _Optional[str] = ..., quote: _Optional[str] = ..., source: _Optional[str] = ..., quote_start: _Optional[int] = ..., quote_end: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
+
+class ReuseRequest(_message.Message):
+    __slots__ = ("text", "name", "source", "min_words")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    MIN_WORDS_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    name: str
+    source: str
+    min_words: int
+    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ...) -> None: ...
+
+class ReuseUpdate(_message.Message):
+    __slots__ = ("done", "total", "passages", "itself")
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    ITSELF_FIELD_NUMBER: _ClassVar[int]
+    done: int
+    total: int
+    passages: _containers.RepeatedCompositeFieldContainer[SharedPassage]
+    itself: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[SharedPassage, _Mapping]]] = ..., itself: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class SharedPassage(_message.Message):
+    __slots__ = ("start", "end", "match", "coverage", "boilerplate")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    COVERAGE_FIELD_NUMBER: _ClassVar[int]
+    BOILERPLATE_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    match: Match
+    coverage: float
+    boilerplate: bool
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ...) -> None: ...
+
 class StatusRequest(_message.Message):
-    __slots__ = ()
-    def __init__(self) -> None: ...
+    __slots__ = ("source",)
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    def __init__(self, source: _Optional[str] = ...) -> None: ...
 
 class Status(_message.Message):
     __slots__ = ("documents", "words", "skipped", "shards", "ready")

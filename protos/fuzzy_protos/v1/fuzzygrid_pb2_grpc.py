@@ -44,6 +44,21 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Query.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchBatch.FromString,
                 _registered_method=True)
+        self.SearchMany = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/SearchMany',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryList.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryResult.FromString,
+                _registered_method=True)
+        self.Verify = channel.stream_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Verify',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QuoteCheck.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Verification.FromString,
+                _registered_method=True)
+        self.Reuse = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Reuse',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.FromString,
+                _registered_method=True)
         self.GetStatus = channel.unary_unary(
                 '/fuzzygrid.v1.FuzzyGrid/GetStatus',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
@@ -71,6 +86,27 @@ class FuzzyGridServicer:
 
     def Search(self, request, context):
         """Streams every matching window, ordered by source (in code point order), then by position.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def SearchMany(self, request, context):
+        """Runs many searches, and streams their matches in the order of the queries.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Verify(self, request_iterator, context):
+        """Checks quotes against the corpus. Gives one answer for each, in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Reuse(self, request, context):
+        """Finds every passage that a text shares with the corpus.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -105,6 +141,21 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.Search,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Query.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchBatch.SerializeToString,
+            ),
+            'SearchMany': grpc.unary_stream_rpc_method_handler(
+                    servicer.SearchMany,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryList.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryResult.SerializeToString,
+            ),
+            'Verify': grpc.stream_stream_rpc_method_handler(
+                    servicer.Verify,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QuoteCheck.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Verification.SerializeToString,
+            ),
+            'Reuse': grpc.unary_stream_rpc_method_handler(
+                    servicer.Reuse,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.SerializeToString,
             ),
             'GetStatus': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStatus,
@@ -154,6 +205,87 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/Search',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Query.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchBatch.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def SearchMany(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/SearchMany',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryList.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Verify(request_iterator,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.stream_stream(
+            request_iterator,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Verify',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QuoteCheck.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Verification.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reuse(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Reuse',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.FromString,
             options,
             channel_credentials,
             insecure,

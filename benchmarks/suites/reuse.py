@@ -1,0 +1,57 @@
+"""How many misquoted passages `reuse` finds, once they are planted in an unrelated book."""
+
+import random
+from collections.abc import Iterator
+
+from benchmarks.measure import timed
+from benchmarks.outsider import choose_outsider
+from benchmarks.phrases import misquote
+from benchmarks.report import Table, duration, share
+from benchmarks.workload import Workload
+from fuzzy_client import Client
+
+PLANTED, WORDS_BETWEEN = 200, 150
+
+
+def run(workload: Workload) -> Iterator[Table]:
+    rng, outsider = random.Random(workload.seed), choose_outsider(workload)
+    corpus, rows = workload.corpus, []
+    with outsider.serve_the_rest(workload) as server, Client(server.address) as client:
+        for shortest, longest in ((20, 200), (20, 20)):
+            text, planted = "", []
+            for number in range(PLANTED):
+                text += " ".join(outsider.words[number * WORDS_BETWEEN :][:WORDS_BETWEEN]) + " "
+                length = rng.randint(shortest, longest)
+                document, word = corpus.place(length, rng, but=outsider.document)
+                passage = " ".join(misquote(corpus.words(document, word, length), rng))
+                source = corpus.paths[document].relative_to(corpus.folder).as_posix()
+                planted.append((len(text), len(text) + len(passage), source))
+                text += passage + " "
+            seconds, reported = timed(lambda: client.reuse(text))  # noqa: B023 - called at once
+            # Found: half of it or more, in its own source. Real: mostly within a planted one.
+            found = sum(
+                sum(_overlap(each, start, end) for each in reported if each.match.source == source)
+                >= (end - start) / 2
+                for start, end, source in planted
+            )
+            real = sum(
+                any(
+                    _overlap(each, start, end) >= (each.end - each.start) / 2
+                    for start, end, _ in planted
+                )
+                for each in reported
+            )
+            figures = share(found, PLANTED), share(real, len(reported)), f"{len(text.split()):,}"
+            rows.append([f"{shortest} to {longest}", *figures, duration(seconds)])
+    header = [
+        "Words a passage",
+        "Planted ones found",
+        "Reports that are real",
+        "Words in all",
+        "Time",
+    ]
+    yield Table("Reuse", header, rows)
+
+
+def _overlap(passage: tuple, start: int, end: int) -> int:
+    return max(min(passage[1], end) - max(passage[0], start), 0)

@@ -1,0 +1,129 @@
+"""One call's view of the shards: asks them all, and merges what they say."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fuzzy_engine.merge import merge_pages
+from fuzzy_engine.requests import (
+    Answer,
+    Best,
+    Count,
+    Cursor,
+    Hit,
+    Page,
+    Read,
+    Request,
+    Scope,
+    Search,
+    SegmentView,
+    Within,
+)
+from fuzzy_engine.shards import Reply, Shards
+from fuzzy_protos.backend import Stream
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_server.manifests import Manifest
+
+# Requests travel in groups, which saves round trips and still bounds a reply's size and time.
+_GROUP = 32
+
+
+@dataclass(frozen=True)
+class Fanout:
+    shards: Shards
+    manifest: Manifest
+    deadline: Deadline
+    globs: tuple[str, ...] = ()
+    hidden: frozenset[str] = frozenset()  # origins
+
+    def within(self, glob: str) -> "Fanout":
+        return replace(self, globs=(*self.globs, glob)) if glob else self
+
+    def ask(self, request: Request[Answer]) -> list[Answer]:
+        """Each shard's answer."""
+        (answers,) = self.ask_each([request])
+        return list(answers.values())
+
+    def ask_each(self, requests: Sequence[Request[Answer]]) -> Stream[dict[int, Answer]]:
+        """For each request in turn, the answers by shard. Shards work one group ahead."""
+        groups = [requests[start : start + _GROUP] for start in range(0, len(requests), _GROUP)]
+        with self._outstanding() as ahead:
+            for shard in self.manifest.views if groups else ():
+                ahead[shard] = self._send(shard, groups[0])
+            for index, group in enumerate(groups, 1):
+                answers = {}
+                for shard, reply in ahead.items():
+                    answers[shard] = self._wait(reply)
+                    if index < len(groups):
+                        ahead[shard] = self._send(shard, groups[index])
+                for position in range(len(group)):
+                    yield {shard: own[position] for shard, own in answers.items()}
+
+    def count(self) -> tuple[int, int]:
+        """Documents and words."""
+        counts = self.ask(Count())
+        return sum(documents for documents, _ in counts), sum(words for _, words in counts)
+
+    def stream(self, request: Search, firsts: dict[int, Page] | None = None) -> Stream[MatchBatch]:
+        """Every match in order, from the shards' first pages on. Each works one page ahead."""
+        if firsts is None:
+            (firsts,) = self.ask_each([request])
+        shards, pages = list(firsts), dict(firsts)
+        with self._outstanding() as ahead:
+
+            def fetch(index: int, _cursor: Cursor) -> Page:
+                shard = shards[index]
+                page = pages.pop(shard, None) or self._wait(ahead[shard])[0]
+                if page.resume:
+                    ahead[shard] = self._send(shard, [replace(request, cursor=page.resume)])
+                return page
+
+            for runs, _ in merge_pages([Cursor()] * len(shards), fetch):
+                if runs:
+                    yield MatchBatch.join(runs)
+
+    def best(self, requests: Sequence[Best]) -> Stream[list[Hit]]:
+        """For each request in turn, the best passages of the whole corpus, best first."""
+        for request, pages in zip(requests, self.ask_each(requests), strict=True):
+            hits: list[Hit] = []
+            while pages:
+                hits += (hit for page in pages.values() for hit in page.hits)
+                hits = sorted(hits, key=Hit.rank)[: request.count]
+                floor = hits[-1].score if len(hits) == request.count else request.threshold
+                with self._outstanding() as ahead:
+                    for shard, page in pages.items():
+                        if page.resume:
+                            rest = replace(request, threshold=floor, position=page.resume)
+                            ahead[shard] = self._send(shard, [rest])
+                    pages = {shard: self._wait(reply)[0] for shard, reply in ahead.items()}
+            yield hits
+
+    def read(self, hits: Sequence[Hit], context: int = 0) -> list[Match]:
+        """A match for each hit. One that reaches past its document's end is cut short."""
+        found = {}
+        for own in self.ask(Read(hits, context)) if hits else ():
+            found.update(own)
+        return [found[hit] for hit in hits if hit in found]
+
+    def _send(self, shard: int, requests: Sequence[Request[Answer]]) -> Reply[list[Answer]]:
+        views = self.manifest.views[shard]
+        if self.hidden:
+            views = tuple(SegmentView(place, hidden | self.hidden) for place, hidden in views)
+        return self.shards.send(shard, Within(Scope(views, self.globs), requests))
+
+    def _wait(self, reply: Reply[list[Answer]]) -> list[Answer]:
+        self.deadline.check()
+        self.manifest.check()
+        return reply.wait(self.deadline)
+
+    @contextmanager
+    def _outstanding(self) -> Iterator[dict[int, Reply[Any]]]:
+        """Replies by shard. Those that are never read are cancelled."""
+        replies: dict[int, Reply[Any]] = {}
+        try:
+            yield replies
+        finally:
+            for reply in replies.values():
+                reply.cancel()

@@ -1,0 +1,1 @@
+"""Quote checking and reuse: find pieces, group them by position, and align the words."""

@@ -1,0 +1,95 @@
+"""Names the kind of each difference between a quote and its source."""
+
+from collections.abc import Sequence
+
+import regex
+
+from fuzzy_protos.results import DifferenceKind
+from fuzzy_server.quotes.alignment import alike
+from fuzzy_server.quotes.tokens import Token, tokenize
+
+
+def _words(words: str) -> frozenset[str]:
+    return frozenset(words.split())
+
+
+# English, and the commonest of some other languages where they are not English words too.
+_NEGATIONS = _words(
+    "not no never none nor neither nothing nobody nowhere cannot without hardly scarcely "
+    "dont doesnt didnt isnt arent wasnt werent cant wont couldnt shouldnt wouldnt hasnt havent "
+    "nicht kein keine nie pas jamais nunca nao не нет ни 不 没"
+)
+_NUMBER_WORDS = _words(
+    "zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
+    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
+    "hundred thousand million billion trillion half twice dozen"
+)
+_NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
+_CLAUSE_BREAK = regex.compile(r"(?i)[,;:.!?()—–]|--|\b(?:and|but|yet|while|although|though)\b")
+_STRONG_BREAK = regex.compile(r"(?i)[;:.!?]|\b(?:and|but|yet)\b")
+_OPENS_WITH_NEGATION = regex.compile(r"(?i)\s*(?:not|never|['’]t)\b")
+
+
+def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = "") -> DifferenceKind:
+    """`previous` is the word before both, which tells the "t" of "don't" from any other."""
+    ours, theirs = [token.key for token in quote], [token.key for token in source]
+    if len(quote) == len(source) == 1 and quote[0].stem is not None:
+        stem, word = quote[0].stem, theirs[0]
+        kept = word.startswith(stem) or word.endswith(stem)
+        if kept and not source[0].numeric and not _flips(ours, theirs, previous):
+            return "editorial"
+    if _numbers(quote) != _numbers(source):
+        return "number"
+    if "".join(ours) == "".join(theirs):
+        return "spelling"
+    if _flips(ours, theirs, previous):
+        return "negation"
+    if not ours or not theirs:
+        return "addition" if ours else "omission"
+    pairwise = len(ours) == len(theirs) and all(map(alike, ours, theirs))
+    return "spelling" if pairwise else "wording"
+
+
+def classify_brackets(quote: Sequence[Token], source: Sequence[Token]) -> DifferenceKind:
+    """An editor may put words in place of the source's, but not turn its sense or its figures."""
+    if _negations([token.key for token in quote]) != _negations([token.key for token in source]):
+        return "negation"
+    ours, theirs = _numbers(quote), _numbers(source)
+    return "number" if ours and theirs and ours != theirs else "editorial"
+
+
+def hides_negation(gap: str) -> bool:
+    """Whether the text that an ellipsis leaves out negates the words on either side.
+
+    It does if it has a negation in the clause that the quote resumes, or opens with one and never
+    leaves the sentence. One in an aside, as in "dawn, with no wind, and reached", does not count.
+    """
+    resumed = [token.key for token in tokenize(_CLAUSE_BREAK.split(gap)[-1])]
+    opens = _OPENS_WITH_NEGATION.match(gap) and not _STRONG_BREAK.search(gap)
+    return bool(opens or _negations(resumed))
+
+
+def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
+    if _negations(ours, previous) != _negations(theirs, previous):
+        return True
+    shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
+    return len(shorter) > 3 and any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES)
+
+
+def _negations(keys: Sequence[str], previous: str = "") -> int:
+    return sum(
+        key in _NEGATIONS or (key == "t" and before.endswith("n"))
+        for before, key in zip([previous, *keys], keys, strict=False)
+    )
+
+
+def _numbers(tokens: Sequence[Token]) -> list[str]:
+    # A digit inside a word, as in "is1and", is more likely a scanner's slip than a figure.
+    return [
+        token.key
+        for token in tokens
+        if token.key in _NUMBER_WORDS or (token.numeric and not _SLIP.search(token.key))
+    ]
+
+
+_SLIP = regex.compile(r"^\p{L}+\d{1,2}\p{L}+$")

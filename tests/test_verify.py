@@ -1,0 +1,242 @@
+import random
+
+import pytest
+
+from benchmarks.phrases import misquote
+from fuzzy_engine.analyzers import ANALYZERS
+from fuzzy_protos.queries import QuoteCheck, ReuseRequest
+from fuzzy_server.quotes.reuse import find_reuse
+from fuzzy_server.quotes.verify import verify_quote
+from tests import engine, reference
+from tests.support import EXAMPLES
+
+VOYAGE = "We sailed before dawn, with no wind at all, and reached the island by noon."
+
+
+def verify(source, quote, analyzer="standard", **options):
+    documents = source if isinstance(source, dict) else {"a": source}
+    fanout = engine.fanout(engine.deal(documents, 2, analyzer), 2)
+    return verify_quote(fanout, ANALYZERS[analyzer], QuoteCheck("1", quote, **options))
+
+
+def changes(answer):
+    return [(change.kind, change.quote, change.source) for change in answer.changes]
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "expected"),
+    [
+        (
+            "a man bit a dog in a park",
+            "a dog bit a man in a park",
+            [("wording", "dog", "man"), ("wording", "man", "dog")],
+        ),
+        (
+            "the tenant may not keep a dog in the flat",
+            "the tenant may keep a dog in the flat",
+            [("negation", "", "not")],
+        ),
+        (
+            "the survey counted 910 nesting pairs",
+            "the survey counted 410 nesting pairs",
+            [("number", "410", "910")],
+        ),
+        ("we sailed just before dawn", "we sailed before dawn", [("omission", "", "just")]),
+        ("we sailed before dawn", "we sailed well before dawn", [("addition", "well", "")]),
+        (
+            "we sail to-morrow at dawn",
+            "we sail tomorrow at dawn",
+            [("spelling", "tomorrow", "to-morrow")],
+        ),
+        (
+            'I never saw it," said the keeper, "but I heard it',
+            "I never saw it, but I heard it.",
+            [("omission", "", "said the keeper")],
+        ),
+        (
+            "the soup was warm but not good enough to serve",
+            "the soup was warm but … good enough to serve",
+            [("negation", "", "not")],
+        ),
+        ("the tenant can't keep a dog", "the tenant can keep a dog", [("negation", "", "'t")]),
+        ("I am sure that we can't", "I am sure that we can", [("negation", "can", "can't")]),
+        (
+            "the keeper was unable to go",
+            "the keeper was able to go",
+            [("negation", "able", "unable")],
+        ),
+        (
+            "the keeper did go out at dusk",
+            "the keeper did [not] go out at dusk",
+            [("negation", "[not]", "")],
+        ),
+        ("it took six days to cross", "it took ten days to cross", [("number", "ten", "six")]),
+        (
+            "the pairs counted there (910",
+            "the pairs counted there (410)",
+            [("number", "410", "910")],
+        ),
+    ],
+)
+def test_altered_quotes_span_their_whole_source(source, quote, expected):
+    answer = verify(source, quote)
+    assert (answer.verdict, changes(answer)) == ("altered", expected)
+    assert answer.match.excerpt == source
+    for change in answer.changes:
+        assert source[change.start : change.end] == change.source
+        assert quote[change.quote_start : change.quote_end] == change.quote
+
+
+@pytest.mark.parametrize("analyzer", ["standard", "letters"])
+@pytest.mark.parametrize(
+    "frame",
+    ["output fell by {} that year", "{} was the fall that year", "that year output fell by {}"],
+)
+@pytest.mark.parametrize(
+    ("original", "quoted"),
+    [
+        ("-5%", "5%"),
+        ("<5", ">5"),
+        ("$5", "€5"),
+        ("3.5", "3-5"),
+        ("5.7", "5"),
+        ("5%", "5"),
+        ("5½", "5"),
+        (".5", "5"),
+    ],
+)
+def test_marks_around_numbers_count(original, quoted, frame, analyzer):
+    answer = verify(frame.format(original), frame.format(quoted), analyzer)
+    assert (answer.verdict, changes(answer)) == ("altered", [("number", quoted, original)])
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "exact"),
+    [
+        ("the har-\nbour light was out", "the harbour light was out", False),
+        ("the harbour light was out", "the har-\nbour light was out", False),
+        ("a well-\nknown light was out", "a well-known light was out", False),
+        ("It was a long\nway home.", "“It was a long way home.”", True),
+        ("It was a long way home.", "it was a long way, home", False),
+        ("It was a long way home.", '"[i]t was a long way home" (Hale, 1902, p. 7)', False),
+        ("It was a long way home.", "It was a long way home (Hale 7).", True),
+        ("It was a long way home.", "“It was a long way home.” — The Keeper", True),
+        ("It was a lnog way home.", "It was a lnog [sic] way home", True),
+        (
+            "Then he walks to the harbour wall",
+            "Then [the keeper] walk[ed] to the harbour wall",
+            False,
+        ),
+        ("Wait ... it was [not] him (see p. 7)", "Wait ... it was [not] him (see p. 7)", True),
+        ("it fell by −5 % in 1914–18", "it fell by -5% in 1914-18", False),
+        ("and then--5 ships came in", "5 ships came in", True),
+    ],
+)
+def test_verbatim_quotes(source, quote, exact):
+    answer = verify(source, quote)
+    assert (answer.verdict, answer.exact, answer.occurrences) == ("verbatim", exact, 1)
+
+
+@pytest.mark.parametrize("ellipsis", ["…", "...", ". . .", "[…]", "[...]"])
+def test_an_ellipsis_gives_its_gap(ellipsis):
+    answer = verify(VOYAGE, f"we sailed before dawn {ellipsis} reached the island by noon")
+    assert (answer.verdict, answer.gaps) == ("verbatim", [", with no wind at all, and"])
+    assert answer.match.excerpt == VOYAGE[:-1]
+
+
+@pytest.mark.parametrize(
+    ("apart", "allowed", "verbatim"),
+    [(50, None, True), (51, None, False), (5000, None, False), (5000, 5000, True)],
+)
+def test_a_gap_is_limited(apart, allowed, verbatim):
+    source = "we sailed before dawn " + "wave " * apart + "reached the island by noon"
+    answer = verify(source, "we sailed before dawn … reached the island by noon", max_gap=allowed)
+    assert (answer.verdict == "verbatim") is verbatim
+
+
+def test_the_exact_place_is_preferred_and_all_are_counted():
+    answer = verify({"a": "red fox, " * 700, "b": "-5 red fox"}, "red fox")
+    assert (answer.verdict, answer.occurrences, answer.weak) == ("verbatim", 701, True)
+    answer = verify({"a": "fell by -5. " * 700, "b": "Fell by 5", "c": "fell by 5"}, "fell by 5")
+    assert (answer.verdict, answer.match.source) == ("verbatim", "b")
+    assert verify({"a": "Red fox", "b": "red fox"}, "red fox").match.source == "b"
+
+
+@pytest.mark.parametrize(
+    ("claimed", "attribution", "source"),
+    [
+        ("b.txt", "claimed", "in/b.txt"),
+        ("c.txt", "elsewhere", "a.txt"),
+        ("d.txt", "unknown_source", "a.txt"),
+    ],
+)
+def test_a_claimed_source(claimed, attribution, source):
+    documents = {"a.txt": VOYAGE, "in/b.txt": VOYAGE, "c.txt": "nothing of the kind"}
+    answer = verify(documents, "reached the island by noon", claimed=claimed)
+    assert (answer.attribution, answer.match.source) == (attribution, source)
+
+
+def test_unrelated_and_empty_quotes():
+    assert (
+        verify(VOYAGE, "the committee will meet again on a date to be fixed").verdict == "not_found"
+    )
+    assert verify(VOYAGE, "?!").verdict == "error"
+
+
+@pytest.fixture(scope="module")
+def examples():
+    names = ["lease.txt", "letter.txt", "lighthouse-log.txt"]
+    return {name: (EXAMPLES / name).read_text() for name in names}
+
+
+def test_misquotes_are_traced_whatever_the_shards(examples):
+    rng, views = random.Random(2), engine.deal(examples, 3)
+    for _ in range(40):
+        source = rng.choice(sorted(examples))
+        words, length = reference.words(examples[source]), rng.randint(12, 120)
+        chosen = words[(first := rng.randrange(len(words) - length)) : first + length]
+        check = QuoteCheck("1", " ".join(misquote([word for word, *_ in chosen], rng)))
+        one, three = (
+            verify_quote(engine.fanout(views, n), ANALYZERS["standard"], check) for n in (1, 3)
+        )
+        assert one == three
+        assert (one.verdict, one.match.source) == ("altered", source)
+        assert abs(one.match.word - first) <= 4
+        # Its place is worked out from the text around it, so check that against a search.
+        assert one.match._replace(score=1.0) in reference.search(examples, one.match.excerpt, 1)
+
+
+def reuse(documents, text, **options):
+    fanout = engine.fanout(engine.deal(documents, 3), 2)
+    updates = list(find_reuse(fanout, ANALYZERS["standard"], ReuseRequest(text, **options)))
+    return [passage for update in updates for passage in update.passages]
+
+
+def test_reuse_gives_both_spans_and_the_share_covered(examples):
+    words = reference.words(examples["lease.txt"])
+    start, end = words[30][1], words[69][2]
+    borrowed = examples["lease.txt"][start:end]
+    text = "uno " * 30 + borrowed + " dos" * 30
+    (passage,) = reuse(examples, text)
+    assert text[passage.start : passage.end] == borrowed
+    assert (passage.match.source, passage.match.start, passage.match.end) == (
+        "lease.txt",
+        start,
+        end,
+    )
+    assert passage.coverage == 0.4
+
+
+def test_reuse_leaves_out_the_text_itself_but_not_a_copy(examples):
+    text = " ".join(examples.values())
+    (passage,) = reuse({"in/own.txt": text, "copy.txt": text}, text, name="/books/in/own.txt")
+    assert (passage.match.source, passage.coverage) == ("copy.txt", 1)
+
+
+def test_reuse_sets_boilerplate_apart(examples):
+    documents = {f"{number}.txt": examples["lease.txt"] for number in range(5)}
+    found = reuse(
+        documents | {"x": examples["letter.txt"]}, examples["lease.txt"] + examples["letter.txt"]
+    )
+    assert {each.match.source for each in found if not each.boilerplate} == {"x"}
+    assert {each.coverage for each in found if each.boilerplate} == {0}
