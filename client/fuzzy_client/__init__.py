@@ -1,6 +1,9 @@
 """Fuzzy passage search from Python: see `Client`."""
 
-from fuzzy_client.client import Client
+from importlib import import_module
+from typing import TYPE_CHECKING, Any
+
+from fuzzy_client.client import Answer, Client
 from fuzzy_protos.errors import (
     CancelledError,
     DeadlineError,
@@ -12,28 +15,53 @@ from fuzzy_protos.errors import (
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import (
     Change,
+    Difference,
     Match,
     MatchBatch,
     ReplicaStatus,
     ShardStatus,
+    SharedPassage,
     Skipped,
     Status,
+    Verification,
 )
 
+if TYPE_CHECKING:
+    from fuzzy_protos.extraction import extract_quotes
+    from fuzzy_protos.rows import Place, Quote, read_rows
+
+# Imported on first use, since every command's start would pay for them.
+_LATE = {"Place": "rows", "Quote": "rows", "read_rows": "rows", "extract_quotes": "extraction"}
+
 __all__ = [
+    "Answer",
     "CancelledError",
     "Change",
     "Client",
     "DeadlineError",
+    "Difference",
     "FuzzyError",
     "InvalidInputError",
     "Match",
     "MatchBatch",
+    "Place",
     "Query",
+    "Quote",
     "ReplicaStatus",
     "ShardStatus",
+    "SharedPassage",
     "Skipped",
     "Status",
     "StorageError",
     "UnavailableError",
+    "Verification",
+    "extract_quotes",
+    "read_rows",
 ]
+
+if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
+
+    def __getattr__(name: str) -> Any:
+        if name not in _LATE:
+            raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
+        return getattr(import_module(f"fuzzy_protos.{_LATE[name]}"), name)

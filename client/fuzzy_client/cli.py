@@ -17,6 +17,8 @@ log = logging.getLogger(__name__)
 # Each is a module of `commands`, imported only when chosen.
 COMMANDS = {
     "search": "find every passage that resembles a phrase",
+    "verify": "check quotes against their sources",
+    "reuse": "list the passages that a file shares with the corpus",
     "add": "upload files or folders to the server",
     "remove": "remove sources from the server",
     "cache": "list or clear the saved indexes",
@@ -52,7 +54,7 @@ def _report_errors() -> int:
         return _INTERRUPTED
     except OSError as error:
         if isinstance(error, BrokenPipeError):  # the reader has what it wanted
-            return 0
+            return 2 if sys.argv[1:2] == ["verify"] else 0  # there, 0 would vouch for every quote
         log.error("%s: %s", error.filename or "cannot write the output", error.strerror)
         return 2
     except Exception:  # Python's own exit status would read as "nothing found"

@@ -1,21 +1,52 @@
 """The Python API."""
 
 import os
-from collections.abc import Iterable
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, NamedTuple, Self
 
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend, Stream
 from fuzzy_protos.corpus import Corpus, to_path
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Query, Removal, StatusRequest
-from fuzzy_protos.results import Change, Match, MatchBatch, Status
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import (
+    MOST_SOURCE_CHARACTERS,
+    Query,
+    QuoteCheck,
+    Removal,
+    ReuseRequest,
+    StatusRequest,
+    check_text,
+)
+from fuzzy_protos.results import (
+    Change,
+    Match,
+    MatchBatch,
+    ReuseUpdate,
+    SharedPassage,
+    Status,
+    Verification,
+)
 from fuzzy_protos.terminal import ProgressReport, no_progress
+
+if TYPE_CHECKING:
+    from fuzzy_client.batches import Reply
+    from fuzzy_protos.rows import Quote
+
+    Quotes = str | Quote | Iterable[str | Quote]
 
 StrPath = str | Path
 Globs = str | Iterable[str]
+
+
+class Answer(NamedTuple):
+    """What one phrase of a batch found. `query` is its id; `error` is why it could not be run."""
+
+    query: str
+    matches: list[Match]
+    error: str = ""
 
 
 class Client:
@@ -58,28 +89,135 @@ class Client:
         return cls._open(corpus, timeout, progress)
 
     @classmethod
+    def from_texts(
+        cls,
+        texts: Mapping[str, str] | Iterable[str] | str,
+        *,
+        analyzer: str = Corpus.analyzer,
+        timeout: float | None = None,
+    ) -> Self:
+        """Search strings held in memory, with no server and no files.
+
+        A mapping names their sources. In a list, a text's source is its index: "0", "1" and so on.
+        """
+        from fuzzy_server.coordinator import Coordinator
+
+        texts = [texts] if isinstance(texts, str) else texts
+        named = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
+        by_source = {str(source): text for source, text in named}
+        for source, text in by_source.items():
+            check_text("source", source, MOST_SOURCE_CHARACTERS)
+            if not isinstance(text, str):
+                raise InvalidInputError(f"the text of {source!r} is not a str")
+        return cls._around(Coordinator.in_memory(by_source, analyzer), timeout)
+
+    @classmethod
     def _open(cls, corpus: Corpus, timeout: float | None, progress: ProgressReport) -> Self:
         from fuzzy_server.coordinator import Coordinator
 
+        return cls._around(Coordinator.local(corpus, progress), timeout)
+
+    @classmethod
+    def _around(cls, backend: Backend, timeout: float | None) -> Self:
         client = cls.__new__(cls)
-        client._backend, client._timeout = Coordinator.local(corpus, progress), timeout
+        client._backend, client._timeout = backend, timeout
         return client
 
     def search(
-        self, phrase: str, threshold: float | None = None, *, context: int = 0
+        self,
+        phrase: str,
+        threshold: float | None = None,
+        *,
+        passages: bool = False,
+        slack: int | None = None,
+        top: int | None = None,
+        context: int = 0,
+        source: str | None = None,
     ) -> Stream[Match]:
         """Every window that scores at least `threshold` (default 0.75), by source and position.
 
-        `context` is the number of words to give in each match's `before` and `after`.
+        `passages` keeps the best of overlapping windows, and `slack` also tries windows of that
+        many words more or fewer. `top` gives that many passages, best first, with no default
+        threshold. `context` is the number of words in each match's `before` and `after`.
+        `source` is a glob.
         """
-        return _flatten(self.search_batches(Query(phrase, threshold, context=context)))
+        query = Query(phrase, threshold, False, context, passages, slack, top, source or "")
+        return _flatten(self.search_batches(query))
 
     def search_batches(self, query: Query) -> Stream[MatchBatch]:
         """As `search`, in columns: the faster way to read millions of matches."""
         return self._backend.search(query, self._deadline())
 
-    def status(self) -> Status:
-        return self._backend.status(StatusRequest(), self._deadline())
+    def search_many(
+        self,
+        phrases: "Quotes",
+        threshold: float | None = None,
+        *,
+        passages: bool = False,
+        slack: int | None = None,
+        top: int | None = None,
+        context: int = 0,
+        source: str | None = None,
+    ) -> Stream[Answer]:
+        """As `search`, for many phrases in few calls: one answer for each, in order."""
+        from fuzzy_client.batches import as_rows, in_groups
+
+        template = Query("-", threshold, False, context, passages, slack, top, source or "")
+        return _collect(self._search_groups(in_groups(as_rows(phrases), template), template))
+
+    def _search_groups(
+        self, groups: Iterable[Sequence["Quote"]], template: Query
+    ) -> Stream["Reply"]:
+        from fuzzy_client import batches
+
+        return batches.search(self._backend, groups, template, self._deadline())
+
+    def verify(
+        self, quotes: "Quotes", *, source: str | None = None, max_gap: int | None = None
+    ) -> Stream[Verification]:
+        """A verdict for each quote, in order. One that cannot be checked gets the verdict "error".
+
+        `max_gap` is the most words that an ellipsis may leave out (default 50). `quotes` is read
+        as answers are taken, on another thread.
+        """
+        from fuzzy_client import batches
+
+        template = QuoteCheck("", "", source=source or "", max_gap=max_gap)
+        return batches.verify(self._backend, batches.as_rows(quotes), template, self._deadline())
+
+    def reuse(
+        self,
+        text: str | os.PathLike[str],
+        *,
+        source: str | None = None,
+        min_words: int | None = None,
+        progress: ProgressReport = no_progress,
+    ) -> list[SharedPassage]:
+        """The passages that a text shares with the corpus, in its order, with boilerplate marked.
+
+        A str is the text itself. A path names a file, which is left out if the corpus holds it.
+        """
+        name = ""
+        if not isinstance(text, str):
+            from fuzzy_client.inputs import read_document, shown_name
+
+            text, name = read_document(Path(text)), shown_name(Path(text).absolute())
+        request = ReuseRequest(text, name, source or "", min_words)
+        return list(self._reuse(request, progress).passages)
+
+    def _reuse(self, request: ReuseRequest, progress: ProgressReport) -> ReuseUpdate:
+        """All the updates as one."""
+        passages: list[SharedPassage] = []
+        itself: list[str] = []
+        with closing(self._backend.reuse(request, self._deadline())) as updates:
+            for update in updates:
+                progress("Comparing", update.done, update.total)
+                passages += update.passages
+                itself += update.itself
+        return ReuseUpdate(1, 1, passages, itself)
+
+    def status(self, *, source: str | None = None) -> Status:
+        return self._backend.status(StatusRequest(source or ""), self._deadline())
 
     def add(
         self,
@@ -130,6 +268,12 @@ def _choose_files(include: Globs, exclude: Globs, hidden: bool, follow_links: bo
     return Corpus(
         include=several(include), exclude=several(exclude), hidden=hidden, follow_links=follow_links
     )
+
+
+def _collect(replies: Stream["Reply"]) -> Stream[Answer]:
+    with closing(replies):
+        for row, batches in replies:
+            yield Answer(row.id, [each for batch in batches for each in batch.matches()], row.error)
 
 
 def _flatten(batches: Stream[MatchBatch]) -> Stream[Match]:

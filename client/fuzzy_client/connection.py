@@ -14,8 +14,16 @@ from fuzzy_protos.errors import (
     UnavailableError,
     error_for_status,
 )
-from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
-from fuzzy_protos.results import Change, MatchBatch, Status
+from fuzzy_protos.queries import (
+    Query,
+    QueryList,
+    QuoteCheck,
+    Removal,
+    ReuseRequest,
+    StatusRequest,
+    Upload,
+)
+from fuzzy_protos.results import Change, MatchBatch, QueryResult, ReuseUpdate, Status, Verification
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
 
@@ -45,6 +53,15 @@ class Connection:
 
     def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]:
         return self._stream(self._stub.Search, to_message(query), deadline)
+
+    def search_many(self, queries: QueryList, deadline: Deadline) -> Stream[QueryResult]:
+        return self._stream(self._stub.SearchMany, to_message(queries), deadline)
+
+    def verify(self, checks: Iterable[QuoteCheck], deadline: Deadline) -> Stream[Verification]:
+        return self._exchange(self._stub.Verify, checks, deadline)
+
+    def reuse(self, request: ReuseRequest, deadline: Deadline) -> Stream[ReuseUpdate]:
+        return self._stream(self._stub.Reuse, to_message(request), deadline)
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status:
         return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]

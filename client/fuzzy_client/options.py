@@ -1,12 +1,15 @@
 """The flags that commands share, and the client that they describe."""
 
 import argparse
+import logging
 import sys
 
 from fuzzy_client.client import Client
 from fuzzy_protos.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.terminal import ProgressBar
+
+log = logging.getLogger(__name__)
 
 FORMATS = ("plain", "pretty", "jsonl", "csv")
 
@@ -32,6 +35,9 @@ def add_reading_options(parser: argparse.ArgumentParser) -> None:
     """For commands that only read, and so can do without a server."""
     add_server_options(parser)
     parser.add_argument("--dir", help="use this folder or file, with no server")
+    parser.add_argument(
+        "--source", default="", metavar="GLOB", help="use only the sources that match"
+    )
     add_corpus_arguments(parser)
 
 
@@ -47,6 +53,16 @@ def open_client(arguments: argparse.Namespace) -> Client:
         raise InvalidInputError("give a folder or --server, not both")
     with ProgressBar("Starting") as progress:
         return Client._open(corpus, arguments.timeout, progress)
+
+
+def matches_no_source(client: Client, glob: str) -> bool:
+    """Says so if a mistyped `--source` is why nothing was found."""
+    if not glob:
+        return False
+    status = client.status(source=glob)
+    if missed := status.ready and not status.documents:
+        log.warning("no source matches --source %s; name it as a search shows it", glob)
+    return missed
 
 
 def _seconds(text: str) -> float:

@@ -50,7 +50,7 @@ def draw_place(match: Match, paint: Painter) -> str:
 def draw_passage(passage: Passage, paint: Painter) -> str:
     match = passage.match
     windows = paint(f" (best of {passage.windows} windows)", "faint") * (passage.windows > 1)
-    excerpt = paint(match.excerpt, "match") if paint.coloured else f"«{paint(match.excerpt)}»"
+    excerpt = paint.mark(match.excerpt, "match")
     return (
         f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')}{windows}\n"
         f"    {paint(match.before.lstrip())}{excerpt}{paint(match.after.rstrip())}\n"

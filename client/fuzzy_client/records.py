@@ -7,7 +7,10 @@ import sys
 from collections.abc import Callable, Mapping, Sequence
 from typing import Any
 
-from fuzzy_protos.terminal import printable
+from fuzzy_protos.results import Match
+from fuzzy_protos.terminal import one_line, printable
+
+MATCH_FIELDS = Match._fields[:-2]  # `before` and `after` are given only on request
 
 RecordWriter = Callable[[Mapping[str, Any]], object]
 
@@ -24,6 +27,20 @@ def record_writer(output_format: str, columns: Sequence[str]) -> RecordWriter:
     writer = csv.writer(sys.stdout)
     writer.writerow(columns)
     return lambda record: writer.writerow([spreadsheet_cell(record.get(key)) for key in columns])
+
+
+def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> dict[str, Any]:
+    return dict(zip(fields, match, strict=False))
+
+
+def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A nested record as cells of a CSV row, such as `match_source`."""
+    return {f"{name}_{key}": value for key, value in (record or {}).items()}
+
+
+def print_columns(*values: object) -> None:
+    """One line of `plain` output. A tab or line end in a value cannot break it."""
+    print(*(one_line(str(value)) for value in values), sep="\t")
 
 
 def json_line(record: Mapping[str, Any]) -> str:

@@ -1,54 +1,123 @@
 """Find every run of words whose bigram similarity to PHRASE reaches the threshold."""
 
 import argparse
+import logging
 import sys
 from collections.abc import Iterable, Iterator
-from contextlib import closing
+from contextlib import closing, suppress
+from dataclasses import replace
 from pathlib import Path
 
-from fuzzy_client.options import add_reading_options, open_client
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_client.client import Client
+from fuzzy_client.matches import MatchWriter
+from fuzzy_client.options import add_reading_options, matches_no_source, open_client
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_protos.results import MatchBatch
 from fuzzy_protos.terminal import ProgressBar, counted
 
+log = logging.getLogger(__name__)
+
 _PRETTY_CONTEXT = 6
+_NEAREST = 3
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.usage = "%(prog)s [DIR] PHRASE [THRESHOLD] [options]"
-    parser.add_argument(
+    parser.usage = "%(prog)s [DIR] (PHRASE | --queries FILE) [THRESHOLD] [options]"
+    add = parser.add_argument
+    add(
         "words",
         nargs="*",
         metavar="[DIR] PHRASE [THRESHOLD]",
         help="with DIR, a folder or file, no server is needed",
     )
-    parser.add_argument("--threshold", metavar="T", help="from 0 to 1 (default: 0.75)")
+    add("--threshold", metavar="T", help="from 0 to 1 (default: 0.75, or none with --top)")
+    add("--top", type=int, metavar="N", help="the N best passages, best first")
+    add("--passages", action="store_true", help="of overlapping windows, keep only the best")
+    add("--slack", type=int, metavar="N", help="allow N words more or fewer; implies --passages")
+    add("--context", type=int, metavar="N", help="give N words before and after each match")
+    add("--queries", metavar="FILE", help="many phrases: text lines, CSV or JSON Lines; - is stdin")
     add_reading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
     phrase, threshold = _read_positionals(arguments)
+    context = _PRETTY_CONTEXT * (arguments.format == "pretty")
     query = Query(
         phrase,
         threshold,
-        text_only=arguments.format == "plain",
-        context=_PRETTY_CONTEXT * (arguments.format == "pretty"),
+        context=context if arguments.context is None else arguments.context,
+        passages=arguments.passages,
+        slack=arguments.slack,
+        top=arguments.top,
+        source=arguments.source,
     )
-    with (
-        open_client(arguments) as client,
-        closing(client.search_batches(query)) as batches,
-        ProgressBar("Searching") as progress,
-    ):
-        found = _write(_with_progress(batches, progress), arguments.format)
-    if not found and arguments.format == "pretty":
-        print(f"Nothing reaches {query.least_score:g}.", file=sys.stderr)
+    if arguments.format == "plain":
+        query = replace(query, text_only=True, context=0)
+    return (_search_one if arguments.queries is None else _search_many)(query, arguments)
+
+
+def _search_one(query: Query, arguments: argparse.Namespace) -> int:
+    with open_client(arguments) as client:
+        writer = MatchWriter(arguments.format, query, context=arguments.context is not None)
+        with closing(client.search_batches(query)) as batches, ProgressBar("Searching") as progress:
+            found = writer.write(query.phrase, _with_progress(batches, progress))
+        writer.sum_up()
+        watched = arguments.format == "pretty" or sys.stdout.isatty()
+        if not found and not matches_no_source(client, query.source) and watched:
+            _show_nearest(client, query)
     return 0 if found else 1
+
+
+def _search_many(template: Query, arguments: argparse.Namespace) -> int:
+    from fuzzy_client.batches import as_they_come
+    from fuzzy_client.inputs import count_lines, open_rows, shown_name
+
+    if (rows := open_rows(arguments.queries)) is None:
+        log.warning("there is no query in %s", shown_name(arguments.queries))
+        return 1
+    total = count_lines(arguments.queries) if sys.stderr.isatty() else None
+    found = bad = 0
+    with open_client(arguments) as client:
+        writer = MatchWriter(arguments.format, template, arguments.context is not None, many=True)
+        replies = client._search_groups(as_they_come(rows, template), template)
+        with closing(replies), ProgressBar("Searching") as progress:
+            for number, (row, batches) in enumerate(replies):
+                if sys.stdout.isatty():
+                    progress.close()
+                progress("Searching", number, total)
+                if row.error:
+                    bad += 1
+                    log.error("query %s: %s", row.id, row.error)
+                else:
+                    found += writer.write(row.text, batches, row.id)
+        writer.sum_up()
+        if not found:
+            matches_no_source(client, template.source)
+    return 2 if bad else 0 if found else 1
+
+
+def _show_nearest(client: Client, query: Query) -> None:
+    from fuzzy_client.passages import Passage, draw_passage
+    from fuzzy_client.styles import Painter
+
+    context = query.context or _PRETTY_CONTEXT
+    wider = replace(query, threshold=None, top=_NEAREST, text_only=False, context=context)
+    nearest = []
+    with suppress(FuzzyError):  # the answer itself was whole
+        batches = client.search_batches(wider)
+        nearest = [match for batch in batches for match in batch.matches() if match.score]
+    lead = f" The nearest, as `--top {_NEAREST}` lists them:\n" if nearest else ""
+    print(f"Nothing reaches {query.least_score:g}.{lead}", file=sys.stderr)
+    for match in nearest:
+        print(draw_passage(Passage(match), Painter(sys.stderr)), file=sys.stderr)
 
 
 def _read_positionals(arguments: argparse.Namespace) -> tuple[str, float | None]:
     """The phrase and the threshold. A folder among the positionals goes to `arguments.dir`."""
     words = list(arguments.words)
+    if arguments.queries is not None:
+        return "-", _read_batch_positionals(words, arguments)  # each row takes the phrase's place
     if not 1 <= len(words) <= 3:
         raise InvalidInputError(
             "give [DIR] PHRASE [THRESHOLD], with quotation marks around a phrase of several words"
@@ -58,15 +127,31 @@ def _read_positionals(arguments: argparse.Namespace) -> tuple[str, float | None]
         if arguments.dir:
             raise InvalidInputError("put quotation marks around the phrase, and name one folder")
         arguments.dir = words.pop(0)
-    if len(words) == 2 and arguments.threshold is not None:
+    return words[0], _read_threshold(words[1:], arguments)
+
+
+def _read_batch_positionals(words: list[str], arguments: argparse.Namespace) -> float | None:
+    if len(words) == 2 or (words and _number(words[0]) is None):
+        if arguments.dir or not _exists(words[0]):
+            raise InvalidInputError(
+                f"with --queries, give only [DIR] [THRESHOLD]; {words[0]!r} is neither"
+            )
+        arguments.dir = words.pop(0)
+    if len(words) > 1:
+        raise InvalidInputError("with --queries, give only [DIR] [THRESHOLD]")
+    return _read_threshold(words, arguments)
+
+
+def _read_threshold(words: list[str], arguments: argparse.Namespace) -> float | None:
+    if words and arguments.threshold is not None:
         raise InvalidInputError("the threshold is given twice")
-    text = words[1] if len(words) == 2 else arguments.threshold
+    text = words[0] if words else arguments.threshold
     if text is not None and _number(text) is None:
         raise InvalidInputError(
             f"threshold is {text!r}; it is a number from 0 to 1, such as 0.75 "
             "(a phrase of several words needs quotation marks)"
         )
-    return words[0], None if text is None else _number(text)
+    return None if text is None else _number(text)
 
 
 def _number(text: str) -> float | None:
@@ -91,42 +176,3 @@ def _with_progress(batches: Iterable[MatchBatch], progress: ProgressBar) -> Iter
         found += len(batch.text)
         progress(f"Searching: {counted(found, 'match', 'matches')}", 0, None)
         yield batch
-        sys.stdout.flush()
-
-
-def _write(batches: Iterable[MatchBatch], output_format: str) -> int:
-    """Returns how many matches there were."""
-    found = 0
-    if output_format == "plain":
-        for batch in batches:
-            found += len(batch.text)
-            sys.stdout.write("\n".join(batch.text) + "\n")
-        return found
-    matches = (match for batch in batches for match in batch.matches())
-    if output_format == "pretty":
-        return _draw(matches)
-    from fuzzy_client.records import record_writer
-
-    columns = Match._fields[:-2]
-    write = record_writer(output_format, columns)
-    for match in matches:
-        found += 1
-        write(dict(zip(columns, match, strict=False)))
-    return found
-
-
-def _draw(matches: Iterable[Match]) -> int:
-    from fuzzy_client.passages import draw_passage, join_overlaps
-    from fuzzy_client.styles import Painter
-
-    paint = Painter(sys.stdout)
-    found = passages = 0
-    for passage in join_overlaps(matches):
-        found += passage.windows
-        passages += 1
-        print(draw_passage(passage, paint))
-    if found:
-        sys.stdout.flush()
-        tally = f"{counted(found, 'match', 'matches')} in {counted(passages, 'passage')}"
-        print(Painter(sys.stderr)(tally, "faint"), file=sys.stderr)
-    return found

@@ -5,11 +5,11 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
-from fuzzy_client.options import add_reading_options, open_client
-from fuzzy_client.records import json_line, record_writer
+from fuzzy_client.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.records import json_line, print_columns, record_writer
 from fuzzy_client.styles import Painter
 from fuzzy_protos.results import Status, as_record
-from fuzzy_protos.terminal import counted, one_line
+from fuzzy_protos.terminal import counted
 
 _COLUMNS = ("item", "count", "source", "reason", "shard", "node", "pid", "state")
 
@@ -20,7 +20,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client:
-        status = client.status()
+        status = client.status(source=arguments.source)
+        if not status.documents:
+            matches_no_source(client, arguments.source)
     if arguments.format == "jsonl":
         sys.stdout.write(json_line(as_record(status)))
     elif arguments.format == "csv":
@@ -29,7 +31,7 @@ def run(arguments: argparse.Namespace) -> int:
             write(row)
     elif arguments.format == "plain":
         for row in _rows(status):
-            print(*(one_line(str(value)) for value in row.values()), sep="\t")
+            print_columns(*row.values())
     else:
         _draw(status, Painter(sys.stdout))
     return 0 if status.ready else 2

@@ -1,0 +1,109 @@
+"""Sends many quotes or phrases, and keeps each bad one in its place among the answers."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import groupby
+from queue import SimpleQueue
+from typing import NamedTuple
+
+from fuzzy_protos.backend import Backend, Stream
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.queries import Query, QueryList, QuoteCheck
+from fuzzy_protos.results import MatchBatch, Verification
+from fuzzy_protos.rows import Quote, checked
+
+_MOST_QUERIES = 256
+# With one more phrase of the greatest length, this keeps a message under gRPC's 4 MiB.
+_MOST_CHARACTERS = 400_000
+
+
+class Reply(NamedTuple):
+    """A row and its matches, which must be read before the next reply is."""
+
+    row: Quote
+    batches: Iterable[MatchBatch] = ()
+
+
+def as_rows(items: str | Quote | Iterable[str | Quote]) -> Iterator[Quote]:
+    """One that has no id gets its position, from 1."""
+    for number, item in enumerate([items] if isinstance(items, str | Quote) else items, 1):
+        if not isinstance(item, str | Quote):
+            item = Quote("", error=f"a {type(item).__name__} is neither a str nor a Quote")
+        row = Quote(item) if isinstance(item, str) else item
+        yield checked(row._replace(id=str(number if row.id in ("", None) else row.id)))
+
+
+def verify(
+    backend: Backend, rows: Iterable[Quote], template: QuoteCheck, deadline: Deadline
+) -> Stream[Verification]:
+    sent: deque[Quote] = deque()
+
+    def checks() -> Iterator[QuoteCheck]:
+        for row in rows:
+            sent.append(row)
+            # A bad row goes as an empty one, so that its answer comes in turn without waiting.
+            text = "" if row.error else row.text
+            yield replace(template, id=row.id, text=text, claimed=row.source)
+
+    with closing(backend.verify(checks(), deadline)) as answers:
+        for answer in answers:
+            row = sent.popleft()
+            yield answer._replace(quote=row.text, error=row.error) if row.error else answer
+
+
+def search(
+    backend: Backend, groups: Iterable[Sequence[Quote]], template: Query, deadline: Deadline
+) -> Stream[Reply]:
+    for group in groups:
+        for bad, run in groupby(group, lambda row: bool(row.error)):
+            if bad:
+                yield from map(Reply, run)
+                continue
+            rows = list(run)
+            queries = QueryList([replace(template, phrase=row.text) for row in rows])
+            with closing(backend.search_many(queries, deadline)) as results:
+                for (index, error), own in groupby(results, lambda each: (each.query, each.error)):
+                    batches = (each.matches for each in own if each.matches)
+                    yield Reply(rows[index]._replace(error=error), batches)
+
+
+def in_groups(rows: Iterable[Quote], template: Query) -> Iterator[list[Quote]]:
+    """Each group is small enough for one call."""
+    group: list[Quote] = []
+    size = 0
+    for row in rows:
+        group.append(row)
+        size += len(row.text) + len(template.source)
+        if len(group) == _MOST_QUERIES or size > _MOST_CHARACTERS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group
+
+
+def as_they_come(rows: Iterable[Quote], template: Query) -> Iterator[list[Quote]]:
+    """As `in_groups`, but never waits to fill one: a pipe's writer may be waiting for an answer."""
+    queue: SimpleQueue[Quote | BaseException | None] = SimpleQueue()
+    room = threading.Semaphore(_MOST_QUERIES)
+
+    def feed() -> None:
+        try:
+            for row in rows:
+                queue.put(row)
+                room.acquire()
+            queue.put(None)
+        except BaseException as error:
+            queue.put(error)
+
+    threading.Thread(target=feed, daemon=True).start()
+    while True:
+        ready = [queue.get(), *(queue.get() for _ in range(queue.qsize()))]
+        room.release(len(ready))
+        yield from in_groups((each for each in ready if isinstance(each, Quote)), template)
+        if isinstance(ready[-1], BaseException):
+            raise ready[-1]
+        if ready[-1] is None:
+            return

@@ -1,0 +1,207 @@
+"""Best matches, batches, `verify` and `reuse`, through the installed command and from Python."""
+
+import csv
+import io
+import json
+import subprocess
+import sys
+from itertools import islice, repeat
+
+import pytest
+
+from benchmarks.server import executable
+from fuzzy_client import Client, Quote
+from tests.support import EXAMPLES, client, on_terminal, records, write_files
+
+ESSAY, QUOTES = EXAMPLES.parent / "essay.md", EXAMPLES.parent / "quotes.txt"
+FOX = "The quick red fox ran past a zilver lantern"
+
+
+@pytest.fixture
+def served(server, monkeypatch):
+    monkeypatch.setenv("FUZZY_SERVER", server.address)
+
+
+def table(result):
+    return list(csv.DictReader(io.StringIO(result.stdout)))
+
+
+def test_best_matches_with_context(served):
+    question = "search", "silver lantern", "--top", "2", "--slack", "1", "--context", "2"
+    best, second = records(client(*question, "--format", "jsonl"))
+    assert (best["before"], best["excerpt"]) == ("past a ", "zilver lantern")
+    assert best["score"] > second["score"]
+    assert table(client(*question, "--format", "csv"))[0]["after"] == best["after"]
+    assert client(*question).stdout.splitlines() == [best["text"], second["text"]]
+
+
+def test_nothing_found_shows_the_nearest_on_a_terminal_only(served):
+    shown = on_terminal("search", "silver lantern", "0.9", "--source", "fox.*")
+    assert "Nothing reaches 0.9" in shown
+    assert "zilver lantern" in shown
+    assert client("search", "silver lantern", "0.9").stderr == ""
+
+
+@pytest.mark.parametrize(
+    "command", [["search", "red fox"], ["status"], ["verify", QUOTES], ["reuse", ESSAY]]
+)
+def test_a_glob_that_matches_nothing_is_named(served, command):
+    assert "no source matches --source *.pdf" in client(*command, "--source", "*.pdf").stderr
+
+
+def test_a_long_phrase_is_flagged_only_if_unrelated_text_passes(served, prose):
+    phrase = " ".join((prose / "00.txt").read_text().split()[:150])
+    assert client("search", phrase, "0.85", "--passages").stderr.count("`verify`") == 1
+    assert client("search", phrase, "--top", "5").stderr == ""
+
+
+def test_a_batch_of_queries_goes_on_after_a_bad_row(served):
+    rows = 'id,query\na,red fox\nb,?!\nc,\nd,purple cow\ne,"silver, lantern"\n'
+    result = client("search", "--queries", "-", "0.8", input=rows)
+    assert (result.returncode, result.stdout) == (2, "a\tred fox\ne\tzilver lantern\n")
+    assert [line.split(": ")[1] for line in result.stderr.splitlines()] == ["query b", "query c"]
+    result = client("search", EXAMPLES, "--queries", QUOTES, "--top", "1", "--format", "jsonl")
+    assert [record["query"] for record in records(result)] == list("123456")
+
+
+@pytest.mark.parametrize("command", [["verify", "-"], ["search", "--queries", "-", "1"]])
+def test_a_pipe_is_answered_line_by_line(served, command):
+    pipes = {"stdin": subprocess.PIPE, "stdout": subprocess.PIPE, "text": True, "bufsize": 1}
+    with subprocess.Popen([executable("fuzzy-client"), *command], **pipes) as process:
+        for number in "12":
+            process.stdin.write(FOX + "\n")
+            assert process.stdout.readline().startswith(number + "\t")
+    assert process.returncode == 0
+
+
+def test_verify_keeps_bad_rows_in_their_places(served):
+    rows = [
+        {"id": "=a", "text": FOX},
+        {"text": "\ud800"},
+        {"text": FOX.replace("ran", "never ran")},
+    ]
+    lines = "\n".join([*map(json.dumps, rows), "{"])
+    result = client("verify", "-", "--format", "jsonl", input=lines)
+    found = records(result)
+    assert [each["verdict"] for each in found] == ["verbatim", "error", "altered", "error"]
+    assert [each["id"] for each in found] == ["=a", "2", "3", "4"]
+    assert "before" not in found[0]["match"]
+    assert found[2]["changes"][0]["kind"] == "negation"
+    assert result.returncode == 2
+    assert "4 quotes: 1 verbatim, 1 altered, 2 could not be checked" in result.stderr
+    flat = table(client("verify", "-", "--format", "csv", input=lines))
+    assert (flat[0]["id"], flat[0]["match_source"]) == ("'=a", "fox.txt")
+    assert flat[2]["changes"] == 'negation: adds "never"'
+
+
+@pytest.mark.parametrize(("claimed", "status"), [("fox.txt", 0), ("00.txt", 1), ("none.txt", 1)])
+def test_a_wrong_attribution_is_not_success(served, claimed, status):
+    result = client("verify", "-", input=f"text,source\n{FOX},{claimed}\n")
+    assert result.stdout.startswith("2\tverbatim\tfox.txt\t1\t")
+    assert result.returncode == status
+
+
+@pytest.mark.parametrize(("options", "text"), [([], "\n"), (["--extract"], "It's not quoted.")])
+def test_no_quote_is_not_success(served, options, text):
+    result = client("verify", "-", *options, input=text)
+    assert (result.returncode, result.stdout) == (1, "")
+    assert "no quote" in result.stderr
+
+
+def test_extracted_quotes_have_their_places():
+    found = records(client("verify", ESSAY, "--extract", "--dir", EXAMPLES, "--format", "jsonl"))
+    assert [each["verdict"] for each in found] == ["verbatim"] * 5 + ["altered", "not_found"]
+    start, end, line = found[0]["place"].values()
+    assert (ESSAY.read_text("utf-8")[start:end], line) == (found[0]["quote"], 4)
+
+
+def test_differences_stand_out_with_and_without_colour():
+    shown = on_terminal("verify", QUOTES, "--dir", EXAMPLES)
+    assert "took \x1b[1;4;31m460\x1b[0m soundings" in shown
+    assert "took \x1b[1;4;31m640\x1b[0m soundings" in shown
+    plain = client("verify", QUOTES, "--dir", EXAMPLES, "--format", "pretty").stdout
+    assert "shall «not» assign" in plain
+
+
+@pytest.mark.parametrize("output_format", ["plain", "pretty", "jsonl", "csv"])
+@pytest.mark.parametrize("command", [["verify"], ["search", "--top", "1", "--queries"]])
+def test_a_row_cannot_control_the_terminal(served, command, output_format):
+    row = json.dumps({"id": "\x1b[2J", "text": FOX.replace("red", "\x1b[2J\x9b red")})
+    result = client(*command, "-", "--format", output_format, input=row)
+    assert "fox" in result.stdout
+    assert not set(result.stdout + result.stderr) & set("\x1b\x9b")
+
+
+def test_reuse_leaves_out_the_file_and_sets_boilerplate_apart(tmp_path):
+    licence, borrowed = (EXAMPLES / "lease.txt").read_text(), (EXAMPLES / "letter.txt").read_text()
+    files = {f"{number}.txt": licence for number in range(5)}
+    write_files(tmp_path, files | {"letter.txt": borrowed, "own.txt": borrowed[:400] + licence})
+    question = "reuse", tmp_path / "own.txt", "--dir", tmp_path
+    result = client(*question, "--format", "jsonl")
+    (passage,) = records(result)
+    assert (passage["start"], passage["match"]["source"]) == (0, "letter.txt")
+    assert "own.txt, which is the file itself" in result.stderr
+    assert "5 passages in 5 sources" in result.stderr
+    assert len(table(client(*question, "--boilerplate", "--format", "csv"))) == 6
+    share = f"{passage['coverage']:.1%}  letter.txt (1 passage)\n"
+    assert client(*question, "--format", "pretty").stdout.endswith(share)
+    only_licence = client("reuse", "-", "--dir", tmp_path, input=licence)
+    assert (only_licence.returncode, only_licence.stdout) == (1, "")
+
+
+@pytest.mark.parametrize(
+    ("arguments", "cause"),
+    [
+        (["verify", "missing.txt"], "No such file"),
+        (["verify", "."], "Is a directory"),
+        (["verify", "image.png"], "not text"),
+        (["verify", "two.jsonl", "--max-gap", "-1"], "gap is -1"),
+        (["reuse", "image.png"], "binary"),
+        (["reuse", "two.jsonl"], "one document"),
+        (["reuse", "empty.txt"], "no text"),
+        (["search", "red fox", "--queries", "two.jsonl"], "[DIR] [THRESHOLD]"),
+        (["search", "red fox", "--top", "0"], "top is 0"),
+    ],
+)
+def test_a_mistake_gets_one_line_and_exit_2(served, tmp_path, arguments, cause):
+    png = b"\x89PNG\r\n\x1a\n" + bytes(range(256))
+    write_files(tmp_path, {"image.png": png, "two.jsonl": '{"text": "a"}\n' * 2, "empty.txt": ""})
+    result = client(*arguments, cwd=tmp_path)
+    assert (result.returncode, result.stdout, len(result.stderr.splitlines())) == (2, "", 1)
+    assert cause in result.stderr
+
+
+def test_python_with_texts_in_memory():
+    with Client.from_texts(["blue jay", FOX, ESSAY.read_text("utf-8")]) as texts:
+        assert [each.verdict for each in texts.verify(FOX)] == ["verbatim"]
+        answers = texts.verify([Quote(FOX, 0, "0"), None, FOX], source="1")
+        assert [each[:2] for each in answers] == [
+            ("0", "verbatim"),
+            ("2", "error"),
+            ("3", "verbatim"),
+        ]
+        assert [match.source for match in texts.search("silver lantern", top=1)] == ["1"]
+        answers = texts.search_many(["blue jay", "?!", "purple cow"])
+        assert [(len(each.matches), bool(each.error)) for each in answers] == [
+            (1, 0),
+            (0, 1),
+            (0, 0),
+        ]
+        assert [each.match.source for each in texts.reuse(ESSAY)] == ["2"]
+        assert [each.match.source for each in texts.reuse(FOX, min_words=8)] == ["1"]
+        assert texts.status(source="0").words == 2
+
+
+def test_python_streams_an_endless_batch(server):
+    with Client(server.address) as connected:
+        for answers in connected.verify(repeat(FOX)), connected.search_many(repeat(FOX)):
+            assert len(list(islice(answers, 5))) == 5
+            answers.close()
+
+
+def test_the_citation_example_runs():
+    shown = subprocess.check_output(
+        [sys.executable, EXAMPLES.parent / "check_citations.py"], text=True
+    )
+    assert "wrongly cited: it is in [survey]" in shown
+    assert "number: '40' where the source has '14'" in shown
