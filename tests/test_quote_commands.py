@@ -5,7 +5,7 @@ import io
 import json
 import subprocess
 import sys
-from itertools import islice, repeat
+from itertools import count, islice
 
 import pytest
 
@@ -192,11 +192,14 @@ def test_python_with_texts_in_memory():
         assert texts.status(source="0").words == 2
 
 
-def test_python_streams_an_endless_batch(server):
+@pytest.mark.parametrize("method", ["verify", "search_many"])
+def test_python_reads_only_a_little_of_an_endless_batch(server, method):
+    taken = count()
     with Client(server.address) as connected:
-        for answers in connected.verify(repeat(FOX)), connected.search_many(repeat(FOX)):
-            assert len(list(islice(answers, 5))) == 5
-            answers.close()
+        answers = getattr(connected, method)(FOX for _ in taken)
+        assert len(list(islice(answers, 300))) == 300
+        answers.close()
+    assert next(taken) < 600
 
 
 def test_the_citation_example_runs():

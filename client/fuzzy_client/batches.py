@@ -15,7 +15,7 @@ from fuzzy_protos.queries import Query, QueryList, QuoteCheck
 from fuzzy_protos.results import MatchBatch, Verification
 from fuzzy_protos.rows import Quote, checked
 
-_MOST_QUERIES = 256
+_MOST_QUERIES = _MOST_UNANSWERED = 256
 # With one more phrase of the greatest length, this keeps a message under gRPC's 4 MiB.
 _MOST_CHARACTERS = 400_000
 
@@ -40,6 +40,8 @@ def verify(
     backend: Backend, rows: Iterable[Quote], template: QuoteCheck, deadline: Deadline
 ) -> Stream[Verification]:
     sent: deque[Quote] = deque()
+    # gRPC's own flow control keeps widening, to tens of thousands of quotes.
+    room, ended = threading.Semaphore(_MOST_UNANSWERED), threading.Event()
 
     def checks() -> Iterator[QuoteCheck]:
         for row in rows:
@@ -47,11 +49,19 @@ def verify(
             # A bad row goes as an empty one, so that its answer comes in turn without waiting.
             text = "" if row.error else row.text
             yield replace(template, id=row.id, text=text, claimed=row.source)
+            room.acquire()
+            if ended.is_set():
+                return
 
-    with closing(backend.verify(checks(), deadline)) as answers:
-        for answer in answers:
-            row = sent.popleft()
-            yield answer._replace(quote=row.text, error=row.error) if row.error else answer
+    try:
+        with closing(backend.verify(checks(), deadline)) as answers:
+            for answer in answers:
+                row = sent.popleft()
+                room.release()
+                yield answer._replace(quote=row.text, error=row.error) if row.error else answer
+    finally:
+        ended.set()
+        room.release()
 
 
 def search(
