@@ -162,3 +162,16 @@ def test_a_file_named_like_a_record_takes_its_place(tmp_path):
         found = [(match.source, match.word) for match in local.search("red fox", 1)]
         assert found == [("r.jsonl#1", 1), ("r.jsonl#2", 0)]
         assert [entry.source for entry in local.status().skipped] == ["r.jsonl#1"]
+
+
+def test_a_build_runs_no_code_from_the_folder(tmp_path, cache):
+    trap = "open('sprung', 'w')"
+    files = {
+        "random.py": trap,
+        "pickle.py": trap,
+        "a.txt": "ab " * 3_000_000,
+        "b.txt": "cd " * 3_000_000,
+    }
+    folder = write_files(tmp_path / "downloaded", files)
+    assert client("search", ".", "sprung", "1", cwd=folder).returncode == 0
+    assert not (folder / "sprung").exists()

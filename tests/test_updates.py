@@ -105,6 +105,19 @@ def test_the_served_folder_is_masked_and_never_written(connected, place):
     assert sources(connected, "lime") == ["own.jsonl#1"]
     assert {"own.txt", "own.jsonl#2"} <= {entry.source for entry in connected.status().skipped}
     assert (place / "corpus/own.txt").read_text() == "served words"
+    connected.remove("own.txt", "own.jsonl#2", undo=True)
+    assert sources(connected, "served words") == ["own.txt"]
+    assert len(sources(connected, "lime")) == 2
+
+
+def test_removing_a_record_or_a_folder_takes_nothing_else(connected, place):
+    lines = [f'{{"id": "{name}", "text": "gecko"}}' for name in ("faq", "faq#usage")]
+    write_files(place / "corpus", {"ids.jsonl": "\n".join(lines)})
+    for name in ("up/a.txt", "up/deep/b.txt", "upper.txt"):
+        connected.add_content(name, "gecko")
+    eventually(lambda: len(sources(connected, "gecko")) == 5)
+    connected.remove("ids.jsonl#faq", "up")
+    assert sources(connected, "gecko") == ["ids.jsonl#faq#usage", "upper.txt"]
 
 
 def test_watch_follows_the_folder(connected, place):

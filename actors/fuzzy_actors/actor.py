@@ -1,16 +1,15 @@
 """What runs on Ray's workers."""
 
 import os
-import traceback
 from collections.abc import Callable
 from typing import Any
 
 import ray
 
 from fuzzy_actors import channel
+from fuzzy_engine.jobs import outcome_of
 from fuzzy_engine.machine import allow_open_files, release_build_memory
 from fuzzy_engine.requests import Request
-from fuzzy_protos.errors import FuzzyError
 
 
 @ray.remote(num_cpus=0)
@@ -30,29 +29,13 @@ class ShardActor:
         return endpoint, ray.get_runtime_context().get_node_id(), os.getpid()
 
     def run_job(self, job: Callable[[], Any]) -> Any:
-        return _outcome(job)
+        return outcome_of(job)
 
     def _answer(self, request: Request[Any] | None) -> Any:
         """None is a ping."""
-        return request and _outcome(lambda: self._shard.answer(request))
+        return request and outcome_of(lambda: self._shard.answer(request))
 
 
 @ray.remote(num_cpus=1)
 def run_job(job: Callable[[], Any]) -> Any:
-    return _outcome(job)
-
-
-def unwrap(outcome: Any) -> Any:
-    """The value that a worker returned, or the error that it raised."""
-    if isinstance(outcome, Exception):
-        raise outcome
-    return outcome
-
-
-def _outcome(work: Callable[[], Any]) -> Any:
-    try:
-        return work()
-    except (FuzzyError, OSError) as error:
-        return error
-    except Exception:
-        return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
+    return outcome_of(job)

@@ -11,10 +11,10 @@ from typing import Generic, TypeVar
 import ray
 from ray.exceptions import RayError
 
-from fuzzy_actors.actor import run_job, unwrap
+from fuzzy_actors.actor import run_job
 from fuzzy_actors.channel import BROKEN
 from fuzzy_actors.replica import Replica
-from fuzzy_engine.jobs import Job
+from fuzzy_engine.jobs import Job, unwrap
 from fuzzy_engine.requests import Answer, Request, SegmentPlace
 from fuzzy_engine.shards import WorkerDiedError
 from fuzzy_protos.deadline import Deadline

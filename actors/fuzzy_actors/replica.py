@@ -11,8 +11,9 @@ from typing import Any
 import ray
 from ray.exceptions import RayError
 
-from fuzzy_actors.actor import ShardActor, unwrap
+from fuzzy_actors.actor import ShardActor
 from fuzzy_actors.channel import BROKEN, Channel
+from fuzzy_engine.jobs import unwrap
 from fuzzy_engine.requests import Hold, SegmentPlace
 from fuzzy_protos.results import ReplicaState, ReplicaStatus
 

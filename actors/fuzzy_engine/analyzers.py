@@ -41,6 +41,8 @@ class Analyzer:
 
     def words(self, text: str) -> list[str]:
         """The cleaned words of `text`."""
+        if text.isascii():
+            return self._word.findall(text.lower())
         return [self.clean(text[start:end]) for start, end in self.spans(text)]
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:

@@ -3,13 +3,15 @@
 Each imports what it uses late, so that planning one loads neither Numba nor a reader.
 """
 
-from collections.abc import Iterator
+import traceback
+from collections.abc import Callable, Iterator
 from dataclasses import dataclass
 from pathlib import Path
-from typing import NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, TypeVar
 
 from fuzzy_engine.documents import Document
 from fuzzy_engine.stored import Header, write_stored
+from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.results import Skipped
 
 T_co = TypeVar("T_co", covariant=True)
@@ -21,6 +23,23 @@ class Job(Protocol[T_co]):
         """About how many bytes it reads."""
 
     def __call__(self) -> T_co: ...
+
+
+def unwrap(outcome: Any) -> Any:
+    """The value that a worker returned, or the error that it raised."""
+    if isinstance(outcome, Exception):
+        raise outcome
+    return outcome
+
+
+def outcome_of(work: Callable[[], Any]) -> Any:
+    """What `work` returns or raises, in a form that can cross to another process."""
+    try:
+        return work()
+    except (FuzzyError, OSError) as error:
+        return error
+    except Exception:
+        return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
 
 
 class InputFile(NamedTuple):

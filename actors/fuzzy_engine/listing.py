@@ -29,6 +29,8 @@ def check_readable(path: Path) -> None:
             os.scandir(path).close()
         elif not stat.S_ISREG(path.stat().st_mode):
             raise InvalidInputError(f"{path} is neither a folder nor an ordinary file")
+        else:
+            path.open("rb").close()
     except FileNotFoundError:
         raise InvalidInputError(f"there is no folder or file {path}") from None
     except OSError as error:

@@ -2,16 +2,16 @@
 
 import contextlib
 import os
-import threading
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import BrokenExecutor, Future, ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
 from functools import cached_property
+from queue import SimpleQueue
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from fuzzy_engine.helper import Helper
 from fuzzy_engine.jobs import Job
-from fuzzy_engine.machine import die_with_parent, usable_cores
+from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.requests import Answer, Hold, Request, SegmentPlace
-from fuzzy_engine.shards import WorkerDiedError
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.results import ReplicaStatus, ShardStatus
 
@@ -60,16 +60,27 @@ class LocalShards:
         return [place for reply in replies for place in reply.wait(Deadline())]
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
-        helpers = min(len(jobs), self.workers) - 1
-        heavy = helpers > 0 and sum(job.size for job in jobs) >= _WORTH_PROCESSES
-        with _processes(helpers) if heavy else contextlib.nullcontext(_call) as perform:
-            futures = [self._threads.submit(perform, job) for job in jobs]
+        runners: SimpleQueue[Callable[[Job[T]], T]] = SimpleQueue()
+
+        def perform(job: Job[T]) -> T:
+            runner = runners.get()
             try:
-                for future in as_completed(futures):
-                    yield future.result()
+                return runner(job)
             finally:
-                for future in futures:
-                    future.cancel()
+                runners.put(runner)
+
+        heavy = sum(job.size for job in jobs) >= _WORTH_PROCESSES
+        with contextlib.ExitStack() as stack:
+            for number in range(min(len(jobs), self.workers)):
+                helper = (
+                    stack.enter_context(contextlib.closing(Helper())) if heavy and number else None
+                )
+                runners.put(helper.run if helper else _run_here)
+            futures = [self._threads.submit(perform, job) for job in jobs]
+            for future in futures:
+                stack.callback(future.cancel)
+            for future in as_completed(futures):
+                yield future.result()
 
     def status(self) -> list[ShardStatus]:
         return [ShardStatus([ReplicaStatus("local", os.getpid(), "ready")])] * self.count
@@ -79,30 +90,5 @@ class LocalShards:
         vars(self).pop("_shards", None)
 
 
-def _call(job: Job[T]) -> T:
+def _run_here(job: Job[T]) -> T:
     return job()
-
-
-@contextlib.contextmanager
-def _processes(count: int) -> Iterator[Callable[[Job[T]], T]]:
-    """Runs one job at a time here and the rest in other processes, as readers hold the GIL."""
-    # Unlike the standard pool, this neither forks a threaded program nor re-runs its script.
-    from loky import ProcessPoolExecutor
-
-    pool = ProcessPoolExecutor(count, initializer=die_with_parent, initargs=(os.getpid(),))
-    here = threading.Lock()
-
-    def perform(job: Job[T]) -> T:
-        if not here.acquire(blocking=False):
-            return pool.submit(job).result()  # type: ignore[no-any-return]
-        try:
-            return job()
-        finally:
-            here.release()
-
-    try:
-        yield perform
-    except BrokenExecutor as error:
-        raise WorkerDiedError from error
-    finally:
-        pool.shutdown(kill_workers=True)

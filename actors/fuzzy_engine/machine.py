@@ -4,10 +4,7 @@ import contextlib
 import ctypes
 import os
 import resource
-import signal
 import sys
-import threading
-import time
 
 
 def usable_cores() -> int:
@@ -30,15 +27,3 @@ def release_build_memory() -> None:
                 member.cache_clear()
     with contextlib.suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
-
-
-def die_with_parent(parent: int) -> None:
-    """For a helper process: leave Ctrl-C to the parent, and do not outlive it."""
-
-    def watch() -> None:
-        while os.getppid() == parent:
-            time.sleep(0.5)
-        os._exit(1)
-
-    signal.signal(signal.SIGINT, signal.SIG_IGN)
-    threading.Thread(target=watch, daemon=True).start()

@@ -49,10 +49,10 @@ def build_pack(job: BuildPack) -> None:
 
 def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
-    overridden = tuple(f"{name}#" for name in file.overridden)
+    overridden = set(file.overridden)
     try:
         for item in (read_stored if file.stored else read_file)(Path(file.path), file.origin):
-            if f"{item.source}#".startswith(overridden):
+            if item.source in overridden:
                 item = Skipped(item.source, "removed on request, or replaced by another source")
             if isinstance(item, Skipped):
                 contents.skipped.setdefault(file.origin, []).append(item)
@@ -64,8 +64,11 @@ def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
 
 
 def _carry_over(reuse: Reuse, contents: packs.Contents) -> Iterator[Document]:
-    with Path(reuse.path).open("rb") as file:
-        old = packs.read_contents(file)
+    try:
+        with Path(reuse.path).open("rb") as file:
+            old = packs.read_contents(file)
+    except FileNotFoundError as error:
+        raise packs.DamagedPackError("part of the saved index is missing") from error
     contents.stamps |= {key: each for key, each in old.stamps.items() if key not in reuse.stale}
     contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
     contents.retry += [origin for origin in old.retry if origin not in reuse.stale]

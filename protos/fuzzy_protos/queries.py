@@ -101,6 +101,7 @@ class Upload:
 @dataclass(frozen=True)
 class Removal:
     sources: Sequence[str]
+    undo: bool = False
 
     def __post_init__(self) -> None:
         for source in self.sources:

@@ -1,6 +1,7 @@
 """How both programs speak to a terminal: usage errors, notices and progress."""
 
 import argparse
+import contextlib
 import logging
 import re
 import sys
@@ -56,9 +57,11 @@ class NoticeHandler(logging.Handler):
         self._program = program
 
     def emit(self, record: logging.LogRecord) -> None:
-        print(f"{self._program}: {one_line(record.getMessage())}", file=sys.stderr)
+        text = f"{self._program}: {one_line(record.getMessage())}\n"
         if record.exc_info:
-            print(printable(logging.Formatter().formatException(record.exc_info)), file=sys.stderr)
+            text += printable(logging.Formatter().formatException(record.exc_info)) + "\n"
+        with contextlib.suppress(OSError):  # losing the log must not end the thread that wrote it
+            sys.stderr.write(text)
 
 
 class ProgressBar:

@@ -70,6 +70,7 @@ def _serve(settings: Settings) -> NoReturn:
             counted(status.words, "word"),
             counted(settings.shards, "shard"),
         )
+        log.info("added documents are kept in %s", store.folder.parent)
         listener.set_ready(True)
         print(f"ready on {listener.address}", flush=True)
         while True:

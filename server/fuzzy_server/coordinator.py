@@ -117,6 +117,9 @@ class Coordinator:
     def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server import updates
 
+        if removal.undo:
+            yield from updates.restore(self.library, removal.sources)
+            return
         with self._fanout(deadline) as fanout:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
         yield from updates.remove(self.library, removal.sources, set(chain.from_iterable(records)))

@@ -6,7 +6,7 @@ from collections import defaultdict
 from collections.abc import Collection, Iterator, Mapping, Sequence
 from contextlib import contextmanager, suppress
 
-from fuzzy_engine import locations
+from fuzzy_engine import cache, locations
 from fuzzy_engine.analyzers import ANALYZERS
 from fuzzy_engine.documents import Document
 from fuzzy_engine.jobs import Draft, InputFile
@@ -62,6 +62,7 @@ class Library:
         allow_open_files()
         with self.writing():
             self.listing = self._list()
+            self._clear_other_added_indexes()
             self._index(self._entries(), progress)
             # A server merges in the background instead.
             with suppress(OSError):  # with no room to merge, the packs serve as they are
@@ -130,6 +131,17 @@ class Library:
             return Listing()
         return list_files(self._corpus, locations.own_folders(self._corpus))
 
+    def _clear_other_added_indexes(self) -> None:
+        """One made with another analyzer would keep the text of documents removed from now on."""
+        root = locations.cache_root(self._corpus.data_dir)
+        with suppress(OSError):
+            for index in cache.saved_indexes(root) if self._store else ():
+                if (
+                    index.path == str(self.store.folder.resolve())
+                    and index.analyzer != self._corpus.analyzer
+                ):
+                    cache.clear(index)
+
     def _entries(self) -> Entries:
         return self._store.entries if self._store else {}
 
@@ -160,7 +172,10 @@ class Library:
         skipped = self.listing.skipped + (self._store.damaged if self._store else [])
         skipped += [entry for each in live for entry in each.skipped()]
         skipped += [
-            Skipped(name, "replaced by an added document" if file else "removed on request")
+            Skipped(
+                name,
+                "replaced by an added document" if file else "removed; `remove --undo` restores it",
+            )
             for name, file in self._entries().items()
             if name in self.listing.files
         ]

@@ -1,13 +1,13 @@
 """`add` and `remove`."""
 
 import contextlib
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
 from fuzzy_engine import stored
 from fuzzy_engine.documents import Document
-from fuzzy_engine.jobs import Draft, ReadUploads, Received
+from fuzzy_engine.jobs import Draft, InputFile, ReadUploads, Received
 from fuzzy_engine.readers import MOST_FILE_BYTES
 from fuzzy_engine.shards import Shards
 from fuzzy_protos.errors import InvalidInputError
@@ -15,6 +15,7 @@ from fuzzy_protos.queries import Upload
 from fuzzy_protos.results import Change
 from fuzzy_server import planning
 from fuzzy_server.library import Library, record_origins, storage_errors
+from fuzzy_server.store import Entries
 
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
@@ -35,6 +36,7 @@ def remove(library: Library, sources: Sequence[str], records: Collection[str]) -
     """`records` are those of `sources` that the shards hold as records."""
     with library.writing(), contextlib.ExitStack() as scratch:
         entries, served = library.store.entries, library.listing.files
+        sources = [each for name in sources for each in _expand(name, entries, served)]
         files = {name for name in sources if entries.get(name, served.get(name))}
         owners = {origin for name in records for origin in record_origins(name)} - files
         drafts = []
@@ -60,6 +62,24 @@ def remove(library: Library, sources: Sequence[str], records: Collection[str]) -
             library.change(drafts, files - masked)
     found = {*files, *records}
     return [Change(name, "removed" if name in found else "missing") for name in sources]
+
+
+def restore(library: Library, sources: Sequence[str]) -> list[Change]:
+    """Lift the notes that mask sources of the served folder."""
+    with library.writing():
+        masked = {name for name in sources if library.store.entries.get(name, True) is None}
+        if masked:
+            library.change([], masked)
+    return [Change(name, "added" if name in masked else "missing") for name in sources]
+
+
+def _expand(name: str, entries: Entries, served: Mapping[str, InputFile]) -> list[str]:
+    """A folder's name stands for the files under it, as it does for `add`."""
+    if name in entries or name in served or "#" in name or not name.strip("/"):
+        return [name]
+    folder = name.rstrip("/") + "/"
+    inside = {each for each in (*entries, *served) if each.startswith(folder)}
+    return sorted(each for each in inside if entries.get(each, True)) or [name]
 
 
 def _scratch(library: Library, scratch: contextlib.ExitStack) -> Path:

@@ -251,10 +251,12 @@ class Upload(_message.Message):
     def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ...) -> None: ...
 
 class Removal(_message.Message):
-    __slots__ = ("sources",)
+    __slots__ = ("sources", "undo")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
+    UNDO_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sources: _Optional[_Iterable[str]] = ...) -> None: ...
+    undo: bool
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., undo: _Optional[bool] = ...) -> None: ...
 
 class Change(_message.Message):
     __slots__ = ("source", "outcome", "documents", "reason")

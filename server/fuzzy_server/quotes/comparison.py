@@ -140,7 +140,7 @@ class Comparer:
                 )
                 support += 0.5 * joined * sum(map(_weight, ours))
                 # Words that agree only across long omissions could be picked out of any text.
-                support -= 0.5 * max(len(theirs) - len(ours) - 1, 0)
+                support -= max(len(theirs) - len(ours) - 1, 0)
         for ours_at, at in pairs:
             word, other = part[ours_at].key, source[at].key
             support += _weight(part[ours_at]) * (1 if word == other else 0.7 * alike(word, other))

@@ -14,25 +14,26 @@ from fuzzy_engine.analyzers import ANALYZERS
 
 _STANDARD = ANALYZERS["standard"]
 
-_BEFORE_NUMBER = r"""
-    (?:(?<!(?:^|\n)[\s>]*(?=>\s))[<>≤≥≈~≠]=?\ ?)?    # a comparison, but not a quoted e-mail's ">"
-    (?:(?<![\w\p{Pd}%)\]])[-+−–±]|−)?                # a sign, but not a hyphen or a dash
-    (?:\p{Sc}\ ?[-−]?)?
-    (?:(?<![\w.)\]"'”’])\.)?
-"""
 _NUMBER = regex.compile(
-    rf"""
-    {_BEFORE_NUMBER}
-    \d+(?:(?:[.,:/⁄'’^×*+=<>]|[-–−‑](?:\r?\n)?)\d+)*
-    (?:\ ?[¼-¾⅐-⅞])?
-    (?:\ ?(?:[%‰°]|\p{{Sc}}(?!\ ?\d))|\+(?!\w))?
+    r"""
+    (?:[<>≤≥≈~≠]=?)?
+    (?:(?<![\w\p{Pd}%)\]])[-+–±]|−)?            # a sign, but not a hyphen or a dash
+    (?:\p{Sc}[-−]?)?
+    (?:(?<![\w.)\]"'”’])\.)?
+    \d+(?:[-–−‑.,:/⁄'’^×*+=<>]\d+)*[¼-¾⅐-⅞]?
+    (?:[%‰°]|\p{Sc}(?!\d)|\+(?!\w))?
+    # A mark that a space parts from its number is a token by itself, and so is a fraction.
+    |(?:[<>≤≥≈~≠]=?|[\p{Sc}±−])(?=\s+[-−\p{Sc}]?\d)
+    |(?<=\d\s+)[%‰°\p{Sc}](?![-−]?\d)
     |[¼-¾⅐-⅞]
-    """.replace("\\ ", r"[\ \u00a0\u202f]"),
+    """,
     regex.VERBOSE,
 )
 _DIGITS = regex.compile(r"[\d¼-¾⅐-⅞]")
 _MARK_VARIANTS = str.maketrans("–−‑’", "---'")
 _LINE_END_HYPHEN = regex.compile(r"[-‐\u00ad¬][ \t]*[\r\n\f]\s*")
+_POSSIBLE_BREAK = regex.compile(rf"\d|{_LINE_END_HYPHEN.pattern}")
+_FIGURE = regex.compile(r"[\d\p{S}%‰]")
 
 
 class Token(NamedTuple):
@@ -44,7 +45,7 @@ class Token(NamedTuple):
 
     @property
     def numeric(self) -> bool:
-        return bool(_DIGITS.search(self.key))
+        return bool(_FIGURE.search(self.key))
 
 
 def tokenize(text: str) -> list[Token]:
@@ -66,27 +67,28 @@ def tokenize(text: str) -> list[Token]:
 
 
 def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]) -> list[Token]:
-    """Join the words that a hyphen splits at a line end, unless `other` has them in two as well."""
-    if not _LINE_END_HYPHEN.search(text):
+    """Join what a line-end hyphen has split, or a space before "%", where `other` has it whole."""
+    if not _POSSIBLE_BREAK.search(text):
         return list(tokens)
+    keys = {token.key for token in other}
     pairs = set(pairwise(token.key for token in other))
-    joined: list[Token] = []
-    for token in tokens:
-        last = joined[-1] if joined else None
-        broken = last and _LINE_END_HYPHEN.fullmatch(text, last.end, token.start)
-        if last and broken and (last.key, token.key) not in pairs and _joins(last, token, other):
-            joined[-1] = Token(last.key + token.key, last.start, token.end)
+    joined = list(tokens[:1])
+    for token in tokens[1:]:
+        last = joined[-1]
+        whole = keys & {last.key + token.key, f"{last.key}-{token.key}"}
+        if whole and (last.key, token.key) not in pairs and _is_broken(text, last, token):
+            joined[-1] = Token(min(whole), last.start, token.end)
         else:
             joined.append(token)
     return joined
 
 
-def _joins(first: Token, second: Token, other: Sequence[Token]) -> bool:
-    """Not where `other` starts or stops at the break, as a quote may within "sea-|green"."""
-    whole = any(token.key == first.key + second.key for token in other)
-    return whole or not other or (other[-1].key != first.key and other[0].key != second.key)
+def _is_broken(text: str, first: Token, second: Token) -> bool:
+    gap = text[first.end : second.start]
+    if _LINE_END_HYPHEN.fullmatch(gap):
+        return True
+    return gap.isspace() and not (first.key[-1].isalnum() and second.key[0].isalnum())
 
 
 def _number_key(text: str) -> str:
-    plain = unicodedata.normalize("NFKD", text).casefold().translate(_MARK_VARIANTS)
-    return "".join(character for character in plain if character.isprintable() and character != " ")
+    return unicodedata.normalize("NFKD", text).casefold().translate(_MARK_VARIANTS)

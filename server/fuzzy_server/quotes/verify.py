@@ -33,7 +33,9 @@ class _Round(NamedTuple):
 
 
 # Each round is slower than the one before, and runs only if that left a doubt.
-_ROUNDS = (_Round(8, 5, 0.7, 4), _Round(8, 8, 0.55, 6), _Round(5, 8, 0.45, 8))
+_ROUNDS = (_Round(8, 4, 0.7, 4), _Round(8, 7, 0.58, 4), _Round(4, 6, 0.7, 4))
+# A quote with room for only a few pieces makes up for it by accepting fainter ones.
+_FEW_PIECES, _LENIENCY = 4, 0.12
 _HITS_PER_PIECE = 20
 
 
@@ -173,7 +175,10 @@ class _Quote:
         offsets = pieces.spread(
             len(words), length, min(plan.pieces, 2 + (len(words) - length) // 3)
         )
-        found = pieces.find_anchors(fanout, words, offsets, length, plan.threshold, _HITS_PER_PIECE)
+        threshold = plan.threshold - _LENIENCY * (
+            len(offsets) <= _FEW_PIECES and plan != _ROUNDS[0]
+        )
+        found = pieces.find_anchors(fanout, words, offsets, length, threshold, _HITS_PER_PIECE)
         gaps = self._margin(reading, len(words))
         slack = 12 + len(words) // 4
         clusters = pieces.group_anchors(
