@@ -71,6 +71,8 @@ def test_documents_cannot_control_the_terminal_or_a_spreadsheet(tmp_path, output
         (["word " * 2001], "limit is 2,000"),
         (["n\udcf6te"], "not valid UTF-8"),
         (["no/such/folder", "red", "1"], "no folder or file no/such/folder"),
+        (["absent", "red fox"], "no folder or file absent"),
+        (["absent", "1984", "--threshold", "1"], "no folder or file absent"),
         (["red", "--analyzer", "ascii"], "need --dir"),
         (["red", "--server", "nowhere"], "HOST:PORT"),
         (["red", "--colour"], "--colour"),

@@ -12,7 +12,7 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 )
 
 from benchmarks.server import Server
-from fuzzy_client import Client, DeadlineError, Query, UnavailableError
+from fuzzy_client import Client, DeadlineError, PartialAnswerWarning, Query, UnavailableError
 from fuzzy_protos.v1 import fuzzygrid_pb2, fuzzygrid_pb2_grpc
 from fuzzy_protos.wire import SERVICE
 from tests.support import EXAMPLES, client, eventually, run, write_files
@@ -111,7 +111,7 @@ def test_a_dead_shard_is_an_error_that_names_it_until_it_is_back(prose, tmp_path
         Client(server.address) as connected,
     ):
         expected = list(connected.search("the rain", 0.4))
-        midway = connected.search("the rain " * 50, 0)
+        midway = connected.search_batches(Query("the rain " * 10, 0, text_only=True))
         next(midway)
         shard_processes(connected)[1].kill()
         with pytest.raises(UnavailableError, match="shard 1"):
@@ -119,6 +119,9 @@ def test_a_dead_shard_is_an_error_that_names_it_until_it_is_back(prose, tmp_path
         with pytest.raises(UnavailableError, match="shard 1"):
             for _ in midway:
                 pass
+        with pytest.warns(PartialAnswerWarning, match="shard 1"):
+            rest = list(connected.search("the rain", 0.4, allow_partial=True))
+        assert set() < set(rest) < set(expected)
         eventually(lambda: client("status", "--server", server.address).returncode == 0)
         assert list(connected.search("the rain", 0.4)) == expected
 

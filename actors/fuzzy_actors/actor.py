@@ -22,11 +22,11 @@ class ShardActor:
         warm_up()
         self._shard = Shard()
 
-    def start(self) -> tuple[channel.Endpoint, str, int]:
-        """Begin answering requests. Returns where, the Ray node's id, and the process id."""
+    def start(self) -> tuple[channel.Endpoint, int]:
+        """Begin answering requests. Returns where, and the process id."""
         release_build_memory()
         endpoint = channel.listen(ray.util.get_node_ip_address(), self._answer)
-        return endpoint, ray.get_runtime_context().get_node_id(), os.getpid()
+        return endpoint, os.getpid()
 
     def run_job(self, job: Callable[[], Any]) -> Any:
         return outcome_of(job)

@@ -19,6 +19,10 @@ from typing import Any, NamedTuple
 # What a connection raises when its other end has died, stalled or is not who it should be.
 BROKEN = (OSError, EOFError, AuthenticationError)
 
+# Of those, what it raises when it has made no progress in mid-message for `_PATIENCE_SECONDS`.
+STALLED = (TimeoutError, BlockingIOError)
+
+_PATIENCE_SECONDS = 0.5
 _HANDSHAKE_SECONDS = 10.0
 
 
@@ -54,10 +58,8 @@ def listen(host: str, answer: Callable[[Any], Any]) -> Endpoint:
 class Channel:
     """A pool of connections to one endpoint, each carrying one request at a time."""
 
-    def __init__(self, endpoint: Endpoint, patience: float) -> None:
-        """A connection breaks if it makes no progress in mid-message for `patience` seconds."""
+    def __init__(self, endpoint: Endpoint) -> None:
         self._endpoint = endpoint
-        self._patience = patience
         self._idle: list[Connection] = []
 
     def send(self, request: bytes) -> Connection:
@@ -76,8 +78,8 @@ class Channel:
 
     def _connect(self) -> Connection:
         host, port, key = self._endpoint
-        with socket.create_connection((host, port), self._patience) as peer:
-            connection = _wrap(peer, self._patience)
+        with socket.create_connection((host, port), _PATIENCE_SECONDS) as peer:
+            connection = _wrap(peer, _PATIENCE_SECONDS)
         answer_challenge(connection, key)
         deliver_challenge(connection, key)
         return connection

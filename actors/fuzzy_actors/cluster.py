@@ -1,20 +1,29 @@
-"""Starts Ray. Import this before Ray itself, which reads part of its environment on import."""
+"""Starts or joins Ray. Import this before Ray itself, which reads its environment on import.
+
+Enter either context on the main thread: Ray's processes die with the thread that started them.
+"""
 
 import contextlib
 import logging
 import os
 import secrets
+import socket
 import subprocess
 import sys
 import tempfile
-from collections.abc import Iterator
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+from typing import Any
+
+import psutil
 
 from fuzzy_actors import reaper
 from fuzzy_engine.machine import usable_cores
+from fuzzy_protos.errors import InvalidInputError, UnavailableError
 
 _ENVIRONMENT = {
     "GRPC_ENABLE_FORK_SUPPORT": "0",
-    "RAY_AUTH_MODE": "token",
     "RAY_ENABLE_AUTO_CONNECT": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_ROTATION_BACKUP_COUNT": "1",
@@ -23,6 +32,7 @@ _ENVIRONMENT = {
     "RAY_worker_niceness": "0",
 }
 _EMBEDDED_ENVIRONMENT = {
+    "RAY_AUTH_MODE": "token",
     # Despite its name, the only switch that keeps Ray's listeners on loopback.
     "RAY_ENABLE_WINDOWS_OR_OSX_CLUSTER": "0",
     # It would kill shards for the memory that other programs use.
@@ -35,19 +45,19 @@ _EMBEDDED_ENVIRONMENT = {
     # Shards do no linear algebra, and each idle thread pool costs memory.
     "OPENBLAS_NUM_THREADS": "1",
 }
+_OBJECT_STORE_BYTES = 100 << 20
+_HEAD_PATIENCE_SECONDS = 30.0
 # Ray adds up to 64 bytes to make socket paths, which may have 103.
 _LONGEST_TEMPORARY_ROOT = 20
 
+# Raises `UnavailableError` once the cluster is lost for good.
+ClusterCheck = Callable[[], None]
+
 
 @contextlib.contextmanager
-def embedded_cluster() -> Iterator[None]:
-    """A private one-node cluster that listens only on loopback and calls no outside address.
-
-    Enter it on the main thread: Ray's processes die with the thread that started them.
-    """
-    assert "ray" not in sys.modules, "Ray was imported before its environment was set"
-    os.environ.update(_ENVIRONMENT | _EMBEDDED_ENVIRONMENT, RAY_AUTH_TOKEN=secrets.token_hex(32))
-    import ray
+def embedded_cluster() -> Iterator[ClusterCheck]:
+    """A private one-node cluster that listens only on loopback and calls no outside address."""
+    _set_environment(_EMBEDDED_ENVIRONMENT | {"RAY_AUTH_TOKEN": secrets.token_hex(32)})
     from ray._private.node import Node
 
     # The dashboard process probes cloud metadata addresses even when switched off. The other two
@@ -56,23 +66,126 @@ def embedded_cluster() -> Iterator[None]:
         assert hasattr(Node, step), f"this Ray has no Node.{step} to switch off"
         setattr(Node, step, lambda *_arguments, **_options: None)
 
-    with _private_folder() as folder:
+    with (
+        _private_folder() as folder,
+        _driver(
+            folder,
+            address="local",
+            include_dashboard=False,
+            num_cpus=usable_cores(),
+            num_gpus=0,
+            object_store_memory=_OBJECT_STORE_BYTES,
+            _temp_dir=f"{folder}/r",
+        ),
+    ):
+        children = psutil.Process().children()
+        yield _watch([each for each in children if each.name() in ("raylet", "gcs_server")])
+
+
+@contextlib.contextmanager
+def joined_cluster(address: str) -> Iterator[ClusterCheck]:
+    """An existing cluster. A driver needs a node on its own machine, so it may start one."""
+    _set_environment({})
+    host, port = _await_head(address)
+    with _private_folder() as folder, contextlib.ExitStack() as stack:
+        options = {}
+        if not (vital := _head_on_this_machine(host, port)):
+            options["_node_name"] = name = f"fuzzy-server-{secrets.token_hex(4)}"
+            vital = [stack.enter_context(_own_node(address, name, folder))]
         try:
-            # Workers import from the folder that Ray starts in, so that must not be the user's.
-            with contextlib.chdir(folder):
-                ray.init(
-                    address="local",
-                    include_dashboard=False,
-                    num_cpus=usable_cores(),
-                    num_gpus=0,
-                    object_store_memory=256 << 20,
-                    log_to_driver=False,
-                    logging_level=logging.ERROR,
-                    _temp_dir=f"{folder}/r",
-                )
-            yield
-        finally:
-            ray.shutdown()
+            stack.enter_context(_driver(folder, address=address, **options))
+        except Exception as error:
+            raise UnavailableError(_refusal(address, str(error))) from error
+        yield _watch(vital)
+
+
+def _set_environment(extra: dict[str, str]) -> None:
+    assert "ray" not in sys.modules, "Ray was imported before its environment was set"
+    os.environ.update(_ENVIRONMENT | extra)
+
+
+@contextlib.contextmanager
+def _driver(folder: str, **options: Any) -> Iterator[None]:
+    import ray
+
+    try:
+        # Workers import from the folder that Ray starts in, so that must not be the user's.
+        with contextlib.chdir(folder):
+            ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
+        yield
+    finally:
+        ray.shutdown()
+
+
+def _watch(vital: list[psutil.Process]) -> ClusterCheck:
+    def check() -> None:
+        if not all(map(_running, vital)):
+            raise UnavailableError("the Ray cluster is lost; start the server again")
+
+    return check
+
+
+def _running(process: psutil.Process) -> bool:
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
+
+
+def _await_head(address: str) -> tuple[str, int]:
+    host, _, port = address.rpartition(":")
+    if not host or "/" in host or not port.isdecimal():
+        raise InvalidInputError(f"--ray-address is {address!r}; give the head's HOST:PORT")
+    expiry = time.monotonic() + _HEAD_PATIENCE_SECONDS
+    while True:
+        try:
+            with socket.create_connection((host.strip("[]"), int(port)), 3) as head:
+                return head.getpeername()[0], int(port)
+        except OSError as error:
+            if time.monotonic() > expiry:
+                raise UnavailableError(f"no Ray head answers at {address}") from error
+            time.sleep(0.5)
+
+
+def _head_on_this_machine(host: str, port: int) -> list[psutil.Process]:
+    if not any(each.address == host for own in psutil.net_if_addrs().values() for each in own):
+        return []
+    flag = f"--gcs_server_port={port}"
+    return [
+        each for each in psutil.process_iter(["cmdline"]) if flag in (each.info["cmdline"] or ())
+    ]
+
+
+@contextlib.contextmanager
+def _own_node(address: str, name: str, folder: str) -> Iterator[psutil.Process]:
+    command = [sys.executable, "-P", "-u", "-m", "ray.scripts.scripts", "start", "--block"]
+    command += [f"--address={address}", f"--node-name={name}", f"--temp-dir={folder}/r"]
+    command += ["--num-cpus=0", "--num-gpus=0", f"--object-store-memory={_OBJECT_STORE_BYTES}"]
+    # Another node may share this machine, so no port can be fixed.
+    command += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]
+    log = Path(folder, "node.log")
+    with log.open("w") as output:
+        node = psutil.Popen(
+            command, cwd=folder, stdout=output, stderr=output, start_new_session=True
+        )
+    try:
+        while "Ray runtime started" not in (said := log.read_text(errors="replace")):
+            if node.poll() is not None:
+                raise UnavailableError(_refusal(address, said))
+            time.sleep(0.1)
+        yield node
+    finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            node.kill()  # the reaper ends its children
+        node.wait()
+
+
+def _refusal(address: str, said: str) -> str:
+    cause = said.strip().rpartition("\n")[2][:300]
+    return (
+        f"cannot join the Ray cluster at {address}; it needs the same RAY_AUTH_TOKEN and the same "
+        f"versions of Ray and Python. Ray said: {cause}"
+    )
 
 
 @contextlib.contextmanager

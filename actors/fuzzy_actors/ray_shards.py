@@ -1,88 +1,71 @@
 """The shard interface, filled with Ray actors."""
 
-import contextlib
+import logging
 import pickle
-import select
+import random
+import time
 from collections.abc import Iterator, Sequence
-from itertools import cycle
-from multiprocessing.connection import Connection
-from typing import Generic, TypeVar
+from concurrent.futures import FIRST_COMPLETED, wait
+from itertools import chain, cycle
+from typing import TypeVar
 
 import ray
 from ray.exceptions import RayError
 
 from fuzzy_actors.actor import run_job
-from fuzzy_actors.channel import BROKEN
-from fuzzy_actors.replica import Replica
+from fuzzy_actors.failover import FailoverReply
+from fuzzy_actors.placement import Placement, worker_cores
+from fuzzy_actors.replica import Loading, Replica
 from fuzzy_engine.jobs import Job, unwrap
-from fuzzy_engine.requests import Answer, Request, SegmentPlace
+from fuzzy_engine.requests import Answer, Hold, Request, SegmentPlace
 from fuzzy_engine.shards import WorkerDiedError
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.results import ShardStatus
+
+log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
-# How often a waiting call looks at its deadline and its replica.
-_POLL_MILLISECONDS = 50
-
-
-class _RayReply(Generic[T]):
-    def __init__(self, replica: Replica, request: bytes) -> None:
-        self._replica = replica
-        self._channel = replica.channel
-        self._connection: Connection | None = None
-        with contextlib.suppress(*BROKEN):
-            self._connection = self._channel.send(request) if self._channel else None
-
-    def wait(self, deadline: Deadline) -> T:
-        while self._connection and self._channel and self._replica.channel is self._channel:
-            poller = select.poll()
-            poller.register(self._connection, select.POLLIN)
-            if not poller.poll(_POLL_MILLISECONDS):
-                deadline.check()
-                continue
-            try:
-                outcome = self._channel.receive(self._connection)
-            except BROKEN:
-                break
-            self._connection = None
-            return unwrap(outcome)  # type: ignore[no-any-return]
-        state = "loading" if self._replica.status().state == "loading" else "down"
-        raise UnavailableError(
-            f"shard {self._replica.shard} is {state}, so the answer would be incomplete"
-        )
-
-    def cancel(self) -> None:
-        if self._connection:
-            self._connection.close()
-
 
 class RayShards:
-    shared_disk = True
-
-    def __init__(self, count: int) -> None:
-        self.count = count
-        self.workers = max(int(ray.cluster_resources().get("CPU", 1)), 1)
-        self._replicas = [Replica(shard) for shard in range(count)]
+    def __init__(self, count: int | None, replicas: int, *, embedded: bool) -> None:
+        """By default there are as many shards as give each core one replica."""
+        cores = _await_workers()
+        self.workers = max(int(sum(cores.values())), 1)
+        self.count = count or max(self.workers // replicas, 1)
+        self.shared_disk = embedded
+        if replicas > len(cores):
+            outcome = "they share it" if embedded else "the rest wait for more to join"
+            log.warning("%d replicas need as many nodes, not %d; %s", replicas, len(cores), outcome)
+        placement = Placement(spread=not embedded)
+        self._replicas = [
+            [Replica(shard, placement) for _ in range(replicas)] for shard in range(self.count)
+        ]
         self._serving = False
 
-    def send(self, shard: int, request: Request[Answer]) -> _RayReply[Answer]:
-        return _RayReply(self._replicas[shard], pickle.dumps(request))
+    def send(self, shard: int, request: Request[Answer]) -> FailoverReply[Answer]:
+        replicas = self._replicas[shard]
+        first = random.randrange(len(replicas))
+        return FailoverReply(replicas[first:] + replicas[:first], pickle.dumps(request))
 
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
+        # A mapped file on a network volume would turn each hiccup of it into a crash.
+        requests = [Hold(own, copy=not self.shared_disk) for own in places]
+        loads = [
+            {replica.hold(request): replica for replica in replicas}
+            for replicas, request in zip(self._replicas, requests, strict=True)
+        ]
+        damaged = [place for shard in loads for place in self._await_loads(shard)]
         self._serving = True
-        loads = [each.hold(own) for each, own in zip(self._replicas, places, strict=True)]
-        return [place for loading in loads for place in loading.result() or ()]
+        return damaged
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
         # Actors with nothing to serve yet save each core the second that a new worker takes to
-        # start. Later, jobs are tasks, so that they can neither slow nor crash a shard.
-        if self._serving or self.count < self.workers:
-            running = [run_job.remote(job) for job in jobs]
+        # start. Otherwise jobs are tasks, so that they can neither slow nor crash a shard.
+        actors = [replica.actor for replica in chain.from_iterable(self._replicas)]
+        if self.shared_disk and not self._serving and len(actors) >= self.workers:
+            running = [actor.run_job.remote(job) for job, actor in zip(jobs, cycle(actors))]
         else:
-            actors = cycle([replica.actor for replica in self._replicas])
-            running = [next(actors).run_job.remote(job) for job in jobs]
+            running = [run_job.remote(job) for job in jobs]
         try:
             while running:
                 done, running = ray.wait(running)
@@ -94,10 +77,27 @@ class RayShards:
                 ray.cancel(reference)
 
     def status(self) -> list[ShardStatus]:
-        return [ShardStatus([replica.status()]) for replica in self._replicas]
+        return [ShardStatus([each.status() for each in replicas]) for replicas in self._replicas]
 
     def close(self) -> None:
-        for replica in self._replicas:
-            replica.close()
-        for replica in self._replicas:
-            replica.join()
+        for step in (Replica.close, Replica.join):
+            for replica in chain.from_iterable(self._replicas):
+                step(replica)
+
+    def _await_loads(self, loads: dict[Loading, Replica]) -> list[SegmentPlace]:
+        """Once one replica has loaded, a change need not wait for others that are in trouble."""
+        while True:
+            done, pending = wait(loads, 0)
+            results = [loading.result() for loading in done]
+            loaded = self._serving and any(result is not None for result in results)
+            if not pending or (loaded and not any(loads[each].responsive for each in pending)):
+                return [place for result in results for place in result or ()]
+            wait(pending, 0.1, FIRST_COMPLETED)
+
+
+def _await_workers() -> dict[str, float]:
+    if not worker_cores():
+        log.warning("waiting for a Ray node that has CPUs")
+    while not (cores := worker_cores()):
+        time.sleep(1)
+    return cores

@@ -1,18 +1,20 @@
 """Keeps one copy of a shard alive and loaded."""
 
+import contextlib
 import logging
 import pickle
 import threading
 import time
-from collections.abc import Callable
 from concurrent.futures import Future
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
+from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from fuzzy_actors.actor import ShardActor
-from fuzzy_actors.channel import BROKEN, Channel
+from fuzzy_actors.channel import BROKEN, STALLED, Channel
+from fuzzy_actors.placement import Placement
 from fuzzy_engine.jobs import unwrap
 from fuzzy_engine.requests import Hold, SegmentPlace
 from fuzzy_protos.results import ReplicaState, ReplicaStatus
@@ -20,8 +22,10 @@ from fuzzy_protos.results import ReplicaState, ReplicaStatus
 log = logging.getLogger(__name__)
 
 _PING_SECONDS = 0.2
-# An actor that is silent for this long is replaced.
-_DEAD_SECONDS = 10.0
+# An actor that is silent for the first of these is passed over, and for the second is replaced.
+_SILENT_SECONDS, _DEAD_SECONDS = 0.6, 5.0
+# Enough to compile the kernels on a busy machine.
+_START_SECONDS = 180.0
 _RETRY_SECONDS = 0.5
 _PING = pickle.dumps(None)
 
@@ -31,29 +35,41 @@ Loading = Future[list[SegmentPlace] | None]
 class Replica:
     """A thread that starts an actor, watches it, and replaces it when it fails."""
 
-    def __init__(self, shard: int) -> None:
+    def __init__(self, shard: int, placement: Placement) -> None:
         self.shard = shard
-        self.actor = self._create_actor()
         self.channel: Channel | None = None  # only while ready
+        self.actor: Any = None
+        self._placement = placement
         self._state: ReplicaState = "loading"
         self._node, self._pid = "", 0
-        self._wanted: tuple[frozenset[SegmentPlace], Loading] = frozenset(), Loading()
+        self._heard = 0.0
+        self._wanted: tuple[Hold, Loading] = Hold(frozenset()), Loading()
         self._wake = threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._supervise, name=f"shard-{shard}", daemon=True)
+        self._create_actor()
 
-    def hold(self, places: frozenset[SegmentPlace]) -> Loading:
-        """Load `places`, now and after each restart.
+    @property
+    def responsive(self) -> bool:
+        return self.channel is not None and time.monotonic() - self._heard < _SILENT_SECONDS
 
-        The result lists those that are damaged, or is None if the actor failed meanwhile.
+    def hold(self, request: Hold) -> Loading:
+        """Load these segments, now and after each restart.
+
+        The result lists those that are damaged, or is None if there is no actor to load them.
         """
         loading = Loading()
-        self._wanted = places, loading
+        self._wanted = request, loading
         self._wake.set()
         # Until now there was nothing to guard, and the actor may have been busy indexing.
         if self._thread.ident is None:
             self._thread.start()
         return loading
+
+    def suspect(self) -> None:
+        """A call to it failed: pass it over, and check on it at once."""
+        self._heard = min(self._heard, time.monotonic() - _SILENT_SECONDS)
+        self._wake.set()
 
     def status(self) -> ReplicaStatus:
         return ReplicaStatus(self._node, self._pid, self._state)
@@ -64,63 +80,76 @@ class Replica:
 
     def join(self) -> None:
         if self._thread.ident is not None:
-            self._thread.join()
+            self._thread.join(_DEAD_SECONDS)  # Ray's calls block while its head is unreachable
 
     def _supervise(self) -> None:
         while not self._closed:
             try:
-                self._serve()
+                if self.actor or self._create_actor():
+                    self._serve()
             except Exception as error:
                 self.channel, self._state = None, "down"
                 if not self._closed:
-                    log.warning("shard %d is down (%s); restarting it", self.shard, _cause(error))
+                    log.warning("a replica of shard %d is down: %s", self.shard, _cause(error))
+            self.channel, self._state = None, "down"
             if not self._wanted[1].done():
                 self._wanted[1].set_result(None)
-            ray.kill(self.actor)
+            if self.actor:
+                with contextlib.suppress(Exception):  # Ray refuses once its head is gone
+                    ray.kill(self.actor)
+                self.actor = None
+                self._placement.release(self.shard, self._node)
             self._wake.clear()
             self._wake.wait(0 if self._closed else _RETRY_SECONDS)
-            if not self._closed:
-                self.actor = self._create_actor()
 
-    def _create_actor(self) -> Any:
-        return ShardActor.remote()  # type: ignore[attr-defined]
+    def _create_actor(self) -> bool:
+        if node := self._placement.claim(self.shard):
+            self._node, self._pid = node, 0
+            there = NodeAffinitySchedulingStrategy(node, soft=False)
+            self.actor = ShardActor.options(scheduling_strategy=there).remote()  # type: ignore[attr-defined]
+        return bool(node)
 
     def _serve(self) -> None:
-        started = self.actor.start.remote()
-        self._await(lambda: bool(ray.wait([started], timeout=_PING_SECONDS)[0]), float("inf"))
-        endpoint, self._node, self._pid = ray.get(started)
-        self._state = "loading"
-        channel = Channel(endpoint, _DEAD_SECONDS)
+        started, self._heard = self.actor.start.remote(), time.monotonic()
+        while not ray.wait([started], timeout=_PING_SECONDS)[0]:
+            self._check_patience(_START_SECONDS)
+        endpoint, self._pid = ray.get(started)
+        self._state, self._heard = "loading", time.monotonic()
+        channel = Channel(endpoint)
         held = None
         while not self._closed:
             self._wake.clear()
             if (wanted := self._wanted) is held:
                 self._wake.wait(_PING_SECONDS)
-                self._ping(channel)
+                self._ask(channel, _PING)
                 continue
-            connection = channel.send(pickle.dumps(Hold(wanted[0])))
-            while not connection.poll(_PING_SECONDS):
-                self._ping(channel)
-            damaged = unwrap(channel.receive(connection))
+            damaged = unwrap(self._ask(channel, pickle.dumps(wanted[0])))
             held = wanted
-            if not damaged:
+            if not damaged and self._wanted is held:
                 self.channel, self._state = channel, "ready"
             if not wanted[1].done():
                 wanted[1].set_result(damaged)
 
-    def _ping(self, channel: Channel) -> None:
-        connection = channel.send(_PING)
-        self._await(lambda: connection.poll(_PING_SECONDS), _DEAD_SECONDS)
-        channel.receive(connection)
+    def _ask(self, channel: Channel, request: bytes) -> Any:
+        """The answer, however long it takes, so long as the actor answers pings meanwhile."""
+        while True:
+            try:
+                connection = channel.send(request)
+                while not connection.poll(_PING_SECONDS):
+                    self._check_patience(_DEAD_SECONDS)
+                    if request is not _PING:
+                        self._ask(channel, _PING)
+                answer = channel.receive(connection)
+            except STALLED:
+                self._check_patience(_DEAD_SECONDS)
+            else:
+                self._heard = time.monotonic()
+                return answer
 
-    def _await(self, arrived: Callable[[], bool], patience: float) -> None:
-        expiry = time.monotonic() + patience
-        while not arrived():
-            if self._closed or time.monotonic() > expiry:
-                raise TimeoutError
+    def _check_patience(self, seconds: float) -> None:
+        if self._closed or time.monotonic() - self._heard > seconds:
+            raise RuntimeError("it stopped answering")
 
 
 def _cause(error: Exception) -> str:
-    if isinstance(error, TimeoutError | BlockingIOError):
-        return "it stopped answering"
-    return "its process ended" if isinstance(error, (RayError, *BROKEN)) else str(error)
+    return "its process or node ended" if isinstance(error, (RayError, *BROKEN)) else str(error)

@@ -73,7 +73,7 @@ def _carry_over(reuse: Reuse, contents: packs.Contents) -> Iterator[Document]:
     contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
     contents.retry += [origin for origin in old.retry if origin not in reuse.stale]
     for entry in old.segments:
-        segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry)))
+        segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry), copy=True))
         yield from read_documents(Selection(segment, reuse.stale))
 
 

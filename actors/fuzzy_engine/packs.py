@@ -77,18 +77,23 @@ def read_contents(file: BinaryIO) -> Contents:
     return contents
 
 
-def read_segment(place: SegmentPlace) -> memoryview:
+def read_segment(place: SegmentPlace, *, copy: bool = False) -> memoryview:
     """The segment's bytes, checked: kernels trust every index that they find there."""
     try:
         with Path(place.path).open("rb") as file:
-            data = mmap.mmap(
-                file.fileno(), place.size, offset=place.offset, access=mmap.ACCESS_READ
-            )
+            if copy:
+                data = mmap.mmap(-1, place.size, mmap.MAP_PRIVATE)  # aligned, unlike `bytes`
+                file.seek(place.offset)
+                file.readinto(data)
+            else:
+                data = mmap.mmap(
+                    file.fileno(), place.size, offset=place.offset, access=mmap.ACCESS_READ
+                )
     except (FileNotFoundError, ValueError) as error:
         raise DamagedPackError("part of the saved index is missing") from error
     if xxhash.xxh3_64_intdigest(data) != place.checksum:
         raise DamagedPackError("part of the saved index is damaged")
-    return memoryview(data)
+    return memoryview(data).toreadonly()
 
 
 def delete_unless_held(path: Path) -> bool:

@@ -77,6 +77,7 @@ class Hold(Request[list[SegmentPlace]]):
     """Load these segments and drop all others. Answers with those that are damaged or gone."""
 
     places: frozenset[SegmentPlace]
+    copy: bool = False  # read them into memory, rather than map them
 
 
 @dataclass(frozen=True)
@@ -85,6 +86,7 @@ class Within(Request[list[Answer]]):
 
     scope: Scope
     requests: Sequence[Request[Answer]]
+    heavy: bool = False  # part of a long call, which must leave room for short ones
 
 
 @dataclass(frozen=True)

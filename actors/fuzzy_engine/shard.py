@@ -1,6 +1,7 @@
 """A set of segments in one process, and the requests that it answers."""
 
 import contextlib
+import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
@@ -9,6 +10,7 @@ from fuzzy_engine import packs, requests
 from fuzzy_engine.analyzers import ANALYZERS
 from fuzzy_engine.builder import build_in_memory
 from fuzzy_engine.documents import Document
+from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.matches import read_hits
 from fuzzy_engine.passages import best_page
 from fuzzy_engine.requests import Answer, Request, Scope, SegmentPlace, SegmentView
@@ -44,22 +46,25 @@ class Shard:
     def __init__(self) -> None:
         self._segments: dict[SegmentPlace, Segment] = {}
         self._select = lru_cache(_REMEMBERED_SCOPES)(self._selections)
+        # Heavy calls queue for these, so however many there are, a light one gets a core's share.
+        self._heavy_turns = threading.Semaphore(max(usable_cores() // 2, 1))
 
     def answer(self, request: Request[Answer]) -> Answer:
         answer: Any
         if isinstance(request, requests.Hold):
-            answer = self._hold(request.places)
+            answer = self._hold(request.places, copy=request.copy)
         else:
             assert isinstance(request, requests.Within)
             selections = self._select(request.scope)
-            answer = [_HANDLERS[type(each)](selections, each) for each in request.requests]
+            with self._heavy_turns if request.heavy else contextlib.nullcontext():
+                answer = [_HANDLERS[type(each)](selections, each) for each in request.requests]
         return answer  # type: ignore[no-any-return]
 
-    def _hold(self, places: frozenset[SegmentPlace]) -> list[SegmentPlace]:
+    def _hold(self, places: frozenset[SegmentPlace], *, copy: bool) -> list[SegmentPlace]:
         segments = {place: self._segments[place] for place in places & self._segments.keys()}
         for place in places - segments.keys():
             with contextlib.suppress(packs.DamagedPackError):
-                segments[place] = Segment.view(place.data or packs.read_segment(place))
+                segments[place] = Segment.view(place.data or packs.read_segment(place, copy=copy))
                 segments[place].prepare()
         self._segments = segments
         self._select.cache_clear()

@@ -18,9 +18,14 @@ class WorkerDiedError(UnavailableError):
         super().__init__("an indexing process died; it may have run out of memory")
 
 
+class ShardDownError(UnavailableError):
+    def __init__(self, shard: int, state: str) -> None:
+        super().__init__(f"shard {shard} is {state}, so the answer would be incomplete")
+
+
 class Reply(Protocol[T_co]):
     def wait(self, deadline: Deadline) -> T_co:
-        """The answer, or an `UnavailableError` that names the shard."""
+        """The answer, or a `ShardDownError`."""
 
     def cancel(self) -> None: ...
 

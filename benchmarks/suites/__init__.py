@@ -3,7 +3,19 @@
 from collections.abc import Callable, Iterator
 
 from benchmarks.report import Table
-from benchmarks.suites import command, index, local, quotes, reuse, scale, search, stream, top
+from benchmarks.suites import (
+    command,
+    index,
+    load,
+    local,
+    quotes,
+    reuse,
+    scale,
+    search,
+    shards,
+    stream,
+    top,
+)
 from benchmarks.workload import Workload
 
 SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
@@ -15,5 +27,7 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "quotes": quotes.run,
     "reuse": reuse.run,
     "local": local.run,
+    "shards": shards.run,
+    "load": load.run,
     "scale": scale.run,
 }

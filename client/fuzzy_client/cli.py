@@ -32,6 +32,7 @@ def main() -> NoReturn:
     # threads, collecting garbage while it imports, and unloading Numba at the end.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
     gc.set_threshold(200_000, 20, 20)
+    os.environ.setdefault("GRPC_VERBOSITY", "NONE")  # its errors are reported in our own words
     status = _report_errors()
     sys.stderr.flush()
     atexit._run_exitfuncs()

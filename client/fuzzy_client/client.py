@@ -1,6 +1,7 @@
 """The Python API."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
@@ -10,7 +11,7 @@ from typing import TYPE_CHECKING, NamedTuple, Self
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend, Stream
 from fuzzy_protos.corpus import Corpus, to_path
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.errors import InvalidInputError, PartialAnswerWarning
 from fuzzy_protos.queries import (
     MOST_SOURCE_CHARACTERS,
     Query,
@@ -57,16 +58,27 @@ class Client:
     """
 
     _backend: Backend
+    _closed = False
 
-    def __init__(self, server: str | None = None, *, timeout: float | None = None) -> None:
+    def __init__(
+        self,
+        server: str | None = None,
+        *,
+        token: str | None = None,
+        tls: bool | None = None,
+        tls_ca: StrPath | None = None,
+        timeout: float | None = None,
+    ) -> None:
         """`server` is "host:port"; it defaults to `FUZZY_SERVER`, then to 127.0.0.1:50051.
 
+        `token` defaults to `FUZZY_TOKEN`, and `tls_ca`, a PEM file, to `FUZZY_TLS_CA`. Unless `tls`
+        says otherwise, TLS is used if there is a `tls_ca`, or a token for another machine.
         `timeout` is the most seconds that one call may take, reading its answer included.
         """
         from fuzzy_client.connection import Connection  # a local search needs no gRPC
 
         server = server or os.environ.get("FUZZY_SERVER") or f"{DEFAULT_HOST}:{DEFAULT_PORT}"
-        self._backend, self._timeout = Connection(server), timeout
+        self._backend, self._timeout = Connection(server, token, tls, tls_ca), timeout
 
     @classmethod
     def local(
@@ -133,16 +145,20 @@ class Client:
         top: int | None = None,
         context: int = 0,
         source: str | None = None,
+        allow_partial: bool = False,
     ) -> Stream[Match]:
         """Every window that scores at least `threshold` (default 0.75), by source and position.
 
         `passages` keeps the best of overlapping windows, and `slack` also tries windows of that
         many words more or fewer. `top` gives that many passages, best first, with no default
         threshold. `context` is the number of words in each match's `before` and `after`.
-        `source` is a glob.
+        `source` is a glob. With `allow_partial`, a shard that is down gives a
+        `PartialAnswerWarning` in place of an error.
         """
         query = Query(phrase, threshold, False, context, passages, slack, top, source or "")
-        return _flatten(self.search_batches(query))
+        return _flatten(
+            self.search_batches(replace(query, allow_partial=True) if allow_partial else query)
+        )
 
     def search_batches(self, query: Query) -> Stream[MatchBatch]:
         """As `search`, in columns: the faster way to read millions of matches."""
@@ -244,11 +260,15 @@ class Client:
 
         return list(self._backend.add(content_parts(source, content), self._deadline()))
 
-    def remove(self, *sources: str) -> list[Change]:
-        """Remove sources, named as matches name them, or whole files of records."""
-        return list(self._backend.remove(Removal(sources), self._deadline()))
+    def remove(self, *sources: str, undo: bool = False) -> list[Change]:
+        """Remove sources, named as matches name them, or whole files of records or folders.
+
+        With `undo`, bring back sources of the served folder that were removed.
+        """
+        return list(self._backend.remove(Removal(sources, undo), self._deadline()))
 
     def close(self) -> None:
+        self._closed = True
         self._backend.close()
 
     def __enter__(self) -> Self:
@@ -258,6 +278,8 @@ class Client:
         self.close()
 
     def _deadline(self) -> Deadline:
+        if self._closed:
+            raise InvalidInputError("the client is closed")
         return Deadline(self._timeout)
 
 
@@ -279,4 +301,6 @@ def _collect(replies: Stream["Reply"]) -> Stream[Answer]:
 def _flatten(batches: Stream[MatchBatch]) -> Stream[Match]:
     with closing(batches):
         for batch in batches:
+            if batch.missing_shards:
+                warnings.warn(PartialAnswerWarning(batch.missing_shards), stacklevel=2)
             yield from batch.matches()

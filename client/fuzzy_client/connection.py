@@ -1,7 +1,10 @@
 """The commands, over gRPC."""
 
 import contextlib
+import ipaddress
+import os
 from collections.abc import Iterable, Iterator
+from pathlib import Path
 from typing import Any
 
 import grpc
@@ -43,19 +46,32 @@ _OPTIONS = [
 
 
 class Connection:
-    def __init__(self, address: str) -> None:
+    def __init__(
+        self, address: str, token: str | None, tls: bool | None, tls_ca: str | Path | None
+    ) -> None:
         host, _, port = address.rpartition(":")
         if not host or "/" in host or not port.isdecimal() or int(port) > 65_535:
             raise InvalidInputError(f"the server's address is {address!r}; write it as HOST:PORT")
         self._address = address
-        self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
+        token = (token or os.environ.get("FUZZY_TOKEN", "")).strip()
+        if not (token.isascii() and token.isprintable()):
+            raise InvalidInputError("the token must be one line of ASCII characters")
+        self._metadata = (("authorization", f"Bearer {token}"),) if token else None
+        tls_ca = tls_ca or os.environ.get("FUZZY_TLS_CA")
+        # A token leaves this machine unencrypted only on request.
+        self._tls = bool(tls_ca or (token and not _is_loopback(host))) if tls is None else tls
+        if self._tls:
+            credentials = grpc.ssl_channel_credentials(_read_authority(tls_ca) if tls_ca else None)
+            self._channel = grpc.secure_channel(f"dns:///{address}", credentials, _OPTIONS)
+        else:
+            self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
         self._stub = FuzzyGridStub(self._channel)
 
     def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]:
         return self._stream(self._stub.Search, to_message(query), deadline)
 
-    def search_many(self, queries: QueryList, deadline: Deadline) -> Stream[QueryResult]:
-        return self._stream(self._stub.SearchMany, to_message(queries), deadline)
+    def search_many(self, batch: QueryList, deadline: Deadline) -> Stream[QueryResult]:
+        return self._stream(self._stub.SearchMany, to_message(batch), deadline)
 
     def verify(self, checks: Iterable[QuoteCheck], deadline: Deadline) -> Stream[Verification]:
         return self._exchange(self._stub.Verify, checks, deadline)
@@ -77,10 +93,12 @@ class Connection:
 
     def _call(self, method: Any, request: Any, deadline: Deadline) -> Any:
         with self._translating_errors():
-            return from_message(method(request, timeout=deadline.remaining()))
+            return from_message(
+                method(request, timeout=deadline.remaining(), metadata=self._metadata)
+            )
 
     def _stream(self, method: Any, request: Any, deadline: Deadline) -> Stream[Any]:
-        call = method(request, timeout=deadline.remaining())
+        call = method(request, timeout=deadline.remaining(), metadata=self._metadata)
         try:
             with self._translating_errors():
                 yield from map(from_message, call)
@@ -116,7 +134,37 @@ class Connection:
             if code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
                 message = f"the server at {self._address} refused the call: {error.details()}"
                 raise error_for_status(code.name, message) from error
-            raise UnavailableError(
-                f"no server answers at {self._address}; start one with `fuzzy-server DIR`, "
-                "or do without: `fuzzy-client search DIR PHRASE THRESHOLD`"
-            ) from error
+            raise UnavailableError(self._explain_silence(error.details() or "")) from error
+
+    def _explain_silence(self, details: str) -> str:
+        # gRPC gives the cause of a failed connection only as text.
+        failed_to_connect = "failed to connect" in details
+        if (
+            failed_to_connect
+            and self._tls
+            and ("handshake" in details.lower() or "name" in details)
+        ):
+            return (
+                f"TLS with {self._address} failed; give its authority's certificate with --tls-ca, "
+                f"or use --no-tls if it has none ({details.rpartition('last error: ')[2]})"
+            )
+        if failed_to_connect and ("Socket closed" in details or "reset by peer" in details):
+            return f"{self._address} closed the connection; if it uses TLS, add --tls or --tls-ca"
+        return (
+            f"no server answers at {self._address}; start one with `fuzzy-server DIR`, "
+            "or do without: `fuzzy-client search DIR PHRASE THRESHOLD`"
+        )
+
+
+def _is_loopback(host: str) -> bool:
+    try:
+        return ipaddress.ip_address(host.strip("[]")).is_loopback
+    except ValueError:
+        return host == "localhost"
+
+
+def _read_authority(path: str | Path) -> bytes:
+    try:
+        return Path(path).read_bytes()
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from error

@@ -4,6 +4,7 @@ import logging
 import sys
 from collections.abc import Iterable, Iterator
 
+from fuzzy_protos.errors import PartialAnswerWarning
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import Match, MatchBatch
 from fuzzy_protos.terminal import counted, one_line
@@ -22,12 +23,14 @@ class MatchWriter:
         self._format, self._query, self._many = output_format, query, many
         self._joins = not (query.passages or query.top or query.slack is not None)
         self._found = self._passages = 0
-        self._warned = False
+        self._warned = self.partial = False
         if output_format in ("jsonl", "csv"):
             from fuzzy_client.records import MATCH_FIELDS, record_writer
 
             self._columns = ("query",) * many + (Match._fields if context else MATCH_FIELDS)
-            self._write = record_writer(output_format, self._columns)
+            self._write = record_writer(
+                output_format, self._columns + ("partial",) * query.allow_partial
+            )
 
     def write(self, phrase: str, batches: Iterable[MatchBatch], name: str = "") -> int:
         """Returns how many matches there were. `name` is the query's id in a batch."""
@@ -43,7 +46,10 @@ class MatchWriter:
         else:
             for match in matches:
                 values = (name, *match) if self._many else match
-                self._write(dict(zip(self._columns, values, strict=False)))
+                record: dict[str, object] = dict(zip(self._columns, values, strict=False))
+                self._write(
+                    record | {"partial": self.partial} if self._query.allow_partial else record
+                )
         return self._found - before
 
     def sum_up(self) -> None:
@@ -69,6 +75,9 @@ class MatchWriter:
 
     def _watch(self, phrase: str, batches: Iterable[MatchBatch], name: str) -> Iterator[MatchBatch]:
         for index, batch in enumerate(batches):
+            if batch.missing_shards and not self.partial:
+                self.partial = True
+                log.warning("%s", PartialAnswerWarning(batch.missing_shards))
             if not batch.text:
                 continue
             self._found += len(batch.text)

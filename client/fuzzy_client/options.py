@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+from pathlib import Path
 
 from fuzzy_client.client import Client
 from fuzzy_protos.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
@@ -29,6 +30,14 @@ def add_server_options(parser: argparse.ArgumentParser) -> None:
         "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
     )
     parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="default: none")
+    add = parser.add_argument_group("access to a server").add_argument
+    add("--token-file", type=Path, metavar="F", help="holds the token (default: FUZZY_TOKEN)")
+    add("--tls-ca", metavar="F", help="the authority to trust, as PEM (default: FUZZY_TLS_CA)")
+    add(
+        "--tls",
+        action=argparse.BooleanOptionalAction,
+        help="default: with a CA, or a token for another host",
+    )
 
 
 def add_reading_options(parser: argparse.ArgumentParser) -> None:
@@ -48,7 +57,14 @@ def open_client(arguments: argparse.Namespace) -> Client:
             raise InvalidInputError(
                 "options for reading a folder need --dir; a server has its own, set when it starts"
             )
-        return Client(arguments.server, timeout=arguments.timeout)
+        token = arguments.token_file and arguments.token_file.read_text("utf-8-sig", "replace")
+        return Client(
+            arguments.server,
+            token=token,
+            tls=arguments.tls,
+            tls_ca=arguments.tls_ca,
+            timeout=arguments.timeout,
+        )
     if arguments.server:
         raise InvalidInputError("give a folder or --server, not both")
     with ProgressBar("Starting") as progress:

@@ -1,5 +1,7 @@
 """Every error that fuzzygrid raises on purpose. Each knows its gRPC status."""
 
+from collections.abc import Sequence
+
 
 class FuzzyError(Exception):
     """The base of the others; by itself, a fault inside the server."""
@@ -38,6 +40,31 @@ class StorageError(FuzzyError):
     """The index or the stored data could not be read or written."""
 
     status = "FAILED_PRECONDITION"
+
+
+class OverloadedError(FuzzyError):
+    """The server has too many calls in progress. It is worth trying again shortly."""
+
+    status = "RESOURCE_EXHAUSTED"
+
+
+class UnauthenticatedError(FuzzyError):
+    """The token is missing or unknown."""
+
+    status = "UNAUTHENTICATED"
+
+
+class ForbiddenError(FuzzyError):
+    """The caller's scope does not allow this."""
+
+    status = "PERMISSION_DENIED"
+
+
+class PartialAnswerWarning(UserWarning):
+    def __init__(self, shards: Sequence[int]) -> None:
+        names = ", ".join(f"shard {shard}" for shard in shards)
+        super().__init__(f"the answer is partial: it lacks the matches of {names}")
+        self.shards = list(shards)
 
 
 def error_for_status(status: str, message: str) -> FuzzyError:

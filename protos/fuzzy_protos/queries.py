@@ -27,6 +27,7 @@ class Query:
     slack: int | None = None
     top: int | None = None
     source: str = ""
+    allow_partial: bool = False
 
     def __post_init__(self) -> None:
         check_text("phrase", self.phrase, MOST_PHRASE_CHARACTERS)

@@ -5,6 +5,9 @@ from dataclasses import is_dataclass
 from itertools import accumulate, chain, repeat
 from typing import Any, Literal, NamedTuple
 
+# The fields of a `MatchBatch` that have an item for each match.
+_COLUMNS = slice(2, -1)
+
 
 class Match(NamedTuple):
     """A window that reached the threshold. `before` and `after` are filled on request."""
@@ -46,10 +49,12 @@ class MatchBatch(NamedTuple):
     excerpt: Sequence[str] = ()
     before: Sequence[str] = ()
     after: Sequence[str] = ()
+    missing_shards: Sequence[int] = ()
 
     def matches(self) -> Iterator[Match]:
         sources = chain.from_iterable(map(repeat, self.sources, self.counts))
-        return map(Match, sources, *filter(None, self[2:]))
+        columns: list[Any] = [column for column in self[_COLUMNS] if column]
+        return map(Match, sources, *columns)
 
     def runs(self) -> Iterator[Run]:
         ends = list(accumulate(self.counts))
@@ -67,7 +72,7 @@ class MatchBatch(NamedTuple):
             else:
                 slices.append([batch, start, end])
         for batch, start, end in slices:
-            for column, values in zip(columns[2:], batch[2:], strict=True):
+            for column, values in zip(columns[_COLUMNS], batch[_COLUMNS], strict=True):
                 column += values[start:end]
         return cls(*columns)
 
@@ -76,7 +81,8 @@ class MatchBatch(NamedTuple):
         clipped = (
             run._replace(start=max(run.start, start), end=min(run.end, end)) for run in self.runs()
         )
-        return self.join(run for run in clipped if run.start < run.end)
+        part = self.join(run for run in clipped if run.start < run.end)
+        return part._replace(missing_shards=self.missing_shards)
 
 
 class QueryResult(NamedTuple):

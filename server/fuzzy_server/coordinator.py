@@ -5,6 +5,7 @@ Modules that only some commands need are imported when they are first called.
 
 import contextlib
 from collections.abc import Iterable, Iterator, Mapping
+from dataclasses import replace
 from itertools import chain
 from typing import Self
 
@@ -28,7 +29,7 @@ class Coordinator:
     def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
         self.library = Library(corpus, shards, store)
         self._analyzer = ANALYZERS[corpus.analyzer]
-        self._shards = shards
+        self.shards = shards
         self._manifests = self.library.manifests
 
     @classmethod
@@ -73,7 +74,9 @@ class Coordinator:
         def verify_one(check: queries.QuoteCheck) -> results.Verification:
             # A batch may stay open for days, so each quote sees the corpus as it then is.
             with self._fanout(deadline) as fanout:
-                return verify_quote(fanout.within(check.source), self._analyzer, check)
+                return verify_quote(
+                    replace(fanout, heavy=True).within(check.source), self._analyzer, check
+                )
 
         return map_in_order(verify_one, checks)
 
@@ -87,15 +90,15 @@ class Coordinator:
 
     def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         if not self._manifests.opened.is_set():
-            return results.Status(0, 0, [], self._shards.status(), ready=False)
+            return results.Status(0, 0, [], self.shards.status(), ready=False)
         counts = []
         globs = (request.source,) if request.source else ()
         with self._manifests.pin(deadline) as manifest:
             replies = [
-                self._shards.send(
+                self.shards.send(
                     shard, Within(Scope(manifest.views.get(shard, ()), globs), [Count()])
                 )
-                for shard in range(self._shards.count)
+                for shard in range(self.shards.count)
             ]
             for reply in replies:
                 with contextlib.suppress(UnavailableError):
@@ -104,7 +107,7 @@ class Coordinator:
             documents=sum(documents for documents, _ in counts),
             words=sum(words for _, words in counts),
             skipped=manifest.skipped,
-            shards=self._shards.status(),
+            shards=self.shards.status(),
             ready=len(counts) == len(replies),
         )
 
@@ -112,7 +115,7 @@ class Coordinator:
         from fuzzy_server import updates
 
         self._manifests.await_opening(deadline)
-        yield from updates.add(self.library, self._shards, uploads)
+        yield from updates.add(self.library, self.shards, uploads)
 
     def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server import updates
@@ -128,14 +131,14 @@ class Coordinator:
         """Whether every shard has a live replica."""
         return self._manifests.opened.is_set() and all(
             any(replica.state == "ready" for replica in shard.replicas)
-            for shard in self._shards.status()
+            for shard in self.shards.status()
         )
 
     def close(self) -> None:
-        self._shards.close()
+        self.shards.close()
         self.library.close()
 
     @contextlib.contextmanager
     def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:
         with self._manifests.pin(deadline) as manifest:
-            yield Fanout(self._shards, manifest, deadline)
+            yield Fanout(self.shards, manifest, deadline)

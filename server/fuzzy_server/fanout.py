@@ -20,7 +20,7 @@ from fuzzy_engine.requests import (
     SegmentView,
     Within,
 )
-from fuzzy_engine.shards import Reply, Shards
+from fuzzy_engine.shards import Reply, ShardDownError, Shards
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.results import Match, MatchBatch
@@ -28,6 +28,7 @@ from fuzzy_server.manifests import Manifest
 
 # Requests travel in groups, which saves round trips and still bounds a reply's size and time.
 _GROUP = 32
+_NO_PAGE = Page(MatchBatch(), None)
 
 
 @dataclass(frozen=True)
@@ -37,6 +38,8 @@ class Fanout:
     deadline: Deadline
     globs: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()  # origins
+    heavy: bool = False  # whether even its first requests give way to short calls
+    missing: set[int] | None = None  # if a partial answer will do, gathers the shards that fail
 
     def within(self, glob: str) -> "Fanout":
         return replace(self, globs=(*self.globs, glob)) if glob else self
@@ -55,11 +58,11 @@ class Fanout:
             for index, group in enumerate(groups, 1):
                 answers = {}
                 for shard, reply in ahead.items():
-                    answers[shard] = self._wait(reply)
+                    answers[shard] = self._wait(shard, reply)
                     if index < len(groups):
-                        ahead[shard] = self._send(shard, groups[index])
+                        ahead[shard] = self._send(shard, groups[index], heavy=True)
                 for position in range(len(group)):
-                    yield {shard: own[position] for shard, own in answers.items()}
+                    yield {shard: own[position] for shard, own in answers.items() if own}
 
     def count(self) -> tuple[int, int]:
         """Documents and words."""
@@ -75,9 +78,10 @@ class Fanout:
 
             def fetch(index: int, _cursor: Cursor) -> Page:
                 shard = shards[index]
-                page = pages.pop(shard, None) or self._wait(ahead[shard])[0]
+                page = pages.pop(shard, None) or (self._wait(shard, ahead[shard]) or [_NO_PAGE])[0]
                 if page.resume:
-                    ahead[shard] = self._send(shard, [replace(request, cursor=page.resume)])
+                    rest = replace(request, cursor=page.resume)
+                    ahead[shard] = self._send(shard, [rest], heavy=True)
                 return page
 
             for runs, _ in merge_pages([Cursor()] * len(shards), fetch):
@@ -96,8 +100,12 @@ class Fanout:
                     for shard, page in pages.items():
                         if page.resume:
                             rest = replace(request, threshold=floor, position=page.resume)
-                            ahead[shard] = self._send(shard, [rest])
-                    pages = {shard: self._wait(reply)[0] for shard, reply in ahead.items()}
+                            ahead[shard] = self._send(shard, [rest], heavy=True)
+                    pages = {
+                        shard: page
+                        for shard, reply in ahead.items()
+                        for page in self._wait(shard, reply)
+                    }
             yield hits
 
     def read(self, hits: Sequence[Hit], context: int = 0) -> list[Match]:
@@ -107,16 +115,27 @@ class Fanout:
             found.update(own)
         return [found[hit] for hit in hits if hit in found]
 
-    def _send(self, shard: int, requests: Sequence[Request[Answer]]) -> Reply[list[Answer]]:
+    def _send(
+        self, shard: int, requests: Sequence[Request[Answer]], *, heavy: bool = False
+    ) -> Reply[list[Answer]]:
         views = self.manifest.views[shard]
         if self.hidden:
             views = tuple(SegmentView(place, hidden | self.hidden) for place, hidden in views)
-        return self.shards.send(shard, Within(Scope(views, self.globs), requests))
+        return self.shards.send(
+            shard, Within(Scope(views, self.globs), requests, heavy or self.heavy)
+        )
 
-    def _wait(self, reply: Reply[list[Answer]]) -> list[Answer]:
+    def _wait(self, shard: int, reply: Reply[list[Answer]]) -> list[Answer]:
+        """Empty only for a shard that is missing from a partial answer."""
         self.deadline.check()
         self.manifest.check()
-        return reply.wait(self.deadline)
+        try:
+            return reply.wait(self.deadline)
+        except ShardDownError:
+            if self.missing is None:
+                raise
+            self.missing.add(shard)
+            return []
 
     @contextmanager
     def _outstanding(self) -> Iterator[dict[int, Reply[Any]]]:

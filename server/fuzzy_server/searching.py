@@ -1,6 +1,8 @@
 """`search`, for one phrase or many."""
 
 from collections.abc import Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
 from itertools import groupby
 
 from fuzzy_engine.analyzers import Analyzer
@@ -28,7 +30,19 @@ def phrase_words(analyzer: Analyzer, phrase: str, noun: str = "phrase") -> list[
 
 def search(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
     fanout = fanout.within(request.query.source)
-    return _top(fanout, request) if request.query.top else fanout.stream(request)
+    if request.query.allow_partial:
+        fanout = replace(fanout, missing=set())
+    batches = _top(fanout, request) if request.query.top else fanout.stream(request)
+    return batches if fanout.missing is None else _marked(batches, fanout.missing)
+
+
+def _marked(batches: Stream[MatchBatch], missing: set[int]) -> Stream[MatchBatch]:
+    told: list[int] = []
+    with closing(batches):
+        for batch in batches:
+            yield batch._replace(missing_shards=(told := sorted(missing)))
+    if told != sorted(missing):
+        yield MatchBatch(missing_shards=sorted(missing))
 
 
 def search_many(
@@ -52,10 +66,14 @@ def search_many(
 
 def _answer_in_groups(fanout: Fanout, requests: list[Search]) -> Iterator[Stream[MatchBatch]]:
     """Neighbours with the same scope share their first round trip, which is all that most need."""
-    for (glob, top), alike in groupby(requests, lambda each: (each.query.source, each.query.top)):
+
+    def kind(request: Search) -> tuple[str, bool]:
+        return request.query.source, bool(request.query.top or request.query.allow_partial)
+
+    for (glob, singly), alike in groupby(requests, kind):
         scoped, group = fanout.within(glob), list(alike)
-        if top:
-            yield from (_top(scoped, request) for request in group)
+        if singly:
+            yield from (search(fanout, request) for request in group)
         else:
             yield from map(scoped.stream, group, scoped.ask_each(group))
 
@@ -68,5 +86,6 @@ def _top(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
     for start in range(0, len(hits), step):
         matches = fanout.read(hits[start : start + step], query.context)
         wanted = 1 if query.text_only else None if query.context else -2
-        sources, *columns = zip(*matches, strict=True)
-        yield MatchBatch(sources, [1] * len(sources), *columns[:wanted])
+        if matches:  # a shard may have been lost meanwhile
+            sources, *columns = zip(*matches, strict=True)
+            yield MatchBatch(sources, [1] * len(sources), *columns[:wanted])

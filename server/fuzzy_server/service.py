@@ -2,6 +2,7 @@
 
 import contextlib
 import logging
+import time
 from collections.abc import Callable, Iterator
 from typing import Any
 
@@ -14,7 +15,9 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.results import MatchBatch, QueryResult
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
+from fuzzy_server.admission import Admission, Ticket
 from fuzzy_server.coordinator import Coordinator
+from fuzzy_server.observing import record_call
 
 log = logging.getLogger(__name__)
 
@@ -22,63 +25,87 @@ log = logging.getLogger(__name__)
 _LARGEST_MESSAGE = 4_000_000
 # gRPC reports the lack of a deadline as one in the far future.
 _FOREVER_SECONDS = 1e8
+# A call that sends more answers than this is a long one.
+_SHORT_ANSWERS = 1
 
 
 class FuzzyGridService:
-    def __init__(self, coordinator: Coordinator) -> None:
+    def __init__(
+        self, coordinator: Coordinator, admission: Admission, *, log_queries: bool
+    ) -> None:
         self._coordinator = coordinator
+        self._admission = admission
+        self._log_queries = log_queries
 
     def Search(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream(self._coordinator.search, request, context)
+        return self._stream("Search", self._coordinator.search, request, context)
 
     def SearchMany(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream(self._coordinator.search_many, request, context)
+        return self._stream("SearchMany", self._coordinator.search_many, request, context)
 
     def Verify(self, requests: Any, context: Context) -> Iterator[Any]:
-        return self._stream(self._coordinator.verify, requests, context)
+        return self._stream("Verify", self._coordinator.verify, requests, context)
 
     def Reuse(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream(self._coordinator.reuse, request, context)
+        return self._stream("Reuse", self._coordinator.reuse, request, context)
 
     def Add(self, requests: Any, context: Context) -> Iterator[Any]:
-        return self._stream(self._coordinator.add, requests, context)
+        return self._stream("Add", self._coordinator.add, requests, context)
 
     def Remove(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream(self._coordinator.remove, request, context)
+        return self._stream("Remove", self._coordinator.remove, request, context)
 
     def GetStatus(self, request: Any, context: Context) -> Any:
-        with self._call(context) as deadline:
+        with self._call("GetStatus", request, context) as (deadline, _):
             return to_message(self._coordinator.status(from_message(request), deadline))
 
     def _stream(
-        self, command: Callable[[Any, Deadline], Stream[Any]], request: Any, context: Context
+        self,
+        method: str,
+        command: Callable[[Any, Deadline], Stream[Any]],
+        request: Any,
+        context: Context,
     ) -> Iterator[Any]:
         """`request` is a message or a stream of them."""
-        with self._call(context) as deadline:
+        with self._call(method, request, context) as (deadline, ticket):
             single = isinstance(request, Message)
             plain = from_message(request) if single else map(from_message, request)
+            if not single:
+                self._admission.prolong(ticket)
             with contextlib.closing(command(plain, deadline)) as answers:
-                for answer in answers:
+                for number, answer in enumerate(answers):
+                    if number >= _SHORT_ANSWERS and method != "Remove":  # which is done by now
+                        self._admission.prolong(ticket)
                     yield from _messages(answer)
 
     @contextlib.contextmanager
-    def _call(self, context: Context) -> Iterator[Deadline]:
-        """Gives a call its deadline, and turns its errors into statuses."""
+    def _call(
+        self, method: str, request: Any, context: Context
+    ) -> Iterator[tuple[Deadline, Ticket]]:
+        """Admits a call, gives it its deadline, turns its errors into statuses, and records it."""
+        start, status = time.perf_counter(), "CANCELLED"
         remaining = context.time_remaining()
         deadline = Deadline(remaining if remaining < _FOREVER_SECONDS else None)
         context.add_callback(deadline.cancel)
         try:
-            yield deadline
+            with self._admission.admit(context.cancel) as ticket:
+                yield deadline, ticket
+            status = "OK"
         except FuzzyError as error:
-            _abort(context, error)
+            status = error.status
+            abort(context, error)
         except grpc.RpcError:  # the caller left in mid-request
             raise
         except Exception:
+            status = FuzzyError.status
             log.exception("a call failed")
-            _abort(context, FuzzyError("the server failed; its log has the cause"))
+            abort(context, FuzzyError("the server failed; its log has the cause"))
+        finally:
+            query = getattr(request, "phrase", None) if self._log_queries else None
+            record_call(method, status, time.perf_counter() - start, query)
 
 
-def _abort(context: Context, error: FuzzyError) -> None:
+def abort(context: Context, error: FuzzyError) -> None:
     context.set_trailing_metadata(((ERROR_MARK, "1"),))
     # Trailers are limited in size, and a message may quote the request.
     context.abort(grpc.StatusCode[error.status], str(error)[:600])

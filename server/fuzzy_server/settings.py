@@ -1,48 +1,79 @@
 """The server's flags, parsed once."""
 
 from collections.abc import Sequence
-from dataclasses import dataclass
+from dataclasses import dataclass, fields
+from pathlib import Path
 
-from fuzzy_engine.machine import usable_cores
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT
 from fuzzy_protos.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
 from fuzzy_protos.queries import check_range
 from fuzzy_protos.terminal import ArgumentParser
 
-MOST_SHARDS = 1_024
-
 
 @dataclass(frozen=True)
 class Settings:
     corpus: Corpus
+    watch: bool
     host: str
     port: int
-    shards: int
-    watch: bool
+    shards: int | None
+    replicas: int
+    ray_address: str | None
+    max_calls: int
+    token_file: Path | None
+    tls_cert: Path | None
+    tls_key: Path | None
+    health_port: int | None
+    metrics_port: int | None
+    log_format: str
+    log_queries: bool
+
+    def __post_init__(self) -> None:
+        for name in ("port", "health_port", "metrics_port"):
+            check_range(f"--{name.replace('_', '-')}", getattr(self, name), 0, 65_535)
+        check_range("--shards", self.shards, 1, 1_024)
+        check_range("--replicas", self.replicas, 1, 16)
+        check_range("--max-calls", self.max_calls, 1, 4_096)
 
 
 def parse_settings(argv: Sequence[str] | None = None) -> Settings:
+    parser = _parser()
+    arguments = parser.parse_args(argv)
+    if arguments.watch and not arguments.dir:
+        parser.error("--watch needs a DIR to watch")
+    if bool(arguments.tls_cert) != bool(arguments.tls_key):
+        parser.error("--tls-cert and --tls-key go together")
+    arguments.corpus = corpus_from_arguments(arguments.dir, arguments)
+    return Settings(**{field.name: getattr(arguments, field.name) for field in fields(Settings)})
+
+
+def _parser() -> ArgumentParser:
     parser = ArgumentParser(
         "fuzzy-server", description="Index a folder and serve fuzzy passage search over gRPC."
     )
-    parser.add_argument("dir", nargs="?", metavar="DIR", help="the folder or file to search")
-    parser.add_argument("--host", default=DEFAULT_HOST, metavar="H", help="default: %(default)s")
-    parser.add_argument(
-        "--port",
-        type=int,
-        default=DEFAULT_PORT,
-        metavar="P",
-        help="default: %(default)s; 0 picks a free one",
+    add = parser.add_argument
+    add("dir", nargs="?", metavar="DIR", help="the folder or file to search")
+    add("--watch", action="store_true", help="follow changes to DIR")
+    add("--host", default=DEFAULT_HOST, metavar="H", help="default: %(default)s")
+    add(
+        "--port", type=int, default=DEFAULT_PORT, metavar="P", help="default: %(default)s; 0 is any"
     )
-    parser.add_argument(
-        "--shards", type=int, default=usable_cores(), metavar="N", help="default: one a core"
-    )
-    parser.add_argument("--watch", action="store_true", help="follow changes to DIR")
     add_corpus_arguments(parser)
-    arguments = parser.parse_args(argv)
-    check_range("--port", arguments.port, 0, 65_535)
-    check_range("--shards", arguments.shards, 1, MOST_SHARDS)
-    if arguments.watch and not arguments.dir:
-        parser.error("--watch needs a DIR to watch")
-    corpus = corpus_from_arguments(arguments.dir, arguments)
-    return Settings(corpus, arguments.host, arguments.port, arguments.shards, arguments.watch)
+
+    add = parser.add_argument_group("cluster").add_argument
+    add("--shards", type=int, metavar="N", help="default: as many as give each core one replica")
+    add("--replicas", type=int, default=1, metavar="R", help="copies of each shard (default: 1)")
+    add("--ray-address", metavar="A", help="join the Ray cluster whose head is at HOST:PORT")
+    add("--max-calls", type=int, default=256, metavar="N", help="at once (default: %(default)s)")
+
+    add = parser.add_argument_group("access").add_argument
+    add("--token-file", type=Path, metavar="F", help="lines of `read TOKEN` or `write TOKEN`")
+    add("--tls-cert", type=Path, metavar="F", help="the certificate chain, as PEM")
+    add("--tls-key", type=Path, metavar="F", help="its private key, as PEM")
+
+    add = parser.add_argument_group("operations").add_argument
+    add("--health-port", type=int, metavar="P", help="serve gRPC health here too, without TLS")
+    add("--metrics-port", type=int, metavar="P", help="serve Prometheus metrics")
+    add("--log-format", choices=("text", "json"), default="text", help="json logs each call too")
+    add("--log-queries", action="store_true", help="log each call, with its phrase")
+    return parser

@@ -37,6 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--slack", type=int, metavar="N", help="allow N words more or fewer; implies --passages")
     add("--context", type=int, metavar="N", help="give N words before and after each match")
     add("--queries", metavar="FILE", help="many phrases: text lines, CSV or JSON Lines; - is stdin")
+    add("--allow-partial", action="store_true", help="if a shard is down, give the rest and exit 2")
     add_reading_options(parser)
 
 
@@ -51,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         slack=arguments.slack,
         top=arguments.top,
         source=arguments.source,
+        allow_partial=arguments.allow_partial,
     )
     if arguments.format == "plain":
         query = replace(query, text_only=True, context=0)
@@ -63,6 +65,8 @@ def _search_one(query: Query, arguments: argparse.Namespace) -> int:
         with closing(client.search_batches(query)) as batches, ProgressBar("Searching") as progress:
             found = writer.write(query.phrase, _with_progress(batches, progress))
         writer.sum_up()
+        if writer.partial:
+            return 2
         watched = arguments.format == "pretty" or sys.stdout.isatty()
         if not found and not matches_no_source(client, query.source) and watched:
             _show_nearest(client, query)
@@ -94,7 +98,7 @@ def _search_many(template: Query, arguments: argparse.Namespace) -> int:
         writer.sum_up()
         if not found:
             matches_no_source(client, template.source)
-    return 2 if bad else 0 if found else 1
+    return 2 if bad or writer.partial else 0 if found else 1
 
 
 def _show_nearest(client: Client, query: Query) -> None:
@@ -122,12 +126,21 @@ def _read_positionals(arguments: argparse.Namespace) -> tuple[str, float | None]
         raise InvalidInputError(
             "give [DIR] PHRASE [THRESHOLD], with quotation marks around a phrase of several words"
         )
-    names_folder = len(words) == 2 and _number(words[1]) is None and _exists(words[0])
-    if len(words) == 3 or (names_folder and not arguments.dir and not arguments.server):
+    if len(words) == 3 or (len(words) == 2 and _starts_with_folder(words, arguments)):
         if arguments.dir:
             raise InvalidInputError("put quotation marks around the phrase, and name one folder")
         arguments.dir = words.pop(0)
     return words[0], _read_threshold(words[1:], arguments)
+
+
+def _starts_with_folder(words: list[str], arguments: argparse.Namespace) -> bool:
+    """Whether two positionals are DIR PHRASE rather than PHRASE THRESHOLD."""
+    if arguments.dir or arguments.server:
+        return False
+    if arguments.threshold is not None:
+        return True
+    looks_so = _exists(words[0]) or "/" in words[0] or " " in words[1].strip()
+    return _number(words[1]) is None and looks_so
 
 
 def _read_batch_positionals(words: list[str], arguments: argparse.Namespace) -> float | None:

@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Query(_message.Message):
-    __slots__ = ("phrase", "threshold", "text_only", "context", "passages", "slack", "top", "source")
+    __slots__ = ("phrase", "threshold", "text_only", "context", "passages", "slack", "top", "source", "allow_partial")
     PHRASE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     TEXT_ONLY_FIELD_NUMBER: _ClassVar[int]
@@ -16,6 +16,7 @@ class Query(_message.Message):
     SLACK_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
+    ALLOW_PARTIAL_FIELD_NUMBER: _ClassVar[int]
     phrase: str
     threshold: float
     text_only: bool
@@ -24,7 +25,8 @@ class Query(_message.Message):
     slack: int
     top: int
     source: str
-    def __init__(self, phrase: _Optional[str] = ..., threshold: _Optional[float] = ..., text_only: _Optional[bool] = ..., context: _Optional[int] = ..., passages: _Optional[bool] = ..., slack: _Optional[int] = ..., top: _Optional[int] = ..., source: _Optional[str] = ...) -> None: ...
+    allow_partial: bool
+    def __init__(self, phrase: _Optional[str] = ..., threshold: _Optional[float] = ..., text_only: _Optional[bool] = ..., context: _Optional[int] = ..., passages: _Optional[bool] = ..., slack: _Optional[int] = ..., top: _Optional[int] = ..., source: _Optional[str] = ..., allow_partial: _Optional[bool] = ...) -> None: ...
 
 class QueryList(_message.Message):
     __slots__ = ("queries",)
@@ -43,7 +45,7 @@ class QueryResult(_message.Message):
     def __init__(self, query: _Optional[int] = ..., matches: _Optional[_Union[MatchBatch, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class MatchBatch(_message.Message):
-    __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after")
+    __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "missing_shards")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     COUNTS_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -56,6 +58,7 @@ class MatchBatch(_message.Message):
     EXCERPT_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
+    MISSING_SHARDS_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     counts: _containers.RepeatedScalarFieldContainer[int]
     text: _containers.RepeatedScalarFieldContainer[str]
@@ -68,7 +71,8 @@ class MatchBatch(_message.Message):
     excerpt: _containers.RepeatedScalarFieldContainer[str]
     before: _containers.RepeatedScalarFieldContainer[str]
     after: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ...) -> None: ...
+    missing_shards: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ..., missing_shards: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class Match(_message.Message):
     __slots__ = ("source", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after")

@@ -30,6 +30,9 @@ class FuzzyGridStub:
     INVALID_ARGUMENT     the request is wrong, and the message says how;
     UNAVAILABLE          a shard is down or loading, and the message names it;
     FAILED_PRECONDITION  the server's disk refused a write;
+    RESOURCE_EXHAUSTED   the server is overloaded, so try again;
+    UNAUTHENTICATED      it needs the metadata "authorization: Bearer TOKEN";
+    PERMISSION_DENIED    the token may only read;
     DEADLINE_EXCEEDED    the caller's deadline passed.
     """
 
@@ -81,6 +84,9 @@ class FuzzyGridServicer:
     INVALID_ARGUMENT     the request is wrong, and the message says how;
     UNAVAILABLE          a shard is down or loading, and the message names it;
     FAILED_PRECONDITION  the server's disk refused a write;
+    RESOURCE_EXHAUSTED   the server is overloaded, so try again;
+    UNAUTHENTICATED      it needs the metadata "authorization: Bearer TOKEN";
+    PERMISSION_DENIED    the token may only read;
     DEADLINE_EXCEEDED    the caller's deadline passed.
     """
 
@@ -185,6 +191,9 @@ class FuzzyGrid:
     INVALID_ARGUMENT     the request is wrong, and the message says how;
     UNAVAILABLE          a shard is down or loading, and the message names it;
     FAILED_PRECONDITION  the server's disk refused a write;
+    RESOURCE_EXHAUSTED   the server is overloaded, so try again;
+    UNAUTHENTICATED      it needs the metadata "authorization: Bearer TOKEN";
+    PERMISSION_DENIED    the token may only read;
     DEADLINE_EXCEEDED    the caller's deadline passed.
     """
 

@@ -1,0 +1,75 @@
+"""Who may do what. Every interface resolves its caller to a scope, and checks it here."""
+
+import hashlib
+import os
+from enum import IntEnum
+from pathlib import Path
+
+from fuzzy_protos.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
+
+_SHORTEST_TOKEN = 16
+
+
+class AccessScope(IntEnum):
+    """Each includes those before it."""
+
+    NONE = 0
+    READ = 1
+    WRITE = 2
+
+
+def require(granted: AccessScope, needed: AccessScope) -> None:
+    if granted == AccessScope.NONE:
+        raise UnauthenticatedError("this server needs a valid token: set FUZZY_TOKEN")
+    if granted < needed:
+        raise ForbiddenError("this needs write access, and you may only read")
+
+
+class Tokens:
+    def __init__(self, file: Path | None = None) -> None:
+        """Takes the tokens out of the environment, so that no other process inherits them."""
+        # By digest, so that the time a look-up takes says nothing about a token.
+        self._scopes: dict[bytes, AccessScope] = {}
+        for scope in (AccessScope.READ, AccessScope.WRITE):
+            variable = f"FUZZY_{scope.name}_TOKEN"
+            if (token := os.environ.pop(variable, None)) is not None:
+                self._add(token.strip(), scope, variable)
+        if file:
+            self._read(file)
+
+    def __bool__(self) -> bool:
+        return bool(self._scopes)
+
+    def scope_of(self, authorization: str) -> AccessScope:
+        """For an Authorization header. A server without tokens is on loopback, and open."""
+        if not self:
+            return AccessScope.WRITE
+        kind, _, token = authorization.partition(" ")
+        scope = self._scopes.get(_digest(token.strip()), AccessScope.NONE)
+        return scope if kind.lower() == "bearer" else AccessScope.NONE
+
+    def _read(self, file: Path) -> None:
+        try:
+            lines = file.read_text("utf-8-sig", "replace").splitlines()
+        except OSError as error:
+            raise InvalidInputError(f"cannot read {file}: {error.strerror}") from error
+        entries = [(at, line.split()) for at, line in enumerate(lines, 1)]
+        entries = [(at, parts) for at, parts in entries if parts and parts[0][0] != "#"]
+        if not entries:
+            raise InvalidInputError(f"{file} has no tokens")
+        for number, parts in entries:
+            if len(parts) != 2 or parts[0].lower() not in ("read", "write"):
+                raise InvalidInputError(f"{file}:{number} is not `read TOKEN` or `write TOKEN`")
+            self._add(parts[1], AccessScope[parts[0].upper()], f"{file}:{number}")
+
+    def _add(self, token: str, scope: AccessScope, where: str) -> None:
+        if len(token) < _SHORTEST_TOKEN or not (token.isascii() and token.isprintable()):
+            raise InvalidInputError(
+                f"the token in {where} needs {_SHORTEST_TOKEN} or more ASCII characters; "
+                "`openssl rand -hex 24` makes one"
+            )
+        self._scopes[_digest(token)] = scope
+
+
+def _digest(token: str) -> bytes:
+    return hashlib.sha256(token.encode(errors="replace")).digest()

@@ -1,0 +1,112 @@
+"""Starts the server's parts in order, and stops them in reverse."""
+
+import ipaddress
+import logging
+import signal
+import sys
+import time
+from contextlib import ExitStack, closing
+from typing import NoReturn
+
+from fuzzy_actors.cluster import embedded_cluster, joined_cluster
+from fuzzy_engine import locations
+from fuzzy_engine.listing import check_readable
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import StatusRequest
+from fuzzy_protos.terminal import ProgressBar, counted
+from fuzzy_server.access import Tokens
+from fuzzy_server.admission import Admission
+from fuzzy_server.coordinator import Coordinator
+from fuzzy_server.listener import Listener, check_certificate, claim_address
+from fuzzy_server.observing import serve_metrics
+from fuzzy_server.service import FuzzyGridService
+from fuzzy_server.settings import Settings
+from fuzzy_server.store import Store
+from fuzzy_server.upkeep import Upkeep
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_HEALTH_SECONDS = 0.1
+_DRAIN_SECONDS = 20.0
+
+
+def serve(settings: Settings) -> NoReturn:
+    corpus, address = settings.corpus, settings.ray_address
+    tokens = Tokens(settings.token_file)
+    ip = _check_before_starting(settings, tokens)
+    # A short call takes the GIL several times, and by default waits 5 ms each time under load.
+    sys.setswitchinterval(0.0005)
+    with ExitStack() as stack:
+        store = Store(locations.data_folder(corpus), shareable=not corpus.data_dir and not address)
+        stack.callback(store.close)
+        with ProgressBar("Starting Ray") as progress:
+            _handle_stop_signals()
+            check = stack.enter_context(joined_cluster(address) if address else embedded_cluster())
+            _handle_stop_signals()  # again, as Ray installs its own
+            from fuzzy_actors.ray_shards import RayShards
+
+            shards = RayShards(settings.shards, settings.replicas, embedded=not address)
+            coordinator = stack.enter_context(closing(Coordinator(corpus, shards, store)))
+            admission = Admission(settings.max_calls)
+            service = FuzzyGridService(coordinator, admission, log_queries=settings.log_queries)
+            listener = stack.enter_context(closing(Listener(service, settings, tokens, ip)))
+            if settings.metrics_port is not None:
+                serve_metrics(coordinator, admission, ip, settings.metrics_port)
+            coordinator.library.open(progress)
+            stack.callback(
+                Upkeep(coordinator.library, corpus.path if settings.watch else None).close
+            )
+            while not coordinator.ready():
+                check()
+                time.sleep(_HEALTH_SECONDS)
+        _log_summary(coordinator, store)
+        listener.set_ready(True)
+        _handle_stop_signals(listener)
+        print(f"ready on {listener.address}", flush=True)
+        while True:
+            time.sleep(_HEALTH_SECONDS)
+            check()
+            listener.set_ready(coordinator.ready())
+
+
+def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
+    """Finds what mistakes it can before the slow steps. Returns the IP address to listen on."""
+    if settings.corpus.path:
+        check_readable(settings.corpus.path)
+    check_certificate(settings)
+    ip = claim_address(settings.host, settings.port)
+    if not ipaddress.ip_address(ip.strip("[]")).is_loopback:
+        if not tokens:
+            raise InvalidInputError(
+                f"listening on {settings.host} needs a token: give --token-file, or set "
+                "FUZZY_READ_TOKEN or FUZZY_WRITE_TOKEN"
+            )
+        if not settings.tls_cert:
+            log.warning("without --tls-cert, tokens and text cross the network unencrypted")
+    return ip
+
+
+def _log_summary(coordinator: Coordinator, store: Store) -> None:
+    status = coordinator.status(StatusRequest(), Deadline())
+    log.info(
+        "serving %s (%s) from %s",
+        counted(status.documents, "document"),
+        counted(status.words, "word"),
+        counted(len(status.shards), "shard"),
+    )
+    log.info("added documents are kept in %s", store.folder.parent)
+
+
+def _handle_stop_signals(listener: Listener | None = None) -> None:
+    def stop(received: int, _frame: object) -> None:
+        for number in _STOP_SIGNALS:  # a second signal must not cut the clean-up short
+            signal.signal(number, signal.SIG_IGN)
+        if listener and received == signal.SIGTERM:  # someone at a terminal would not wait so long
+            listener.drain_seconds = _DRAIN_SECONDS
+        raise KeyboardInterrupt
+
+    for number in _STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
+            signal.signal(number, stop)

@@ -1,0 +1,176 @@
+"""Access, load, replicas and monitoring, on one machine."""
+
+import contextlib
+import json
+import os
+import shutil
+import signal
+import socket
+import subprocess
+import urllib.request
+from types import SimpleNamespace
+
+import pytest
+import trustme
+
+from benchmarks.server import Server
+from fuzzy_client import (
+    Client,
+    ForbiddenError,
+    OverloadedError,
+    UnauthenticatedError,
+    UnavailableError,
+)
+from fuzzy_server import admission
+from tests.support import ROOT, client, eventually, records, run
+from tests.test_server import health
+
+READ, WRITE = "read-token-for-tests", "write-token-for-tests"
+
+
+def free_port():
+    with socket.create_server(("127.0.0.1", 0)) as unused:
+        return str(unused.getsockname()[1])
+
+
+@pytest.fixture(scope="module")
+def guarded(prose, tmp_path_factory):
+    folder, authority = tmp_path_factory.mktemp("guarded"), trustme.CA()
+    authority.cert_pem.write_to_path(folder / "ca.pem")
+    authority.issue_cert("127.0.0.1", "localhost").private_key_and_cert_chain_pem.write_to_path(
+        folder / "server.pem"
+    )
+    (folder / "tokens").write_text(f"# who may search\r\nread {READ}\r\n")
+    ports = SimpleNamespace(health=free_port(), metrics=free_port())
+    with Server(
+        *(prose, "--data-dir", folder, "--shards", "2", "--replicas", "2", "--max-calls", "4"),
+        *("--tls-cert", folder / "server.pem", "--tls-key", folder / "server.pem"),
+        *("--token-file", folder / "tokens", "--log-format", "json"),
+        *("--health-port", ports.health, "--metrics-port", ports.metrics),
+        env={"FUZZY_WRITE_TOKEN": WRITE},
+    ) as server:
+        server.ports, server.ca = ports, folder / "ca.pem"
+        server.connect = lambda token=READ: Client(server.address, token=token, tls_ca=server.ca)
+        yield server
+
+
+def test_scopes(guarded):
+    for token in (None, "not-a-token-that-it-knows"):
+        with guarded.connect(token) as stranger, pytest.raises(UnauthenticatedError):
+            list(stranger.search("red fox"))
+    with guarded.connect() as reader, guarded.connect(WRITE) as writer:
+        with pytest.raises(ForbiddenError):
+            reader.add_content("new.txt", "wombat")
+        with pytest.raises(ForbiddenError):
+            reader.remove("fox.txt")
+        writer.add_content("new.txt", "wombat")
+        assert list(reader.search("wombat", 1)) == list(writer.search("wombat", 1)) != []
+    assert not any(WRITE in str(each.environ()) for each in guarded.processes()[1:])
+
+
+@pytest.mark.parametrize(("flags", "advice"), [([], "add --tls"), (["--tls"], "with --tls-ca")])
+def test_a_tls_mistake_says_what_to_do(guarded, flags, advice):
+    result = client("status", "--server", guarded.address, *flags)
+    assert result.returncode == 2
+    assert advice in result.stderr
+    assert len(result.stderr.splitlines()) == 1
+
+
+@pytest.mark.parametrize(
+    ("flags", "environment", "cause"),
+    [
+        (["--host", "0.0.0.0"], {}, "needs a token"),
+        ([], {"FUZZY_READ_TOKEN": ""}, "16 or more"),
+        (["--token-file", "absent"], {}, "cannot read absent"),
+        (["--tls-cert", __file__, "--tls-key", __file__], {}, "PEM"),
+        (["--ray-address", "nowhere"], {}, "HOST:PORT"),
+    ],
+)
+def test_unsafe_or_wrong_settings_are_refused(flags, environment, cause):
+    result = run("fuzzy-server", "--port", "0", *flags, env=os.environ | environment)
+    assert result.returncode == 2
+    assert cause in result.stderr
+
+
+def test_long_calls_leave_room_for_short_ones_and_for_health_checks(guarded):
+    with guarded.connect() as connected, contextlib.ExitStack() as stack:
+
+        def start_long_call():
+            matches = stack.enter_context(contextlib.closing(connected.search("the rain " * 99, 0)))
+            for _ in range(5_000):
+                next(matches)
+
+        start_long_call()
+        start_long_call()
+        with pytest.raises(OverloadedError):
+            start_long_call()
+        assert [match.source for match in connected.search("quick red fox", 1)] == ["fox.txt"]
+        probe = f"127.0.0.1:{guarded.ports.health}"
+        assert health(probe) == health(probe, "liveness") == 1
+
+
+def test_a_full_server_refuses_unless_a_caller_has_stalled():
+    gate, cancelled = admission.Admission(1), []
+    with gate.admit(lambda: cancelled.append(True)) as ticket:
+        with pytest.raises(OverloadedError), gate.admit(list):
+            pass
+        ticket.progressed -= 60
+        with gate.admit(list):
+            assert cancelled
+
+
+@pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
+def test_a_failed_replica_is_passed_over_in_mid_stream_and_replaced(guarded, fault):
+    with guarded.connect() as connected:
+
+        def replicas():
+            return [each for shard in connected.status().shards for each in shard.replicas]
+
+        eventually(lambda: all(replica.state == "ready" for replica in replicas()))
+        expected = list(connected.search("the rain falls", 0.1))
+        assert len(expected) > 50_000
+        victim, midway = replicas()[0].pid, connected.search("the rain falls", 0.1)
+        first = next(midway)
+        os.kill(victim, fault)
+        assert [first, *midway] == expected
+        eventually(lambda: all(each.state == "ready" and each.pid != victim for each in replicas()))
+
+
+def test_logs_and_metrics_count_calls_and_hold_no_query(guarded):
+    with guarded.connect() as connected:
+        list(connected.search("confidential words"))
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    with direct.open(f"http://127.0.0.1:{guarded.ports.metrics}/metrics") as response:
+        metrics = response.read().decode()
+    assert 'fuzzygrid_calls_total{method="Search",status="OK"}' in metrics
+    assert "fuzzygrid_ready 1.0" in metrics
+    entries = [json.loads(line) for line in guarded.log().splitlines() if line.startswith("{")]
+    assert any(entry.get("method") == "Search" for entry in entries)
+    assert not any(secret in guarded.log() + metrics for secret in ("confidential", READ, WRITE))
+
+
+def test_a_node_client_streams_over_tls_with_a_token(guarded):
+    example = ROOT / "examples/node"
+    if not shutil.which("node") or not (example / "node_modules").exists():
+        pytest.skip("needs Node, and `npm install` in examples/node")
+    address = guarded.address.replace("127.0.0.1", "localhost")
+    environment = {"PATH": os.environ["PATH"], "FUZZY_TOKEN": READ, "FUZZY_TLS_CA": str(guarded.ca)}
+    command = ["node", example / "search.js", address, "the rain", "0.1"]
+    result = subprocess.run(command, env=environment, capture_output=True, text=True, check=True)
+    with guarded.connect() as connected:
+        expected = [(m.source, m.line, m.score, m.text) for m in connected.search("the rain", 0.1)]
+    assert [tuple(record.values()) for record in records(result)] == expected
+
+
+def test_sigterm_lets_calls_finish_and_takes_no_new_ones(guarded):
+    """This ends the module's server, so it comes last."""
+    with guarded.connect() as connected:
+        status = connected.status()
+        midway = connected.search("two words", 0)
+        next(midway)
+        guarded.process.terminate()
+        eventually(lambda: health(f"127.0.0.1:{guarded.ports.health}") == 2)
+        with guarded.connect() as late, pytest.raises(UnavailableError):
+            eventually(lambda: not late.status())
+        assert 1 + sum(1 for _ in midway) == status.words - status.documents
+    assert guarded.process.wait(30) == 0
