@@ -1,0 +1,87 @@
+"""A real Ray cluster of five nodes, started as the manifests say."""
+
+import os
+
+import pytest
+
+from benchmarks.cluster import Cluster, inflict, obstacle, steady_queries, write_corpus
+from fuzzy_protos.errors import FuzzyError
+from tests.support import packs_in, sources
+
+FAULTS = int(os.environ.get("FUZZY_TEST_FAULTS", "4"))
+
+
+@pytest.fixture(scope="module")
+def corpus(tmp_path_factory):
+    if reason := obstacle():
+        pytest.skip(reason)
+    return tmp_path_factory.mktemp("cluster")
+
+
+@pytest.fixture(scope="module")
+def questions(corpus):
+    return write_corpus(corpus)
+
+
+@pytest.fixture(scope="module")
+def cluster(corpus, questions):
+    with Cluster(corpus) as running:
+        yield running
+
+
+def assert_right_answers(cluster, questions):
+    with cluster.client() as client:
+        for question in questions.values():
+            assert list(client.search(question.phrase, question.threshold)) == question.answer
+
+
+def assert_spread(cluster):
+    cluster.await_replication()
+    for replicas in cluster.replicas():
+        pods = {cluster.worker_of(replica).name for replica in replicas}
+        assert len(pods) == int(cluster.option("--replicas")) > 1
+
+
+def test_it_serves_over_tls_to_holders_of_a_token(cluster, questions):
+    assert len(questions["short"].answer) >= 20
+    assert len(questions["long"].answer) >= 80_000
+    assert_right_answers(cluster, questions)
+    with (
+        cluster.client("not-one-of-its-tokens") as client,
+        pytest.raises(FuzzyError, match="token"),
+    ):
+        client.status()
+
+
+def test_the_replicas_of_a_shard_are_on_different_workers(cluster):
+    assert_spread(cluster)
+
+
+def test_faults_cost_no_answer_and_replication_returns(cluster, questions):
+    cluster.await_replication()
+    with steady_queries(cluster, questions) as tallies:
+        assert len(list(inflict(cluster, FAULTS))) == FAULTS
+    for tally in tallies.values():
+        assert not tally.problems
+        assert tally.seconds
+    assert_spread(cluster)
+
+
+def test_another_shard_count_indexes_nothing(cluster, questions):
+    def saved():
+        return {pack: pack.stat().st_mtime_ns for pack in packs_in(cluster.data)}
+
+    before = saved()
+    assert cluster.stop_server() == 0
+    cluster.start_server("--shards=3")
+    assert len(cluster.replicas()) == 3
+    assert_right_answers(cluster, questions)
+    assert before and saved() == before
+
+
+def test_an_added_document_reaches_every_replica(cluster):
+    cluster.await_replication()
+    with cluster.client(cluster.write_token) as client:
+        client.add_content("note.txt", "Seven jackdaws woke the bishop.")
+        for _ in range(10):  # reads are spread over the replicas
+            assert sources(client, "jackdaws woke the bishop") == ["note.txt"]
