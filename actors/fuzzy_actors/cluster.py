@@ -90,8 +90,8 @@ def joined_cluster(address: str) -> Iterator[ClusterCheck]:
     with _private_folder() as folder, contextlib.ExitStack() as stack:
         options = {}
         if not (vital := _head_on_this_machine(host, port)):
-            options["_node_name"] = name = f"fuzzy-server-{secrets.token_hex(4)}"
-            vital = [stack.enter_context(_own_node(address, name, folder))]
+            options["_temp_dir"] = f"{folder}/r"  # picks our node, if the machine has several
+            vital = [stack.enter_context(_own_node(address, folder))]
         try:
             stack.enter_context(_driver(folder, address=address, **options))
         except Exception as error:
@@ -157,9 +157,9 @@ def _head_on_this_machine(host: str, port: int) -> list[psutil.Process]:
 
 
 @contextlib.contextmanager
-def _own_node(address: str, name: str, folder: str) -> Iterator[psutil.Process]:
+def _own_node(address: str, folder: str) -> Iterator[psutil.Process]:
     command = [sys.executable, "-P", "-u", "-m", "ray.scripts.scripts", "start", "--block"]
-    command += [f"--address={address}", f"--node-name={name}", f"--temp-dir={folder}/r"]
+    command += [f"--address={address}", f"--temp-dir={folder}/r"]
     command += ["--num-cpus=0", "--num-gpus=0", f"--object-store-memory={_OBJECT_STORE_BYTES}"]
     # Another node may share this machine, so no port can be fixed.
     command += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]

@@ -4,6 +4,7 @@ import contextlib
 import heapq
 import json
 from collections.abc import Iterable
+from itertools import chain
 from operator import attrgetter
 from typing import Any
 
@@ -14,8 +15,9 @@ from fuzzy_engine import match_kernels, text_kernels, tokenizer
 from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers, view_bytes
 from fuzzy_engine.documents import Document
+from fuzzy_engine.posting_kernels import build_postings
 from fuzzy_engine.requests import SegmentPlace
-from fuzzy_engine.segment import TEXT_BLOCK, Segment
+from fuzzy_engine.segment import MOST_DOCUMENTS, TEXT_BLOCK, Segment
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
 
@@ -23,6 +25,7 @@ _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
 def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     """A segment of one or more documents, whose sources differ."""
     ordered = sorted(documents, key=attrgetter("source"))
+    assert len(ordered) <= MOST_DOCUMENTS
     # JSON can spell a lone surrogate, which UTF-8 cannot; "?" keeps the offsets after it right.
     texts = [document.text.encode(errors="replace") for document in ordered]
     document_offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
@@ -41,7 +44,11 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         words += len(starts)
     # The first block takes in whatever comes before the first word.
     block_offsets = np.concatenate(([0], np.concatenate(block_starts)[1:], [len(text)]))
-    word_ids, spellings = numbering.finish()
+    # Titles are in no window, but their words need ids for the postings.
+    titles = [analyzer.words(document.title) if document.title else [] for document in ordered]
+    numbering.add_cleaned(list(chain.from_iterable(titles)))
+    ids, spellings = numbering.finish()
+    word_ids, title_lengths = ids[:words], np.array(list(map(len, titles)))
 
     spelling_starts = tokenizer.spelling_starts(spellings)
     wide_ids, bigram_keys = text_kernels.number_bigrams(spellings)
@@ -49,6 +56,12 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     counts = match_kernels.count_bigrams(word_ids, bigram_ids, spelling_starts, len(bigram_keys))
     bigram_rows = _balance_rows(counts)
     masks = match_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows)
+    postings, posting_starts = build_postings(word_ids, document_starts, len(spelling_starts) - 1)
+    if title_lengths.any():
+        title_starts = np.append(0, title_lengths.cumsum())
+        more, more_starts = build_postings(ids[words:], title_starts, len(spelling_starts) - 1)
+        posting_starts = np.concatenate((posting_starts, more_starts[1:] + len(postings)))
+        postings = np.concatenate((postings, more))
     dictionary, frames = _compress(text, block_offsets)
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
@@ -61,6 +74,9 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         signatures=match_kernels.build_signatures(word_ids, masks),
         document_starts=document_starts,
         document_positions=_positions(text, document_offsets),
+        postings=postings,
+        posting_starts=posting_starts,
+        title_lengths=title_lengths,
         source_list=_json_array([document.source for document in ordered]),
         detail_list=_json_array([(each.id, each.title, each.url) for each in ordered]),
         text_dictionary=view_bytes(dictionary),

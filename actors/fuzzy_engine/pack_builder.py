@@ -11,7 +11,7 @@ from fuzzy_engine.documents import Document
 from fuzzy_engine.jobs import BuildPack, InputFile, Reuse
 from fuzzy_engine.readers import read_file
 from fuzzy_engine.requests import SegmentPlace
-from fuzzy_engine.segment import Segment
+from fuzzy_engine.segment import MOST_DOCUMENTS, Segment
 from fuzzy_engine.selection import Selection
 from fuzzy_engine.stored import read_stored
 from fuzzy_engine.stored_text import read_documents
@@ -83,7 +83,7 @@ def _group(documents: Iterable[Document]) -> Iterator[list[Document]]:
     for document in documents:
         group.append(document)
         size += len(document.text) + len(document.source)
-        if size >= SEGMENT_CHARACTERS:
+        if size >= SEGMENT_CHARACTERS or len(group) == MOST_DOCUMENTS:
             yield group
             group, size = [], 0
     if group:

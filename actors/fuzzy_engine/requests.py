@@ -4,7 +4,7 @@ Every request names its segments, so any replica can answer it and none keeps st
 Nothing here imports Numba, which the coordinator does not need.
 """
 
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
@@ -98,13 +98,15 @@ class Count(Request[tuple[int, int]]):
 class Search(Request[Page]):
     """The next page of matches for the query's phrase, cleaned to `words`.
 
-    With `sequence`, only windows of those very words match.
+    With `sequence`, only windows of those very words match. With `spellings`, only those words
+    do, each with its score.
     """
 
     query: Query
     words: list[str]
     cursor: Cursor = Cursor()  # noqa: RUF009 - it is immutable
     sequence: bool = False
+    spellings: Mapping[str, float] | None = None
 
 
 @dataclass(frozen=True)

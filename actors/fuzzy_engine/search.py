@@ -1,12 +1,15 @@
 """Answers a search from a shard's segments, a page at a time."""
 
 import time
-from collections.abc import Sequence
+from collections.abc import Mapping, Sequence
 from itertools import compress
+
+import numpy as np
 
 from fuzzy_engine.matches import NO_BUDGET, describe_windows
 from fuzzy_engine.merge import merge_pages
 from fuzzy_engine.passages import find_passages
+from fuzzy_engine.posting_kernels import find_marked
 from fuzzy_engine.requests import Cursor, Page, Search
 from fuzzy_engine.selection import Selection
 from fuzzy_engine.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
@@ -30,6 +33,8 @@ def search_page(selections: Sequence[Selection], request: Search) -> Page:
     most = PAGE_MATCHES if query.text_only else _MOST_LOCATED
 
     def find(selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
+        if request.spellings is not None:
+            return _find_words(selection, request.spellings, start, limit)
         if request.sequence:
             return _find_sequence(selection, request.words, start, limit)
         if query.passages or query.slack is not None:
@@ -61,6 +66,20 @@ def search_page(selections: Sequence[Selection], request: Search) -> Page:
         if matches >= PAGE_MATCHES or size >= PAGE_BYTES or time.monotonic() > expiry:
             return Page(MatchBatch.join(runs), resume)
     return Page(MatchBatch.join(runs), None)
+
+
+def _find_words(
+    selection: Selection, spellings: Mapping[str, float], start: int, limit: int
+) -> tuple[Windows, int]:
+    segment = selection.segment
+    ids, starts = segment.vocabulary.find(list(spellings), "word")
+    marks, scores = np.zeros(len(segment.vocabulary), np.uint8), np.zeros(len(segment.vocabulary))
+    marks[ids], scores[ids] = 1, np.repeat(list(spellings.values()), np.diff(starts))
+    end = min(start + SLICE_WORDS, selection.end)
+    found = find_marked(segment.word_ids, marks, start, end, limit)
+    stop = int(found[-1]) + 1 if len(found) == limit else end
+    found = found[selection.flags[segment.document_starts.searchsorted(found, "right") - 1] > 0]
+    return Windows(found, found + 1, scores[segment.word_ids[found]]), stop
 
 
 def _find_sequence(

@@ -12,11 +12,15 @@ import zstandard
 from fuzzy_engine import match_kernels
 from fuzzy_engine.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
+from fuzzy_engine.vocabulary import Vocabulary
 
 # Original text is compressed in blocks of this many words.
 TEXT_BLOCK = 256
 # The columns of a position: how many of each come before it in the segment's text.
 BYTE, CHARACTER, LINE, PAGE = range(4)
+
+# A posting has 16 bits for its document.
+MOST_DOCUMENTS = 1 << 16
 
 _ALIGNMENT = 64
 
@@ -35,6 +39,9 @@ class Segment:
     signatures: Integers
     document_starts: Integers  # first word of each document, and one past the last
     document_positions: Integers  # likewise
+    postings: Ids  # see `posting_kernels`
+    posting_starts: Ids  # by word id; then, if there are titles, by word id again for those
+    title_lengths: Integers  # in words, by document
     source_list: Bytes  # JSON
     detail_list: Bytes  # JSON: [id, title, url] for each document
     text_dictionary: Bytes  # zstd's; empty for little text
@@ -58,6 +65,10 @@ class Segment:
     def masks(self) -> Integers:
         """Not saved: they are quick to work out, and would add a tenth to the file."""
         return match_kernels.build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.spellings, self.spelling_starts)
 
     @cached_property
     def bigram_by_key(self) -> dict[int, int]:

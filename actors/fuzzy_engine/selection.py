@@ -5,6 +5,7 @@ from collections.abc import Sequence, Set
 
 import numpy as np
 
+from fuzzy_engine.arrays import Integers
 from fuzzy_engine.globs import source_matcher
 from fuzzy_engine.requests import Cursor
 from fuzzy_engine.segment import Segment
@@ -30,6 +31,7 @@ class Selection:
                 self.flags[document] = matches(source) or (origin != source and matches(origin))
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
+        self.lengths: dict[tuple[bool, bool], Integers] = {}  # filled by `keywords`
         self._worded = np.flatnonzero(lengths)
         self._starts = segment.document_starts[self._worded]
         self._ends = segment.document_starts[self._worded + 1]

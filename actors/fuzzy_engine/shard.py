@@ -6,7 +6,9 @@ from collections.abc import Callable, Sequence
 from functools import lru_cache
 from typing import Any
 
-from fuzzy_engine import packs, requests
+import numpy as np
+
+from fuzzy_engine import keyword_requests, keywords, packs, requests
 from fuzzy_engine.analyzers import ANALYZERS
 from fuzzy_engine.builder import build_in_memory
 from fuzzy_engine.documents import Document
@@ -17,6 +19,7 @@ from fuzzy_engine.requests import Answer, Request, Scope, SegmentPlace, SegmentV
 from fuzzy_engine.search import search_page
 from fuzzy_engine.segment import Segment
 from fuzzy_engine.selection import Selection
+from fuzzy_engine.snippets import make_snippets
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.queries import Query
 
@@ -35,6 +38,10 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     requests.Search: search_page,
     requests.Best: best_page,
     requests.Read: read_hits,
+    keyword_requests.CountTerms: keywords.count_terms,
+    keyword_requests.Score: keywords.score,
+    keyword_requests.NearWords: keywords.near_words,
+    keyword_requests.MakeSnippets: make_snippets,
     requests.Count: _count,
     requests.FindRecords: _find_records,
 }
@@ -82,5 +89,11 @@ def warm_up() -> None:
     place = build_in_memory([Document("sample", "warm words")], ANALYZERS["standard"])
     shard = Shard()
     shard.answer(requests.Hold(frozenset([place])))
-    samples: list[Request[Any]] = [requests.Search(Query("warm", passages=True), ["warm"])]
+    terms = keyword_requests.Terms(["warm"], "word", titles=False, stop_words=False)
+    one_query = np.array([0]), np.ones(1), np.array([0, 1])
+    samples: list[Request[Any]] = [
+        requests.Search(Query("warm", passages=True), ["warm"]),
+        keyword_requests.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
+        keyword_requests.MakeSnippets(terms, [1], ["sample"]),
+    ]
     shard.answer(requests.Within(Scope((SegmentView(place),)), samples))

@@ -64,6 +64,10 @@ class WordNumbering:
         # Only distinct spellings are cleaned, which is what makes doing it in Python cheap.
         self._cleaned.append(self._analyzer.clean_all(spellings.tobytes().decode()).encode())
 
+    def add_cleaned(self, words: list[str]) -> None:
+        self._ids.append(np.arange(len(words), dtype=np.uint32))
+        self._cleaned.append(" ".join(["", *words]).encode())
+
     def finish(self) -> tuple[Ids, Bytes]:
         """The id of every word added, and the vocabulary: each cleaned word after a space."""
         cleaned = view_bytes(b"".join(self._cleaned))

@@ -5,15 +5,26 @@ from typing import Protocol, TypeVar
 
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import (
+    LocateRequest,
     Query,
     QueryList,
     QuoteCheck,
+    RankRequest,
     Removal,
     ReuseRequest,
     StatusRequest,
     Upload,
 )
-from fuzzy_protos.results import Change, MatchBatch, QueryResult, ReuseUpdate, Status, Verification
+from fuzzy_protos.results import (
+    Change,
+    Explanation,
+    MatchBatch,
+    QueryResult,
+    Ranking,
+    ReuseUpdate,
+    Status,
+    Verification,
+)
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 50051
 
@@ -30,6 +41,12 @@ class Backend(Protocol):
     def verify(self, checks: Iterable[QuoteCheck], deadline: Deadline) -> Stream[Verification]: ...
 
     def reuse(self, request: ReuseRequest, deadline: Deadline) -> Stream[ReuseUpdate]: ...
+
+    def rank(self, request: RankRequest, deadline: Deadline) -> Stream[Ranking]: ...
+
+    def locate(self, request: LocateRequest, deadline: Deadline) -> Stream[MatchBatch]: ...
+
+    def explain(self, request: LocateRequest, deadline: Deadline) -> Explanation: ...
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status: ...
 

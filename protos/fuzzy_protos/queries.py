@@ -9,6 +9,9 @@ DEFAULT_THRESHOLD = 0.75
 MOST_PHRASE_WORDS = 2_000
 MOST_PHRASE_CHARACTERS = 100_000
 MOST_CONTEXT_WORDS = 1_000
+SCORERS = ("bm25", "tfidf", "count")
+DEFAULT_RANKED, MOST_RANKED = 10, 1_000_000
+MOST_EDITS = 5
 MOST_SLACK = 20
 MOST_TOP = 10_000
 DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
@@ -80,6 +83,46 @@ class ReuseRequest:
 
 
 @dataclass(frozen=True)
+class RankRequest:
+    queries: Sequence[str]
+    scorer: str | None = None
+    top: int | None = None
+    prefix: bool = False
+    k1: float | None = None
+    b: float | None = None
+    no_stemming: bool = False
+    keep_stop_words: bool = False
+    snippets: bool = False
+    suggest: bool = False
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        if self.scorer not in (None, *SCORERS):
+            raise InvalidInputError(f"there is no scorer {self.scorer!r}; use {', '.join(SCORERS)}")
+        check_range("top", self.top, 1, MOST_RANKED)
+        check_range("k1", self.k1, 0, 1_000)
+        check_range("b", self.b, 0, 1)
+        check_glob(self.source)
+        if max(map(len, self.queries), default=0) > MOST_PHRASE_CHARACTERS:
+            raise InvalidInputError(f"a query has over {MOST_PHRASE_CHARACTERS:,} characters")
+        check_text("query", "-" + "".join(self.queries), MOST_REUSE_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class LocateRequest:
+    word: str
+    edits: int = 0
+    context: int = 0
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        check_text("word", self.word, MOST_PHRASE_CHARACTERS)
+        check_range("edits", self.edits, 0, MOST_EDITS)
+        check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
+        check_glob(self.source)
+
+
+@dataclass(frozen=True)
 class StatusRequest:
     source: str = ""
 
@@ -109,7 +152,7 @@ class Removal:
             check_text("source", source, MOST_SOURCE_CHARACTERS)
 
 
-def check_range(name: str, value: int | None, least: int, most: int) -> None:
+def check_range(name: str, value: float | None, least: int, most: int) -> None:
     if value is not None and not least <= value <= most:
         raise InvalidInputError(f"{name} is {value}; it runs from {least} to {most:,}")
 

@@ -135,6 +135,45 @@ class ReuseUpdate(NamedTuple):
     itself: Sequence[str] = ()
 
 
+class Snippet(NamedTuple):
+    text: str = ""
+    highlights: Sequence[int] = ()
+    word: int = 0
+    start: int = 0
+    line: int = 1
+    page: int = 1
+
+
+class Suggestion(NamedTuple):
+    word: str
+    nearest: str
+
+
+class Ranking(NamedTuple):
+    counts: Sequence[int]
+    documents: Sequence[int] = ()
+    scores: Sequence[float] = ()
+    first_words: Sequence[int] = ()
+    snippets: Sequence[Snippet] = ()
+    sources: Sequence[str] = ()
+    ids: Sequence[str] = ()
+    titles: Sequence[str] = ()
+    suggestions: Sequence[Suggestion] = ()
+
+
+class Explanation(NamedTuple):
+    words: int
+    occurrences: int
+    groups: int
+    groups_holding: int
+    groups_minmax: int
+    groups_bloom: int
+    seconds_minmax: float
+    seconds_bloom: float
+    filter_bytes: int
+    word_bytes: int
+
+
 class Skipped(NamedTuple):
     source: str
     reason: str

@@ -4,12 +4,13 @@ Modules that only some commands need are imported when they are first called.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from itertools import chain
 from typing import Self
 
 from fuzzy_engine.analyzers import ANALYZERS
+from fuzzy_engine.documents import Document
 from fuzzy_engine.local_shards import LocalShards
 from fuzzy_engine.requests import Count, FindRecords, Scope, Search, Within
 from fuzzy_engine.shards import Shards
@@ -47,11 +48,14 @@ class Coordinator:
 
     @classmethod
     def in_memory(
-        cls, texts: Mapping[str, str], analyzer: str = Corpus.analyzer, shards: int | None = None
+        cls,
+        documents: Sequence[Document],
+        analyzer: str = Corpus.analyzer,
+        shards: int | None = None,
     ) -> Self:
-        """As `local`, for texts by source. It touches no file."""
+        """As `local`, for documents whose sources differ. It touches no file."""
         coordinator = cls(Corpus(analyzer=analyzer), LocalShards(shards))
-        coordinator.library.open_texts(texts)
+        coordinator.library.open_in_memory(documents)
         return coordinator
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
@@ -87,6 +91,24 @@ class Coordinator:
 
         with self._fanout(deadline) as fanout:
             yield from find_reuse(fanout.within(request.source), self._analyzer, request)
+
+    def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
+        from fuzzy_server.ranking import rank
+
+        with self._fanout(deadline) as fanout:
+            yield from rank(fanout, self._analyzer, request)
+
+    def locate(
+        self, request: queries.LocateRequest, deadline: Deadline
+    ) -> Stream[results.MatchBatch]:
+        with self._fanout(deadline) as fanout:
+            yield from searching.locate(fanout.within(request.source), self._analyzer, request)
+
+    def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
+        from fuzzy_server.columnar import explain
+
+        with self._fanout(deadline) as fanout:
+            return explain(fanout.within(request.source), self._analyzer, request)
 
     def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         if not self._manifests.opened.is_set():

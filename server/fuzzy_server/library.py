@@ -3,8 +3,10 @@
 import logging
 import threading
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections.abc import Collection, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
+from functools import partial
 
 from fuzzy_engine import cache, locations
 from fuzzy_engine.analyzers import ANALYZERS
@@ -76,14 +78,16 @@ class Library:
                 "" if self._store else " --dir DIR",
             )
 
-    def open_texts(self, texts: Mapping[str, str]) -> None:
-        """Hold `texts`, by source, in memory only."""
+    def open_in_memory(self, documents: Sequence[Document]) -> None:
         from fuzzy_engine.builder import build_in_memory
 
-        documents = [Document(source, text) for source, text in texts.items()]
-        target = planning.pack_size(sum(map(len, texts.values())), self._shards.count)
-        groups = planning.split(documents, lambda document: len(document.text), target)
-        places = [build_in_memory(group, ANALYZERS[self._corpus.analyzer]) for group in groups]
+        def size(document: Document) -> int:
+            return len(document.text) + 400  # which keeps a segment's documents under its limit
+
+        target = planning.pack_size(sum(map(size, documents)), self._shards.count)
+        build = partial(build_in_memory, analyzer=ANALYZERS[self._corpus.analyzer])
+        with ThreadPoolExecutor(self._shards.count) as pool:
+            places = list(pool.map(build, planning.split(documents, size, target)))
         manifest = Manifest(self._place(dict.fromkeys(places, frozenset())))
         self._hold([manifest])
         self.manifests.publish(manifest)

@@ -1,4 +1,4 @@
-"""`search`, for one phrase or many."""
+"""`search`, for one phrase or many, and `locate`."""
 
 from collections.abc import Iterator, Sequence
 from contextlib import closing
@@ -7,9 +7,10 @@ from itertools import groupby
 
 from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.requests import Best, Search
+from fuzzy_engine.similarity import bigram_score
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import MOST_PHRASE_WORDS, Query
+from fuzzy_protos.queries import MOST_PHRASE_WORDS, LocateRequest, Query
 from fuzzy_protos.results import MatchBatch, QueryResult
 from fuzzy_server.fanout import Fanout
 
@@ -34,6 +35,21 @@ def search(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
         fanout = replace(fanout, missing=set())
     batches = _top(fanout, request) if request.query.top else fanout.stream(request)
     return batches if fanout.missing is None else _marked(batches, fanout.missing)
+
+
+def locate(fanout: Fanout, analyzer: Analyzer, request: LocateRequest) -> Stream[MatchBatch]:
+    words = phrase_words(analyzer, request.word, "word")
+    exact = Search(Query(request.word, 1, context=request.context), words, sequence=True)
+    if not request.edits:
+        return fanout.stream(exact)
+    if len(words) > 1:
+        raise InvalidInputError(f"--edits needs one word, not {len(words)}; try `search --top`")
+    from fuzzy_engine.keyword_requests import NearWords
+
+    near = (word for own in fanout.ask(NearWords(words[0], request.edits)) for word in own)
+    return fanout.stream(
+        replace(exact, spellings={each: bigram_score(each, words[0]) for each in near})
+    )
 
 
 def _marked(batches: Stream[MatchBatch], missing: set[int]) -> Stream[MatchBatch]:

@@ -49,6 +49,17 @@ class FuzzyGridService:
     def Reuse(self, request: Any, context: Context) -> Iterator[Any]:
         return self._stream("Reuse", self._coordinator.reuse, request, context)
 
+    def Rank(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream("Rank", self._coordinator.rank, request, context)
+
+    def Locate(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream("Locate", self._coordinator.locate, request, context)
+
+    def Explain(self, request: Any, context: Context) -> Any:
+        with self._call("Explain", request, context) as (deadline, ticket):
+            self._admission.prolong(ticket)
+            return to_message(self._coordinator.explain(from_message(request), deadline))
+
     def Add(self, requests: Any, context: Context) -> Iterator[Any]:
         return self._stream("Add", self._coordinator.add, requests, context)
 

@@ -196,6 +196,114 @@ class SharedPassage(_message.Message):
     boilerplate: bool
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ...) -> None: ...
 
+class RankRequest(_message.Message):
+    __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source")
+    QUERIES_FIELD_NUMBER: _ClassVar[int]
+    SCORER_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    K1_FIELD_NUMBER: _ClassVar[int]
+    B_FIELD_NUMBER: _ClassVar[int]
+    NO_STEMMING_FIELD_NUMBER: _ClassVar[int]
+    KEEP_STOP_WORDS_FIELD_NUMBER: _ClassVar[int]
+    SNIPPETS_FIELD_NUMBER: _ClassVar[int]
+    SUGGEST_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    queries: _containers.RepeatedScalarFieldContainer[str]
+    scorer: str
+    top: int
+    prefix: bool
+    k1: float
+    b: float
+    no_stemming: bool
+    keep_stop_words: bool
+    snippets: bool
+    suggest: bool
+    source: str
+    def __init__(self, queries: _Optional[_Iterable[str]] = ..., scorer: _Optional[str] = ..., top: _Optional[int] = ..., prefix: _Optional[bool] = ..., k1: _Optional[float] = ..., b: _Optional[float] = ..., no_stemming: _Optional[bool] = ..., keep_stop_words: _Optional[bool] = ..., snippets: _Optional[bool] = ..., suggest: _Optional[bool] = ..., source: _Optional[str] = ...) -> None: ...
+
+class Ranking(_message.Message):
+    __slots__ = ("counts", "documents", "scores", "first_words", "snippets", "sources", "ids", "titles", "suggestions")
+    COUNTS_FIELD_NUMBER: _ClassVar[int]
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    SCORES_FIELD_NUMBER: _ClassVar[int]
+    FIRST_WORDS_FIELD_NUMBER: _ClassVar[int]
+    SNIPPETS_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    IDS_FIELD_NUMBER: _ClassVar[int]
+    TITLES_FIELD_NUMBER: _ClassVar[int]
+    SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    counts: _containers.RepeatedScalarFieldContainer[int]
+    documents: _containers.RepeatedScalarFieldContainer[int]
+    scores: _containers.RepeatedScalarFieldContainer[float]
+    first_words: _containers.RepeatedScalarFieldContainer[int]
+    snippets: _containers.RepeatedCompositeFieldContainer[Snippet]
+    sources: _containers.RepeatedScalarFieldContainer[str]
+    ids: _containers.RepeatedScalarFieldContainer[str]
+    titles: _containers.RepeatedScalarFieldContainer[str]
+    suggestions: _containers.RepeatedCompositeFieldContainer[Suggestion]
+    def __init__(self, counts: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., first_words: _Optional[_Iterable[int]] = ..., snippets: _Optional[_Iterable[_Union[Snippet, _Mapping]]] = ..., sources: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ..., titles: _Optional[_Iterable[str]] = ..., suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ...) -> None: ...
+
+class Snippet(_message.Message):
+    __slots__ = ("text", "highlights", "word", "start", "line", "page")
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    HIGHLIGHTS_FIELD_NUMBER: _ClassVar[int]
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    text: str
+    highlights: _containers.RepeatedScalarFieldContainer[int]
+    word: int
+    start: int
+    line: int
+    page: int
+    def __init__(self, text: _Optional[str] = ..., highlights: _Optional[_Iterable[int]] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ...) -> None: ...
+
+class Suggestion(_message.Message):
+    __slots__ = ("word", "nearest")
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    NEAREST_FIELD_NUMBER: _ClassVar[int]
+    word: str
+    nearest: str
+    def __init__(self, word: _Optional[str] = ..., nearest: _Optional[str] = ...) -> None: ...
+
+class LocateRequest(_message.Message):
+    __slots__ = ("word", "edits", "context", "source")
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    EDITS_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    word: str
+    edits: int
+    context: int
+    source: str
+    def __init__(self, word: _Optional[str] = ..., edits: _Optional[int] = ..., context: _Optional[int] = ..., source: _Optional[str] = ...) -> None: ...
+
+class Explanation(_message.Message):
+    __slots__ = ("words", "occurrences", "groups", "groups_holding", "groups_minmax", "groups_bloom", "seconds_minmax", "seconds_bloom", "filter_bytes", "word_bytes")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    OCCURRENCES_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_HOLDING_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_MINMAX_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_BLOOM_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_MINMAX_FIELD_NUMBER: _ClassVar[int]
+    SECONDS_BLOOM_FIELD_NUMBER: _ClassVar[int]
+    FILTER_BYTES_FIELD_NUMBER: _ClassVar[int]
+    WORD_BYTES_FIELD_NUMBER: _ClassVar[int]
+    words: int
+    occurrences: int
+    groups: int
+    groups_holding: int
+    groups_minmax: int
+    groups_bloom: int
+    seconds_minmax: float
+    seconds_bloom: float
+    filter_bytes: int
+    word_bytes: int
+    def __init__(self, words: _Optional[int] = ..., occurrences: _Optional[int] = ..., groups: _Optional[int] = ..., groups_holding: _Optional[int] = ..., groups_minmax: _Optional[int] = ..., groups_bloom: _Optional[int] = ..., seconds_minmax: _Optional[float] = ..., seconds_bloom: _Optional[float] = ..., filter_bytes: _Optional[int] = ..., word_bytes: _Optional[int] = ...) -> None: ...
+
 class StatusRequest(_message.Message):
     __slots__ = ("source",)
     SOURCE_FIELD_NUMBER: _ClassVar[int]

@@ -62,6 +62,21 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.FromString,
                 _registered_method=True)
+        self.Rank = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Rank',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.RankRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Ranking.FromString,
+                _registered_method=True)
+        self.Locate = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Locate',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchBatch.FromString,
+                _registered_method=True)
+        self.Explain = channel.unary_unary(
+                '/fuzzygrid.v1.FuzzyGrid/Explain',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Explanation.FromString,
+                _registered_method=True)
         self.GetStatus = channel.unary_unary(
                 '/fuzzygrid.v1.FuzzyGrid/GetStatus',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
@@ -118,6 +133,27 @@ class FuzzyGridServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Rank(self, request, context):
+        """Ranks documents by keywords, for one query or many. Answers come in the order of the queries.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Locate(self, request, context):
+        """Streams every occurrence of a word, ordered as for `Search`.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Explain(self, request, context):
+        """Measures how much of the corpus a columnar file's statistics could skip for a word.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetStatus(self, request, context):
         """Describes the corpus and its shards.
         """
@@ -162,6 +198,21 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.Reuse,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.SerializeToString,
+            ),
+            'Rank': grpc.unary_stream_rpc_method_handler(
+                    servicer.Rank,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.RankRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Ranking.SerializeToString,
+            ),
+            'Locate': grpc.unary_stream_rpc_method_handler(
+                    servicer.Locate,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchBatch.SerializeToString,
+            ),
+            'Explain': grpc.unary_unary_rpc_method_handler(
+                    servicer.Explain,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Explanation.SerializeToString,
             ),
             'GetStatus': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStatus,
@@ -295,6 +346,87 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/Reuse',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Rank(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Rank',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.RankRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Ranking.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Locate(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Locate',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchBatch.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Explain(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Explain',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Explanation.FromString,
             options,
             channel_credentials,
             insecure,

@@ -1,11 +1,12 @@
 """A stretch of a document that was read back from the shards."""
 
 from functools import cached_property
-from itertools import pairwise, takewhile
+from itertools import takewhile
 
 import regex
 
 from fuzzy_engine.analyzers import Analyzer
+from fuzzy_engine.similarity import bigram_score
 from fuzzy_protos.results import Match
 from fuzzy_server.quotes.tokens import Token, tokenize
 
@@ -47,9 +48,3 @@ class Region:
         spans = takewhile(lambda span: span[1] <= offset, self._analyzer.spans(self.text))
         lines = _LINE_END.findall(self.text, 0, offset)
         return sum(1 for _ in spans), len(lines), self.text.count("\f", 0, offset)
-
-
-def bigram_score(one: str, other: str) -> float:
-    """The matching rule for one pair of texts, which the coordinator has no kernel for."""
-    ours, theirs = set(pairwise(one)), set(pairwise(other))
-    return len(ours & theirs) / len(ours | theirs) if ours or theirs else float(one == other)

@@ -12,6 +12,7 @@ from numpy.typing import NDArray
 
 from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.requests import Hit
+from fuzzy_engine.similarity import bigram_score
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
@@ -19,7 +20,7 @@ from fuzzy_protos.results import ReuseUpdate, SharedPassage
 from fuzzy_server.fanout import Fanout
 from fuzzy_server.quotes import pieces
 from fuzzy_server.quotes.alignment import SAME, align_best_part
-from fuzzy_server.quotes.regions import Region, bigram_score
+from fuzzy_server.quotes.regions import Region
 from fuzzy_server.quotes.tokens import Token, join_broken_words, tokenize
 
 _PIECE_WORDS, _STRIDE, _THRESHOLD = 8, 5, 0.6

@@ -1,0 +1,114 @@
+"""What a coordinator asks of a shard in order to rank, and how the answers are merged."""
+
+from collections.abc import Sequence
+from dataclasses import dataclass
+from itertools import chain
+from typing import NamedTuple
+
+import numpy as np
+
+from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_engine.requests import Request
+from fuzzy_engine.vocabulary import Lookup
+from fuzzy_protos.results import Snippet
+
+
+class Terms(NamedTuple):
+    terms: list[str]
+    lookup: Lookup
+    titles: bool  # whether a title's words count
+    stop_words: bool  # whether they are left out of a document's length
+
+
+class Statistics(NamedTuple):
+    documents: int
+    length: int  # of them all
+    holding: Integers  # for each term, the documents that hold it
+
+
+class Scored(NamedTuple):
+    """Hits for some queries. `documents` are indexes into `sources` and `details`."""
+
+    queries: Integers
+    documents: Integers
+    scores: Floats
+    first_words: Integers
+    sources: list[str]
+    details: list[tuple[str | None, str, str]]
+
+
+@dataclass(frozen=True)
+class CountTerms(Request[Statistics]):
+    terms: Terms
+
+
+@dataclass(frozen=True)
+class Score(Request[Scored]):
+    """Query i is the terms `indexes[starts[i] : starts[i + 1]]`, with their `weights`.
+
+    A score is the sum of weight times count. With `saturation`, a count is first changed to
+    count / (count + saturation[0] + saturation[1] * the document's length).
+    """
+
+    terms: Terms
+    indexes: Integers
+    weights: Floats
+    starts: Integers
+    top: int
+    saturation: tuple[float, float] | None
+    by_first_word: bool
+
+
+@dataclass(frozen=True)
+class MakeSnippets(Request[dict[str, Snippet]]):
+    """For those of `sources` that the scope holds, where the terms' weight is densest."""
+
+    terms: Terms
+    weights: Sequence[float]
+    sources: Sequence[str]
+
+
+@dataclass(frozen=True)
+class NearWords(Request[dict[str, tuple[int, int]]]):
+    """The words within `edits` of `word`: the edits, and the occurrences, of each.
+
+    With `typed`, swapping two neighbours is one edit, and only the nearest words are given.
+    """
+
+    word: str
+    edits: int
+    typed: bool = False
+
+
+def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
+    """Each query's `top` hits, by query, then score, first word and source."""
+    offsets = np.cumsum([0, *(len(part.sources) for part in parts)])
+    none = np.empty(0, np.int64)
+    documents = np.concatenate(
+        [none, *(p.documents + at for p, at in zip(parts, offsets, strict=False))]
+    )
+    queries, scores, firsts = (
+        np.concatenate([none, *(getattr(part, name) for part in parts)])
+        for name in ("queries", "scores", "first_words")
+    )
+    sources = list(chain.from_iterable(part.sources for part in parts))
+    details = list(chain.from_iterable(part.details for part in parts))
+
+    order = np.lexsort((firsts, -scores, queries))
+    same = np.logical_and.reduce(
+        [key[order[1:]] == key[order[:-1]] for key in (queries, scores, firsts)]
+    )
+    if same.any():  # names are slow to compare, so only those of equal hits are
+        tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
+        runs = np.append(0, (~same).cumsum())[tied].tolist()
+        names = map(sources.__getitem__, documents[order[tied]].tolist())
+        order[tied] = [
+            hit for _, _, hit in sorted(zip(runs, names, order[tied].tolist(), strict=True))
+        ]
+    ranked = queries[order]
+    order = order[np.arange(len(order)) - ranked.searchsorted(ranked) < top]
+
+    used, documents = np.unique(documents[order], return_inverse=True)
+    kept = used.tolist()
+    tables = list(map(sources.__getitem__, kept)), list(map(details.__getitem__, kept))
+    return Scored(queries[order], documents, scores[order].astype(float), firsts[order], *tables)

@@ -1,0 +1,1 @@
+"""`fuzzy-site`: indexes HTML, answers a file of queries, and writes JSON."""
