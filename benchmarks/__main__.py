@@ -31,9 +31,12 @@ def main() -> None:
     add("--only", nargs="+", choices=SUITES, default=list(SUITES), help="the suites to run")
     add("--peer-sample", metavar="N", type=positive, help="give peers only the first N phrases")
     add("--outsider", metavar="FILE", type=Path, help="a long text unrelated to the others")
+    add("--beir", metavar="DIR", type=Path, help="a judged collection in BEIR's layout, for rank")
     options = parser.parse_args()
     if not options.folder.is_dir():
         parser.error(f"{options.folder} is not a folder")
+    if options.beir and not (options.beir / "qrels" / "test.tsv").is_file():
+        parser.error(f"{options.beir} has no qrels/test.tsv")
     corpus = Corpus(options.folder.resolve())
     try:
         phrases = draw_phrases(corpus, options.phrases, random.Random(options.seed))
@@ -53,7 +56,9 @@ def main() -> None:
         signal.signal(number, signal.default_int_handler)
     with tempfile.TemporaryDirectory(prefix="benchmarks-") as scratch:
         sample, outsider = options.peer_sample or len(phrases), options.outsider
-        workload = Workload(corpus, phrases, sample, Path(scratch), options.seed, outsider)
+        workload = Workload(
+            corpus, phrases, sample, Path(scratch), options.seed, outsider, options.beir
+        )
         for name in options.only:
             for table in SUITES[name](workload):
                 print(f"\n{table}", flush=True)

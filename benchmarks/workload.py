@@ -15,6 +15,7 @@ class Workload:
     scratch: Path  # removed when the run ends
     seed: int
     outsider: Path | None  # a book that is unrelated to the corpus's other files
+    beir: Path | None = None  # a judged collection: corpus.jsonl, queries.jsonl, qrels/test.tsv
 
     def serve(self, *arguments: str) -> Server:
         """A server on the corpus. Suites share its saved index, so that is built once."""

@@ -4,6 +4,7 @@ from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
 from fuzzy_client.client import Answer, Client
+from fuzzy_client.ranking import RankAnswer, Ranked
 from fuzzy_protos.errors import (
     CancelledError,
     DeadlineError,
@@ -20,6 +21,7 @@ from fuzzy_protos.queries import Query
 from fuzzy_protos.results import (
     Change,
     Difference,
+    Explanation,
     Match,
     MatchBatch,
     ReplicaStatus,
@@ -44,6 +46,7 @@ __all__ = [
     "Client",
     "DeadlineError",
     "Difference",
+    "Explanation",
     "ForbiddenError",
     "FuzzyError",
     "InvalidInputError",
@@ -54,6 +57,8 @@ __all__ = [
     "Place",
     "Query",
     "Quote",
+    "RankAnswer",
+    "Ranked",
     "ReplicaStatus",
     "ShardStatus",
     "SharedPassage",

@@ -27,9 +27,9 @@ class Reply(NamedTuple):
     batches: Iterable[MatchBatch] = ()
 
 
-def as_rows(items: str | Quote | Iterable[str | Quote]) -> Iterator[Quote]:
-    """One that has no id gets its position, from 1."""
-    for number, item in enumerate([items] if isinstance(items, str | Quote) else items, 1):
+def as_rows(items: str | Quote | Iterable[str | Quote], first: int = 1) -> Iterator[Quote]:
+    """One that has no id gets its position, from `first`."""
+    for number, item in enumerate([items] if isinstance(items, str | Quote) else items, first):
         if not isinstance(item, str | Quote):
             item = Quote("", error=f"a {type(item).__name__} is neither a str nor a Quote")
         row = Quote(item) if isinstance(item, str) else item

@@ -19,6 +19,8 @@ COMMANDS = {
     "search": "find every passage that resembles a phrase",
     "verify": "check quotes against their sources",
     "reuse": "list the passages that a file shares with the corpus",
+    "rank": "list the documents that are most about some words",
+    "locate": "list every occurrence of a word, with its context",
     "add": "upload files or folders to the server",
     "remove": "remove sources from the server",
     "cache": "list or clear the saved indexes",

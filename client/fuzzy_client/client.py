@@ -8,14 +8,17 @@ from dataclasses import replace
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Self
 
+from fuzzy_client import ranking
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend, Stream
 from fuzzy_protos.corpus import Corpus, to_path
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError, PartialAnswerWarning
 from fuzzy_protos.queries import (
     MOST_SOURCE_CHARACTERS,
+    LocateRequest,
     Query,
     QuoteCheck,
+    RankRequest,
     Removal,
     ReuseRequest,
     StatusRequest,
@@ -23,11 +26,13 @@ from fuzzy_protos.queries import (
 )
 from fuzzy_protos.results import (
     Change,
+    Explanation,
     Match,
     MatchBatch,
     ReuseUpdate,
     SharedPassage,
     Status,
+    Suggestion,
     Verification,
 )
 from fuzzy_protos.terminal import ProgressReport, no_progress
@@ -112,6 +117,7 @@ class Client:
 
         A mapping names their sources. In a list, a text's source is its index: "0", "1" and so on.
         """
+        from fuzzy_engine.documents import Document
         from fuzzy_server.coordinator import Coordinator
 
         texts = [texts] if isinstance(texts, str) else texts
@@ -121,7 +127,10 @@ class Client:
             check_text("source", source, MOST_SOURCE_CHARACTERS)
             if not isinstance(text, str):
                 raise InvalidInputError(f"the text of {source!r} is not a str")
-        return cls._around(Coordinator.in_memory(by_source, analyzer), timeout)
+        return cls._around(
+            Coordinator.in_memory([Document(*each) for each in by_source.items()], analyzer),
+            timeout,
+        )
 
     @classmethod
     def _open(cls, corpus: Corpus, timeout: float | None, progress: ProgressReport) -> Self:
@@ -231,6 +240,74 @@ class Client:
                 passages += update.passages
                 itself += update.itself
         return ReuseUpdate(1, 1, passages, itself)
+
+    def rank(
+        self,
+        words: str,
+        *,
+        scorer: str | None = None,
+        top: int | None = None,
+        prefix: bool = False,
+        k1: float | None = None,
+        b: float | None = None,
+        no_stemming: bool = False,
+        keep_stop_words: bool = False,
+        snippets: bool = True,
+        source: str | None = None,
+    ) -> list[ranking.Ranked]:
+        """The `top` documents (default 10) that are most about `words`, best first.
+
+        `scorer` is "bm25" (the default), "tfidf" or "count". `prefix` matches every word that
+        starts with a query word. `k1`, `b`, `no_stemming` and `keep_stop_words` are for "bm25".
+        """
+        options = scorer, top, prefix, k1, b, no_stemming, keep_stop_words, snippets
+        template = RankRequest((), *options, source=source or "")
+        return self._rank(words, template)[0]
+
+    def rank_many(
+        self,
+        queries: "Quotes",
+        *,
+        scorer: str | None = None,
+        top: int | None = None,
+        prefix: bool = False,
+        k1: float | None = None,
+        b: float | None = None,
+        no_stemming: bool = False,
+        keep_stop_words: bool = False,
+        snippets: bool = False,
+        source: str | None = None,
+    ) -> Stream[ranking.RankAnswer]:
+        """As `rank`, for many queries in few calls: one answer for each, in order."""
+        options = scorer, top, prefix, k1, b, no_stemming, keep_stop_words, snippets
+        template = RankRequest((), *options, source=source or "")
+        return self._rank_groups(ranking.in_groups(queries), template)
+
+    def _rank(
+        self, words: str, template: RankRequest
+    ) -> tuple[list[ranking.Ranked], list[Suggestion]]:
+        return ranking.rank_one(self._backend, words, template, self._deadline())
+
+    def _rank_groups(
+        self, groups: Iterable[ranking.Group], template: RankRequest
+    ) -> Stream[ranking.RankAnswer]:
+        return ranking.rank_groups(self._backend, groups, template, self._deadline())
+
+    def locate(
+        self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
+    ) -> Stream[Match]:
+        """Every occurrence of `word`, or of a spelling within `edits`, by source and position."""
+        return _flatten(self._locate(LocateRequest(word, edits, context, source or "")))
+
+    def _locate(self, request: LocateRequest) -> Stream[MatchBatch]:
+        return self._backend.locate(request, self._deadline())
+
+    def explain(self, word: str, *, source: str | None = None) -> Explanation:
+        """How much of the corpus a columnar file's statistics could skip for `word`."""
+        return self._explain(LocateRequest(word, source=source or ""))
+
+    def _explain(self, request: LocateRequest) -> Explanation:
+        return self._backend.explain(request, self._deadline())
 
     def status(self, *, source: str | None = None) -> Status:
         return self._backend.status(StatusRequest(source or ""), self._deadline())

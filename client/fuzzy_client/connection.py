@@ -18,15 +18,26 @@ from fuzzy_protos.errors import (
     error_for_status,
 )
 from fuzzy_protos.queries import (
+    LocateRequest,
     Query,
     QueryList,
     QuoteCheck,
+    RankRequest,
     Removal,
     ReuseRequest,
     StatusRequest,
     Upload,
 )
-from fuzzy_protos.results import Change, MatchBatch, QueryResult, ReuseUpdate, Status, Verification
+from fuzzy_protos.results import (
+    Change,
+    Explanation,
+    MatchBatch,
+    QueryResult,
+    Ranking,
+    ReuseUpdate,
+    Status,
+    Verification,
+)
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
 
@@ -78,6 +89,15 @@ class Connection:
 
     def reuse(self, request: ReuseRequest, deadline: Deadline) -> Stream[ReuseUpdate]:
         return self._stream(self._stub.Reuse, to_message(request), deadline)
+
+    def rank(self, request: RankRequest, deadline: Deadline) -> Stream[Ranking]:
+        return self._stream(self._stub.Rank, to_message(request), deadline)
+
+    def locate(self, request: LocateRequest, deadline: Deadline) -> Stream[MatchBatch]:
+        return self._stream(self._stub.Locate, to_message(request), deadline)
+
+    def explain(self, request: LocateRequest, deadline: Deadline) -> Explanation:
+        return self._call(self._stub.Explain, to_message(request), deadline)  # type: ignore[no-any-return]
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status:
         return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]

@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+from collections.abc import Sequence
 from pathlib import Path
 
 from fuzzy_client.client import Client
@@ -15,17 +16,17 @@ log = logging.getLogger(__name__)
 FORMATS = ("plain", "pretty", "jsonl", "csv")
 
 
-def add_format_option(parser: argparse.ArgumentParser) -> None:
+def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
     parser.add_argument(
         "--format",
-        choices=FORMATS,
+        choices=formats,
         default="pretty" if sys.stdout.isatty() else "plain",
         help="default: pretty on a terminal, plain otherwise",
     )
 
 
-def add_server_options(parser: argparse.ArgumentParser) -> None:
-    add_format_option(parser)
+def add_server_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
+    add_format_option(parser, formats)
     parser.add_argument(
         "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
     )
@@ -40,9 +41,9 @@ def add_server_options(parser: argparse.ArgumentParser) -> None:
     )
 
 
-def add_reading_options(parser: argparse.ArgumentParser) -> None:
+def add_reading_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
     """For commands that only read, and so can do without a server."""
-    add_server_options(parser)
+    add_server_options(parser, formats)
     parser.add_argument("--dir", help="use this folder or file, with no server")
     parser.add_argument(
         "--source", default="", metavar="GLOB", help="use only the sources that match"
