@@ -30,6 +30,10 @@ ENV RAY_USAGE_STATS_REPORT_URL=http://127.0.0.1:1/
 ENV RAY_ROTATION_MAX_BYTES=16777216
 ENV RAY_ROTATION_BACKUP_COUNT=1
 ENV RAY_worker_niceness=0
+# With the defaults, a head that vanishes without closing its connections goes unnoticed for minutes.
+ENV RAY_grpc_client_keepalive_time_ms=10000
+ENV RAY_grpc_client_keepalive_timeout_ms=10000
+ENV RAY_gcs_rpc_server_reconnect_timeout_s=20
 
 USER 10001:10001
 WORKDIR /home/fuzzy
