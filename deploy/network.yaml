@@ -1,5 +1,5 @@
 # Traffic between these pods is not encrypted and uses random ports, so they admit only each other
-# and reach nothing else but DNS.
+# and reach nothing else but DNS. Only the server may also crawl.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -35,11 +35,21 @@ spec:
     matchLabels:
       app.kubernetes.io/part-of: fuzzygrid
       app.kubernetes.io/component: server
-  policyTypes: [Ingress]
+  policyTypes: [Ingress, Egress]
+  egress:
+    # For the crawler. Remove this if the server need not fetch pages.
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+      ports:
+        - {protocol: TCP, port: 80}
+        - {protocol: TCP, port: 443}
   ingress:
-    # TLS and tokens guard this port.
+    # TLS, tokens and accounts guard these ports.
     - ports:
         - {protocol: TCP, port: 50051}
+        - {protocol: TCP, port: 8443}
     # Nothing guards this one.
     - from:
         - namespaceSelector:

@@ -44,6 +44,9 @@ spec:
             - --tls-cert=/secrets/tls/tls.crt
             - --tls-key=/secrets/tls/tls.key
             - --log-format=json
+            - --web=8443
+            - --web-host=fuzzygrid.fuzzygrid.svc
+            - --accounts=/accounts/accounts.sqlite
           env:
             - {name: RAY_AUTH_MODE, value: token}
             - name: RAY_AUTH_TOKEN
@@ -53,6 +56,7 @@ spec:
             - {name: grpc, containerPort: 50051}
             - {name: health, containerPort: 50052}
             - {name: metrics, containerPort: 9090}
+            - {name: web, containerPort: 8443}
           # The kubelet cannot probe over TLS, hence the second port. Only readiness depends on
           # the shards: a restart would cure neither a long first indexing nor lost workers.
           startupProbe:
@@ -81,6 +85,7 @@ spec:
           volumeMounts:
             - {name: corpus, mountPath: /corpus, readOnly: true}
             - {name: data, mountPath: /data}
+            - {name: accounts, mountPath: /accounts}
             - {name: tokens, mountPath: /secrets/tokens, readOnly: true}
             - {name: tls, mountPath: /secrets/tls, readOnly: true}
             - {name: tmp, mountPath: /tmp}
@@ -88,6 +93,7 @@ spec:
       volumes:
         - {name: corpus, persistentVolumeClaim: {claimName: fuzzygrid-corpus}}
         - {name: data, persistentVolumeClaim: {claimName: fuzzygrid-data}}
+        - {name: accounts, persistentVolumeClaim: {claimName: fuzzygrid-accounts}}
         - {name: tokens, secret: {secretName: fuzzygrid-tokens, defaultMode: 0440}}
         - {name: tls, secret: {secretName: fuzzygrid-tls, defaultMode: 0440}}
         - {name: tmp, emptyDir: {}}
@@ -104,3 +110,4 @@ spec:
     app.kubernetes.io/component: server
   ports:
     - {name: grpc, port: 50051, targetPort: grpc}
+    - {name: web, port: 443, targetPort: web}

@@ -2,6 +2,7 @@ import json
 
 import pytest
 
+from benchmarks.local_site import local_site
 from fuzzy_server.site import cli
 from fuzzy_server.site.flags import parse_flags
 from tests.support import PUBLIC_DATA, public_data, run, write_files
@@ -59,3 +60,16 @@ def test_the_number_of_threads(flags, threads):
 def test_a_mistake_gets_one_line_and_exit_2(flags):
     result = run("fuzzy-site", *flags)
     assert (result.returncode, len(result.stderr.splitlines())) == (2, 1)
+
+
+@pytest.mark.parametrize("case", published("-url"))
+def test_published_url_cases(case, monkeypatch, tmp_path):
+    # The pages link to outside sites, which a fault in the crawler must not reach.
+    monkeypatch.setattr("fuzzy_server.crawl.guard.is_public", lambda _address: False)
+    with local_site(public_data("site-suite/html")) as base:
+        assert_as_published(case, monkeypatch, tmp_path / "out.json", base=base)
+
+
+@pytest.mark.parametrize("limit", ["-limit", "-limit 0", "-limit many", "-limit -3"])
+def test_an_invalid_limit_means_50(limit):
+    assert parse_flags([*limit.split(), "-port"]) == parse_flags(["-limit", "50", "-port", "8080"])

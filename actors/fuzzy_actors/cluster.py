@@ -22,6 +22,8 @@ from fuzzy_actors import reaper
 from fuzzy_engine.machine import usable_cores
 from fuzzy_protos.errors import InvalidInputError, UnavailableError
 
+log = logging.getLogger(__name__)
+
 _ENVIRONMENT = {
     "GRPC_ENABLE_FORK_SUPPORT": "0",
     "RAY_ENABLE_AUTO_CONNECT": "0",
@@ -44,6 +46,12 @@ _EMBEDDED_ENVIRONMENT = {
     "RAY_idle_worker_killing_time_threshold_ms": "30000",
     # Shards do no linear algebra, and each idle thread pool costs memory.
     "OPENBLAS_NUM_THREADS": "1",
+}
+# Without these, a head that vanishes without closing its connections goes unnoticed for minutes.
+_JOINED_ENVIRONMENT = {
+    "RAY_gcs_rpc_server_reconnect_timeout_s": "20",
+    "RAY_grpc_client_keepalive_time_ms": "10000",
+    "RAY_grpc_client_keepalive_timeout_ms": "10000",
 }
 _OBJECT_STORE_BYTES = 100 << 20
 _HEAD_PATIENCE_SECONDS = 30.0
@@ -85,7 +93,7 @@ def embedded_cluster() -> Iterator[ClusterCheck]:
 @contextlib.contextmanager
 def joined_cluster(address: str) -> Iterator[ClusterCheck]:
     """An existing cluster. A driver needs a node on its own machine, so it may start one."""
-    _set_environment({})
+    _set_environment({key: os.environ.get(key, each) for key, each in _JOINED_ENVIRONMENT.items()})
     host, port = _await_head(address)
     with _private_folder() as folder, contextlib.ExitStack() as stack:
         options = {}
@@ -108,6 +116,11 @@ def _set_environment(extra: dict[str, str]) -> None:
 def _driver(folder: str, **options: Any) -> Iterator[None]:
     import ray
 
+    def note(news: dict[str, Any], **_options: object) -> None:
+        log.warning("Ray: %s", news["lines"][0].strip().partition("\n")[0][:300])
+
+    # Ray would print news of dead nodes to standard output, in colour and at length.
+    ray._private.worker.print_to_stdstream = note  # type: ignore[assignment]
     try:
         # Workers import from the folder that Ray starts in, so that must not be the user's.
         with contextlib.chdir(folder):

@@ -20,6 +20,11 @@ def data_folder(corpus: Corpus) -> Path:
     return _xdg("XDG_DATA_HOME", ".local/share") / name
 
 
+def accounts_file(data_dir: Path | None) -> Path:
+    root = data_dir.resolve() / "data" if data_dir else _xdg("XDG_DATA_HOME", ".local/share")
+    return root / "accounts.sqlite"
+
+
 def own_folders(corpus: Corpus) -> list[Path]:
     """These are never part of a corpus, even where they lie inside it."""
     stored = data_folder(corpus)

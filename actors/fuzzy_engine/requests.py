@@ -68,6 +68,13 @@ class BestPage(NamedTuple):
     resume: tuple[int, int] | None  # a segment of the scope, and a word of it
 
 
+class DocumentInfo(NamedTuple):
+    source: str
+    title: str
+    url: str
+    words: int
+
+
 class Request(Generic[Answer]):
     pass
 
@@ -133,3 +140,11 @@ class FindRecords(Request[list[str]]):
     """Which of `sources` name a record."""
 
     sources: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ListDocuments(Request[list[DocumentInfo]]):
+    """Some documents, among them the first `count` whose sources do not sort before `start`."""
+
+    start: str
+    count: int

@@ -1,13 +1,13 @@
 """The documents of a segment that a request covers."""
 
 from bisect import bisect_left
-from collections.abc import Sequence, Set
+from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
 from fuzzy_engine.arrays import Integers
 from fuzzy_engine.globs import source_matcher
-from fuzzy_engine.requests import Cursor
+from fuzzy_engine.requests import Cursor, DocumentInfo
 from fuzzy_engine.segment import Segment
 
 
@@ -47,6 +47,14 @@ class Selection:
     def holds_record(self, source: str) -> bool:
         document = self.find(source)
         return document is not None and self.segment.origin(document) != source
+
+    def list_from(self, start: str, count: int) -> Iterator[DocumentInfo]:
+        segment = self.segment
+        first = bisect_left(segment.sources, start)
+        for document in (self.flags[first:].nonzero()[0][:count] + first).tolist():
+            words = segment.document_starts[document + 1] - segment.document_starts[document]
+            _, title, url = segment.details[document]
+            yield DocumentInfo(segment.sources[document], title, url, int(words))
 
     def position(self, cursor: Cursor) -> int:
         """The first position that is not before `cursor`."""

@@ -34,6 +34,12 @@ def _find_records(selections: Sequence[Selection], request: requests.FindRecords
     return [name for name in request.sources if any(each.holds_record(name) for each in selections)]
 
 
+def _list_documents(
+    selections: Sequence[Selection], request: requests.ListDocuments
+) -> list[requests.DocumentInfo]:
+    return [info for each in selections for info in each.list_from(request.start, request.count)]
+
+
 _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     requests.Search: search_page,
     requests.Best: best_page,
@@ -42,6 +48,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     keyword_requests.Score: keywords.score,
     keyword_requests.NearWords: keywords.near_words,
     keyword_requests.MakeSnippets: make_snippets,
+    requests.ListDocuments: _list_documents,
     requests.Count: _count,
     requests.FindRecords: _find_records,
 }

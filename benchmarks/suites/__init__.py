@@ -5,6 +5,7 @@ from collections.abc import Callable, Iterator
 from benchmarks.report import Table
 from benchmarks.suites import (
     command,
+    crawl,
     index,
     load,
     local,
@@ -29,6 +30,7 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "reuse": reuse.run,
     "rank": rank.run,
     "local": local.run,
+    "crawl": crawl.run,
     "shards": shards.run,
     "load": load.run,
     "scale": scale.run,

@@ -23,6 +23,7 @@ COMMANDS = {
     "locate": "list every occurrence of a word, with its context",
     "add": "upload files or folders to the server",
     "remove": "remove sources from the server",
+    "crawl": "have the server fetch a site and add its pages",
     "cache": "list or clear the saved indexes",
     "status": "show the documents, skipped files and shards",
 }

@@ -15,6 +15,7 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError, PartialAnswerWarning
 from fuzzy_protos.queries import (
     MOST_SOURCE_CHARACTERS,
+    CrawlRequest,
     LocateRequest,
     Query,
     QuoteCheck,
@@ -343,6 +344,27 @@ class Client:
         With `undo`, bring back sources of the served folder that were removed.
         """
         return list(self._backend.remove(Removal(sources, undo), self._deadline()))
+
+    def crawl(
+        self,
+        url: str,
+        *,
+        limit: int | None = None,
+        rate: float | None = None,
+        any_origin: bool = False,
+        progress: ProgressReport = no_progress,
+    ) -> list[Change]:
+        """Have the server fetch up to `limit` pages (default 50) from `url` on, and add them.
+
+        `rate` is the most requests a second to one host (default 10); 0 lifts the limit.
+        """
+        changes: list[Change] = []
+        request = CrawlRequest(url, limit, rate, any_origin)
+        with closing(self._backend.crawl(request, self._deadline())) as updates:
+            for update in updates:
+                progress("Crawling", update.done, update.total)
+                changes += update.changes
+        return changes
 
     def close(self) -> None:
         self._closed = True

@@ -8,9 +8,9 @@ import sys
 import unicodedata
 from collections.abc import Callable, Iterable
 
-from fuzzy_client.records import match_record, record_writer
+from fuzzy_client.records import record_writer
 from fuzzy_client.styles import Painter
-from fuzzy_protos.results import Match
+from fuzzy_protos.results import Match, match_record
 from fuzzy_protos.terminal import one_line
 
 # Room for a word of context, with its space and punctuation. English averages under 6.

@@ -18,6 +18,7 @@ from fuzzy_protos.errors import (
     error_for_status,
 )
 from fuzzy_protos.queries import (
+    CrawlRequest,
     LocateRequest,
     Query,
     QueryList,
@@ -30,6 +31,7 @@ from fuzzy_protos.queries import (
 )
 from fuzzy_protos.results import (
     Change,
+    CrawlUpdate,
     Explanation,
     MatchBatch,
     QueryResult,
@@ -107,6 +109,9 @@ class Connection:
 
     def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]:
         return self._stream(self._stub.Remove, to_message(removal), deadline)
+
+    def crawl(self, request: CrawlRequest, deadline: Deadline) -> Stream[CrawlUpdate]:
+        return self._stream(self._stub.Crawl, to_message(request), deadline)
 
     def close(self) -> None:
         self._channel.close()

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 
 from fuzzy_protos.errors import PartialAnswerWarning
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_protos.results import MATCH_FIELDS, Match, MatchBatch
 from fuzzy_protos.terminal import counted, one_line
 
 log = logging.getLogger(__name__)
@@ -25,7 +25,7 @@ class MatchWriter:
         self._found = self._passages = 0
         self._warned = self.partial = False
         if output_format in ("jsonl", "csv"):
-            from fuzzy_client.records import MATCH_FIELDS, record_writer
+            from fuzzy_client.records import record_writer
 
             self._columns = ("query",) * many + (Match._fields if context else MATCH_FIELDS)
             self._write = record_writer(

@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import (
+    CrawlRequest,
     LocateRequest,
     Query,
     QueryList,
@@ -17,6 +18,7 @@ from fuzzy_protos.queries import (
 )
 from fuzzy_protos.results import (
     Change,
+    CrawlUpdate,
     Explanation,
     MatchBatch,
     QueryResult,
@@ -53,5 +55,7 @@ class Backend(Protocol):
     def add(self, uploads: Iterable[Upload], deadline: Deadline) -> Stream[Change]: ...
 
     def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]: ...
+
+    def crawl(self, request: CrawlRequest, deadline: Deadline) -> Stream[CrawlUpdate]: ...
 
     def close(self) -> None: ...

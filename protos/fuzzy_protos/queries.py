@@ -12,6 +12,7 @@ MOST_CONTEXT_WORDS = 1_000
 SCORERS = ("bm25", "tfidf", "count")
 DEFAULT_RANKED, MOST_RANKED = 10, 1_000_000
 MOST_EDITS = 5
+DEFAULT_CRAWL_LIMIT, MOST_CRAWLED = 50, 100_000
 MOST_SLACK = 20
 MOST_TOP = 10_000
 DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
@@ -150,6 +151,19 @@ class Removal:
     def __post_init__(self) -> None:
         for source in self.sources:
             check_text("source", source, MOST_SOURCE_CHARACTERS)
+
+
+@dataclass(frozen=True)
+class CrawlRequest:
+    url: str
+    limit: int | None = None
+    rate: float | None = None
+    any_origin: bool = False
+
+    def __post_init__(self) -> None:
+        check_text("address", self.url, MOST_SOURCE_CHARACTERS)
+        check_range("the limit", self.limit, 1, MOST_CRAWLED)
+        check_range("the rate", self.rate, 0, 10_000)
 
 
 def check_range(name: str, value: float | None, least: int, most: int) -> None:

@@ -25,6 +25,13 @@ class Match(NamedTuple):
     after: str = ""
 
 
+MATCH_FIELDS = Match._fields[:-2]  # `before` and `after` are given only on request
+
+
+def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> dict[str, Any]:
+    return dict(zip(fields, match, strict=False))
+
+
 class Run(NamedTuple):
     """Matches `start` to `end` of a batch, all in one source."""
 
@@ -205,6 +212,12 @@ class Change(NamedTuple):
     outcome: Literal["added", "replaced", "removed", "skipped", "missing"]
     documents: int = 0
     reason: str = ""
+
+
+class CrawlUpdate(NamedTuple):
+    done: int
+    total: int
+    changes: Sequence[Change]
 
 
 def as_record(value: Any) -> Any:

@@ -6,13 +6,14 @@ Modules that only some commands need are imported when they are first called.
 import contextlib
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import partial
 from itertools import chain
-from typing import Self
+from typing import TYPE_CHECKING, Self
 
 from fuzzy_engine.analyzers import ANALYZERS
 from fuzzy_engine.documents import Document
 from fuzzy_engine.local_shards import LocalShards
-from fuzzy_engine.requests import Count, FindRecords, Scope, Search, Within
+from fuzzy_engine.requests import Count, DocumentInfo, FindRecords, Hit, Scope, Search, Within
 from fuzzy_engine.shards import Shards
 from fuzzy_protos import queries, results
 from fuzzy_protos.backend import Stream
@@ -25,9 +26,20 @@ from fuzzy_server.fanout import Fanout
 from fuzzy_server.library import Library
 from fuzzy_server.store import Store
 
+if TYPE_CHECKING:
+    from fuzzy_server.crawl.fetcher import Rules
+
 
 class Coordinator:
-    def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
+    def __init__(
+        self,
+        corpus: Corpus,
+        shards: Shards,
+        store: Store | None = None,
+        *,
+        private_crawls: bool = False,
+    ) -> None:
+        self._private_crawls = private_crawls
         self.library = Library(corpus, shards, store)
         self._analyzer = ANALYZERS[corpus.analyzer]
         self.shards = shards
@@ -149,6 +161,30 @@ class Coordinator:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
         yield from updates.remove(self.library, removal.sources, set(chain.from_iterable(records)))
 
+    def crawl(
+        self, request: queries.CrawlRequest, deadline: Deadline
+    ) -> Stream[results.CrawlUpdate]:
+        from fuzzy_server.crawl.adding import crawl_and_add
+
+        self.library.store.scratch()  # fails now if no page could be kept
+        add = partial(self.add, deadline=deadline)
+        yield from crawl_and_add(request, self._crawl_rules(), add, deadline)
+
+    def documents(self, after: str, count: int, deadline: Deadline) -> list[DocumentInfo]:
+        """The first `count` whose sources sort after `after`."""
+        with self._fanout(deadline) as fanout:
+            return fanout.documents(after + "\0", count)
+
+    def read(
+        self, source: str, word: int, length: int, deadline: Deadline
+    ) -> tuple[DocumentInfo, results.Match | None] | None:
+        """A document, and some of its words with a little context; None if there is no such one."""
+        with self._fanout(deadline) as fanout:
+            for info in fanout.documents(source, 1):
+                if info.source == source:
+                    return info, next(iter(fanout.read([Hit(source, word, length)], 20)), None)
+        return None
+
     def ready(self) -> bool:
         """Whether every shard has a live replica."""
         return self._manifests.opened.is_set() and all(
@@ -159,6 +195,11 @@ class Coordinator:
     def close(self) -> None:
         self.shards.close()
         self.library.close()
+
+    def _crawl_rules(self) -> "Rules":
+        from fuzzy_server.crawl.fetcher import Rules
+
+        return Rules(may_connect=lambda _address: True) if self._private_crawls else Rules()
 
     @contextlib.contextmanager
     def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:

@@ -11,7 +11,9 @@ from fuzzy_engine.requests import (
     Best,
     Count,
     Cursor,
+    DocumentInfo,
     Hit,
+    ListDocuments,
     Page,
     Read,
     Request,
@@ -68,6 +70,10 @@ class Fanout:
         """Documents and words."""
         counts = self.ask(Count())
         return sum(documents for documents, _ in counts), sum(words for _, words in counts)
+
+    def documents(self, start: str, count: int) -> list[DocumentInfo]:
+        """The first `count` whose sources do not sort before `start`."""
+        return sorted(each for own in self.ask(ListDocuments(start, count)) for each in own)[:count]
 
     def stream(self, request: Search, firsts: dict[int, Page] | None = None) -> Stream[MatchBatch]:
         """Every match in order, from the shards' first pages on. Each works one page ahead."""

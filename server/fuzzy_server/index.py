@@ -19,6 +19,7 @@ from fuzzy_engine import cache, packs
 from fuzzy_engine.jobs import BuildPack, InputFile, Reuse
 from fuzzy_engine.requests import SegmentPlace
 from fuzzy_engine.shards import Shards
+from fuzzy_protos.errors import StorageError
 from fuzzy_protos.results import Skipped
 from fuzzy_protos.terminal import ProgressReport, no_progress
 from fuzzy_server import planning
@@ -203,7 +204,12 @@ class Index:
             return
         progress(task, 0, len(jobs))
         for done, path in enumerate(map(Path, self._shards.run(jobs)), 1):
-            self._held[path] = Pack(path)
+            try:
+                self._held[path] = Pack(path)
+            except packs.DamagedPackError as problem:
+                raise StorageError(
+                    f"an index that was just built {problem}; every node needs the same versions"
+                ) from problem
             progress(task, done, len(jobs))
 
 

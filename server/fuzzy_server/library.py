@@ -55,6 +55,10 @@ class Library:
             )
         return self._store
 
+    @property
+    def takes_changes(self) -> bool:
+        return self._store is not None
+
     @contextmanager
     def writing(self) -> Iterator[None]:
         with self._lock, storage_errors():

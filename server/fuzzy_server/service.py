@@ -66,6 +66,9 @@ class FuzzyGridService:
     def Remove(self, request: Any, context: Context) -> Iterator[Any]:
         return self._stream("Remove", self._coordinator.remove, request, context)
 
+    def Crawl(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream("Crawl", self._coordinator.crawl, request, context)
+
     def GetStatus(self, request: Any, context: Context) -> Any:
         with self._call("GetStatus", request, context) as (deadline, _):
             return to_message(self._coordinator.status(from_message(request), deadline))

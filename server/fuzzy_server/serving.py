@@ -48,12 +48,17 @@ def serve(settings: Settings) -> NoReturn:
             from fuzzy_actors.ray_shards import RayShards
 
             shards = RayShards(settings.shards, settings.replicas, embedded=not address)
-            coordinator = stack.enter_context(closing(Coordinator(corpus, shards, store)))
+            coordinator = Coordinator(
+                corpus, shards, store, private_crawls=settings.allow_private_crawl
+            )
+            stack.callback(coordinator.close)
             admission = Admission(settings.max_calls)
             service = FuzzyGridService(coordinator, admission, log_queries=settings.log_queries)
             listener = stack.enter_context(closing(Listener(service, settings, tokens, ip)))
             if settings.metrics_port is not None:
                 serve_metrics(coordinator, admission, ip, settings.metrics_port)
+            if settings.web is not None:
+                _start_web(stack, coordinator, settings, tokens, ip)
             coordinator.library.open(progress)
             stack.callback(
                 Upkeep(coordinator.library, corpus.path if settings.watch else None).close
@@ -77,7 +82,9 @@ def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
         check_readable(settings.corpus.path)
     check_certificate(settings)
     ip = claim_address(settings.host, settings.port)
-    if not ipaddress.ip_address(ip.strip("[]")).is_loopback:
+    for port in filter(None, (settings.web, settings.health_port, settings.metrics_port)):
+        claim_address(settings.host, port)
+    if not _is_loopback(ip):
         if not tokens:
             raise InvalidInputError(
                 f"listening on {settings.host} needs a token: give --token-file, or set "
@@ -86,6 +93,34 @@ def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
         if not settings.tls_cert:
             log.warning("without --tls-cert, tokens and text cross the network unencrypted")
     return ip
+
+
+def _is_loopback(ip: str) -> bool:
+    return ipaddress.ip_address(ip.strip("[]")).is_loopback
+
+
+def _start_web(
+    stack: ExitStack, coordinator: Coordinator, settings: Settings, tokens: Tokens, ip: str
+) -> None:
+    from fuzzy_server.accounts import Accounts
+    from fuzzy_server.web.server import WebServer
+    from fuzzy_server.web.site import Site
+
+    site = Site(
+        coordinator,
+        Accounts(settings.accounts or locations.accounts_file(settings.corpus.data_dir)),
+        tokens,
+        # A token or a public name shows that a proxy may bring others to a loopback port.
+        open=_is_loopback(ip) and not tokens and not settings.web_host,
+        port=settings.web or 0,
+        loopback=_is_loopback(ip),
+        host_names=frozenset(name.lower() for name in (*settings.web_host, settings.host)),
+    )
+    cert, key = settings.tls_cert, settings.tls_key
+    web = stack.enter_context(closing(WebServer(site, ip, (cert, key) if cert and key else None)))
+    log.info("the web page is at %s", web.address)
+    if not site.open and all(account.self_made for account in site.accounts.all()):
+        log.warning("nobody can sign in to it yet: run `fuzzy-account add NAME`")
 
 
 def _log_summary(coordinator: Coordinator, store: Store) -> None:

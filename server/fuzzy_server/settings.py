@@ -27,9 +27,13 @@ class Settings:
     metrics_port: int | None
     log_format: str
     log_queries: bool
+    web: int | None
+    web_host: list[str]
+    accounts: Path | None
+    allow_private_crawl: bool
 
     def __post_init__(self) -> None:
-        for name in ("port", "health_port", "metrics_port"):
+        for name in ("port", "web", "health_port", "metrics_port"):
             check_range(f"--{name.replace('_', '-')}", getattr(self, name), 0, 65_535)
         check_range("--shards", self.shards, 1, 1_024)
         check_range("--replicas", self.replicas, 1, 16)
@@ -59,6 +63,18 @@ def _parser() -> ArgumentParser:
         "--port", type=int, default=DEFAULT_PORT, metavar="P", help="default: %(default)s; 0 is any"
     )
     add_corpus_arguments(parser)
+
+    add = parser.add_argument_group("web page and crawler").add_argument
+    add("--web", type=int, metavar="PORT", help="serve the web page too")
+    add(
+        "--web-host",
+        action="append",
+        default=[],
+        metavar="NAME",
+        help="a name that it is reached by",
+    )
+    add("--accounts", type=Path, metavar="F", help="its database (default: in the data folder)")
+    add("--allow-private-crawl", action="store_true", help="fetch private and local addresses too")
 
     add = parser.add_argument_group("cluster").add_argument
     add("--shards", type=int, metavar="N", help="default: as many as give each core one replica")

@@ -10,12 +10,13 @@ from pathlib import Path
 from fuzzy_client.inputs import read_document, shown_name
 from fuzzy_client.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.passages import draw_place, draw_score
-from fuzzy_client.records import MATCH_FIELDS, flattened, match_record, print_columns, record_writer
+from fuzzy_client.records import print_columns, record_writer
 from fuzzy_client.styles import Painter
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.extraction import line_finder
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
-from fuzzy_protos.results import SharedPassage
+from fuzzy_protos.results import MATCH_FIELDS, SharedPassage, match_record
+from fuzzy_protos.spreadsheet import flattened
 from fuzzy_protos.terminal import ProgressBar, counted
 
 log = logging.getLogger(__name__)

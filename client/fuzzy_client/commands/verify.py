@@ -10,12 +10,13 @@ from contextlib import closing
 from fuzzy_client.inputs import count_lines, open_rows, read_document, shown_name
 from fuzzy_client.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.styles import Painter
-from fuzzy_client.verdicts import MISATTRIBUTIONS, verdict_writer
+from fuzzy_client.verdicts import verdict_writer
 from fuzzy_protos.extraction import extract_quotes
 from fuzzy_protos.queries import DEFAULT_GAP_WORDS
 from fuzzy_protos.results import Verification
 from fuzzy_protos.rows import Place, Quote
 from fuzzy_protos.terminal import ProgressBar, counted
+from fuzzy_protos.verdict_rows import MISATTRIBUTIONS
 
 log = logging.getLogger(__name__)
 

@@ -381,3 +381,25 @@ class Change(_message.Message):
     documents: int
     reason: str
     def __init__(self, source: _Optional[str] = ..., outcome: _Optional[str] = ..., documents: _Optional[int] = ..., reason: _Optional[str] = ...) -> None: ...
+
+class CrawlRequest(_message.Message):
+    __slots__ = ("url", "limit", "rate", "any_origin")
+    URL_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    ANY_ORIGIN_FIELD_NUMBER: _ClassVar[int]
+    url: str
+    limit: int
+    rate: float
+    any_origin: bool
+    def __init__(self, url: _Optional[str] = ..., limit: _Optional[int] = ..., rate: _Optional[float] = ..., any_origin: _Optional[bool] = ...) -> None: ...
+
+class CrawlUpdate(_message.Message):
+    __slots__ = ("done", "total", "changes")
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    CHANGES_FIELD_NUMBER: _ClassVar[int]
+    done: int
+    total: int
+    changes: _containers.RepeatedCompositeFieldContainer[Change]
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ...) -> None: ...

@@ -92,6 +92,11 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Removal.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.FromString,
                 _registered_method=True)
+        self.Crawl = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Crawl',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CrawlRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CrawlUpdate.FromString,
+                _registered_method=True)
 
 
 class FuzzyGridServicer:
@@ -176,6 +181,13 @@ class FuzzyGridServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Crawl(self, request, context):
+        """Has the server fetch a site, breadth first, and add its pages as `Add` does.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
 
 def add_FuzzyGridServicer_to_server(servicer, server):
     rpc_method_handlers = {
@@ -228,6 +240,11 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.Remove,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Removal.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.SerializeToString,
+            ),
+            'Crawl': grpc.unary_stream_rpc_method_handler(
+                    servicer.Crawl,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CrawlRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CrawlUpdate.SerializeToString,
             ),
     }
     generic_handler = grpc.method_handlers_generic_handler(
@@ -508,6 +525,33 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/Remove',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Removal.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Change.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Crawl(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Crawl',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CrawlRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CrawlUpdate.FromString,
             options,
             channel_credentials,
             insecure,

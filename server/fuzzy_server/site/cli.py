@@ -1,28 +1,28 @@
 """`fuzzy-site`."""
 
 import logging
+import signal
 import sys
-from concurrent.futures import ThreadPoolExecutor
-from contextlib import closing
+import threading
+from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
 
+from fuzzy_engine import locations
 from fuzzy_engine.analyzers import ANALYZERS
-from fuzzy_engine.documents import Document
-from fuzzy_engine.listing import list_files, printable_name
-from fuzzy_engine.readers import UnreadableError, decode_text, read_content
-from fuzzy_protos.corpus import Corpus
+from fuzzy_engine.readers import UnreadableError, decode_text
+from fuzzy_protos.backend import DEFAULT_HOST
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.results import Skipped
 from fuzzy_protos.terminal import NoticeHandler
 from fuzzy_server.coordinator import Coordinator
 from fuzzy_server.site import reports
 from fuzzy_server.site.flags import USAGE, Flags, parse_flags
+from fuzzy_server.site.pages import crawl_pages, read_pages
 
 log = logging.getLogger(__name__)
 
 _ANALYZER = ANALYZERS["letters"]
-_PAGES = ("*.[hH][tT][mM]", "*.[hH][tT][mM][lL]")
 
 
 def main() -> int:
@@ -45,18 +45,23 @@ def main() -> int:
 
 def _run(flags: Flags) -> None:
     lines = _read_queries(flags.query) if flags.query else []
-    pages = []
-    for item in _read_pages(flags.path, flags.threads) if flags.path else ():
+    pages = {}
+    read = read_pages(flags.path, flags.threads) if flags.path else ()
+    for item in chain(read, crawl_pages(flags.url, flags.limit) if flags.url else ()):
         if isinstance(item, Skipped):
             log.warning("skipped %s: %s", *item)
         else:
-            pages.append(item)
-    with closing(Coordinator.in_memory(pages, _ANALYZER.name, flags.threads)) as coordinator:
+            pages[item.source] = item
+    with closing(
+        Coordinator.in_memory(list(pages.values()), _ANALYZER.name, flags.threads)
+    ) as coordinator:
         if flags.index:
             reports.write_json(flags.index, reports.inverted_index(coordinator))
         if flags.results:
             results = reports.rankings(coordinator, _ANALYZER, lines, exact=flags.exact)
             reports.write_json(flags.results, results)
+        if flags.port:
+            _serve(coordinator, flags.port)
 
 
 def _read_queries(path: Path) -> list[str]:
@@ -66,24 +71,18 @@ def _read_queries(path: Path) -> list[str]:
         raise InvalidInputError(f"cannot read {path}: {error}") from error
 
 
-def _read_pages(given: str, threads: int) -> list[Document | Skipped]:
-    listing = list_files(Corpus(Path(given), include=_PAGES))
-    is_folder, shown = Path(given).is_dir(), printable_name(given)
+def _serve(coordinator: Coordinator, port: int) -> None:
+    from fuzzy_server.access import Tokens
+    from fuzzy_server.accounts import Accounts
+    from fuzzy_server.web.server import WebServer
+    from fuzzy_server.web.site import Site
 
-    def location(name: str) -> str:
-        return f"{shown.rstrip('/')}/{name}" if is_folder else shown
-
-    def read(name: str) -> list[Document | Skipped]:
-        try:
-            data = Path(listing.files[name].path).read_bytes()
-        except OSError as error:
-            return [Skipped(location(name), f"unreadable: {error.strerror}")]
-        return list(read_content(data, location(name), media_type="text/html"))
-
-    # The globs also let in any file in a folder that is named like a page.
-    names = [
-        name for name in listing.files if name.lower().endswith((".htm", ".html")) or not is_folder
-    ]
-    with ThreadPoolExecutor(threads) as pool:
-        pages = list(chain.from_iterable(pool.map(read, names)))
-    return [*pages, *(Skipped(location(name), reason) for name, reason in listing.skipped)]
+    accounts, tokens = Accounts(locations.accounts_file(None)), Tokens()
+    site = Site(
+        coordinator, accounts, tokens, not tokens, port, first_mode="keywords", scorer="count"
+    )
+    with closing(WebServer(site, DEFAULT_HOST)) as web:
+        print(f"ready on {web.address}", flush=True)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()

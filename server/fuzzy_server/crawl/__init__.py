@@ -1,0 +1,1 @@
+"""The crawler: one loop, which takes its order from a frontier."""

@@ -1,0 +1,44 @@
+"""Which addresses the server may connect to."""
+
+import ipaddress
+import socket
+from collections.abc import Callable
+from typing import Any
+
+# An IPv6 address in these stands for the IPv4 one in its last 32 bits.
+_EMBEDDING = [ipaddress.ip_network(each) for each in ("::ffff:0:0/96", "64:ff9b::/96", "::/96")]
+
+
+class PrivateAddressError(OSError):
+    pass
+
+
+def is_public(address: str) -> bool:
+    ip = ipaddress.ip_address(address.partition("%")[0])
+    if isinstance(ip, ipaddress.IPv6Address):
+        if ip.is_site_local:
+            return False
+        embedded = any(ip in network for network in _EMBEDDING)
+        ip = ipaddress.IPv4Address(int(ip) & 0xFFFFFFFF) if embedded else ip.sixtofour or ip
+    return ip.is_global and not ip.is_multicast
+
+
+def public_or_named(host: str) -> Callable[[str], bool]:
+    """For a crawl that runs as its user, who may name a private host but no other."""
+    try:
+        named = {info[4][0] for info in socket.getaddrinfo(host, None)}
+    except OSError:  # the fetch will say so
+        named = set()
+    return lambda address: address in named or is_public(address)
+
+
+def guarded_sockets(allowed: Callable[[str], bool]) -> Callable[[Any], socket.socket]:
+    """Checks the very address of each connection, so neither DNS nor a redirect gets round it."""
+
+    def create(address_info: Any) -> socket.socket:
+        family, kind, protocol, _, address = address_info
+        if not allowed(address[0]):
+            raise PrivateAddressError(0, "private address")
+        return socket.socket(family, kind, protocol)
+
+    return create

@@ -1,0 +1,128 @@
+"""Builds the Flask application, with the guards that every page is behind."""
+
+import ipaddress
+import logging
+import secrets
+import socket
+from datetime import UTC, datetime
+from urllib.parse import urlsplit
+
+from flask import Flask, Response, abort, g, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+from flask_wtf.csrf import CSRFError, CSRFProtect
+from werkzeug.exceptions import HTTPException
+
+from fuzzy_protos import errors
+from fuzzy_protos.terminal import counted, printable
+from fuzzy_server.access import AccessScope, require
+from fuzzy_server.web import corpus, people, search
+from fuzzy_server.web.site import (
+    Site,
+    account,
+    http_status,
+    is_private,
+    link,
+    scope,
+    sentence,
+    site,
+)
+
+log = logging.getLogger(__name__)
+
+LARGEST_FORM = 4 << 20
+_POLICY = (
+    "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
+    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+)
+_PUBLIC = {"static", "people.sign_in", "people.sign_up"}
+
+
+def create_app(parts: Site) -> Flask:
+    app = Flask(__name__)
+    app.extensions["fuzzygrid"] = parts
+    app.config.update(
+        SECRET_KEY=secrets.token_bytes(32),  # signs only the cookie for CSRF and notices
+        SESSION_COOKIE_NAME=f"fuzzygrid-form-{parts.port}",
+        SESSION_COOKIE_SAMESITE="Lax",
+        SESSION_COOKIE_SECURE=parts.tls,
+        MAX_CONTENT_LENGTH=LARGEST_FORM,
+        MAX_FORM_MEMORY_SIZE=LARGEST_FORM,
+        WTF_CSRF_TIME_LIMIT=None,
+    )
+    app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
+    app.jinja_env.globals.update(
+        site=parts, link=link, account=account, scope=scope, is_private=is_private
+    )
+    app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment)
+    app.before_request(_check_host)
+    app.before_request(_identify)
+    CSRFProtect(app)
+    app.after_request(_add_headers)
+    app.register_error_handler(Exception, _show_error)
+    for module in (search, corpus, people):
+        app.register_blueprint(module.pages)
+    return app
+
+
+def _check_host() -> None:
+    """A name that someone else controls could be pointed here to read pages from a browser."""
+    try:
+        name = (urlsplit(f"//{request.host}").hostname or "").rstrip(".")
+    except ValueError:
+        name = ""
+    known = {"localhost", *site().host_names}
+    if not site().loopback:
+        known.add(socket.gethostname().lower())
+    try:
+        ipaddress.ip_address(name)
+    except ValueError:
+        if name not in known:
+            abort(
+                400,
+                "This server does not answer to that name; --web-host adds one.",
+            )
+
+
+def _identify() -> ResponseReturnValue | None:
+    if request.endpoint == "static":
+        return None
+    g.account = people.signed_in_account()
+    header = request.headers.get("Authorization", "")
+    scopes = [
+        AccessScope.READ if site().open else AccessScope.NONE,
+        g.account.scope if g.account else AccessScope.NONE,
+        site().tokens.scope_of(header) if site().tokens else AccessScope.NONE,
+    ]
+    g.scope = max(scopes)
+    if request.endpoint not in _PUBLIC:
+        require(g.scope, AccessScope.READ)
+    return None
+
+
+def _add_headers(response: Response) -> Response:
+    response.headers["Content-Security-Policy"] = _POLICY
+    response.headers["X-Content-Type-Options"] = "nosniff"
+    response.headers["Referrer-Policy"] = "same-origin"
+    if request.endpoint != "static":
+        response.headers["Cache-Control"] = "no-store"
+    return response
+
+
+def _show_error(error: Exception) -> ResponseReturnValue:
+    if isinstance(error, errors.UnauthenticatedError):
+        back = request.full_path.rstrip("?") if request.method == "GET" else None
+        return redirect(url_for("people.sign_in", next=back))
+    if isinstance(error, CSRFError):
+        status, message = 400, "That form has expired. Go back, reload the page and try again."
+    elif isinstance(error, HTTPException):
+        status, message = error.code or 500, error.description or ""
+    elif isinstance(error, errors.FuzzyError):
+        status, message = http_status(error), sentence(error)
+    else:
+        log.error("a page failed", exc_info=error)
+        status, message = 500, "The server failed. Its log has the cause."
+    return render_template("error.html", status=status, message=message), status
+
+
+def _moment(seconds: float) -> datetime:
+    return datetime.fromtimestamp(seconds, UTC)

@@ -1,0 +1,149 @@
+"""Signing in and out, the account page, and history."""
+
+import re
+import threading
+import time
+from collections import deque
+from collections.abc import Hashable
+
+from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask.typing import ResponseReturnValue
+
+from fuzzy_protos.errors import InvalidInputError, UnauthenticatedError
+from fuzzy_server.access import AccessScope
+from fuzzy_server.accounts import SESSION_SECONDS, Account, HistoryKind, clean_name
+from fuzzy_server.web.site import account, sentence, site
+
+pages = Blueprint("people", __name__)
+
+# In this long, one address may fail 5 times for a name and 30 in all; a name, 50 from anywhere.
+_ATTEMPT_SECONDS = 15 * 60
+_LOCAL_ADDRESS = re.compile(r"/(?![/\\])[^\x00-\x20\\]*")
+
+
+class _Attempts:
+    def __init__(self) -> None:
+        self._lock = threading.Lock()
+        self._failures: deque[tuple[float, str, Hashable]] = deque()
+
+    def check(self, name: str, password: str) -> Account | None:
+        """An attempt counts as failed until it succeeds, so that many at once get no further."""
+        attempt = now, name, address = time.monotonic(), clean_name(name)[:100], request.remote_addr
+        with self._lock:
+            while self._failures and self._failures[0][0] < now - _ATTEMPT_SECONDS:
+                self._failures.popleft()
+            own = [tried for _, tried, origin in self._failures if origin == address]
+            anywhere = sum(tried == name for _, tried, _ in self._failures)
+            if own.count(name) >= 5 or len(own) >= 30 or anywhere >= 50:
+                abort(429, "Too many attempts. Try again in 15 minutes.")
+            self._failures.append(attempt)
+        found = site().accounts.check(name, password)
+        if found and _is_valid(found):
+            with self._lock:
+                self._failures = deque(each for each in self._failures if each[1:] != attempt[1:])
+            return found
+        return None
+
+
+def signed_in_account() -> Account | None:
+    token = request.cookies.get(_cookie())
+    found = site().accounts.in_session(token) if token else None
+    return found if found and _is_valid(found) else None
+
+
+@pages.route("/sign-in", methods=["GET", "POST"])
+def sign_in() -> ResponseReturnValue:
+    if request.method == "GET":
+        return render_template("sign_in.html")
+    if found := _check(request.form.get("name", ""), request.form.get("password", "")):
+        return _enter(found, request.args.get("next", ""))
+    return render_template("sign_in.html", problem="That name and password do not match."), 400
+
+
+@pages.route("/sign-up", methods=["GET", "POST"])
+def sign_up() -> ResponseReturnValue:
+    if not site().open:
+        abort(403, "Only this server's operator can create accounts.")
+    if request.method == "GET":
+        return render_template("sign_in.html", new=True)
+    name = request.form.get("name", "")
+    try:
+        # Whoever can reach an open server can already write to it through gRPC.
+        site().accounts.create(name, _new_password(), AccessScope.WRITE, self_made=True)
+    except InvalidInputError as error:
+        return render_template("sign_in.html", new=True, problem=sentence(error)), 400
+    return _enter(site().accounts.named(name), "")
+
+
+@pages.post("/sign-out")
+def sign_out() -> ResponseReturnValue:
+    site().accounts.end_session(request.cookies.get(_cookie(), ""))
+    response = redirect(url_for("search.home"), 303)
+    response.delete_cookie(_cookie())
+    return response
+
+
+@pages.route("/account", methods=["GET", "POST"])
+def settings() -> ResponseReturnValue:
+    owner = _owner()
+    if request.method == "GET":
+        return render_template("account.html")
+    try:
+        if not _check(owner.name, request.form.get("current", "")):
+            raise InvalidInputError("the current password is wrong")
+        site().accounts.set_password(owner, _new_password())
+    except InvalidInputError as error:
+        return render_template("account.html", problem=sentence(error)), 400
+    flash("Your password is changed, and your other sessions are signed out.")
+    return _enter(owner, url_for("people.settings"), signing_in=False)
+
+
+@pages.get("/history")
+def history() -> ResponseReturnValue:
+    searches, visits = (site().accounts.history(_owner(), kind) for kind in _KINDS)
+    return render_template("history.html", searches=searches, visits=visits)
+
+
+@pages.post("/history/clear/<any(search, visit):kind>")
+def clear_history(kind: HistoryKind) -> ResponseReturnValue:
+    site().accounts.forget(_owner(), kind)
+    return redirect(url_for("people.history"), 303)
+
+
+_KINDS: tuple[HistoryKind, ...] = ("search", "visit")
+
+
+def _is_valid(found: Account) -> bool:
+    """An account that someone made for themselves opens no server that is guarded."""
+    return site().open or not found.self_made
+
+
+def _check(name: str, password: str) -> Account | None:
+    attempts: _Attempts = site().state.setdefault("attempts", _Attempts())
+    return attempts.check(name, password)
+
+
+def _owner() -> Account:
+    if owner := account():
+        return owner
+    raise UnauthenticatedError
+
+
+def _new_password() -> str:
+    if request.form.get("password") != request.form.get("again"):
+        raise InvalidInputError("the two passwords differ")
+    return request.form.get("password", "")
+
+
+def _enter(owner: Account, back: str, *, signing_in: bool = True) -> ResponseReturnValue:
+    response = redirect(back if _LOCAL_ADDRESS.fullmatch(back) else url_for("search.home"), 303)
+    token = site().accounts.start_session(owner, signing_in=signing_in)
+    secure = site().tls or request.headers.get("X-Forwarded-Proto") == "https"
+    response.set_cookie(
+        _cookie(), token, SESSION_SECONDS, secure=secure, httponly=True, samesite="Lax"
+    )
+    return response
+
+
+def _cookie() -> str:
+    return f"fuzzygrid-{site().port}"

@@ -1,0 +1,144 @@
+"""The search box and its three modes."""
+
+import io
+import time
+from collections.abc import Callable
+from contextlib import closing
+from itertools import islice
+from typing import Any
+
+from flask import Blueprint, Response, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+
+from fuzzy_protos import verdict_rows
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.extraction import extract_quotes
+from fuzzy_protos.queries import MOST_TOP, Query, QuoteCheck, RankRequest
+from fuzzy_protos.results import Verification
+from fuzzy_protos.rows import Quote, read_rows
+from fuzzy_protos.spans import split_at_spans
+from fuzzy_protos.spreadsheet import csv_writer
+from fuzzy_server.web.site import deadline, http_status, link, number, remember, sentence, site
+
+pages = Blueprint("search", __name__)
+
+PER_PAGE = 20
+MOST_QUOTES = 1_000
+_CONTEXT_WORDS = 18
+# Proxies and mail programs cut longer addresses.
+_LONGEST_ADDRESS = 6_000
+MODES = {"passage": "Passage", "keywords": "Keywords", "quotes": "Check quotes"}
+
+Results = dict[str, Any]
+
+
+@pages.route("/", methods=["GET", "POST"])
+def home() -> ResponseReturnValue:
+    mode = request.values.get("mode", "")
+    mode = mode if mode in MODES else site().first_mode
+    fields = {name: request.values.get(name, "") for name in ("q", *_OPTIONS[mode])}
+    page = number("page", 1, 1, MOST_TOP // PER_PAGE - 1)
+    address = link("search.home", mode=mode, **fields)
+    shareable = len(address) <= _LONGEST_ADDRESS
+    if request.method == "POST" and shareable:
+        return redirect(
+            link("search.home", mode=mode, page=page if page > 1 else None, **fields), 303
+        )
+    shown: Results = {"modes": MODES, "mode": mode, "fields": fields, "page": page}
+    shown |= {"shareable": shareable, "first": (page - 1) * PER_PAGE}
+    if not fields["q"].strip():
+        return render_template("search.html", **shown)
+    start = time.perf_counter()
+    try:
+        shown |= _SEARCHES[mode](fields, shown["first"])
+    except FuzzyError as error:
+        return render_template("search.html", problem=sentence(error), **shown), http_status(error)
+    seconds = time.perf_counter() - start
+    if page == 1:
+        remember("search", fields["q"], MODES[mode], address if shareable else "")
+    return render_template("search.html", seconds=seconds, **shown)
+
+
+@pages.post("/quotes.csv")
+def download() -> ResponseReturnValue:
+    quotes, file = _read_quotes(request.form), io.StringIO()
+    write = csv_writer(file, verdict_rows.columns(places=any(quote.place for quote in quotes)))
+    for quote, answer in zip(quotes, _verify(quotes), strict=True):
+        write(verdict_rows.flat_record(answer, quote.place))
+    headers = {"Content-Disposition": 'attachment; filename="quotes.csv"'}
+    # With the mark, a spreadsheet knows that it is UTF-8.
+    return Response(file.getvalue().encode("utf-8-sig"), mimetype="text/csv", headers=headers)
+
+
+def _passages(fields: dict[str, str], first: int) -> Results:
+    try:
+        threshold = float(fields["threshold"]) if fields["threshold"].strip() else None
+    except ValueError:
+        raise InvalidInputError("the threshold is a number from 0 to 1, such as 0.6") from None
+    query = Query(fields["q"], threshold, context=_CONTEXT_WORDS, top=first + PER_PAGE + 1)
+    with closing(site().coordinator.search(query, deadline())) as batches:
+        matches = (match for batch in batches for match in batch.matches() if match.score)
+        found = list(islice(matches, first, None))
+    return {"results": found[:PER_PAGE], "more": len(found) > PER_PAGE}
+
+
+def _keywords(fields: dict[str, str], first: int) -> Results:
+    top, prefix = first + PER_PAGE + 1, bool(fields["prefix"])
+    asked = RankRequest([fields["q"]], site().scorer, top, prefix, snippets=True, suggest=True)
+    (ranking,) = site().coordinator.rank(asked, deadline())
+    if ranking.counts[0] < 0:
+        raise InvalidInputError("there are no words in that")
+    results = []
+    for at, score, snippet in list(
+        zip(ranking.documents, ranking.scores, ranking.snippets, strict=True)
+    )[first:]:
+        edges = snippet.highlights
+        spans = [(start, end, "match") for start, end in zip(edges[::2], edges[1::2], strict=True)]
+        named = {"source": ranking.sources[at], "title": ranking.titles[at], "score": score}
+        results.append(named | {"snippet": snippet, "parts": split_at_spans(snippet.text, spans)})
+    return {
+        "results": results[:PER_PAGE],
+        "more": len(results) > PER_PAGE,
+        "suggestions": ranking.suggestions,
+    }
+
+
+def _quotes(fields: dict[str, str], first: int) -> Results:
+    quotes = _read_quotes(fields)
+    own = quotes[first : first + PER_PAGE]
+    results = [
+        {"answer": answer, "place": quote.place, "sides": verdict_rows.marked_sides(answer)}
+        for quote, answer in zip(own, _verify(own), strict=True)
+    ]
+    more = len(quotes) > first + PER_PAGE
+    return {"results": results, "more": more, "total": len(quotes), "words": verdict_rows}
+
+
+def _read_quotes(fields: Any) -> list[Quote]:
+    text = fields.get("q", "")
+    if fields.get("kind") == "essay":
+        quotes = extract_quotes(text)
+    else:
+        quotes = list(islice(read_rows(io.StringIO(text, newline="")), MOST_QUOTES + 1))
+    if len(quotes) > MOST_QUOTES:
+        raise InvalidInputError(
+            f"this page checks up to {MOST_QUOTES:,} quotes; `fuzzy-client verify` has no limit"
+        )
+    return quotes
+
+
+def _verify(quotes: list[Quote]) -> list[Verification]:
+    checks = (QuoteCheck(each.id, "" if each.error else each.text, each.source) for each in quotes)
+    with closing(site().coordinator.verify(checks, deadline())) as answers:
+        return [
+            answer._replace(quote=quote.text, error=quote.error) if quote.error else answer
+            for quote, answer in zip(quotes, answers, strict=True)
+        ]
+
+
+_OPTIONS = {"passage": ("threshold",), "keywords": ("prefix",), "quotes": ("kind",)}
+_SEARCHES: dict[str, Callable[[dict[str, str], int], Results]] = {
+    "passage": _passages,
+    "keywords": _keywords,
+    "quotes": _quotes,
+}

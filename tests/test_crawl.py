@@ -1,0 +1,178 @@
+import gzip
+import random
+import time
+from contextlib import closing
+
+from yarl import URL
+
+from benchmarks.local_site import local_site
+from benchmarks.server import Server
+from fuzzy_client import Client
+from fuzzy_protos.deadline import Deadline
+from fuzzy_server.crawl import fetcher
+from fuzzy_server.crawl.guard import is_public
+from fuzzy_server.crawl.loop import BreadthFirst, crawl
+from tests.support import client, records, sources
+
+LOOPBACK = fetcher.Rules(rate=0, may_connect="127.0.0.1".__eq__)
+
+
+def links(*targets):
+    return "".join(f'<a href="{target}">link</a> ' for target in targets)
+
+
+def scripted(pages, log=None, ip="127.0.0.1"):
+    """`pages` has, by path, a body or a function of the handler."""
+
+    def answer(handler):
+        if log is not None:
+            log.append(handler.path)
+        page = pages.get(handler.path)
+        return page(handler) if callable(page) else handler.send(page or "", 200 if page else 404)
+
+    return local_site(answer, ip)
+
+
+def redirect(target):
+    return lambda handler: handler.send(status=302, Location=target)
+
+
+def visit(start, limit=50, rules=LOOPBACK, **options):
+    """By path, in order: the problem, or "" for a page that was fetched."""
+    with closing(crawl(BreadthFirst(URL(start), limit, **options), rules, Deadline())) as visits:
+        return {each.url.path: each.problem for each in visits}
+
+
+def test_the_order_is_breadth_first_however_pages_arrive():
+    def slowly(page):
+        return lambda handler: (time.sleep(random.random() / 50), handler.send(page))
+
+    pages = {f"/{n}": slowly(links(f"{3 * n + 1}#a", 3 * n + 2, 0, 3 * n + 3)) for n in range(60)}
+    with scripted(pages) as site:
+        for _ in range(3):
+            assert list(visit(f"{site}0", 30)) == [f"/{n}" for n in range(30)]
+
+
+def test_bad_pages_are_reported_and_stop_nothing(monkeypatch):
+    monkeypatch.setattr(fetcher, "PAGE_SECONDS", 1)
+    monkeypatch.setattr(fetcher, "PAGE_BYTES", 1 << 20)
+    asked = []
+
+    def unending(chunk, pause):
+        def answer(handler):
+            handler.send_response(200)
+            handler.send_header("Content-Type", "text/html")
+            handler.end_headers()
+            for _ in range(100):
+                handler.wfile.write(chunk)
+                time.sleep(pause)
+
+        return answer
+
+    def busy_once(handler):
+        asked.append(time.time())
+        handler.send("ready", 200 if len(asked) > 1 else 429, Retry_After="1")
+
+    pages = {
+        "/loop": redirect("/loop"),
+        "/endless": unending(bytes(1 << 20), 0),
+        "/bomb": lambda h: h.send(gzip.compress(bytes(50 << 20)), Content_Encoding="gzip"),
+        "/stall": lambda _: time.sleep(3),
+        "/drip": unending(b"x", 0.05),
+        "/busy": busy_once,
+        "/never": lambda handler: handler.send(status=429, Retry_After="86400"),
+        "/broken": lambda handler: handler.send(status=500),
+        "/picture": lambda handler: handler.send(Content_Type="image/png"),
+        "/good": "words",
+    }
+    with scripted(pages | {"/": links(*pages, "mailto:a@b", "http://[", "javascript:0")}) as site:
+        found = visit(site)
+    causes = ["", "redirects", "oversized", "oversized", "1 s", "1 s", "", "429", "500", "png", ""]
+    assert list(found) == ["/", *pages]
+    for problem, cause in zip(found.values(), causes, strict=True):
+        assert cause in problem if cause else not problem
+    assert len(asked) == 2
+
+
+def test_it_waits_as_long_as_the_rate_and_retry_after_ask(monkeypatch):
+    waits, sleep = [], fetcher.asyncio.sleep
+    monkeypatch.setattr(
+        fetcher.asyncio, "sleep", lambda seconds: waits.append(seconds) or sleep(seconds)
+    )
+    statuses = iter([503, 200])
+    with scripted({"/": lambda h: h.send("x", next(statuses), Retry_After="2")}) as site:
+        assert visit(site, rules=fetcher.Rules(1, LOOPBACK.may_connect)) == {"/": ""}
+    assert 0 < waits[0] <= 1 < max(waits) <= 2
+
+
+def test_robots_txt_applies_to_links_and_to_redirects():
+    log = []
+    pages = {
+        "/robots.txt": "User-agent: fuzzygrid\nDisallow: /private",
+        "/": links("private/a", "sly", "open"),
+        "/sly": redirect("/private/b"),
+        "/open": "words",
+    }
+    with scripted(pages, log) as site:
+        assert ["robots" in problem for problem in visit(site).values()] == [
+            False,
+            True,
+            True,
+            False,
+        ]
+    assert sorted(log) == ["/", "/open", "/robots.txt", "/sly"]
+    with scripted({"/robots.txt": lambda handler: handler.send(status=500), "/": "words"}) as site:
+        assert "robots.txt" in visit(site)["/"]
+
+
+def test_it_keeps_to_its_origin_and_checks_every_address_that_it_connects_to():
+    log = []
+    with (
+        scripted({"/b": "words"}) as other,
+        scripted({"/c": "secret"}, log, "127.0.0.2") as private,
+    ):
+        pages = {"/": links(f"{other}b", "away", "sly"), "/away": redirect(f"{other}b")}
+        with scripted(pages | {"/sly": redirect(f"{private}c")}) as site:
+            assert list(visit(site).values()) == ["", *["it redirects to another site"] * 2]
+            found = visit(site, any_origin=True)
+            assert (found["/b"], "private address" in found["/sly"]) == ("", True)
+            by_name = site.replace("127.0.0.1", "localhost")
+            assert "private address" in visit(by_name, rules=fetcher.Rules())["/"]
+    assert log == []
+
+
+def test_which_addresses_are_public():
+    private = "0.0.0.0 10.1.2.3 100.64.0.1 127.9.9.9 169.254.1.1 192.168.0.1 224.0.0.1 :: ::1"
+    private += " fe80::1%eth0 fd00::1 fec0::1 ::ffff:127.0.0.1 64:ff9b::a00:1 2002:a00:1::"
+    assert not any(map(is_public, private.split()))
+    assert all(map(is_public, ["93.184.216.34", "2606:2800:220:1::1", "::ffff:93.184.216.34"]))
+
+
+def test_a_server_refuses_private_addresses_by_default(server):
+    log = []
+    with scripted({"/": "words"}, log) as site:
+        result = client("crawl", site, "--server", server.address)
+    assert (result.returncode, log) == (2, [])
+    assert "--allow-private-crawl" in result.stderr
+
+
+def test_crawled_pages_are_stored_and_replaced(tmp_path):
+    russian = "<p>рыжая лиса".encode("koi8-r")
+    pages = {
+        "/": '<base href="/deep/">' + links("old", "ru", "notes.txt"),
+        "/deep/old": redirect("/new"),
+        "/new": "<title>New</title>red fox",
+        "/deep/ru": lambda handler: handler.send(russian, Content_Type="text/html; charset=koi8-r"),
+        "/deep/notes.txt": lambda handler: handler.send("a <red> fox", Content_Type="text/plain"),
+    }
+    flags = "--allow-private-crawl", "--data-dir", tmp_path
+    with scripted(pages) as site, Server(*flags) as server, Client(server.address) as connected:
+        result = client("crawl", site, "--server", server.address, "--format", "jsonl")
+        assert [change["outcome"] for change in records(result)] == ["added"] * 4
+        assert sources(connected, "red fox") == [f"{site}deep/notes.txt", f"{site}new"]
+        assert sources(connected, "рыжая лиса") == [f"{site}deep/ru"]
+        pages["/new"] = "blue jay"
+        assert [change.outcome for change in connected.crawl(site, limit=2)] == ["replaced"] * 2
+        assert sources(connected, "blue jay") == [f"{site}new"]
+        assert connected.status().documents == 4
+    assert len(list((tmp_path / "data/documents").iterdir())) == 4

@@ -1,0 +1,224 @@
+import csv
+import json
+import shutil
+import sqlite3
+import subprocess
+from contextlib import closing
+
+import pytest
+from playwright.sync_api import expect
+
+from benchmarks.local_site import local_site
+from benchmarks.server import executable
+from fuzzy_server.accounts import Accounts
+from tests.browser import PASSWORD, chromium, follow, sign_up, submit, web_server
+from tests.support import EXAMPLES, ROOT, run, write_files
+from tests.test_operations import READ, free_port
+
+MARKUP = "<img src=x onerror=alert(1)>"
+
+
+@pytest.fixture(scope="module")
+def browser():
+    with chromium() as running:
+        yield running
+
+
+@pytest.fixture(scope="module")
+def web(browser, tmp_path_factory):
+    folder = tmp_path_factory.mktemp("web")
+    record = {"id": 1, "title": MARKUP, "url": "javascript:alert(1)", "text": f"{MARKUP} quoll"}
+    files = {
+        f"{MARKUP}.jsonl": json.dumps(record),
+        "emoji.txt": "😀😀 𝐀 then the red fox ran",
+        "long.txt": "filler words\n" * 200_000 + "a silver lantern\n" + "more words\n" * 5_000,
+        "picture.png": b"\x89PNG\r\n\x1a\n\0",
+    }
+    shutil.copytree(EXAMPLES, write_files(folder / "corpus", files), dirs_exist_ok=True)
+    with web_server(folder / "corpus", "--data-dir", folder, "--allow-private-crawl") as server:
+        yield server.web
+        assert "Traceback" not in server.log()
+
+
+@pytest.fixture
+def page(browser, web):
+    with browser.new_context() as context:
+        tab, faults = context.new_page(), []
+        tab.on("pageerror", faults.append)
+        tab.on("dialog", faults.append)
+        tab.on("console", lambda note: "Security Policy" in note.text and faults.append(note))
+        tab.goto(web)
+        yield tab
+        assert not faults
+
+
+def test_a_passage_search_is_paged_shareable_and_works_from_the_keyboard(page):
+    expect(page.locator("#q")).to_be_focused()
+    page.keyboard.type("the harbor light was out")
+    with page.expect_navigation():
+        page.keyboard.press("Enter")
+    expect(page.locator("mark").first).to_have_text("the harbour light was out")
+    expect(page.locator(".summary")).to_contain_text("ms")
+    follow(page, "Next")
+    page.goto(page.url)
+    expect(page.locator(".summary")).to_contain_text("21 to 40")
+    submit(page, "Search", threshold="1")
+    expect(page.locator(".empty")).to_contain_text("No passage scores 1")
+    submit(page, "Search", q="?!")
+    expect(page.get_by_role("alert")).to_contain_text("no words")
+
+
+def test_keywords_are_whole_or_prefixes(page):
+    follow(page, "Keywords")
+    submit(page, "Search", q="lanter")
+    expect(page.locator(".notice")).to_contain_text("Did you mean lantern?")
+    page.get_by_label("Prefixes").check()
+    submit(page, "Search")
+    expect(page.locator("mark").first).to_have_text("lantern")
+
+
+@pytest.mark.parametrize("padding", ["", "Some more of the essay. " * 400])
+def test_quotes_show_their_differences_and_download(page, padding):
+    follow(page, "Check quotes")
+    submit(page, "Check", q="then the red fox ran\n=the harbour light was not out before the storm")
+    expect(page.locator(".badge")).to_have_text(["verbatim", "altered"])
+    expect(page.locator("dd mark.negation")).to_have_text("not")
+    page.get_by_role("radio", name="An essay").check()
+    submit(page, "Check", q=f"{padding}He wrote “=then the red fox ran” once.")
+    with page.expect_download() as download:
+        page.get_by_role("button", name="Download CSV").click()
+    with download.value.path().open(encoding="utf-8-sig") as file:
+        (row,) = csv.DictReader(file)
+    assert (row["verdict"], row["quote"]) == ("verbatim", "'=then the red fox ran")
+
+
+def test_a_result_opens_its_document_at_the_passage(page):
+    submit(page, "Search", q="a silver lantern")
+    follow(page, "long.txt")
+    expect(page.locator("#passage")).to_have_text("a silver lantern")
+    expect(page.locator("#passage")).to_be_in_viewport()
+    assert len(page.content()) < 50_000
+    follow(page, "Later")
+    expect(page.locator("article")).to_contain_text("more words")
+
+
+@pytest.mark.parametrize("mode", ["passage", "keywords"])
+def test_a_highlight_after_an_emoji_is_in_place(page, web, mode):
+    page.goto(f"{web}?mode={mode}&q=fox")
+    expect(page.locator("mark").first).to_have_text("fox")
+    follow(page, "emoji.txt")
+    expect(page.locator("article")).to_have_text("😀😀 𝐀 then the red fox ran")
+    assert page.locator("#passage").inner_text() in ("fox", "𝐀 then the red fox ran")
+
+
+def test_markup_shows_as_text_everywhere(page, web):
+    sign_up(page, web, "markup")
+
+    def check():
+        expect(page.locator("main")).to_contain_text(MARKUP)
+        expect(page.locator("main img, main script, a[href^=javascript]")).to_have_count(0)
+
+    for tab, button in (("Check quotes", "Check"), ("Passage", "Search"), ("Keywords", "Search")):
+        follow(page, tab)
+        submit(page, button, q=f'"></textarea>{MARKUP}')
+        check()
+    for name in (MARKUP, "History", "Corpus"):
+        follow(page, name)
+        check()
+    expect(page.locator("main")).to_contain_text("binary: image/png")
+
+
+def test_history_is_each_accounts_own_and_private_search_leaves_none(page, web):
+    sign_up(page, web, "first")
+    submit(page, "Search", q="red fox")
+    follow(page, "emoji.txt")
+    follow(page, "Search")
+    page.get_by_label("Private").check()
+    submit(page, "Search", q="silver lantern")
+    follow(page, "Keywords")
+    follow(page, "long.txt")
+    page.goto(f"{web}history")
+    expect(page.locator("td a")).to_have_text(["red fox", "emoji.txt"])
+    expect(page.locator("time")).to_have_count(2)
+    submit(page, "Clear searches")
+    expect(page.locator("td a")).to_have_text(["emoji.txt"])
+
+    follow(page, "first")
+    submit(page, "Change it", current=PASSWORD, password="battery staple", again="battery staple")
+    submit(page, "Sign out")
+    sign_up(page, web, "second")
+    follow(page, "History")
+    expect(page.locator("td a")).to_have_count(0)
+    page.goto(f"{web}sign-in?next=/account")
+    submit(page, "Sign in", name="First", password=PASSWORD)
+    expect(page.get_by_role("alert")).to_be_visible()
+    submit(page, "Sign in", password="battery staple")
+    expect(page.locator("main")).to_contain_text("The one before")
+
+
+def test_an_account_starts_a_crawl_and_watches_it(page, web, tmp_path):
+    follow(page, "Corpus")
+    expect(page.get_by_role("button", name="Crawl")).to_have_count(0)
+    sign_up(page, web, "crawler")
+    follow(page, "Corpus")
+    files = {"index.html": '<a href="a.html">a</a><a href="b.html">b</a>', "a.html": "bandicoot"}
+    with local_site(write_files(tmp_path, files)) as site:
+        submit(page, "Crawl", url=site)
+        expect(page.locator(".badge")).to_have_text("finished", timeout=60_000)
+    expect(page.locator("main")).to_contain_text("HTTP status 404")
+    page.goto(f"{web}?q=bandicoot")
+    expect(page.locator(".source").first).to_have_text(f"{site}a.html")
+
+
+def test_forged_requests_and_guessing_are_refused(page, web):
+    assert page.request.get(web, headers={"Host": "elsewhere.example"}).status == 400
+    assert page.request.post(f"{web}sign-up", form={"name": "x"}).status == 400
+    assert "default-src 'none'" in page.request.get(web).headers["content-security-policy"]
+    page.goto(f"{web}sign-in")
+    for _ in range(6):
+        submit(page, "Sign in", name="nobody", password="a guess")
+    expect(page.get_by_role("alert")).to_contain_text("Too many attempts")
+
+
+def test_a_guarded_server_needs_an_account_from_its_operator(page, tmp_path):
+    Accounts(tmp_path / "data/accounts.sqlite").create("own", PASSWORD, 2, self_made=True)
+    added = run("fuzzy-account", "add", "reader", "--data-dir", tmp_path, input=f"{PASSWORD}\n")
+    assert added.returncode == 0
+    with web_server(EXAMPLES, "--data-dir", tmp_path, env={"FUZZY_READ_TOKEN": READ}) as server:
+        for path in ("", "corpus", "document?source=lease.txt"):
+            assert page.request.get(server.web + path, max_redirects=0).status == 302
+        assert page.request.get(f"{server.web}sign-up").status == 403
+        bearer = {"Authorization": f"Bearer {READ}"}
+        assert page.request.get(server.web, headers=bearer, max_redirects=0).status == 200
+        page.goto(f"{server.web}?q=harbour+light")
+        submit(page, "Sign in", name="own", password=PASSWORD)
+        expect(page.get_by_role("alert")).to_be_visible()
+        submit(page, "Sign in", name="reader", password=PASSWORD)
+        expect(page.locator("mark").first).to_have_text("harbour light")
+        assert page.request.get(f"{server.web}crawls/any").status == 403
+
+
+def test_fuzzy_site_serves_the_page(page, tmp_path):
+    port = free_port()
+    command = [
+        executable("fuzzy-site"),
+        "-path",
+        write_files(tmp_path, {"a.htm": "red fox"}),
+        "-port",
+        port,
+    ]
+    with subprocess.Popen(command, stdout=subprocess.PIPE, text=True) as process:
+        try:
+            page.goto(process.stdout.readline().split()[-1])
+            submit(page, "Search", q="fox")
+            expect(page.locator("mark")).to_have_text("fox")
+        finally:
+            process.terminate()
+    assert process.returncode == 0
+
+
+def test_accounts_stored_in_format_1_still_open(tmp_path):
+    with closing(sqlite3.connect(tmp_path / "accounts")) as database:
+        database.executescript((ROOT / "tests/stored/format-1/accounts.sql").read_text())
+    accounts = Accounts(tmp_path / "accounts")
+    assert accounts.history(accounts.check("reader", PASSWORD), "search")[0].label == "red fox"
