@@ -27,7 +27,8 @@ def environment(overrides: Mapping[str, str] | None = None) -> dict[str, str]:
     """Our environment, less two settings that slow a child down and that users do not have."""
     dropped = {"PYTHONDONTWRITEBYTECODE", "PYTHONUNBUFFERED"}
     inherited = {name: value for name, value in os.environ.items() if name not in dropped}
-    return inherited | dict(overrides or {})
+    # Nothing that is measured may fetch a model.
+    return inherited | {"HF_HUB_OFFLINE": "1"} | dict(overrides or {})
 
 
 class Server:

@@ -25,6 +25,7 @@ def private_home():
     with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
         patch.setenv("XDG_CACHE_HOME", f"{home}/cache")
         patch.setenv("XDG_DATA_HOME", f"{home}/data")
+        patch.setenv("HF_HUB_OFFLINE", "1")
         patch.delenv("FUZZY_SERVER", raising=False)
         yield
 

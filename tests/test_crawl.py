@@ -3,6 +3,7 @@ import random
 import time
 from contextlib import closing
 
+import pytest
 from yarl import URL
 
 from benchmarks.local_site import local_site
@@ -12,6 +13,7 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_server.crawl import fetcher
 from fuzzy_server.crawl.guard import is_public
 from fuzzy_server.crawl.loop import BreadthFirst, crawl
+from fuzzy_server.crawl.pages import resolve
 from tests.support import client, records, sources
 
 LOOPBACK = fetcher.Rules(rate=0, may_connect="127.0.0.1".__eq__)
@@ -80,14 +82,16 @@ def test_bad_pages_are_reported_and_stop_nothing(monkeypatch):
         "/stall": lambda _: time.sleep(3),
         "/drip": unending(b"x", 0.05),
         "/busy": busy_once,
-        "/never": lambda handler: handler.send(status=429, Retry_After="86400"),
+        "/odd": lambda handler: handler.send(
+            status=503, Retry_After=f"Mon, 01 Jan {'9' * 20} 00:00 GMT"
+        ),
         "/broken": lambda handler: handler.send(status=500),
         "/picture": lambda handler: handler.send(Content_Type="image/png"),
         "/good": "words",
     }
     with scripted(pages | {"/": links(*pages, "mailto:a@b", "http://[", "javascript:0")}) as site:
         found = visit(site)
-    causes = ["", "redirects", "oversized", "oversized", "1 s", "1 s", "", "429", "500", "png", ""]
+    causes = ["", "redirects", "oversized", "oversized", "1 s", "1 s", "", "503", "500", "png", ""]
     assert list(found) == ["/", *pages]
     for problem, cause in zip(found.values(), causes, strict=True):
         assert cause in problem if cause else not problem
@@ -103,6 +107,28 @@ def test_it_waits_as_long_as_the_rate_and_retry_after_ask(monkeypatch):
     with scripted({"/": lambda h: h.send("x", next(statuses), Retry_After="2")}) as site:
         assert visit(site, rules=fetcher.Rules(1, LOOPBACK.may_connect)) == {"/": ""}
     assert 0 < waits[0] <= 1 < max(waits) <= 2
+
+
+def test_a_host_that_asks_for_a_long_rest_gets_it():
+    log = []
+    pages = {f"/{n}": lambda handler: handler.send(status=429, Retry_After="600") for n in range(9)}
+    with scripted(pages | {"/": links(*pages)}, log) as site:
+        found = visit(site, rules=fetcher.Rules(3, LOOPBACK.may_connect))
+    assert (len(found), log) == (10, ["/robots.txt", "/", "/0"])
+
+
+@pytest.mark.parametrize(
+    ("reference", "expected"),
+    [
+        ("sub\\page#part", "/a/sub/page"),
+        ("?u=a%2Fb%3Ac", "/a/b?u=a%2Fb%3Ac"),
+        ("/r\udce9sum\udce9", "/r%E9sum%E9"),
+        ("HTTP://user:secret@SITE:80", "/"),
+        ("#part", "/a/b?q"),
+    ],
+)
+def test_links_resolve_as_in_a_browser(reference, expected):
+    assert str(resolve(URL("http://site/a/b?q"), reference)) == f"http://site{expected}"
 
 
 def test_robots_txt_applies_to_links_and_to_redirects():
@@ -133,7 +159,7 @@ def test_it_keeps_to_its_origin_and_checks_every_address_that_it_connects_to():
     ):
         pages = {"/": links(f"{other}b", "away", "sly"), "/away": redirect(f"{other}b")}
         with scripted(pages | {"/sly": redirect(f"{private}c")}) as site:
-            assert list(visit(site).values()) == ["", *["it redirects to another site"] * 2]
+            assert list(visit(site).values()) == ["", *["it redirects out of the crawl"] * 2]
             found = visit(site, any_origin=True)
             assert (found["/b"], "private address" in found["/sly"]) == ("", True)
             by_name = site.replace("127.0.0.1", "localhost")
@@ -174,5 +200,7 @@ def test_crawled_pages_are_stored_and_replaced(tmp_path):
         pages["/new"] = "blue jay"
         assert [change.outcome for change in connected.crawl(site, limit=2)] == ["replaced"] * 2
         assert sources(connected, "blue jay") == [f"{site}new"]
-        assert connected.status().documents == 4
+        pages |= {"/new": lambda h: h.send(status=301, Location="/newer"), "/newer": "blue jay"}
+        connected.crawl(f"{site}new")
+        assert sources(connected, "blue jay") == [f"{site}newer"]
     assert len(list((tmp_path / "data/documents").iterdir())) == 4

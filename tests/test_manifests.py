@@ -88,7 +88,7 @@ def test_selectors_and_probes_find_their_targets(resources):
     budget = only(resources, "PodDisruptionBudget")["spec"]
     assert selected(budget["selector"]["matchLabels"]) == [worker]
     policies = [each["spec"] for each in resources if each["kind"] == "NetworkPolicy"]
-    [egress] = (policy for policy in policies if "Egress" in policy["policyTypes"])
+    egress = next(policy for policy in policies if policy["egress"][0]["to"][0].get("podSelector"))
     assert selected(egress["podSelector"]["matchLabels"]) == [head, worker, server]
     [container] = server["spec"]["containers"]
     for probe in ("startupProbe", "readinessProbe", "livenessProbe"):

@@ -3,10 +3,13 @@
 import contextlib
 import json
 import os
+import re
 import shutil
 import signal
 import socket
+import ssl
 import subprocess
+import time
 import urllib.request
 from types import SimpleNamespace
 
@@ -45,7 +48,7 @@ def guarded(prose, tmp_path_factory):
     with Server(
         *(prose, "--data-dir", folder, "--shards", "2", "--replicas", "2", "--max-calls", "4"),
         *("--tls-cert", folder / "server.pem", "--tls-key", folder / "server.pem"),
-        *("--token-file", folder / "tokens", "--log-format", "json"),
+        *("--token-file", folder / "tokens", "--log-format", "json", "--web", "0"),
         *("--health-port", ports.health, "--metrics-port", ports.metrics),
         env={"FUZZY_WRITE_TOKEN": WRITE},
     ) as server:
@@ -114,7 +117,7 @@ def test_a_full_server_refuses_unless_a_caller_has_stalled():
     with gate.admit(lambda: cancelled.append(True)) as ticket:
         with pytest.raises(OverloadedError), gate.admit(list):
             pass
-        ticket.progressed -= 60
+        ticket.waiting_since = time.monotonic() - 60
         with gate.admit(list):
             assert cancelled
 
@@ -147,6 +150,18 @@ def test_logs_and_metrics_count_calls_and_hold_no_query(guarded):
     entries = [json.loads(line) for line in guarded.log().splitlines() if line.startswith("{")]
     assert any(entry.get("method") == "Search" for entry in entries)
     assert not any(secret in guarded.log() + metrics for secret in ("confidential", READ, WRITE))
+
+
+def test_the_web_page_uses_tls_and_a_silent_caller_holds_up_no_other(guarded):
+    address = re.search(r"web page is at (https://127.0.0.1:(\d+)/)", guarded.log())
+    trusting = urllib.request.HTTPSHandler(context=ssl.create_default_context(cafile=guarded.ca))
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}), trusting)
+    with (
+        socket.create_connection(("127.0.0.1", int(address[2]))),
+        direct.open(address[1], timeout=8) as response,
+    ):
+        assert "/sign-in" in response.url
+        assert "Secure" in response.headers["Set-Cookie"]
 
 
 def test_a_node_client_streams_over_tls_with_a_token(guarded):

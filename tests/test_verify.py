@@ -137,6 +137,59 @@ def test_verbatim_quotes(source, quote, exact):
     assert (answer.verdict, answer.exact, answer.occurrences) == ("verbatim", exact, 1)
 
 
+@pytest.mark.parametrize(
+    ("source", "quote", "kind"),
+    [
+        (
+            "there were 3×10⁸ cells in each sample",
+            "there were 3×10⁵ cells in each sample",
+            "number",
+        ),
+        ("the dose is given in mg/m² of skin", "the dose is given in mg/m³ of skin", "number"),
+        ("今天的气温是-5度，非常寒冷", "今天的气温是5度，非常寒冷", "number"),
+        ("the keeper counted fifteen boats", "the keeper counted fif[ty] boats", "number"),
+        (
+            "the wall cost 910 to build again",
+            "the wall cost 910 [million] to build again",
+            "number",
+        ),
+        ("the keeper can go out at dusk", "the keeper can['t] go out at dusk", "negation"),
+        ("the pier is unsafe in winter", "the pier is [safe] in winter", "negation"),
+        (
+            "there is no clear and firm proof that it sank",
+            "there is ... proof that it sank",
+            "negation",
+        ),
+        ("I do not think Mr. Hale is to blame", "I do ... Hale is to blame", "negation"),
+        ("we have never, in all our years, sold the oil", "we have ... sold the oil", "negation"),
+        (
+            "the crossing is safe for all healthy adults",
+            "the crossing is safe for all healthy adults (Except over 65)",
+            "number",
+        ),
+    ],
+)
+def test_changes_that_marks_could_hide(source, quote, kind):
+    answer = verify(source, quote)
+    assert (answer.verdict, [change.kind for change in answer.changes]) == ("altered", [kind])
+
+
+@pytest.mark.parametrize(
+    "citation",
+    [
+        "(Hale, 1902) [3]",
+        "【4:0†source】",
+        "([Hale](http://example.org))",
+        "（张三，2020）",
+        "— Ann Hale",
+    ],
+)
+@pytest.mark.parametrize("marks", ["{}", "“{}”"])
+def test_closing_citations(citation, marks):
+    source = "It was a long way home."
+    assert verify(source, f"{marks.format(source)} {citation}").verdict == "verbatim"
+
+
 @pytest.mark.parametrize("ellipsis", ["…", "...", ". . .", "[…]", "[...]"])
 def test_an_ellipsis_gives_its_gap(ellipsis):
     answer = verify(VOYAGE, f"we sailed before dawn {ellipsis} reached the island by noon")
@@ -174,6 +227,12 @@ def test_a_claimed_source(claimed, attribution, source):
     documents = {"a.txt": VOYAGE, "in/b.txt": VOYAGE, "c.txt": "nothing of the kind"}
     answer = verify(documents, "reached the island by noon", claimed=claimed)
     assert (answer.attribution, answer.match.source) == (attribution, source)
+
+
+def test_a_claim_means_the_source_of_that_very_name():
+    documents = {"a[1].txt": "other words", "a1.txt": VOYAGE, "old/a[1].txt": VOYAGE}
+    assert verify(documents, VOYAGE, claimed="a[1].txt").attribution == "elsewhere"
+    assert verify(documents, VOYAGE, claimed="/books/a1.txt").attribution == "claimed"
 
 
 def test_unrelated_and_empty_quotes():
@@ -240,3 +299,9 @@ def test_reuse_sets_boilerplate_apart(examples):
     )
     assert {each.match.source for each in found if not each.boilerplate} == {"x"}
     assert {each.coverage for each in found if each.boilerplate} == {0}
+
+
+def test_reuse_finds_passages_that_were_swapped(examples):
+    words = [word for word, *_ in reference.words(examples["letter.txt"])]
+    found = reuse(examples, " ".join(words[120:140] + words[100:120]))
+    assert [(each.match.word, each.coverage) for each in found] == [(120, 1), (100, 1)]

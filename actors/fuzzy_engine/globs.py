@@ -22,9 +22,15 @@ def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 
 def source_matcher(glob: str) -> Callable[[str], bool]:
     """As `glob_matcher`, for sources: these may be URLs, and may be given just as they are."""
-    if not re.search(r"[*?\[\\]|^\./", glob):
-        # Far quicker than a pattern, and a batch of quotes may claim a thousand sources.
-        name = f"/{glob.strip('/')}/"
-        return lambda source: name in f"/{source}/"
+    # Plain names are far quicker than patterns, and a batch of quotes may claim a thousand.
+    if not re.search(r"[*?\[]|^\./", re.sub(r"\\.", "", glob)):
+        name = "/" + re.sub(r"\\(.)", r"\1", glob).strip("/") + "/"
+        if glob.startswith("/"):
+            return lambda source: source == glob or f"/{source.strip('/')}/".startswith(name)
+        return lambda source: source == glob or name in f"/{source}/"
     matches = glob_matcher([glob.replace("://", ":/")])
     return lambda source: source == glob or matches(source.replace("://", ":/"))
+
+
+def exact_glob(source: str) -> str:
+    return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", source)

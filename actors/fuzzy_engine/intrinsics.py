@@ -5,7 +5,9 @@ set that lives in vector registers and supports `&`, `|`, `^`, `<<` and `>>`; sh
 64-bit lane separately.
 """
 
+import importlib
 import operator
+import sys
 import zlib
 from collections.abc import Callable
 from pathlib import Path
@@ -16,6 +18,15 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+# Loading any kernel would make Numba import SciPy's BLAS, which takes a third of a second and
+# which none of ours needs. It looks only once, so it is made to look now and find nothing.
+if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        importlib.import_module("numba.np.arraymath")
+    finally:
+        del sys.modules[_BLAS]
 
 LANES = 4
 _I32, _I64 = ir.IntType(32), ir.IntType(64)

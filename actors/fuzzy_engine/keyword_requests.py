@@ -80,6 +80,17 @@ class NearWords(Request[dict[str, tuple[int, int]]]):
     typed: bool = False
 
 
+@dataclass(frozen=True)
+class WordsAround(Request[dict[str, tuple[int, dict[str, int]]]]):
+    """For the first `most` of `sources` that have these stems in a row: how often, and a count of
+    the words within `radius` of them."""
+
+    stems: list[str]
+    sources: Sequence[str]
+    radius: int
+    most: int
+
+
 def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
     """Each query's `top` hits, by query, then score, first word and source."""
     offsets = np.cumsum([0, *(len(part.sources) for part in parts)])

@@ -14,6 +14,7 @@ from fuzzy_engine.builder import build_in_memory
 from fuzzy_engine.documents import Document
 from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.matches import read_hits
+from fuzzy_engine.neighbours import words_around
 from fuzzy_engine.passages import best_page
 from fuzzy_engine.requests import Answer, Request, Scope, SegmentPlace, SegmentView
 from fuzzy_engine.search import search_page
@@ -48,6 +49,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     keyword_requests.Score: keywords.score,
     keyword_requests.NearWords: keywords.near_words,
     keyword_requests.MakeSnippets: make_snippets,
+    keyword_requests.WordsAround: words_around,
     requests.ListDocuments: _list_documents,
     requests.Count: _count,
     requests.FindRecords: _find_records,

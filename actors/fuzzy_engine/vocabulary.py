@@ -26,6 +26,10 @@ class Vocabulary:
         """By id."""
         return str(self._spellings, "utf-8").split(" ")[1:]
 
+    def spell(self, ids: Ids) -> list[str]:
+        spans = zip((self._starts[ids] + 1).tolist(), self._starts[ids + 1].tolist(), strict=True)
+        return [str(self._spellings[start:end], "utf-8") for start, end in spans]
+
     def find(self, terms: Sequence[str], lookup: Lookup) -> tuple[Integers, Integers]:
         """The ids of each term's words, one term after another, and where each term's start."""
         if lookup == "prefix":

@@ -1,7 +1,6 @@
-"""The ten best passages, beside a search at 0.5."""
+"""The ten best passages and a word cloud, beside a search at 0.5."""
 
 from collections.abc import Iterator
-from functools import partial
 from statistics import median
 
 from benchmarks.measure import time_searches
@@ -9,21 +8,18 @@ from benchmarks.report import Table, duration, ratio
 from benchmarks.workload import Workload
 from fuzzy_client import Client
 
-SEARCHES = {"Threshold 0.5": {"threshold": 0.5}, "`--top 10`": {"top": 10}}
-
 
 def run(workload: Workload) -> Iterator[Table]:
+    # A cloud's term is the longest word of a phrase.
     with workload.serve() as server, Client(server.address) as client:
-
-        def count(options: dict, phrase: str) -> int:
-            return sum(1 for _ in client.search(phrase, **options))
-
-        seconds = [
-            median(time_searches(partial(count, options), workload.phrases).seconds)
-            for options in SEARCHES.values()
-        ]
+        ways = {
+            "Threshold 0.5": lambda phrase: len(list(client.search(phrase, 0.5))),
+            "`--top 10`": lambda phrase: len(list(client.search(phrase, top=10))),
+            "`cloud`": lambda phrase: len(client.cloud(max(phrase.split(), key=len)).words),
+        }
+        client.cloud("model")  # loads it
+        seconds = [median(time_searches(way, workload.phrases).seconds) for way in ways.values()]
     rows = [
-        [name, duration(each), ratio(each, seconds[0])]
-        for name, each in zip(SEARCHES, seconds, strict=True)
+        [name, duration(s), ratio(s, seconds[0])] for name, s in zip(ways, seconds, strict=True)
     ]
-    yield Table("Best matches", ["Search", "Median", "Time / threshold 0.5's"], rows)
+    yield Table("Best matches and clouds", ["Command", "Median", "Time / threshold 0.5's"], rows)

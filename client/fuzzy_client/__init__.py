@@ -20,6 +20,7 @@ from fuzzy_protos.errors import (
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import (
     Change,
+    Cloud,
     Difference,
     Explanation,
     Match,
@@ -44,6 +45,7 @@ __all__ = [
     "CancelledError",
     "Change",
     "Client",
+    "Cloud",
     "DeadlineError",
     "Difference",
     "Explanation",

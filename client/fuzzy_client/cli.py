@@ -21,6 +21,7 @@ COMMANDS = {
     "reuse": "list the passages that a file shares with the corpus",
     "rank": "list the documents that are most about some words",
     "locate": "list every occurrence of a word, with its context",
+    "cloud": "show what a term is associated with, and its category",
     "add": "upload files or folders to the server",
     "remove": "remove sources from the server",
     "crawl": "have the server fetch a site and add its pages",

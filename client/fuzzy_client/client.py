@@ -6,7 +6,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from dataclasses import replace
 from pathlib import Path
-from typing import TYPE_CHECKING, NamedTuple, Self
+from typing import TYPE_CHECKING, NamedTuple, Self, TypedDict, Unpack
 
 from fuzzy_client import ranking
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend, Stream
@@ -15,6 +15,8 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError, PartialAnswerWarning
 from fuzzy_protos.queries import (
     MOST_SOURCE_CHARACTERS,
+    Category,
+    CloudRequest,
     CrawlRequest,
     LocateRequest,
     Query,
@@ -27,6 +29,7 @@ from fuzzy_protos.queries import (
 )
 from fuzzy_protos.results import (
     Change,
+    Cloud,
     Explanation,
     Match,
     MatchBatch,
@@ -54,6 +57,18 @@ class Answer(NamedTuple):
     query: str
     matches: list[Match]
     error: str = ""
+
+
+class CloudOptions(TypedDict, total=False):
+    strategy: str
+    words: int
+    limit: int
+    branching: int
+    depth: int
+    width: int
+    rate: float
+    rules: str
+    source: str
 
 
 class Client:
@@ -310,6 +325,35 @@ class Client:
     def _explain(self, request: LocateRequest) -> Explanation:
         return self._backend.explain(request, self._deadline())
 
+    def cloud(
+        self,
+        term: str,
+        *,
+        starts: str | Iterable[str] = (),
+        categories: Mapping[str, str | Iterable[str]] | None = None,
+        progress: ProgressReport = no_progress,
+        **options: Unpack[CloudOptions],
+    ) -> Cloud:
+        """The words around `term` and its category: in the corpus, or in a crawl from `starts`.
+
+        `categories` gives your own names, each with one or more short descriptions.
+        """
+        own = [
+            Category(name, each)
+            for name, texts in (categories or {}).items()
+            for each in _several(texts)
+        ]
+        return self._cloud(
+            CloudRequest(term, _several(starts), categories=own, **options), progress
+        )
+
+    def _cloud(self, request: CloudRequest, progress: ProgressReport) -> Cloud:
+        with closing(self._backend.cloud(request, self._deadline())) as updates:
+            for update in updates:
+                progress("Exploring", update.done, update.total)
+        assert update.cloud
+        return update.cloud
+
     def status(self, *, source: str | None = None) -> Status:
         return self._backend.status(StatusRequest(source or ""), self._deadline())
 
@@ -382,12 +426,16 @@ class Client:
         return Deadline(self._timeout)
 
 
-def _choose_files(include: Globs, exclude: Globs, hidden: bool, follow_links: bool) -> Corpus:
-    def several(globs: Globs) -> tuple[str, ...]:
-        return (globs,) if isinstance(globs, str) else tuple(globs)
+def _several(texts: str | Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
+
+def _choose_files(include: Globs, exclude: Globs, hidden: bool, follow_links: bool) -> Corpus:
     return Corpus(
-        include=several(include), exclude=several(exclude), hidden=hidden, follow_links=follow_links
+        include=_several(include),
+        exclude=_several(exclude),
+        hidden=hidden,
+        follow_links=follow_links,
     )
 
 

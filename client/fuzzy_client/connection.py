@@ -18,6 +18,7 @@ from fuzzy_protos.errors import (
     error_for_status,
 )
 from fuzzy_protos.queries import (
+    CloudRequest,
     CrawlRequest,
     LocateRequest,
     Query,
@@ -31,6 +32,7 @@ from fuzzy_protos.queries import (
 )
 from fuzzy_protos.results import (
     Change,
+    CloudUpdate,
     CrawlUpdate,
     Explanation,
     MatchBatch,
@@ -100,6 +102,10 @@ class Connection:
 
     def explain(self, request: LocateRequest, deadline: Deadline) -> Explanation:
         return self._call(self._stub.Explain, to_message(request), deadline)  # type: ignore[no-any-return]
+
+    def cloud(self, request: CloudRequest, deadline: Deadline) -> Stream[CloudUpdate]:
+        method = self._stub.CrawlCloud if request.starts else self._stub.MakeCloud
+        return self._stream(method, to_message(request), deadline)
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status:
         return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]

@@ -5,6 +5,7 @@ from typing import Protocol, TypeVar
 
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import (
+    CloudRequest,
     CrawlRequest,
     LocateRequest,
     Query,
@@ -18,6 +19,7 @@ from fuzzy_protos.queries import (
 )
 from fuzzy_protos.results import (
     Change,
+    CloudUpdate,
     CrawlUpdate,
     Explanation,
     MatchBatch,
@@ -49,6 +51,8 @@ class Backend(Protocol):
     def locate(self, request: LocateRequest, deadline: Deadline) -> Stream[MatchBatch]: ...
 
     def explain(self, request: LocateRequest, deadline: Deadline) -> Explanation: ...
+
+    def cloud(self, request: CloudRequest, deadline: Deadline) -> Stream[CloudUpdate]: ...
 
     def status(self, request: StatusRequest, deadline: Deadline) -> Status: ...
 

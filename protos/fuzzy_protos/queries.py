@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from typing import NamedTuple
 
 from fuzzy_protos.errors import InvalidInputError
 
@@ -11,6 +12,7 @@ MOST_PHRASE_CHARACTERS = 100_000
 MOST_CONTEXT_WORDS = 1_000
 SCORERS = ("bm25", "tfidf", "count")
 DEFAULT_RANKED, MOST_RANKED = 10, 1_000_000
+STRATEGIES = ("best-first", "beam")
 MOST_EDITS = 5
 DEFAULT_CRAWL_LIMIT, MOST_CRAWLED = 50, 100_000
 MOST_SLACK = 20
@@ -164,6 +166,51 @@ class CrawlRequest:
         check_text("address", self.url, MOST_SOURCE_CHARACTERS)
         check_range("the limit", self.limit, 1, MOST_CRAWLED)
         check_range("the rate", self.rate, 0, 10_000)
+
+
+class Category(NamedTuple):
+    name: str
+    description: str
+
+
+@dataclass(frozen=True)
+class CloudRequest:
+    term: str
+    starts: Sequence[str] = ()
+    strategy: str = STRATEGIES[0]
+    words: int = 50
+    limit: int = 50
+    branching: int = 10
+    depth: int = 8
+    width: int = 2
+    rate: float | None = None
+    rules: str = ""
+    categories: Sequence[Category] = ()
+    source: str = ""
+
+    def __post_init__(self) -> None:
+        check_text("term", self.term, 1_000)
+        if self.strategy not in STRATEGIES:
+            raise InvalidInputError(f"the strategy is one of {', '.join(STRATEGIES)}")
+        for name, most in (("words", 500), ("limit", 1_000), ("branching", 100), ("width", 100)):
+            check_range(name, getattr(self, name), 1, most)
+        check_range("depth", self.depth, 0, 20)
+        check_range("the number of categories", len(self.categories), 0, 200)
+        check_text("file of rules", self.rules or "-", 20_000)
+        check_glob(self.source)
+        for start in self.starts:
+            CrawlRequest(start, rate=self.rate)
+        for text in (text for category in self.categories for text in category):
+            check_text("name or description of a category", text, 1_000)
+
+
+def read_categories(text: str) -> list[Category]:
+    """Lines of `name: description`. A name alone is its own description."""
+    lines = (line.partition(":") for line in text.splitlines() if line.strip())
+    return [
+        Category(name.strip(), description.strip() or name.strip())
+        for name, _, description in lines
+    ]
 
 
 def check_range(name: str, value: float | None, least: int, most: int) -> None:

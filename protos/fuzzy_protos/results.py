@@ -220,6 +220,33 @@ class CrawlUpdate(NamedTuple):
     changes: Sequence[Change]
 
 
+class WordCount(NamedTuple):
+    word: str
+    count: int  # type: ignore[assignment]
+
+
+class CloudSource(NamedTuple):
+    source: str
+    score: float
+    depth: int
+    occurrences: int
+    problem: str = ""
+
+
+class Cloud(NamedTuple):
+    words: Sequence[WordCount]
+    category: str | None = None
+    confidence: float | None = None
+    sources: Sequence[CloudSource] = ()
+    notice: str = ""
+
+
+class CloudUpdate(NamedTuple):
+    done: int
+    total: int
+    cloud: Cloud | None = None
+
+
 def as_record(value: Any) -> Any:
     """A request or an answer as nested dictionaries and lists."""
     if isinstance(value, list | tuple) and not hasattr(value, "_fields"):

@@ -27,7 +27,7 @@ def from_message(message: Message) -> Any:
         if field.is_repeated:
             value = [from_message(item) for item in value] if field.message_type else value[:]
         elif field.has_presence and not message.HasField(field.name):
-            value = None
+            continue  # the plain type has a default for it
         elif field.message_type:
             value = from_message(value)
         values[field.name] = value

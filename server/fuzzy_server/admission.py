@@ -1,21 +1,34 @@
 """Bounds the calls in progress, and keeps room for short ones."""
 
+import math
 import threading
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import contextmanager
-from dataclasses import dataclass, field
+from dataclasses import dataclass
+from typing import TypeVar
 
 from fuzzy_protos.errors import OverloadedError
 
-# When room is needed, a call whose caller has read nothing for this long gives way.
+T = TypeVar("T")
+
+# When room is needed, a call whose caller has done nothing for this long gives way.
 _STALLED_SECONDS = 30.0
 
 
 @dataclass(eq=False)
 class Ticket:
     cancel: Callable[[], object]
-    progressed: float = field(default_factory=time.monotonic)
+    # While the server waits for the caller to read or to send: since when.
+    waiting_since: float = math.inf
+
+    def watching(self, items: Iterable[T], *, sending: bool) -> Iterator[T]:
+        """Times the waits: for each item to be read if `sending`, and otherwise for it to come."""
+        for item in items:
+            self.waiting_since = time.monotonic() if sending else math.inf
+            yield item
+            self.waiting_since = math.inf if sending else time.monotonic()
+        self.waiting_since = math.inf
 
 
 class Admission:
@@ -44,15 +57,14 @@ class Admission:
 
     def prolong(self, ticket: Ticket) -> None:
         """The call has more to send than one message."""
-        ticket.progressed = time.monotonic()
         if ticket not in self._long:
             self._enter(ticket, self._long, max(self.limit // 2, 1), "long calls")
 
     def _enter(self, ticket: Ticket, places: set[Ticket], limit: int, noun: str) -> None:
         with self._lock:
             if len(places) >= limit:
-                idlest = min(places, key=lambda each: each.progressed)
-                if time.monotonic() - idlest.progressed < _STALLED_SECONDS:
+                idlest = min(places, key=lambda each: each.waiting_since)
+                if time.monotonic() - idlest.waiting_since < _STALLED_SECONDS:
                     raise OverloadedError(f"the server has {limit} {noun} in progress; try again")
                 places.remove(idlest)
                 idlest.cancel()

@@ -122,6 +122,17 @@ class Coordinator:
         with self._fanout(deadline) as fanout:
             return explain(fanout.within(request.source), self._analyzer, request)
 
+    def cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]:
+        from fuzzy_server.topics import cloud
+
+        if request.starts:
+            yield from cloud.from_web(self._analyzer, request, self._crawl_rules, deadline)
+            return
+        with self._fanout(deadline) as fanout:
+            yield cloud.from_corpus(fanout, self._analyzer, request)
+
     def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         if not self._manifests.opened.is_set():
             return results.Status(0, 0, [], self.shards.status(), ready=False)
@@ -168,7 +179,14 @@ class Coordinator:
 
         self.library.store.scratch()  # fails now if no page could be kept
         add = partial(self.add, deadline=deadline)
-        yield from crawl_and_add(request, self._crawl_rules(), add, deadline)
+
+        def remove(sources: list[str]) -> Iterable[results.Change]:
+            stored = [source for source in sources if self.library.store.entries.get(source)]
+            return self.remove(queries.Removal(stored), deadline) if stored else ()
+
+        yield from crawl_and_add(
+            request, self._crawl_rules([], request.rate), add, remove, deadline
+        )
 
     def documents(self, after: str, count: int, deadline: Deadline) -> list[DocumentInfo]:
         """The first `count` whose sources sort after `after`."""
@@ -196,10 +214,15 @@ class Coordinator:
         self.shards.close()
         self.library.close()
 
-    def _crawl_rules(self) -> "Rules":
-        from fuzzy_server.crawl.fetcher import Rules
+    def _crawl_rules(self, hosts: list[str], rate: float | None) -> "Rules":
+        """`hosts` are those that the caller named."""
+        from fuzzy_server.crawl.fetcher import DEFAULT_RATE, Rules
+        from fuzzy_server.crawl.guard import public_or_named
 
-        return Rules(may_connect=lambda _address: True) if self._private_crawls else Rules()
+        rules = Rules(DEFAULT_RATE if rate is None else rate)
+        if isinstance(self.shards, LocalShards):  # no server: the caller is this process's user
+            return replace(rules, may_connect=public_or_named(*hosts))
+        return replace(rules, may_connect=lambda _address: True) if self._private_crawls else rules
 
     @contextlib.contextmanager
     def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:

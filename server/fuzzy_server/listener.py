@@ -22,7 +22,7 @@ from fuzzy_server.settings import Settings
 _LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
 # Beyond those of admitted calls: for health checks, and for turning calls away.
 _SPARE_THREADS = 32
-_WRITING = {f"/{SERVICE}/{method}" for method in ("Add", "Remove", "Crawl")}
+_WRITING = {f"/{SERVICE}/{method}" for method in ("Add", "Remove", "Crawl", "CrawlCloud")}
 _LIVENESS = "liveness"
 
 

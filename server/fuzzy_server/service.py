@@ -12,7 +12,7 @@ from grpc import ServicerContext as Context
 
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.results import MatchBatch, QueryResult
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
 from fuzzy_server.admission import Admission, Ticket
@@ -27,6 +27,8 @@ _LARGEST_MESSAGE = 4_000_000
 _FOREVER_SECONDS = 1e8
 # A call that sends more answers than this is a long one.
 _SHORT_ANSWERS = 1
+_CRAWLS = ("Crawl", "CrawlCloud")
+_QUERY_FIELDS = ("phrase", "word", "term", "queries")
 
 
 class FuzzyGridService:
@@ -60,6 +62,14 @@ class FuzzyGridService:
             self._admission.prolong(ticket)
             return to_message(self._coordinator.explain(from_message(request), deadline))
 
+    def MakeCloud(self, request: Any, context: Context) -> Iterator[Any]:
+        if request.starts:  # a token that may only read gets this far
+            abort(context, InvalidInputError("a cloud from the web needs CrawlCloud"))
+        return self._stream("MakeCloud", self._coordinator.cloud, request, context)
+
+    def CrawlCloud(self, request: Any, context: Context) -> Iterator[Any]:
+        return self._stream("CrawlCloud", self._coordinator.cloud, request, context)
+
     def Add(self, requests: Any, context: Context) -> Iterator[Any]:
         return self._stream("Add", self._coordinator.add, requests, context)
 
@@ -83,14 +93,18 @@ class FuzzyGridService:
         """`request` is a message or a stream of them."""
         with self._call(method, request, context) as (deadline, ticket):
             single = isinstance(request, Message)
-            plain = from_message(request) if single else map(from_message, request)
-            if not single:
+            plain = (
+                from_message(request)
+                if single
+                else map(from_message, ticket.watching(request, sending=False))
+            )
+            if not single or method in _CRAWLS:  # so that none is refused after it has begun
                 self._admission.prolong(ticket)
             with contextlib.closing(command(plain, deadline)) as answers:
                 for number, answer in enumerate(answers):
                     if number >= _SHORT_ANSWERS and method != "Remove":  # which is done by now
                         self._admission.prolong(ticket)
-                    yield from _messages(answer)
+                    yield from ticket.watching(_messages(answer), sending=True)
 
     @contextlib.contextmanager
     def _call(
@@ -115,7 +129,8 @@ class FuzzyGridService:
             log.exception("a call failed")
             abort(context, FuzzyError("the server failed; its log has the cause"))
         finally:
-            query = getattr(request, "phrase", None) if self._log_queries else None
+            texts = (getattr(request, name, None) for name in _QUERY_FIELDS * self._log_queries)
+            query = next((str(text)[:2_000] for text in texts if text), None)
             record_call(method, status, time.perf_counter() - start, query)
 
 

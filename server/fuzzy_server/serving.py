@@ -68,6 +68,7 @@ def serve(settings: Settings) -> NoReturn:
                 time.sleep(_HEALTH_SECONDS)
         _log_summary(coordinator, store)
         listener.set_ready(True)
+        stack.callback(listener.set_ready, False)  # first of all, on the way out
         _handle_stop_signals(listener)
         print(f"ready on {listener.address}", flush=True)
         while True:
@@ -138,8 +139,8 @@ def _handle_stop_signals(listener: Listener | None = None) -> None:
     def stop(received: int, _frame: object) -> None:
         for number in _STOP_SIGNALS:  # a second signal must not cut the clean-up short
             signal.signal(number, signal.SIG_IGN)
-        if listener and received == signal.SIGTERM:  # someone at a terminal would not wait so long
-            listener.drain_seconds = _DRAIN_SECONDS
+        if listener:  # someone at a terminal would not wait as long as an orchestrator
+            listener.drain_seconds = _DRAIN_SECONDS if received == signal.SIGTERM else 2.0
         raise KeyboardInterrupt
 
     for number in _STOP_SIGNALS:

@@ -403,3 +403,85 @@ class CrawlUpdate(_message.Message):
     total: int
     changes: _containers.RepeatedCompositeFieldContainer[Change]
     def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ...) -> None: ...
+
+class CloudRequest(_message.Message):
+    __slots__ = ("term", "starts", "strategy", "words", "limit", "branching", "depth", "width", "rate", "rules", "categories", "source")
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    STRATEGY_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    BRANCHING_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    WIDTH_FIELD_NUMBER: _ClassVar[int]
+    RATE_FIELD_NUMBER: _ClassVar[int]
+    RULES_FIELD_NUMBER: _ClassVar[int]
+    CATEGORIES_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    term: str
+    starts: _containers.RepeatedScalarFieldContainer[str]
+    strategy: str
+    words: int
+    limit: int
+    branching: int
+    depth: int
+    width: int
+    rate: float
+    rules: str
+    categories: _containers.RepeatedCompositeFieldContainer[Category]
+    source: str
+    def __init__(self, term: _Optional[str] = ..., starts: _Optional[_Iterable[str]] = ..., strategy: _Optional[str] = ..., words: _Optional[int] = ..., limit: _Optional[int] = ..., branching: _Optional[int] = ..., depth: _Optional[int] = ..., width: _Optional[int] = ..., rate: _Optional[float] = ..., rules: _Optional[str] = ..., categories: _Optional[_Iterable[_Union[Category, _Mapping]]] = ..., source: _Optional[str] = ...) -> None: ...
+
+class Category(_message.Message):
+    __slots__ = ("name", "description")
+    NAME_FIELD_NUMBER: _ClassVar[int]
+    DESCRIPTION_FIELD_NUMBER: _ClassVar[int]
+    name: str
+    description: str
+    def __init__(self, name: _Optional[str] = ..., description: _Optional[str] = ...) -> None: ...
+
+class CloudUpdate(_message.Message):
+    __slots__ = ("done", "total", "cloud")
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    CLOUD_FIELD_NUMBER: _ClassVar[int]
+    done: int
+    total: int
+    cloud: Cloud
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., cloud: _Optional[_Union[Cloud, _Mapping]] = ...) -> None: ...
+
+class Cloud(_message.Message):
+    __slots__ = ("words", "category", "confidence", "sources", "notice")
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    CATEGORY_FIELD_NUMBER: _ClassVar[int]
+    CONFIDENCE_FIELD_NUMBER: _ClassVar[int]
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    NOTICE_FIELD_NUMBER: _ClassVar[int]
+    words: _containers.RepeatedCompositeFieldContainer[WordCount]
+    category: str
+    confidence: float
+    sources: _containers.RepeatedCompositeFieldContainer[CloudSource]
+    notice: str
+    def __init__(self, words: _Optional[_Iterable[_Union[WordCount, _Mapping]]] = ..., category: _Optional[str] = ..., confidence: _Optional[float] = ..., sources: _Optional[_Iterable[_Union[CloudSource, _Mapping]]] = ..., notice: _Optional[str] = ...) -> None: ...
+
+class WordCount(_message.Message):
+    __slots__ = ("word", "count")
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    COUNT_FIELD_NUMBER: _ClassVar[int]
+    word: str
+    count: int
+    def __init__(self, word: _Optional[str] = ..., count: _Optional[int] = ...) -> None: ...
+
+class CloudSource(_message.Message):
+    __slots__ = ("source", "score", "depth", "occurrences", "problem")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    DEPTH_FIELD_NUMBER: _ClassVar[int]
+    OCCURRENCES_FIELD_NUMBER: _ClassVar[int]
+    PROBLEM_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    score: float
+    depth: int
+    occurrences: int
+    problem: str
+    def __init__(self, source: _Optional[str] = ..., score: _Optional[float] = ..., depth: _Optional[int] = ..., occurrences: _Optional[int] = ..., problem: _Optional[str] = ...) -> None: ...

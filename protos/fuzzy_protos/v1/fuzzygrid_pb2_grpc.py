@@ -77,6 +77,16 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Explanation.FromString,
                 _registered_method=True)
+        self.MakeCloud = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/MakeCloud',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudUpdate.FromString,
+                _registered_method=True)
+        self.CrawlCloud = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/CrawlCloud',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudUpdate.FromString,
+                _registered_method=True)
         self.GetStatus = channel.unary_unary(
                 '/fuzzygrid.v1.FuzzyGrid/GetStatus',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
@@ -159,6 +169,20 @@ class FuzzyGridServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def MakeCloud(self, request, context):
+        """Gives the words that are associated with a term in the corpus, and its category.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def CrawlCloud(self, request, context):
+        """The same from a focused crawl. It has the server fetch pages, so it needs write access.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def GetStatus(self, request, context):
         """Describes the corpus and its shards.
         """
@@ -225,6 +249,16 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.Explain,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Explanation.SerializeToString,
+            ),
+            'MakeCloud': grpc.unary_stream_rpc_method_handler(
+                    servicer.MakeCloud,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudUpdate.SerializeToString,
+            ),
+            'CrawlCloud': grpc.unary_stream_rpc_method_handler(
+                    servicer.CrawlCloud,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudUpdate.SerializeToString,
             ),
             'GetStatus': grpc.unary_unary_rpc_method_handler(
                     servicer.GetStatus,
@@ -444,6 +478,60 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/Explain',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.LocateRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Explanation.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def MakeCloud(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/MakeCloud',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudUpdate.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def CrawlCloud(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/CrawlCloud',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.CloudUpdate.FromString,
             options,
             channel_credentials,
             insecure,

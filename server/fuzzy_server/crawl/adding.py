@@ -3,7 +3,6 @@
 import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from dataclasses import replace
 from queue import SimpleQueue
 
 from fuzzy_protos.backend import Stream
@@ -22,11 +21,11 @@ def crawl_and_add(
     request: CrawlRequest,
     rules: Rules,
     add: Callable[[Iterable[Upload]], Iterable[Change]],
+    remove: Callable[[list[str]], Iterable[Change]],
     deadline: Deadline,
 ) -> Stream[CrawlUpdate]:
     limit = request.limit or DEFAULT_CRAWL_LIMIT
     frontier = BreadthFirst(start_address(request.url), limit, any_origin=request.any_origin)
-    rules = rules if request.rate is None else replace(rules, rate=request.rate)
     done = 0
     with closing(_in_batches(crawl(frontier, rules, deadline))) as batches:
         for visits in batches:
@@ -36,7 +35,16 @@ def crawl_and_add(
                 Change(str(url), "skipped", 0, why) for url, page, why in visits if not page
             ]
             done += len(visits)
-            yield CrawlUpdate(done, len(frontier.queued), [*add(uploads), *problems])
+            changes = list(add(uploads))
+            kept = {change.source for change in changes if change.outcome != "skipped"}
+            # Or the old copy of a page that has moved would go on matching.
+            moved = [
+                str(url)
+                for url, page, _ in visits
+                if page and page.moved and url != page.url and str(page.url) in kept
+            ]
+            changes += (change for change in remove(moved) if change.outcome == "removed")
+            yield CrawlUpdate(done, len(frontier.queued), changes + problems)
 
 
 def _in_batches(visits: Stream[Visit]) -> Stream[list[Visit]]:

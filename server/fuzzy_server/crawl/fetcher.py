@@ -6,7 +6,7 @@ import time
 from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
@@ -46,6 +46,7 @@ def _readable(media_type: str) -> bool:
 class Rules:
     rate: float = DEFAULT_RATE  # requests a second to one host; 0 is no limit
     may_connect: Callable[[str], bool] = is_public  # given an IP address
+    may_ask: Callable[[str], bool] = bool  # given a host, before it is even looked up
     wanted: Callable[[str], bool] = _readable  # given a media type
 
 
@@ -100,15 +101,19 @@ class Fetcher:
 
     async def _follow(self, url: URL, in_scope: Callable[[URL], bool] | None) -> Page:
         """`in_scope` is None for a robots.txt, which is always allowed and may redirect."""
+        moved = None
         for _ in range(_MOST_REDIRECTS + 1):
+            if not self._rules.may_ask(url.host or ""):
+                raise FetchError("its host is ruled out")
             if in_scope and not (await self._robots_for(url)).can_fetch(str(url), AGENT):
                 raise FetchError("robots.txt forbids it")
             found = await self._request(url, robots=in_scope is None)
             if isinstance(found, Page):
-                return found
-            if in_scope and not in_scope(found):
-                raise FetchError("it redirects to another site")
-            url = found
+                return replace(found, moved=bool(moved))
+            url, permanent = found
+            moved = permanent if moved is None else moved
+            if in_scope and not in_scope(url):
+                raise FetchError("it redirects out of the crawl")
         raise FetchError("too many redirects")
 
     async def _robots_for(self, url: URL) -> Protego:
@@ -131,8 +136,8 @@ class Fetcher:
         self._hosts[origin.host].delay = min(robots.crawl_delay(AGENT) or 0, _LONGEST_WAIT_SECONDS)
         return robots
 
-    async def _request(self, url: URL, *, robots: bool) -> Page | URL:
-        """The page, or where it redirects to."""
+    async def _request(self, url: URL, *, robots: bool) -> Page | tuple[URL, bool]:
+        """The page, or where it redirects to and whether for good."""
         host = self._hosts[url.host]
         for tries_left in reversed(range(_MOST_TRIES)):
             try:
@@ -142,11 +147,13 @@ class Fetcher:
                         asyncio.timeout(PAGE_SECONDS),
                         self._session.get(url, allow_redirects=False) as response,
                     ):
-                        wait = _retry_after(response)
+                        if (wait := _retry_after(response)) is not None:
+                            host.paused_until = max(host.paused_until, time.monotonic() + wait)
                         if wait is None or wait > _LONGEST_WAIT_SECONDS or not tries_left:
                             return await self._read(url, response, robots=robots)
-                        host.paused_until = max(host.paused_until, time.monotonic() + wait)
-            except (TimeoutError, aiohttp.ClientError, ValueError) as error:
+            except FetchError:
+                raise
+            except Exception as error:  # whatever one page does, the crawl goes on
                 raise FetchError(_describe(error)) from error
         raise AssertionError("the last try returns or raises")
 
@@ -154,15 +161,17 @@ class Fetcher:
         interval = max(1 / self._rules.rate if self._rules.rate else 0, host.delay)
         async with host.turn:
             while (wait := max(host.last + interval, host.paused_until) - time.monotonic()) > 0:
+                if wait > _LONGEST_WAIT_SECONDS:
+                    raise FetchError("its host has asked for a long rest", 429)
                 await asyncio.sleep(wait)
             host.last = time.monotonic()
 
     async def _read(
         self, url: URL, response: aiohttp.ClientResponse, *, robots: bool
-    ) -> Page | URL:
+    ) -> Page | tuple[URL, bool]:
         if response.status in _REDIRECTS:
             if target := resolve(url, response.headers.get("Location", "missing:")):
-                return target
+                return target, response.status in (301, 308)
             raise FetchError("it redirects to something that is not a web address")
         if response.status != 200:
             raise FetchError(f"HTTP status {response.status}", response.status)
@@ -185,7 +194,7 @@ def _retry_after(response: aiohttp.ClientResponse) -> float | None:
         return (
             float(text) if text.isdigit() else parsedate_to_datetime(text).timestamp() - time.time()
         )
-    except ValueError:
+    except (ValueError, OverflowError):
         return 1.0 if response.status == 429 else None
 
 

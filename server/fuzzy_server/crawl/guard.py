@@ -1,5 +1,6 @@
 """Which addresses the server may connect to."""
 
+import contextlib
 import ipaddress
 import socket
 from collections.abc import Callable
@@ -23,12 +24,12 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-def public_or_named(host: str) -> Callable[[str], bool]:
+def public_or_named(*hosts: str) -> Callable[[str], bool]:
     """For a crawl that runs as its user, who may name a private host but no other."""
-    try:
-        named = {info[4][0] for info in socket.getaddrinfo(host, None)}
-    except OSError:  # the fetch will say so
-        named = set()
+    named = set()
+    for host in hosts:
+        with contextlib.suppress(OSError, UnicodeError):  # the fetch will say so
+            named |= {info[4][0] for info in socket.getaddrinfo(host, None)}
     return lambda address: address in named or is_public(address)
 
 

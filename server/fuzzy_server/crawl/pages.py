@@ -1,19 +1,23 @@
 """Addresses, and what was fetched from them."""
 
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass
 from functools import cached_property
 from typing import NamedTuple
+from urllib.parse import quote
 
 from selectolax.lexbor import LexborHTMLParser
 from yarl import URL
 
 from fuzzy_engine.readers import UnreadableError
+from fuzzy_engine.readers.formats import Format, by_text
 from fuzzy_engine.readers.html import parse_page
 from fuzzy_protos.errors import InvalidInputError
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _LONGEST_URL = 4_096
+_RAW_BYTES = re.compile("[\udc80-\udcff]+")
 
 
 class Link(NamedTuple):
@@ -27,11 +31,18 @@ class Page:
     media_type: str
     charset: str
     data: bytes
+    moved: bool = False  # whether the first redirect on the way was permanent
 
     @cached_property
     def tree(self) -> LexborHTMLParser | None:
+        unlabelled = self.media_type == "application/octet-stream"
+        sniffed = unlabelled and by_text(self.data[:4_096].decode("latin-1"), "html") == Format.HTML
         try:
-            return parse_page(self.data, self.charset) if self.media_type in HTML_TYPES else None
+            return (
+                parse_page(self.data, self.charset)
+                if sniffed or self.media_type in HTML_TYPES
+                else None
+            )
         except UnreadableError:
             return None
 
@@ -49,7 +60,12 @@ class Page:
 def resolve(base: URL, reference: str) -> URL | None:
     """An http or https address with no fragment and no password, or None."""
     try:
-        url = base.join(URL(reference.strip())).with_fragment(None)
+        path, mark, query = reference.strip().partition("#")[0].partition("?")
+        # As browsers do. Bytes of a header that are not UTF-8 arrive as lone surrogates.
+        path = _RAW_BYTES.sub(lambda found: _escape(found[0]), path.replace("\\", "/"))
+        url = base.join(URL(path)) if path else base
+        if mark:  # a query's own escapes may be signed, so they stay as they are
+            url = URL(f"{url.with_query(None)}?{_escape(query)}", encoded=True)
         if url.scheme not in ("http", "https") or not url.host or len(str(url)) > _LONGEST_URL:
             return None
         # Written one way, so that one page has one address.
@@ -57,6 +73,10 @@ def resolve(base: URL, reference: str) -> URL | None:
         return url if url.raw_path != "/" else url.with_path("/", keep_query=True)
     except ValueError:
         return None
+
+
+def _escape(text: str) -> str:
+    return quote(text, "%/:?[]@!$&'()*+,;=", errors="surrogateescape")
 
 
 def start_address(text: str) -> URL:

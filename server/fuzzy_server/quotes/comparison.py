@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
 from itertools import pairwise
 
+from fuzzy_engine.english import stop_words
 from fuzzy_protos.results import Difference, DifferenceKind
 from fuzzy_server.quotes.alignment import align_whole, alike
 from fuzzy_server.quotes.differences import classify, classify_brackets, hides_negation
@@ -31,6 +32,7 @@ class Comparison:
     changes: list[Difference] = field(default_factory=list)
     gaps: list[str] = field(default_factory=list)
     exact: bool = True
+    telling: int = 0  # how many of the words that agree are not stop words
     support: float = 0.0  # the share of the quote that the source bears out
 
     @property
@@ -127,6 +129,7 @@ class Comparer:
         """Note the part's changes, and return the weight of its words that the source has."""
         source, support = self._source, 0.0
         same = [(ours, at) for ours, at in pairs if part[ours].key == source[at].key]
+        result.telling += sum(part[ours].key not in stop_words() for ours, _ in same)
         edges = [(-1, first - 1), *same, (len(part), end)]
         for (our_left, left), (our_right, right) in pairwise(edges):
             ours, theirs = part[our_left + 1 : our_right], source[left + 1 : right]
@@ -157,6 +160,7 @@ class Comparer:
         inner = 0 < index < len(self._parts)
         source_at = source[start - 1].end if index and start else result.start
         gap = self._region.text[source_at : source[end].start] if skipped else ""
+        previous = self._parts[index - 1][-1].key if index else ""
         elided = any(joint.ellipsis for joint in joints)
         inserted = [
             Token(token.key, joint.start, joint.end)
@@ -173,12 +177,12 @@ class Comparer:
             result.gaps.append(gap.strip())
         if len(skipped) > self._allowance(index):
             note("omission", [], skipped)
-        elif elided and hides_negation(gap):
+        elif elided and hides_negation(gap, previous):
             note("negation", [], skipped)
         elif not elided and (inserted or skipped):
-            note(classify_brackets(inserted, skipped), inserted, skipped)
+            note(classify_brackets(inserted, skipped, previous), inserted, skipped)
         if elided and inserted:
-            note(classify_brackets(inserted, []), inserted, [])
+            note(classify_brackets(inserted, [], previous), inserted, [])
 
     def _describe_cut_contraction(self, result: Comparison, end: int) -> None:
         """A quote that stops at "can" where the source says "can't" has dropped a negation."""

@@ -26,8 +26,10 @@ _NUMBER_WORDS = _words(
 )
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _CLAUSE_BREAK = regex.compile(r"(?i)[,;:.!?()—–]|--|\b(?:and|but|yet|while|although|though)\b")
-_STRONG_BREAK = regex.compile(r"(?i)[;:.!?]|\b(?:and|but|yet)\b")
-_OPENS_WITH_NEGATION = regex.compile(r"(?i)\s*(?:not|never|['’]t)\b")
+_PUNCTUATION = regex.compile(r"[,;:.!?()—–]|--")
+_MOVES_ON = regex.compile(
+    r"(?i)\bbut\b|(?:(?<!\b(?:mrs?|ms|dr|st|prof|\p{L}))[;.!?]\W*|\b(?:and|or|yet)\W*)$"
+)
 
 
 def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = "") -> DifferenceKind:
@@ -36,7 +38,7 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
     if len(quote) == len(source) == 1 and quote[0].stem is not None:
         stem, word = quote[0].stem, theirs[0]
         kept = word.startswith(stem) or word.endswith(stem)
-        if kept and not source[0].numeric and not _flips(ours, theirs, previous):
+        if kept and _numbers(quote) == _numbers(source) and not _flips(ours, theirs, previous):
             return "editorial"
     if _numbers(quote) != _numbers(source):
         return "number"
@@ -50,23 +52,31 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
     return "spelling" if pairwise else "wording"
 
 
-def classify_brackets(quote: Sequence[Token], source: Sequence[Token]) -> DifferenceKind:
+def classify_brackets(
+    quote: Sequence[Token], source: Sequence[Token], previous: str
+) -> DifferenceKind:
     """An editor may put words in place of the source's, but not turn its sense or its figures."""
-    if _negations([token.key for token in quote]) != _negations([token.key for token in source]):
+    if _flips([token.key for token in quote], [token.key for token in source], previous):
         return "negation"
     ours, theirs = _numbers(quote), _numbers(source)
-    return "number" if ours and theirs and ours != theirs else "editorial"
+    scaled = previous[-1:].isdigit() and _NUMBER_WORDS.intersection(ours)  # "910 [million]"
+    return "number" if ours != theirs and ((ours and theirs) or scaled) else "editorial"
 
 
-def hides_negation(gap: str) -> bool:
-    """Whether the text that an ellipsis leaves out negates the words on either side.
+def hides_negation(gap: str, previous: str) -> bool:
+    """Whether the text that an ellipsis leaves out, after the word `previous`, negates the quote.
 
-    It does if it has a negation in the clause that the quote resumes, or opens with one and never
-    leaves the sentence. One in an aside, as in "dawn, with no wind, and reached", does not count.
+    It does if it has a negation in the clause that the quote resumes; or in the one that the quote
+    breaks off, unless the source then moves on. One in an aside, as in "dawn, with no wind, and
+    reached", does not count.
     """
-    resumed = [token.key for token in tokenize(_CLAUSE_BREAK.split(gap)[-1])]
-    opens = _OPENS_WITH_NEGATION.match(gap) and not _STRONG_BREAK.search(gap)
-    return bool(opens or _negations(resumed))
+    resumed, broken_off = (
+        [token.key for token in tokenize(clause)]
+        for clause in (_CLAUSE_BREAK.split(gap)[-1], _PUNCTUATION.split(gap)[0])
+    )
+    return bool(
+        _negations(resumed) or (_negations(broken_off, previous) and not _MOVES_ON.search(gap))
+    )
 
 
 def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:

@@ -17,10 +17,20 @@ _MARKUP = regex.compile(
 # After a closing quotation mark, anything in brackets or after a dash. Without one, only what
 # names an author and a year or page, since "(410)" may be part of the quote.
 _CITATION = regex.compile(
-    r"""(?<=^\s*["“‘'«„].*["”’'»“])[\s.,;]*
-        (?:\([^()]*\)|\[[^\[\]]*\]|(?:--?|[—–])\s*\p{Lu}[^"“”]{0,150})[\s.,;]*$
-      |\s\((?:(?:see\s|cf\.\s)?(?:\p{Ll}{2,3}\s)?\p{Lu}[^()]*[\s,]\d[^()]*|pp?\.\s?\d[^()]*
-           |(?i:ibid|emphasis|italics)[^()]*)\)[\s.,;]*$""",
+    r"""(?(DEFINE)
+        (?<enclosed>\((?:[^()]|(?&enclosed))*+\)|\[[^\[\]]*+\]|【[^】]*+】|（[^）]*+）)
+        (?<names>\p{Lu}[\p{L}'’-]*+\.?(?:,?\s(?:\p{Lu}[\p{L}'’-]*+\.?|&|and|et\sal\.?|de|van|von))*+)
+        (?<pages>(?:pp?\.\s?)?\d[\d.:–-]*+[a-z]?)
+        (?<reference>
+            \((?:(?:see|cf\.)\s)?(?:(?&names),?\s|(?=pp?\.))(?&pages)(?:[,:]\s?(?&pages))*+\)
+            |\((?i:ibid|emphasis|italics)[^()]*+\)|【[^】]*+】|（[^）]*[，,]\s?\d{4}）
+            |\(?\[[^\[\]]*+\]\(https?:[^()]*+\)\)?|\[\d+\])
+        )
+        (?:(?<=^\s*["“‘'«„「].*["”’'»“」])
+            (?:[\s.,;]*+(?:(?&enclosed)|(?:--?|[—–])\s*\p{Lu}[^"“”]{0,150}+))++
+          |(?:\s*+(?&reference))++
+          |(?<=[.!?])\s++(?:--|[—–])\s*(?&names)
+        )[\s.,;。]*+$""",
     regex.VERBOSE | regex.DOTALL,
 )
 

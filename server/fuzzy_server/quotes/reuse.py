@@ -109,8 +109,8 @@ def _local_alignments(
     if score >= SAME * least:
         (start, source_start), (last, source_last) = pairs[0], pairs[-1]
         yield ours[start : last + 1], theirs[source_start : source_last + 1]
-        yield from _local_alignments(ours[:start], theirs[:source_start], least)
-        yield from _local_alignments(ours[last + 1 :], theirs[source_last + 1 :], least)
+        yield from _local_alignments(ours[:start], theirs, least)
+        yield from _local_alignments(ours[last + 1 :], theirs, least)
 
 
 def _copies_of_itself(fanout: Fanout, name: str, words: list[str]) -> list[str]:
@@ -147,10 +147,7 @@ def _join(passages: list[_Shared]) -> list[_Shared]:
             joined += [each for each in growing if each.end < passage.start]
             growing = [each for each in growing if each.end >= passage.start]
             for index, each in enumerate(growing):
-                if (
-                    each.source_start <= passage.source_end
-                    and passage.source_start <= each.source_end
-                ):
+                if _continues(each, passage):
                     growing[index] = each._replace(
                         end=max(each.end, passage.end),
                         source_start=min(each.source_start, passage.source_start),
@@ -161,6 +158,14 @@ def _join(passages: list[_Shared]) -> list[_Shared]:
                 growing.append(passage)
         joined += growing
     return sorted(joined, key=lambda each: (each.start, each))
+
+
+def _continues(earlier: _Shared, later: _Shared) -> bool:
+    """Whether they touch in the source too, and have not been repeated or swapped."""
+    touch = earlier.source_start <= later.source_end and later.source_start <= earlier.source_end
+    return touch and (
+        later.start < earlier.end - _DRIFT or later.source_start > earlier.source_start
+    )
 
 
 def _report(

@@ -17,20 +17,22 @@ _STANDARD = ANALYZERS["standard"]
 _NUMBER = regex.compile(
     r"""
     (?:[<>≤≥≈~≠]=?)?
-    (?:(?<![\w\p{Pd}%)\]])[-+–±]|−)?            # a sign, but not a hyphen or a dash
+    (?:(?<![\w\p{Pd}%)\]](?<![\p{Han}\p{Hiragana}\p{Katakana}]))[-+–‒±－＋]|−)?  # not a hyphen
     (?:\p{Sc}[-−]?)?
     (?:(?<![\w.)\]"'”’])\.)?
-    \d+(?:[-–−‑.,:/⁄'’^×*+=<>]\d+)*[¼-¾⅐-⅞]?
-    (?:[%‰°]|\p{Sc}(?!\d)|\+(?!\w))?
+    \d+(?:[-–‒−‑.,:/⁄'’^×*+=<>．]\d+)*[¼-¾⅐-⅞]?[⁺⁻⁰¹²³⁴-⁹]*
+    (?:[%％‰°]|\p{Sc}(?!\d)|\+(?!\w))?
     # A mark that a space parts from its number is a token by itself, and so is a fraction.
     |(?:[<>≤≥≈~≠]=?|[\p{Sc}±−])(?=\s+[-−\p{Sc}]?\d)
     |(?<=\d\s+)[%‰°\p{Sc}](?![-−]?\d)
     |[¼-¾⅐-⅞]
+    |(?<=\b(?:[cmk]?m|s|ft)|/\p{L}{1,3})⁻?[¹²³]  # a unit's power, but not a footnote's mark
     """,
     regex.VERBOSE,
 )
-_DIGITS = regex.compile(r"[\d¼-¾⅐-⅞]")
-_MARK_VARIANTS = str.maketrans("–−‑’", "---'")
+_DIGITS = regex.compile(r"[\d¼-¾⅐-⅞¹²³]")
+_POWER = regex.compile("[⁺⁻⁰¹²³⁴-⁹]+")
+_MARK_VARIANTS = str.maketrans("–‒−‑’", "----'")
 _LINE_END_HYPHEN = regex.compile(r"[-‐\u00ad¬][ \t]*[\r\n\f]\s*")
 _POSSIBLE_BREAK = regex.compile(rf"\d|{_LINE_END_HYPHEN.pattern}")
 _FIGURE = regex.compile(r"[\d\p{S}%‰]")
@@ -91,4 +93,8 @@ def _is_broken(text: str, first: Token, second: Token) -> bool:
 
 
 def _number_key(text: str) -> str:
-    return unicodedata.normalize("NFKD", text).casefold().translate(_MARK_VARIANTS)
+    return (
+        unicodedata.normalize("NFKD", _POWER.sub(r"^\g<0>", text))
+        .casefold()
+        .translate(_MARK_VARIANTS)
+    )

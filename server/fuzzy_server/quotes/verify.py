@@ -5,6 +5,7 @@ from contextlib import closing
 from typing import Literal, NamedTuple
 
 from fuzzy_engine.analyzers import Analyzer
+from fuzzy_engine.globs import exact_glob
 from fuzzy_engine.requests import Hit, Search
 from fuzzy_protos import queries
 from fuzzy_protos.errors import InvalidInputError
@@ -18,6 +19,8 @@ from fuzzy_server.searching import phrase_words
 
 # Fewer words than this turn up by chance in any large corpus.
 WEAK_WORDS = 6
+# So does an altered quote that agrees in fewer than this, stop words aside.
+WEAK_TELLING_WORDS = 3
 # Once this many places have been compared and one was verbatim, the rest are only counted.
 _MOST_COMPARED = 500
 # Enough to see a sign before a quote's first word, or a number that goes on after its last.
@@ -64,6 +67,7 @@ def verify_quote(fanout: Fanout, analyzer: Analyzer, check: queries.QuoteCheck) 
         changes=found.changes,
         gaps=found.gaps,
         exact=found.exact,
+        weak=answer.weak or (not found.verbatim and found.telling < WEAK_TELLING_WORDS),
         occurrences=finding.occurrences,
     )
 
@@ -73,8 +77,12 @@ def _attribute(
 ) -> tuple[_Finding | None, Literal["", "claimed", "elsewhere", "unknown_source"]]:
     if not claimed.strip():
         return quote.find(fanout), ""
-    there = fanout.within(claimed.strip())
-    if not there.count()[0]:
+    # The very name first; then the end of a source's path, or a glob; then the end of this path.
+    parts = claimed.strip().split("/")[-32:]
+    endings = (exact_glob("/".join(parts[first:])) for first in range(1, len(parts)) if parts[-1])
+    scopes = map(fanout.within, [exact_glob(claimed.strip()), claimed.strip(), *endings])
+    there = next((scope for scope in scopes if scope.count()[0]), None)
+    if there is None:
         return quote.find(fanout), "unknown_source"
     local = quote.find(there)
     if local and local.occurrences:

@@ -2,8 +2,10 @@
 
 import ipaddress
 import logging
+import re
 import secrets
 import socket
+import time
 from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
@@ -15,7 +17,8 @@ from werkzeug.exceptions import HTTPException
 from fuzzy_protos import errors
 from fuzzy_protos.terminal import counted, printable
 from fuzzy_server.access import AccessScope, require
-from fuzzy_server.web import corpus, people, search
+from fuzzy_server.observing import record_call
+from fuzzy_server.web import corpus, explore, people, search
 from fuzzy_server.web.site import (
     Site,
     account,
@@ -32,8 +35,10 @@ log = logging.getLogger(__name__)
 LARGEST_FORM = 4 << 20
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
-    "form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
+    "font-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
+# A line end in mid-sentence.
+_WRAP = re.compile(r"(?<=[\w,;])\r?\n(?=\w)|(?<=\S)\r?\n(?=[a-z])")
 _PUBLIC = {"static", "people.sign_in", "people.sign_up"}
 
 
@@ -53,15 +58,29 @@ def create_app(parts: Site) -> Flask:
     app.jinja_env.globals.update(
         site=parts, link=link, account=account, scope=scope, is_private=is_private
     )
-    app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment)
+    app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment, wraps=_WRAP.split)
+    app.before_request(_start_clock)
+    app.after_request(_record)
     app.before_request(_check_host)
     app.before_request(_identify)
     CSRFProtect(app)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _show_error)
-    for module in (search, corpus, people):
+    for module in (search, explore, corpus, people):
         app.register_blueprint(module.pages)
     return app
+
+
+def _start_clock() -> None:
+    g.began = time.perf_counter()
+
+
+def _record(response: Response) -> Response:
+    """By page, never by address: that holds the query."""
+    if request.endpoint != "static":
+        page = f"web {request.method} {request.endpoint}" if request.endpoint else "web"
+        record_call(page, str(response.status_code), time.perf_counter() - g.began)
+    return response
 
 
 def _check_host() -> None:
@@ -103,7 +122,7 @@ def _add_headers(response: Response) -> Response:
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
-    if request.endpoint != "static":
+    if request.endpoint not in ("static", "explore.font"):
         response.headers["Cache-Control"] = "no-store"
     return response
 

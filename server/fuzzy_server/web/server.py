@@ -1,6 +1,8 @@
 """Serves the web page on a port, with Cheroot."""
 
 import logging
+import socket
+import ssl
 import threading
 from dataclasses import replace
 from pathlib import Path
@@ -23,6 +25,13 @@ class _QuietServer(wsgi.Server):
         log.log(logging.ERROR if traceback else logging.DEBUG, "web: %s", msg, exc_info=traceback)
 
 
+class _Tls(BuiltinSSLAdapter):
+    def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
+        """Leaves the handshake to a worker: here, one silent caller would stop all."""
+        wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
+        return wrapped, {"wsgi.url_scheme": "https", "HTTPS": "on"}
+
+
 class WebServer:
     def __init__(self, site: Site, ip: str, certificate: tuple[Path, Path] | None = None) -> None:
         self._server = _QuietServer(
@@ -35,7 +44,7 @@ class WebServer:
         self._server.max_request_header_size = 64 << 10
         self._server.max_request_body_size = 2 * LARGEST_FORM  # Flask refuses first, with a page
         if certificate:
-            self._server.ssl_adapter = BuiltinSSLAdapter(*map(str, certificate))
+            self._server.ssl_adapter = _Tls(*map(str, certificate))
         try:
             self._server.prepare()
         except OSError as error:

@@ -1,0 +1,61 @@
+"""Draws a word cloud. The same words always give the same picture."""
+
+from collections.abc import Sequence
+from importlib.metadata import distribution
+from pathlib import Path
+from typing import Any
+from xml.etree import ElementTree
+
+from fuzzy_protos.results import WordCount
+
+WIDTH, HEIGHT = 1_000, 560
+ENDINGS = (".png", ".svg")
+_INKS = ("#2b5d8c", "#1e2429", "#b3541e", "#2f7a56")
+
+
+def font_path() -> str:
+    """DejaVu Sans, which the library's own dependency ships, has Greek and Cyrillic too."""
+    return str(
+        distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
+    )
+
+
+def save(words: Sequence[WordCount], path: Path) -> None:
+    if path.suffix.lower() == ".svg":
+        # An embedded font would carry the time of day. The fallback is narrower, so it fits too.
+        drawn = _arrange(words).to_svg().replace("'DejaVu Sans'", "'DejaVu Sans',sans-serif", 1)
+        path.write_text(drawn, encoding="utf-8")
+    else:
+        _arrange(words, scale=2).to_image().save(path, "PNG")
+
+
+def layout(words: Sequence[WordCount]) -> list[tuple[str, int, str, str]]:
+    """For a page that draws the SVG itself: each word, its count, font size and transform."""
+    counts, drawn = dict(words), ElementTree.fromstring(_arrange(words).to_svg())
+    return [
+        (node.text, counts[node.text], node.attrib["font-size"], node.attrib["transform"])
+        for node in drawn.iterfind("{*}text")
+        if node.text
+    ]
+
+
+def _arrange(words: Sequence[WordCount], scale: int = 1) -> Any:
+    from wordcloud import WordCloud
+
+    inks = {word: _INKS[place % len(_INKS)] for place, (word, _) in enumerate(words)}
+    cloud = WordCloud(
+        font_path(),
+        WIDTH,
+        HEIGHT,
+        margin=18,
+        prefer_horizontal=1,
+        scale=scale,
+        color_func=lambda word, **_: inks[word],
+        max_words=len(words),
+        random_state=1,
+        background_color="white",
+        # Fewer words can be larger and still all fit.
+        max_font_size=min(int(950 / len(words) ** 0.5), 130),
+        relative_scaling=0.6,
+    )
+    return cloud.generate_from_frequencies(dict(words))
