@@ -7,6 +7,9 @@ import random
 import signal
 import tempfile
 from pathlib import Path
+from typing import Any
+
+import psutil
 
 from benchmarks.corpus import Corpus
 from benchmarks.peers import PEERS
@@ -20,6 +23,16 @@ def positive(text: str) -> int:
     if (number := int(text)) < 1:
         raise argparse.ArgumentTypeError("must be at least 1")
     return number
+
+
+def _report_steal(before: Any, after: Any) -> None:
+    """A virtual machine's host can take a core away, which hurts the tools that use several."""
+    stolen = getattr(after, "steal", 0) - getattr(before, "steal", 0)
+    worked = after.user + after.system - before.user - before.system
+    if stolen > 0.05 * worked:
+        print(
+            f"\nThe host withheld {stolen / (stolen + worked):.0%} of the CPU time that was asked for."
+        )
 
 
 def main() -> None:
@@ -60,8 +73,10 @@ def main() -> None:
             corpus, phrases, sample, Path(scratch), options.seed, outsider, options.beir
         )
         for name in options.only:
+            before = psutil.cpu_times()
             for table in SUITES[name](workload):
                 print(f"\n{table}", flush=True)
+            _report_steal(before, psutil.cpu_times())
 
 
 if __name__ == "__main__":

@@ -39,7 +39,7 @@ def misquote(rng, documents, length, analyzer):
     analyzer=st.sampled_from(ANALYZER_NAMES),
     alphabet=st.sampled_from(ALPHABETS),
     sizes=st.lists(st.sampled_from([0, 1, 2, 7, 8, 9, 63, 65, 511, 513]), min_size=1, max_size=5),
-    length=st.sampled_from([1, 2, 3, 4, 5, 8, 9, 10, 17, 18, 30, 41, 50, 90]),
+    length=st.sampled_from([1, 2, 3, 4, 5, 8, 9, 10, 17, 18, 30, 41, 50, 90, 130, 200]),
     segments=st.integers(1, 3),
 )
 def test_search_equals_the_reference(seed, analyzer, alphabet, sizes, length, segments):

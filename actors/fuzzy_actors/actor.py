@@ -8,7 +8,7 @@ import ray
 
 from fuzzy_actors import channel
 from fuzzy_engine.jobs import outcome_of
-from fuzzy_engine.machine import allow_open_files, release_build_memory
+from fuzzy_engine.machine import allow_open_files, release_build_memory, settle_garbage_collector
 from fuzzy_engine.requests import Request
 
 
@@ -25,6 +25,7 @@ class ShardActor:
     def start(self) -> tuple[channel.Endpoint, int]:
         """Begin answering requests. Returns where, and the process id."""
         release_build_memory()
+        settle_garbage_collector()
         endpoint = channel.listen(ray.util.get_node_ip_address(), self._answer)
         return endpoint, os.getpid()
 

@@ -42,7 +42,7 @@ class Analyzer:
     def words(self, text: str) -> list[str]:
         """The cleaned words of `text`."""
         if text.isascii():
-            return self._word.findall(text.lower())
+            return text.translate(self._ascii_cleaning).split()
         return [self.clean(text[start:end]) for start, end in self.spans(text)]
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
@@ -62,6 +62,11 @@ class Analyzer:
     def role(self, character: str) -> Role:
         found = self._role.match(character)
         return Role[found.lastgroup] if found and found.lastgroup else Role.SEPARATOR
+
+    @cached_property
+    def _ascii_cleaning(self) -> str:
+        """By code: a letter in lower case, and a space for anything else."""
+        return "".join(each.lower() if self.role(each) else " " for each in map(chr, range(128)))
 
     @cached_property
     def _word(self) -> regex.Pattern[str]:

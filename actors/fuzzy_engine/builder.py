@@ -11,13 +11,15 @@ from typing import Any
 import numpy as np
 import zstandard
 
-from fuzzy_engine import match_kernels, text_kernels, tokenizer
+from fuzzy_engine import signature_kernels, text_kernels, tokenizer
 from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers, view_bytes
 from fuzzy_engine.documents import Document
+from fuzzy_engine.intrinsics import LANES
 from fuzzy_engine.posting_kernels import build_postings
 from fuzzy_engine.requests import SegmentPlace
 from fuzzy_engine.segment import MOST_DOCUMENTS, TEXT_BLOCK, Segment
+from fuzzy_engine.signature_kernels import ROWS
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
 
@@ -53,9 +55,12 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     spelling_starts = tokenizer.spelling_starts(spellings)
     wide_ids, bigram_keys = text_kernels.number_bigrams(spellings)
     bigram_ids = wide_ids.astype(np.uint16) if len(bigram_keys) <= 1 << 16 else wide_ids
-    counts = match_kernels.count_bigrams(word_ids, bigram_ids, spelling_starts, len(bigram_keys))
-    bigram_rows = _balance_rows(counts)
-    masks = match_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows)
+    counts = signature_kernels.count_bigrams(
+        word_ids, bigram_ids, spelling_starts, len(bigram_keys)
+    )
+    commonest = np.argsort(-counts[1:], kind="stable") + 1
+    bigram_rows = _balance_rows(counts, commonest)
+    masks = signature_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows, LANES)
     postings, posting_starts = build_postings(word_ids, document_starts, len(spelling_starts) - 1)
     if title_lengths.any():
         title_starts = np.append(0, title_lengths.cumsum())
@@ -71,7 +76,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         bigram_ids=bigram_ids,
         bigram_keys=bigram_keys,
         bigram_rows=bigram_rows,
-        signatures=match_kernels.build_signatures(word_ids, masks),
+        wide_rows=_wide_rows(commonest),
+        signatures=signature_kernels.build_signatures(word_ids, masks),
         document_starts=document_starts,
         document_positions=_positions(text, document_offsets),
         postings=postings,
@@ -95,14 +101,21 @@ def _positions(text: Bytes, offsets: Integers) -> Integers:
     return text_kernels.count_positions(text, np.zeros_like(offsets), offsets)
 
 
-def _balance_rows(bigram_counts: Integers) -> Bytes:
+def _balance_rows(bigram_counts: Integers, commonest: Integers) -> Integers:
     """Give each bigram, commonest first, to the row that is least used so far."""
-    rows = np.zeros(len(bigram_counts), np.uint8)
-    loads = [(0, row) for row in range(match_kernels.ROWS)]
-    for bigram in np.argsort(-bigram_counts[1:], kind="stable") + 1:
+    rows = np.zeros(len(bigram_counts), np.int64)
+    loads = [(0, row) for row in range(ROWS)]
+    for bigram in commonest:
         load, row = loads[0]
         rows[bigram] = row
         heapq.heapreplace(loads, (load + int(bigram_counts[bigram]), row))
+    return rows
+
+
+def _wide_rows(commonest: Integers) -> Integers:
+    """The commonest bigrams get a row each, and the others share as many again."""
+    rows, ranks = np.zeros(len(commonest) + 1, np.int64), np.arange(len(commonest))
+    rows[commonest] = ranks % ROWS + ROWS * (ranks >= ROWS)
     return rows
 
 

@@ -31,14 +31,15 @@ if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
 LANES = 4
 _I32, _I64 = ir.IntType(32), ir.IntType(64)
 _VECTOR = ir.VectorType(_I64, LANES)
-_REVISION = zlib.crc32(Path(__file__).read_bytes())
+_SOURCES = [Path(__file__), *sorted(Path(__file__).parent.glob("*_kernels.py"))]
+_REVISION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
     """Compile `function` on first use, cache the result on disk, and run it without the GIL."""
-    # Numba's cache watches only the kernel's own file; this ties it to the present one too.
+    # Numba's cache watches only the kernel's own file; this ties it to the others too.
     function.__qualname__ += f"_{_REVISION:08x}"
     try:
         return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
@@ -71,17 +72,23 @@ def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
     return intrinsic(lambda _context, left, right: typed(left, right))
 
 
-def _memory_operation(result: Any, pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
-    """An intrinsic from `emit(builder, pointer)`, for `extent` items of a flat array."""
+def _at_item(pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
+    """Code from `emit(builder, pointer, *rest)`, for `extent` items of a flat array."""
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array = context.make_array(signature.args[0])(context, builder, values[0])
         if context.enable_boundscheck and extent:
             for index in (values[1], builder.add(values[1], _I64(extent - 1))):
                 cgutils.do_boundscheck(context, builder, index, array.nitems)
-        item = builder.gep(array.data, [values[1]])
-        return emit(builder, builder.bitcast(item, pointee.as_pointer()))
+        item = builder.bitcast(builder.gep(array.data, [values[1]]), pointee.as_pointer())
+        result = emit(builder, item, *values[2:])
+        return context.get_dummy_value() if signature.return_type == types.void else result
 
+    return generate
+
+
+def _memory_operation(result: Any, pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
+    generate = _at_item(pointee, extent, emit)
     return intrinsic(lambda _context, array, _index: (result(array, types.int64), generate))
 
 
@@ -145,3 +152,10 @@ load_bits = _memory_operation(_BITS, _VECTOR, LANES, _load)
 load_eight = _memory_operation(types.int64, _I64, 8, _load)
 # prefetch(array, i): a hint that item i will be read. It may lie outside the array.
 prefetch = _memory_operation(types.boolean, ir.IntType(8), 0, _prefetch)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_bits(_context: Any, array: Any, _index: Any, _bits: Any) -> Any:
+    """store_bits(array, i, bits): the reverse of `load_bits`."""
+    generate = _at_item(_VECTOR, LANES, lambda builder, at, bits: builder.store(bits, at, align=1))
+    return types.void(array, types.int64, _BITS), generate

@@ -65,6 +65,7 @@ class BuildPack:
     size: int
     files: tuple[InputFile, ...] = ()
     reused: tuple[Reuse, ...] = ()
+    segment_size: int = 24 << 20  # in characters; bounds the memory that a build needs
 
     def __call__(self) -> str:
         from fuzzy_engine.pack_builder import build_pack

@@ -27,14 +27,15 @@ class Statistics(NamedTuple):
 
 
 class Scored(NamedTuple):
-    """Hits for some queries. `documents` are indexes into `sources` and `details`."""
+    """Hits for some queries. `documents` are indexes into the last three."""
 
     queries: Integers
     documents: Integers
     scores: Floats
     first_words: Integers
     sources: list[str]
-    details: list[tuple[str | None, str, str]]
+    ids: list[str]
+    titles: list[str]
 
 
 @dataclass(frozen=True)
@@ -102,10 +103,17 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
         np.concatenate([none, *(getattr(part, name) for part in parts)])
         for name in ("queries", "scores", "first_words")
     )
-    sources = list(chain.from_iterable(part.sources for part in parts))
-    details = list(chain.from_iterable(part.details for part in parts))
+    tables = [
+        list(chain.from_iterable(getattr(part, name) for part in parts))
+        for name in ("sources", "ids", "titles")
+    ]
+    sources = tables[0]
 
-    order = np.lexsort((firsts, -scores, queries))
+    order = np.lexsort((firsts, -scores)) if firsts.any() else (-scores).argsort()
+    # A narrow key gets a radix sort.
+    order = order[
+        queries[order].astype(np.min_scalar_type(queries.max(initial=0))).argsort(kind="stable")
+    ]
     same = np.logical_and.reduce(
         [key[order[1:]] == key[order[:-1]] for key in (queries, scores, firsts)]
     )
@@ -116,10 +124,16 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
         order[tied] = [
             hit for _, _, hit in sorted(zip(runs, names, order[tied].tolist(), strict=True))
         ]
-    ranked = queries[order]
-    order = order[np.arange(len(order)) - ranked.searchsorted(ranked) < top]
+    counts = np.bincount(queries)
+    order = order[np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts) < top]
 
-    used, documents = np.unique(documents[order], return_inverse=True)
-    kept = used.tolist()
-    tables = list(map(sources.__getitem__, kept)), list(map(details.__getitem__, kept))
-    return Scored(queries[order], documents, scores[order].astype(float), firsts[order], *tables)
+    used, documents = renumber(documents[order], len(sources))
+    kept = (list(map(table.__getitem__, used)) for table in tables)
+    return Scored(queries[order], documents, scores[order].astype(float), firsts[order], *kept)
+
+
+def renumber(documents: Integers, count: int) -> tuple[list[int], Integers]:
+    """Which of `count` documents occur, and each one's place among those."""
+    occurs = np.zeros(count, np.bool_)
+    occurs[documents] = True
+    return occurs.nonzero()[0].tolist(), occurs.cumsum()[documents] - 1

@@ -14,6 +14,7 @@ from fuzzy_engine.keyword_requests import (
     Statistics,
     Terms,
     merge_scored,
+    renumber,
 )
 from fuzzy_engine.segment import Segment
 from fuzzy_engine.selection import Selection
@@ -52,7 +53,8 @@ def score(selections: Sequence[Selection], request: Score) -> Scored:
             np.zeros(len(segment.vocabulary) * request.by_first_word, np.uint8),
         )
         parts.append((segment, rows, scores))
-    return merge_scored([_name(*part, floors) for part in parts], request.top)
+    named = [_name(*part, floors) for part in parts]
+    return named[0] if len(named) == 1 else merge_scored(named, request.top)
 
 
 def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str, tuple[int, int]]:
@@ -78,10 +80,11 @@ def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str,
 def _name(segment: Segment, rows: Integers, scores: Floats, floors: Floats) -> Scored:
     kept = scores >= floors[rows[:, 0]]  # later segments may have raised them
     queries, documents, firsts = rows[kept].T
-    used, documents = np.unique(documents, return_inverse=True)
-    sources = list(map(segment.sources.__getitem__, used.tolist()))
-    details = list(map(segment.details.__getitem__, used.tolist()))
-    return Scored(queries, documents, scores[kept], firsts, sources, details)
+    used, documents = renumber(documents, len(segment.sources))
+    sources = list(map(segment.sources.__getitem__, used))
+    details = list(map(segment.details.__getitem__, used))
+    ids, titles = [each[0] or "" for each in details], [each[1] for each in details]
+    return Scored(queries.copy(), documents, scores[kept], firsts.copy(), sources, ids, titles)
 
 
 def _lists(segment: Segment, terms: Terms) -> tuple[Integers, Integers]:

@@ -2,6 +2,7 @@
 
 import contextlib
 import ctypes
+import gc
 import os
 import resource
 import sys
@@ -27,3 +28,9 @@ def release_build_memory() -> None:
                 member.cache_clear()
     with contextlib.suppress(AttributeError):
         ctypes.CDLL(None).malloc_trim(0)
+
+
+def settle_garbage_collector() -> None:
+    """Call once loaded. Otherwise each large answer has it walk every library's objects again."""
+    gc.freeze()
+    gc.set_threshold(50_000, 10, 10)

@@ -17,9 +17,6 @@ from fuzzy_engine.stored import read_stored
 from fuzzy_engine.stored_text import read_documents
 from fuzzy_protos.results import Skipped
 
-# Bounds the memory of a build whose inputs unpack to far more than their size.
-SEGMENT_CHARACTERS = 24 << 20
-
 
 def build_pack(job: BuildPack) -> None:
     contents = packs.Contents()
@@ -35,7 +32,7 @@ def build_pack(job: BuildPack) -> None:
     try:
         with draft.open("xb") as file:
             draft.chmod(0o600)
-            for group in _group(documents()):
+            for group in _group(documents(), job.segment_size):
                 contents.characters += sum(len(document.text) for document in group)
                 segment = build_segment(group, ANALYZERS[job.analyzer])
                 contents.segments.append(packs.write_segment(file, segment.serialize()))
@@ -77,13 +74,13 @@ def _carry_over(reuse: Reuse, contents: packs.Contents) -> Iterator[Document]:
         yield from read_documents(Selection(segment, reuse.stale))
 
 
-def _group(documents: Iterable[Document]) -> Iterator[list[Document]]:
+def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document]]:
     group: list[Document] = []
     size = 0
     for document in documents:
         group.append(document)
         size += len(document.text) + len(document.source)
-        if size >= SEGMENT_CHARACTERS or len(group) == MOST_DOCUMENTS:
+        if size >= target or len(group) == MOST_DOCUMENTS:
             yield group
             group, size = [], 0
     if group:

@@ -13,6 +13,10 @@ from fuzzy_engine.intrinsics import inlined, kernel
 
 COUNT_BITS = 16
 _FULL = (1 << COUNT_BITS) - 1
+# A term is common if one document in this many holds it. Only so many get a table.
+_COMMON, _MOST_COMMON = 10, 96
+# Keeps a bound above the sum that it bounds, however each is rounded.
+_SAFETY = 1 + 1e-9
 
 
 @kernel
@@ -103,17 +107,27 @@ def best_documents(
     Equal scores go by the first matching word if `marks` has a zero for each word id, and then
     by document.
     """
-    for at in range(len(counts) if len(norms) else 0):
-        counts[at] /= counts[at] + norms[documents[at]]
     size = len(document_starts) - 1
+    peaks, slots, dense = _prepare_terms(documents, counts, starts, norms, size)
     scores, touched = np.zeros(size, np.float64), np.empty(size + 1, np.uint32)
     rows = np.empty(((len(query_starts) - 1) * min(top, size), 3), np.int64)
     row_scores, found = np.empty(len(rows), np.float64), 0
     for query in range(len(query_starts) - 1):
         own = terms[query_starts[query] : query_starts[query + 1]]
-        reached = 0
+        own_weights = weights[query_starts[query] : query_starts[query + 1]]
+        reached, floor = 0, floors[query]
         for index, term in enumerate(own):
-            weight = weights[query_starts[query] + index]
+            weight = own_weights[index]
+            if slots[term] >= 0 and reached < starts[term + 1] - starts[term]:
+                # If the remaining terms cannot lift a new document to the floor, only those
+                # reached so far need this one's count.
+                rest = 0.0
+                for later in range(index, len(own)):
+                    rest += own_weights[later] * peaks[own[later]] * _SAFETY
+                if rest < floor or _count_above(scores, touched[:reached], rest) >= top:
+                    for document in touched[:reached]:
+                        scores[document] += weight * dense[slots[term], document]
+                    continue
             for at in range(starts[term], starts[term + 1]):
                 document = documents[np.uint64(at)]
                 touched[np.uint64(reached)] = document
@@ -121,7 +135,6 @@ def best_documents(
                 scores[document] += weight * counts[np.uint64(at)]
         _mark(marks, lists, term_starts, own, 1)
         worst_first = [(0.0, 0, 0) for _ in range(0)]
-        floor = floors[query]
         for document in touched[:reached]:
             score, scores[document] = scores[document], 0
             if score < floor:
@@ -129,9 +142,11 @@ def best_documents(
             first = 0
             while len(marks) and not marks[word_ids[document_starts[document] + first]]:
                 first += 1
-            heapq.heappush(worst_first, (score, -first, -int(np.int64(document))))
-            if len(worst_first) > top:
-                heapq.heappop(worst_first)
+            hit = score, -first, -int(np.int64(document))
+            if len(worst_first) < top:
+                heapq.heappush(worst_first, hit)
+            else:
+                heapq.heappushpop(worst_first, hit)
             if len(worst_first) == top:
                 floor = worst_first[0][0]
         _mark(marks, lists, term_starts, own, 0)
@@ -141,6 +156,36 @@ def best_documents(
             row_scores[found] = score
             found += 1
     return rows[:found], row_scores[:found]
+
+
+@kernel
+def _prepare_terms(
+    documents: Ids, counts: Floats, starts: Integers, norms: Floats, size: int
+) -> tuple[Floats, Integers, Floats]:
+    """Applies `norms`. Gives each term's highest count and, for a common one, its row in a table
+    of counts by document; -1 for the others."""
+    peaks, slots, rows = np.zeros(len(starts) - 1), np.empty(len(starts) - 1, np.int64), 0
+    for term in range(len(slots)):
+        for at in range(starts[term], starts[term + 1]):
+            if len(norms):
+                counts[at] /= counts[at] + norms[documents[at]]
+            peaks[term] = max(peaks[term], counts[at])
+        common = (starts[term + 1] - starts[term]) * _COMMON > size and rows < _MOST_COMMON
+        slots[term] = rows if common else -1
+        rows += common
+    dense = np.zeros((rows, size))
+    for term in range(len(slots)):
+        for at in range(starts[term], starts[term + 1] if slots[term] >= 0 else 0):
+            dense[slots[term], documents[at]] = counts[at]
+    return peaks, slots, dense
+
+
+@inlined
+def _count_above(scores: Floats, documents: Ids, least: float) -> int:
+    count = 0
+    for document in documents:
+        count += scores[document] > least
+    return count
 
 
 @inlined

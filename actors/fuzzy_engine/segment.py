@@ -9,9 +9,10 @@ from typing import Any
 import numpy as np
 import zstandard
 
-from fuzzy_engine import match_kernels
 from fuzzy_engine.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
+from fuzzy_engine.intrinsics import LANES
+from fuzzy_engine.signature_kernels import build_masks
 from fuzzy_engine.vocabulary import Vocabulary
 
 # Original text is compressed in blocks of this many words.
@@ -35,7 +36,8 @@ class Segment:
     spelling_starts: Integers  # by word id, and one past the last
     bigram_ids: NarrowIds  # beside `spellings`; see `text_kernels.number_bigrams`
     bigram_keys: Integers  # by bigram id
-    bigram_rows: Bytes  # by bigram id
+    bigram_rows: Integers  # by bigram id
+    wide_rows: Integers  # likewise
     signatures: Integers
     document_starts: Integers  # first word of each document, and one past the last
     document_positions: Integers  # likewise
@@ -64,7 +66,16 @@ class Segment:
     @cached_property
     def masks(self) -> Integers:
         """Not saved: they are quick to work out, and would add a tenth to the file."""
-        return match_kernels.build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows)
+        return build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows, LANES)
+
+    @cached_property
+    def wide_masks(self) -> Integers:
+        masks = build_masks(self.bigram_ids, self.spelling_starts, self.wide_rows, 2 * LANES)
+        # Each word's mask is then one cache line, not parts of two.
+        room = np.empty(len(masks) + 8, np.int64)
+        aligned = room[-room.ctypes.data // 8 % 8 :][: len(masks)]
+        aligned[:] = masks
+        return aligned
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -16,6 +16,8 @@ SLICE_WORDS = 3_000_000
 # After this long, a shard answers with what it has and says where to resume.
 PAGE_SECONDS = 0.1
 
+_NO_MASKS = np.empty(0, np.int64)
+
 
 class Windows(NamedTuple):
     """Half-open ranges of a segment's words, and their scores."""
@@ -56,6 +58,8 @@ def find_windows(
         segment.bigram_ids,
         segment.spelling_starts,
         segment.bigram_rows,
+        segment.wide_masks if _fills_signatures(length, threshold) else _NO_MASKS,
+        segment.wide_rows,
         segment.document_starts,
         selection.flags,
         np.array([known.get(key, 0) for key in phrase.keys], np.int64),
@@ -67,3 +71,8 @@ def find_windows(
         limit,
     )
     return Windows(starts, starts + length, scores), stop
+
+
+def _fills_signatures(length: int, threshold: float) -> bool:
+    """Whether so many blocks would pass their signatures that reading every word is quicker."""
+    return threshold > 0 and length >= 26 and (length > 48 or threshold < 0.3 + length / 110)

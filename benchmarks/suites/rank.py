@@ -114,9 +114,7 @@ def _fuzzygrid(records: Sequence[Record]) -> Iterator[dict[str, Ranker]]:
         ):
 
             def rank(queries: Sequence[str]) -> list[list[str]]:
-                return [
-                    [hit.id for hit in hits] for _, hits, _ in client.rank_many(queries, top=TOP)
-                ]
+                return [hits.ids for _, hits, _ in client.rank_many(queries, top=TOP)]
 
             yield {"client and server": rank}
 

@@ -6,6 +6,7 @@ A batch's cost in the client rivals the ranking itself, so rows are handled by `
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
+from functools import cached_property
 from itertools import accumulate, chain, islice, repeat
 from typing import TYPE_CHECKING, Any, NamedTuple
 
@@ -42,11 +43,59 @@ class Ranked(NamedTuple):
     page: int = 0
 
 
+class Hits(Sequence[Ranked]):
+    """One query's hits, best first. Its columns are quicker to read than its items."""
+
+    def __init__(self, query: str, ranking: Ranking, own: slice) -> None:
+        self._query, self._ranking, self._own = query, ranking, own
+
+    @property
+    def sources(self) -> list[str]:
+        return self._named(self._ranking.sources)
+
+    @property
+    def ids(self) -> list[str]:
+        return self._named(self._ranking.ids)
+
+    @property
+    def scores(self) -> Sequence[float]:
+        return self._ranking.scores[self._own]
+
+    def __len__(self) -> int:
+        return int(self._own.stop - self._own.start)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._items == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+    @cached_property
+    def _items(self) -> list[Ranked]:
+        columns: list[Any] = [
+            self.sources,
+            self.ids,
+            self._named(self._ranking.titles),
+            self.scores,
+        ]
+        if snippets := self._ranking.snippets[self._own]:
+            texts, bounds, _, _, lines, pages = zip(*snippets, strict=True)
+            spans = [list(zip(each[::2], each[1::2], strict=True)) for each in bounds]
+            columns += texts, spans, lines, pages
+        return list(map(Ranked, repeat(self._query), *columns))
+
+    def _named(self, names: Sequence[str]) -> list[str]:
+        return list(map(names.__getitem__, self._ranking.documents[self._own]))
+
+
 class RankAnswer(NamedTuple):
     """What one query of a batch found. `query` is its id; `error` is why it could not be run."""
 
     query: str
-    hits: list[Ranked]
+    hits: Hits
     error: str = ""
 
 
@@ -66,7 +115,11 @@ def rank_one(
     if any(count < 0 for ranking in rankings for count in ranking.counts):
         raise InvalidInputError(_NO_WORDS)
     return (
-        [hit for ranking in rankings for hit in _hits(ranking, repeat(words))],
+        [
+            hit
+            for ranking in rankings
+            for hit in Hits(words, ranking, slice(0, len(ranking.scores)))
+        ],
         [each for ranking in rankings for each in ranking.suggestions],
     )
 
@@ -124,21 +177,7 @@ def _answers(ranking: Ranking, ids: Sequence[str], errors: Sequence[str]) -> Ite
     if min(counts, default=0) < 0:
         errors = [error or _NO_WORDS * (n < 0) for error, n in zip(errors, counts, strict=True)]
         counts = [max(count, 0) for count in counts]
-    hits = _hits(ranking, chain.from_iterable(map(repeat, ids, counts)))
     ends = list(accumulate(counts))
-    own = map(hits.__getitem__, map(slice, [0, *ends], ends))
-    return map(tuple.__new__, repeat(RankAnswer), zip(ids, own, errors, strict=True))
-
-
-def _hits(ranking: Ranking, queries: Iterable[str]) -> list[Ranked]:
-    names = ranking.sources, ranking.ids, ranking.titles
-    columns: list[Iterable[Any]] = [map(each.__getitem__, ranking.documents) for each in names]
-    columns.append(ranking.scores)
-    if ranking.snippets:
-        texts, bounds, _, _, lines, pages = zip(*ranking.snippets, strict=True)
-        spans = [list(zip(each[::2], each[1::2], strict=True)) for each in bounds]
-        columns += texts, spans, lines, pages
-    else:
-        columns += map(repeat, Ranked._field_defaults.values())
-    # A named tuple's own constructor is a Python function, and takes several times as long.
-    return list(map(tuple.__new__, repeat(Ranked), zip(queries, *columns, strict=False)))
+    return map(
+        RankAnswer, ids, map(Hits, ids, repeat(ranking), map(slice, [0, *ends], ends)), errors
+    )

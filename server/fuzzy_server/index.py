@@ -12,6 +12,7 @@ import os
 import secrets
 import tempfile
 from collections.abc import Collection, Iterator, Mapping, Sequence
+from dataclasses import replace
 from pathlib import Path
 from typing import Any, NamedTuple
 
@@ -158,6 +159,11 @@ class Index:
                     self._new_path(), self._about["analyzer"], sum(map(_cost, group)), tuple(group)
                 )
                 for group in planning.split(missing, _cost, target)
+            ]
+            # One large file of records is cut into segments that the shards can share.
+            jobs = [
+                replace(job, segment_size=target) if job.size > 1.5 * target else job
+                for job in jobs
             ]
             jobs.sort(
                 key=lambda job: -len(job.files)

@@ -3,7 +3,7 @@
 from collections import Counter
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
-from itertools import accumulate, chain
+from itertools import accumulate, chain, filterfalse
 
 import numpy as np
 
@@ -40,15 +40,18 @@ def rank(fanout: Fanout, analyzer: Analyzer, request: RankRequest) -> Stream[Ran
 
 
 class _Batch:
-    """Queries as lists of terms, each with the number of times that its query has it."""
+    """Queries as lists of terms. One that a query repeats counts again, except in `count`."""
 
     def __init__(self, queries: list[list[str]], request: RankRequest) -> None:
         self.scorer = request.scorer or "bm25"
         bm25 = self.scorer == "bm25"
         stop = english.stop_words() if bm25 and not request.keep_stop_words else frozenset()
         # A query of nothing but stop words means them.
-        queries = [[word for word in words if word not in stop] or words for words in queries]
-        self.words = list(dict.fromkeys(chain.from_iterable(queries)))
+        queries = [list(filterfalse(stop.__contains__, words)) or words for words in queries]
+        if self.scorer == "count":
+            queries = [list(dict.fromkeys(words)) for words in queries]
+        asked = list(chain.from_iterable(queries))
+        self.words = list(dict.fromkeys(asked))
         stemmed = bm25 and not request.no_stemming
         lookup: Lookup = "prefix" if request.prefix else "stem" if stemmed else "word"
         numbers: dict[str, int] = {}
@@ -58,10 +61,8 @@ class _Batch:
             for word, key in zip(self.words, keys, strict=True)
         }
         self.terms = Terms(list(numbers), lookup, titles=bm25, stop_words=bool(stop))
-        tallies = [Counter(map(self.term_of.__getitem__, words)) for words in queries]
-        self.indexes = np.fromiter(chain.from_iterable(tallies), np.int64)
-        self.repeats = np.fromiter(chain.from_iterable(map(Counter.values, tallies)), np.int64)
-        self.starts = np.array([0, *accumulate(map(len, tallies))])
+        self.indexes = np.fromiter(map(self.term_of.__getitem__, asked), np.int64, len(asked))
+        self.starts = np.array([0, *accumulate(map(len, queries))])
 
 
 def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) -> Ranking:
@@ -73,11 +74,15 @@ def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) ->
         k1, b = K1 if request.k1 is None else request.k1, B if request.b is None else request.b
         mean_length = sum(each.length for each in statistics) / max(documents, 1)
         saturation = k1 * (1 - b), k1 * b / (mean_length or 1)
-        weights = (k1 + 1) * _idf(documents, holding)[batch.indexes] * batch.repeats
+        weights = (k1 + 1) * _idf(documents, holding)[batch.indexes]
     elif batch.scorer == "tfidf":
-        weights = batch.repeats / holding.clip(1)[batch.indexes] ** 2
+        weights = 1 / holding.clip(1)[batch.indexes] ** 2
+    # Each query's weightiest terms first, which lets the shards prune by the rest.
+    order = np.lexsort((-weights, np.arange(len(batch.starts) - 1).repeat(np.diff(batch.starts))))
     by_first = batch.scorer == "count"
-    scoring = Score(batch.terms, batch.indexes, weights, batch.starts, top, saturation, by_first)
+    scoring = Score(
+        batch.terms, batch.indexes[order], weights[order], batch.starts, top, saturation, by_first
+    )
     hits = merge_scored(fanout.within(request.source).ask(scoring), top)
     counts = np.bincount(hits.queries, minlength=len(batch.starts) - 1)
     unknown = (
@@ -94,8 +99,8 @@ def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) ->
         if request.snippets
         else (),
         sources=hits.sources,
-        ids=[record or "" for record, _, _ in hits.details],
-        titles=[title for _, title, _ in hits.details],
+        ids=hits.ids,
+        titles=hits.titles,
         suggestions=list(_suggest(fanout, unknown[:_MOST_SUGGESTIONS])),
     )
 
@@ -109,7 +114,7 @@ def _snippets(fanout: Fanout, batch: _Batch, hits: Scored, idf: Floats) -> Itera
     bounds = hits.queries.searchsorted(np.arange(len(batch.starts)))
     requests = []
     for query in range(len(bounds) - 1):
-        own = batch.indexes[batch.starts[query] : batch.starts[query + 1]]
+        own = np.unique(batch.indexes[batch.starts[query] : batch.starts[query + 1]])
         terms = batch.terms._replace(terms=[batch.terms.terms[term] for term in own])
         sources = [hits.sources[at] for at in hits.documents[bounds[query] : bounds[query + 1]]]
         requests.append(MakeSnippets(terms, idf[own].tolist(), sources))

@@ -11,6 +11,7 @@ from typing import NoReturn
 from fuzzy_actors.cluster import embedded_cluster, joined_cluster
 from fuzzy_engine import locations
 from fuzzy_engine.listing import check_readable
+from fuzzy_engine.machine import settle_garbage_collector
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import StatusRequest
@@ -67,6 +68,7 @@ def serve(settings: Settings) -> NoReturn:
                 check()
                 time.sleep(_HEALTH_SECONDS)
         _log_summary(coordinator, store)
+        settle_garbage_collector()
         listener.set_ready(True)
         stack.callback(listener.set_ready, False)  # first of all, on the way out
         _handle_stop_signals(listener)

@@ -9,6 +9,7 @@ from pathlib import Path
 import numpy as np
 
 from fuzzy_engine.arrays import Floats
+from fuzzy_engine.machine import usable_cores
 from fuzzy_protos.queries import Category
 
 # An ONNX export of sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).
@@ -115,7 +116,8 @@ class _Encoder:
         self._tokenizer = tokenizer.compile()
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
-        options.intra_op_num_threads = 1  # the shards need the other cores
+        options.intra_op_num_threads = min(usable_cores(), 4)
+        options.add_session_config_entry("session.force_spinning_stop", "1")  # once it is done
         self._session = onnxruntime.InferenceSession(folder / MODEL_FILES[0], options)
         self.defaults = self.embed([each.description for each in DEFAULT_CATEGORIES])
 
