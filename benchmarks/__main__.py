@@ -30,9 +30,7 @@ def _report_steal(before: Any, after: Any) -> None:
     stolen = getattr(after, "steal", 0) - getattr(before, "steal", 0)
     worked = after.user + after.system - before.user - before.system
     if stolen > 0.05 * worked:
-        print(
-            f"\nThe host withheld {stolen / (stolen + worked):.0%} of the CPU time that was asked for."
-        )
+        print(f"\nThe host withheld {stolen / (stolen + worked):.0%} of the CPU time asked for.")
 
 
 def main() -> None:

@@ -5,7 +5,8 @@ import re
 from collections.abc import Iterator
 from pathlib import Path
 
-WORD = re.compile(r"[^\W_]+")
+_SOLO = "\u3040-\u30ff\u4e00-\u9fff"  # kana and Han, which are written without spaces
+WORD = re.compile(rf"[^\W_{_SOLO}]+|[{_SOLO}]")
 
 
 def files(folder: Path) -> list[Path]:

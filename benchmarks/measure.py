@@ -1,5 +1,6 @@
 """Clocks and memory gauges."""
 
+import math
 import subprocess
 import time
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
@@ -22,6 +23,9 @@ class Timings:
 
     seconds: list[float]
     matches: list[int]
+
+    def percentile(self, percent: int) -> float:
+        return sorted(self.seconds)[math.ceil(len(self.seconds) * percent / 100) - 1]
 
 
 def timed(action: Callable[[], T]) -> tuple[float, T]:

@@ -4,7 +4,9 @@ import os
 
 import pytest
 
-from benchmarks.cluster import Cluster, inflict, obstacle, steady_queries, write_corpus
+from benchmarks.cluster.faults import inflict, steady_queries, write_corpus
+from benchmarks.cluster.harness import Cluster
+from benchmarks.cluster.pods import obstacle
 from fuzzy_protos.errors import FuzzyError
 from tests.support import packs_in, sources
 

@@ -8,7 +8,7 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from benchmarks.cluster import kustomize, only, render
+from benchmarks.cluster.manifests import kustomize, only, render
 from tests.support import ROOT, public_data
 
 KUBERNETES = "1.34"

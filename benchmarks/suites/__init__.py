@@ -5,8 +5,10 @@ from collections.abc import Callable, Iterator
 from benchmarks.report import Table
 from benchmarks.suites import (
     command,
+    corners,
     crawl,
     index,
+    interfaces,
     load,
     local,
     quotes,
@@ -25,6 +27,8 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "index": index.run,
     "command": command.run,
     "stream": stream.run,
+    "corners": corners.run,
+    "interfaces": interfaces.run,
     "top": top.run,
     "quotes": quotes.run,
     "reuse": reuse.run,

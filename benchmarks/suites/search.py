@@ -1,6 +1,5 @@
 """Query latency through the Python client, gRPC and Ray, beside each peer's."""
 
-import math
 from collections.abc import Iterator, Sequence
 from functools import partial
 from statistics import median
@@ -57,7 +56,7 @@ def _row(name: str, timings: Timings, product: Timings) -> list[str]:
         name,
         str(len(seconds)),
         duration(median(seconds)),
-        duration(seconds[math.ceil(len(seconds) * 99 / 100) - 1]),
+        duration(timings.percentile(99)),
         f"{median(timings.matches):,.0f}",
         # A peer may have had only the first phrases; compare on those alone.
         ratio(median(seconds), median(product.seconds[: len(seconds)])),

@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzy_client.client import Answer, Client
+from fuzzy_client.client import Client
 from fuzzy_client.ranking import RankAnswer, Ranked
+from fuzzy_client.reading import Answer
 from fuzzy_protos.errors import (
     CancelledError,
     DeadlineError,

@@ -6,9 +6,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
-from queue import SimpleQueue
 from typing import NamedTuple
 
+from fuzzy_protos.arrivals import as_they_arrive
 from fuzzy_protos.backend import Backend, Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import Query, QueryList, QuoteCheck
@@ -96,24 +96,5 @@ def in_groups(rows: Iterable[Quote], template: Query) -> Iterator[list[Quote]]:
 
 def as_they_come(rows: Iterable[Quote], template: Query) -> Iterator[list[Quote]]:
     """As `in_groups`, but never waits to fill one: a pipe's writer may be waiting for an answer."""
-    queue: SimpleQueue[Quote | BaseException | None] = SimpleQueue()
-    room = threading.Semaphore(_MOST_QUERIES)
-
-    def feed() -> None:
-        try:
-            for row in rows:
-                queue.put(row)
-                room.acquire()
-            queue.put(None)
-        except BaseException as error:
-            queue.put(error)
-
-    threading.Thread(target=feed, daemon=True).start()
-    while True:
-        ready = [queue.get(), *(queue.get() for _ in range(queue.qsize()))]
-        room.release(len(ready))
-        yield from in_groups((each for each in ready if isinstance(each, Quote)), template)
-        if isinstance(ready[-1], BaseException):
-            raise ready[-1]
-        if ready[-1] is None:
-            return
+    for arrived in as_they_arrive(rows, lambda _row: 1, _MOST_QUERIES):
+        yield from in_groups(arrived, template)

@@ -9,6 +9,7 @@ from typing import Any
 
 import grpc
 
+from fuzzy_protos import queries, results
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import (
@@ -16,31 +17,6 @@ from fuzzy_protos.errors import (
     InvalidInputError,
     UnavailableError,
     error_for_status,
-)
-from fuzzy_protos.queries import (
-    CloudRequest,
-    CrawlRequest,
-    LocateRequest,
-    Query,
-    QueryList,
-    QuoteCheck,
-    RankRequest,
-    Removal,
-    ReuseRequest,
-    StatusRequest,
-    Upload,
-)
-from fuzzy_protos.results import (
-    Change,
-    CloudUpdate,
-    CrawlUpdate,
-    Explanation,
-    MatchBatch,
-    QueryResult,
-    Ranking,
-    ReuseUpdate,
-    Status,
-    Verification,
 )
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
 from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
@@ -82,41 +58,53 @@ class Connection:
             self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
         self._stub = FuzzyGridStub(self._channel)
 
-    def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]:
+    def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
         return self._stream(self._stub.Search, to_message(query), deadline)
 
-    def search_many(self, batch: QueryList, deadline: Deadline) -> Stream[QueryResult]:
+    def search_many(
+        self, batch: queries.QueryList, deadline: Deadline
+    ) -> Stream[results.QueryResult]:
         return self._stream(self._stub.SearchMany, to_message(batch), deadline)
 
-    def verify(self, checks: Iterable[QuoteCheck], deadline: Deadline) -> Stream[Verification]:
+    def verify(
+        self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
+    ) -> Stream[results.Verification]:
         return self._exchange(self._stub.Verify, checks, deadline)
 
-    def reuse(self, request: ReuseRequest, deadline: Deadline) -> Stream[ReuseUpdate]:
+    def reuse(
+        self, request: queries.ReuseRequest, deadline: Deadline
+    ) -> Stream[results.ReuseUpdate]:
         return self._stream(self._stub.Reuse, to_message(request), deadline)
 
-    def rank(self, request: RankRequest, deadline: Deadline) -> Stream[Ranking]:
+    def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
         return self._stream(self._stub.Rank, to_message(request), deadline)
 
-    def locate(self, request: LocateRequest, deadline: Deadline) -> Stream[MatchBatch]:
+    def locate(
+        self, request: queries.LocateRequest, deadline: Deadline
+    ) -> Stream[results.MatchBatch]:
         return self._stream(self._stub.Locate, to_message(request), deadline)
 
-    def explain(self, request: LocateRequest, deadline: Deadline) -> Explanation:
+    def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
         return self._call(self._stub.Explain, to_message(request), deadline)  # type: ignore[no-any-return]
 
-    def cloud(self, request: CloudRequest, deadline: Deadline) -> Stream[CloudUpdate]:
+    def cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]:
         method = self._stub.CrawlCloud if request.starts else self._stub.MakeCloud
         return self._stream(method, to_message(request), deadline)
 
-    def status(self, request: StatusRequest, deadline: Deadline) -> Status:
+    def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]
 
-    def add(self, uploads: Iterable[Upload], deadline: Deadline) -> Stream[Change]:
+    def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
         return self._exchange(self._stub.Add, uploads, deadline)
 
-    def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]:
+    def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         return self._stream(self._stub.Remove, to_message(removal), deadline)
 
-    def crawl(self, request: CrawlRequest, deadline: Deadline) -> Stream[CrawlUpdate]:
+    def crawl(
+        self, request: queries.CrawlRequest, deadline: Deadline
+    ) -> Stream[results.CrawlUpdate]:
         return self._stream(self._stub.Crawl, to_message(request), deadline)
 
     def close(self) -> None:

@@ -3,32 +3,8 @@
 from collections.abc import Generator, Iterable
 from typing import Protocol, TypeVar
 
+from fuzzy_protos import queries, results
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import (
-    CloudRequest,
-    CrawlRequest,
-    LocateRequest,
-    Query,
-    QueryList,
-    QuoteCheck,
-    RankRequest,
-    Removal,
-    ReuseRequest,
-    StatusRequest,
-    Upload,
-)
-from fuzzy_protos.results import (
-    Change,
-    CloudUpdate,
-    CrawlUpdate,
-    Explanation,
-    MatchBatch,
-    QueryResult,
-    Ranking,
-    ReuseUpdate,
-    Status,
-    Verification,
-)
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 50051
 
@@ -38,28 +14,44 @@ Stream = Generator[T, None, None]
 
 
 class Backend(Protocol):
-    def search(self, query: Query, deadline: Deadline) -> Stream[MatchBatch]: ...
+    def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]: ...
 
-    def search_many(self, batch: QueryList, deadline: Deadline) -> Stream[QueryResult]: ...
+    def search_many(
+        self, batch: queries.QueryList, deadline: Deadline
+    ) -> Stream[results.QueryResult]: ...
 
-    def verify(self, checks: Iterable[QuoteCheck], deadline: Deadline) -> Stream[Verification]: ...
+    def verify(
+        self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
+    ) -> Stream[results.Verification]: ...
 
-    def reuse(self, request: ReuseRequest, deadline: Deadline) -> Stream[ReuseUpdate]: ...
+    def reuse(
+        self, request: queries.ReuseRequest, deadline: Deadline
+    ) -> Stream[results.ReuseUpdate]: ...
 
-    def rank(self, request: RankRequest, deadline: Deadline) -> Stream[Ranking]: ...
+    def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]: ...
 
-    def locate(self, request: LocateRequest, deadline: Deadline) -> Stream[MatchBatch]: ...
+    def locate(
+        self, request: queries.LocateRequest, deadline: Deadline
+    ) -> Stream[results.MatchBatch]: ...
 
-    def explain(self, request: LocateRequest, deadline: Deadline) -> Explanation: ...
+    def explain(
+        self, request: queries.LocateRequest, deadline: Deadline
+    ) -> results.Explanation: ...
 
-    def cloud(self, request: CloudRequest, deadline: Deadline) -> Stream[CloudUpdate]: ...
+    def cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]: ...
 
-    def status(self, request: StatusRequest, deadline: Deadline) -> Status: ...
+    def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status: ...
 
-    def add(self, uploads: Iterable[Upload], deadline: Deadline) -> Stream[Change]: ...
+    def add(
+        self, uploads: Iterable[queries.Upload], deadline: Deadline
+    ) -> Stream[results.Change]: ...
 
-    def remove(self, removal: Removal, deadline: Deadline) -> Stream[Change]: ...
+    def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]: ...
 
-    def crawl(self, request: CrawlRequest, deadline: Deadline) -> Stream[CrawlUpdate]: ...
+    def crawl(
+        self, request: queries.CrawlRequest, deadline: Deadline
+    ) -> Stream[results.CrawlUpdate]: ...
 
     def close(self) -> None: ...

@@ -1,10 +1,9 @@
 """`crawl`: fetches a site and adds its pages, as `add` would."""
 
-import threading
 from collections.abc import Callable, Iterable
 from contextlib import closing
-from queue import SimpleQueue
 
+from fuzzy_protos.arrivals import as_they_arrive
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, Upload
@@ -27,7 +26,10 @@ def crawl_and_add(
     limit = request.limit or DEFAULT_CRAWL_LIMIT
     frontier = BreadthFirst(start_address(request.url), limit, any_origin=request.any_origin)
     done = 0
-    with closing(_in_batches(crawl(frontier, rules, deadline))) as batches:
+    # Indexing many pages at once is far quicker than one at a time.
+    with closing(
+        as_they_arrive(crawl(frontier, rules, deadline), _size, _WAITING_BYTES)
+    ) as batches:
         for visits in batches:
             pages = [visit.page for visit in visits if visit.page]
             uploads = (Upload(str(p.url), p.data, False, p.media_type, p.charset) for p in pages)
@@ -47,39 +49,5 @@ def crawl_and_add(
             yield CrawlUpdate(done, len(frontier.queued), changes + problems)
 
 
-def _in_batches(visits: Stream[Visit]) -> Stream[list[Visit]]:
-    """Whatever has arrived since the last batch. Indexing many pages at once is far quicker."""
-    arrived: SimpleQueue[Visit | BaseException | None] = SimpleQueue()
-    taken, stop = threading.Event(), threading.Event()
-
-    def feed() -> None:
-        size = 0
-        try:
-            with closing(visits):
-                for visit in visits:
-                    taken.clear()
-                    arrived.put(visit)
-                    size += len(visit.page.data) if visit.page else 0
-                    if size > _WAITING_BYTES and not stop.is_set():
-                        size = 0
-                        taken.wait()
-                    if stop.is_set():
-                        break
-            arrived.put(None)
-        except BaseException as error:
-            arrived.put(error)
-
-    threading.Thread(target=feed, name="crawl", daemon=True).start()
-    try:
-        while True:
-            ready = [arrived.get(), *(arrived.get() for _ in range(arrived.qsize()))]
-            taken.set()
-            if batch := [each for each in ready if isinstance(each, Visit)]:
-                yield batch
-            if isinstance(ready[-1], BaseException):
-                raise ready[-1]
-            if ready[-1] is None:
-                return
-    finally:
-        stop.set()
-        taken.set()
+def _size(visit: Visit) -> int:
+    return len(visit.page.data) if visit.page else 0
