@@ -23,6 +23,7 @@ ENV HOME=/home/fuzzy
 ENV TMPDIR=/tmp
 ENV NUMBA_CACHE_DIR=/tmp/numba
 ENV XDG_CACHE_HOME=/tmp/cache
+ENV MALLOC_ARENA_MAX=2
 ENV OPENBLAS_NUM_THREADS=1
 ENV RAY_USAGE_STATS_ENABLED=0
 # A head reports even that its reports are off.

@@ -26,6 +26,7 @@ log = logging.getLogger(__name__)
 
 _ENVIRONMENT = {
     "GRPC_ENABLE_FORK_SUPPORT": "0",
+    "MALLOC_ARENA_MAX": "2",  # see `machine.share_heaps`
     "RAY_ENABLE_AUTO_CONNECT": "0",
     "RAY_ENABLE_UV_RUN_RUNTIME_ENV": "0",
     "RAY_ROTATION_BACKUP_COUNT": "1",

@@ -7,6 +7,8 @@ import os
 import resource
 import sys
 
+_M_ARENA_MAX = -8
+
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
@@ -34,3 +36,9 @@ def settle_garbage_collector() -> None:
     """Call once loaded. Otherwise each large answer has it walk every library's objects again."""
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
+
+
+def share_heaps() -> None:
+    """glibc gives each thread a heap that keeps its own peak, so memory would creep up."""
+    with contextlib.suppress(AttributeError):
+        ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)

@@ -64,6 +64,8 @@ class Shard:
         self._select = lru_cache(_REMEMBERED_SCOPES)(self._selections)
         # Heavy calls queue for these, so however many there are, a light one gets a core's share.
         self._heavy_turns = threading.Semaphore(max(usable_cores() // 2, 1))
+        # More at once would be no quicker, and each needs memory.
+        self._light_turns = threading.Semaphore(2 * usable_cores())
 
     def answer(self, request: Request[Answer]) -> Answer:
         answer: Any
@@ -72,7 +74,7 @@ class Shard:
         else:
             assert isinstance(request, requests.Within)
             selections = self._select(request.scope)
-            with self._heavy_turns if request.heavy else contextlib.nullcontext():
+            with self._heavy_turns if request.heavy else self._light_turns:
                 answer = [_HANDLERS[type(each)](selections, each) for each in request.requests]
         return answer  # type: ignore[no-any-return]
 

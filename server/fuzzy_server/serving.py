@@ -11,7 +11,7 @@ from typing import NoReturn
 from fuzzy_actors.cluster import embedded_cluster, joined_cluster
 from fuzzy_engine import locations
 from fuzzy_engine.listing import check_readable
-from fuzzy_engine.machine import settle_garbage_collector
+from fuzzy_engine.machine import settle_garbage_collector, share_heaps
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import StatusRequest
@@ -35,6 +35,7 @@ _DRAIN_SECONDS = 20.0
 
 def serve(settings: Settings) -> NoReturn:
     corpus, address = settings.corpus, settings.ray_address
+    share_heaps()
     tokens = Tokens(settings.token_file)
     ip = _check_before_starting(settings, tokens)
     # A short call takes the GIL several times, and by default waits 5 ms each time under load.
