@@ -164,8 +164,14 @@ class Cluster:
         self._server_spec = only(resources, "Deployment")["spec"]["template"]["spec"]
 
         self.data = self._root / "data"
+        accounts = self._root / "accounts"
         self.data.mkdir()
-        self._claims = {"fuzzygrid-corpus": self._corpus, "fuzzygrid-data": self.data}
+        accounts.mkdir()
+        self._claims = {
+            "fuzzygrid-corpus": self._corpus,
+            "fuzzygrid-data": self.data,
+            "fuzzygrid-accounts": accounts,
+        }
         self._secrets = {self._ray_name: {"auth_token": secrets.token_hex(32)}}
         for secret in (each for each in resources if each["kind"] == "Secret"):
             name = secret["metadata"]["name"]
