@@ -41,7 +41,10 @@ def run(workload: Workload) -> Iterator[Table]:
         ),
     ]
     longest = max(corpus.lengths)
-    cases += [(f"{n:,} words at 0.75", passages(n), 0.75) for n in (30, 100, 1_000) if n <= longest]
+    # Any two runs of 1,000 words in one language share most of their bigrams, hence 0.9.
+    for length, least in ((30, 0.75), (100, 0.75), (1_000, 0.9)):
+        if length <= longest:
+            cases.append((f"{length:,} words at {least}", passages(length), least))
     batch = draw_phrases(corpus, BATCH, rng)
 
     with workload.serve() as server, Client(server.address) as client:
