@@ -1,7 +1,9 @@
 """How well and how fast `verify` tells true quotes, misquotes and strangers apart."""
 
 import random
+import time
 from collections.abc import Iterator, Sequence
+from functools import partial
 from typing import NamedTuple
 
 from rapidfuzz import fuzz
@@ -15,7 +17,7 @@ from benchmarks.workload import Workload
 from fuzzy_client import Client
 
 EACH_KIND = 1_000
-PEER_SAMPLE = 25  # of each kind; one long quote takes RapidFuzz seconds
+PEER_SECONDS = 25  # one long quote can take RapidFuzz that long
 PEER_CUTOFF = 75
 
 
@@ -38,11 +40,10 @@ def run(workload: Workload) -> Iterator[Table]:
     for shortest, longest in ((8, 200), (3, 7)):
         lengths = [rng.randint(shortest, longest) for _ in range(EACH_KIND)]
         cases = [case for length in lengths for case in draw_cases(corpus, outsider, length, rng)]
-        sample = cases[: 3 * min(PEER_SAMPLE, workload.peer_sample)]
         with outsider.serve_the_rest(workload) as server, Client(server.address) as client:
             _verify(client, [Case("true", "words to load the aligner with")])
-            ours = timed(lambda: _verify(client, cases))  # noqa: B023 - called at once
-        theirs = timed(lambda: [_rapidfuzz(text, case) for case in sample])  # noqa: B023
+            ours = timed(partial(_verify, client, cases))
+        theirs = timed(partial(_sample_rapidfuzz, text, cases))
         for tool, (seconds, outcomes) in (("`verify`", ours), ("RapidFuzz", theirs)):
             each = seconds / len(outcomes)
             speed = duration(each), ratio(each, ours[0] / len(cases))
@@ -76,6 +77,14 @@ def _verify(client: Client, cases: Sequence[Case]) -> list[Outcome]:
         Outcome(answer.match.text if answer.match else "", answer.verdict == "verbatim")
         for answer in client.verify(case.text for case in cases)
     ]
+
+
+def _sample_rapidfuzz(text: str, cases: Sequence[Case]) -> list[Outcome]:
+    """As many of each kind as there is time for."""
+    end, outcomes = time.monotonic() + PEER_SECONDS, []
+    while time.monotonic() < end and len(outcomes) < len(cases):
+        outcomes += [_rapidfuzz(text, case) for case in cases[len(outcomes) :][:3]]
+    return outcomes
 
 
 def _rapidfuzz(text: str, case: Case) -> Outcome:
