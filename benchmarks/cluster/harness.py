@@ -11,7 +11,7 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable
-from contextlib import ExitStack
+from contextlib import ExitStack, suppress
 from pathlib import Path
 from typing import Any, Self
 
@@ -84,7 +84,8 @@ class Cluster:
         return status
 
     def remove(self, pod: Pod) -> None:
-        self._switch.ip(f"link delete {pod.link}")
+        with suppress(RuntimeError):  # a killed pod's link goes with its namespace, in a moment
+            self._switch.ip(f"link delete {pod.link}")
         pod.kill()
         self._pods.remove(pod)
 
