@@ -67,6 +67,24 @@ def test_long_phrases(length, bigrams):
     assert engine.search(engine.deal(documents, 1), phrase, 0.6) == expected
 
 
+@pytest.mark.parametrize("length", [47, 48, 49, 72, 97, 150])
+def test_a_long_phrase_is_found_wherever_it_starts(length):
+    # Every word has bigrams of its own, so one word too few or too many in a bound loses a match.
+    words = [chr(0xAC00 + 2 * at) + chr(0xAC01 + 2 * at) for at in range(length + 80)]
+    views = engine.deal({"a": " ".join(words)}, 1)
+    for start in range(81):
+        found = engine.search(views, " ".join(words[start : start + length]), 1)
+        assert [match.word for match in found] == [start]
+
+
+@pytest.mark.parametrize("filler", ["—", "😀", "·"])
+def test_context_that_is_cut_short_has_whole_characters(filler):
+    text = f"a{filler * 99}.fox.{filler * 99}b"
+    (match,) = engine.search(engine.deal({"a": text}, 1), "fox", 1, context=1)
+    kept = filler * (39 // len(filler.encode()))
+    assert (match.before, match.after) == (f"{kept}.", f".{kept}")
+
+
 def test_a_phrase_is_found_across_every_edge_of_a_large_segment():
     phrase = "silver lantern by the harbour wall at dusk"
     words = ["0"] * 140_000

@@ -18,8 +18,9 @@ from fuzzy_engine.documents import Document
 from fuzzy_engine.intrinsics import LANES
 from fuzzy_engine.posting_kernels import build_postings
 from fuzzy_engine.requests import SegmentPlace
-from fuzzy_engine.segment import MOST_DOCUMENTS, TEXT_BLOCK, Segment
+from fuzzy_engine.segment import MOST_DOCUMENTS, Segment
 from fuzzy_engine.signature_kernels import ROWS
+from fuzzy_engine.text_kernels import TEXT_BLOCK
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
 

@@ -19,13 +19,22 @@ from fuzzy_engine.intrinsics import (
     lowest_bit,
     prefetch,
     spread,
-    store_bits,
     without,
 )
-from fuzzy_engine.signature_kernels import BLOCK, FLOOR_BITS, ROWS, mask_at, union_of
+from fuzzy_engine.signature_kernels import (
+    BLOCK,
+    FLOOR_BITS,
+    ROWS,
+    UNIT,
+    WIDE_LANES,
+    mask_at,
+    union_of,
+)
 
 MOST_COUNTED = 63  # by the first stage's six-bit counters
 GROUP = 4
+# How many blocks ahead the second stage asks for word ids, and for their masks.
+_IDS_AHEAD, _MASKS_AHEAD = 24, 6
 
 # The phrase's mask, its number of bigrams, how many of them the segment lacks, and the threshold.
 _Test = tuple[Any, int, int, float]
@@ -137,11 +146,16 @@ def pass_groups(
     No branch depends on the text, so the processor can overlap the cache misses of many blocks.
     """
     count = 0
-    for index in range(len(blocks)):
-        ahead = blocks[min(index + 12, len(blocks) - 1)] * BLOCK
-        prefetch(word_ids, ahead)
-        prefetch(word_ids, ahead + BLOCK + length - 2)
-        for half in range(BLOCK // GROUP):
+    for index in range(-_IDS_AHEAD, len(blocks)):
+        if index + _IDS_AHEAD < len(blocks):
+            ahead = blocks[index + _IDS_AHEAD] * BLOCK
+            prefetch(word_ids, ahead)
+            prefetch(word_ids, ahead + BLOCK + length - 2)
+        if 0 <= index + _MASKS_AHEAD < len(blocks):
+            ahead = blocks[index + _MASKS_AHEAD] * BLOCK
+            for word in range(ahead, min(ahead + BLOCK + length - 1, len(word_ids))):
+                prefetch(masks, np.int64(word_ids[np.uint64(word)]) * LANES)
+        for half in range(BLOCK // GROUP if index >= 0 else 0):
             first = blocks[index] * BLOCK + half * GROUP
             groups[np.uint64(count)] = first
             if first + GROUP + length > len(word_ids):
@@ -164,63 +178,73 @@ def pass_windows(
     groups: Integers,
     start: int,
     end: int,
+    sift: bool,
     windows: Integers,
 ) -> int:
-    """Stage 2, second half. Fill `windows` with those in [start, end) that could match."""
+    """Stage 2, second half. Fill `windows` with the groups' own in [start, end): all of them or,
+    with `sift`, those that could match."""
     count = 0
     for first in groups:
         for window in range(max(first, start), min(first + GROUP, end)):
-            own = union_of(word_ids, masks, window, window + length)
             windows[np.uint64(count)] = window
-            count += _could_match(own, own, test)
+            if sift:
+                own = union_of(word_ids, masks, window, window + length)
+                count += _could_match(own, own, test)
+            else:
+                count += 1
     return count
 
 
 @inlined
-def pass_wide_masks(
-    word_ids: Ids,
-    wide_masks: Integers,
-    wide_phrase: Integers,
+def _could_start(
+    unions: Integers, phrase: Integers, test: _Test, length: int, start: int, end: int
+) -> bool:
+    """Whether a window that starts in [start, end) could match, by the units' wide masks."""
+    _, size, absent, threshold = test
+    units = len(unions) // WIDE_LANES
+    first, last = start // UNIT, min((end + length - 2) // UNIT + 1, units)
+    # Every one of the windows has the whole of these.
+    held_last = min((start + length) // UNIT, last)
+    held_first = min((end + UNIT - 2) // UNIT, held_last)
+    missed, foreign = absent, -2  # as in `_could_match`
+    for half in range(0, WIDE_LANES, LANES):
+        reached = held = _union_of_units(unions, half, held_first, held_last)
+        reached |= _union_of_units(unions, half, first, held_first)
+        reached |= _union_of_units(unions, half, held_last, last)
+        missed += count_bits(without(load_bits(phrase, half), reached))
+        foreign += count_bits(without(held, load_bits(phrase, half)))
+    return bool((size - missed) / (size + max(foreign, 0)) >= threshold)
+
+
+@inlined
+def _union_of_units(unions: Integers, half: int, first: int, last: int) -> Any:
+    union = spread(0)
+    for unit in range(first, last):
+        union |= load_bits(unions, unit * WIDE_LANES + half)
+    return union
+
+
+@inlined
+def pass_units(
+    unions: Integers,
+    phrase: Integers,
     test: _Test,
     length: int,
     first: int,
     last: int,
-    unions: Integers,
     blocks: Integers,
 ) -> int:
     """Stage 1 for long phrases. Fill `blocks` with those in [first, last) that could start a match.
 
-    Words are taken in units of about a sixth of a window. `unions` is room for each unit's mask.
+    Stretches of up to half a window are tested first, and then the blocks of those that pass.
     """
-    _, size, absent, threshold = test
-    unit = BLOCK * max(length // (5 * BLOCK if threshold >= 0.7 else 8 * BLOCK), 1)
-    units, reach = -(-(last - first) * BLOCK // unit), (length + unit - 2) // unit
-    for index in range(units + reach):
-        common = rare = spread(0)
-        start = first * BLOCK + index * unit
-        for word in range(start, min(start + unit, len(word_ids))):
-            ahead = word_ids[np.uint64(min(word + 48, len(word_ids) - 1))]
-            prefetch(wide_masks, np.int64(ahead) * 2 * LANES)
-            at = int(np.int64(word_ids[np.uint64(word)])) * 2 * LANES
-            common |= load_bits(wide_masks, at)
-            rare |= load_bits(wide_masks, at + LANES)
-        store_bits(unions, 2 * LANES * index, common)
-        store_bits(unions, 2 * LANES * index + LANES, rare)
+    stretch = UNIT * max(length // (2 * UNIT), 1)
     count = 0
-    for index in range(units):
-        missed, foreign = absent, -2  # as in `_could_match`
-        for half in range(0, 2 * LANES, LANES):
-            at, held = 2 * LANES * index + half, spread(0)
-            for inner in range(1, length // unit):
-                held |= load_bits(unions, at + 2 * LANES * inner)
-            reached = held | load_bits(unions, at)
-            for outer in range(length // unit, reach + 1):
-                reached |= load_bits(unions, at + 2 * LANES * outer)
-            missed += count_bits(without(load_bits(wide_phrase, half), reached))
-            foreign += count_bits(without(held, load_bits(wide_phrase, half)))
-        if (size - missed) / (size + max(foreign, 0)) >= threshold:
-            start = first + index * unit // BLOCK
-            for block in range(start, min(start + unit // BLOCK, last)):
+    for start in range(first * BLOCK // stretch * stretch, last * BLOCK, stretch):
+        prefetch(unions, (start + length + 16 * stretch) // UNIT * WIDE_LANES)
+        if _could_start(unions, phrase, test, length, start, start + stretch):
+            for block in range(max(start // BLOCK, first), min((start + stretch) // BLOCK, last)):
                 blocks[count] = block
-                count += 1
+                word = block * BLOCK
+                count += _could_start(unions, phrase, test, length, word, word + BLOCK)
     return count

@@ -29,8 +29,8 @@ if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
         del sys.modules[_BLAS]
 
 LANES = 4
-_I32, _I64 = ir.IntType(32), ir.IntType(64)
-_VECTOR = ir.VectorType(_I64, LANES)
+_I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
+_VECTOR, _BYTES = ir.VectorType(_I64, LANES), ir.VectorType(_I8, 8 * LANES)
 _SOURCES = [Path(__file__), *sorted(Path(__file__).parent.glob("*_kernels.py"))]
 _REVISION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
 
@@ -105,8 +105,12 @@ def _spread(builder: Any, value: Any) -> Any:
 
 
 def _count(builder: Any, bits: Any) -> Any:
-    counts = _call(builder, f"llvm.ctpop.v{LANES}i64", _VECTOR, bits)
-    return _call(builder, f"llvm.vector.reduce.add.v{LANES}i64", _I64, counts)
+    """By bytes, with the two halves added first: Arm then needs only one sum across a register."""
+    counts = _call(builder, "llvm.ctpop.v32i8", _BYTES, builder.bitcast(bits, _BYTES))
+    halves = (ir.VectorType(_I32, 16)(list(range(at, at + 16))) for at in (0, 16))
+    added = builder.add(*(builder.shuffle_vector(counts, counts, half) for half in halves))
+    widened = builder.zext(added, ir.VectorType(_I16, 16))
+    return builder.zext(_call(builder, "llvm.vector.reduce.add.v16i16", _I16, widened), _I64)
 
 
 def _prefetch(builder: Any, pointer: Any) -> Any:
@@ -151,7 +155,7 @@ load_bits = _memory_operation(_BITS, _VECTOR, LANES, _load)
 # load_eight(array, i): bytes i to i + 7 as one little-endian signed integer.
 load_eight = _memory_operation(types.int64, _I64, 8, _load)
 # prefetch(array, i): a hint that item i will be read. It may lie outside the array.
-prefetch = _memory_operation(types.boolean, ir.IntType(8), 0, _prefetch)
+prefetch = _memory_operation(types.boolean, _I8, 0, _prefetch)
 
 
 @intrinsic  # type: ignore[untyped-decorator]

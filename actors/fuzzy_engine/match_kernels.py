@@ -8,7 +8,7 @@ from fuzzy_engine.filter_kernels import (
     MOST_COUNTED,
     pass_groups,
     pass_signatures,
-    pass_wide_masks,
+    pass_units,
     pass_windows,
 )
 from fuzzy_engine.intrinsics import (
@@ -17,12 +17,14 @@ from fuzzy_engine.intrinsics import (
     kernel,
     load_bits,
 )
-from fuzzy_engine.signature_kernels import BLOCK, FLOOR_BITS, FLOOR_LENGTHS, ROWS
+from fuzzy_engine.signature_kernels import BLOCK, FLOOR_BITS, FLOOR_LENGTHS, ROWS, WIDE_LANES
 
 # The first stage works on this many blocks before the others take its survivors.
 _TILE = 32 * ROWS
 # Past these, a window's reach in blocks or its words take in nearly every row.
-_LONGEST_REACH, _LONGEST_MASKED = 6, 40
+_LONGEST_REACH, _LONGEST_MASKED = 6, 70
+# Sliding the exact counts by a word costs as much as reading this many masks.
+_SLIDE_COST = 20
 _SHARED = 1 << 32
 
 
@@ -53,7 +55,7 @@ def find_windows(
     bigram_ids: NarrowIds,
     spelling_starts: Integers,
     bigram_rows: Integers,
-    wide_masks: Integers,
+    unit_masks: Integers,
     wide_rows: Integers,
     document_starts: Integers,
     searched: Bytes,
@@ -68,7 +70,7 @@ def find_windows(
     """The first `limit` matching windows of `length` words that start in [start, end).
 
     Returns their starts, their scores, and the start up to which the answer is complete.
-    `wide_masks` may be empty, and otherwise take the place of `signatures`. `searched` has a flag
+    `unit_masks` may be empty, and otherwise take the place of `signatures`. `searched` has a flag
     for each document. `phrase_ids` has the phrase's distinct bigrams, with 0 for each that the
     segment lacks. A phrase of one character has none, and passes its padded ones with
     `single_character` set.
@@ -79,7 +81,7 @@ def find_windows(
     counts = np.zeros(len(bigram_rows), np.int64)
     phrase_mask = np.zeros(LANES, np.int64)
     tests = np.empty(2 * size + 1, np.int64)
-    wide_phrase = np.zeros(2 * LANES, np.int64)
+    wide_phrase = np.zeros(WIDE_LANES, np.int64)
     per_row = np.zeros(ROWS, np.int64)
     for bigram in phrase_ids:
         if bigram:
@@ -114,7 +116,6 @@ def find_windows(
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
     blocks, windows = np.empty(_TILE + 1, np.int64), np.empty(_TILE * BLOCK + 1, np.int64)
     groups = np.empty(_TILE * BLOCK // GROUP + 1, np.int64)
-    unions = np.empty(2 * LANES * (_TILE + length) * (len(wide_masks) > 0), np.int64)
     test = phrase, size, absent, bound
     found = document = held_start = held_end = total = 0
     stop = min(end, len(word_ids) - length + 1) if most_missed >= 0 else start
@@ -126,10 +127,8 @@ def find_windows(
         tile_end = min((first // ROWS * ROWS + tile) * BLOCK, stop)
         last = -(-tile_end // BLOCK)
         count = last - first
-        if len(wide_masks):
-            count = pass_wide_masks(
-                word_ids, wide_masks, wide_phrase, test, length, first, last, unions, blocks
-            )
+        if len(unit_masks):
+            count = pass_units(unit_masks, wide_phrase, test, length, first, last, blocks)
         elif use_signatures:
             count = pass_signatures(
                 signatures, tests[:tested], reach, floor_row, most_missed, first, last, blocks
@@ -139,15 +138,14 @@ def find_windows(
                 blocks[index] = first + index
         if use_masks:
             count = pass_groups(word_ids, masks, test, length, blocks[:count], groups)
-            count = pass_windows(
-                word_ids, masks, test, length, groups[:count], start, tile_end, windows
-            )
         else:
-            survivors, count = count, 0
-            for block in blocks[:survivors]:
-                for window in range(max(block * BLOCK, start), min((block + 1) * BLOCK, tile_end)):
-                    windows[count] = window
-                    count += 1
+            count *= BLOCK // GROUP
+            for index in range(count):
+                groups[index] = blocks[index // 2] * BLOCK + index % 2 * GROUP
+        sift = use_masks and count * GROUP * length <= _SLIDE_COST * (last - first) * BLOCK
+        count = pass_windows(
+            word_ids, masks, test, length, groups[:count], start, tile_end, sift, windows
+        )
         # Stage 3: exact counts, which slide from one window to the next where they overlap.
         for window in windows[:count]:
             while document_starts[document + 1] <= window:

@@ -12,13 +12,8 @@ import zstandard
 from fuzzy_engine.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.intrinsics import LANES
-from fuzzy_engine.signature_kernels import build_masks
+from fuzzy_engine.signature_kernels import WIDE_LANES, build_masks, build_units
 from fuzzy_engine.vocabulary import Vocabulary
-
-# Original text is compressed in blocks of this many words.
-TEXT_BLOCK = 256
-# The columns of a position: how many of each come before it in the segment's text.
-BYTE, CHARACTER, LINE, PAGE = range(4)
 
 # A posting has 16 bits for its document.
 MOST_DOCUMENTS = 1 << 16
@@ -69,13 +64,10 @@ class Segment:
         return build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows, LANES)
 
     @cached_property
-    def wide_masks(self) -> Integers:
-        masks = build_masks(self.bigram_ids, self.spelling_starts, self.wide_rows, 2 * LANES)
-        # Each word's mask is then one cache line, not parts of two.
-        room = np.empty(len(masks) + 8, np.int64)
-        aligned = room[-room.ctypes.data // 8 % 8 :][: len(masks)]
-        aligned[:] = masks
-        return aligned
+    def unit_masks(self) -> Integers:
+        """Made for the first long phrase: they add 2.7 bytes a word."""
+        masks = build_masks(self.bigram_ids, self.spelling_starts, self.wide_rows, WIDE_LANES)
+        return build_units(self.word_ids, masks)
 
     @cached_property
     def vocabulary(self) -> Vocabulary:

@@ -3,7 +3,7 @@
 Bigrams are spread over 256 rows. A word's *mask* has the rows of its bigrams, padded with spaces.
 A block's *signature* is the union of its eight words' masks, stored with one bit a block in each
 row. A long window fills most of those rows, so *wide masks* have 512, and keep the rare bigrams
-apart from the common ones.
+apart from the common ones. There is one of those for each *unit* of 24 words.
 """
 
 from typing import Any
@@ -20,10 +20,12 @@ from fuzzy_engine.intrinsics import (
     load_bits,
     lowest_bit,
     spread,
+    store_bits,
 )
 
 ROWS = 64 * LANES
 BLOCK = 8
+WIDE_LANES, UNIT = 2 * LANES, 3 * BLOCK
 # For windows of these lengths, each block stores a floor under their number of bigrams: half of
 # it, in this many bits.
 FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
@@ -72,6 +74,20 @@ def union_of(word_ids: Ids, masks: Integers, start: int, end: int) -> Any:
     for word in range(start, end):
         union |= mask_at(word_ids, masks, word)
     return union
+
+
+@kernel
+def build_units(word_ids: Ids, wide_masks: Integers) -> Integers:
+    """The union of each unit's `wide_masks`, which are by word id."""
+    unions = np.empty(-(-len(word_ids) // UNIT) * WIDE_LANES, np.int64)
+    for unit in range(len(unions) // WIDE_LANES):
+        common = rare = spread(0)
+        for word in word_ids[unit * UNIT : (unit + 1) * UNIT]:
+            common |= load_bits(wide_masks, np.int64(word) * WIDE_LANES)
+            rare |= load_bits(wide_masks, np.int64(word) * WIDE_LANES + LANES)
+        store_bits(unions, unit * WIDE_LANES, common)
+        store_bits(unions, unit * WIDE_LANES + LANES, rare)
+    return unions
 
 
 @kernel

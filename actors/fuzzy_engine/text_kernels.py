@@ -15,6 +15,10 @@ ROLE_PAGE = 256
 SPACE = 32
 # A bigram's key is its first code point, shifted by this, plus its second.
 CODE_POINT_BITS = 21
+# Original text is compressed in blocks of this many words.
+TEXT_BLOCK = 256
+# The columns of a position: how many of each come before it in the segment's text.
+BYTE, CHARACTER, LINE, PAGE = range(4)
 
 _MIX = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
@@ -218,36 +222,6 @@ def count_positions(data: Bytes, origins: Integers, offsets: Integers) -> Intege
             pages += int(feeds)
             previous = piece[-1] == 13
             at += len(piece)
-        positions[row, 0], positions[row, 1] = at - origins[row], characters
-        positions[row, 2], positions[row, 3] = lines, pages
+        positions[row, BYTE], positions[row, CHARACTER] = at - origins[row], characters
+        positions[row, LINE], positions[row, PAGE] = lines, pages
     return positions
-
-
-@kernel
-def spell_windows(
-    word_ids: Ids,
-    spellings: Bytes,
-    spelling_starts: Integers,
-    starts: Integers,
-    ends: Integers,
-    budget: int,
-) -> tuple[Bytes, int]:
-    """The cleaned words of each window, each window after a line feed, and how many windows.
-
-    Stops after the window that brings it to `budget` bytes.
-    """
-    size = count = 0
-    while count < len(starts) and size < budget:
-        for word in word_ids[starts[count] : ends[count]]:
-            size += spelling_starts[word + 1] - spelling_starts[word]
-        count += 1
-    text = np.empty(size, np.uint8)
-    size = 0
-    for window in range(count):
-        opening = size
-        for word in word_ids[starts[window] : ends[window]]:
-            for at in range(spelling_starts[word], spelling_starts[word + 1]):
-                text[np.uint64(size)] = spellings[np.uint64(at)]
-                size += 1
-        text[opening] = 10
-    return text, count

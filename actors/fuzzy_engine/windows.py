@@ -58,7 +58,7 @@ def find_windows(
         segment.bigram_ids,
         segment.spelling_starts,
         segment.bigram_rows,
-        segment.wide_masks if _fills_signatures(length, threshold) else _NO_MASKS,
+        segment.unit_masks if _fills_signatures(length, threshold) else _NO_MASKS,
         segment.wide_rows,
         segment.document_starts,
         selection.flags,
@@ -74,5 +74,5 @@ def find_windows(
 
 
 def _fills_signatures(length: int, threshold: float) -> bool:
-    """Whether so many blocks would pass their signatures that reading every word is quicker."""
-    return threshold > 0 and length >= 26 and (length > 48 or threshold < 0.3 + length / 110)
+    """Whether so many blocks would pass their signatures that the units' masks are quicker."""
+    return threshold > 0 and length >= 36 and (length > 46 or threshold < 0.7)

@@ -60,8 +60,10 @@ class MatchBatch(NamedTuple):
 
     def matches(self) -> Iterator[Match]:
         sources = chain.from_iterable(map(repeat, self.sources, self.counts))
-        columns: list[Any] = [column for column in self[_COLUMNS] if column]
-        return map(Match, sources, *columns)
+        blank = [""] * len(self.text)
+        columns: list[Any] = [*self[2:-3], self.before or blank, self.after or blank]
+        # Twice as quick as calling `Match`.
+        return map(tuple.__new__, repeat(Match), zip(sources, *columns, strict=True))
 
     def runs(self) -> Iterator[Run]:
         ends = list(accumulate(self.counts))
