@@ -7,10 +7,11 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable
+from functools import partial
 
-from fuzzy_client.records import record_writer
+from fuzzy_client.records import columns_writer
 from fuzzy_client.styles import Painter
-from fuzzy_protos.results import Match, match_record
+from fuzzy_protos.results import Match, MatchBatch
 from fuzzy_protos.terminal import one_line
 
 # Room for a word of context, with its space and punctuation. English averages under 6.
@@ -19,14 +20,17 @@ _LINE_CELLS = 8
 _LEAST_CELLS = 10
 
 
-def occurrence_writer(output_format: str, context: int) -> Callable[[Match], object]:
+def occurrence_writer(output_format: str, context: int) -> Callable[[MatchBatch], object]:
     if output_format in ("jsonl", "csv"):
-        write = record_writer(output_format, Match._fields)
-        return lambda match: write(match_record(match, Match._fields))
+        write = columns_writer(output_format, Match._fields)
+        return lambda batch: write(batch.columns())
     width = context * _CELLS_PER_WORD
-    if output_format == "pretty":
-        return _Drawer(width)
-    return lambda match: sys.stdout.write(
+    lines = _Drawer(width) if output_format == "pretty" else partial(_plain_line, width)
+    return lambda batch: sys.stdout.write("".join(map(lines, batch.matches())))
+
+
+def _plain_line(width: int, match: Match) -> str:
+    return (
         f"{_left(match.before, width)}{one_line(match.excerpt + match.after).rstrip()}"
         f"\t{one_line(match.source)}\t{match.line}\n"
     )
@@ -41,18 +45,18 @@ class _Drawer:
         self._width = min(width, max(self._room // 2 - 4, _LEAST_CELLS))
         self._source: str | None = None
 
-    def __call__(self, match: Match) -> None:
-        paint = self._paint
+    def __call__(self, match: Match) -> str:
+        paint, heading = self._paint, ""
         if match.source != self._source:
-            print("\n" * (self._source is not None) + paint(match.source, "source"))
+            heading = "\n" * (self._source is not None) + paint(match.source, "source") + "\n"
             self._source = match.source
         line = str(match.line)
         word, after = one_line(match.excerpt), one_line(match.after).rstrip()
         room = self._room - self._width - sum(map(_cells, word))
-        print(
-            f"{' ' * (_LINE_CELLS - 1 - len(line))}{paint(line, 'place')} "
+        return (
+            f"{heading}{' ' * (_LINE_CELLS - 1 - len(line))}{paint(line, 'place')} "
             f"{_left(match.before, self._width)}{paint.mark(word, 'match')}"
-            f"{after[: _fit(after, room)[0]]}"
+            f"{after[: _fit(after, room)[0]]}\n"
         )
 
 

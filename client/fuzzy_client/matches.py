@@ -25,31 +25,27 @@ class MatchWriter:
         self._found = self._passages = 0
         self._warned = self.partial = False
         if output_format in ("jsonl", "csv"):
-            from fuzzy_client.records import record_writer
+            from fuzzy_client.records import columns_writer
 
-            self._columns = ("query",) * many + (Match._fields if context else MATCH_FIELDS)
-            self._write = record_writer(
-                output_format, self._columns + ("partial",) * query.allow_partial
-            )
+            self._fields = Match._fields if context else MATCH_FIELDS
+            names = ("query",) * many + self._fields + ("partial",) * query.allow_partial
+            self._write = columns_writer(output_format, names)
 
     def write(self, phrase: str, batches: Iterable[MatchBatch], name: str = "") -> int:
         """Returns how many matches there were. `name` is the query's id in a batch."""
         before = self._found
         batches = self._watch(phrase, batches, name)
-        matches = (match for batch in batches for match in batch.matches())
         if self._format == "plain":
             lead = f"{one_line(name)}\t" * self._many
             for batch in batches:
                 sys.stdout.write(lead + f"\n{lead}".join(batch.text) + "\n")
         elif self._format == "pretty":
-            self._draw(phrase, matches, name)
+            self._draw(phrase, (match for batch in batches for match in batch.matches()), name)
         else:
-            for match in matches:
-                values = (name, *match) if self._many else match
-                record: dict[str, object] = dict(zip(self._columns, values, strict=False))
-                self._write(
-                    record | {"partial": self.partial} if self._query.allow_partial else record
-                )
+            for batch in batches:
+                names, partial = ([each] * len(batch.text) for each in (name, self.partial))
+                own = batch.columns()[: len(self._fields)]
+                self._write([*[names] * self._many, *own, *[partial] * self._query.allow_partial])
         return self._found - before
 
     def sum_up(self) -> None:

@@ -59,11 +59,14 @@ class MatchBatch(NamedTuple):
     missing_shards: Sequence[int] = ()
 
     def matches(self) -> Iterator[Match]:
-        sources = chain.from_iterable(map(repeat, self.sources, self.counts))
-        blank = [""] * len(self.text)
-        columns: list[Any] = [*self[2:-3], self.before or blank, self.after or blank]
         # Twice as quick as calling `Match`.
-        return map(tuple.__new__, repeat(Match), zip(sources, *columns, strict=True))
+        return map(tuple.__new__, repeat(Match), zip(*self.columns(), strict=True))
+
+    def columns(self) -> list[Sequence[Any]]:
+        """One for each field of `Match`."""
+        sources = list(chain.from_iterable(map(repeat, self.sources, self.counts)))
+        blank = [""] * len(sources)
+        return [sources, *self[2:-3], self.before or blank, self.after or blank]
 
     def runs(self) -> Iterator[Run]:
         ends = list(accumulate(self.counts))

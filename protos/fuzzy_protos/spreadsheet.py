@@ -8,6 +8,7 @@ from typing import Any, TextIO
 from fuzzy_protos.terminal import printable
 
 RecordWriter = Callable[[Mapping[str, Any]], object]
+ColumnsWriter = Callable[[Sequence[Sequence[Any]]], object]
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
 
@@ -17,6 +18,18 @@ def csv_writer(file: TextIO, columns: Sequence[str]) -> RecordWriter:
     writer = csv.writer(file)
     writer.writerow(columns)
     return lambda record: writer.writerow([_cell(record.get(key)) for key in columns])
+
+
+def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
+    """As `csv_writer`, for many rows at a time, given as columns that each have one type."""
+    writer = csv.writer(file)
+    writer.writerow(names)
+
+    def write(columns: Sequence[Sequence[Any]]) -> None:
+        cells = (map(_cell, each) if isinstance(each[0], str) else each for each in columns)
+        writer.writerows(zip(*cells, strict=True))
+
+    return write
 
 
 def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:

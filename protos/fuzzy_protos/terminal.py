@@ -31,6 +31,8 @@ def printable(text: str) -> str:
 
 
 def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # most is, and this is several times as quick
+        return text
     return printable(_WHITESPACE.sub(" ", text))
 
 

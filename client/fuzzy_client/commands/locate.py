@@ -50,8 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
             with closing(client._locate(request)) as batches:
                 for batch in batches:
                     found += len(batch.text)
-                    for match in batch.matches():
-                        write(match)
+                    write(batch)
                     sys.stdout.flush()
             if arguments.format == "pretty":
                 hint = " `--edits 1` also finds near spellings." * (not found and not request.edits)
