@@ -44,7 +44,7 @@ class CountTerms(Request[Statistics]):
 
 
 @dataclass(frozen=True)
-class Score(Request[Scored]):
+class Score(Request[list[Scored]]):
     """Query i is the terms `indexes[starts[i] : starts[i + 1]]`, with their `weights`.
 
     A score is the sum of weight times count. With `saturation`, a count is first changed to

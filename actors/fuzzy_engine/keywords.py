@@ -13,9 +13,9 @@ from fuzzy_engine.keyword_requests import (
     Scored,
     Statistics,
     Terms,
-    merge_scored,
     renumber,
 )
+from fuzzy_engine.ranking_kernels import best_documents
 from fuzzy_engine.segment import Segment
 from fuzzy_engine.selection import Selection
 
@@ -23,14 +23,18 @@ from fuzzy_engine.selection import Selection
 def count_terms(selections: Sequence[Selection], request: CountTerms) -> Statistics:
     holding, length = np.zeros(len(request.terms.terms), np.int64), 0
     for selection in selections:
-        _, _, starts = _gather(selection, *_lists(selection.segment, request.terms))
-        holding += starts[1:] - starts[:-1]
+        segment = selection.segment
+        lists = _lists(segment, request.terms)
+        holding += posting_kernels.count_holders(
+            segment.postings, segment.posting_starts, *lists, selection.flags
+        )
         length += int(_lengths(selection, request.terms).sum())
     return Statistics(sum(each.documents for each in selections), length, holding)
 
 
-def score(selections: Sequence[Selection], request: Score) -> Scored:
-    floors = np.zeros(len(request.starts) - 1)
+def score(selections: Sequence[Selection], request: Score) -> list[Scored]:
+    top = min(request.top, sum(each.documents for each in selections) + 1)
+    bests = np.zeros((len(request.starts) - 1, top))
     parts = []
     for selection in selections:
         segment = selection.segment
@@ -39,22 +43,20 @@ def score(selections: Sequence[Selection], request: Score) -> Scored:
         if request.saturation:
             base, slope = request.saturation
             norms = base + slope * _lengths(selection, request.terms)
-        rows, scores = posting_kernels.best_documents(
+        rows, scores = best_documents(
             *_gather(selection, *lists),
             norms,
             request.indexes,
             request.weights,
             request.starts,
-            request.top,
-            floors,
+            bests,
             segment.word_ids,
             segment.document_starts,
             *lists,
             np.zeros(len(segment.vocabulary) * request.by_first_word, np.uint8),
         )
         parts.append((segment, rows, scores))
-    named = [_name(*part, floors) for part in parts]
-    return named[0] if len(named) == 1 else merge_scored(named, request.top)
+    return [_name(*part, floors=bests[:, 0]) for part in parts]
 
 
 def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str, tuple[int, int]]:
