@@ -45,9 +45,12 @@ def _absent(signatures: Integers, at: int, reach: int) -> Any:
     """Which of 256 blocks have no bit in this row, nor have the `reach` blocks after them."""
     prefetch(signatures, at + 32)
     here, ahead = load_bits(signatures, at), load_bits(signatures, at + 1)
-    present = here
-    for distance in range(1, reach + 1):
-        present |= here >> distance | ahead << 64 - distance
+    # The usual distances are written out, since a constant shift takes fewer instructions.
+    present = here | here >> 1 | ahead << 63 if reach else here
+    if reach > 1:
+        present |= here >> 2 | ahead << 62
+        for distance in range(3, reach + 1):
+            present |= here >> distance | ahead << 64 - distance
     return without(spread(-1), present)
 
 
@@ -75,9 +78,10 @@ def _strike(
     """Which of 256 blocks fail a test: a row to have or, if negative, a floor to stay under."""
     if index >= len(tests):
         return spread(0)
-    if tests[index] < 0:
-        return _reaches(signatures, floor_row * signatures.shape[1] + column, -tests[index])
-    return _absent(signatures, tests[index] * signatures.shape[1] + column, reach)
+    test = tests[np.uint64(index)]
+    if test < 0:
+        return _reaches(signatures, floor_row * signatures.shape[1] + column, -test)
+    return _absent(signatures, test * signatures.shape[1] + column, reach)
 
 
 @inlined
@@ -117,13 +121,14 @@ def pass_signatures(
             alive = without(alive, carry)
             if index >= 2 * most_missed and not count_bits(alive):
                 break
-        for part in range(LANES):
-            bits = lane(alive, part)
-            while bits:
-                block = (column + part) * 64 + lowest_bit(bits)
-                blocks[count] = block
-                count += first <= block < last
-                bits &= bits - 1
+        else:
+            for part in range(LANES):
+                bits = lane(alive, part)
+                while bits:
+                    block = (column + part) * 64 + lowest_bit(bits)
+                    blocks[count] = block
+                    count += first <= block < last
+                    bits &= bits - 1
     return count
 
 
