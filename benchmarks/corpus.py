@@ -2,7 +2,9 @@
 
 import random
 import re
+from collections import Counter
 from collections.abc import Iterator
+from itertools import chain
 from pathlib import Path
 
 _SOLO = "\u3040-\u30ff\u4e00-\u9fff"  # kana and Han, which are written without spaces
@@ -31,6 +33,10 @@ class Corpus:
                 self.paths.append(path)
                 self.documents.append(" ".join(words))
         self.lengths = [document.count(" ") + 1 for document in self.documents]
+
+    def commonest(self, count: int) -> list[str]:
+        words = Counter(chain.from_iterable(map(str.split, self.documents)))
+        return [word for word, _ in words.most_common(count)]
 
     def passage(self, length: int, rng: random.Random) -> list[str]:
         return self.words(*self.place(length, rng), length)

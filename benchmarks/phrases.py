@@ -6,6 +6,8 @@ from string import ascii_lowercase
 
 from benchmarks.corpus import Corpus
 
+# No text has these bigrams, so a search visits every shard and does no work there.
+EMPTY = "ꙮꙮꙮ"
 # Misremembered words are mostly common ones, which are also the hardest to prune by.
 COMMON = ("a", "all", "and", "great", "in", "little", "of", "old", "so", "that", "the", "very")
 
@@ -18,15 +20,18 @@ def draw_phrases(corpus: Corpus, count: int, rng: random.Random) -> list[str]:
 def misquote(words: Sequence[str], rng: random.Random) -> list[str]:
     """Mistype, replace, drop or add about one word in five, and at least one."""
     quoted = [[word] for word in words]
+    # In another script, English slips would be found nowhere, which makes a search easy.
+    foreign = 2 * sum(map(str.isascii, words)) < len(words)
+    commons, letters = (words, "".join(words)) if foreign else (COMMON, ascii_lowercase)
     for position in rng.sample(range(len(words)), max(1, round(len(words) / 5))):
         word = words[position]
-        other = rng.choice([common for common in COMMON if common != word])
-        quoted[position] = rng.choice([[_mistype(word, rng)], [other], [], [word, other]])
+        other = rng.choice([common for common in commons if common != word] or COMMON)
+        quoted[position] = rng.choice([[_mistype(word, letters, rng)], [other], [], [word, other]])
     return [word for group in quoted for word in group]
 
 
-def _mistype(word: str, rng: random.Random) -> str:
+def _mistype(word: str, letters: str, rng: random.Random) -> str:
     at = rng.randrange(len(word))
-    letter = rng.choice(ascii_lowercase.replace(word[at], ""))
+    letter = rng.choice(letters.replace(word[at], "") or "x")
     typed = rng.choice([letter, word[at] + letter, "" if len(word) > 1 else letter])
     return word[:at] + typed + word[at + 1 :]

@@ -2,29 +2,35 @@
 
 import random
 import re
+import sys
 import urllib.request
 from collections.abc import Callable, Iterator
 from functools import partial
+from pathlib import Path
 from statistics import median
 from urllib.parse import urlencode
 
+from benchmarks import shapes
 from benchmarks.measure import FOUND_OR_NOT, output, timed
-from benchmarks.phrases import misquote
+from benchmarks.phrases import EMPTY, misquote
 from benchmarks.report import Table, duration
-from benchmarks.server import executable
+from benchmarks.server import Server, executable
 from benchmarks.workload import Workload
 from fuzzy_client import Client
 
 ROUNDS = 9
 
+Action = Callable[[str], object]
+# The words of text that a command is given, and how it is run through each interface.
+Ways = tuple[int, Action, Action, Action | None]
+
 
 def run(workload: Workload) -> Iterator[Table]:
-    rng, file = random.Random(workload.seed), workload.scratch / "input.txt"
-    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
+    file = workload.scratch / "input.txt"
 
-    def measure(length: int, action: Callable[[str], object] | None) -> str:
-        """On fresh text each time. The first round loads what the command needs."""
-        seconds = []
+    def measure(length: int, action: Action | None) -> str:
+        """On the same fresh texts for each interface. The first loads what the command needs."""
+        rng, seconds = random.Random(workload.seed + length), []
         for _ in range(ROUNDS + 1) if action else ():
             words = misquote(workload.corpus.passage(max(length, 5), rng), rng)
             text = " ".join(words) if length > 1 else max(words, key=len)
@@ -32,53 +38,68 @@ def run(workload: Workload) -> Iterator[Table]:
             seconds.append(timed(partial(action, text))[0])
         return duration(median(seconds[1:])) if seconds else ""
 
-    with workload.serve("--web", "0") as server, Client(server.address) as client:
-        site = re.findall(r"web page is at (\S+)", server.log())[0]
+    for title, shape in (("Each command", None), ("Each command, on ten copies", shapes.copies)):
+        with workload.serve("--web", "0", shape=shape) as server, Client(server.address) as client:
+            rows = [
+                [name, *(measure(length, each) for each in actions)]
+                for name, (length, *actions) in _commands(server, client, file).items()
+            ]
+        yield Table(title, ["Command", "Python", "Command line", "Web page"], rows)
 
-        def command(*words: object) -> Callable[[str], object]:
-            """None stands for the text."""
-            tail = "--server", server.address, "--format", "jsonl"
-            return lambda text: output(
-                [executable("fuzzy-client"), *(str(word or text) for word in words), *tail],
-                ok=FOUND_OR_NOT,
-            )
 
-        def page(path: str = "", **fields: str) -> Callable[[str], object]:
-            return lambda text: direct.open(
-                f"{site}{path}?{urlencode(fields | {'q': text})}"
-            ).read()
+def _commands(server: Server, client: Client, file: Path) -> dict[str, Ways]:
+    site = re.findall(r"web page is at (\S+)", server.log())[0]
+    direct = urllib.request.build_opener(urllib.request.ProxyHandler({}))
 
-        ways = [
-            (
-                "`search`",
-                8,
-                lambda text: list(client.search(text)),
-                command("search", None),
-                page(threshold="0.75"),
-            ),
-            (
-                "`search --top 20`",
-                8,
-                lambda text: list(client.search(text, top=20)),
-                command("search", None, "--top", 20),
-                page(),
-            ),
-            (
-                "`verify`, 40 words",
-                40,
-                lambda text: list(client.verify(text)),
-                command("verify", file),
-                page(mode="quotes"),
-            ),
-            ("`reuse`, 500 words", 500, client.reuse, command("reuse", file), None),
-            ("`rank`, with snippets", 5, client.rank, command("rank", None), page(mode="keywords")),
-            ("`locate`", 1, lambda text: list(client.locate(text)), command("locate", None), None),
-            ("`cloud`", 1, client.cloud, command("cloud", None), page("explore")),
-            ("`status`", 1, lambda _: client.status(), command("status"), page("corpus")),
-            ("`add`, 500 words", 500, lambda _: client.add(file), command("add", file), None),
-        ]
-        rows = [
-            [name, *(measure(length, each) for each in actions)] for name, length, *actions in ways
-        ]
-        client.remove(str(file))
-    yield Table("Each command, median", ["Command", "Python", "Command line", "Web page"], rows)
+    def command(*words: object) -> Action:
+        """None stands for the text."""
+        tail = "--server", server.address, "--format", "jsonl"
+        return lambda text: output(
+            [executable("fuzzy-client"), *(str(word or text) for word in words), *tail],
+            ok=FOUND_OR_NOT,
+        )
+
+    def page(path: str = "", **fields: str) -> Action:
+        return lambda text: direct.open(f"{site}{path}?{urlencode({'q': text} | fields)}").read()
+
+    def python(method: Callable[..., Iterator[object]], **options: object) -> Action:
+        return lambda text: list(method(text, **options))
+
+    return {
+        "The limit": (
+            1,
+            lambda _: list(client.search(EMPTY, 1)),
+            lambda _: output([sys.executable, "-c", "import grpc"]),
+            page(q=EMPTY, threshold="1"),
+        ),
+        "`search`": (8, python(client.search), command("search", None), page(threshold="0.75")),
+        "`search --top 20`": (
+            8,
+            python(client.search, top=20),
+            command("search", None, "--top", 20),
+            page(),
+        ),
+        "`verify`, 40 words": (
+            40,
+            python(client.verify),
+            command("verify", file),
+            page(mode="quotes"),
+        ),
+        "`reuse`, 500 words": (500, client.reuse, command("reuse", file), None),
+        "`rank`, with snippets": (5, client.rank, command("rank", None), page(mode="keywords")),
+        "`locate`": (1, python(client.locate), command("locate", None), None),
+        "`locate --edits 1`": (
+            1,
+            python(client.locate, edits=1),
+            command("locate", None, "--edits", 1),
+            None,
+        ),
+        "`cloud`": (1, client.cloud, command("cloud", None), page("explore")),
+        "`status`": (1, lambda _: client.status(), command("status"), page("corpus")),
+        "`add` and `remove`, 500 words": (
+            500,
+            lambda _: (client.add(file), client.remove(str(file))),
+            lambda text: (command("add", file)(text), command("remove", file)(text)),
+            None,
+        ),
+    }

@@ -2,7 +2,12 @@
 
 import random
 from collections.abc import Iterator
+from functools import partial
+from statistics import mean
 
+from rapidfuzz.fuzz import partial_ratio_alignment
+
+from benchmarks.corpus import Corpus
 from benchmarks.measure import timed
 from benchmarks.outsider import choose_outsider
 from benchmarks.phrases import misquote
@@ -11,6 +16,8 @@ from benchmarks.workload import Workload
 from fuzzy_client import Client
 
 PLANTED, WORDS_BETWEEN = 200, 150
+# Any passage of 20 words holds a whole piece of this length.
+PIECE_WORDS, PEER_PIECES = 10, 20
 
 
 def run(workload: Workload) -> Iterator[Table]:
@@ -43,14 +50,25 @@ def run(workload: Workload) -> Iterator[Table]:
             )
             figures = share(found, PLANTED), share(real, len(reported)), f"{len(text.split()):,}"
             rows.append([f"{shortest} to {longest}", *figures, duration(seconds)])
+            rows[-1] += [duration(_rapidfuzz_seconds(corpus, text.split(), rng))]
     header = [
         "Words a passage",
         "Planted ones found",
         "Reports that are real",
         "Words in all",
         "Time",
+        f"RapidFuzz, from {PEER_PIECES} of its pieces",
     ]
     yield Table("Reuse", header, rows)
+
+
+def _rapidfuzz_seconds(corpus: Corpus, words: list[str], rng: random.Random) -> float:
+    """An estimate for one call on each piece, which finds only the best source of each."""
+    whole = "\n".join(corpus.documents)
+    starts = range(0, len(words), PIECE_WORDS)
+    pieces = [" ".join(words[at : at + PIECE_WORDS]) for at in rng.sample(starts, PEER_PIECES)]
+    align = partial(partial_ratio_alignment, s2=whole, score_cutoff=75)
+    return mean(timed(partial(align, piece))[0] for piece in pieces) * len(starts)
 
 
 def _overlap(passage: tuple, start: int, end: int) -> int:

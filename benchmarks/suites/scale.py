@@ -1,47 +1,27 @@
 """How indexing grows: ten copies of the corpus, 100,000 tiny files, and one 1 GB file."""
 
-import shutil
 import subprocess
 import tempfile
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
 from contextlib import suppress
-from itertools import cycle, islice
+from functools import partial
 from pathlib import Path
 
 import psutil
 
-from benchmarks.corpus import Corpus, files
+from benchmarks import shapes
+from benchmarks.corpus import files
 from benchmarks.measure import FOUND_OR_NOT, memory
 from benchmarks.report import Table, duration, megabytes
 from benchmarks.server import environment, executable
-from benchmarks.workload import Workload
+from benchmarks.workload import Shape, Workload
 
-
-def copies(corpus: Corpus, folder: Path, count: int) -> None:
-    for number in range(count):
-        shutil.copytree(corpus.folder, folder / str(number))
-
-
-def tiny_files(corpus: Corpus, folder: Path) -> None:
-    for number, row in enumerate(islice(cycle(corpus.rows(20)), 100_000)):
-        (folder / str(number // 1000)).mkdir(exist_ok=True)
-        (folder / str(number // 1000) / f"{number}.txt").write_text(row, encoding="utf-8")
-
-
-def one_large_file(corpus: Corpus, folder: Path) -> None:
-    with (folder / "large.txt").open("wb") as large:
-        for path in cycle(files(corpus.folder)):
-            large.write(path.read_bytes())
-            if large.tell() >= 10**9:
-                return
-
-
-SHAPES: dict[str, Callable[[Corpus, Path], None]] = {
-    "The corpus": lambda corpus, folder: copies(corpus, folder, 1),
-    "Ten copies": lambda corpus, folder: copies(corpus, folder, 10),
-    "100,000 files of 20 words": tiny_files,
-    "One 1 GB file": one_large_file,
+SHAPES: dict[str, Shape] = {
+    "The corpus": partial(shapes.copies, count=1),
+    "Ten copies": shapes.copies,
+    "100,000 files of 20 words": shapes.tiny_files,
+    "One 1 GB file": shapes.one_large_file,
 }
 
 

@@ -6,12 +6,11 @@ from statistics import median
 import psutil
 
 from benchmarks.measure import time_searches
+from benchmarks.phrases import EMPTY
 from benchmarks.report import Table, duration, ratio
 from benchmarks.workload import Workload
 from fuzzy_client import Client
 
-# No text has these bigrams, so the search visits every shard and does no work there.
-EMPTY = "ꙮꙮꙮ"
 EMPTY_CALLS = 2_000
 
 
