@@ -157,6 +157,12 @@ def test_text_is_read_as_written(text, encoding):
     assert text_of(text.encode(encoding), "a.txt") == text
 
 
+@pytest.mark.parametrize("encoding", ["utf-8-sig", "utf-16", "utf-32"])
+def test_a_byte_order_mark_outweighs_a_bad_character(encoding):
+    data = f"{FRENCH}\ud800{FRENCH}".encode(encoding, "surrogatepass")
+    assert text_of(data).replace("\ufffd", "") == 2 * FRENCH
+
+
 @pytest.mark.parametrize("ending", FORMATS)
 def test_an_empty_file_is_an_empty_document(ending):
     assert text_of(b"", f"a.{ending}") == ""
@@ -253,6 +259,18 @@ def test_readers_share_a_process():
 def test_epub_follows_its_spine_and_allows_obfuscated_fonts():
     book = epub("<p>one</p>", "<p>twö</p>", "three", title="Log", encrypted="book/font.otf")
     assert read(book) == [Document("a", "one\ntwö\nthree", title="Log")]
+
+
+def test_epub_names_are_utf8_even_if_the_zip_file_does_not_say_so():
+    members = {
+        "META-INF/container.xml": '<container><rootfile full-path="book.opf"/></container>',
+        "book.opf": '<package><manifest><item id="a" href="mère.xhtml"/></manifest>'
+        '<spine><itemref idref="a"/></spine></package>',
+        "m??re.xhtml": "<p>red fox</p>",
+        "caf?.png": samples.PNG,
+    }
+    book = samples.zipped(members).replace(b"m??re", "mère".encode()).replace(b"caf?", b"caf\xe9")
+    assert text_of(book) == "red fox"
 
 
 def test_docx_text():
@@ -359,6 +377,7 @@ SKIPPED = [
     ("a.odt", samples.zipped({"META-INF/manifest.xml": ""}), "binary: an OpenDocument"),
     ("a.tar.gz", gzip.compress(samples.tar()), "archive: unpack"),
     ("a.zip", samples.zipped({"a.txt": "red fox"}), "archive: unpack"),
+    ("array.jsonl", b'[\n{"text": "a"},\n{"text": "b"}\n]\n', "bad record: a JSON array"),
     ("cut.pdf", FORMATS["pdf"][:60], "damaged: not a valid PDF"),
     ("text.pdf", b"404 not found", "damaged: not a valid PDF"),
     ("cut.epub", FORMATS["epub"][:-40], "damaged: not a valid EPUB"),

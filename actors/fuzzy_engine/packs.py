@@ -22,7 +22,7 @@ from fuzzy_engine.requests import SegmentPlace
 from fuzzy_protos.errors import StorageError
 
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
-FORMAT = b"fzpack01"
+FORMAT = b"fzpack02"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16

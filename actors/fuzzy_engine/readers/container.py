@@ -9,7 +9,7 @@ from xml.etree import ElementTree
 from fuzzy_engine.readers import limits
 from fuzzy_engine.readers.errors import UnreadableError
 
-_ENCRYPTED = 1  # a flag bit of a zip member
+_ENCRYPTED, _UTF8_NAME = 1, 1 << 11  # flag bits of a zip member
 
 
 class Container:
@@ -17,7 +17,7 @@ class Container:
 
     def __init__(self, data: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(data))
-        self._members = {member.filename.lower(): member for member in self._zip.infolist()}
+        self._members = {_name(member).lower(): member for member in self._zip.infolist()}
         self._unpacked = 0
         self._most = limits.most_markup_bytes(len(data))
 
@@ -39,6 +39,16 @@ class Container:
     def xml(self, name: str) -> ElementTree.Element:
         parser = ElementTree.XMLParser(target=_TreeBuilder())
         return ElementTree.fromstring(self.read(name), parser)
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """An EPUB's names are UTF-8, but many zip tools do not say so.
+
+    `metadata_encoding` would refuse the whole book over one picture's invalid name.
+    """
+    if member.flag_bits & _UTF8_NAME:
+        return member.filename
+    return member.orig_filename.encode("cp437").decode(errors="replace")
 
 
 class _TreeBuilder(ElementTree.TreeBuilder):

@@ -14,6 +14,7 @@ from fuzzy_protos.results import Skipped
 # Numbers stay as they are written, so an id keeps every digit. A raw tab in a string is let pass.
 _DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _OBJECT_START = re.compile(r'\s*\{[ \t]*"')
+_ARRAY_START = re.compile(r"\s*\[\s*\{")
 _SURROGATE = re.compile("[\ud800-\udfff]")
 _SAMPLED_LINES = 5
 
@@ -29,6 +30,8 @@ def looks_like_records(text: str) -> bool:
 
 
 def read_records(text: str, origin: str) -> Iterator[Document | Skipped]:
+    if _ARRAY_START.match(text) and text.rstrip().endswith("]"):
+        raise UnreadableError("bad record: a JSON array; give one object a line: `jq -c '.[]'`")
     seen: set[str] = set()
     bad = 0
     for number, line in _lines(text):

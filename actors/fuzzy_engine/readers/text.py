@@ -6,7 +6,12 @@ from fuzzy_engine.readers.errors import UnreadableError
 
 # Ordinary ASCII such as `~{ab~}` or `+AGE-` is also valid in these.
 _LOOKALIKES = ("hz", "utf-7")
-_MARKS = (codecs.BOM_UTF8, codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE, codecs.BOM_UTF32_BE)
+# chardet disowns a mark over one bad byte. UTF-32 comes first: its mark starts like UTF-16's.
+_MARKS = {
+    "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
+    "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
+    "utf-8-sig": (codecs.BOM_UTF8,),
+}
 # Servers that name these send Windows' curly quotes too, and browsers read them so.
 _SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252"}
 
@@ -17,8 +22,8 @@ def decode_text(data: bytes, charset: str = "") -> str:
     A known `charset` is believed unless a byte-order mark says otherwise, as in a browser.
     Raises `UnreadableError` for binary data.
     """
-    encoding = _declared(charset) if charset and not data.startswith(_MARKS) else None
-    return data.decode(encoding or _detect(data), "replace")
+    marked = next((name for name, marks in _MARKS.items() if data.startswith(marks)), None)
+    return data.decode(marked or (charset and _declared(charset)) or _detect(data), "replace")
 
 
 def _declared(charset: str) -> str | None:
