@@ -104,6 +104,8 @@ def warm_up() -> None:
     one_query = np.array([0]), np.ones(1), np.array([0, 1])
     samples: list[Request[Any]] = [
         requests.Search(Query("warm", passages=True), ["warm"]),
+        requests.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
+        keyword_requests.CountTerms(terms),
         keyword_requests.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
         keyword_requests.MakeSnippets(terms, [1], ["sample"]),
     ]
