@@ -8,6 +8,7 @@ import sys
 import pytest
 
 from benchmarks.server import Server, executable
+from fuzzy_client import Client, InvalidInputError
 from tests.support import client, on_terminal, public_data, records, write_files
 
 
@@ -92,6 +93,16 @@ def test_with_no_server_the_message_says_how_to_start_one():
         result = client("search", "red fox", "--server", f"127.0.0.1:{unused.getsockname()[1]}")
     assert result.returncode == 2
     assert "fuzzy-server DIR" in result.stderr
+
+
+@pytest.mark.parametrize("local", [True, False])
+def test_an_answer_that_is_read_after_closing_says_so(server, prose, local):
+    with Client.local(prose) if local else Client(server.address) as opened:
+        answers = [opened.search("red fox", 0), opened.search("red"), opened.rank_many(["fox"])]
+        next(answers[0])
+    for answer in answers:
+        with pytest.raises(InvalidInputError, match="the client is closed"):
+            list(answer)
 
 
 def test_a_closed_pipe_is_quiet(server):

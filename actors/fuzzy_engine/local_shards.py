@@ -3,7 +3,7 @@
 import contextlib
 import os
 from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import Future, ThreadPoolExecutor, as_completed, wait
+from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from functools import cached_property
 from queue import SimpleQueue
 from typing import TYPE_CHECKING, Generic, TypeVar
@@ -13,6 +13,7 @@ from fuzzy_engine.jobs import Job
 from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.requests import Answer, Hold, Request, SegmentPlace
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import ClosedError, DeadlineError
 from fuzzy_protos.results import ReplicaStatus, ShardStatus
 
 if TYPE_CHECKING:
@@ -29,9 +30,12 @@ class _LocalReply(Generic[T]):
         self._future = future
 
     def wait(self, deadline: Deadline) -> T:
-        while not wait([self._future], deadline.remaining()).done:
-            deadline.check()
-        return self._future.result()
+        try:
+            return self._future.result(deadline.remaining())
+        except TimeoutError:
+            raise DeadlineError from None
+        except CancelledError:  # it was still queued when the threads were shut down
+            raise ClosedError from None
 
     def cancel(self) -> None:
         self._future.cancel()
@@ -44,6 +48,7 @@ class LocalShards:
         self.count = count or usable_cores()
         self.workers = usable_cores()
         self._threads = ThreadPoolExecutor(self.workers, "shard")
+        self._closed = False
 
     @cached_property
     def _shards(self) -> list["Shard"]:
@@ -53,6 +58,8 @@ class LocalShards:
         return [Shard() for _ in range(self.count)]
 
     def send(self, shard: int, request: Request[Answer]) -> _LocalReply[Answer]:
+        if self._closed:
+            raise ClosedError
         return _LocalReply(self._threads.submit(self._shards[shard].answer, request))
 
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
@@ -86,6 +93,7 @@ class LocalShards:
         return [ShardStatus([ReplicaStatus("local", os.getpid(), "ready")])] * self.count
 
     def close(self) -> None:
+        self._closed = True
         self._threads.shutdown(cancel_futures=True)
         vars(self).pop("_shards", None)
 

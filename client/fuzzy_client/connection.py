@@ -13,6 +13,7 @@ from fuzzy_protos import queries, results
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import (
+    ClosedError,
     DeadlineError,
     InvalidInputError,
     UnavailableError,
@@ -57,6 +58,7 @@ class Connection:
         else:
             self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
         self._stub = FuzzyGridStub(self._channel)
+        self._closed = False
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
         return self._stream(self._stub.Search, to_message(query), deadline)
@@ -108,6 +110,7 @@ class Connection:
         return self._stream(self._stub.Crawl, to_message(request), deadline)
 
     def close(self) -> None:
+        self._closed = True
         self._channel.close()
 
     def _call(self, method: Any, request: Any, deadline: Deadline) -> Any:
@@ -117,12 +120,12 @@ class Connection:
             )
 
     def _stream(self, method: Any, request: Any, deadline: Deadline) -> Stream[Any]:
-        call = method(request, timeout=deadline.remaining(), metadata=self._metadata)
-        try:
-            with self._translating_errors():
+        with self._translating_errors():
+            call = method(request, timeout=deadline.remaining(), metadata=self._metadata)
+            try:
                 yield from map(from_message, call)
-        finally:
-            call.cancel()
+            finally:
+                call.cancel()
 
     def _exchange(self, method: Any, requests: Iterable[Any], deadline: Deadline) -> Stream[Any]:
         """Streams both ways. gRPC reads `requests` on a thread that would only log their errors."""
@@ -144,7 +147,11 @@ class Connection:
     def _translating_errors(self) -> Iterator[None]:
         try:
             yield
-        except grpc.RpcError as error:
+        except (grpc.RpcError, ValueError) as error:  # the last is how a closed channel refuses
+            if self._closed:
+                raise ClosedError from error
+            if not isinstance(error, grpc.RpcError):
+                raise
             code = error.code()
             if code == grpc.StatusCode.DEADLINE_EXCEEDED:
                 raise DeadlineError from error

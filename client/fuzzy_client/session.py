@@ -7,7 +7,7 @@ from typing import Self
 from fuzzy_protos.backend import Backend
 from fuzzy_protos.corpus import Corpus
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.errors import ClosedError
 
 StrPath = str | Path
 Globs = str | Iterable[str]
@@ -30,7 +30,7 @@ class Session:
 
     def _deadline(self) -> Deadline:
         if self._closed:
-            raise InvalidInputError("the client is closed")
+            raise ClosedError
         return Deadline(self._timeout)
 
 

@@ -15,6 +15,11 @@ class InvalidInputError(FuzzyError, ValueError):
     status = "INVALID_ARGUMENT"
 
 
+class ClosedError(InvalidInputError):
+    def __init__(self, message: str = "the client is closed; read each answer before closing it"):
+        super().__init__(message)
+
+
 class UnavailableError(FuzzyError):
     """The server or one of its shards cannot answer now."""
 
