@@ -117,6 +117,33 @@ def test_a_host_that_asks_for_a_long_rest_gets_it():
     assert (len(found), log) == (10, ["/robots.txt", "/", "/0"])
 
 
+def test_a_long_crawl_delay_is_not_cut_short():
+    log = []
+    with scripted({"/robots.txt": "User-agent: *\nCrawl-delay: 600", "/": "words"}, log) as site:
+        assert "long rest" in visit(site)["/"]
+    assert log == ["/robots.txt"]
+
+
+def test_a_date_without_a_zone_is_in_utc(monkeypatch):
+    date = time.asctime(time.gmtime(time.time() + 600))
+    try:
+        with (
+            monkeypatch.context() as patch,
+            scripted({"/": lambda h: h.send(status=429, Retry_After=date)}, log := []) as site,
+        ):
+            patch.setenv("TZ", "EAST-9")
+            time.tzset()
+            visit(site)
+    finally:
+        time.tzset()
+    assert log == ["/robots.txt", "/"]
+
+
+def test_https_to_a_plain_port_does_not_blame_a_certificate():
+    with scripted({}) as site:
+        assert "handshake" in visit(site.replace("http", "https"))["/"]
+
+
 @pytest.mark.parametrize(
     ("reference", "expected"),
     [
@@ -148,6 +175,8 @@ def test_robots_txt_applies_to_links_and_to_redirects():
         ]
     assert sorted(log) == ["/", "/open", "/robots.txt", "/sly"]
     with scripted({"/robots.txt": lambda handler: handler.send(status=500), "/": "words"}) as site:
+        assert "robots.txt" in visit(site)["/"]
+    with scripted({"/robots.txt": lambda h: h.send("User-agent: *\nDisallow: /", 203)}) as site:
         assert "robots.txt" in visit(site)["/"]
 
 

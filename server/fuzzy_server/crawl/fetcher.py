@@ -7,6 +7,7 @@ from collections import defaultdict
 from collections.abc import Callable, Coroutine
 from concurrent.futures import Future
 from dataclasses import dataclass, replace
+from datetime import UTC
 from email.utils import parsedate_to_datetime
 from typing import Any, TypeVar
 
@@ -71,9 +72,9 @@ class Fetcher:
         self._thread.start()
         self._session = self._submit(self._open()).result()
 
-    def fetch(self, url: URL, in_scope: Callable[[URL], bool]) -> Future[Page]:
-        """Fails with `FetchError`. A redirect is followed only if it stays `in_scope`."""
-        return self._submit(self._follow(url, in_scope))
+    def fetch(self, url: URL, objection: Callable[[URL], str]) -> Future[Page]:
+        """Fails with `FetchError`. A redirect is followed unless there is an `objection` to it."""
+        return self._submit(self._follow(url, objection))
 
     def close(self) -> None:
         self._submit(self._shut()).result()
@@ -99,21 +100,21 @@ class Fetcher:
         await asyncio.gather(*others, *self._robots.values(), return_exceptions=True)
         await self._session.close()
 
-    async def _follow(self, url: URL, in_scope: Callable[[URL], bool] | None) -> Page:
-        """`in_scope` is None for a robots.txt, which is always allowed and may redirect."""
+    async def _follow(self, url: URL, objection: Callable[[URL], str] | None) -> Page:
+        """`objection` is None for a robots.txt, which is always allowed and may redirect."""
         moved = None
         for _ in range(_MOST_REDIRECTS + 1):
             if not self._rules.may_ask(url.host or ""):
                 raise FetchError("its host is ruled out")
-            if in_scope and not (await self._robots_for(url)).can_fetch(str(url), AGENT):
+            if objection and not (await self._robots_for(url)).can_fetch(str(url), AGENT):
                 raise FetchError("robots.txt forbids it")
-            found = await self._request(url, robots=in_scope is None)
+            found = await self._request(url, robots=objection is None)
             if isinstance(found, Page):
                 return replace(found, moved=bool(moved))
             url, permanent = found
             moved = permanent if moved is None else moved
-            if in_scope and not in_scope(url):
-                raise FetchError("it redirects out of the crawl")
+            if objection and (reason := objection(url)):
+                raise FetchError(reason)
         raise FetchError("too many redirects")
 
     async def _robots_for(self, url: URL) -> Protego:
@@ -133,7 +134,7 @@ class Fetcher:
                 raise
             data = b""
         robots = Protego.parse(data.decode("utf-8-sig", "replace"))
-        self._hosts[origin.host].delay = min(robots.crawl_delay(AGENT) or 0, _LONGEST_WAIT_SECONDS)
+        self._hosts[origin.host].delay = robots.crawl_delay(AGENT) or 0
         return robots
 
     async def _request(self, url: URL, *, robots: bool) -> Page | tuple[URL, bool]:
@@ -173,7 +174,7 @@ class Fetcher:
             if target := resolve(url, response.headers.get("Location", "missing:")):
                 return target, response.status in (301, 308)
             raise FetchError("it redirects to something that is not a web address")
-        if response.status != 200:
+        if response.status not in (200, 203):  # the second comes through a proxy that edits
             raise FetchError(f"HTTP status {response.status}", response.status)
         if not robots and not self._rules.wanted(response.content_type):
             raise FetchError(f"its type is {response.content_type[:80]}")
@@ -191,9 +192,10 @@ def _retry_after(response: aiohttp.ClientResponse) -> float | None:
     if response.status not in (429, 503):
         return None
     try:
-        return (
-            float(text) if text.isdigit() else parsedate_to_datetime(text).timestamp() - time.time()
-        )
+        if text.isdigit():
+            return float(text)
+        date = parsedate_to_datetime(text)  # one of HTTP's forms names no zone, and means UTC
+        return date.replace(tzinfo=date.tzinfo or UTC).timestamp() - time.time()
     except (ValueError, OverflowError):
         return 1.0 if response.status == 429 else None
 
@@ -204,8 +206,10 @@ def _describe(error: Exception) -> str:
     if isinstance(error, aiohttp.ClientConnectorError):
         if isinstance(error.os_error, PrivateAddressError) or "private address" in str(error):
             return "a private address; fuzzy-server fetches those only with --allow-private-crawl"
-        if isinstance(error, aiohttp.ClientSSLError):
+        if isinstance(error, aiohttp.ClientConnectorCertificateError):
             return "its TLS certificate is not trusted"
+        if isinstance(error, aiohttp.ClientSSLError):
+            return "the TLS handshake failed; it may speak only http://"
         return (
             "no such host"
             if isinstance(error, aiohttp.ClientConnectorDNSError)

@@ -31,7 +31,8 @@ class Frontier(Protocol):
     def record(self, visit: Visit) -> None:
         """Called for each address, in the order that they were taken."""
 
-    def allows_redirect(self, url: URL, target: URL) -> bool: ...
+    def objection(self, url: URL, target: URL) -> str:
+        """Why `url` must not redirect to `target`, or "". Called on the fetcher's thread."""
 
 
 def crawl(frontier: Frontier, rules: Rules, deadline: Deadline) -> Stream[Visit]:
@@ -41,7 +42,7 @@ def crawl(frontier: Frontier, rules: Rules, deadline: Deadline) -> Stream[Visit]
     with closing(Fetcher(rules)) as fetcher:
         while True:
             for url in frontier.take(_AHEAD - len(under_way)):
-                under_way.append((url, fetcher.fetch(url, partial(frontier.allows_redirect, url))))
+                under_way.append((url, fetcher.fetch(url, partial(frontier.objection, url))))
             if not under_way:
                 return
             url, future = under_way.popleft()
@@ -52,15 +53,15 @@ def crawl(frontier: Frontier, rules: Rules, deadline: Deadline) -> Stream[Visit]
                 page = future.result()
                 repeated = page.url in delivered
                 delivered.add(page.url)
-                visit = (
-                    Visit(url, None, f"the same page as {page.url}")
-                    if repeated
-                    else Visit(url, page)
-                )
+                visit = Visit(url, None, same_page_as(page.url)) if repeated else Visit(url, page)
             except FetchError as error:
                 visit = Visit(url, None, str(error))
             frontier.record(visit)
             yield visit
+
+
+def same_page_as(url: URL) -> str:
+    return f"the same page as {url}"
 
 
 class BreadthFirst:
@@ -88,8 +89,9 @@ class BreadthFirst:
                 self.queued.add(url)
                 self._waiting.append(url)
 
-    def allows_redirect(self, url: URL, target: URL) -> bool:
-        return url == self._start or self._in_scope(target)
+    def objection(self, url: URL, target: URL) -> str:
+        allowed = url == self._start or self._in_scope(target)
+        return "" if allowed else "it redirects out of the crawl"
 
     def _in_scope(self, url: URL) -> bool:
         return self._any_origin or url.origin() == self._origin

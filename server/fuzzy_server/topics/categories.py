@@ -67,7 +67,7 @@ _DESCRIPTIONS = {
 }
 DEFAULT_CATEGORIES = [Category(name, each) for name, own in _DESCRIPTIONS.items() for each in own]
 
-_MOST_WORDS, _MOST_TOKENS = 40, 128
+WORDS_READ, _MOST_TOKENS = 40, 128
 # How sharply likeness turns into confidence, and the least of each that will do.
 _TEMPERATURE, _LEAST_LIKENESS, _LEAST_CONFIDENCE = 0.04, 0.1, 0.35
 _loading = threading.Lock()
@@ -84,7 +84,7 @@ def categorize(words: Sequence[str], categories: Sequence[Category] = ()) -> tup
     own = (
         encoder.embed([each.description for each in categories]) if categories else encoder.defaults
     )
-    likeness = own @ encoder.embed([" ".join(words[:_MOST_WORDS])])[0]
+    likeness = own @ encoder.embed([" ".join(words[:WORDS_READ])])[0]
     best: dict[str, float] = {}
     for (name, _), value in zip(categories or DEFAULT_CATEGORIES, likeness.tolist(), strict=True):
         best[name] = max(value, best.get(name, -1))

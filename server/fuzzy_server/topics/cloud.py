@@ -14,7 +14,7 @@ from fuzzy_protos.queries import CloudRequest, RankRequest
 from fuzzy_protos.results import Cloud, CloudSource, CloudUpdate
 from fuzzy_server.fanout import Fanout
 from fuzzy_server.ranking import rank
-from fuzzy_server.topics.categories import UNSURE, NoModelError, categorize
+from fuzzy_server.topics.categories import UNSURE, WORDS_READ, NoModelError, categorize
 from fuzzy_server.topics.term import RADIUS, Term
 
 if TYPE_CHECKING:
@@ -23,7 +23,6 @@ if TYPE_CHECKING:
 _DOCUMENTS = 20
 # A term's words may be apart in a document, so for several words more are looked at.
 _CANDIDATES_FOR_A_PHRASE = 200
-_WORDS_FOR_THE_CATEGORY = 40
 
 
 def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> CloudUpdate:
@@ -66,7 +65,7 @@ def from_web(
 def _cloud(
     term: Term, counts: Counter[str], sources: list[CloudSource], request: CloudRequest
 ) -> Cloud:
-    words = term.commonest(counts, max(request.words, _WORDS_FOR_THE_CATEGORY))
+    words = term.commonest(counts, max(request.words, WORDS_READ))
     cloud = Cloud(words[: request.words], UNSURE, 0.0, sources)
     if not words:
         return cloud

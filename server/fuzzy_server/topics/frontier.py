@@ -7,15 +7,16 @@ from typing import NamedTuple
 from yarl import URL
 
 from fuzzy_engine.documents import Document
-from fuzzy_engine.readers import read_content
+from fuzzy_engine.readers import UnreadableError, read_content
 from fuzzy_engine.readers.html import page_text, page_title
 from fuzzy_protos.queries import CloudRequest
-from fuzzy_protos.results import CloudSource
-from fuzzy_server.crawl.loop import Visit
+from fuzzy_protos.results import CloudSource, Skipped
+from fuzzy_server.crawl.loop import Visit, same_page_as
 from fuzzy_server.crawl.pages import Link, Page
 from fuzzy_server.topics.relevance import Relevance
 from fuzzy_server.topics.term import Term
 
+# What one occurrence counts for, by its place. relevance.rules quotes these.
 _ADDRESS, _TITLE, _HEADING, _PARAGRAPH = 150, 85, 45, 10
 
 
@@ -52,22 +53,26 @@ class Focused:
             self.visited.append(CloudSource(str(visit.url), 0, depth, 0, visit.problem))
             return
         page, count = visit.page, self._term.count
-        title, headings, text = _parts(page)
+        self._fetched.add(page.url)
+        try:
+            title, headings, text = _parts(page)
+        except UnreadableError as error:
+            self.visited.append(CloudSource(str(page.url), 0, depth, 0, str(error)))
+            return
         occurrences = count(text)
         in_headings = min(sum(map(count, headings)), occurrences)
         weighted = _ADDRESS * count(page.url.human_repr()) + _TITLE * count(title)
         weighted += _HEADING * in_headings + _PARAGRAPH * (occurrences - in_headings)
         relevance = self._relevance(weighted, depth, parent_rank)
         self.visited.append(CloudSource(str(page.url), relevance, depth, occurrences))
-        self.words += self._term.words_around(text)
-        self._fetched.add(page.url)
+        self.words.update(self._term.words_around(text))
         if depth < self._request.depth:
             links = [link.url for link in sorted(page.links(), key=self._is_unpromising)]
             if links := self._unseen(links)[: self._request.limit + self._request.branching]:
                 self._candidates.append(_Candidate(relevance, depth, links))
 
-    def allows_redirect(self, url: URL, target: URL) -> bool:
-        return target not in self._fetched
+    def objection(self, url: URL, target: URL) -> str:
+        return same_page_as(target) if target in self._fetched else ""
 
     def _expand(self, candidate: _Candidate, rank: int) -> None:
         room = min(self._request.branching, self._request.limit - len(self._lineage))
@@ -84,10 +89,10 @@ class Focused:
 
     def _is_unpromising(self, link: Link) -> bool:
         """Addresses run words together, so here the term may be part of one."""
-        named = "".join(self._term.analyzer.words(f"{link.text} {link.url.path}"))
-        return not all(stem in named for stem in self._term.stems) and not self._term.count(
-            link.text
-        )
+        named = f"{link.text} {link.url.path}"
+        joined = "".join(self._term.analyzer.words(named))
+        # A stem need not be part of its word: that of "berry" is "berri".
+        return not (all(stem in joined for stem in self._term.stems) or self._term.count(named))
 
 
 def _parts(page: Page) -> tuple[str, list[str], str]:
@@ -95,5 +100,10 @@ def _parts(page: Page) -> tuple[str, list[str], str]:
     if tree := page.tree:
         headings = [node.text() for node in tree.css("h1, h2, h3, h4, h5, h6")]
         return page_title(tree), headings, page_text(tree)
-    items = read_content(page.data, str(page.url), media_type=page.media_type, charset=page.charset)
-    return "", [], "\n".join(item.text for item in items if isinstance(item, Document))
+    items = list(
+        read_content(page.data, str(page.url), media_type=page.media_type, charset=page.charset)
+    )
+    texts = [item.text for item in items if isinstance(item, Document)]
+    if not texts and (reasons := [item.reason for item in items if isinstance(item, Skipped)]):
+        raise UnreadableError(reasons[0])
+    return "", [], "\n".join(texts)

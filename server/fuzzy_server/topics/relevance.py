@@ -31,9 +31,11 @@ class Relevance:
         }
         rules = []
         text = text or files(__package__).joinpath("relevance.rules").read_text("utf-8")
-        for number, line in enumerate(text.lower().splitlines(), 1):
+        lines = (line.partition("#")[0].strip() for line in text.lower().splitlines())
+        # Sets first: scikit-fuzzy loses track of one that is replaced after a rule has used it.
+        for number, line in sorted(enumerate(lines, 1), key=lambda each: not _SET.match(each[1])):
             try:
-                rules += self._read(line.partition("#")[0].strip())
+                rules += self._read(line)
             except (KeyError, ValueError) as error:
                 raise InvalidInputError(
                     f"line {number} of the rules is neither a SET nor a rule with known sets"
