@@ -14,7 +14,7 @@ from fuzzy_server.topics import categories
 from fuzzy_server.topics.relevance import Relevance
 from tests.browser import chromium, follow, submit, web_server
 from tests.support import EXAMPLES, client, on_terminal, public_data, records
-from tests.test_crawl import links, scripted
+from tests.test_crawl import links, redirect, scripted
 
 needs_model = pytest.mark.skipif(
     not os.environ.get("FUZZY_TOPIC_MODEL") or not os.path.isdir(os.environ["FUZZY_TOPIC_MODEL"]),  # noqa: PTH112
@@ -84,6 +84,8 @@ def test_rules_can_be_replaced():
         Relevance(rules)(0, 5)
     with pytest.raises(InvalidInputError, match="line 4"):
         Relevance(f"{rules}\nIF colour IS red THEN relevance IS top")
+    again = f"{rules}\nSET depth near 0 0 5 9\nSET relevance top 0 10 10 20\n"
+    assert Relevance(again + rules.splitlines()[-1])(0, 5) == pytest.approx(10)
 
 
 SITE = {
@@ -117,6 +119,21 @@ def test_a_focused_crawl_goes_on_from_the_most_relevant_pages(options, later):
     assert visited == ["/find?q=sea%20otter", "/sea-otters", "/dull", "/fair", "/rich", *later]
     assert len(log) == len(set(log))
     assert "kelp" in dict(cloud.words)
+
+
+def test_a_focused_crawl_prefers_a_named_address_and_says_why_a_page_is_left_out():
+    pages = {
+        "/": links("/home", "/data", "/dull", "/berry"),
+        "/home": redirect("/"),
+        "/data": lambda handler: handler.send(bytes(range(256)), Content_Type="application/x-db"),
+        "/berry": "berry jam",
+    }
+    with scripted(pages) as site, Client.from_texts({}) as local:
+        cloud = local.cloud("berry", starts=site, branching=3, rate=0)
+    problems = {each.source.removeprefix(site): each.problem for each in cloud.sources}
+    assert list(problems) == ["", "berry", "home", "data"]
+    assert problems["home"] == f"the same page as {site}"
+    assert "binary" in problems["data"]
 
 
 def test_a_server_keeps_its_guard_for_a_cloud(server):
@@ -208,3 +225,5 @@ def test_the_explore_tab(tmp_path):
         submit(page, "Explore", q="sea otter", starts=site + "find?q={query}")
         expect(page.locator(".cloud")).to_contain_text("kelp")
         expect(page.locator("table")).to_contain_text(f"{site}rich/1")
+        submit(page, "Explore", starts=site + "missing")
+        expect(page.locator(".empty")).to_contain_text("could be read")

@@ -170,6 +170,18 @@ def test_an_account_starts_a_crawl_and_watches_it(page, web, tmp_path):
     expect(page.locator(".source").first).to_have_text(f"{site}a.html")
 
 
+def test_a_suggestion_replaces_only_the_unknown_word(page, web):
+    page.goto(f"{web}?mode=keywords&q=Lanter+lantern")
+    follow(page, "lantern")
+    expect(page.locator("#q")).to_have_value("lantern lantern")
+
+
+def test_a_wrong_method_is_told_the_right_ones(page, web):
+    response = page.request.get(f"{web}sign-out")
+    assert (response.status, "POST" in response.headers["allow"]) == (405, True)
+    assert response.headers["content-type"] == "text/html; charset=utf-8"
+
+
 def test_forged_requests_and_guessing_are_refused(page, web):
     assert page.request.get(web, headers={"Host": "elsewhere.example"}).status == 400
     assert page.request.post(f"{web}sign-up", form={"name": "x"}).status == 400

@@ -96,10 +96,7 @@ def _check_host() -> None:
         ipaddress.ip_address(name)
     except ValueError:
         if name not in known:
-            abort(
-                400,
-                "This server does not answer to that name; --web-host adds one.",
-            )
+            abort(400, "This server does not answer to that name; --web-host adds one.")
 
 
 def _identify() -> ResponseReturnValue | None:
@@ -140,7 +137,9 @@ def _show_error(error: Exception) -> ResponseReturnValue:
     else:
         log.error("a page failed", exc_info=error)
         status, message = 500, "The server failed. Its log has the cause."
-    return render_template("error.html", status=status, message=message), status
+    # HTTP requires some headers with some statuses, such as Allow with 405.
+    headers = error.get_headers() if isinstance(error, HTTPException) else []
+    return render_template("error.html", status=status, message=message), status, headers
 
 
 def _moment(seconds: float) -> datetime:

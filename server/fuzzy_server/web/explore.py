@@ -41,7 +41,8 @@ def home() -> ResponseReturnValue:
     except FuzzyError as error:
         return render_template("explore.html", problem=sentence(error), **shown), http_status(error)
     shown |= {"cloud": cloud, "seconds": time.perf_counter() - began}
-    address = "" if starts else link("explore.home", q=term, words=fields["words"])
+    # An address holds neither starts nor categories, so with those it would give another answer.
+    address = "" if starts or categories else link("explore.home", q=term, words=fields["words"])
     remember("search", term, "Explore", address)
     return render_template("explore.html", address=address, picture=pictures, **shown)
 

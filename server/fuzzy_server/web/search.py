@@ -1,6 +1,7 @@
 """The search box and its three modes."""
 
 import io
+import re
 import time
 from collections.abc import Callable
 from contextlib import closing
@@ -99,8 +100,13 @@ def _keywords(fields: dict[str, str], first: int) -> Results:
     return {
         "results": results[:PER_PAGE],
         "more": len(results) > PER_PAGE,
-        "suggestions": ranking.suggestions,
+        "suggestions": [(*each, _corrected(fields["q"], *each)) for each in ranking.suggestions],
     }
+
+
+def _corrected(query: str, word: str, nearest: str) -> str:
+    corrected, found = re.subn(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", nearest, query.lower())
+    return corrected if found else nearest  # the analyzer may have changed more than its case
 
 
 def _quotes(fields: dict[str, str], first: int) -> Results:
