@@ -23,6 +23,8 @@ ENV HOME=/home/fuzzy
 ENV TMPDIR=/tmp
 ENV NUMBA_CACHE_DIR=/tmp/numba
 ENV XDG_CACHE_HOME=/tmp/cache
+# Drawing a cloud imports Matplotlib, which warns if it cannot write here.
+ENV MPLCONFIGDIR=/tmp/matplotlib
 ENV MALLOC_ARENA_MAX=2
 ENV OPENBLAS_NUM_THREADS=1
 ENV RAY_USAGE_STATS_ENABLED=0
