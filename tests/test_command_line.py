@@ -9,7 +9,7 @@ import pytest
 
 from benchmarks.server import Server, executable
 from fuzzy_client import Client, InvalidInputError
-from tests.support import client, on_terminal, public_data, records, write_files
+from tests.support import EXAMPLES, client, on_terminal, public_data, records, write_files
 
 
 def test_published_results_with_and_without_a_server(tmp_path):
@@ -133,3 +133,26 @@ def test_plain_search_imports_only_what_it_needs(server, prose, where, unwanted)
     shown = set(subprocess.check_output(command, text=True).split())
     assert "fox" in shown
     assert not shown & unwanted
+
+
+@pytest.mark.parametrize(
+    ("arguments", "status", "message"),
+    [
+        (["search", EXAMPLES, "light", "--source", "a", "--source", "b"], 2, "only once"),
+        (["search", EXAMPLES, "the light", "--server", "127.0.0.1:1"], 2, "not both"),
+        (["cloud", "light", "--dir", EXAMPLES, "--depth", "3"], 0, "without --from"),
+        (["cloud", "light", "--dir", EXAMPLES, "--out", "no/such.png"], 2, "does not exist"),
+        (["search", EXAMPLES, "987654"], 1, ""),
+        (["search", EXAMPLES, "light", "--include", "*.none"], 1, "has no documents"),
+    ],
+)
+def test_slips_are_named(arguments, status, message):
+    result = client(*arguments)
+    assert result.returncode == status
+    assert message in result.stderr
+
+
+@pytest.mark.parametrize("arguments", [{"threshold": "0.6"}, {"top": "3"}, {"source": ["a"]}])
+def test_an_argument_of_the_wrong_type_is_invalid_input(arguments):
+    with Client.from_texts(["fox"]) as local, pytest.raises(InvalidInputError):
+        local.search("fox", **arguments)

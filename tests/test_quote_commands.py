@@ -208,3 +208,28 @@ def test_the_citation_example_runs():
     )
     assert "wrongly cited: it is in [survey]" in shown
     assert "number: '40' where the source has '14'" in shown
+
+
+@pytest.mark.parametrize(
+    ("name", "content", "options"),
+    [
+        ("essay.md", 'It says "{}" and "{}".', ["--extract"]),
+        ("list.txt", "{}\n{}\n", []),
+        ("list.jsonl", '{{"text": "{}"}}\n{{"text": "{}"}}\n', []),
+    ],
+)
+def test_a_file_in_the_corpus_does_not_confirm_itself(tmp_path, name, content, options):
+    own = content.format(FOX, "Every word of this was made up by its author")
+    write_files(tmp_path, {"fox.txt": FOX, f"drafts/{name}": own})
+    file = tmp_path / "drafts" / name
+    result = client("verify", file, *options, "--dir", tmp_path, "--format", "jsonl")
+    assert [each["verdict"] for each in records(result)] == ["verbatim", "not_found"]
+    assert f"left out drafts/{name}," in result.stderr
+
+
+def test_a_source_that_only_has_the_files_name_is_kept(served, tmp_path):
+    write_files(tmp_path, {"fox.txt": "The quick red fox … a zilver [lamp] stones"})
+    result = client("verify", tmp_path / "fox.txt")
+    assert result.stdout.startswith("1\tverbatim\tfox.txt")
+    assert 'gap: "ran past"' in result.stdout
+    assert result.stderr == "1 quote: 1 verbatim (1 with an editor's words to check)\n"

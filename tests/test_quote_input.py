@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzy_client import InvalidInputError, extract_quotes, inputs, read_rows
+from fuzzy_protos.extraction import unclosed_lines
 
 
 def rows(text, name=""):
@@ -147,3 +148,14 @@ def test_places_are_in_order_and_never_overlap(essay):
     edges = [edge for quote in extract_quotes(essay) for edge in quote.place[:2]]
     assert edges == sorted(edges)
     assert all(0 <= edge <= len(essay) for edge in edges)
+
+
+def test_a_numbered_list_loses_only_its_own_numbers():
+    found = read_rows("1. one fox\n2) two foxes\n\n410. soundings\n(3) three\n1.5 foxes")
+    texts = ["one fox", "two foxes", "410. soundings", "three", "1.5 foxes"]
+    assert [row.text for row in found] == texts
+
+
+def test_a_quotation_that_is_never_closed_is_noticed():
+    essay = 'She said "go" of the 5" nail.\n\nHe said “come back.\n\n`"code` \'tis "all".'
+    assert unclosed_lines(essay, extract_quotes(essay)) == [3]

@@ -108,6 +108,9 @@ def test_the_served_folder_is_masked_and_never_written(connected, place):
     connected.remove("own.txt", "own.jsonl#2", undo=True)
     assert sources(connected, "served words") == ["own.txt"]
     assert len(sources(connected, "lime")) == 2
+    assert "not a removed source" in connected.remove("own.txt", undo=True)[0].reason
+    connected.add_content("up/new.txt", "words")
+    assert [change.outcome for change in connected.remove("./up/new.txt")] == ["removed"]
 
 
 def test_removing_a_record_or_a_folder_takes_nothing_else(connected, place):

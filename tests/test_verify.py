@@ -70,6 +70,11 @@ def changes(answer):
             "the keeper did [not] go out at dusk",
             [("negation", "[not]", "")],
         ),
+        (
+            "I am fearless and therefore powerful",
+            "I am fearless and therefore power[less]",
+            [("negation", "power[less]", "powerful")],
+        ),
         ("it took six days to cross", "it took ten days to cross", [("number", "ten", "six")]),
         (
             "the pairs counted there (910",
@@ -188,6 +193,12 @@ def test_changes_that_marks_could_hide(source, quote, kind):
 def test_closing_citations(citation, marks):
     source = "It was a long way home."
     assert verify(source, f"{marks.format(source)} {citation}").verdict == "verbatim"
+
+
+@pytest.mark.parametrize("credit", ["― F. Hale, The Voyage", "- F. Hale", "— F. Hale"])
+@pytest.mark.parametrize("marks", ["{}", "“{}”"])
+def test_a_credit_may_follow_any_dash(credit, marks):
+    assert verify(f"{VOYAGE} We landed.", f"{marks.format(VOYAGE)} {credit}").verdict == "verbatim"
 
 
 @pytest.mark.parametrize("ellipsis", ["…", "...", ". . .", "[…]", "[...]"])

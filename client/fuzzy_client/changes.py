@@ -23,7 +23,8 @@ def write_changes(changes: Iterable[Change], output_format: str) -> None:
         if outcome == "skipped":
             log.warning("skipped %s: %s", source, reason)
         elif outcome == "missing":
-            log.warning("there is no source %s; give it as a search shows it", source)
+            advice = f"there is no source {source}; give it as a search shows it"
+            log.warning("%s", f"{source} {reason}" if reason else advice)
         elif output_format == "plain":
             print(outcome, paint(source), sep="\t")
         else:

@@ -178,7 +178,7 @@ class Connection:
             return f"{self._address} closed the connection; if it uses TLS, add --tls or --tls-ca"
         return (
             f"no server answers at {self._address}; start one with `fuzzy-server DIR`, "
-            "or do without: `fuzzy-client search DIR PHRASE THRESHOLD`"
+            "or do without: `fuzzy-client search DIR PHRASE THRESHOLD`, or `--dir DIR`"
         )
 
 

@@ -7,12 +7,14 @@ from itertools import chain, islice
 from pathlib import Path
 
 from fuzzy_engine import readers
+from fuzzy_engine.documents import Document
 from fuzzy_protos.corpus import to_path
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
 from fuzzy_protos.rows import Quote, read_rows
 
 _BLOCK_BYTES = 1 << 20
+_LARGEST_READ_TWICE = 32 << 20
 # Far more than a row may hold, so a line that is cut here is reported as too long.
 _LONGEST_LINE_BYTES = 16 << 20
 
@@ -55,6 +57,15 @@ def read_document(name: str | Path) -> str:
     if found and isinstance(found[0], Skipped):
         raise InvalidInputError(f"cannot read {shown}: {found[0].reason}")
     return "".join(each.text for each in found if not isinstance(each, Skipped))
+
+
+def first_document(name: str) -> Document | None:
+    """As it would be indexed, under its whole path. None for a pipe or a huge file."""
+    path = Path(name)
+    if name == "-" or not path.is_file() or path.stat().st_size > _LARGEST_READ_TWICE:
+        return None
+    items = readers.read_file(path, shown_name(path.resolve()))
+    return next((each for each in items if isinstance(each, Document)), None)
 
 
 def _open(name: str | Path) -> io.FileIO:

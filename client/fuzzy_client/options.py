@@ -5,6 +5,7 @@ import logging
 import sys
 from collections.abc import Sequence
 from pathlib import Path
+from typing import Any
 
 from fuzzy_client.client import Client
 from fuzzy_protos.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
@@ -44,9 +45,9 @@ def add_server_options(parser: argparse.ArgumentParser, formats: Sequence[str] =
 def add_reading_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
     """For commands that only read, and so can do without a server."""
     add_server_options(parser, formats)
-    parser.add_argument("--dir", help="use this folder or file, with no server")
+    parser.add_argument("--dir", action=_Once, help="use this folder or file, with no server")
     parser.add_argument(
-        "--source", default="", metavar="GLOB", help="use only the sources that match"
+        "--source", action=_Once, default="", metavar="GLOB", help="use only the sources that match"
     )
     add_corpus_arguments(parser)
 
@@ -73,13 +74,30 @@ def open_client(arguments: argparse.Namespace) -> Client:
 
 
 def matches_no_source(client: Client, glob: str) -> bool:
-    """Says so if a mistyped `--source` is why nothing was found."""
-    if not glob:
-        return False
+    """Says so if a mistyped `--source`, or an empty corpus, is why nothing was found."""
     status = client.status(source=glob)
-    if missed := status.ready and not status.documents:
+    missed = status.ready and not status.documents
+    if missed and glob:
         log.warning("no source matches --source %s; name it as a search shows it", glob)
+    elif missed:
+        log.warning("the corpus has no documents; `status` lists any files that were skipped")
     return missed
+
+
+def note_left_out(sources: Sequence[str]) -> None:
+    for source in sources:
+        log.warning("left out %s, which is the file itself", source)
+
+
+class _Once(argparse.Action):
+    """argparse would keep the last of several in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, flag: Any = ""
+    ) -> None:
+        if getattr(found, self.dest) not in (self.default, value):
+            parser.error(f"{flag} can be given only once")
+        setattr(found, self.dest, value)
 
 
 def _seconds(text: str) -> float:

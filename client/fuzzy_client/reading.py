@@ -117,16 +117,21 @@ class ReadingCommands(Session):
         return batches.search(self._backend, groups, template, self._deadline())
 
     def verify(
-        self, quotes: "Quotes", *, source: str | None = None, max_gap: int | None = None
+        self,
+        quotes: "Quotes",
+        *,
+        source: str | None = None,
+        max_gap: int | None = None,
+        without: str | Iterable[str] = (),
     ) -> Stream[Verification]:
         """A verdict for each quote, in order. One that cannot be checked gets the verdict "error".
 
-        `max_gap` is the most words that an ellipsis may leave out (default 50). `quotes` is read
-        as answers are taken, on another thread.
+        `max_gap` is the most words that an ellipsis may leave out (default 50). `without` names
+        files of the corpus to leave out. `quotes` is read as answers are taken, on another thread.
         """
         from fuzzy_client import batches
 
-        template = QuoteCheck("", "", source=source or "", max_gap=max_gap)
+        template = QuoteCheck("", "", "", source or "", max_gap, several(without))
         return batches.verify(self._backend, batches.as_rows(quotes), template, self._deadline())
 
     def reuse(

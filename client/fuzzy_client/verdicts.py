@@ -36,6 +36,7 @@ def _print_line(answer: Verification, _place: Place | None) -> None:
         MISATTRIBUTIONS.get(answer.attribution),
         "weak evidence" * bool(match and answer.weak),
         *map(verdict_rows.describe, answer.changes),
+        *(f'gap: "{gap}"' for gap in answer.gaps if gap),
     ]
     source, line, excerpt = (match.source, match.line, match.excerpt) if match else ("", "", "")
     print_columns(

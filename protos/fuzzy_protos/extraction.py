@@ -49,9 +49,7 @@ _LONGEST_UNMARKED = 1_500
 
 def extract_quotes(text: str) -> list[Quote]:
     """The outermost quotes, in order. An id is the line number, or "7.2" for line 7's second."""
-    # Each working copy keeps the length of `text`, so that spans hold in all of them.
-    lines = text.replace("\r\n", " \n").replace("\r", "\n")
-    prose = _MARKUP.sub(lambda found: re.sub(r"\S", "\0", found[0]), lines)
+    prose = _prose(text)
     blocks = [found.span() for found in _BLOCK.finditer(prose)]
     found = [each for start, end in blocks for each in _block_quotes(text, prose, start, end)]
     for start, end in _between(blocks, len(text)):
@@ -67,6 +65,25 @@ def extract_quotes(text: str) -> list[Quote]:
             name = f"{line}.{seen[line]}" if seen[line] > 1 else str(line)
             quotes.append(Quote(_LINK.sub(r"\1", words).strip(), name, "", Place(start, end, line)))
     return quotes
+
+
+def unclosed_lines(text: str, quotes: Iterable[Quote]) -> list[int]:
+    """The lines that surely open a quotation, outside all of the text's `quotes`."""
+    prose, line_at, lines = _prose(text), line_finder(text), set()
+    places = [quote.place[:2] for quote in quotes if quote.place]
+    for start, end in _between(places, len(text)):
+        for found in _MARK.finditer(prose, start, end):
+            mark = _read_mark(prose, found.start())
+            sure = mark.opens and not (mark.closes or mark.doubtful or mark.family == _SINGLE)
+            if sure and _WORD.match(prose, found.end(), end):
+                lines.add(line_at(mark.at))
+    return sorted(lines)
+
+
+def _prose(text: str) -> str:
+    """With code and markup blanked out. It keeps the length of `text`, so spans hold in both."""
+    lines = text.replace("\r\n", " \n").replace("\r", "\n")
+    return _MARKUP.sub(lambda found: re.sub(r"\S", "\0", found[0]), lines)
 
 
 def line_finder(text: str) -> Callable[[int], int]:

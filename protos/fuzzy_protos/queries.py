@@ -41,6 +41,7 @@ class Query:
         check_range("slack", self.slack, 0, MOST_SLACK)
         check_range("top", self.top, 1, MOST_TOP)
         check_glob(self.source)
+        check_number("threshold", self.threshold)
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             hint = f". Did you mean {self.threshold / 100:g}?" if 2 <= self.threshold <= 100 else ""
             raise InvalidInputError(f"threshold is {self.threshold:g}; it runs from 0 to 1{hint}")
@@ -66,6 +67,7 @@ class QuoteCheck:
     claimed: str = ""
     source: str = ""
     max_gap: int | None = None
+    without: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_range("the longest gap", self.max_gap, 0, MOST_GAP_WORDS)
@@ -78,6 +80,7 @@ class ReuseRequest:
     name: str = ""
     source: str = ""
     min_words: int | None = None
+    only_itself: bool = False
 
     def __post_init__(self) -> None:
         check_text("text", self.text, MOST_REUSE_CHARACTERS)
@@ -213,12 +216,20 @@ def read_categories(text: str) -> list[Category]:
     ]
 
 
+def check_number(name: str, value: object) -> None:
+    if isinstance(value, str):
+        raise InvalidInputError(f"{name} is the string {value!r}; give a number")
+
+
 def check_range(name: str, value: float | None, least: int, most: int) -> None:
+    check_number(name, value)
     if value is not None and not least <= value <= most:
         raise InvalidInputError(f"{name} is {value}; it runs from {least} to {most:,}")
 
 
 def check_text(name: str, text: str, most: int) -> None:
+    if not isinstance(text, str):
+        raise InvalidInputError(f"the {name} must be a str, not a {type(text).__name__}")
     if not text.strip():
         raise InvalidInputError(f"the {name} is empty")
     if len(text) > most:

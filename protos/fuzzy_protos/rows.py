@@ -1,6 +1,7 @@
 """Reads a list of quotes or queries: text lines, a table with a header, or JSON Lines."""
 
 import csv
+import io
 import json
 import re
 from collections import deque
@@ -24,6 +25,7 @@ _SHOWN_CHARACTERS = 200
 _PADDING = "\ufeff\x1a"
 # A model wraps its list in a Markdown fence.
 _FENCE = re.compile(r"\A```\w*\s*\Z")
+_ITEM_NUMBER = re.compile(r"\(?([0-9]+)[.)]\s+")
 _OBJECT_START = re.compile(r"""\s*\{\s*(?:["']|\w+\s*:|$)""")
 _ARRAY_START = re.compile(r"""\s*\[\s*(?:\{|$)""")
 # Numbers stay as they are written, so an id keeps every digit. A raw tab in a string is let pass.
@@ -50,12 +52,14 @@ class Quote(NamedTuple):
     error: str = ""  # why its row cannot be used
 
 
-def read_rows(lines: Iterable[str], name: str = "") -> Iterator[Quote]:
+def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:
     """One `Quote` a row, as soon as that row is whole. `lines` keep their line ends.
 
     The ending of `name` says which format to expect; failing that, the first line does.
     Raises `InvalidInputError` only if no row could be read.
     """
+    if isinstance(lines, str):
+        lines = io.StringIO(lines, newline="")
     numbered: _Lines = enumerate((_FENCE.sub("", line.strip(_PADDING)) for line in lines), 1)
     first = next((each for each in numbered if each[1].strip()), None)
     if first is None:
@@ -71,9 +75,18 @@ def read_rows(lines: Iterable[str], name: str = "") -> Iterator[Quote]:
     elif (table := _header(first[1])) and table.unmistakable:
         yield from table.rows(islice(numbered, 1, None))
     else:
-        for number, line in numbered:
-            if line.strip():
-                yield checked(Quote(line.strip(), str(number)))
+        yield from _text_rows(numbered)
+
+
+def _text_rows(lines: _Lines) -> Iterator[Quote]:
+    """A list's own numbers, which count up from 1, are no part of its rows."""
+    item = 1
+    for number, line in lines:
+        text = line.strip()
+        if (found := _ITEM_NUMBER.match(text)) and found[1] in (str(item), "1"):
+            text, item = text[found.end() :], int(found[1]) + 1
+        if text:
+            yield checked(Quote(text, str(number)))
 
 
 def checked(quote: Quote) -> Quote:

@@ -90,9 +90,8 @@ class Coordinator:
         def verify_one(check: queries.QuoteCheck) -> results.Verification:
             # A batch may stay open for days, so each quote sees the corpus as it then is.
             with self._fanout(deadline) as fanout:
-                return verify_quote(
-                    replace(fanout, heavy=True).within(check.source), self._analyzer, check
-                )
+                fanout = replace(fanout, heavy=True, hidden=frozenset(check.without))
+                return verify_quote(fanout.within(check.source), self._analyzer, check)
 
         return map_in_order(verify_one, checks)
 

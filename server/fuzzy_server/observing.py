@@ -12,6 +12,7 @@ from fuzzy_protos.errors import InvalidInputError
 from fuzzy_server.admission import Admission
 from fuzzy_server.coordinator import Coordinator
 
+log = logging.getLogger(__name__)
 call_log = logging.getLogger("fuzzy_server.calls")
 
 _BUCKETS = (0.001, 0.0025, 0.005, 0.01, 0.025, 0.05, 0.1, 0.25, 1, 5, 30)
@@ -31,9 +32,10 @@ def record_call(method: str, status: str, seconds: float, query: str | None = No
 def serve_metrics(coordinator: Coordinator, admission: Admission, ip: str, port: int) -> None:
     REGISTRY.register(_State(coordinator, admission))
     try:
-        start_http_server(port, ip.strip("[]"))
+        server, _ = start_http_server(port, ip.strip("[]"))
     except OSError as error:
         raise InvalidInputError(f"cannot serve metrics on port {port}: {error.strerror}") from error
+    log.info("metrics are at http://%s:%d/metrics", ip, server.server_port)
 
 
 class _State(Collector):

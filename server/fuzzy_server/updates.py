@@ -70,13 +70,18 @@ def restore(library: Library, sources: Sequence[str]) -> list[Change]:
         masked = {name for name in sources if library.store.entries.get(name, True) is None}
         if masked:
             library.change([], masked)
-    return [Change(name, "added" if name in masked else "missing") for name in sources]
+    reason = "is not a removed source of the served folder"
+    return [
+        Change(name, "added") if name in masked else Change(name, "missing", reason=reason)
+        for name in sources
+    ]
 
 
 def _expand(name: str, entries: Entries, served: Mapping[str, InputFile]) -> list[str]:
     """A folder's name stands for the files under it, as it does for `add`."""
     if name in entries or name in served or "#" in name or not name.strip("/"):
         return [name]
+    name = name.removeprefix("./") or name  # as `add` names it
     folder = name.rstrip("/") + "/"
     inside = {each for each in (*entries, *served) if each.startswith(folder)}
     return sorted(each for each in inside if entries.get(each, True)) or [name]

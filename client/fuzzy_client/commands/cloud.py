@@ -3,6 +3,7 @@
 import argparse
 import logging
 import sys
+from dataclasses import replace
 from pathlib import Path
 
 from fuzzy_client.inputs import read_document
@@ -61,6 +62,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.out and arguments.out.suffix.lower() not in pictures.ENDINGS:
         raise InvalidInputError("--out must end in .png or .svg")
+    if arguments.out and not arguments.out.parent.is_dir():
+        raise InvalidInputError(f"cannot write {arguments.out}: its folder does not exist")
     request = CloudRequest(
         " ".join(arguments.term),
         arguments.starts,
@@ -73,6 +76,9 @@ def run(arguments: argparse.Namespace) -> int:
         source=arguments.source,
         **{name: getattr(arguments, name) for name in _NUMBERS},
     )
+    plain = CloudRequest(request.term, words=request.words, categories=request.categories)
+    if not request.starts and replace(request, starts=(), source="") != plain:
+        log.warning("the options for a crawl have no effect without --from")
     with open_client(arguments) as client, ProgressBar("Exploring") as progress:
         cloud = client._cloud(request, progress)
     _write(cloud, arguments.format)
@@ -107,9 +113,9 @@ def _write(cloud: Cloud, output_format: str) -> None:
 
 def _draw(cloud: Cloud, paint: Painter) -> None:
     if cloud.sources:
-        print("Score  Depth  Uses  Source")
+        print(" Score  Depth  Uses  Source")
     for source, score, depth, occurrences, problem in cloud.sources:
-        figures = f"{score:5.1f} {depth:6} {occurrences:5} "
+        figures = f"{score:6.2f} {depth:6} {occurrences:5} "
         print(figures, paint(source, "source"), paint(problem, "faint"))
     if not cloud.words:
         return

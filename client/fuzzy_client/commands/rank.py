@@ -2,6 +2,7 @@
 
 import argparse
 import logging
+import os
 import sys
 from contextlib import closing
 from dataclasses import replace
@@ -39,6 +40,8 @@ def run(arguments: argparse.Namespace) -> int:
     many = arguments.queries is not None
     if many == bool(arguments.words):
         raise InvalidInputError("give either WORDS or --queries FILE")
+    if not arguments.dir and len(arguments.words) > 1 and os.path.isdir(arguments.words[0]):  # noqa: PTH112 - never raises
+        log.warning("%s is taken as a word; to rank that folder, use --dir", arguments.words[0])
     template = RankRequest(
         (),
         arguments.scorer,

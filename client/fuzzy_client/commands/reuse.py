@@ -1,14 +1,13 @@
 """List the passages that FILE shares with the corpus, and how much of it each source covers."""
 
 import argparse
-import logging
 import sys
 from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
 from fuzzy_client.inputs import read_document, shown_name
-from fuzzy_client.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.options import add_reading_options, matches_no_source, note_left_out, open_client
 from fuzzy_client.passages import draw_place, draw_score
 from fuzzy_client.records import print_columns, record_writer
 from fuzzy_client.styles import Painter
@@ -18,8 +17,6 @@ from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
 from fuzzy_protos.results import MATCH_FIELDS, SharedPassage, match_record
 from fuzzy_protos.spreadsheet import flattened
 from fuzzy_protos.terminal import ProgressBar, counted
-
-log = logging.getLogger(__name__)
 
 _COLUMNS = (
     *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
@@ -53,8 +50,7 @@ def run(arguments: argparse.Namespace) -> int:
             _, _, passages, itself = client._reuse(request, progress)
         if not passages:
             matches_no_source(client, arguments.source)
-    for source in itself:
-        log.warning("left out %s, which is the file itself", source)
+    note_left_out(itself)
     own = [each for each in passages if not each.boilerplate]
     listed = passages if arguments.boilerplate else own
     if arguments.format == "pretty":

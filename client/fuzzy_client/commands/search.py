@@ -136,11 +136,12 @@ def _read_positionals(arguments: argparse.Namespace) -> tuple[str, float | None]
 def _starts_with_folder(words: list[str], arguments: argparse.Namespace) -> bool:
     """Whether two positionals are DIR PHRASE rather than PHRASE THRESHOLD."""
     if arguments.dir or arguments.server:
-        return False
-    if arguments.threshold is not None:
+        return _exists(words[0]) and _number(words[1]) is None  # which is then refused
+    number = _number(words[1])
+    if arguments.threshold is not None or (_exists(words[0]) and (number or 0) > 100):  # a year
         return True
     looks_so = _exists(words[0]) or "/" in words[0] or " " in words[1].strip()
-    return _number(words[1]) is None and looks_so
+    return number is None and looks_so
 
 
 def _read_batch_positionals(words: list[str], arguments: argparse.Namespace) -> float | None:

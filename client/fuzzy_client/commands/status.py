@@ -21,7 +21,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client:
         status = client.status(source=arguments.source)
-        if not status.documents:
+        if arguments.source and not status.documents:
             matches_no_source(client, arguments.source)
     if arguments.format == "jsonl":
         sys.stdout.write(json_line(as_record(status)))

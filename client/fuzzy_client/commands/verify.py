@@ -7,15 +7,16 @@ from collections import Counter
 from collections.abc import Iterable
 from contextlib import closing
 
-from fuzzy_client.inputs import count_lines, open_rows, read_document, shown_name
-from fuzzy_client.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.client import Client
+from fuzzy_client.inputs import count_lines, first_document, open_rows, read_document, shown_name
+from fuzzy_client.options import add_reading_options, matches_no_source, note_left_out, open_client
 from fuzzy_client.styles import Painter
 from fuzzy_client.verdicts import verdict_writer
-from fuzzy_protos.extraction import extract_quotes
-from fuzzy_protos.queries import DEFAULT_GAP_WORDS
+from fuzzy_protos.extraction import extract_quotes, unclosed_lines
+from fuzzy_protos.queries import DEFAULT_GAP_WORDS, MOST_REUSE_CHARACTERS, ReuseRequest
 from fuzzy_protos.results import Verification
 from fuzzy_protos.rows import Place, Quote
-from fuzzy_protos.terminal import ProgressBar, counted
+from fuzzy_protos.terminal import ProgressBar, counted, no_progress
 from fuzzy_protos.verdict_rows import MISATTRIBUTIONS
 
 log = logging.getLogger(__name__)
@@ -38,7 +39,10 @@ def run(arguments: argparse.Namespace) -> int:
     quotes: Iterable[Quote] | None
     places: list[Place | None] = []
     if arguments.extract:
-        quotes = extract_quotes(read_document(arguments.file))
+        text = read_document(arguments.file)
+        quotes = extract_quotes(text)
+        for line in unclosed_lines(text, quotes):
+            log.warning("line %d opens a quotation that is never closed, so is not checked", line)
         places = [quote.place for quote in quotes]
     else:
         quotes = open_rows(arguments.file)
@@ -48,7 +52,11 @@ def run(arguments: argparse.Namespace) -> int:
     total = len(places) or (count_lines(arguments.file) if sys.stderr.isatty() else None)
     tally = Counter[str]()
     with open_client(arguments) as client:
-        answers = client.verify(quotes, source=arguments.source, max_gap=arguments.max_gap)
+        itself = _copies_of_itself(client, arguments.file)
+        note_left_out(itself)
+        answers = client.verify(
+            quotes, source=arguments.source, max_gap=arguments.max_gap, without=itself
+        )
         write = verdict_writer(arguments.format, bool(places))
         with closing(answers), ProgressBar("Checking") as progress:
             for index, answer in enumerate(answers):
@@ -68,9 +76,24 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if tally["verbatim"] == tally["quote"] and not tally["misattributed"] else 1
 
 
+def _copies_of_itself(client: Client, name: str) -> list[str]:
+    """FILE as the corpus names it. It would bear out every quote that it holds."""
+    first = first_document(name)
+    if not first or not 0 < len(first.text.strip()) <= len(first.text) <= MOST_REUSE_CHARACTERS:
+        return []
+    text = first.text.encode(errors="replace").decode()
+    found = client._reuse(ReuseRequest(text, first.source, only_itself=True), no_progress)
+    record = first.source.removeprefix(first.origin)
+    return [source.removesuffix(record) for source in found.itself]
+
+
 def _labels(answer: Verification) -> list[str]:
-    wrong, weak = answer.attribution in MISATTRIBUTIONS, bool(answer.weak and answer.match)
-    return ["quote", answer.verdict, *["misattributed"] * wrong, *["weak"] * weak]
+    marks = {
+        "misattributed": answer.attribution in MISATTRIBUTIONS,
+        "weak": answer.weak and answer.match,
+        "edited": answer.verdict == "verbatim" and answer.changes,
+    }
+    return ["quote", answer.verdict, *filter(marks.get, marks)]
 
 
 def _sum_up(tally: Counter[str]) -> str:
@@ -83,5 +106,11 @@ def _sum_up(tally: Counter[str]) -> str:
         "not_found": "not found",
         "error": "could not be checked",
     }
-    marks = listed({"misattributed": "wrongly attributed", "weak": "on weak evidence"})
+    marks = listed(
+        {
+            "misattributed": "wrongly attributed",
+            "weak": "on weak evidence",
+            "edited": "with an editor's words to check",
+        }
+    )
     return f"{counted(tally['quote'], 'quote')}: {listed(verdicts)}" + f" ({marks})" * bool(marks)

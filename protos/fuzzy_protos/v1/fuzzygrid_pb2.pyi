@@ -101,18 +101,20 @@ class Match(_message.Message):
     def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ...) -> None: ...
 
 class QuoteCheck(_message.Message):
-    __slots__ = ("id", "text", "claimed", "source", "max_gap")
+    __slots__ = ("id", "text", "claimed", "source", "max_gap", "without")
     ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CLAIMED_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     MAX_GAP_FIELD_NUMBER: _ClassVar[int]
+    WITHOUT_FIELD_NUMBER: _ClassVar[int]
     id: str
     text: str
     claimed: str
     source: str
     max_gap: int
-    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ...) -> None: ...
+    without: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ..., without: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Verification(_message.Message):
     __slots__ = ("id", "verdict", "match", "changes", "gaps", "exact", "occurrences", "weak", "attribution", "quote", "error")
@@ -159,16 +161,18 @@ class Difference(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., quote: _Optional[str] = ..., source: _Optional[str] = ..., quote_start: _Optional[int] = ..., quote_end: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class ReuseRequest(_message.Message):
-    __slots__ = ("text", "name", "source", "min_words")
+    __slots__ = ("text", "name", "source", "min_words", "only_itself")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     MIN_WORDS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_ITSELF_FIELD_NUMBER: _ClassVar[int]
     text: str
     name: str
     source: str
     min_words: int
-    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ...) -> None: ...
+    only_itself: bool
+    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ...) -> None: ...
 
 class ReuseUpdate(_message.Message):
     __slots__ = ("done", "total", "passages", "itself")

@@ -216,7 +216,12 @@ def _span(text: str, tokens: Sequence[Token], otherwise: int) -> tuple[int, int]
     start = tokens[0].start
     # The "t" of "can't" means nothing without its apostrophe.
     attached = start > 1 and text[start - 1] in _APOSTROPHES and text[start - 2].isalpha()
-    return start - attached, tokens[-1].end
+    end = tokens[-1].end
+    # A word ends before the bracket in "fear[ful]".
+    unclosed = text.startswith("]", end) and text.count("[", start, end) > text.count(
+        "]", start, end
+    )
+    return start - attached, end + unclosed
 
 
 def _weight(token: Token) -> int:

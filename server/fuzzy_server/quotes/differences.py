@@ -83,7 +83,10 @@ def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
     if _negations(ours, previous) != _negations(theirs, previous):
         return True
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
-    return len(shorter) > 3 and any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES)
+    if len(shorter) > 3 and any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES):
+        return True
+    # "hopeless" and "hopeful", "carelessly" and "carefully"
+    return "less" in longer and longer.replace("less", "ful") == shorter
 
 
 def _negations(keys: Sequence[str], previous: str = "") -> int:

@@ -45,8 +45,11 @@ class _Shared(NamedTuple):
 
 
 def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Stream[ReuseUpdate]:
+    itself = _copies_of_itself(fanout, analyzer, request)
+    if request.only_itself:
+        yield ReuseUpdate(1, 1, itself=itself)
+        return
     text = _Text(request.text, analyzer)
-    itself = _copies_of_itself(fanout, request.name, text.words)
     fanout = replace(fanout, hidden=frozenset(itself))
     last = max(len(text.words) - _PIECE_WORDS, 0)
     offsets = [*range(0, last, _STRIDE), last]
@@ -113,11 +116,13 @@ def _local_alignments(
         yield from _local_alignments(ours[last + 1 :], theirs, least)
 
 
-def _copies_of_itself(fanout: Fanout, name: str, words: list[str]) -> list[str]:
+def _copies_of_itself(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> list[str]:
     """Sources that end the text's own path and have its words. Any other copy is a finding."""
-    parts = PurePosixPath(name).parts[-64:]
+    parts = PurePosixPath(request.name).parts[-64:]
     names = [str(PurePosixPath(*parts[index:])) for index in range(len(parts))]
-    found = fanout.read([Hit(each, 0, len(words) + 1) for each in names])
+    named = fanout.read([Hit(each, 0, 1) for each in names])
+    words = analyzer.words(request.text) if named else []
+    found = fanout.read([Hit(each.source, 0, len(words) + 1) for each in named])
     return [match.source for match in found if match.text == " ".join(words)]
 
 

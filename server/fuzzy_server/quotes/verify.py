@@ -8,7 +8,7 @@ from fuzzy_engine.analyzers import Analyzer
 from fuzzy_engine.globs import exact_glob
 from fuzzy_engine.requests import Hit, Search
 from fuzzy_protos import queries
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.errors import ClosedError, InvalidInputError
 from fuzzy_protos.results import Match, Verification
 from fuzzy_server.fanout import Fanout
 from fuzzy_server.quotes import pieces
@@ -53,6 +53,8 @@ def verify_quote(fanout: Fanout, analyzer: Analyzer, check: queries.QuoteCheck) 
         phrase_words(analyzer, check.text, "quote")
         quote = _Quote(analyzer, check)
         finding, attribution = _attribute(quote, fanout, check.claimed)
+    except ClosedError:
+        raise
     except InvalidInputError as error:
         return Verification(check.id, "error", quote=check.text, error=str(error))
     answer = Verification(check.id, "not_found", attribution=attribution, quote=check.text)
