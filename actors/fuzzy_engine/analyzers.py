@@ -13,6 +13,7 @@ import regex
 UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
 
 _NOTHING = r"[^\s\S]"
+_RUN = re.compile("[^ ]+")
 _NON_ASCII_WORD = re.compile(r"(?<= )([!-~]*+[^ -~][^ ]*)")
 
 
@@ -47,7 +48,9 @@ class Analyzer:
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each word of `text` starts and ends, in code points."""
-        return (found.span() for found in self._word.finditer(text))
+        if text.isascii():
+            return map(re.Match.span, _RUN.finditer(text.translate(self._ascii_cleaning)))
+        return map(regex.Match.span, self._word.finditer(text))
 
     def clean(self, word: str) -> str:
         return word.lower() if word.isascii() else self.normalize(word)

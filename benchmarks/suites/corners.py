@@ -18,7 +18,7 @@ from benchmarks.server import Server
 from benchmarks.workload import Workload
 from fuzzy_client import Client, Query
 
-FEW, MANY, CLIENTS = 9, 1_000, 8
+FEW, MANY, BATCHES, CLIENTS = 9, 1_000, 5, 8
 # RapidFuzz takes minutes for a longer phrase on a large corpus.
 PEER_PHRASES, PEER_LOOP, PEER_WORDS = 3, 40, 100
 
@@ -32,9 +32,10 @@ class Case(NamedTuple):
 
 def run(workload: Workload) -> Iterator[Table]:
     rng, text = random.Random(workload.seed + 1), "\n".join(workload.corpus.documents)
-    cases, batch = _cases(workload, rng), draw_phrases(workload.corpus, MANY, rng)
+    cases = _cases(workload, rng)
+    batches = [draw_phrases(workload.corpus, MANY, rng) for _ in range(BATCHES)]
     (ours, rates), *others = (
-        _time(workload.serve(shape=shape), cases, batch)
+        _time(workload.serve(shape=shape), cases[: -1 if shape else None], batches)
         for shape in (None, shapes.copies, shapes.tiny_records)
     )
 
@@ -57,13 +58,14 @@ def run(workload: Workload) -> Iterator[Table]:
                 ratio(middle, median(ours[0].seconds)),
                 # On the phrases that it was given.
                 ratio(median(theirs), median(timings.seconds[: len(theirs)])) if theirs else "",
-                *(ratio(median(each[index].seconds), middle) for each, _ in others),
+                *(ratio(median(own[index].seconds), middle) for own, _ in others if own[index:]),
             ]
         )
-    loop = mean(peer(batch, 0.75, PEER_LOOP))
-    for name, each in rates.items():
-        scaled = (ratio(own[name], each) for _, own in others)
-        rows.append([f"{name}, a phrase", duration(each), "", "", "", ratio(loop, each), *scaled])
+    loop = mean(peer(batches[0], 0.75, PEER_LOOP))
+    for name, seconds in rates.items():
+        middle = median(seconds)
+        figures = duration(middle), duration(max(seconds)), "", "", ratio(loop, middle)
+        rows.append([name, *figures, *(ratio(median(own[name]), middle) for _, own in others)])
     word_ids = np.ones(sum(workload.corpus.lengths), np.uint32)
     rows.append(["One read of the word ids, on one core", duration(timed(word_ids.max)[0])])
     header = ["Search", "Median", "p99", "Median matches", "/ empty", "RapidFuzz / ours"]
@@ -87,6 +89,7 @@ def _cases(workload: Workload, rng: random.Random) -> list[Case]:
         Case("One word at 0.75", [word for (word,) in passages(1)]),
         Case("Five common words at 0.75", [" ".join(rng.sample(common, 5)) for _ in range(FEW)]),
     ]
+    # The last can give gigabytes of matches, so the other shapes leave it out.
     for length, least in ((30, 0.75), (100, 0.75), (1_000, 0.9), (1_000, 0.75)):
         if length <= max(corpus.lengths):
             phrases = [" ".join(misquote(words, rng)) for words in passages(length)]
@@ -95,8 +98,8 @@ def _cases(workload: Workload, rng: random.Random) -> list[Case]:
 
 
 def _time(
-    server: Server, cases: list[Case], batch: list[str]
-) -> tuple[list[Timings], dict[str, float]]:
+    server: Server, cases: list[Case], batches: list[list[str]]
+) -> tuple[list[Timings], dict[str, list[float]]]:
     """Each case's timings, and the seconds a phrase when many are asked at once."""
     with server, Client(server.address) as client, ThreadPoolExecutor(CLIENTS) as pool:
 
@@ -107,9 +110,15 @@ def _time(
             return sum(1 for _ in client.search(phrase, case.threshold))
 
         timings = [time_searches(partial(count, case), case.phrases) for case in cases]
-        in_batch, _ = timed(lambda: sum(len(each.matches) for each in client.search_many(batch)))
-        together, _ = timed(lambda: sum(pool.map(partial(count, Case("", batch)), batch)))
-    return timings, {
-        f"A batch of {MANY:,} at 0.75": in_batch / MANY,
-        f"{CLIENTS} clients at 0.75": together / MANY,
-    }
+        ways = {
+            f"Batches of {MANY:,} at 0.75, a phrase": lambda batch: sum(
+                len(each.matches) for each in client.search_many(batch)
+            ),
+            f"{CLIENTS} clients at 0.75, a phrase": lambda batch: sum(
+                pool.map(partial(count, Case("", batch)), batch)
+            ),
+        }
+        return timings, {
+            name: [timed(partial(way, batch))[0] / MANY for batch in batches]
+            for name, way in ways.items()
+        }

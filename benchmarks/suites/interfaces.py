@@ -18,7 +18,7 @@ from benchmarks.server import Server, executable
 from benchmarks.workload import Workload
 from fuzzy_client import Client
 
-ROUNDS = 9
+ROUNDS = 21
 
 Action = Callable[[str], object]
 # The words of text that a command is given, and how it is run through each interface.

@@ -37,17 +37,19 @@ def align_whole(
     return _align(aligner, quote, source)
 
 
-def align_best_part(text: Sequence[Token], source: Sequence[Token]) -> Alignment:
-    """The best-matching stretch of each."""
+def align_best_part(text: Sequence[Token], source: Sequence[Token], least: float) -> Alignment:
+    """The best-matching stretch of each, with no pairs if it scores under `least`."""
     aligner = PairwiseAligner(mode="local", open_gap_score=-2, extend_gap_score=-0.7)
-    return _align(aligner, text, source) if text and source else Alignment([], 0)
+    return _align(aligner, text, source, least) if text and source else Alignment([], 0)
 
 
 def alike(one: str, other: str) -> bool:
     return OSA.normalized_similarity(one, other) >= ALIKE_SPELLING
 
 
-def _align(aligner: Any, quote: Sequence[Token], source: Sequence[Token]) -> Alignment:
+def _align(
+    aligner: Any, quote: Sequence[Token], source: Sequence[Token], least: float = -np.inf
+) -> Alignment:
     ours, our_ids = _number(quote)
     theirs, their_ids = _number(source)
     likeness = cdist(theirs, ours, scorer=OSA.normalized_similarity)
@@ -58,7 +60,7 @@ def _align(aligner: Any, quote: Sequence[Token], source: Sequence[Token]) -> Ali
     matrix[: len(theirs), : len(ours)] = scores
     aligner.substitution_matrix = matrix
     alignments = aligner.align(their_ids, our_ids)
-    best = next(alignments, None)
+    best = next(alignments, None) if alignments.score >= least else None
     if best is None:
         return Alignment([], 0)
     source_blocks, quote_blocks = best.aligned.tolist()

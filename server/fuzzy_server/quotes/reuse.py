@@ -3,6 +3,7 @@
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
+from functools import lru_cache
 from itertools import groupby
 from pathlib import PurePosixPath
 from typing import NamedTuple
@@ -81,13 +82,14 @@ class _Text:
         self.spans = list(analyzer.spans(text))
         self.words = [analyzer.clean(text[start:end]) for start, end in self.spans]
         self._analyzer = analyzer
+        self._tokenize = lru_cache(64)(tokenize)  # many sources resemble the same stretch
         if not self.words:
             raise InvalidInputError(f"the text has no words, by the {analyzer.name} analyzer")
 
     def align(self, stretch: _Shared, region: Region, least: int) -> Iterator[_Shared]:
         """The passages of at least `least` matching words that lie within `stretch`."""
         excerpt = self.text[self.spans[stretch.start][0] : self.spans[stretch.end - 1][1]]
-        ours = join_broken_words(excerpt, tokenize(excerpt), region.tokens)
+        ours = join_broken_words(excerpt, self._tokenize(excerpt), region.tokens)
         theirs = join_broken_words(region.text, region.tokens, ours)
         for own, other in _local_alignments(ours, theirs, least):
             start, end = self._word_range(excerpt, own)
@@ -108,8 +110,7 @@ def _local_alignments(
 ) -> Iterator[tuple[list[Token], list[Token]]]:
     if min(len(ours), len(theirs)) < least:
         return
-    pairs, score = align_best_part(ours, theirs)
-    if score >= SAME * least:
+    if pairs := align_best_part(ours, theirs, SAME * least).pairs:
         (start, source_start), (last, source_last) = pairs[0], pairs[-1]
         yield ours[start : last + 1], theirs[source_start : source_last + 1]
         yield from _local_alignments(ours[:start], theirs, least)
