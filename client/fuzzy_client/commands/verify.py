@@ -42,7 +42,7 @@ def run(arguments: argparse.Namespace) -> int:
         text = read_document(arguments.file)
         quotes = extract_quotes(text)
         for line in unclosed_lines(text, quotes):
-            log.warning("line %d opens a quotation that is never closed, so is not checked", line)
+            log.warning("the quotation on line %d has no clear end, so it is not checked", line)
         places = [quote.place for quote in quotes]
     else:
         quotes = open_rows(arguments.file)
