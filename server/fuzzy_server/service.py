@@ -23,7 +23,7 @@ log = logging.getLogger(__name__)
 
 # gRPC clients refuse more than 4 MiB unless told otherwise.
 _LARGEST_MESSAGE = 4_000_000
-# gRPC reports the lack of a deadline as one in the far future.
+# gRPC documents the lack of a deadline as None, but reports one in the far future.
 _FOREVER_SECONDS = 1e8
 # A call that sends more answers than this is a long one.
 _SHORT_ANSWERS = 1
@@ -113,8 +113,11 @@ class FuzzyGridService:
         """Admits a call, gives it its deadline, turns its errors into statuses, and records it."""
         start, status = time.perf_counter(), "CANCELLED"
         remaining = context.time_remaining()
-        deadline = Deadline(remaining if remaining < _FOREVER_SECONDS else None)
-        context.add_callback(deadline.cancel)
+        deadline = Deadline(
+            None if remaining is None or remaining > _FOREVER_SECONDS else remaining
+        )
+        if not context.add_callback(deadline.cancel):  # the caller has left already
+            deadline.cancel()
         try:
             with self._admission.admit(context.cancel) as ticket:
                 yield deadline, ticket
