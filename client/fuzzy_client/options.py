@@ -73,8 +73,11 @@ def open_client(arguments: argparse.Namespace) -> Client:
         return Client._open(corpus, arguments.timeout, progress)
 
 
-def matches_no_source(client: Client, glob: str) -> bool:
-    """Says so if a mistyped `--source`, or an empty corpus, is why nothing was found."""
+def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
+    """Says so if a mistyped `--source`, or an empty folder, is why nothing was found."""
+    glob = arguments.source
+    if not (glob or arguments.dir):  # a server's status can be long, with all that it skipped
+        return False
     status = client.status(source=glob)
     missed = status.ready and not status.documents
     if missed and glob:

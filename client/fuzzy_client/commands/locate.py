@@ -56,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
                 hint = " `--edits 1` also finds near spellings." * (not found and not request.edits)
                 Painter(sys.stderr).note(f"{counted(found, 'occurrence')}.{hint}")
         if not found:
-            matches_no_source(client, request.source)
+            matches_no_source(client, arguments)
     return 0 if found else 1
 
 

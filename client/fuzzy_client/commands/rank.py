@@ -61,7 +61,7 @@ def _rank_one(template: RankRequest, arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client:
         hits, suggestions = client._rank(" ".join(arguments.words), replace(template, suggest=True))
         _writer(arguments).write("1", hits)
-        missed = not hits and matches_no_source(client, template.source)
+        missed = not hits and matches_no_source(client, arguments)
     notes = [
         f"No document has “{word}”." + f" Did you mean “{nearest}”?" * bool(nearest)
         for word, nearest in suggestions
@@ -106,7 +106,7 @@ def _rank_many(template: RankRequest, arguments: argparse.Namespace) -> int:
                 if piped:
                     sys.stdout.flush()
         if not found:
-            matches_no_source(client, template.source)
+            matches_no_source(client, arguments)
     return 2 if bad else 0 if found else 1
 
 

@@ -49,7 +49,7 @@ def run(arguments: argparse.Namespace) -> int:
         with ProgressBar("Comparing") as progress:
             _, _, passages, itself = client._reuse(request, progress)
         if not passages:
-            matches_no_source(client, arguments.source)
+            matches_no_source(client, arguments)
     note_left_out(itself)
     own = [each for each in passages if not each.boilerplate]
     listed = passages if arguments.boilerplate else own

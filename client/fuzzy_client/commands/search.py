@@ -68,7 +68,7 @@ def _search_one(query: Query, arguments: argparse.Namespace) -> int:
         if writer.partial:
             return 2
         watched = arguments.format == "pretty" or sys.stdout.isatty()
-        if not found and not matches_no_source(client, query.source) and watched:
+        if not found and not matches_no_source(client, arguments) and watched:
             _show_nearest(client, query)
     return 0 if found else 1
 
@@ -97,7 +97,7 @@ def _search_many(template: Query, arguments: argparse.Namespace) -> int:
                     found += writer.write(row.text, batches, row.id)
         writer.sum_up()
         if not found:
-            matches_no_source(client, template.source)
+            matches_no_source(client, arguments)
     return 2 if bad or writer.partial else 0 if found else 1
 
 

@@ -22,7 +22,7 @@ def run(arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client:
         status = client.status(source=arguments.source)
         if arguments.source and not status.documents:
-            matches_no_source(client, arguments.source)
+            matches_no_source(client, arguments)
     if arguments.format == "jsonl":
         sys.stdout.write(json_line(as_record(status)))
     elif arguments.format == "csv":

@@ -69,7 +69,7 @@ def run(arguments: argparse.Namespace) -> int:
                     log.error("quote %s: %s", answer.id, answer.error)
                 tally.update(_labels(answer))
         if not tally["verbatim"] + tally["altered"]:
-            matches_no_source(client, arguments.source)
+            matches_no_source(client, arguments)
     Painter(sys.stderr).note(_sum_up(tally))
     if tally["error"]:
         return 2

@@ -1,7 +1,7 @@
 """Aligns two runs of tokens, with Biopython's aligner."""
 
 from collections.abc import Sequence
-from typing import Any, NamedTuple
+from typing import Any
 
 import numpy as np
 from Bio.Align import PairwiseAligner
@@ -14,20 +14,14 @@ SAME, _ALIKE, _DIFFERENT = 2.0, 1.0, -1.0
 # The least share of letters that two spellings of one word have in common.
 ALIKE_SPELLING = 0.6
 
-
-class Alignment(NamedTuple):
-    """`pairs` are indexes in the quote and in the source of the words set against each other."""
-
-    pairs: list[tuple[int, int]]
-    score: float
+# Indexes, in the quote and in the source, of the words that are set against each other.
+Pairs = list[tuple[int, int]]
 
 
-def align_whole(
-    quote: Sequence[Token], source: Sequence[Token], *, late: bool = False
-) -> Alignment:
+def align_whole(quote: Sequence[Token], source: Sequence[Token], *, late: bool = False) -> Pairs:
     """All of `quote` against some of `source`: the earliest of equals, or if `late` the latest."""
     if not source:
-        return Alignment([], 0)
+        return []
     aligner = PairwiseAligner(mode="global", open_gap_score=-1.5, extend_insertion_score=-0.6)
     # Quoters drop whole clauses, so a long omission costs little more than a short one.
     aligner.extend_deletion_score = -0.15
@@ -37,10 +31,10 @@ def align_whole(
     return _align(aligner, quote, source)
 
 
-def align_best_part(text: Sequence[Token], source: Sequence[Token], least: float) -> Alignment:
+def align_best_part(text: Sequence[Token], source: Sequence[Token], least: float) -> Pairs:
     """The best-matching stretch of each, with no pairs if it scores under `least`."""
     aligner = PairwiseAligner(mode="local", open_gap_score=-2, extend_gap_score=-0.7)
-    return _align(aligner, text, source, least) if text and source else Alignment([], 0)
+    return _align(aligner, text, source, least) if text and source else []
 
 
 def alike(one: str, other: str) -> bool:
@@ -49,7 +43,7 @@ def alike(one: str, other: str) -> bool:
 
 def _align(
     aligner: Any, quote: Sequence[Token], source: Sequence[Token], least: float = -np.inf
-) -> Alignment:
+) -> Pairs:
     ours, our_ids = _number(quote)
     theirs, their_ids = _number(source)
     likeness = cdist(theirs, ours, scorer=OSA.normalized_similarity)
@@ -62,14 +56,13 @@ def _align(
     alignments = aligner.align(their_ids, our_ids)
     best = next(alignments, None) if alignments.score >= least else None
     if best is None:
-        return Alignment([], 0)
+        return []
     source_blocks, quote_blocks = best.aligned.tolist()
-    pairs = [
+    return [
         pair
         for in_quote, in_source in zip(quote_blocks, source_blocks, strict=True)
         for pair in zip(range(*in_quote), range(*in_source), strict=True)
     ]
-    return Alignment(pairs, alignments.score)
 
 
 def _number(tokens: Sequence[Token]) -> tuple[list[str], Any]:

@@ -6,7 +6,7 @@ from itertools import pairwise
 
 from fuzzy_engine.english import stop_words
 from fuzzy_protos.results import Difference, DifferenceKind
-from fuzzy_server.quotes.alignment import align_whole, alike
+from fuzzy_server.quotes.alignment import Pairs, align_whole, alike
 from fuzzy_server.quotes.differences import classify, classify_brackets, hides_negation
 from fuzzy_server.quotes.readings import Joint, Reading
 from fuzzy_server.quotes.regions import Region
@@ -19,8 +19,6 @@ OVERSHOOT_WORDS = 100
 # A word is evidence in proportion to its length, plus this.
 _WORD_WEIGHT = 2
 _APOSTROPHES = ("'", "’")
-
-Pairs = list[tuple[int, int]]  # of indexes: in a part, and in the region's tokens
 
 
 @dataclass
@@ -73,7 +71,7 @@ class Comparer:
         parts, source = self._parts, self._source
         anchor = max(range(len(parts)), key=lambda index: len(parts[index]))
         placed: list[Pairs] = [[] for _ in parts]
-        placed[anchor] = align_whole(parts[anchor], source).pairs
+        placed[anchor] = align_whole(parts[anchor], source)
         for step in (1, -1):
             last = placed[anchor]
             for index in range(anchor + step, len(parts) if step > 0 else -1, step):
@@ -83,7 +81,7 @@ class Comparer:
                 reach += OVERSHOOT_WORDS * (len(parts[index]) > 2)
                 low = last[-1][1] + 1 if step > 0 else max(last[0][1] - reach, 0)
                 high = low + reach if step > 0 else last[0][1]
-                pairs = align_whole(parts[index], source[low:high], late=step < 0).pairs
+                pairs = align_whole(parts[index], source[low:high], late=step < 0)
                 if any(alike(parts[index][ours].key, self._keys[low + at]) for ours, at in pairs):
                     last = placed[index] = [(ours, low + at) for ours, at in pairs]
         return self._describe(placed)

@@ -110,7 +110,7 @@ def _local_alignments(
 ) -> Iterator[tuple[list[Token], list[Token]]]:
     if min(len(ours), len(theirs)) < least:
         return
-    if pairs := align_best_part(ours, theirs, SAME * least).pairs:
+    if pairs := align_best_part(ours, theirs, SAME * least):
         (start, source_start), (last, source_last) = pairs[0], pairs[-1]
         yield ours[start : last + 1], theirs[source_start : source_last + 1]
         yield from _local_alignments(ours[:start], theirs, least)
