@@ -11,7 +11,7 @@ from typing import Literal, TypeVar
 
 import psutil
 
-from benchmarks.server import environment
+from tests.harness.server import environment
 
 T = TypeVar("T")
 FOUND_OR_NOT = (0, 1)  # the exit statuses of a search command that worked

@@ -4,8 +4,8 @@ import random
 from dataclasses import dataclass
 
 from benchmarks.corpus import WORD
-from benchmarks.server import Server
 from benchmarks.workload import Workload
+from tests.harness.server import Server
 
 
 @dataclass(frozen=True)

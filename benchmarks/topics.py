@@ -13,17 +13,17 @@ from pathlib import Path
 
 from yarl import URL
 
-from benchmarks.local_site import local_site
 from benchmarks.report import Table, share
-from fuzzy_engine.analyzers import ANALYZERS
-from fuzzy_engine.readers.html import page_text
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.sources.readers.html import page_text
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import CloudRequest
+from fuzzy_server.coordinator.topics.categories import categorize
+from fuzzy_server.coordinator.topics.frontier import Focused
+from fuzzy_server.coordinator.topics.term import Term, is_telling
 from fuzzy_server.crawl.fetcher import Rules
 from fuzzy_server.crawl.loop import BreadthFirst, Frontier, crawl
-from fuzzy_server.topics.categories import categorize
-from fuzzy_server.topics.frontier import Focused
-from fuzzy_server.topics.term import Term, is_telling
+from tests.harness.local_site import local_site
 
 STANDARD = ANALYZERS["standard"]
 CLASSES = {"1": "person", "3": "person", "13": "person", "8": "animal", "9": "music", "10": "book"}

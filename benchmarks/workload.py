@@ -5,7 +5,7 @@ from dataclasses import dataclass
 from pathlib import Path
 
 from benchmarks.corpus import Corpus
-from benchmarks.server import Server, executable
+from tests.harness.server import Server, executable
 
 Shape = Callable[[Corpus, Path], None]
 

@@ -5,8 +5,8 @@ import tempfile
 import pytest
 from hypothesis import HealthCheck, settings
 
-from benchmarks.server import Server
-from tests.support import write_files
+from tests.harness.server import Server
+from tests.harness.support import write_files
 
 settings.register_profile(
     "seeded",

@@ -9,11 +9,11 @@ from playwright.sync_api import expect
 
 from benchmarks import topics
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_protos import pictures
-from fuzzy_server.topics import categories
-from fuzzy_server.topics.relevance import Relevance
-from tests.browser import chromium, follow, submit, web_server
-from tests.support import EXAMPLES, client, on_terminal, public_data, records
+from fuzzy_formats import pictures
+from fuzzy_server.coordinator.topics import categories
+from fuzzy_server.coordinator.topics.relevance import Relevance
+from tests.harness.browser import chromium, follow, submit, web_server
+from tests.harness.support import EXAMPLES, client, on_terminal, public_data, records
 from tests.test_crawl import links, redirect, scripted
 
 needs_model = pytest.mark.skipif(

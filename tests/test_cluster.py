@@ -4,11 +4,11 @@ import os
 
 import pytest
 
-from benchmarks.cluster.faults import inflict, steady_queries, write_corpus
-from benchmarks.cluster.harness import Cluster
-from benchmarks.cluster.pods import obstacle
 from fuzzy_protos.errors import FuzzyError
-from tests.support import packs_in, sources
+from tests.harness.cluster.faults import inflict, steady_queries, write_corpus
+from tests.harness.cluster.operator import Cluster
+from tests.harness.cluster.pods import obstacle
+from tests.harness.support import packs_in, sources
 
 FAULTS = int(os.environ.get("FUZZY_TEST_FAULTS", "4"))
 

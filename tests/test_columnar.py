@@ -4,8 +4,8 @@ from collections import Counter
 import pytest
 
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_server import columnar
-from tests.support import client, public_data, records
+from fuzzy_server.compat import columnar
+from tests.harness.support import client, public_data, records
 
 
 @pytest.fixture(scope="module")

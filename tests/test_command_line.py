@@ -7,9 +7,9 @@ import sys
 
 import pytest
 
-from benchmarks.server import Server, executable
 from fuzzy_client import Client, InvalidInputError
-from tests.support import EXAMPLES, client, on_terminal, public_data, records, write_files
+from tests.harness.server import Server, executable
+from tests.harness.support import EXAMPLES, client, on_terminal, public_data, records, write_files
 
 
 def test_published_results_with_and_without_a_server(tmp_path):
@@ -127,7 +127,7 @@ def test_status(server, output_format):
     [("--server", {"numpy", "rich", "ray", "numba"}), ("--dir", {"ray", "grpc", "rich"})],
 )
 def test_plain_search_imports_only_what_it_needs(server, prose, where, unwanted):
-    program = "import sys, fuzzy_client.cli as c; c._run(sys.argv[1:]); print(*sys.modules)"
+    program = "import sys, fuzzy_client.cli.main as c; c._run(sys.argv[1:]); print(*sys.modules)"
     target = server.address if where == "--server" else prose
     command = [sys.executable, "-c", program, "search", "red fox", where, target]
     shown = set(subprocess.check_output(command, text=True).split())

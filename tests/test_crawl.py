@@ -6,15 +6,15 @@ from contextlib import closing
 import pytest
 from yarl import URL
 
-from benchmarks.local_site import local_site
-from benchmarks.server import Server
 from fuzzy_client import Client
 from fuzzy_protos.deadline import Deadline
 from fuzzy_server.crawl import fetcher
 from fuzzy_server.crawl.guard import is_public
 from fuzzy_server.crawl.loop import BreadthFirst, crawl
 from fuzzy_server.crawl.pages import resolve
-from tests.support import client, records, sources
+from tests.harness.local_site import local_site
+from tests.harness.server import Server
+from tests.harness.support import client, records, sources
 
 LOOPBACK = fetcher.Rules(rate=0, may_connect="127.0.0.1".__eq__)
 

@@ -6,8 +6,8 @@ from contextlib import ExitStack
 
 import pytest
 
-from benchmarks.server import Server
-from tests.support import ROOT, run
+from tests.harness.server import Server
+from tests.harness.support import ROOT, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 

@@ -11,14 +11,14 @@ from concurrent.futures import ThreadPoolExecutor
 
 import pytest
 
-from benchmarks.server import executable
 from fuzzy_client import Client
-from fuzzy_engine.documents import Document
-from fuzzy_engine.readers import MOST_FILE_BYTES, limits, read_content, read_file
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers import MOST_FILE_BYTES, limits, read_content, read_file
 from fuzzy_protos.results import Skipped
-from tests import samples
-from tests.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf, run
-from tests.support import client, on_terminal, public_data, records, write_files
+from tests.harness import samples
+from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf, run
+from tests.harness.server import executable
+from tests.harness.support import client, on_terminal, public_data, records, write_files
 
 FRENCH = "Le garçon a déjà servi un café crème à la fenêtre.\n\nNoël était très près, dit-il.\n"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -212,7 +212,7 @@ def test_lookalikes_stay_text(name, text):
 
 
 def test_no_library_is_imported_before_it_is_needed():
-    script = "import sys, fuzzy_engine.readers; print(*sys.modules)"
+    script = "import sys, fuzzy_engine.sources.readers; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"chardet", "numba", "pypdfium2", "selectolax", "zstandard"} & set(loaded)
 

@@ -8,8 +8,8 @@ import kubernetes_validate
 import pytest
 import yaml
 
-from benchmarks.cluster.manifests import kustomize, only, render
-from tests.support import ROOT, public_data
+from tests.harness.cluster.manifests import kustomize, only, render
+from tests.harness.support import ROOT, public_data
 
 KUBERNETES = "1.34"
 

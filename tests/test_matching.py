@@ -11,9 +11,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine import passages, search
-from fuzzy_protos.corpus import ANALYZER_NAMES
-from tests import engine, reference
+from fuzzy_engine.search import pages, passages
+from fuzzy_engine.sources.corpus import ANALYZER_NAMES
+from tests.harness import engine, reference
 
 ALPHABETS = ["ab", "abcdE1", "abcdefghijklmnopqrstuvwxyz", "aéЯж山のßｶﾞ"]
 GAPS = [" "] * 8 + [", ", "\n", "\r\n", "\r", "\f", " 😀 "]
@@ -109,7 +109,7 @@ def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide):
     live = {source: text for source, text in documents.items() if source not in hidden}
     expected = reference.search(live, "ab ca", 0.3)
     limits = {"PAGE_MATCHES": page, "FIRST_FETCH": page, "SLICE_WORDS": 9, "PAGE_BYTES": 20 * page}
-    with mock.patch.multiple(search, **limits):
+    with mock.patch.multiple(pages, **limits):
         assert engine.search(views, "ab ca", 0.3, shards=1) == expected
         assert engine.search(views, "ab ca", 0.3, shards=7) == expected
 
@@ -184,7 +184,7 @@ def test_passages_slack_and_top_equal_the_reference(
 
     with contextlib.ExitStack() as patches:
         if small_pages:
-            patches.enter_context(mock.patch.multiple(search, PAGE_MATCHES=2, FIRST_FETCH=1))
+            patches.enter_context(mock.patch.multiple(pages, PAGE_MATCHES=2, FIRST_FETCH=1))
             patches.enter_context(mock.patch.multiple(passages, SLICE_WORDS=11, PAGE_SECONDS=0))
         found = engine.search(views, phrase, threshold, shards, passages=slack is None, slack=slack)
         assert found == expect(0.75)[0]
@@ -212,7 +212,7 @@ def test_exact_sequences_equal_the_reference(seed, length):
     documents = {"x": " ".join(words[:40]), "y": " ".join(words[40:]), "z": " ".join(words)}
     phrase = " ".join(words[(first := rng.randrange(60)) : first + length])
     expected = [match for match in reference.search(documents, phrase, 1) if match.text == phrase]
-    with mock.patch.multiple(search, FIRST_FETCH=2, SLICE_WORDS=17):
+    with mock.patch.multiple(pages, FIRST_FETCH=2, SLICE_WORDS=17):
         assert engine.search(engine.deal(documents, 2), phrase, 1, sequence=True) == expected
 
 

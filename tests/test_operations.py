@@ -16,7 +16,6 @@ from types import SimpleNamespace
 import pytest
 import trustme
 
-from benchmarks.server import Server
 from fuzzy_client import (
     Client,
     ForbiddenError,
@@ -24,8 +23,9 @@ from fuzzy_client import (
     UnauthenticatedError,
     UnavailableError,
 )
-from fuzzy_server import admission
-from tests.support import ROOT, client, eventually, records, run
+from fuzzy_server.rpc import admission
+from tests.harness.server import Server
+from tests.harness.support import ROOT, client, eventually, records, run
 from tests.test_server import health
 
 READ, WRITE = "read-token-for-tests", "write-token-for-tests"

@@ -9,9 +9,9 @@ from itertools import count, islice
 
 import pytest
 
-from benchmarks.server import executable
 from fuzzy_client import Client, Quote
-from tests.support import EXAMPLES, client, on_terminal, records, write_files
+from tests.harness.server import executable
+from tests.harness.support import EXAMPLES, client, on_terminal, records, write_files
 
 ESSAY, QUOTES = EXAMPLES.parent / "essay.md", EXAMPLES.parent / "quotes.txt"
 FOX = "The quick red fox ran past a zilver lantern"

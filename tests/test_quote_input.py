@@ -6,8 +6,9 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_client import InvalidInputError, extract_quotes, inputs, read_rows
-from fuzzy_protos.extraction import unclosed_lines
+from fuzzy_client import InvalidInputError, extract_quotes, read_rows
+from fuzzy_formats import inputs
+from fuzzy_formats.essays import unclosed_lines
 
 
 def rows(text, name=""):

@@ -4,7 +4,7 @@ import json
 import pytest
 
 from fuzzy_client import Client, InvalidInputError, Quote
-from tests.support import client, records, write_files
+from tests.harness.support import client, records, write_files
 
 PETS = [
     {"id": "a 1", "title": "=Cats", "text": "The cat chased a cat\x1b[2J and a mouse."},

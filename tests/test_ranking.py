@@ -9,15 +9,15 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
-from fuzzy_engine import english
-from fuzzy_engine.analyzers import ANALYZERS
-from fuzzy_engine.builder import build_in_memory
-from fuzzy_engine.documents import Document
-from fuzzy_engine.requests import SegmentView
+from fuzzy_engine.analysis import english
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.protocol.messages import SegmentView
+from fuzzy_engine.segment.builder import build_in_memory
+from fuzzy_engine.sources.documents import Document
 from fuzzy_protos.queries import SCORERS, LocateRequest, RankRequest
-from fuzzy_server import ranking, searching
-from tests import engine, reference
-from tests.support import public_data
+from fuzzy_server.coordinator import ranking, searching
+from tests.harness import engine, reference
+from tests.harness.support import public_data
 
 STANDARD = ANALYZERS["standard"]
 WORDS = [

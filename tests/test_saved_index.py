@@ -4,10 +4,10 @@ import subprocess
 
 import pytest
 
-from benchmarks.server import Server, executable
 from fuzzy_client import Client
-from fuzzy_engine import pack_builder
-from tests.support import client, packs_in, records, sources, write_files
+from fuzzy_engine.storage import pack_builder
+from tests.harness.server import Server, executable
+from tests.harness.support import client, packs_in, records, sources, write_files
 
 
 @pytest.fixture
@@ -98,7 +98,7 @@ def test_processes_that_start_together_agree(prose, cache):
 
 
 def test_a_large_build_in_other_processes_gives_the_same_answer(prose, cache, monkeypatch):
-    monkeypatch.setattr("fuzzy_engine.local_shards._WORTH_PROCESSES", 0)
+    monkeypatch.setattr("fuzzy_engine.local.threads._WORTH_PROCESSES", 0)
     found = find(prose, "the rain", 0.4)
     monkeypatch.undo()
     assert found == find(prose, "the rain", 0.4)

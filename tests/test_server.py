@@ -11,11 +11,11 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
 
-from benchmarks.server import Server
 from fuzzy_client import Client, DeadlineError, PartialAnswerWarning, Query, UnavailableError
 from fuzzy_protos.v1 import fuzzygrid_pb2, fuzzygrid_pb2_grpc
 from fuzzy_protos.wire import SERVICE
-from tests.support import EXAMPLES, client, eventually, run, write_files
+from tests.harness.server import Server
+from tests.harness.support import EXAMPLES, client, eventually, run, write_files
 
 
 def health(address, service=""):

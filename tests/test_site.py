@@ -2,10 +2,10 @@ import json
 
 import pytest
 
-from benchmarks.local_site import local_site
-from fuzzy_server.site import cli
-from fuzzy_server.site.flags import parse_flags
-from tests.support import PUBLIC_DATA, public_data, run, write_files
+from fuzzy_server.compat.site import main
+from fuzzy_server.compat.site.flags import parse_flags
+from tests.harness.local_site import local_site
+from tests.harness.support import PUBLIC_DATA, public_data, run, write_files
 
 
 def published(flag):
@@ -17,7 +17,7 @@ def published(flag):
 def assert_as_published(case, monkeypatch, out, *more, base=""):
     monkeypatch.chdir(public_data("site-suite"))
     arguments = [each.replace("{OUT}", str(out)).replace("{BASE}", base) for each in case["args"]]
-    cli._run(parse_flags([*arguments, *more]))
+    main._run(parse_flags([*arguments, *more]))
     expected = public_data(f"site-suite/{case['expected']}").read_bytes()
     assert out.read_bytes() == expected.replace(b"{BASE}", base.encode())
 

@@ -10,9 +10,9 @@ from itertools import count
 import psutil
 import pytest
 
-from benchmarks.server import Server
 from fuzzy_client import Client, StorageError, UnavailableError
-from tests.support import (
+from tests.harness.server import Server
+from tests.harness.support import (
     ROOT,
     client,
     eventually,

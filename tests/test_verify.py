@@ -3,12 +3,12 @@ import random
 import pytest
 
 from benchmarks.phrases import misquote
-from fuzzy_engine.analyzers import ANALYZERS
+from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_protos.queries import QuoteCheck, ReuseRequest
-from fuzzy_server.quotes.reuse import find_reuse
-from fuzzy_server.quotes.verify import verify_quote
-from tests import engine, reference
-from tests.support import EXAMPLES
+from fuzzy_server.coordinator.quotes.reuse import find_reuse
+from fuzzy_server.coordinator.quotes.verify import verify_quote
+from tests.harness import engine, reference
+from tests.harness.support import EXAMPLES
 
 VOYAGE = "We sailed before dawn, with no wind at all, and reached the island by noon."
 

@@ -8,11 +8,11 @@ from contextlib import closing
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks.local_site import local_site
-from benchmarks.server import executable
-from fuzzy_server.accounts import Accounts
-from tests.browser import PASSWORD, chromium, follow, sign_up, submit, web_server
-from tests.support import EXAMPLES, ROOT, run, write_files
+from fuzzy_server.web.accounts import Accounts
+from tests.harness.browser import PASSWORD, chromium, follow, sign_up, submit, web_server
+from tests.harness.local_site import local_site
+from tests.harness.server import executable
+from tests.harness.support import EXAMPLES, ROOT, run, write_files
 from tests.test_operations import READ, free_port
 
 MARKUP = "<img src=x onerror=alert(1)>"

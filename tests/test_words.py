@@ -6,11 +6,12 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine import text_kernels, tokenizer
-from fuzzy_engine.analyzers import ANALYZERS, Role
+from fuzzy_engine.analysis.analyzers import ANALYZERS, Role
 from fuzzy_engine.arrays import view_bytes
-from fuzzy_protos.corpus import ANALYZER_NAMES
-from tests import engine, reference
+from fuzzy_engine.kernels import text_kernels
+from fuzzy_engine.segment import tokenizer
+from fuzzy_engine.sources.corpus import ANALYZER_NAMES
+from tests.harness import engine, reference
 
 AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½Ⅻ"
 AWKWARD += "山⼭⺀のｶﾞｰー゙पाक़ि한\u1100\u1161😀ﷺ𝐀"

@@ -7,9 +7,9 @@ from typing import Any
 import ray
 
 from fuzzy_actors import channel
-from fuzzy_engine.jobs import outcome_of
 from fuzzy_engine.machine import allow_open_files, release_build_memory, settle_garbage_collector
-from fuzzy_engine.requests import Request
+from fuzzy_engine.protocol.jobs import outcome_of
+from fuzzy_engine.protocol.messages import Request
 
 
 @ray.remote(num_cpus=0)

@@ -8,8 +8,8 @@ from typing import Generic, NamedTuple, TypeVar
 
 from fuzzy_actors.channel import BROKEN, STALLED, Channel
 from fuzzy_actors.replica import Replica
-from fuzzy_engine.jobs import unwrap
-from fuzzy_engine.shards import ShardDownError
+from fuzzy_engine.protocol.interface import ShardDownError
+from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import UnavailableError
 

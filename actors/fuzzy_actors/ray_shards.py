@@ -16,9 +16,9 @@ from fuzzy_actors.actor import run_job
 from fuzzy_actors.failover import FailoverReply
 from fuzzy_actors.placement import Placement, worker_cores
 from fuzzy_actors.replica import Loading, Replica
-from fuzzy_engine.jobs import Job, unwrap
-from fuzzy_engine.requests import Answer, Hold, Request, SegmentPlace
-from fuzzy_engine.shards import WorkerDiedError
+from fuzzy_engine.protocol.interface import WorkerDiedError
+from fuzzy_engine.protocol.jobs import Job, unwrap
+from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
 from fuzzy_protos.results import ShardStatus
 
 log = logging.getLogger(__name__)
@@ -42,7 +42,7 @@ class RayShards:
         ]
         self._serving = False
 
-    def send(self, shard: int, request: Request[Answer]) -> FailoverReply[Answer]:
+    def send(self, shard: int, request: Request[Result]) -> FailoverReply[Result]:
         replicas = self._replicas[shard]
         first = random.randrange(len(replicas))
         return FailoverReply(replicas[first:] + replicas[:first], pickle.dumps(request))

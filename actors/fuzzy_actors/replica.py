@@ -15,8 +15,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from fuzzy_actors.actor import ShardActor
 from fuzzy_actors.channel import BROKEN, STALLED, Channel
 from fuzzy_actors.placement import Placement
-from fuzzy_engine.jobs import unwrap
-from fuzzy_engine.requests import Hold, SegmentPlace
+from fuzzy_engine.protocol.jobs import unwrap
+from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 from fuzzy_protos.results import ReplicaState, ReplicaStatus
 
 log = logging.getLogger(__name__)

@@ -8,51 +8,53 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine import keyword_requests, keywords, packs, requests
-from fuzzy_engine.analyzers import ANALYZERS
-from fuzzy_engine.builder import build_in_memory
-from fuzzy_engine.documents import Document
+from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.machine import usable_cores
-from fuzzy_engine.matches import read_hits
-from fuzzy_engine.neighbours import words_around
-from fuzzy_engine.passages import best_page
-from fuzzy_engine.requests import Answer, Request, Scope, SegmentPlace, SegmentView
-from fuzzy_engine.search import search_page
-from fuzzy_engine.segment import Segment
-from fuzzy_engine.selection import Selection
-from fuzzy_engine.snippets import make_snippets
+from fuzzy_engine.protocol import keyword_messages, messages
+from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
+from fuzzy_engine.rank import scoring
+from fuzzy_engine.rank.neighbours import words_around
+from fuzzy_engine.rank.snippets import make_snippets
+from fuzzy_engine.search.matches import read_hits
+from fuzzy_engine.search.pages import search_page
+from fuzzy_engine.search.passages import best_page
+from fuzzy_engine.segment.builder import build_in_memory
+from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.storage import packs
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.queries import Query
 
 _REMEMBERED_SCOPES = 16
 
 
-def _count(selections: Sequence[Selection], _request: requests.Count) -> tuple[int, int]:
+def _count(selections: Sequence[Selection], _request: messages.Count) -> tuple[int, int]:
     return sum(each.documents for each in selections), sum(each.words for each in selections)
 
 
-def _find_records(selections: Sequence[Selection], request: requests.FindRecords) -> list[str]:
+def _find_records(selections: Sequence[Selection], request: messages.FindRecords) -> list[str]:
     return [name for name in request.sources if any(each.holds_record(name) for each in selections)]
 
 
 def _list_documents(
-    selections: Sequence[Selection], request: requests.ListDocuments
-) -> list[requests.DocumentInfo]:
+    selections: Sequence[Selection], request: messages.ListDocuments
+) -> list[messages.DocumentInfo]:
     return [info for each in selections for info in each.list_from(request.start, request.count)]
 
 
 _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
-    requests.Search: search_page,
-    requests.Best: best_page,
-    requests.Read: read_hits,
-    keyword_requests.CountTerms: keywords.count_terms,
-    keyword_requests.Score: keywords.score,
-    keyword_requests.NearWords: keywords.near_words,
-    keyword_requests.MakeSnippets: make_snippets,
-    keyword_requests.WordsAround: words_around,
-    requests.ListDocuments: _list_documents,
-    requests.Count: _count,
-    requests.FindRecords: _find_records,
+    messages.Search: search_page,
+    messages.Best: best_page,
+    messages.Read: read_hits,
+    keyword_messages.CountTerms: scoring.count_terms,
+    keyword_messages.Score: scoring.score,
+    keyword_messages.NearWords: scoring.near_words,
+    keyword_messages.MakeSnippets: make_snippets,
+    keyword_messages.WordsAround: words_around,
+    messages.ListDocuments: _list_documents,
+    messages.Count: _count,
+    messages.FindRecords: _find_records,
 }
 
 
@@ -67,12 +69,12 @@ class Shard:
         # More at once would be no quicker, and each needs memory.
         self._light_turns = threading.Semaphore(2 * usable_cores())
 
-    def answer(self, request: Request[Answer]) -> Answer:
+    def answer(self, request: Request[Result]) -> Result:
         answer: Any
-        if isinstance(request, requests.Hold):
+        if isinstance(request, messages.Hold):
             answer = self._hold(request.places, copy=request.copy)
         else:
-            assert isinstance(request, requests.Within)
+            assert isinstance(request, messages.Within)
             selections = self._select(request.scope)
             with self._heavy_turns if request.heavy else self._light_turns:
                 answer = [_HANDLERS[type(each)](selections, each) for each in request.requests]
@@ -99,14 +101,14 @@ def warm_up() -> None:
     """Compile or load every kernel that a query uses, with the types that it will use."""
     place = build_in_memory([Document("sample", "warm words")], ANALYZERS["standard"])
     shard = Shard()
-    shard.answer(requests.Hold(frozenset([place])))
-    terms = keyword_requests.Terms(["warm"], "word", titles=False, stop_words=False)
+    shard.answer(messages.Hold(frozenset([place])))
+    terms = keyword_messages.Terms(["warm"], "word", titles=False, stop_words=False)
     one_query = np.array([0]), np.ones(1), np.array([0, 1])
     samples: list[Request[Any]] = [
-        requests.Search(Query("warm", passages=True), ["warm"]),
-        requests.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
-        keyword_requests.CountTerms(terms),
-        keyword_requests.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
-        keyword_requests.MakeSnippets(terms, [1], ["sample"]),
+        messages.Search(Query("warm", passages=True), ["warm"]),
+        messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
+        keyword_messages.CountTerms(terms),
+        keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
+        keyword_messages.MakeSnippets(terms, [1], ["sample"]),
     ]
-    shard.answer(requests.Within(Scope((SegmentView(place),)), samples))
+    shard.answer(messages.Within(Scope((SegmentView(place),)), samples))

@@ -7,8 +7,8 @@ from statistics import median
 
 from benchmarks.measure import FOUND_OR_NOT, output, timed
 from benchmarks.report import Table, duration, ratio
-from benchmarks.server import executable
 from benchmarks.workload import Workload, search_command
+from tests.harness.server import executable
 
 ROUNDS = 3
 

@@ -14,9 +14,9 @@ from benchmarks import shapes
 from benchmarks.measure import Timings, time_searches, timed
 from benchmarks.phrases import EMPTY, draw_phrases, misquote
 from benchmarks.report import Table, duration, ratio
-from benchmarks.server import Server
 from benchmarks.workload import Workload
 from fuzzy_client import Client, Query
+from tests.harness.server import Server
 
 FEW, MANY, BATCHES, CLIENTS = 9, 1_000, 5, 8
 # RapidFuzz takes minutes for a longer phrase on a large corpus.

@@ -5,12 +5,12 @@ import time
 import urllib.request
 from collections.abc import Iterator
 
-from benchmarks.local_site import Handler, local_site
 from benchmarks.measure import timed
 from benchmarks.report import Table, duration, ratio
-from benchmarks.server import Server
 from benchmarks.workload import Workload
 from fuzzy_client import Client
+from tests.harness.local_site import Handler, local_site
+from tests.harness.server import Server
 
 PAGES, DELAY_SECONDS, LINKS = 500, 0.05, 10
 

@@ -7,9 +7,9 @@ from statistics import median
 
 from benchmarks.measure import output, timed
 from benchmarks.report import Table, duration
-from benchmarks.server import executable
 from benchmarks.workload import Workload, search_command
 from fuzzy_client import Client
+from tests.harness.server import executable
 
 ROUNDS = 3
 

@@ -11,8 +11,8 @@ from benchmarks.measure import FOUND_OR_NOT, memory, output, timed
 from benchmarks.peers import PG_TRGM
 from benchmarks.postgres import trigram_index
 from benchmarks.report import Table, duration, megabytes, ratio
-from benchmarks.server import Server
 from benchmarks.workload import Workload, search_command
+from tests.harness.server import Server
 
 SEARCHES = 10  # a mapped index is not resident until searches have touched it
 OPEN_LOCALLY = """

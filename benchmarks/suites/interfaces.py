@@ -14,9 +14,9 @@ from benchmarks import shapes
 from benchmarks.measure import FOUND_OR_NOT, output, timed
 from benchmarks.phrases import EMPTY, misquote
 from benchmarks.report import Table, duration
-from benchmarks.server import Server, executable
 from benchmarks.workload import Workload
 from fuzzy_client import Client
+from tests.harness.server import Server, executable
 
 ROUNDS = 21
 

@@ -9,8 +9,8 @@ from statistics import median
 
 from benchmarks.measure import FOUND_OR_NOT, output, timed
 from benchmarks.report import Table, duration, ratio
-from benchmarks.server import executable
 from benchmarks.workload import Workload
+from tests.harness.server import executable
 
 PHRASES = 21
 UGREP = "`ugrep -r -i -Z3`"

@@ -19,9 +19,9 @@ from tempfile import TemporaryDirectory
 from benchmarks.corpus import WORD
 from benchmarks.measure import timed
 from benchmarks.report import Table, duration, ratio
-from benchmarks.server import Server
 from benchmarks.workload import Workload
 from fuzzy_client import Client
+from tests.harness.server import Server
 
 DOCUMENT_WORDS = 200
 BATCH, BATCHES, TOP = 1_000, 7, 10

@@ -14,8 +14,8 @@ from benchmarks import shapes
 from benchmarks.corpus import files
 from benchmarks.measure import FOUND_OR_NOT, memory
 from benchmarks.report import Table, duration, megabytes
-from benchmarks.server import environment, executable
 from benchmarks.workload import Shape, Workload
+from tests.harness.server import environment, executable
 
 SHAPES: dict[str, Shape] = {
     "The corpus": partial(shapes.copies, count=1),

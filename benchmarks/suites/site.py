@@ -8,8 +8,8 @@ from selectolax.lexbor import LexborHTMLParser
 
 from benchmarks.measure import output, timed
 from benchmarks.report import Table, duration, ratio
-from benchmarks.server import executable
 from benchmarks.workload import Workload
+from tests.harness.server import executable
 
 PAGE_WORDS, PARAGRAPH_WORDS = 2_000, 50
 

@@ -10,8 +10,8 @@ import psutil
 
 from benchmarks.measure import memory, timed
 from benchmarks.report import Table, megabytes
-from benchmarks.server import Server, environment
 from benchmarks.workload import Workload, search_command
+from tests.harness.server import Server, environment
 
 STALL_SECONDS = 10
 SAMPLE_SECONDS = 0.1

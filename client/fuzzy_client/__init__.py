@@ -35,11 +35,11 @@ from fuzzy_protos.results import (
 )
 
 if TYPE_CHECKING:
-    from fuzzy_protos.extraction import extract_quotes
-    from fuzzy_protos.rows import Place, Quote, read_rows
+    from fuzzy_formats.essays import extract_quotes
+    from fuzzy_formats.lists import Place, Quote, read_rows
 
 # Imported on first use, since every command's start would pay for them.
-_LATE = {"Place": "rows", "Quote": "rows", "read_rows": "rows", "extract_quotes": "extraction"}
+_LATE = {"Place": "lists", "Quote": "lists", "read_rows": "lists", "extract_quotes": "essays"}
 
 __all__ = [
     "Answer",
@@ -80,4 +80,4 @@ if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
     def __getattr__(name: str) -> Any:
         if name not in _LATE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"fuzzy_protos.{_LATE[name]}"), name)
+        return getattr(import_module(f"fuzzy_formats.{_LATE[name]}"), name)

@@ -8,19 +8,19 @@ from dataclasses import replace
 from itertools import groupby
 from typing import NamedTuple
 
-from fuzzy_protos.arrivals import as_they_arrive
+from fuzzy_formats.batching import as_they_arrive
+from fuzzy_formats.lists import Quote, checked
 from fuzzy_protos.backend import Backend, Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import Query, QueryList, QuoteCheck
 from fuzzy_protos.results import MatchBatch, Verification
-from fuzzy_protos.rows import Quote, checked
 
 _MOST_QUERIES = _MOST_UNANSWERED = 256
 # With one more phrase of the greatest length, this keeps a message under gRPC's 4 MiB.
 _MOST_CHARACTERS = 400_000
 
 
-class Reply(NamedTuple):
+class RowMatches(NamedTuple):
     """A row and its matches, which must be read before the next reply is."""
 
     row: Quote
@@ -66,18 +66,18 @@ def verify(
 
 def search(
     backend: Backend, groups: Iterable[Sequence[Quote]], template: Query, deadline: Deadline
-) -> Stream[Reply]:
+) -> Stream[RowMatches]:
     for group in groups:
         for bad, run in groupby(group, lambda row: bool(row.error)):
             if bad:
-                yield from map(Reply, run)
+                yield from map(RowMatches, run)
                 continue
             rows = list(run)
             queries = QueryList([replace(template, phrase=row.text) for row in rows])
             with closing(backend.search_many(queries, deadline)) as results:
                 for (index, error), own in groupby(results, lambda each: (each.query, each.error)):
                     batches = (each.matches for each in own if each.matches)
-                    yield Reply(rows[index]._replace(error=error), batches)
+                    yield RowMatches(rows[index]._replace(error=error), batches)
 
 
 def in_groups(rows: Iterable[Quote], template: Query) -> Iterator[list[Quote]]:

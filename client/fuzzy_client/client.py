@@ -9,14 +9,14 @@ from typing import Self
 from fuzzy_client.reading import ReadingCommands
 from fuzzy_client.session import Globs, StrPath, choose_files
 from fuzzy_client.writing import WritingCommands
+from fuzzy_engine.sources.corpus import Corpus, to_path
+from fuzzy_formats.terminal import ProgressReport, no_progress
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
-from fuzzy_protos.corpus import Corpus, to_path
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import (
     MOST_SOURCE_CHARACTERS,
     check_text,
 )
-from fuzzy_protos.terminal import ProgressReport, no_progress
 
 
 class Client(ReadingCommands, WritingCommands):
@@ -78,8 +78,8 @@ class Client(ReadingCommands, WritingCommands):
 
         A mapping names their sources. In a list, a text's source is its index: "0", "1" and so on.
         """
-        from fuzzy_engine.documents import Document
-        from fuzzy_server.coordinator import Coordinator
+        from fuzzy_engine.sources.documents import Document
+        from fuzzy_server.coordinator.commands import Coordinator
 
         texts = [texts] if isinstance(texts, str) else texts
         named = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
@@ -95,7 +95,7 @@ class Client(ReadingCommands, WritingCommands):
 
     @classmethod
     def _open(cls, corpus: Corpus, timeout: float | None, progress: ProgressReport) -> Self:
-        from fuzzy_server.coordinator import Coordinator
+        from fuzzy_server.coordinator.commands import Coordinator
 
         return cls._around(Coordinator.local(corpus, progress), timeout)
 

@@ -17,7 +17,7 @@ from fuzzy_protos.queries import MOST_PHRASE_CHARACTERS, RankRequest, check_text
 from fuzzy_protos.results import Ranking, Suggestion
 
 if TYPE_CHECKING:
-    from fuzzy_protos.rows import Quote
+    from fuzzy_formats.lists import Quote
 
 _MOST_QUERIES = 2_048
 # At up to four bytes each, this keeps a message under gRPC's 4 MiB.
@@ -138,7 +138,7 @@ def rank_groups(
 def in_groups(queries: "str | Quote | Iterable[str | Quote]") -> Iterator[Group]:
     """One that has no id gets its position, from 1."""
     from fuzzy_client.batches import as_rows
-    from fuzzy_protos.rows import Quote
+    from fuzzy_formats.lists import Quote
 
     items = iter([queries] if isinstance(queries, str | Quote) else queries)
     first = 1

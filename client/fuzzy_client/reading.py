@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, NamedTuple, TypedDict, Unpack
 
 from fuzzy_client import ranking
 from fuzzy_client.session import Session, several
+from fuzzy_formats.terminal import ProgressReport, no_progress
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.errors import PartialAnswerWarning
 from fuzzy_protos.queries import (
@@ -33,11 +34,10 @@ from fuzzy_protos.results import (
     Suggestion,
     Verification,
 )
-from fuzzy_protos.terminal import ProgressReport, no_progress
 
 if TYPE_CHECKING:
-    from fuzzy_client.batches import Reply
-    from fuzzy_protos.rows import Quote
+    from fuzzy_client.batches import RowMatches
+    from fuzzy_formats.lists import Quote
 
     Quotes = str | Quote | Iterable[str | Quote]
 
@@ -111,7 +111,7 @@ class ReadingCommands(Session):
 
     def _search_groups(
         self, groups: Iterable[Sequence["Quote"]], template: Query
-    ) -> Stream["Reply"]:
+    ) -> Stream["RowMatches"]:
         from fuzzy_client import batches
 
         return batches.search(self._backend, groups, template, self._deadline())
@@ -148,7 +148,7 @@ class ReadingCommands(Session):
         """
         name = ""
         if not isinstance(text, str):
-            from fuzzy_client.inputs import read_document, shown_name
+            from fuzzy_formats.inputs import read_document, shown_name
 
             text, name = read_document(Path(text)), shown_name(Path(text).absolute())
         request = ReuseRequest(text, name, source or "", min_words)
@@ -264,7 +264,7 @@ class ReadingCommands(Session):
         return self._backend.status(StatusRequest(source or ""), self._deadline())
 
 
-def _collect(replies: Stream["Reply"]) -> Stream[Answer]:
+def _collect(replies: Stream["RowMatches"]) -> Stream[Answer]:
     with closing(replies):
         for row, batches in replies:
             yield Answer(row.id, [each for batch in batches for each in batch.matches()], row.error)

@@ -4,8 +4,8 @@ from collections.abc import Iterable
 from pathlib import Path
 from typing import Self
 
+from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_protos.backend import Backend
-from fuzzy_protos.corpus import Corpus
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import ClosedError
 

@@ -7,13 +7,13 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
-from fuzzy_engine.jobs import InputFile
-from fuzzy_engine.listing import list_files, printable_name
-from fuzzy_engine.readers import MOST_FILE_BYTES
-from fuzzy_protos.corpus import Corpus
+from fuzzy_engine.protocol.jobs import InputFile
+from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.sources.listing import list_files, printable_name
+from fuzzy_engine.sources.readers import MOST_FILE_BYTES
+from fuzzy_formats.terminal import ProgressReport
 from fuzzy_protos.queries import Upload
 from fuzzy_protos.results import Change
-from fuzzy_protos.terminal import ProgressReport
 
 _PART_BYTES = 1 << 20
 

@@ -3,7 +3,8 @@
 from contextlib import closing
 
 from fuzzy_client.session import Globs, Session, StrPath, choose_files
-from fuzzy_protos.corpus import to_path
+from fuzzy_engine.sources.corpus import to_path
+from fuzzy_formats.terminal import ProgressReport, no_progress
 from fuzzy_protos.queries import (
     CrawlRequest,
     Removal,
@@ -11,7 +12,6 @@ from fuzzy_protos.queries import (
 from fuzzy_protos.results import (
     Change,
 )
-from fuzzy_protos.terminal import ProgressReport, no_progress
 
 
 class WritingCommands(Session):

@@ -4,10 +4,10 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from fuzzy_engine.sources.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
+from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT
-from fuzzy_protos.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
 from fuzzy_protos.queries import check_range
-from fuzzy_protos.terminal import ArgumentParser
 
 
 @dataclass(frozen=True)

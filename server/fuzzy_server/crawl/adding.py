@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from fuzzy_protos.arrivals import as_they_arrive
+from fuzzy_formats.batching import as_they_arrive
 from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, Upload

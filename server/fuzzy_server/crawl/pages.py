@@ -10,9 +10,9 @@ from urllib.parse import quote
 from selectolax.lexbor import LexborHTMLParser
 from yarl import URL
 
-from fuzzy_engine.readers import UnreadableError
-from fuzzy_engine.readers.formats import Format, by_text
-from fuzzy_engine.readers.html import parse_page
+from fuzzy_engine.sources.readers import UnreadableError
+from fuzzy_engine.sources.readers.formats import Format, by_text
+from fuzzy_engine.sources.readers.html import parse_page
 from fuzzy_protos.errors import InvalidInputError
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")

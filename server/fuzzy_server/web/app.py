@@ -14,12 +14,12 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
+from fuzzy_formats.terminal import counted, printable
 from fuzzy_protos import errors
-from fuzzy_protos.terminal import counted, printable
 from fuzzy_server.access import AccessScope, require
-from fuzzy_server.observing import record_call
+from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.web import corpus, explore, people, search
-from fuzzy_server.web.site import (
+from fuzzy_server.web.context import (
     Site,
     account,
     http_status,

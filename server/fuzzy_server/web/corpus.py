@@ -7,14 +7,14 @@ from dataclasses import dataclass, field
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from fuzzy_formats.spans import split_at_spans
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, StatusRequest
 from fuzzy_protos.results import Change
-from fuzzy_protos.spans import split_at_spans
 from fuzzy_server.access import AccessScope, require
-from fuzzy_server.coordinator import Coordinator
-from fuzzy_server.web.site import deadline, link, number, remember, scope, sentence, site
+from fuzzy_server.coordinator.commands import Coordinator
+from fuzzy_server.web.context import deadline, link, number, remember, scope, sentence, site
 
 pages = Blueprint("corpus", __name__)
 

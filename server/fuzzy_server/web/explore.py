@@ -7,12 +7,12 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from fuzzy_protos import pictures
+from fuzzy_formats import pictures
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.queries import CloudRequest, read_categories
 from fuzzy_server.access import AccessScope, require
-from fuzzy_server.web.site import http_status, link, number, remember, scope, sentence, site
+from fuzzy_server.web.context import http_status, link, number, remember, scope, sentence, site
 
 pages = Blueprint("explore", __name__)
 

@@ -11,8 +11,8 @@ from flask.typing import ResponseReturnValue
 
 from fuzzy_protos.errors import InvalidInputError, UnauthenticatedError
 from fuzzy_server.access import AccessScope
-from fuzzy_server.accounts import SESSION_SECONDS, Account, HistoryKind, clean_name
-from fuzzy_server.web.site import account, sentence, site
+from fuzzy_server.web.accounts import SESSION_SECONDS, Account, HistoryKind, clean_name
+from fuzzy_server.web.context import account, sentence, site
 
 pages = Blueprint("people", __name__)
 

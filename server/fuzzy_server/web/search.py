@@ -11,15 +11,15 @@ from typing import Any
 from flask import Blueprint, Response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from fuzzy_protos import verdict_rows
+from fuzzy_formats import verdict_rows
+from fuzzy_formats.essays import extract_quotes
+from fuzzy_formats.lists import Quote, read_rows
+from fuzzy_formats.spans import split_at_spans
+from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
-from fuzzy_protos.extraction import extract_quotes
 from fuzzy_protos.queries import MOST_TOP, Query, QuoteCheck, RankRequest
 from fuzzy_protos.results import Verification
-from fuzzy_protos.rows import Quote, read_rows
-from fuzzy_protos.spans import split_at_spans
-from fuzzy_protos.spreadsheet import csv_writer
-from fuzzy_server.web.site import deadline, http_status, link, number, remember, sentence, site
+from fuzzy_server.web.context import deadline, http_status, link, number, remember, sentence, site
 
 pages = Blueprint("search", __name__)
 

@@ -12,7 +12,7 @@ from cheroot.ssl.builtin import BuiltinSSLAdapter
 
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_server.web.app import LARGEST_FORM, create_app
-from fuzzy_server.web.site import Site
+from fuzzy_server.web.context import Site
 
 log = logging.getLogger(__name__)
 

@@ -1,0 +1,1 @@
+"""What a word is: analyzers, stems and the matching rule."""

@@ -1,0 +1,1 @@
+"""All compiled code. Any edit in this folder recompiles every kernel."""

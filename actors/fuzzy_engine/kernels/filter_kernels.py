@@ -1,0 +1,255 @@
+"""The stages of a search that only rule windows out.
+
+With `size` bigrams in the phrase, of which a window misses `missed`, and `foreign` others in the
+window, the score is `(size - missed) / (size + foreign)`. Each stage finds lower bounds on those
+two counts, so it can only drop windows that do not match.
+"""
+
+from typing import Any
+
+import numpy as np
+
+from fuzzy_engine.arrays import Ids, Integers
+from fuzzy_engine.kernels.intrinsics import (
+    LANES,
+    count_bits,
+    inlined,
+    lane,
+    load_bits,
+    lowest_bit,
+    prefetch,
+    spread,
+    without,
+)
+from fuzzy_engine.kernels.signature_kernels import (
+    BLOCK,
+    FLOOR_BITS,
+    ROWS,
+    UNIT,
+    WIDE_LANES,
+    mask_at,
+    union_of,
+)
+
+MOST_COUNTED = 63  # by the first stage's six-bit counters
+GROUP = 4
+# How many blocks ahead the second stage asks for word ids, and for their masks.
+_IDS_AHEAD, _MASKS_AHEAD = 24, 6
+
+# The phrase's mask, its number of bigrams, how many of them the segment lacks, and the threshold.
+_Test = tuple[Any, int, int, float]
+
+
+@inlined
+def _absent(signatures: Integers, at: int, reach: int) -> Any:
+    """Which of 256 blocks have no bit in this row, nor have the `reach` blocks after them."""
+    prefetch(signatures, at + 32)
+    here, ahead = load_bits(signatures, at), load_bits(signatures, at + 1)
+    # The usual distances are written out, since a constant shift takes fewer instructions.
+    present = here | here >> 1 | ahead << 63 if reach else here
+    if reach > 1:
+        present |= here >> 2 | ahead << 62
+        for distance in range(3, reach + 1):
+            present |= here >> distance | ahead << 64 - distance
+    return without(spread(-1), present)
+
+
+@inlined
+def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
+    """Sum and carry of 256 one-bit additions."""
+    return a ^ b ^ c, a & b | (a ^ b) & c
+
+
+@inlined
+def _reaches(signatures: Integers, at: int, floor: int) -> Any:
+    """Which of 256 blocks store at least `floor` in the rows that start here."""
+    result = spread(-1)
+    for bit in range(FLOOR_BITS):
+        prefetch(signatures, at + 32)
+        _, result = _add(load_bits(signatures, at), result, spread((floor >> bit & 1) - 1))
+        at += signatures.shape[1]
+    return result
+
+
+@inlined
+def _strike(
+    signatures: Integers, tests: Integers, index: int, column: int, reach: int, floor_row: int
+) -> Any:
+    """Which of 256 blocks fail a test: a row to have or, if negative, a floor to stay under."""
+    if index >= len(tests):
+        return spread(0)
+    test = tests[np.uint64(index)]
+    if test < 0:
+        return _reaches(signatures, floor_row * signatures.shape[1] + column, -test)
+    return _absent(signatures, test * signatures.shape[1] + column, reach)
+
+
+@inlined
+def pass_signatures(
+    signatures: Integers,
+    tests: Integers,
+    reach: int,
+    floor_row: int,
+    most_missed: int,
+    first: int,
+    last: int,
+    blocks: Integers,
+) -> int:
+    """Stage 1. Fill `blocks` with those in [first, last) that fail at most `most_missed` tests.
+
+    Failures are counted for 256 blocks at once, one bit of every count to a register. The counts
+    start so that they overflow just past `most_missed`.
+    """
+    bias = MOST_COUNTED - most_missed
+    count = 0
+    for column in range(first // ROWS * LANES, -(-last // 64), LANES):
+        ones, twos, fours = spread(-(bias & 1)), spread(-(bias >> 1 & 1)), spread(-(bias >> 2 & 1))
+        eights, sixteens = spread(-(bias >> 3 & 1)), spread(-(bias >> 4 & 1))
+        thirty_twos, alive = spread(-(bias >> 5)), spread(-1)
+        for index in range(0, len(tests), 4):
+            a = _strike(signatures, tests, index, column, reach, floor_row)
+            b = _strike(signatures, tests, index + 1, column, reach, floor_row)
+            c = _strike(signatures, tests, index + 2, column, reach, floor_row)
+            d = _strike(signatures, tests, index + 3, column, reach, floor_row)
+            ones, a = _add(ones, a, b)
+            ones, c = _add(ones, c, d)
+            twos, carry = _add(twos, a, c)
+            fours, carry = fours ^ carry, fours & carry
+            eights, carry = eights ^ carry, eights & carry
+            sixteens, carry = sixteens ^ carry, sixteens & carry
+            thirty_twos, carry = thirty_twos ^ carry, thirty_twos & carry
+            alive = without(alive, carry)
+            if index >= 2 * most_missed and not count_bits(alive):
+                break
+        else:
+            for part in range(LANES):
+                bits = lane(alive, part)
+                while bits:
+                    block = (column + part) * 64 + lowest_bit(bits)
+                    blocks[count] = block
+                    count += first <= block < last
+                    bits &= bits - 1
+    return count
+
+
+@inlined
+def _could_match(reached: Any, held: Any, test: _Test) -> bool:
+    """Whether a window with all the rows of `held` and only rows of `reached` could match."""
+    phrase, size, absent, threshold = test
+    missed = absent + count_bits(without(phrase, reached))
+    # The padding at the window's two ends is in the masks but not in the window.
+    foreign = max(count_bits(without(held, phrase)) - 2, 0)
+    return bool((size - missed) / (size + foreign) >= threshold)
+
+
+@inlined
+def pass_groups(
+    word_ids: Ids, masks: Integers, test: _Test, length: int, blocks: Integers, groups: Integers
+) -> int:
+    """Stage 2, first half. Fill `groups` with the runs of four windows that could hold a match.
+
+    No branch depends on the text, so the processor can overlap the cache misses of many blocks.
+    """
+    count = 0
+    for index in range(-_IDS_AHEAD, len(blocks)):
+        if index + _IDS_AHEAD < len(blocks):
+            ahead = blocks[index + _IDS_AHEAD] * BLOCK
+            prefetch(word_ids, ahead)
+            prefetch(word_ids, ahead + BLOCK + length - 2)
+        if 0 <= index + _MASKS_AHEAD < len(blocks):
+            ahead = blocks[index + _MASKS_AHEAD] * BLOCK
+            for word in range(ahead, min(ahead + BLOCK + length - 1, len(word_ids))):
+                prefetch(masks, np.int64(word_ids[np.uint64(word)]) * LANES)
+        for half in range(BLOCK // GROUP if index >= 0 else 0):
+            first = blocks[index] * BLOCK + half * GROUP
+            groups[np.uint64(count)] = first
+            if first + GROUP + length > len(word_ids):
+                count += 1
+                continue
+            held = reached = union_of(word_ids, masks, first + GROUP - 1, first + length)
+            for offset in range(GROUP - 1):
+                reached |= mask_at(word_ids, masks, first + offset)
+                reached |= mask_at(word_ids, masks, first + length + offset)
+            count += _could_match(reached, held, test)
+    return count
+
+
+@inlined
+def pass_windows(
+    word_ids: Ids,
+    masks: Integers,
+    test: _Test,
+    length: int,
+    groups: Integers,
+    start: int,
+    end: int,
+    sift: bool,
+    windows: Integers,
+) -> int:
+    """Stage 2, second half. Fill `windows` with the groups' own in [start, end): all of them or,
+    with `sift`, those that could match."""
+    count = 0
+    for first in groups:
+        for window in range(max(first, start), min(first + GROUP, end)):
+            windows[np.uint64(count)] = window
+            if sift:
+                own = union_of(word_ids, masks, window, window + length)
+                count += _could_match(own, own, test)
+            else:
+                count += 1
+    return count
+
+
+@inlined
+def _could_start(
+    unions: Integers, phrase: Integers, test: _Test, length: int, start: int, end: int
+) -> bool:
+    """Whether a window that starts in [start, end) could match, by the units' wide masks."""
+    _, size, absent, threshold = test
+    units = len(unions) // WIDE_LANES
+    first, last = start // UNIT, min((end + length - 2) // UNIT + 1, units)
+    # Every one of the windows has the whole of these.
+    held_last = min((start + length) // UNIT, last)
+    held_first = min((end + UNIT - 2) // UNIT, held_last)
+    missed, foreign = absent, -2  # as in `_could_match`
+    for half in range(0, WIDE_LANES, LANES):
+        reached = held = _union_of_units(unions, half, held_first, held_last)
+        reached |= _union_of_units(unions, half, first, held_first)
+        reached |= _union_of_units(unions, half, held_last, last)
+        missed += count_bits(without(load_bits(phrase, half), reached))
+        foreign += count_bits(without(held, load_bits(phrase, half)))
+    return bool((size - missed) / (size + max(foreign, 0)) >= threshold)
+
+
+@inlined
+def _union_of_units(unions: Integers, half: int, first: int, last: int) -> Any:
+    union = spread(0)
+    for unit in range(first, last):
+        union |= load_bits(unions, unit * WIDE_LANES + half)
+    return union
+
+
+@inlined
+def pass_units(
+    unions: Integers,
+    phrase: Integers,
+    test: _Test,
+    length: int,
+    first: int,
+    last: int,
+    blocks: Integers,
+) -> int:
+    """Stage 1 for long phrases. Fill `blocks` with those in [first, last) that could start a match.
+
+    Stretches of up to half a window are tested first, and then the blocks of those that pass.
+    """
+    stretch = UNIT * max(length // (2 * UNIT), 1)
+    count = 0
+    for start in range(first * BLOCK // stretch * stretch, last * BLOCK, stretch):
+        prefetch(unions, (start + length + 16 * stretch) // UNIT * WIDE_LANES)
+        if _could_start(unions, phrase, test, length, start, start + stretch):
+            for block in range(max(start // BLOCK, first), min((start + stretch) // BLOCK, last)):
+                blocks[count] = block
+                word = block * BLOCK
+                count += _could_start(unions, phrase, test, length, word, word + BLOCK)
+    return count

@@ -1,0 +1,165 @@
+"""The `kernel` decorator, and the machine operations that Numba lacks.
+
+All are plain LLVM IR, which compiles to NEON on Arm and to SSE or AVX on x86. `Bits` is a 256-bit
+set that lives in vector registers and supports `&`, `|`, `^`, `<<` and `>>`; shifts move each
+64-bit lane separately.
+"""
+
+import importlib
+import operator
+import sys
+import zlib
+from collections.abc import Callable
+from pathlib import Path
+from typing import Any, TypeVar, cast
+
+import numba
+from llvmlite import ir
+from numba import types
+from numba.core import cgutils
+from numba.extending import intrinsic, models, overload, register_model
+
+# Loading any kernel would make Numba import SciPy's BLAS, which takes a third of a second and
+# which none of ours needs. It looks only once, so it is made to look now and find nothing.
+if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
+    sys.modules[_BLAS] = None  # type: ignore[assignment]
+    try:
+        importlib.import_module("numba.np.arraymath")
+    finally:
+        del sys.modules[_BLAS]
+
+LANES = 4
+_I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
+_VECTOR, _BYTES = ir.VectorType(_I64, LANES), ir.VectorType(_I8, 8 * LANES)
+_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
+_REVISION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
+
+F = TypeVar("F", bound=Callable[..., Any])
+
+
+def kernel(function: F) -> F:
+    """Compile `function` on first use, cache the result on disk, and run it without the GIL."""
+    # Numba's cache watches only the kernel's own file; this ties it to the others too.
+    function.__qualname__ += f"_{_REVISION:08x}"
+    try:
+        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
+    except RuntimeError:  # no folder is writable, so every process compiles for itself
+        return cast(F, numba.njit(nogil=True, error_model="numpy")(function))
+
+
+def inlined(function: F) -> F:
+    """A helper for kernels. It allocates nothing, so it can skip reference counting."""
+    return cast(F, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
+
+
+class _BitsType(types.Type):  # type: ignore[misc]
+    pass
+
+
+_BITS = _BitsType("Bits")
+register_model(_BitsType)(lambda manager, kind: models.PrimitiveModel(manager, kind, _VECTOR))
+
+
+def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
+    """An intrinsic from `emit(builder, *values)`; integers reach it widened to 64 bits."""
+
+    def typed(*kinds: Any) -> Any:
+        kinds = tuple(types.int64 if isinstance(kind, types.Integer) else kind for kind in kinds)
+        return result(*kinds), lambda _context, builder, _signature, values: emit(builder, *values)
+
+    if arity == 1:
+        return intrinsic(lambda _context, value: typed(value))
+    return intrinsic(lambda _context, left, right: typed(left, right))
+
+
+def _at_item(pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
+    """Code from `emit(builder, pointer, *rest)`, for `extent` items of a flat array."""
+
+    def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
+        array = context.make_array(signature.args[0])(context, builder, values[0])
+        if context.enable_boundscheck and extent:
+            for index in (values[1], builder.add(values[1], _I64(extent - 1))):
+                cgutils.do_boundscheck(context, builder, index, array.nitems)
+        item = builder.bitcast(builder.gep(array.data, [values[1]]), pointee.as_pointer())
+        result = emit(builder, item, *values[2:])
+        return context.get_dummy_value() if signature.return_type == types.void else result
+
+    return generate
+
+
+def _memory_operation(result: Any, pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
+    generate = _at_item(pointee, extent, emit)
+    return intrinsic(lambda _context, array, _index: (result(array, types.int64), generate))
+
+
+def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    kind = ir.FunctionType(result, [value.type for value in values])
+    return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
+
+
+def _spread(builder: Any, value: Any) -> Any:
+    vector = _VECTOR(None)
+    for index in range(LANES):
+        vector = builder.insert_element(vector, value, _I32(index))
+    return vector
+
+
+def _count(builder: Any, bits: Any) -> Any:
+    """By bytes, with the two halves added first: Arm then needs only one sum across a register."""
+    counts = _call(builder, "llvm.ctpop.v32i8", _BYTES, builder.bitcast(bits, _BYTES))
+    halves = (ir.VectorType(_I32, 16)(list(range(at, at + 16))) for at in (0, 16))
+    added = builder.add(*(builder.shuffle_vector(counts, counts, half) for half in halves))
+    widened = builder.zext(added, ir.VectorType(_I16, 16))
+    return builder.zext(_call(builder, "llvm.vector.reduce.add.v16i16", _I16, widened), _I64)
+
+
+def _prefetch(builder: Any, pointer: Any) -> Any:
+    _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
+    return cgutils.true_bit
+
+
+def _load(builder: Any, pointer: Any) -> Any:
+    return builder.load(pointer, align=1)
+
+
+def _overload_binary(symbol: Any, emit: Callable[..., Any]) -> None:
+    operation = _operation(_BITS, emit, 2)
+
+    def choose(left: Any, right: Any) -> Any:
+        return (lambda left, right: operation(left, right)) if left == _BITS else None
+
+    overload(symbol, strict=False, jit_options={"forceinline": True})(choose)
+
+
+_overload_binary(operator.and_, ir.IRBuilder.and_)
+_overload_binary(operator.or_, ir.IRBuilder.or_)
+_overload_binary(operator.ior, ir.IRBuilder.or_)
+_overload_binary(operator.xor, ir.IRBuilder.xor)
+_overload_binary(operator.lshift, lambda builder, bits, by: builder.shl(bits, _spread(builder, by)))
+_overload_binary(
+    operator.rshift, lambda builder, bits, by: builder.lshr(bits, _spread(builder, by))
+)
+
+# spread(n): the Bits with the 64-bit integer n in every lane.
+spread = _operation(_BITS, _spread, 1)
+# without(a, b): the bits of a that b lacks.
+without = _operation(_BITS, lambda builder, a, b: builder.and_(a, builder.not_(b)), 2)
+# count_bits(bits): how many are set.
+count_bits = _operation(types.int64, _count, 1)
+# lane(bits, i): the i-th 64 bits, as a signed integer.
+lane = _operation(types.int64, ir.IRBuilder.extract_element, 2)
+# lowest_bit(n): the position of the lowest set bit.
+lowest_bit = _operation(types.int64, lambda builder, n: builder.cttz(n, cgutils.false_bit), 1)
+# load_bits(array, i): items i to i + 3 of a 64-bit array.
+load_bits = _memory_operation(_BITS, _VECTOR, LANES, _load)
+# load_eight(array, i): bytes i to i + 7 as one little-endian signed integer.
+load_eight = _memory_operation(types.int64, _I64, 8, _load)
+# prefetch(array, i): a hint that item i will be read. It may lie outside the array.
+prefetch = _memory_operation(types.boolean, _I8, 0, _prefetch)
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def store_bits(_context: Any, array: Any, _index: Any, _bits: Any) -> Any:
+    """store_bits(array, i, bits): the reverse of `load_bits`."""
+    generate = _at_item(_VECTOR, LANES, lambda builder, at, bits: builder.store(bits, at, align=1))
+    return types.void(array, types.int64, _BITS), generate

@@ -1,0 +1,107 @@
+"""Compiled work on postings: which documents hold each word, and how often.
+
+A posting is a document in its upper 16 bits and a count in its lower. A larger count goes on in
+the next posting. A *term* is a set of posting lists, such as those of the words with one stem.
+"""
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
+from fuzzy_engine.kernels.intrinsics import inlined, kernel
+
+COUNT_BITS = 16
+_FULL = (1 << COUNT_BITS) - 1
+
+
+@kernel
+def build_postings(word_ids: Ids, document_starts: Integers, words: int) -> tuple[Ids, Ids]:
+    """The lists of `words` word ids, one after another, and where each starts."""
+    starts = np.zeros(words + 1, np.uint32)
+    latest = np.zeros(words, np.uint32)  # each word's last posting so far
+    # The first pass counts the postings of each word, and the second writes them.
+    for document in range(len(document_starts) - 1):
+        for word in word_ids[document_starts[document] : document_starts[document + 1]]:
+            fresh = _is_fresh(latest[word], document)
+            latest[word] = (document << COUNT_BITS | 1) if fresh else latest[word] + 1
+            starts[word + 1] += fresh
+    for word in range(words):
+        starts[word + 1] += starts[word]
+        latest[word] = 0
+    postings, ends = np.empty(starts[-1], np.uint32), starts.copy()
+    for document in range(len(document_starts) - 1):
+        for word in word_ids[document_starts[document] : document_starts[document + 1]]:
+            fresh = _is_fresh(latest[word], document)
+            latest[word] = (document << COUNT_BITS | 1) if fresh else latest[word] + 1
+            ends[word] += fresh
+            postings[np.uint64(ends[word] - 1)] = latest[word]
+    return postings, starts
+
+
+@inlined
+def _is_fresh(latest: int, document: int) -> bool:
+    count = np.int64(latest) & _FULL
+    return bool((np.int64(latest) >> COUNT_BITS != document) | (count == 0) | (count == _FULL))
+
+
+@kernel
+def gather_terms(
+    postings: Ids,
+    posting_starts: Ids,
+    lists: Integers,
+    term_starts: Integers,
+    searched: Bytes,
+) -> tuple[Ids, Floats, Integers]:
+    """For each term, the searched documents that hold it and its total count in each.
+
+    Term i is `lists[term_starts[i] : term_starts[i + 1]]`. Also returns where each term's
+    documents start.
+    """
+    size = 0
+    for each in lists:
+        size += int(np.int64(posting_starts[each + 1]) - np.int64(posting_starts[each]))
+    documents, counts = np.empty(size + 1, np.uint32), np.empty(size + 1, np.float64)
+    starts, totals = np.zeros(len(term_starts), np.int64), np.zeros(len(searched), np.int64)
+    size = 0
+    for term in range(len(term_starts) - 1):
+        for each in lists[term_starts[term] : term_starts[term + 1]]:
+            for posting in postings[posting_starts[each] : posting_starts[each + 1]]:
+                document = np.uint64(posting >> COUNT_BITS)
+                documents[np.uint64(size)] = document
+                size += (totals[document] == 0) & (searched[document] != 0)
+                totals[document] += (posting & _FULL) * (searched[document] != 0)
+        for at in range(starts[term], size):
+            document = np.uint64(documents[np.uint64(at)])
+            counts[np.uint64(at)], totals[document] = totals[document], 0
+        starts[term + 1] = size
+    return documents[:size], counts[:size], starts
+
+
+@kernel
+def count_holders(
+    postings: Ids, posting_starts: Ids, lists: Integers, term_starts: Integers, searched: Bytes
+) -> Integers:
+    """How many documents `gather_terms` would give for each term."""
+    holders = np.zeros(len(term_starts) - 1, np.int64)
+    latest = np.zeros(len(searched), np.uint32)  # one more than the last term seen in each
+    for term in range(len(holders)):
+        count = 0
+        for each in lists[term_starts[term] : term_starts[term + 1]]:
+            for posting in postings[posting_starts[each] : posting_starts[each + 1]]:
+                document = np.uint64(posting >> COUNT_BITS)
+                count += (latest[document] <= term) & (searched[document] != 0)
+                latest[document] = term + 1
+        holders[term] = count
+    return holders
+
+
+@kernel
+def find_marked(word_ids: Ids, marks: Bytes, start: int, end: int, limit: int) -> Integers:
+    """The first `limit` positions in [start, end) whose word is marked."""
+    positions, found = np.empty(limit, np.int64), 0
+    for at in range(start, end):
+        if marks[word_ids[np.uint64(at)]]:
+            positions[found] = at
+            found += 1
+            if found == limit:
+                break
+    return positions[:found]

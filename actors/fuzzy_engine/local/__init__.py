@@ -1,0 +1,1 @@
+"""Shards and jobs on this machine, with no Ray."""

@@ -1,0 +1,50 @@
+"""A process that runs jobs for a local build, since readers hold the GIL.
+
+The standard pools would fork a threaded program, re-run its script, or import from the current
+folder, which may be the very one being searched.
+"""
+
+import contextlib
+import os
+import pickle
+import subprocess
+import sys
+from typing import TypeVar
+
+from fuzzy_engine.protocol.interface import WorkerDiedError
+from fuzzy_engine.protocol.jobs import Job, outcome_of, unwrap
+
+T = TypeVar("T")
+
+
+class Worker:
+    def __init__(self) -> None:
+        command = [sys.executable, "-P", "-m", __name__]
+        pipe = subprocess.PIPE
+        # In a session of its own, so that Ctrl-C reaches only the parent.
+        self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
+
+    def run(self, job: Job[T]) -> T:
+        assert self._process.stdin
+        assert self._process.stdout
+        try:
+            pickle.dump(job, self._process.stdin)
+            self._process.stdin.flush()
+            outcome = pickle.load(self._process.stdout)
+        except (OSError, EOFError, ValueError) as error:
+            raise WorkerDiedError from error
+        return unwrap(outcome)  # type: ignore[no-any-return]
+
+    def close(self) -> None:
+        self._process.kill()
+        with contextlib.suppress(BrokenPipeError), self._process:  # closes the pipes, and waits
+            pass
+
+
+if __name__ == "__main__":
+    try:
+        while True:
+            pickle.dump(outcome_of(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
+            sys.stdout.flush()
+    except (EOFError, BrokenPipeError):  # the parent has gone
+        os._exit(0)

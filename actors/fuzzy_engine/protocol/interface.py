@@ -1,0 +1,50 @@
+"""The one interface through which a coordinator knows its shards."""
+
+from collections.abc import Iterator, Sequence
+from typing import Protocol, TypeVar
+
+from fuzzy_engine.protocol.jobs import Job
+from fuzzy_engine.protocol.messages import Request, Result, SegmentPlace
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import UnavailableError
+from fuzzy_protos.results import ShardStatus
+
+T = TypeVar("T")
+T_co = TypeVar("T_co", covariant=True)
+
+
+class WorkerDiedError(UnavailableError):
+    def __init__(self) -> None:
+        super().__init__("an indexing process died; it may have run out of memory")
+
+
+class ShardDownError(UnavailableError):
+    def __init__(self, shard: int, state: str) -> None:
+        super().__init__(f"shard {shard} is {state}, so the answer would be incomplete")
+
+
+class Reply(Protocol[T_co]):
+    def wait(self, deadline: Deadline) -> T_co:
+        """The answer, or a `ShardDownError`."""
+
+    def cancel(self) -> None: ...
+
+
+class Shards(Protocol):
+    count: int
+    # How many jobs can run at once.
+    workers: int
+    # Whether they run on this machine, and so can use its temporary folder.
+    shared_disk: bool
+
+    def send(self, shard: int, request: Request[Result]) -> Reply[Result]: ...
+
+    def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
+        """Have shard i hold just `places[i]`, and return the segments that proved damaged."""
+
+    def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
+        """Run jobs in parallel. Results come as they finish; an error cancels the rest."""
+
+    def status(self) -> list[ShardStatus]: ...
+
+    def close(self) -> None: ...

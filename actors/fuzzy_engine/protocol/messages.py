@@ -1,0 +1,150 @@
+"""What a coordinator asks of a shard, and what comes back.
+
+Every request names its segments, so any replica can answer it and none keeps state for a caller.
+Nothing here imports Numba, which the coordinator does not need.
+"""
+
+from collections.abc import Mapping, Sequence
+from dataclasses import dataclass
+from typing import Generic, NamedTuple, TypeVar
+
+from fuzzy_protos.queries import Query
+from fuzzy_protos.results import Match, MatchBatch
+
+Result = TypeVar("Result")
+
+
+class SegmentPlace(NamedTuple):
+    """Where a segment is saved; or, for one that never is, its bytes."""
+
+    path: str
+    offset: int
+    size: int
+    checksum: int
+    data: bytes = b""
+
+
+class SegmentView(NamedTuple):
+    """A segment less the documents of some origins."""
+
+    place: SegmentPlace
+    hidden: frozenset[str] = frozenset()
+
+
+class Scope(NamedTuple):
+    """The documents of `views` that match all of `globs`."""
+
+    views: tuple[SegmentView, ...] = ()
+    globs: tuple[str, ...] = ()
+
+
+class Cursor(NamedTuple):
+    source: str = ""
+    word: int = 0
+
+
+class MatchPage(NamedTuple):
+    """Every match before `resume`, which lies in a live document or is None at the end."""
+
+    batch: MatchBatch
+    resume: Cursor | None
+
+
+class Hit(NamedTuple):
+    """A run of a document's words."""
+
+    source: str
+    word: int
+    length: int
+    score: float = 0.0
+
+    def rank(self) -> tuple[float, str, int]:
+        """Sorts passages best first. No two start at one word, so this is a total order."""
+        return -self.score, self.source, self.word
+
+
+class BestPage(NamedTuple):
+    hits: list[Hit]
+    resume: tuple[int, int] | None  # a segment of the scope, and a word of it
+
+
+class DocumentInfo(NamedTuple):
+    source: str
+    title: str
+    url: str
+    words: int
+
+
+class Request(Generic[Result]):
+    pass
+
+
+@dataclass(frozen=True)
+class Hold(Request[list[SegmentPlace]]):
+    """Load these segments and drop all others. Answers with those that are damaged or gone."""
+
+    places: frozenset[SegmentPlace]
+    copy: bool = False  # read them into memory, rather than map them
+
+
+@dataclass(frozen=True)
+class Within(Request[list[Result]]):
+    """Answer each of `requests`, which are of the kinds below, for the documents of `scope`."""
+
+    scope: Scope
+    requests: Sequence[Request[Result]]
+    heavy: bool = False  # part of a long call, which must leave room for short ones
+
+
+@dataclass(frozen=True)
+class Count(Request[tuple[int, int]]):
+    """How many documents and words there are."""
+
+
+@dataclass(frozen=True)
+class Search(Request[MatchPage]):
+    """The next page of matches for the query's phrase, cleaned to `words`.
+
+    With `sequence`, only windows of those very words match. With `spellings`, only those words
+    do, each with its score.
+    """
+
+    query: Query
+    words: list[str]
+    cursor: Cursor = Cursor()  # noqa: RUF009 - it is immutable
+    sequence: bool = False
+    spellings: Mapping[str, float] | None = None
+
+
+@dataclass(frozen=True)
+class Best(Request[BestPage]):
+    """The `count` best passages in the next part of the scope."""
+
+    words: list[str]
+    threshold: float
+    count: int
+    slack: int = 0
+    position: tuple[int, int] = (0, 0)
+
+
+@dataclass(frozen=True)
+class Read(Request[dict[Hit, Match]]):
+    """Matches for those of `hits` that the scope holds, cut short at their documents' ends."""
+
+    hits: Sequence[Hit]
+    context: int = 0
+
+
+@dataclass(frozen=True)
+class FindRecords(Request[list[str]]):
+    """Which of `sources` name a record."""
+
+    sources: Sequence[str]
+
+
+@dataclass(frozen=True)
+class ListDocuments(Request[list[DocumentInfo]]):
+    """Some documents, among them the first `count` whose sources do not sort before `start`."""
+
+    start: str
+    count: int

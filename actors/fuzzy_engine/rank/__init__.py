@@ -1,0 +1,1 @@
+"""Answers `rank` and `cloud` from segments."""

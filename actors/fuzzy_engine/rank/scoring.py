@@ -1,0 +1,125 @@
+"""Answers keyword requests from a shard's segments."""
+
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzy_engine.analysis import english
+from fuzzy_engine.arrays import Floats, Ids, Integers
+from fuzzy_engine.kernels import posting_kernels
+from fuzzy_engine.kernels.ranking_kernels import best_documents
+from fuzzy_engine.protocol.keyword_messages import (
+    CountTerms,
+    NearWords,
+    Score,
+    Scored,
+    Statistics,
+    Terms,
+    renumber,
+)
+from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.segment.selection import Selection
+
+
+def count_terms(selections: Sequence[Selection], request: CountTerms) -> Statistics:
+    holding, length = np.zeros(len(request.terms.terms), np.int64), 0
+    for selection in selections:
+        segment = selection.segment
+        lists = _lists(segment, request.terms)
+        holding += posting_kernels.count_holders(
+            segment.postings, segment.posting_starts, *lists, selection.flags
+        )
+        length += int(_lengths(selection, request.terms).sum())
+    return Statistics(sum(each.documents for each in selections), length, holding)
+
+
+def score(selections: Sequence[Selection], request: Score) -> list[Scored]:
+    top = min(request.top, sum(each.documents for each in selections) + 1)
+    bests = np.zeros((len(request.starts) - 1, top))
+    parts = []
+    for selection in selections:
+        segment = selection.segment
+        lists = _lists(segment, request.terms)
+        norms = np.empty(0)
+        if request.saturation:
+            base, slope = request.saturation
+            norms = base + slope * _lengths(selection, request.terms)
+        rows, scores = best_documents(
+            *_gather(selection, *lists),
+            norms,
+            request.indexes,
+            request.weights,
+            request.starts,
+            bests,
+            segment.word_ids,
+            segment.document_starts,
+            *lists,
+            np.zeros(len(segment.vocabulary) * request.by_first_word, np.uint8),
+        )
+        parts.append((segment, rows, scores))
+    return [_name(*part, floors=bests[:, 0]) for part in parts]
+
+
+def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str, tuple[int, int]]:
+    from rapidfuzz import distance, process
+
+    scorer = (distance.OSA if request.typed else distance.Levenshtein).distance
+    found: dict[str, tuple[int, int]] = {}
+    for selection in selections:
+        words = selection.segment.vocabulary.words()
+        near = process.extract(
+            request.word, words, scorer=scorer, score_cutoff=request.edits, limit=None
+        )
+        ids = np.array([word for _, _, word in near], np.int64)
+        _, counts, starts = _gather(selection, ids, np.arange(len(ids) + 1))
+        totals = np.diff(np.append(0, counts.cumsum())[starts]).tolist()
+        for (word, edits, _), total in zip(near, totals, strict=True):
+            if total:  # or it is only in deleted documents, or in titles
+                found[word] = edits, found.get(word, (0, 0))[1] + int(total)
+    least = min((edits for edits, _ in found.values()), default=0)
+    return {word: each for word, each in found.items() if each[0] == least or not request.typed}
+
+
+def _name(segment: Segment, rows: Integers, scores: Floats, floors: Floats) -> Scored:
+    kept = scores >= floors[rows[:, 0]]  # later segments may have raised them
+    queries, documents, firsts = rows[kept].T
+    used, documents = renumber(documents, len(segment.sources))
+    sources = list(map(segment.sources.__getitem__, used))
+    details = list(map(segment.details.__getitem__, used))
+    ids, titles = [each[0] or "" for each in details], [each[1] for each in details]
+    return Scored(queries.copy(), documents, scores[kept], firsts.copy(), sources, ids, titles)
+
+
+def _lists(segment: Segment, terms: Terms) -> tuple[Integers, Integers]:
+    """The posting lists of each term, and where each term's start."""
+    lists, starts = segment.vocabulary.find(terms.terms, terms.lookup)
+    if terms.titles and segment.title_lengths.any():
+        return np.column_stack((lists, lists + len(segment.vocabulary))).ravel(), 2 * starts
+    return lists, starts
+
+
+def _gather(
+    selection: Selection, lists: Integers, starts: Integers
+) -> tuple[Ids, Floats, Integers]:
+    segment = selection.segment
+    return posting_kernels.gather_terms(
+        segment.postings, segment.posting_starts, lists, starts, selection.flags
+    )
+
+
+def _lengths(selection: Selection, terms: Terms) -> Integers:
+    """Of each selected document, in the words that count."""
+    known = selection.lengths
+    if (kind := (terms.titles, terms.stop_words)) not in known:
+        segment = selection.segment
+        lengths = (
+            np.diff(segment.document_starts) + terms.titles * segment.title_lengths
+        ) * selection.flags
+        if terms.stop_words:
+            lists, _ = _lists(
+                segment, Terms(list(english.stop_words()), "word", terms.titles, False)
+            )
+            documents, counts, _ = _gather(selection, lists, np.array([0, len(lists)]))
+            lengths[documents] -= counts.astype(np.int64)
+        known[kind] = lengths
+    return known[kind]

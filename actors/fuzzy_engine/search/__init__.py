@@ -1,0 +1,1 @@
+"""Answers `search` and `locate` from segments."""

@@ -1,0 +1,108 @@
+"""Answers a search from a shard's segments, a page at a time."""
+
+import time
+from collections.abc import Mapping, Sequence
+from itertools import compress
+
+import numpy as np
+
+from fuzzy_engine.kernels.posting_kernels import find_marked
+from fuzzy_engine.protocol.merge import merge_pages
+from fuzzy_engine.protocol.messages import Cursor, MatchPage, Search
+from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
+from fuzzy_engine.search.passages import find_passages
+from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
+from fuzzy_engine.segment.selection import Selection
+from fuzzy_protos.results import MatchBatch, Run
+
+# A page ends at the first of these, or in time. They bound memory, and the wait to cancel.
+PAGE_MATCHES = 16_384
+PAGE_BYTES = 1 << 19
+# What a segment finds beyond the page's end is wasted, so each starts with little and doubles.
+FIRST_FETCH = 512
+# Each match may need a block of text of its own.
+_MOST_LOCATED = 4_096
+# An exact sequence is found through this many of its words.
+_PROBE_WORDS = 9
+
+
+def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
+    query = request.query
+    phrase = Phrase(request.words)
+    limits = [FIRST_FETCH] * len(selections)
+    most = PAGE_MATCHES if query.text_only else _MOST_LOCATED
+
+    def find(selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
+        if request.spellings is not None:
+            return _find_words(selection, request.spellings, start, limit)
+        if request.sequence:
+            return _find_sequence(selection, request.words, start, limit)
+        if query.passages or query.slack is not None:
+            return find_passages(
+                selection, phrase, query.least_score, query.slack or 0, start, limit
+            )
+        end = min(start + SLICE_WORDS, selection.end)
+        return find_windows(selection, phrase, query.least_score, phrase.length, start, end, limit)
+
+    def fetch(index: int, cursor: Cursor) -> MatchPage:
+        selection = selections[index]
+        windows, stop = find(selection, selection.position(cursor), limits[index])
+        limits[index] = min(limits[index] * 2, most)
+        batch = describe_windows(
+            selection.segment, windows, PAGE_BYTES, text_only=query.text_only, context=query.context
+        )
+        if len(batch.text) < len(windows.starts):
+            stop = int(windows.starts[len(batch.text)])
+        return MatchPage(batch, selection.cursor(stop))
+
+    cursors = [each.cursor(each.position(request.cursor)) for each in selections]
+    runs: list[Run] = []
+    matches = size = 0
+    expiry = time.monotonic() + PAGE_SECONDS
+    for settled, resume in merge_pages(cursors, fetch):
+        runs += settled
+        matches += sum(run.end - run.start for run in settled)
+        size += sum(map(_characters, settled))
+        if matches >= PAGE_MATCHES or size >= PAGE_BYTES or time.monotonic() > expiry:
+            return MatchPage(MatchBatch.join(runs), resume)
+    return MatchPage(MatchBatch.join(runs), None)
+
+
+def _find_words(
+    selection: Selection, spellings: Mapping[str, float], start: int, limit: int
+) -> tuple[Windows, int]:
+    segment = selection.segment
+    ids, starts = segment.vocabulary.find(list(spellings), "word")
+    marks, scores = np.zeros(len(segment.vocabulary), np.uint8), np.zeros(len(segment.vocabulary))
+    marks[ids], scores[ids] = 1, np.repeat(list(spellings.values()), np.diff(starts))
+    end = min(start + SLICE_WORDS, selection.end)
+    found = find_marked(segment.word_ids, marks, start, end, limit)
+    stop = int(found[-1]) + 1 if len(found) == limit else end
+    found = found[selection.flags[segment.document_starts.searchsorted(found, "right") - 1] > 0]
+    return Windows(found, found + 1, scores[segment.word_ids[found]]), stop
+
+
+def _find_sequence(
+    selection: Selection, words: list[str], start: int, limit: int
+) -> tuple[Windows, int]:
+    """Windows of just these words in just this order. Any part of one scores 1 against its own."""
+    offsets = range(0, max(len(words) - _PROBE_WORDS, 0) + 1, _PROBE_WORDS)
+    offset = max(offsets, key=lambda at: len("".join(set(words[at : at + _PROBE_WORDS]))))
+    probe = Phrase(words[offset : offset + _PROBE_WORDS])
+    end = min(start + SLICE_WORDS, selection.end)
+    found, stop = find_windows(
+        selection, probe, 1.0, probe.length, start + offset, end + offset, limit
+    )
+    starts = found.starts - offset
+    found = Windows(starts, starts + len(words), found.scores)
+    bounds = selection.segment.document_starts
+    following = bounds[bounds.searchsorted(starts, "right")]
+    found = found.take((found.ends <= following).nonzero()[0])
+    spelled = describe_windows(selection.segment, found, NO_BUDGET, text_only=True).text
+    same = compress(range(len(spelled)), map(" ".join(words).__eq__, spelled))
+    return found.take(list(same)), stop - offset
+
+
+def _characters(run: Run) -> int:
+    columns = run.batch.text, run.batch.before, run.batch.after
+    return sum(sum(map(len, column[run.start : run.end])) for column in columns if column)

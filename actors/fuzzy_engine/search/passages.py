@@ -1,0 +1,77 @@
+"""Reduces matching windows to passages: those that no better match overlaps."""
+
+import math
+import time
+from collections.abc import Sequence
+
+import numpy as np
+
+from fuzzy_engine.kernels.passage_kernels import unbeaten
+from fuzzy_engine.protocol.messages import Best, BestPage, Cursor, Hit
+from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
+from fuzzy_engine.segment.selection import Selection
+
+
+def find_passages(
+    selection: Selection, phrase: Phrase, threshold: float, slack: int, start: int, limit: int
+) -> tuple[Windows, int]:
+    """Some passages from `start` on, and how far they are all there are."""
+    lengths = range(max(phrase.length - slack, 1), phrase.length + slack + 1)
+    end = min(start + -(-SLICE_WORDS // len(lengths)), selection.end)
+    # A window's fate depends on those that start this near it.
+    reach = lengths[-1] - 1
+    first, stop = max(start - reach, 0), end + reach
+    found = []
+    for length in lengths:
+        windows, stop = find_windows(
+            selection, phrase, threshold, length, first, stop, limit + 2 * reach
+        )
+        found.append(windows)
+    windows = found[0]
+    if slack:
+        windows = Windows(*map(np.concatenate, zip(*found, strict=True)))
+        windows = windows.take(windows.starts.argsort(kind="stable"))
+    if len(windows.starts):
+        windows = windows.take(unbeaten(*windows, phrase.length, reach, start, stop - reach))
+    return windows, stop - reach
+
+
+def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
+    """The best passages from the request's position on, for as long as a page may take.
+
+    Whether a window is a passage depends only on better ones, so the threshold can rise to the
+    worst score kept as the scan goes.
+    """
+    phrase, best = Phrase(request.words), list[Hit]()
+    limit = max(256, 8 * request.count)
+    expiry = time.monotonic() + PAGE_SECONDS
+    first, position = request.position
+    for index, selection in enumerate(selections[first:], first):
+        while cursor := selection.cursor(position):
+            threshold = request.threshold
+            if len(best) == request.count:
+                worst = best[-1]
+                loses_ties = cursor > Cursor(worst.source, worst.word)
+                threshold = math.nextafter(worst.score, 2) if loses_ties else worst.score
+            if threshold > 1:
+                break
+            start = selection.position(cursor)
+            found, position = find_passages(
+                selection, phrase, threshold, request.slack, start, limit
+            )
+            if len(found.starts):
+                found = found.take((-found.scores).argsort(kind="stable")[: request.count])
+                best = sorted(best + _hits(selection, found), key=Hit.rank)[: request.count]
+            if time.monotonic() > expiry:
+                return BestPage(best, (index, position))
+        position = 0
+    return BestPage(best, None)
+
+
+def _hits(selection: Selection, windows: Windows) -> list[Hit]:
+    segment = selection.segment
+    documents = segment.document_starts.searchsorted(windows.starts, "right") - 1
+    sources = map(segment.sources.__getitem__, documents.tolist())
+    words = (windows.starts - segment.document_starts[documents]).tolist()
+    lengths = (windows.ends - windows.starts).tolist()
+    return list(map(Hit, sources, words, lengths, windows.scores.tolist()))

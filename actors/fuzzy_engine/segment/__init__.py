@@ -1,0 +1,1 @@
+"""A segment: the immutable arrays that hold some documents."""

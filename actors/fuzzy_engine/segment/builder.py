@@ -1,0 +1,142 @@
+"""Builds a segment from documents."""
+
+import contextlib
+import heapq
+import json
+from collections.abc import Iterable
+from itertools import chain
+from operator import attrgetter
+from typing import Any
+
+import numpy as np
+import zstandard
+
+from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_engine.arrays import Bytes, Integers, view_bytes
+from fuzzy_engine.kernels import signature_kernels, text_kernels
+from fuzzy_engine.kernels.intrinsics import LANES
+from fuzzy_engine.kernels.posting_kernels import build_postings
+from fuzzy_engine.kernels.signature_kernels import ROWS
+from fuzzy_engine.kernels.text_kernels import TEXT_BLOCK
+from fuzzy_engine.protocol.messages import SegmentPlace
+from fuzzy_engine.segment import tokenizer
+from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
+from fuzzy_engine.sources.documents import Document
+
+_DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
+
+
+def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
+    """A segment of one or more documents, whose sources differ."""
+    ordered = sorted(documents, key=attrgetter("source"))
+    assert len(ordered) <= MOST_DOCUMENTS
+    # JSON can spell a lone surrogate, which UTF-8 cannot; "?" keeps the offsets after it right.
+    texts = [document.text.encode(errors="replace") for document in ordered]
+    document_offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
+    text = view_bytes(b"\0".join([*texts, b""]))
+    del texts
+
+    numbering = tokenizer.WordNumbering(analyzer)
+    document_starts = np.zeros(len(document_offsets), np.int64)
+    block_starts = []
+    words = 0
+    for offset, piece, edges in tokenizer.pieces(text, analyzer):
+        numbering.add(piece, edges)
+        starts = edges[::2] + offset
+        document_starts += np.searchsorted(starts, document_offsets)
+        block_starts.append(starts[-words % TEXT_BLOCK :: TEXT_BLOCK].copy())
+        words += len(starts)
+    # The first block takes in whatever comes before the first word.
+    block_offsets = np.concatenate(([0], np.concatenate(block_starts)[1:], [len(text)]))
+    # Titles are in no window, but their words need ids for the postings.
+    titles = [analyzer.words(document.title) if document.title else [] for document in ordered]
+    numbering.add_cleaned(list(chain.from_iterable(titles)))
+    ids, spellings = numbering.finish()
+    word_ids, title_lengths = ids[:words], np.array(list(map(len, titles)))
+
+    spelling_starts = tokenizer.spelling_starts(spellings)
+    wide_ids, bigram_keys = text_kernels.number_bigrams(spellings)
+    bigram_ids = wide_ids.astype(np.uint16) if len(bigram_keys) <= 1 << 16 else wide_ids
+    counts = signature_kernels.count_bigrams(
+        word_ids, bigram_ids, spelling_starts, len(bigram_keys)
+    )
+    commonest = np.argsort(-counts[1:], kind="stable") + 1
+    bigram_rows = _balance_rows(counts, commonest)
+    masks = signature_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows, LANES)
+    postings, posting_starts = build_postings(word_ids, document_starts, len(spelling_starts) - 1)
+    if title_lengths.any():
+        title_starts = np.append(0, title_lengths.cumsum())
+        more, more_starts = build_postings(ids[words:], title_starts, len(spelling_starts) - 1)
+        posting_starts = np.concatenate((posting_starts, more_starts[1:] + len(postings)))
+        postings = np.concatenate((postings, more))
+    dictionary, frames = _compress(text, block_offsets)
+    return Segment(
+        analyzer_name=view_bytes(analyzer.name.encode()),
+        word_ids=word_ids,
+        spellings=spellings,
+        spelling_starts=spelling_starts,
+        bigram_ids=bigram_ids,
+        bigram_keys=bigram_keys,
+        bigram_rows=bigram_rows,
+        wide_rows=_wide_rows(commonest),
+        signatures=signature_kernels.build_signatures(word_ids, masks),
+        document_starts=document_starts,
+        document_positions=_positions(text, document_offsets),
+        postings=postings,
+        posting_starts=posting_starts,
+        title_lengths=title_lengths,
+        source_list=_json_array([document.source for document in ordered]),
+        detail_list=_json_array([(each.id, each.title, each.url) for each in ordered]),
+        text_dictionary=view_bytes(dictionary),
+        text_blocks=view_bytes(b"".join(frames)),
+        block_starts=np.cumsum([0, *map(len, frames)]),
+        block_positions=_positions(text, block_offsets),
+    )
+
+
+def build_in_memory(documents: Iterable[Document], analyzer: Analyzer) -> SegmentPlace:
+    data = b"".join(build_segment(documents, analyzer).serialize())
+    return SegmentPlace("", 0, len(data), 0, data)
+
+
+def _positions(text: Bytes, offsets: Integers) -> Integers:
+    return text_kernels.count_positions(text, np.zeros_like(offsets), offsets)
+
+
+def _balance_rows(bigram_counts: Integers, commonest: Integers) -> Integers:
+    """Give each bigram, commonest first, to the row that is least used so far."""
+    rows = np.zeros(len(bigram_counts), np.int64)
+    loads = [(0, row) for row in range(ROWS)]
+    for bigram in commonest:
+        load, row = loads[0]
+        rows[bigram] = row
+        heapq.heapreplace(loads, (load + int(bigram_counts[bigram]), row))
+    return rows
+
+
+def _wide_rows(commonest: Integers) -> Integers:
+    """The commonest bigrams get a row each, and the others share as many again."""
+    rows, ranks = np.zeros(len(commonest) + 1, np.int64), np.arange(len(commonest))
+    rows[commonest] = ranks % ROWS + ROWS * (ranks >= ROWS)
+    return rows
+
+
+def _compress(text: Bytes, offsets: Integers) -> tuple[bytes, list[bytes]]:
+    """A zstd dictionary, which makes up for how small the blocks are, and the blocks' frames."""
+    dictionary = b""
+    if step := len(offsets) // _DICTIONARY_SAMPLES:
+        samples: list[Any] = [text[start : start + 2_000].tobytes() for start in offsets[:-1:step]]
+        with contextlib.suppress(zstandard.ZstdError):  # it finds nothing to learn in some text
+            dictionary = zstandard.train_dictionary(
+                _DICTIONARY_BYTES, samples, k=256, d=8, f=16, steps=1, split_point=1.0, level=1
+            ).as_bytes()
+    compressor = zstandard.ZstdCompressor(1, zstandard.ZstdCompressionDict(dictionary))
+    # One call for all blocks: taking the GIL back after each would stall behind other threads.
+    spans = np.column_stack((offsets[:-1], np.diff(offsets))).astype(np.uint64)
+    blocks = zstandard.BufferWithSegments(text.data, spans.tobytes())
+    frames = compressor.multi_compress_to_buffer(blocks)
+    return dictionary, [frames[index].tobytes() for index in range(len(frames))]
+
+
+def _json_array(value: object) -> Bytes:
+    return view_bytes(json.dumps(value, separators=(",", ":")).encode())

@@ -1,0 +1,113 @@
+"""An immutable, searchable set of documents, and its layout as bytes."""
+
+import json
+from collections.abc import Iterator
+from dataclasses import dataclass, fields
+from functools import cached_property
+from typing import Any
+
+import numpy as np
+import zstandard
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
+from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
+from fuzzy_engine.kernels.intrinsics import LANES
+from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
+from fuzzy_engine.segment.vocabulary import Vocabulary
+
+# A posting has 16 bits for its document.
+MOST_DOCUMENTS = 1 << 16
+
+_ALIGNMENT = 64
+
+
+@dataclass(frozen=True, eq=False)
+class Segment:
+    """Documents in order of source. Their text is joined, with a NUL after each."""
+
+    analyzer_name: Bytes
+    word_ids: Ids
+    spellings: Bytes  # the vocabulary as UTF-8, each word after a space
+    spelling_starts: Integers  # by word id, and one past the last
+    bigram_ids: NarrowIds  # beside `spellings`; see `text_kernels.number_bigrams`
+    bigram_keys: Integers  # by bigram id
+    bigram_rows: Integers  # by bigram id
+    wide_rows: Integers  # likewise
+    signatures: Integers
+    document_starts: Integers  # first word of each document, and one past the last
+    document_positions: Integers  # likewise
+    postings: Ids  # see `posting_kernels`
+    posting_starts: Ids  # by word id; then, if there are titles, by word id again for those
+    title_lengths: Integers  # in words, by document
+    source_list: Bytes  # JSON
+    detail_list: Bytes  # JSON: [id, title, url] for each document
+    text_dictionary: Bytes  # zstd's; empty for little text
+    text_blocks: Bytes  # one zstd frame after another
+    block_starts: Integers  # in `text_blocks`, and one past the last
+    block_positions: Integers  # likewise
+
+    @cached_property
+    def analyzer(self) -> Analyzer:
+        return ANALYZERS[self.analyzer_name.tobytes().decode()]
+
+    @cached_property
+    def sources(self) -> list[str]:
+        return list(json.loads(self.source_list.tobytes()))
+
+    @cached_property
+    def details(self) -> list[tuple[str | None, str, str]]:
+        return list(map(tuple, json.loads(self.detail_list.tobytes())))
+
+    @cached_property
+    def masks(self) -> Integers:
+        """Not saved: they are quick to work out, and would add a tenth to the file."""
+        return build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows, LANES)
+
+    @cached_property
+    def unit_masks(self) -> Integers:
+        """Made for the first long phrase: they add 2.7 bytes a word."""
+        masks = build_masks(self.bigram_ids, self.spelling_starts, self.wide_rows, WIDE_LANES)
+        return build_units(self.word_ids, masks)
+
+    @cached_property
+    def vocabulary(self) -> Vocabulary:
+        return Vocabulary(self.spellings, self.spelling_starts)
+
+    @cached_property
+    def bigram_by_key(self) -> dict[int, int]:
+        return {key: bigram for bigram, key in enumerate(self.bigram_keys.tolist())}
+
+    @cached_property
+    def dictionary(self) -> zstandard.ZstdCompressionDict:
+        dictionary = zstandard.ZstdCompressionDict(self.text_dictionary.tobytes())
+        zstandard.ZstdDecompressor(dictionary)  # digests it, before any threads share it
+        return dictionary
+
+    def prepare(self) -> None:
+        """Work out now what the first query would otherwise wait for."""
+        _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
+
+    def origin(self, document: int) -> str:
+        record = self.details[document][0]
+        return self.sources[document].removesuffix("" if record is None else f"#{record}")
+
+    def serialize(self) -> Iterator[bytes | memoryview]:
+        """The length of a JSON header, the header, then each array on a 64-byte boundary."""
+        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
+        layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
+        header = json.dumps(layout).encode()
+        parts = [len(header).to_bytes(8, "little") + header]
+        for part in parts + [array.reshape(-1).view(np.uint8).data for array in arrays.values()]:
+            yield part
+            yield bytes(-len(part) % _ALIGNMENT)
+
+    @classmethod
+    def view(cls, data: bytes | memoryview) -> "Segment":
+        """The segment whose arrays are read-only views of `data`."""
+        offset = 8 + int.from_bytes(data[:8], "little")
+        arrays: dict[str, Any] = {}
+        for name, (dtype, shape) in json.loads(bytes(data[8:offset])).items():
+            offset += -offset % _ALIGNMENT
+            arrays[name] = np.ndarray(shape, dtype, data, offset)
+            offset += arrays[name].nbytes
+        return cls(**arrays)

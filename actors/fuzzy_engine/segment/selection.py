@@ -1,0 +1,75 @@
+"""The documents of a segment that a request covers."""
+
+from bisect import bisect_left
+from collections.abc import Iterator, Sequence, Set
+
+import numpy as np
+
+from fuzzy_engine.arrays import Integers
+from fuzzy_engine.protocol.messages import Cursor, DocumentInfo
+from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.sources.globs import source_matcher
+
+
+class Selection:
+    """Converts between cursors and word positions in the segment, passing over what is hidden."""
+
+    def __init__(
+        self, segment: Segment, hidden: Set[str] = frozenset(), globs: Sequence[str] = ()
+    ) -> None:
+        self.segment = segment
+        self.flags = np.ones(len(segment.sources), np.uint8)
+        for name in hidden:
+            # An origin's records all start with its name and "#", so they sort together.
+            first = bisect_left(segment.sources, name)
+            for document in range(first, bisect_left(segment.sources, name + "$", first)):
+                if segment.origin(document) == name:
+                    self.flags[document] = 0
+        for matches in map(source_matcher, globs):
+            for document in self.flags.nonzero()[0].tolist():
+                source, origin = segment.sources[document], segment.origin(document)
+                self.flags[document] = matches(source) or (origin != source and matches(origin))
+        lengths = np.diff(segment.document_starts) * self.flags
+        self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
+        self.lengths: dict[tuple[bool, bool], Integers] = {}  # filled by `keywords`
+        self._worded = np.flatnonzero(lengths)
+        self._starts = segment.document_starts[self._worded]
+        self._ends = segment.document_starts[self._worded + 1]
+        self.end = int(self._ends[-1]) if self.words else 0
+
+    def find(self, source: str) -> int | None:
+        """The selected document of that source."""
+        sources = self.segment.sources
+        document = bisect_left(sources, source)
+        found = sources[document : document + 1] == [source] and self.flags[document]
+        return document if found else None
+
+    def holds_record(self, source: str) -> bool:
+        document = self.find(source)
+        return document is not None and self.segment.origin(document) != source
+
+    def list_from(self, start: str, count: int) -> Iterator[DocumentInfo]:
+        segment = self.segment
+        first = bisect_left(segment.sources, start)
+        for document in (self.flags[first:].nonzero()[0][:count] + first).tolist():
+            words = segment.document_starts[document + 1] - segment.document_starts[document]
+            _, title, url = segment.details[document]
+            yield DocumentInfo(segment.sources[document], title, url, int(words))
+
+    def position(self, cursor: Cursor) -> int:
+        """The first position that is not before `cursor`."""
+        sources = self.segment.sources
+        document = bisect_left(sources, cursor.source)
+        inside = document < len(sources) and sources[document] == cursor.source
+        start = int(self.segment.document_starts[document])
+        if inside:
+            return min(start + cursor.word, int(self.segment.document_starts[document + 1]))
+        return start
+
+    def cursor(self, position: int) -> Cursor | None:
+        """The first selected word at or after `position`."""
+        if position >= self.end:
+            return None
+        index = self._ends.searchsorted(position, "right")
+        word = max(position - int(self._starts[index]), 0)
+        return Cursor(self.segment.sources[self._worded[index]], word)

@@ -1,0 +1,108 @@
+"""Turns UTF-8 into word ids with compiled code, as the analyzers define."""
+
+import secrets
+from collections.abc import Iterator
+from functools import cache
+
+import numpy as np
+
+from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
+from fuzzy_engine.kernels import text_kernels
+from fuzzy_engine.kernels.text_kernels import ROLE_PAGE, SPACE, UNCLASSIFIED
+
+# Offsets take 16 bytes a word, so long text is taken a piece at a time.
+PIECE_BYTES = 4 << 20
+_CODE_POINTS = 0x110000
+
+
+def word_edges(data: Bytes, analyzer: Analyzer) -> Integers:
+    """Byte offsets of each word's start and end, in turn."""
+    roles = _roles(analyzer)
+    while True:
+        unclassified = np.zeros(_CODE_POINTS // ROLE_PAGE, np.uint8)
+        edges, trusted = text_kernels.find_word_edges(data, roles, unclassified)
+        if trusted:
+            return edges
+        if not unclassified.any():
+            return _edges_by_definition(data, analyzer)
+        for page in np.flatnonzero(unclassified):
+            _classify(roles, int(page), analyzer)
+
+
+def pieces(data: Bytes, analyzer: Analyzer) -> Iterator[tuple[int, Bytes, Integers]]:
+    """Cut `data` between words. Yields each piece's offset, its bytes and its word edges."""
+    start, size = 0, PIECE_BYTES
+    while True:
+        end = min(start + size, len(data))
+        while end < len(data) and data[end] & 0xC0 == 0x80:
+            end += 1
+        edges = word_edges(data[start:end], analyzer)
+        if end == len(data):
+            yield start, data[start:end], edges
+            return
+        if len(edges):  # the last word may go on, so the next piece starts with it
+            end, edges = start + int(edges[-2]), edges[:-2]
+        if end == start:
+            size *= 2
+            continue
+        yield start, data[start:end], edges
+        start, size = end, PIECE_BYTES
+
+
+class WordNumbering:
+    """Gives one id to all spellings that clean to the same word, over any number of pieces."""
+
+    def __init__(self, analyzer: Analyzer) -> None:
+        self._analyzer = analyzer
+        self._ids: list[Ids] = []
+        self._cleaned: list[bytes] = []
+
+    def add(self, data: Bytes, edges: Integers) -> None:
+        ids, spellings = text_kernels.number_words(data, edges, secrets.randbits(62))
+        self._ids.append(ids)
+        # Only distinct spellings are cleaned, which is what makes doing it in Python cheap.
+        self._cleaned.append(self._analyzer.clean_all(spellings.tobytes().decode()).encode())
+
+    def add_cleaned(self, words: list[str]) -> None:
+        self._ids.append(np.arange(len(words), dtype=np.uint32))
+        self._cleaned.append(" ".join(["", *words]).encode())
+
+    def finish(self) -> tuple[Ids, Bytes]:
+        """The id of every word added, and the vocabulary: each cleaned word after a space."""
+        cleaned = view_bytes(b"".join(self._cleaned))
+        spaces = spelling_starts(cleaned)
+        edges = np.column_stack((spaces[:-1] + 1, spaces[1:])).ravel()
+        final_ids, spellings = text_kernels.number_words(cleaned, edges, secrets.randbits(62))
+        word_ids = np.empty(sum(map(len, self._ids)), np.uint32)
+        done = 0
+        while self._ids:
+            ids = self._ids.pop(0)
+            word_ids[done : done + len(ids)] = final_ids.take(ids)
+            final_ids = final_ids[self._cleaned.pop(0).count(b" ") :]
+            done += len(ids)
+        return word_ids, spellings
+
+
+def spelling_starts(spellings: Bytes) -> Integers:
+    """The offset of the space before each word of a vocabulary, and then its length."""
+    return np.append(np.flatnonzero(spellings == SPACE), len(spellings))
+
+
+@cache
+def _roles(analyzer: Analyzer) -> Bytes:
+    """The role of each code point. Pages are filled when first met: all would take a second."""
+    roles = np.full(_CODE_POINTS, UNCLASSIFIED, np.uint8)
+    _classify(roles, 0, analyzer)
+    return roles
+
+
+def _classify(roles: Bytes, page: int, analyzer: Analyzer) -> None:
+    codes = range(page * ROLE_PAGE, (page + 1) * ROLE_PAGE)
+    roles[codes.start : codes.stop] = [analyzer.role(chr(code)) for code in codes]
+
+
+def _edges_by_definition(data: Bytes, analyzer: Analyzer) -> Integers:
+    offsets = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
+    spans = list(analyzer.spans(data.tobytes().decode()))
+    return offsets[np.array(spans, np.int64).ravel()]

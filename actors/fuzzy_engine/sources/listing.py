@@ -1,0 +1,142 @@
+"""Finds the files of a corpus."""
+
+import os
+import stat
+import time
+from collections.abc import Collection
+from dataclasses import dataclass, field
+from pathlib import Path
+
+from fuzzy_engine.protocol.jobs import InputFile
+from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.sources.globs import glob_matcher
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.results import Skipped
+
+# A clock tick, with room to spare: on most file systems, and on those that keep whole seconds.
+_FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_020_000_000
+
+
+@dataclass
+class Listing:
+    files: dict[str, InputFile] = field(default_factory=dict)  # by origin
+    skipped: list[Skipped] = field(default_factory=list)
+
+
+def check_readable(path: Path) -> None:
+    try:
+        if path.is_dir():
+            os.scandir(path).close()
+        elif not stat.S_ISREG(path.stat().st_mode):
+            raise InvalidInputError(f"{path} is neither a folder nor an ordinary file")
+        else:
+            path.open("rb").close()
+    except FileNotFoundError:
+        raise InvalidInputError(f"there is no folder or file {path}") from None
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {path}: {error.strerror}") from error
+
+
+def list_files(corpus: Corpus, own_folders: Collection[Path] = ()) -> Listing:
+    """The chosen files under the corpus's path, or that one file. `own_folders` are left out."""
+    root = corpus.path
+    assert root
+    check_readable(root)
+    walk = _Walk(corpus, root.resolve(), {str(folder.resolve()) for folder in own_folders})
+    if root.is_dir():
+        walk.visit_all()
+    else:
+        walk.visit(str(walk.root), printable_name(root.name))
+    # A write in the same clock tick as the last would leave a file's stamp as it is. Once that
+    # tick has passed, a file read after this call is either current or has a new stamp.
+    tick = _FINE_TICK_NS if walk.newest % 1_000_000_000 else _COARSE_TICK_NS
+    if 0 < (wait := walk.newest + tick - time.time_ns()) <= 2 * tick:
+        time.sleep(wait / 1e9)
+    return walk.listing
+
+
+class _Walk:
+    def __init__(self, corpus: Corpus, root: Path, own_folders: set[str]) -> None:
+        self.root = root
+        self.listing = Listing()
+        self.newest = 1
+        self._corpus = corpus
+        self._included, self._excluded = glob_matcher(corpus.include), glob_matcher(corpus.exclude)
+        self._seen = own_folders  # real paths
+        self._folders: list[tuple[str, str]] = []
+        self._links: list[tuple[str, str]] = []
+
+    def visit_all(self) -> None:
+        self._seen.discard(str(self.root))
+        self.visit(str(self.root), "")
+        # Links come last, so that a file is known by its own name where it has one.
+        while self._folders or self._links:
+            if self._folders:
+                self._scan(*self._folders.pop())
+            else:
+                self._links.sort(reverse=True)
+                self._follow(*self._links.pop())
+
+    def visit(self, path: str, name: str) -> None:
+        if path in self._seen:
+            return
+        self._seen.add(path)
+        try:
+            found = os.stat(path)  # noqa: PTH116 - a Path for each file would double the time
+        except OSError as error:
+            self._skip(name, f"unreadable: {error.strerror}")
+            return
+        if stat.S_ISDIR(found.st_mode):
+            self._folders.append((name, path))
+        elif not stat.S_ISREG(found.st_mode):
+            self._skip(name, "not an ordinary file")
+        elif name in self.listing.files:
+            self._skip(name, "its name is not UTF-8, and reads like another's")
+        else:
+            # No program can set the change time, so it shows a rewrite that hid its other traces.
+            stamp = f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_ino}"
+            self.listing.files[name] = InputFile(name, path, found.st_size, stamp)
+            self.newest = max(self.newest, found.st_ctime_ns)
+
+    def _scan(self, name: str, path: str) -> None:
+        prefix = name and name + "/"
+        try:
+            with os.scandir(path) as entries:
+                for entry in entries:
+                    child = prefix + printable_name(entry.name)
+                    if not self._chosen(child, entry):
+                        continue
+                    if entry.is_symlink():
+                        self._links.append((child, entry.path))
+                    else:
+                        self.visit(entry.path, child)
+        except OSError as error:
+            self._skip(name, f"unreadable: {error.strerror}")
+
+    def _chosen(self, name: str, entry: os.DirEntry[str]) -> bool:
+        try:
+            is_folder = entry.is_dir()
+        except OSError:  # a loop of links
+            is_folder = False
+        if is_folder:
+            hidden = entry.name.startswith(".") and not self._corpus.hidden
+            return not hidden and not self._excluded(name + "/")
+        return (not self._corpus.include or self._included(name)) and not self._excluded(name)
+
+    def _follow(self, name: str, path: str) -> None:
+        try:
+            target = Path(os.path.realpath(path, strict=True))
+        except OSError:
+            self._skip(name, "a link to nothing")
+            return
+        if self._corpus.follow_links or target.is_relative_to(self.root):
+            self.visit(str(target), name)
+        else:
+            self._skip(name, "a link out of the folder; --follow-links reads it")
+
+    def _skip(self, name: str, reason: str) -> None:
+        self.listing.skipped.append(Skipped(name, reason))
+
+
+def printable_name(name: str) -> str:
+    return name if name.isascii() else os.fsencode(name).decode(errors="backslashreplace")

@@ -1,0 +1,104 @@
+"""Takes a file or an upload to the reader of its format."""
+
+import os
+import stat
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers import formats, limits
+from fuzzy_engine.sources.readers.compression import unpack
+from fuzzy_engine.sources.readers.errors import UnreadableError, reading
+from fuzzy_engine.sources.readers.formats import Format
+from fuzzy_engine.sources.readers.records import read_records
+from fuzzy_engine.sources.readers.text import decode_text
+from fuzzy_protos.results import Skipped
+
+
+def read_file(path: Path, origin: str) -> Iterator[Document | Skipped]:
+    """The documents of a file, and what was left out. Raises `OSError` if it cannot be read."""
+    try:
+        # No name is bound to the bytes, so they are freed before the first document is used.
+        yield from _parse(_load(path), origin, "", "")
+    except UnreadableError as error:
+        yield Skipped(origin, error.reason)
+
+
+def read_content(
+    data: bytes, origin: str, *, media_type: str = "", charset: str = ""
+) -> Iterator[Document | Skipped]:
+    """As `read_file`, for content named by a path or URL. `media_type` outranks that name."""
+    try:
+        limits.check_size(len(data), limits.MOST_FILE_BYTES)
+        items = _parse(data, origin, media_type.partition(";")[0].strip().lower(), charset)
+        del data
+        yield from items
+    except UnreadableError as error:
+        yield Skipped(origin, error.reason)
+
+
+def _load(path: Path) -> bytes:
+    # Opening a FIFO would otherwise wait for a writer.
+    with open(path, "rb", 0, opener=lambda name, how: os.open(name, how | os.O_NONBLOCK)) as file:
+        status = os.fstat(file.fileno())
+        if not stat.S_ISREG(status.st_mode):
+            raise UnreadableError("unreadable: not a regular file")
+        limits.check_size(status.st_size, limits.MOST_FILE_BYTES)
+        data = file.readall()
+    limits.check_size(len(data), limits.MOST_FILE_BYTES)  # it may have grown
+    return data
+
+
+def _parse(data: bytes, origin: str, media_type: str, charset: str) -> Iterable[Document | Skipped]:
+    data = unpack(data)
+    if not data:
+        return [Document(origin, "")]
+    ending = formats.ending_of(origin)
+    label = formats.by_label(media_type, ending)
+    kind = formats.by_signature(data) or label
+    if kind in (Format.PDF, Format.EPUB, Format.DOCX, Format.ZIP):
+        with reading(label if label in (Format.EPUB, Format.DOCX) and kind != Format.PDF else kind):
+            return [_checked(_read_binary(data, origin, kind))]
+    with reading(Format.TEXT):
+        # Some servers add a charset to everything, images included.
+        text = decode_text(data, charset if label or not media_type else "")
+    match kind or formats.by_text(text, ending):
+        case Format.RECORDS:
+            return read_records(text, origin)
+        case Format.HTML:
+            from fuzzy_engine.sources.readers.html import read_html
+
+            with reading(Format.HTML):
+                return [_checked(read_html(text, origin))]
+        case _:
+            return [_checked(Document(origin, text))]
+
+
+def _read_binary(data: bytes, origin: str, kind: Format) -> Document:
+    if kind == Format.PDF:
+        from fuzzy_engine.sources.readers.pdf import read_pdf
+
+        return read_pdf(data, origin)
+
+    from fuzzy_engine.sources.readers.container import Container
+
+    container = Container(data)
+    if "META-INF/container.xml" in container:
+        from fuzzy_engine.sources.readers.epub import read_epub
+
+        return read_epub(container, origin)
+    if "[Content_Types].xml" in container:
+        from fuzzy_engine.sources.readers.docx import read_docx
+
+        return read_docx(container, origin)
+    if "META-INF/manifest.xml" in container:
+        raise UnreadableError("binary: an OpenDocument file; save it as DOCX or PDF")
+    raise UnreadableError("archive: unpack this zip file to search it")
+
+
+def _checked(document: Document) -> Document:
+    limits.check_words(document.text)
+    if not document.title:
+        return document
+    title = document.title[: limits.MOST_LABEL_CHARACTERS]
+    return document._replace(title=" ".join(title.split()))

@@ -1,0 +1,45 @@
+"""How large a file, its unpacked content and a word may be."""
+
+from fuzzy_engine.sources.readers.errors import UnreadableError
+
+MOST_FILE_BYTES = 2 << 30
+# Of one HTML page, or all that is read from one EPUB or DOCX: a tree is many times its markup.
+MOST_MARKUP_BYTES = 256 << 20
+# Past the free allowance, text that packs tighter than this is taken for a decompression bomb.
+MOST_PACKING_RATIO = 200
+FREE_UNPACKED_BYTES = 256 << 20
+FREE_MARKUP_BYTES = 32 << 20
+MOST_COMPRESSION_LAYERS = 2
+# Words, titles, ids and URLs are sent whole in replies.
+MOST_WORD_CHARACTERS = 1_000_000
+MOST_LABEL_CHARACTERS = 4096
+MOST_LISTED_RECORDS = 1000
+
+_RUN = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*"
+
+
+def most_unpacked_bytes(packed: int) -> int:
+    return min(MOST_FILE_BYTES, max(FREE_UNPACKED_BYTES, MOST_PACKING_RATIO * packed))
+
+
+def most_markup_bytes(packed: int) -> int:
+    return min(MOST_MARKUP_BYTES, max(FREE_MARKUP_BYTES, MOST_PACKING_RATIO * packed))
+
+
+def check_size(size: int, most: int, verb: str = "holds") -> None:
+    if size > most:
+        raise UnreadableError(f"oversized: {verb} more than {most >> 20:,} MiB")
+
+
+def check_words(text: str) -> None:
+    """Refuses an overlong word. Any such word covers a probe, so the rest is never looked at."""
+    most = MOST_WORD_CHARACTERS
+    if len(text) <= most:
+        return
+    import regex
+
+    for probe in range(most, len(text), most):
+        before = regex.match(f"(?r){_RUN}", text, pos=probe - most, endpos=probe)
+        after = regex.match(_RUN, text, pos=probe, endpos=probe + most + 1)
+        if before and after and after.end() - before.start() > most:
+            raise UnreadableError(f"oversized: a word of more than {most:,} characters")

@@ -1,0 +1,1 @@
+"""What is kept on disk: packs of segments, and added documents."""

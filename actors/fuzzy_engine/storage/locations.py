@@ -1,0 +1,49 @@
+"""Where indexes and stored data are kept."""
+
+import hashlib
+import json
+import os
+from pathlib import Path
+
+from fuzzy_engine.sources.corpus import Corpus
+
+
+def cache_root(data_dir: Path | None) -> Path:
+    return data_dir.resolve() / "cache" if data_dir else _xdg("XDG_CACHE_HOME", ".cache")
+
+
+def data_folder(corpus: Corpus) -> Path:
+    """What cannot be rebuilt. Without `--data-dir`, each served folder has its own."""
+    if corpus.data_dir:
+        return corpus.data_dir.resolve() / "data"
+    name = digest(str(corpus.path.resolve())) if corpus.path else "default"
+    return _xdg("XDG_DATA_HOME", ".local/share") / name
+
+
+def accounts_file(data_dir: Path | None) -> Path:
+    root = data_dir.resolve() / "data" if data_dir else _xdg("XDG_DATA_HOME", ".local/share")
+    return root / "accounts.sqlite"
+
+
+def own_folders(corpus: Corpus) -> list[Path]:
+    """These are never part of a corpus, even where they lie inside it."""
+    stored = data_folder(corpus)
+    return [cache_root(corpus.data_dir), stored if corpus.data_dir else stored.parent]
+
+
+def make_private(folder: Path) -> None:
+    """Create `folder`, and any parents, so that only their owner can look inside."""
+    for each in reversed((folder, *folder.parents)):
+        if not each.is_dir():
+            each.mkdir(0o700, exist_ok=True)
+    if folder.stat().st_mode & 0o077:
+        folder.chmod(0o700)
+
+
+def digest(value: object) -> str:
+    return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
+
+
+def _xdg(variable: str, default: str) -> Path:
+    root = Path(os.environ.get(variable, ""))
+    return (root if root.is_absolute() else Path.home() / default) / "fuzzygrid"

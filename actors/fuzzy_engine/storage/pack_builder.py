@@ -1,0 +1,87 @@
+"""Reads a job's inputs and writes its pack."""
+
+import secrets
+from collections.abc import Iterable, Iterator
+from pathlib import Path
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
+from fuzzy_engine.protocol.messages import SegmentPlace
+from fuzzy_engine.segment.builder import build_segment
+from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
+from fuzzy_engine.segment.original_text import read_documents
+from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers import read_file
+from fuzzy_engine.storage import packs
+from fuzzy_engine.storage.added_format import read_stored
+from fuzzy_protos.results import Skipped
+
+
+def build_pack(job: BuildPack) -> None:
+    contents = packs.Contents()
+
+    def documents() -> Iterator[Document]:
+        for reuse in job.reused:
+            yield from _carry_over(reuse, contents)
+        for file in job.files:
+            yield from _read(file, contents)
+
+    # Ray runs a job again if its worker dies, so each attempt has a draft of its own.
+    draft = Path(job.path).with_suffix(f".{secrets.token_hex(4)}.tmp")
+    try:
+        with draft.open("xb") as file:
+            draft.chmod(0o600)
+            for group in _group(documents(), job.segment_size):
+                contents.characters += sum(len(document.text) for document in group)
+                segment = build_segment(group, ANALYZERS[job.analyzer])
+                contents.segments.append(packs.write_segment(file, segment.serialize()))
+                del segment
+                group.clear()
+            packs.write_contents(file, contents)
+        draft.rename(job.path)
+    finally:
+        draft.unlink(missing_ok=True)
+
+
+def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
+    contents.stamps[file.origin] = file.stamp
+    overridden = set(file.overridden)
+    try:
+        for item in (read_stored if file.stored else read_file)(Path(file.path), file.origin):
+            if item.source in overridden:
+                item = Skipped(item.source, "removed on request, or replaced by another source")
+            if isinstance(item, Skipped):
+                contents.skipped.setdefault(file.origin, []).append(item)
+            else:
+                yield item
+    except OSError as error:
+        contents.skipped[file.origin] = [(file.origin, f"unreadable: {error.strerror}")]
+        contents.retry.append(file.origin)
+
+
+def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Document]:
+    try:
+        with Path(reuse.path).open("rb") as file:
+            old = packs.read_contents(file)
+    except FileNotFoundError as error:
+        raise packs.DamagedPackError("part of the saved index is missing") from error
+    contents.stamps |= {key: each for key, each in old.stamps.items() if key not in reuse.stale}
+    contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
+    contents.retry += [origin for origin in old.retry if origin not in reuse.stale]
+    for entry in old.segments:
+        segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry), copy=True))
+        yield from read_documents(Selection(segment, reuse.stale))
+
+
+def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document]]:
+    group: list[Document] = []
+    size = 0
+    for document in documents:
+        group.append(document)
+        size += len(document.text) + len(document.source)
+        if size >= target or len(group) == MOST_DOCUMENTS:
+            yield group
+            group, size = [], 0
+    if group:
+        yield group

@@ -1,0 +1,109 @@
+"""The saved format. A pack is one file: segments, then a table of what they were built from.
+
+    segment ... | contents as JSON | its length | its checksum | format  (8 bytes each)
+
+A pack appears by an atomic rename and never changes.
+"""
+
+import fcntl
+import json
+import mmap
+import os
+import struct
+from collections.abc import Iterable
+from dataclasses import dataclass, field
+from pathlib import Path
+from typing import BinaryIO
+
+import xxhash
+
+from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
+from fuzzy_engine.protocol.messages import SegmentPlace
+from fuzzy_protos.errors import StorageError
+
+# Raise the number with any change to the layout, or to the text that a reader gives for a file.
+FORMAT = b"fzpack02"
+_TRAILER = struct.Struct("<QQ8s")
+# A multiple of every platform's page size, as mapping needs.
+_ALIGNMENT = 1 << 16
+
+
+class DamagedPackError(StorageError):
+    pass
+
+
+@dataclass
+class Contents:
+    """What a pack holds. The dictionaries are keyed by origin."""
+
+    unicode: str = UNICODE_VERSION
+    segments: list[tuple[int, int, int]] = field(default_factory=list)  # offset, size, checksum
+    stamps: dict[str, str] = field(default_factory=dict)
+    skipped: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # source, reason
+    retry: list[str] = field(default_factory=list)  # skipped for a cause that may pass
+    characters: int = 0
+
+
+def write_segment(file: BinaryIO, parts: Iterable[bytes | memoryview]) -> tuple[int, int, int]:
+    """Append a segment, and return its entry for `Contents.segments`."""
+    offset = file.seek(-file.tell() % _ALIGNMENT, os.SEEK_CUR)
+    checksum = xxhash.xxh3_64()
+    for part in parts:
+        checksum.update(part)
+        file.write(part)
+    return offset, file.tell() - offset, checksum.intdigest()
+
+
+def write_contents(file: BinaryIO, contents: Contents) -> None:
+    table = json.dumps(vars(contents), separators=(",", ":")).encode()
+    file.write(table + _TRAILER.pack(len(table), xxhash.xxh3_64_intdigest(table), FORMAT))
+
+
+def read_contents(file: BinaryIO) -> Contents:
+    end = file.seek(0, os.SEEK_END) - _TRAILER.size
+    file.seek(max(end, 0))
+    length, checksum, version = _TRAILER.unpack(file.read().rjust(_TRAILER.size))
+    if version != FORMAT and version.startswith(FORMAT[:6]):
+        raise DamagedPackError("is in another release's format")
+    if version != FORMAT or length > end:
+        raise DamagedPackError("is damaged")
+    file.seek(end - length)
+    table = file.read(length)
+    if xxhash.xxh3_64_intdigest(table) != checksum:
+        raise DamagedPackError("is damaged")
+    contents = Contents(**json.loads(table))
+    if contents.unicode != UNICODE_VERSION:
+        raise DamagedPackError("was built with other Unicode tables")
+    return contents
+
+
+def read_segment(place: SegmentPlace, *, copy: bool = False) -> memoryview:
+    """The segment's bytes, checked: kernels trust every index that they find there."""
+    try:
+        with Path(place.path).open("rb") as file:
+            if copy:
+                data = mmap.mmap(-1, place.size, mmap.MAP_PRIVATE)  # aligned, unlike `bytes`
+                file.seek(place.offset)
+                file.readinto(data)
+            else:
+                data = mmap.mmap(
+                    file.fileno(), place.size, offset=place.offset, access=mmap.ACCESS_READ
+                )
+    except (FileNotFoundError, ValueError) as error:
+        raise DamagedPackError("part of the saved index is missing") from error
+    if xxhash.xxh3_64_intdigest(data) != place.checksum:
+        raise DamagedPackError("part of the saved index is damaged")
+    return memoryview(data).toreadonly()
+
+
+def delete_unless_held(path: Path) -> bool:
+    """Delete a pack, unless some process is using it. Returns whether it is gone."""
+    try:
+        with path.open("r+b") as file:
+            fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
+            path.unlink()
+    except BlockingIOError:
+        return False
+    except FileNotFoundError:
+        pass
+    return True

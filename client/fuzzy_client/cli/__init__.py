@@ -1,0 +1,1 @@
+"""`fuzzy-client`, built on the public `Client` alone."""

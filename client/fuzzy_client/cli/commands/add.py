@@ -1,0 +1,37 @@
+"""Upload files or folders to the server, which keeps them. Adding a source again replaces it."""
+
+import argparse
+from pathlib import Path
+
+from fuzzy_client.cli.options import add_server_options, open_client
+from fuzzy_client.cli.output.changes import write_changes
+from fuzzy_engine.sources.corpus import add_file_choice_arguments
+from fuzzy_formats.terminal import ProgressBar
+from fuzzy_protos.errors import InvalidInputError
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument(
+        "paths", nargs="+", metavar="PATH", help="a file's source is its path as given here"
+    )
+    add_server_options(parser)
+    add_file_choice_arguments(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with open_client(arguments) as client, ProgressBar("Adding") as progress:
+        changes = client.add(
+            *arguments.paths,
+            include=arguments.include,
+            exclude=arguments.exclude,
+            hidden=arguments.hidden,
+            follow_links=arguments.follow_links,
+            progress=progress,
+        )
+    write_changes(changes, arguments.format)
+    skipped = {Path(change.source) for change in changes if change.outcome == "skipped"}
+    # A folder may well hold a picture; a file asked for by name must get in.
+    refused = skipped.intersection(map(Path, arguments.paths))
+    if all(change.outcome == "skipped" for change in changes):
+        raise InvalidInputError("nothing was added")
+    return 2 if refused else 0

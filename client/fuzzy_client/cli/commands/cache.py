@@ -1,0 +1,50 @@
+"""List or clear the saved indexes, which hold a copy of your text. Added documents are kept."""
+
+import argparse
+import logging
+import sys
+from pathlib import Path
+
+from fuzzy_client.cli.options import add_format_option
+from fuzzy_client.cli.output.records import record_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_engine.storage import locations, saved_indexes
+
+log = logging.getLogger(__name__)
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("action", nargs="?", choices=("list", "clear"), default="list")
+    parser.add_argument("path", nargs="?", type=Path, metavar="DIR", help="only this folder's")
+    parser.add_argument("--data-dir", type=Path, metavar="D", help="as given when indexing")
+    add_format_option(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    indexes = saved_indexes.saved_indexes(locations.cache_root(arguments.data_dir))
+    if arguments.path:
+        indexes = [index for index in indexes if index.path == str(arguments.path.resolve())]
+    if not indexes:
+        log.warning("there is no saved index%s", f" of {arguments.path}" if arguments.path else "")
+    busy = [
+        index for index in indexes if arguments.action == "clear" and not saved_indexes.clear(index)
+    ]
+    for index in busy:
+        log.error("the index of %s is in use; stop its server first", index.path)
+    _write([index for index in indexes if index not in busy], arguments)
+    return 2 if busy else 0
+
+
+def _write(indexes: list[saved_indexes.SavedIndex], arguments: argparse.Namespace) -> None:
+    if arguments.format in ("jsonl", "csv"):
+        write = record_writer(arguments.format, saved_indexes.SavedIndex._fields)
+        for index in indexes:
+            write(index._asdict())
+        return
+    paint = Painter(sys.stdout)
+    for path, analyzer, size, location in indexes:
+        if arguments.format == "plain":
+            print(paint(path), paint(analyzer), size, paint(location), sep="\t")
+        else:
+            verb = "Cleared " * (arguments.action == "clear")
+            print(f"{verb}{size / 1e6:8,.1f} MB  {paint(path, 'source')} ({paint(analyzer)})")

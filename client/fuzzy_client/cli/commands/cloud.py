@@ -1,0 +1,128 @@
+"""Show the words that are associated with TERM, and what kind of thing it is."""
+
+import argparse
+import logging
+import sys
+from dataclasses import replace
+from pathlib import Path
+
+from fuzzy_client.cli.options import add_reading_options, open_client
+from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats import pictures
+from fuzzy_formats.inputs import read_document
+from fuzzy_formats.terminal import ProgressBar
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import STRATEGIES, CloudRequest, read_categories
+from fuzzy_protos.results import Cloud, as_record
+
+log = logging.getLogger(__name__)
+
+_COLUMNS = ("item", "name", "value")
+_BAR_COLUMNS, _SHOWN_LETTERS = 40, 24
+_NUMBERS = {
+    "words": "how many the cloud has",
+    "limit": "the most pages to fetch",
+    "branching": "links to try on each page",
+    "depth": "the most links from a start",
+    "width": "pages that a beam keeps",
+}
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("term", nargs="+", metavar="TERM")
+    add("--out", type=Path, metavar="FILE", help="draw the cloud, as .png or .svg")
+    add("--categories", metavar="FILE", help="your own: lines of `name: description`")
+    add(
+        "--from",
+        action="append",
+        default=[],
+        dest="starts",
+        metavar="URL",
+        help="crawl from here instead; {query} is the term; repeatable",
+    )
+    add(
+        "--strategy", choices=STRATEGIES, default=CloudRequest.strategy, help="default: %(default)s"
+    )
+    for name, meaning in _NUMBERS.items():
+        default = getattr(CloudRequest, name)
+        add(
+            f"--{name}",
+            type=int,
+            default=default,
+            metavar="N",
+            help=f"{meaning} (default: {default})",
+        )
+    add("--rate", type=float, metavar="R", help="requests a second to a host (default: 10; 0: any)")
+    add("--rules", metavar="FILE", help="your own fuzzy rules for a page's relevance")
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    if arguments.out and arguments.out.suffix.lower() not in pictures.ENDINGS:
+        raise InvalidInputError("--out must end in .png or .svg")
+    if arguments.out and not arguments.out.parent.is_dir():
+        raise InvalidInputError(f"cannot write {arguments.out}: its folder does not exist")
+    request = CloudRequest(
+        " ".join(arguments.term),
+        arguments.starts,
+        arguments.strategy,
+        rate=arguments.rate,
+        rules=read_document(arguments.rules) if arguments.rules else "",
+        categories=read_categories(read_document(arguments.categories))
+        if arguments.categories
+        else (),
+        source=arguments.source,
+        **{name: getattr(arguments, name) for name in _NUMBERS},
+    )
+    plain = CloudRequest(request.term, words=request.words, categories=request.categories)
+    if not request.starts and replace(request, starts=(), source="") != plain:
+        log.warning("the options for a crawl have no effect without --from")
+    with open_client(arguments) as client, ProgressBar("Exploring") as progress:
+        cloud = client._cloud(request, progress)
+    _write(cloud, arguments.format)
+    problems = [each for each in cloud.sources if each.problem]
+    if problems and len(problems) == len(cloud.sources):
+        raise InvalidInputError(f"cannot fetch {problems[0].source}: {problems[0].problem}")
+    if cloud.notice or not cloud.words:
+        log.warning("%s", cloud.notice or "the term was not found")
+    if arguments.out and cloud.words:
+        pictures.save(cloud.words, arguments.out)
+    return 0 if cloud.words else 1
+
+
+def _write(cloud: Cloud, output_format: str) -> None:
+    if output_format == "jsonl":
+        sys.stdout.write(json_line(as_record(cloud) | {"words": cloud.words}))
+    elif output_format == "pretty":
+        _draw(cloud, Painter(sys.stdout))
+    else:
+        rows: list[tuple[object, ...]] = [("category", cloud.category, cloud.confidence)] * bool(
+            cloud.category
+        )
+        rows += [("word", *each) for each in cloud.words]
+        rows += [("source", each.source, each.score) for each in cloud.sources]
+        write = record_writer("csv", _COLUMNS) if output_format == "csv" else None
+        for row in rows:
+            if write:
+                write(dict(zip(_COLUMNS, row, strict=True)))
+            else:
+                print_columns(*row)
+
+
+def _draw(cloud: Cloud, paint: Painter) -> None:
+    if cloud.sources:
+        print(" Score  Depth  Uses  Source")
+    for source, score, depth, occurrences, problem in cloud.sources:
+        figures = f"{score:6.2f} {depth:6} {occurrences:5} "
+        print(figures, paint(source, "source"), paint(problem, "faint"))
+    if not cloud.words:
+        return
+    print()
+    width = min(max(len(word) for word, _ in cloud.words), _SHOWN_LETTERS)
+    for word, count in cloud.words:
+        bar = "█" * max(round(_BAR_COLUMNS * count / cloud.words[0][1]), 1)
+        print(f"{paint(word[:width]):{width}} {count:6,} {paint(bar, 'place')}")
+    if cloud.category:
+        print(f"\nCategory: {paint(cloud.category, 'strong')} (confidence {cloud.confidence:.2f})")

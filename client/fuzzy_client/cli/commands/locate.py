@@ -1,0 +1,90 @@
+"""List every occurrence of WORD with its context, aligned on the word."""
+
+import argparse
+import sys
+from contextlib import closing
+
+from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.cli.output.concordance import occurrence_writer
+from fuzzy_client.cli.output.records import print_columns, record_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.terminal import ProgressBar, counted
+from fuzzy_protos.queries import MOST_EDITS, LocateRequest
+from fuzzy_protos.results import Explanation
+
+_CONTEXT = 5
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("word", metavar="WORD")
+    add(
+        "--edits",
+        type=int,
+        default=0,
+        metavar="N",
+        help=f"also find the spellings within N edits, up to {MOST_EDITS}",
+    )
+    add(
+        "--context",
+        type=int,
+        default=_CONTEXT,
+        metavar="N",
+        help="give N words on each side (default: %(default)s)",
+    )
+    add("--explain", action="store_true", help="show what a columnar file's statistics could skip")
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    request = LocateRequest(arguments.word, arguments.edits, arguments.context, arguments.source)
+    with open_client(arguments) as client:
+        if arguments.explain:
+            with ProgressBar("Laying out") as progress:
+                progress("Laying out", 0, None)
+                explanation = client._explain(request)
+            _write_explanation(explanation, arguments.format)
+            found = explanation.occurrences
+        else:
+            write, found = occurrence_writer(arguments.format, request.context), 0
+            with closing(client._locate(request)) as batches:
+                for batch in batches:
+                    found += len(batch.text)
+                    write(batch)
+                    sys.stdout.flush()
+            if arguments.format == "pretty":
+                hint = " `--edits 1` also finds near spellings." * (not found and not request.edits)
+                Painter(sys.stderr).note(f"{counted(found, 'occurrence')}.{hint}")
+        if not found:
+            matches_no_source(client, arguments)
+    return 0 if found else 1
+
+
+def _write_explanation(explanation: Explanation, output_format: str) -> None:
+    if output_format == "plain":
+        for name, value in explanation._asdict().items():
+            print_columns(name, f"{value:.6f}" if isinstance(value, float) else value)
+    elif output_format == "pretty":
+        _draw(explanation, Painter(sys.stdout))
+    else:
+        record_writer(output_format, Explanation._fields)(explanation._asdict())
+
+
+def _draw(found: Explanation, paint: Painter) -> None:
+    print(
+        f"{counted(found.occurrences, 'occurrence')} in {counted(found.words, 'word')}; "
+        f"in {found.groups_holding:,} of {counted(found.groups, 'group')}\n"
+    )
+    print(paint("Skipping by", "strong") + " " * 15 + paint("Groups read", "strong"), end="")
+    print("  " + paint("Skipped", "strong") + " " * 8 + paint("Time", "strong"))
+    for name, read, seconds in (
+        ("Least and greatest word", found.groups_minmax, found.seconds_minmax),
+        ("Those and Bloom filters", found.groups_bloom, found.seconds_bloom),
+    ):
+        skipped = 1 - read / found.groups if found.groups else 0
+        print(f"{name:26}{read:>11,}{skipped:>9.1%}{seconds * 1000:>9.2f} ms")
+    share = found.filter_bytes / found.word_bytes if found.word_bytes else 0
+    print(
+        f"\nThe filters take {found.filter_bytes:,} bytes, "
+        f"{share:.1%} of the words' {found.word_bytes:,}."
+    )

@@ -1,0 +1,19 @@
+"""Remove sources from the server's corpus. Naming a file of records removes them all."""
+
+import argparse
+
+from fuzzy_client.cli.options import add_server_options, open_client
+from fuzzy_client.cli.output.changes import write_changes
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="as a search shows it")
+    parser.add_argument("--undo", action="store_true", help="bring back the served folder's own")
+    add_server_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with open_client(arguments) as client:
+        changes = client.remove(*arguments.sources, undo=arguments.undo)
+    write_changes(changes, arguments.format)
+    return 1 if any(change.outcome == "missing" for change in changes) else 0

@@ -1,0 +1,121 @@
+"""List the passages that FILE shares with the corpus, and how much of it each source covers."""
+
+import argparse
+import sys
+from collections import Counter
+from collections.abc import Sequence
+from pathlib import Path
+
+from fuzzy_client.cli.options import (
+    add_reading_options,
+    matches_no_source,
+    note_left_out,
+    open_client,
+)
+from fuzzy_client.cli.output.passages import draw_place, draw_score
+from fuzzy_client.cli.output.records import print_columns, record_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.essays import line_finder
+from fuzzy_formats.inputs import read_document, shown_name
+from fuzzy_formats.spreadsheet import flattened
+from fuzzy_formats.terminal import ProgressBar, counted
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
+from fuzzy_protos.results import MATCH_FIELDS, SharedPassage, match_record
+
+_COLUMNS = (
+    *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
+    *flattened("match", dict.fromkeys(MATCH_FIELDS)),
+)
+# A shared passage can be a whole book; a terminal gets this many characters from each end.
+_SHOWN_END = 300
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("file", metavar="FILE", help="one document, in any format that is indexed; - is stdin")
+    add(
+        "--min-words",
+        type=int,
+        metavar="N",
+        help=f"the fewest matching words that make a passage (default: {DEFAULT_REUSE_WORDS})",
+    )
+    add("--boilerplate", action="store_true", help="also list what many documents hold")
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    text, name = read_document(arguments.file), shown_name(arguments.file)
+    if not text.strip():
+        raise InvalidInputError(f"there is no text in {name}")
+    path = "" if arguments.file == "-" else shown_name(Path(arguments.file).resolve())
+    request = ReuseRequest(text, path, arguments.source, arguments.min_words)
+    with open_client(arguments) as client:
+        with ProgressBar("Comparing") as progress:
+            _, _, passages, itself = client._reuse(request, progress)
+        if not passages:
+            matches_no_source(client, arguments)
+    note_left_out(itself)
+    own = [each for each in passages if not each.boilerplate]
+    listed = passages if arguments.boilerplate else own
+    if arguments.format == "pretty":
+        _draw(listed, text, name)
+        _draw_coverage(own, name)
+    else:
+        _write(listed, text, arguments.format)
+    if common := [each.match.source for each in passages if each.boilerplate]:
+        Painter(sys.stderr).note(
+            f"Boilerplate, not counted: {counted(len(common), 'passage')} in "
+            f"{counted(len(set(common)), 'source')}."
+            + " `--boilerplate` lists it."
+            * (not arguments.boilerplate)
+        )
+    return 0 if own else 1
+
+
+def _write(passages: Sequence[SharedPassage], text: str, output_format: str) -> None:
+    line_at = line_finder(text)
+    write = None if output_format == "plain" else record_writer(output_format, _COLUMNS)
+    for start, end, match, coverage, boilerplate in passages:
+        if write is None:
+            share = "boilerplate" if boilerplate else f"{coverage:.4f}"
+            print_columns(start, end, match.source, match.start, match.end, share, text[start:end])
+            continue
+        values = start, end, line_at(start), text[start:end], coverage, boilerplate
+        record, nested = dict(zip(_COLUMNS, values, strict=False)), match_record(match)
+        write(
+            record | (flattened("match", nested) if output_format == "csv" else {"match": nested})
+        )
+
+
+def _draw(passages: Sequence[SharedPassage], text: str, name: str) -> None:
+    paint, line_at = Painter(sys.stdout), line_finder(text)
+    for start, end, match, _, boilerplate in passages:
+        size = counted(match.text.count(" ") + 1, "word") + ", boilerplate" * boilerplate
+        print(
+            f"{paint(name, 'source')}:{paint(str(line_at(start)), 'place')}\n"
+            f"    {_shortened(text[start:end], paint)}\n"
+            f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')} "
+            f"{paint(f'({size})', 'faint')}\n"
+            f"    {_shortened(match.excerpt, paint)}\n"
+        )
+
+
+def _shortened(text: str, paint: Painter) -> str:
+    if len(text) <= 3 * _SHOWN_END:
+        return paint(text)
+    return paint(text[:_SHOWN_END]) + paint(" […] ", "faint") + paint(text[-_SHOWN_END:])
+
+
+def _draw_coverage(passages: Sequence[SharedPassage], name: str) -> None:
+    if not passages:
+        Painter(sys.stderr).note(f"{name} shares no passage of its own with the corpus.")
+        return
+    paint = Painter(sys.stdout)
+    counts = Counter(each.match.source for each in passages)
+    shares = {each.match.source: each.coverage for each in passages}
+    print(paint(f"Share of {name} that each source covers", "strong"))
+    for source in sorted(shares, key=lambda each: (-shares[each], each)):
+        share = f"{shares[source]:.1%}" if shares[source] >= 0.001 else "<0.1%"
+        count = paint(f"({counted(counts[source], 'passage')})", "faint")
+        print(f"  {share:>6}  {paint(source, 'source')} {count}")

@@ -1,0 +1,61 @@
+"""Show the documents, skipped files and shards. Exits 0 only if a search would be whole."""
+
+import argparse
+import sys
+from collections.abc import Iterator
+from typing import Any
+
+from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.terminal import counted
+from fuzzy_protos.results import Status, as_record
+
+_COLUMNS = ("item", "count", "source", "reason", "shard", "node", "pid", "state")
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    with open_client(arguments) as client:
+        status = client.status(source=arguments.source)
+        if arguments.source and not status.documents:
+            matches_no_source(client, arguments)
+    if arguments.format == "jsonl":
+        sys.stdout.write(json_line(as_record(status)))
+    elif arguments.format == "csv":
+        write = record_writer("csv", _COLUMNS)
+        for row in _rows(status):
+            write(row)
+    elif arguments.format == "plain":
+        for row in _rows(status):
+            print_columns(*row.values())
+    else:
+        _draw(status, Painter(sys.stdout))
+    return 0 if status.ready else 2
+
+
+def _rows(status: Status) -> Iterator[dict[str, Any]]:
+    yield {"item": "documents", "count": status.documents}
+    yield {"item": "words", "count": status.words}
+    for number, shard in enumerate(status.shards):
+        for replica in shard.replicas:
+            yield {"item": "replica", "shard": number, **replica._asdict()}
+    for skipped in status.skipped:
+        yield {"item": "skipped", **skipped._asdict()}
+
+
+def _draw(status: Status, paint: Painter) -> None:
+    size = f"{counted(status.documents, 'document')}, {counted(status.words, 'word')}"
+    print(paint("Ready:", "place") if status.ready else paint("Not ready:", "bad"), size)
+    print("\nShard  State     Node      PID")
+    for number, shard in enumerate(status.shards):
+        for node, pid, state in shard.replicas:
+            painted = paint(state, "place" if state == "ready" else "bad") + " " * (8 - len(state))
+            print(f"{number:>5}  {painted}  {paint(node[:8]):8}  {pid or ''}")
+    if status.skipped:
+        print("\n" + paint(f"Skipped ({len(status.skipped):,})", "strong"))
+    for source, reason in status.skipped:
+        print(f"  {paint(source, 'source')}: {paint(reason)}")

@@ -1,0 +1,112 @@
+"""The flags that commands share, and the client that they describe."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Sequence
+from pathlib import Path
+from typing import Any
+
+from fuzzy_client.client import Client
+from fuzzy_engine.sources.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
+from fuzzy_formats.terminal import ProgressBar
+from fuzzy_protos.errors import InvalidInputError
+
+log = logging.getLogger(__name__)
+
+FORMATS = ("plain", "pretty", "jsonl", "csv")
+
+
+def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
+    parser.add_argument(
+        "--format",
+        choices=formats,
+        default="pretty" if sys.stdout.isatty() else "plain",
+        help="default: pretty on a terminal, plain otherwise",
+    )
+
+
+def add_server_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
+    add_format_option(parser, formats)
+    parser.add_argument(
+        "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
+    )
+    parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="default: none")
+    add = parser.add_argument_group("access to a server").add_argument
+    add("--token-file", type=Path, metavar="F", help="holds the token (default: FUZZY_TOKEN)")
+    add("--tls-ca", metavar="F", help="the authority to trust, as PEM (default: FUZZY_TLS_CA)")
+    add(
+        "--tls",
+        action=argparse.BooleanOptionalAction,
+        help="default: with a CA, or a token for another host",
+    )
+
+
+def add_reading_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
+    """For commands that only read, and so can do without a server."""
+    add_server_options(parser, formats)
+    parser.add_argument("--dir", action=_Once, help="use this folder or file, with no server")
+    parser.add_argument(
+        "--source", action=_Once, default="", metavar="GLOB", help="use only the sources that match"
+    )
+    add_corpus_arguments(parser)
+
+
+def open_client(arguments: argparse.Namespace) -> Client:
+    corpus = corpus_from_arguments(arguments.dir, arguments) if "dir" in arguments else Corpus()
+    if corpus.path is None:
+        if corpus != Corpus() or getattr(arguments, "analyzer", None):
+            raise InvalidInputError(
+                "options for reading a folder need --dir; a server has its own, set when it starts"
+            )
+        token = arguments.token_file and arguments.token_file.read_text("utf-8-sig", "replace")
+        return Client(
+            arguments.server,
+            token=token,
+            tls=arguments.tls,
+            tls_ca=arguments.tls_ca,
+            timeout=arguments.timeout,
+        )
+    if arguments.server:
+        raise InvalidInputError("give a folder or --server, not both")
+    with ProgressBar("Starting") as progress:
+        return Client._open(corpus, arguments.timeout, progress)
+
+
+def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
+    """Says so if a mistyped `--source`, or an empty folder, is why nothing was found."""
+    glob = arguments.source
+    if not (glob or arguments.dir):  # a server's status can be long, with all that it skipped
+        return False
+    status = client.status(source=glob)
+    missed = status.ready and not status.documents
+    if missed and glob:
+        log.warning("no source matches --source %s; name it as a search shows it", glob)
+    elif missed:
+        log.warning("the corpus has no documents; `status` lists any files that were skipped")
+    return missed
+
+
+def note_left_out(sources: Sequence[str]) -> None:
+    for source in sources:
+        log.warning("left out %s, which is the file itself", source)
+
+
+class _Once(argparse.Action):
+    """argparse would keep the last of several in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, flag: Any = ""
+    ) -> None:
+        if getattr(found, self.dest) not in (self.default, value):
+            parser.error(f"{flag} can be given only once")
+        setattr(found, self.dest, value)
+
+
+def _seconds(text: str) -> float:
+    try:
+        if 0 < float(text) < 1e8:
+            return float(text)
+    except ValueError:
+        pass
+    raise argparse.ArgumentTypeError(f"{text!r} is not a positive number of seconds")

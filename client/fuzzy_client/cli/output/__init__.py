@@ -1,0 +1,1 @@
+"""A printer for each kind of result."""

@@ -1,0 +1,85 @@
+"""Prints the occurrences of `locate`, aligned on the word.
+
+The left column's width is fixed beforehand, so that lines can be printed as they arrive.
+"""
+
+import shutil
+import sys
+import unicodedata
+from collections.abc import Callable, Iterable
+from functools import partial
+
+from fuzzy_client.cli.output.records import columns_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.terminal import one_line
+from fuzzy_protos.results import Match, MatchBatch
+
+# Room for a word of context, with its space and punctuation. English averages under 6.
+_CELLS_PER_WORD = 8
+_LINE_CELLS = 8
+_LEAST_CELLS = 10
+
+
+def occurrence_writer(output_format: str, context: int) -> Callable[[MatchBatch], object]:
+    if output_format in ("jsonl", "csv"):
+        write = columns_writer(output_format, Match._fields)
+        return lambda batch: write(batch.columns())
+    width = context * _CELLS_PER_WORD
+    lines = _Drawer(width) if output_format == "pretty" else partial(_plain_line, width)
+    return lambda batch: sys.stdout.write("".join(map(lines, batch.matches())))
+
+
+def _plain_line(width: int, match: Match) -> str:
+    return (
+        f"{_left(match.before, width)}{one_line(match.excerpt + match.after).rstrip()}"
+        f"\t{one_line(match.source)}\t{match.line}\n"
+    )
+
+
+class _Drawer:
+    """Each source as a heading, then a row an occurrence, cut to fit the terminal."""
+
+    def __init__(self, width: int) -> None:
+        self._paint = Painter(sys.stdout)
+        self._room = shutil.get_terminal_size().columns - _LINE_CELLS - 2
+        self._width = min(width, max(self._room // 2 - 4, _LEAST_CELLS))
+        self._source: str | None = None
+
+    def __call__(self, match: Match) -> str:
+        paint, heading = self._paint, ""
+        if match.source != self._source:
+            heading = "\n" * (self._source is not None) + paint(match.source, "source") + "\n"
+            self._source = match.source
+        line = str(match.line)
+        word, after = one_line(match.excerpt), one_line(match.after).rstrip()
+        room = self._room - self._width - sum(map(_cells, word))
+        return (
+            f"{heading}{' ' * (_LINE_CELLS - 1 - len(line))}{paint(line, 'place')} "
+            f"{_left(match.before, self._width)}{paint.mark(word, 'match')}"
+            f"{after[: _fit(after, room)[0]]}\n"
+        )
+
+
+def _left(text: str, width: int) -> str:
+    """The end of `text`, in exactly `width` cells."""
+    text = one_line(text)
+    if text.isascii():
+        return text[max(len(text) - width, 0) :].rjust(width)
+    count, cells = _fit(reversed(text), width)
+    return " " * (width - cells) + text[len(text) - count :]
+
+
+def _fit(characters: Iterable[str], width: int) -> tuple[int, int]:
+    """How many of the characters fit, and the cells that they take."""
+    count = used = 0
+    for cells in map(_cells, characters):
+        if used + cells > width:
+            break
+        count, used = count + 1, used + cells
+    return count, used
+
+
+def _cells(character: str) -> int:
+    if unicodedata.category(character) in ("Mn", "Me", "Cf"):
+        return 0
+    return 2 if unicodedata.east_asian_width(character) in "WF" else 1

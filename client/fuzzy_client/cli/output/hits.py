@@ -1,0 +1,69 @@
+"""Prints the hits of `rank`."""
+
+import re
+import sys
+from collections.abc import Sequence
+from urllib.parse import quote
+
+from fuzzy_client.cli.output.records import print_columns, record_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_client.ranking import Ranked
+
+_CSV_COLUMNS = ("query", "source", "id", "title", "score", "snippet")
+_UNSAFE_IN_TREC = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
+
+
+class HitWriter:
+    """For one query or, with `many`, a batch. `tag` names a TREC run."""
+
+    def __init__(self, output_format: str, many: bool, tag: str) -> None:
+        self._format, self._many, self._tag = output_format, many, tag
+        if output_format in ("jsonl", "csv"):
+            self._write = record_writer(output_format, _CSV_COLUMNS)
+
+    def write(self, name: str, hits: Sequence[Ranked]) -> None:
+        """`name` is the query's id."""
+        if self._format == "pretty":
+            self._draw(name, hits)
+        elif self._format == "trec":
+            lead = f"{_token(name)} Q0"
+            # Evaluators sort by score, so rounding it would reorder near ties.
+            sys.stdout.writelines(
+                f"{lead} {_token(hit.id or hit.source)} {place} {hit.score!r} {self._tag}\n"
+                for place, hit in enumerate(hits, 1)
+            )
+        elif self._format == "plain":
+            for hit in hits:
+                cells = hit.source, f"{hit.score:.4f}", hit.title, hit.snippet
+                print_columns(*[name] * self._many, *cells)
+        else:
+            for hit in hits:
+                self._write(hit._asdict())
+
+    def _draw(self, name: str, hits: Sequence[Ranked]) -> None:
+        paint = Painter(sys.stdout)
+        if self._many:
+            print(paint(f"Query {name}", "strong") + "\n")
+            if not hits:
+                print(f"    {paint('Nothing found.', 'faint')}\n")
+        for place, hit in enumerate(hits, 1):
+            line = f":{paint(str(hit.line), 'place')}" * bool(hit.line)
+            page = paint(f" page {hit.page}", "place") * (hit.page > 1)
+            title = f"  {paint(hit.title, 'strong')}" * bool(hit.title)
+            score = paint(f"{hit.score:.4f}".rstrip("0").rstrip("."), "faint")
+            print(f"{place:>2}. {paint(hit.source, 'source')}{line}{page}{title}  {score}")
+            if hit.snippet:
+                print(f"    {_highlighted(hit, paint)}\n")
+
+
+def _highlighted(hit: Ranked, paint: Painter) -> str:
+    drawn, done = "", 0
+    for start, end in hit.highlights:
+        drawn += paint(hit.snippet[done:start]) + paint.mark(hit.snippet[start:end], "match")
+        done = end
+    return (drawn + paint(hit.snippet[done:])).strip()
+
+
+def _token(name: str) -> str:
+    """White space separates a run's columns, so it is percent-encoded."""
+    return _UNSAFE_IN_TREC.sub(lambda found: quote(found[0]), name)

@@ -1,0 +1,108 @@
+"""Prints the matches of `search`. `plain` is the hot path, so the other formats import late."""
+
+import logging
+import sys
+from collections.abc import Iterable, Iterator
+
+from fuzzy_formats.terminal import counted, one_line
+from fuzzy_protos.errors import PartialAnswerWarning
+from fuzzy_protos.queries import Query
+from fuzzy_protos.results import MATCH_FIELDS, Match, MatchBatch
+
+log = logging.getLogger(__name__)
+
+# From about this length, any two passages of one language have most of their bigrams in common.
+_LONG_WORDS = 25
+_SHINGLE, _LEAST_SHARED = 10, 0.05
+
+
+class MatchWriter:
+    """For one search or, with `many`, a batch of searches that have the options of `query`."""
+
+    def __init__(self, output_format: str, query: Query, context: bool, many: bool = False) -> None:
+        self._format, self._query, self._many = output_format, query, many
+        self._joins = not (query.passages or query.top or query.slack is not None)
+        self._found = self._passages = 0
+        self._warned = self.partial = False
+        if output_format in ("jsonl", "csv"):
+            from fuzzy_client.cli.output.records import columns_writer
+
+            self._fields = Match._fields if context else MATCH_FIELDS
+            names = ("query",) * many + self._fields + ("partial",) * query.allow_partial
+            self._write = columns_writer(output_format, names)
+
+    def write(self, phrase: str, batches: Iterable[MatchBatch], name: str = "") -> int:
+        """Returns how many matches there were. `name` is the query's id in a batch."""
+        before = self._found
+        batches = self._watch(phrase, batches, name)
+        if self._format == "plain":
+            lead = f"{one_line(name)}\t" * self._many
+            for batch in batches:
+                sys.stdout.write(lead + f"\n{lead}".join(batch.text) + "\n")
+        elif self._format == "pretty":
+            self._draw(phrase, (match for batch in batches for match in batch.matches()), name)
+        else:
+            for batch in batches:
+                names, partial = ([each] * len(batch.text) for each in (name, self.partial))
+                own = batch.columns()[: len(self._fields)]
+                self._write([*[names] * self._many, *own, *[partial] * self._query.allow_partial])
+        return self._found - before
+
+    def sum_up(self) -> None:
+        if self._format == "pretty" and self._found:
+            from fuzzy_client.cli.output.styles import Painter
+
+            matches = f"{counted(self._found, 'match', 'matches')} in " * self._joins
+            Painter(sys.stderr).note(matches + counted(self._passages, "passage"))
+
+    def _draw(self, phrase: str, matches: Iterable[Match], name: str) -> None:
+        from fuzzy_client.cli.output.passages import Passage, draw_passage, join_overlaps
+        from fuzzy_client.cli.output.styles import Painter
+
+        paint, before = Painter(sys.stdout), self._passages
+        if self._many:
+            print(f"{paint(f'Query {name}:', 'strong')} {paint(phrase)}\n")
+        for passage in join_overlaps(matches) if self._joins else map(Passage, matches):
+            self._passages += 1
+            print(draw_passage(passage, paint))
+        if self._many and self._passages == before:
+            print(f"    {paint('Nothing found.', 'faint')}\n")
+        sys.stdout.flush()
+
+    def _watch(self, phrase: str, batches: Iterable[MatchBatch], name: str) -> Iterator[MatchBatch]:
+        for index, batch in enumerate(batches):
+            if batch.missing_shards and not self.partial:
+                self.partial = True
+                log.warning("%s", PartialAnswerWarning(batch.missing_shards))
+            if not batch.text:
+                continue
+            self._found += len(batch.text)
+            # `--top` is meant to reach down to unrelated text, so only its best is judged.
+            samples = (
+                batch.text[: not index]
+                if self._query.top
+                else batch.text[:: len(batch.text) - 1 or 1]
+            )
+            if not self._warned and any(_is_unrelated(phrase, text) for text in samples):
+                self._warned = True
+                log.warning(
+                    "%s is so long that unrelated text matches it; "
+                    "`verify` checks a long quote, and `reuse` traces a whole text",
+                    f"query {name}" if self._many else "the phrase",
+                )
+            yield batch
+            sys.stdout.flush()
+
+
+def _is_unrelated(phrase: str, window: str) -> bool:
+    if window.count(" ") + 1 < _LONG_WORDS:
+        return False
+    wanted = _shingles(phrase)
+    return len(wanted & _shingles(window)) < _LEAST_SHARED * len(wanted)
+
+
+def _shingles(text: str) -> set[str]:
+    import unicodedata
+
+    letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
+    return {letters[start : start + _SHINGLE] for start in range(len(letters) - _SHINGLE + 1)}

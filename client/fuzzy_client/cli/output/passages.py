@@ -1,0 +1,62 @@
+"""Draws matches for people, with overlapping windows as one passage."""
+
+from collections.abc import Iterable, Iterator
+from typing import NamedTuple
+
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_protos.results import Match
+
+# A low threshold can chain windows through a whole book.
+_LONGEST_PASSAGE = 2_000
+
+
+class Passage(NamedTuple):
+    """`match` spans all the windows, and has the best of their scores."""
+
+    match: Match
+    windows: int = 1
+
+
+def join_overlaps(matches: Iterable[Match]) -> Iterator[Passage]:
+    held: Match | None = None
+    windows = 0
+    for match in matches:
+        if (
+            held
+            and held.source == match.source
+            and held.start <= match.start < held.end <= match.end
+            and len(held.excerpt) < _LONGEST_PASSAGE + len(match.excerpt)
+        ):
+            held = held._replace(
+                score=max(held.score, match.score),
+                end=match.end,
+                excerpt=held.excerpt[: match.start - held.start] + match.excerpt,
+                after=match.after,
+            )
+            windows += 1
+            continue
+        if held:
+            yield Passage(held, windows)
+        held, windows = match, 1
+    if held:
+        yield Passage(held, windows)
+
+
+def draw_place(match: Match, paint: Painter) -> str:
+    page = paint(f" page {match.page}", "place") if match.page > 1 else ""
+    return f"{paint(match.source, 'source')}:{paint(str(match.line), 'place')}{page}"
+
+
+def draw_passage(passage: Passage, paint: Painter) -> str:
+    match = passage.match
+    windows = paint(f" (best of {passage.windows} windows)", "faint") * (passage.windows > 1)
+    excerpt = paint.mark(match.excerpt, "match")
+    return (
+        f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')}{windows}\n"
+        f"    {paint(match.before.lstrip())}{excerpt}{paint(match.after.rstrip())}\n"
+    )
+
+
+def draw_score(score: float) -> str:
+    """Only a perfect score reads as 1.00."""
+    return f"{score if score == 1 else min(score, 0.99):.2f}"

@@ -1,0 +1,1 @@
+"""Text in and out, for the command line and the web page."""

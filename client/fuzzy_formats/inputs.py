@@ -1,0 +1,125 @@
+"""Reads a command's FILE: a list of rows, or one document. `-` is standard input."""
+
+import io
+import os
+from collections.abc import Iterator
+from itertools import chain, islice
+from pathlib import Path
+
+from fuzzy_engine.sources import readers
+from fuzzy_engine.sources.corpus import to_path
+from fuzzy_engine.sources.documents import Document
+from fuzzy_formats.lists import Quote, read_rows
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.results import Skipped
+
+_BLOCK_BYTES = 1 << 20
+_LARGEST_READ_TWICE = 32 << 20
+# Far more than a row may hold, so a line that is cut here is reported as too long.
+_LONGEST_LINE_BYTES = 16 << 20
+
+
+def shown_name(name: str | Path) -> str:
+    return "standard input" if name == "-" else os.fsencode(name).decode(errors="backslashreplace")
+
+
+def open_rows(name: str) -> Iterator[Quote] | None:
+    """The rows as they arrive, or None if there are none. A fault of the whole file raises here."""
+    rows = read_rows(_lines(name), name)
+    try:
+        first = next(rows, None)
+    except InvalidInputError as error:
+        raise InvalidInputError(f"cannot read {shown_name(name)}: {error}") from error
+    return None if first is None else chain([first], rows)
+
+
+def count_lines(name: str) -> int | None:
+    """About how many rows there are, if that can be known before reading them."""
+    if name == "-" or not Path(name).is_file():
+        return None
+    with _open(name) as file:
+        return sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK_BYTES), b"")) or 1
+
+
+def read_document(name: str | Path) -> str:
+    """The text of a file in any format that can be indexed."""
+    shown = shown_name(name)
+    try:
+        if name != "-" and to_path(name).is_file():
+            found = list(islice(readers.read_file(Path(name), shown), 2))
+        else:
+            with _open(name) as file:
+                found = list(islice(readers.read_content(_rest(file), shown), 2))
+    except OSError as error:
+        raise InvalidInputError(f"cannot read {shown}: {error.strerror}") from error
+    if len(found) > 1:
+        raise InvalidInputError(f"{shown} holds several records; give one document")
+    if found and isinstance(found[0], Skipped):
+        raise InvalidInputError(f"cannot read {shown}: {found[0].reason}")
+    return "".join(each.text for each in found if not isinstance(each, Skipped))
+
+
+def first_document(name: str) -> Document | None:
+    """As it would be indexed, under its whole path. None for a pipe or a huge file."""
+    path = Path(name)
+    if name == "-" or not path.is_file() or path.stat().st_size > _LARGEST_READ_TWICE:
+        return None
+    items = readers.read_file(path, shown_name(path.resolve()))
+    return next((each for each in items if isinstance(each, Document)), None)
+
+
+def _open(name: str | Path) -> io.FileIO:
+    """Unbuffered, so that a read from a pipe returns what has come so far."""
+    return io.FileIO(0, closefd=False) if name == "-" else io.FileIO(to_path(name))
+
+
+def _rest(file: io.FileIO) -> bytes:
+    data = bytearray()
+    while len(data) <= readers.MOST_FILE_BYTES and (block := file.read(_BLOCK_BYTES)):
+        data += block
+    return bytes(data)
+
+
+def _lines(name: str) -> Iterator[str]:
+    try:
+        with _open(name) as file:
+            for index, block in enumerate(_blocks(file)):
+                yield from io.StringIO(_decode(block, first=not index), newline="")
+    except OSError as error:
+        raise InvalidInputError(error.strerror) from error
+
+
+def _decode(block: bytes, first: bool) -> str:
+    try:
+        return readers.decode_text(block)
+    except readers.UnreadableError as error:
+        if not first:  # one row of junk must not stop the rest
+            return readers.decode_text(block, "utf-8")
+        raise InvalidInputError(
+            f"it is not text ({error.reason}); save a spreadsheet as CSV, "
+            "and use `verify --extract` for a document"
+        ) from error
+
+
+def _blocks(file: io.FileIO) -> Iterator[bytes]:
+    """Runs of whole lines, each of which can be decoded by itself."""
+    data = file.read(_BLOCK_BYTES)
+    if b"\0" in data[:1024]:  # in UTF-16, a line feed's byte does not mark the end of a line
+        yield data + _rest(file)
+        return
+    held = bytearray()
+    while data:
+        # A carriage return at the very end may be half of a line end.
+        cut = data.rfind(b"\n") + 1 or data.rfind(b"\r", 0, -1) + 1
+        # A file's last line is decoded with the others, which tell its encoding.
+        following = file.read(_BLOCK_BYTES) if file.seekable() else None
+        if following == b"":
+            cut = len(data)
+        if cut:
+            yield bytes(held) + data[:cut]
+            held.clear()
+        if len(held) < _LONGEST_LINE_BYTES:
+            held += data[cut:]
+        data = file.read(_BLOCK_BYTES) if following is None else following
+    if held:
+        yield bytes(held)

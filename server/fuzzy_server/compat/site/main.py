@@ -1,0 +1,88 @@
+"""`fuzzy-site`."""
+
+import logging
+import signal
+import sys
+import threading
+from contextlib import closing, suppress
+from itertools import chain
+from pathlib import Path
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.sources.readers import UnreadableError, decode_text
+from fuzzy_engine.storage import locations
+from fuzzy_formats.terminal import NoticeHandler
+from fuzzy_protos.backend import DEFAULT_HOST
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.results import Skipped
+from fuzzy_server.compat.site import reports
+from fuzzy_server.compat.site.flags import USAGE, Flags, parse_flags
+from fuzzy_server.compat.site.pages import crawl_pages, read_pages
+from fuzzy_server.coordinator.commands import Coordinator
+
+log = logging.getLogger(__name__)
+
+_ANALYZER = ANALYZERS["letters"]
+
+
+def main() -> int:
+    logging.getLogger().addHandler(NoticeHandler("fuzzy-site"))
+    if not sys.argv[1:] or {"-h", "-help", "--help"}.intersection(sys.argv[1:]):
+        print(USAGE, end="")
+        return 0
+    try:
+        _run(parse_flags(sys.argv[1:]))
+    except KeyboardInterrupt:
+        return 130
+    except FuzzyError as error:
+        log.error("%s", error)
+        return 2
+    except OSError as error:
+        log.error("%s: %s", error.filename, error.strerror)
+        return 2
+    return 0
+
+
+def _run(flags: Flags) -> None:
+    lines = _read_queries(flags.query) if flags.query else []
+    pages = {}
+    read = read_pages(flags.path, flags.threads) if flags.path else ()
+    for item in chain(read, crawl_pages(flags.url, flags.limit) if flags.url else ()):
+        if isinstance(item, Skipped):
+            log.warning("skipped %s: %s", *item)
+        else:
+            pages[item.source] = item
+    with closing(
+        Coordinator.in_memory(list(pages.values()), _ANALYZER.name, flags.threads)
+    ) as coordinator:
+        if flags.index:
+            reports.write_json(flags.index, reports.inverted_index(coordinator))
+        if flags.results:
+            results = reports.rankings(coordinator, _ANALYZER, lines, exact=flags.exact)
+            reports.write_json(flags.results, results)
+        if flags.port:
+            _serve(coordinator, flags.port)
+
+
+def _read_queries(path: Path) -> list[str]:
+    try:
+        return decode_text(path.read_bytes()).splitlines()
+    except UnreadableError as error:
+        raise InvalidInputError(f"cannot read {path}: {error}") from error
+
+
+def _serve(coordinator: Coordinator, port: int) -> None:
+    from fuzzy_server.access import Tokens
+    from fuzzy_server.web.accounts import Accounts
+    from fuzzy_server.web.context import Site
+    from fuzzy_server.web.server import WebServer
+
+    accounts, tokens = Accounts(locations.accounts_file(None)), Tokens()
+    site = Site(
+        coordinator, accounts, tokens, not tokens, port, first_mode="keywords", scorer="count"
+    )
+    with closing(WebServer(site, DEFAULT_HOST)) as web:
+        print(f"ready on {web.address}", flush=True)
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
+        with suppress(KeyboardInterrupt):
+            threading.Event().wait()

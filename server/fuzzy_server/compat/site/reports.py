@@ -1,0 +1,51 @@
+"""The two JSON files that `fuzzy-site` writes."""
+
+import json
+import re
+from collections import defaultdict
+from collections.abc import Iterable
+from itertools import islice
+from pathlib import Path
+
+from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.queries import MOST_RANKED, Query, RankRequest
+from fuzzy_server.coordinator.commands import Coordinator
+
+
+def inverted_index(coordinator: Coordinator) -> dict[str, dict[str, list[int]]]:
+    """For each word and location, its positions from 1."""
+    index: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
+    current, position = None, 0
+    # At threshold 0, a phrase of one word matches every word in turn.
+    for batch in coordinator.search(Query("x", 0, text_only=True), Deadline()):
+        for source, _, start, end in batch.runs():
+            position *= source == current
+            current = source
+            for word in batch.text[start:end]:
+                position += 1
+                index[word][source].append(position)
+    return dict(sorted(index.items()))
+
+
+def rankings(
+    coordinator: Coordinator, analyzer: Analyzer, lines: Iterable[str], *, exact: bool
+) -> list[dict[str, object]]:
+    queries = sorted({" ".join(sorted(analyzer.words(line))) for line in lines} - {""})
+    request = RankRequest(queries, "count", MOST_RANKED, prefix=not exact)
+    results = []
+    for ranking in coordinator.rank(request, Deadline()):
+        hits = zip(ranking.documents, ranking.scores, ranking.first_words, strict=True)
+        found = (
+            {"where": ranking.sources[at], "count": int(n), "index": first + 1}
+            for at, n, first in hits
+        )
+        results += [list(islice(found, max(count, 0))) for count in ranking.counts]
+    return [{"queries": query, "results": own} for query, own in zip(queries, results, strict=True)]
+
+
+def write_json(path: Path, value: object) -> None:
+    text = json.dumps(value, indent="\t", ensure_ascii=False)
+    # In this format, even an empty list or object closes on a line of its own.
+    text = re.sub(r"(?m)^(\t*)(.*[\[{])([\]}],?)$", r"\1\2\n\1\3", text)
+    path.write_text(text, encoding="utf-8", newline="\n")

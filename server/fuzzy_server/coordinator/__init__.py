@@ -1,0 +1,1 @@
+"""The logic of each command, and the fan-out to the shards."""

@@ -1,0 +1,237 @@
+"""Every command. gRPC and `--dir` are thin adapters on this.
+
+Modules that only some commands need are imported when they are first called.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Self
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.local.threads import LocalShards
+from fuzzy_engine.protocol.interface import Shards
+from fuzzy_engine.protocol.messages import (
+    Count,
+    DocumentInfo,
+    FindRecords,
+    Hit,
+    Scope,
+    Search,
+    Within,
+)
+from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.sources.documents import Document
+from fuzzy_formats.terminal import ProgressReport, no_progress
+from fuzzy_protos import queries, results
+from fuzzy_protos.backend import Stream
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import UnavailableError
+from fuzzy_server.coordinator import searching
+from fuzzy_server.coordinator.fanout import Fanout
+from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.live import LiveCorpus
+
+if TYPE_CHECKING:
+    from fuzzy_server.crawl.fetcher import Rules
+
+
+class Coordinator:
+    def __init__(
+        self,
+        corpus: Corpus,
+        shards: Shards,
+        store: AddedDocuments | None = None,
+        *,
+        private_crawls: bool = False,
+    ) -> None:
+        self._private_crawls = private_crawls
+        self.live = LiveCorpus(corpus, shards, store)
+        self._analyzer = ANALYZERS[corpus.analyzer]
+        self.shards = shards
+        self._generations = self.live.generations
+
+    @classmethod
+    def local(
+        cls, corpus: Corpus, progress: ProgressReport = no_progress, shards: int | None = None
+    ) -> Self:
+        """A loaded coordinator whose shards are threads of this process."""
+        coordinator = cls(corpus, LocalShards(shards))
+        try:
+            coordinator.live.open(progress)
+        except BaseException:
+            coordinator.close()
+            raise
+        return coordinator
+
+    @classmethod
+    def in_memory(
+        cls,
+        documents: Sequence[Document],
+        analyzer: str = Corpus.analyzer,
+        shards: int | None = None,
+    ) -> Self:
+        """As `local`, for documents whose sources differ. It touches no file."""
+        coordinator = cls(Corpus(analyzer=analyzer), LocalShards(shards))
+        coordinator.live.open_in_memory(documents)
+        return coordinator
+
+    def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
+        request = Search(query, searching.phrase_words(self._analyzer, query.phrase))
+        with self._fanout(deadline) as fanout:
+            yield from searching.search(fanout, request)
+
+    def search_many(
+        self, batch: queries.QueryList, deadline: Deadline
+    ) -> Stream[results.QueryResult]:
+        with self._fanout(deadline) as fanout:
+            yield from searching.search_many(fanout, self._analyzer, batch.queries)
+
+    def verify(
+        self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
+    ) -> Stream[results.Verification]:
+        from fuzzy_server.coordinator.pipeline import map_in_order
+        from fuzzy_server.coordinator.quotes.verify import verify_quote
+
+        def verify_one(check: queries.QuoteCheck) -> results.Verification:
+            # A batch may stay open for days, so each quote sees the corpus as it then is.
+            with self._fanout(deadline) as fanout:
+                fanout = replace(fanout, heavy=True, hidden=frozenset(check.without))
+                return verify_quote(fanout.within(check.source), self._analyzer, check)
+
+        return map_in_order(verify_one, checks)
+
+    def reuse(
+        self, request: queries.ReuseRequest, deadline: Deadline
+    ) -> Stream[results.ReuseUpdate]:
+        from fuzzy_server.coordinator.quotes.reuse import find_reuse
+
+        with self._fanout(deadline) as fanout:
+            yield from find_reuse(fanout.within(request.source), self._analyzer, request)
+
+    def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
+        from fuzzy_server.coordinator.ranking import rank
+
+        with self._fanout(deadline) as fanout:
+            yield from rank(fanout, self._analyzer, request)
+
+    def locate(
+        self, request: queries.LocateRequest, deadline: Deadline
+    ) -> Stream[results.MatchBatch]:
+        with self._fanout(deadline) as fanout:
+            yield from searching.locate(fanout.within(request.source), self._analyzer, request)
+
+    def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
+        from fuzzy_server.compat.columnar import explain
+
+        with self._fanout(deadline) as fanout:
+            return explain(fanout.within(request.source), self._analyzer, request)
+
+    def cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]:
+        from fuzzy_server.coordinator.topics import cloud
+
+        if request.starts:
+            yield from cloud.from_web(self._analyzer, request, self._crawl_rules, deadline)
+            return
+        with self._fanout(deadline) as fanout:
+            yield cloud.from_corpus(fanout, self._analyzer, request)
+
+    def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
+        if not self._generations.opened.is_set():
+            return results.Status(0, 0, [], self.shards.status(), ready=False)
+        counts = []
+        globs = (request.source,) if request.source else ()
+        with self._generations.pin(deadline) as generation:
+            replies = [
+                self.shards.send(
+                    shard, Within(Scope(generation.views.get(shard, ()), globs), [Count()])
+                )
+                for shard in range(self.shards.count)
+            ]
+            for reply in replies:
+                with contextlib.suppress(UnavailableError):
+                    counts += reply.wait(deadline)
+        return results.Status(
+            documents=sum(documents for documents, _ in counts),
+            words=sum(words for _, words in counts),
+            skipped=generation.skipped,
+            shards=self.shards.status(),
+            ready=len(counts) == len(replies),
+        )
+
+    def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
+        from fuzzy_server.corpus import updates
+
+        self._generations.await_opening(deadline)
+        yield from updates.add(self.live, self.shards, uploads)
+
+    def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
+        from fuzzy_server.corpus import updates
+
+        if removal.undo:
+            yield from updates.restore(self.live, removal.sources)
+            return
+        with self._fanout(deadline) as fanout:
+            records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
+        yield from updates.remove(self.live, removal.sources, set(chain.from_iterable(records)))
+
+    def crawl(
+        self, request: queries.CrawlRequest, deadline: Deadline
+    ) -> Stream[results.CrawlUpdate]:
+        from fuzzy_server.crawl.adding import crawl_and_add
+
+        self.live.store.scratch()  # fails now if no page could be kept
+        add = partial(self.add, deadline=deadline)
+
+        def remove(sources: list[str]) -> Iterable[results.Change]:
+            stored = [source for source in sources if self.live.store.entries.get(source)]
+            return self.remove(queries.Removal(stored), deadline) if stored else ()
+
+        yield from crawl_and_add(
+            request, self._crawl_rules([], request.rate), add, remove, deadline
+        )
+
+    def documents(self, after: str, count: int, deadline: Deadline) -> list[DocumentInfo]:
+        """The first `count` whose sources sort after `after`."""
+        with self._fanout(deadline) as fanout:
+            return fanout.documents(after + "\0", count)
+
+    def read(
+        self, source: str, word: int, length: int, deadline: Deadline
+    ) -> tuple[DocumentInfo, results.Match | None] | None:
+        """A document, and some of its words with a little context; None if there is no such one."""
+        with self._fanout(deadline) as fanout:
+            for info in fanout.documents(source, 1):
+                if info.source == source:
+                    return info, next(iter(fanout.read([Hit(source, word, length)], 20)), None)
+        return None
+
+    def ready(self) -> bool:
+        """Whether every shard has a live replica."""
+        return self._generations.opened.is_set() and all(
+            any(replica.state == "ready" for replica in shard.replicas)
+            for shard in self.shards.status()
+        )
+
+    def close(self) -> None:
+        self.shards.close()
+        self.live.close()
+
+    def _crawl_rules(self, hosts: list[str], rate: float | None) -> "Rules":
+        """`hosts` are those that the caller named."""
+        from fuzzy_server.crawl.fetcher import DEFAULT_RATE, Rules
+        from fuzzy_server.crawl.guard import public_or_named
+
+        rules = Rules(DEFAULT_RATE if rate is None else rate)
+        if isinstance(self.shards, LocalShards):  # no server: the caller is this process's user
+            return replace(rules, may_connect=public_or_named(*hosts))
+        return replace(rules, may_connect=lambda _address: True) if self._private_crawls else rules
+
+    @contextlib.contextmanager
+    def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:
+        with self._generations.pin(deadline) as generation:
+            yield Fanout(self.shards, generation, deadline)

@@ -1,0 +1,156 @@
+"""One call's view of the shards: asks them all, and merges what they say."""
+
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
+from dataclasses import dataclass, replace
+from typing import Any
+
+from fuzzy_engine.protocol.interface import Reply, ShardDownError, Shards
+from fuzzy_engine.protocol.merge import merge_pages
+from fuzzy_engine.protocol.messages import (
+    Best,
+    Count,
+    Cursor,
+    DocumentInfo,
+    Hit,
+    ListDocuments,
+    MatchPage,
+    Read,
+    Request,
+    Result,
+    Scope,
+    Search,
+    SegmentView,
+    Within,
+)
+from fuzzy_protos.backend import Stream
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_server.corpus.generations import Generation
+
+# Requests travel in groups, which saves round trips and still bounds a reply's size and time.
+_GROUP = 32
+_NO_PAGE = MatchPage(MatchBatch(), None)
+
+
+@dataclass(frozen=True)
+class Fanout:
+    shards: Shards
+    generation: Generation
+    deadline: Deadline
+    globs: tuple[str, ...] = ()
+    hidden: frozenset[str] = frozenset()  # origins
+    heavy: bool = False  # whether even its first requests give way to short calls
+    missing: set[int] | None = None  # if a partial answer will do, gathers the shards that fail
+
+    def within(self, glob: str) -> "Fanout":
+        return replace(self, globs=(*self.globs, glob)) if glob else self
+
+    def ask(self, request: Request[Result]) -> list[Result]:
+        """Each shard's answer."""
+        (answers,) = self.ask_each([request])
+        return list(answers.values())
+
+    def ask_each(self, requests: Sequence[Request[Result]]) -> Stream[dict[int, Result]]:
+        """For each request in turn, the answers by shard. Shards work one group ahead."""
+        groups = [requests[start : start + _GROUP] for start in range(0, len(requests), _GROUP)]
+        with self._outstanding() as ahead:
+            for shard in self.generation.views if groups else ():
+                ahead[shard] = self._send(shard, groups[0])
+            for index, group in enumerate(groups, 1):
+                answers = {}
+                for shard, reply in ahead.items():
+                    answers[shard] = self._wait(shard, reply)
+                    if index < len(groups):
+                        ahead[shard] = self._send(shard, groups[index], heavy=True)
+                for position in range(len(group)):
+                    yield {shard: own[position] for shard, own in answers.items() if own}
+
+    def count(self) -> tuple[int, int]:
+        """Documents and words."""
+        counts = self.ask(Count())
+        return sum(documents for documents, _ in counts), sum(words for _, words in counts)
+
+    def documents(self, start: str, count: int) -> list[DocumentInfo]:
+        """The first `count` whose sources do not sort before `start`."""
+        return sorted(each for own in self.ask(ListDocuments(start, count)) for each in own)[:count]
+
+    def stream(
+        self, request: Search, firsts: dict[int, MatchPage] | None = None
+    ) -> Stream[MatchBatch]:
+        """Every match in order, from the shards' first pages on. Each works one page ahead."""
+        if firsts is None:
+            (firsts,) = self.ask_each([request])
+        shards, pages = list(firsts), dict(firsts)
+        with self._outstanding() as ahead:
+
+            def fetch(index: int, _cursor: Cursor) -> MatchPage:
+                shard = shards[index]
+                page = pages.pop(shard, None) or (self._wait(shard, ahead[shard]) or [_NO_PAGE])[0]
+                if page.resume:
+                    rest = replace(request, cursor=page.resume)
+                    ahead[shard] = self._send(shard, [rest], heavy=True)
+                return page
+
+            for runs, _ in merge_pages([Cursor()] * len(shards), fetch):
+                if runs:
+                    yield MatchBatch.join(runs)
+
+    def best(self, requests: Sequence[Best]) -> Stream[list[Hit]]:
+        """For each request in turn, the best passages of the whole corpus, best first."""
+        for request, pages in zip(requests, self.ask_each(requests), strict=True):
+            hits: list[Hit] = []
+            while pages:
+                hits += (hit for page in pages.values() for hit in page.hits)
+                hits = sorted(hits, key=Hit.rank)[: request.count]
+                floor = hits[-1].score if len(hits) == request.count else request.threshold
+                with self._outstanding() as ahead:
+                    for shard, page in pages.items():
+                        if page.resume:
+                            rest = replace(request, threshold=floor, position=page.resume)
+                            ahead[shard] = self._send(shard, [rest], heavy=True)
+                    pages = {
+                        shard: page
+                        for shard, reply in ahead.items()
+                        for page in self._wait(shard, reply)
+                    }
+            yield hits
+
+    def read(self, hits: Sequence[Hit], context: int = 0) -> list[Match]:
+        """A match for each hit. One that reaches past its document's end is cut short."""
+        found = {}
+        for own in self.ask(Read(hits, context)) if hits else ():
+            found.update(own)
+        return [found[hit] for hit in hits if hit in found]
+
+    def _send(
+        self, shard: int, requests: Sequence[Request[Result]], *, heavy: bool = False
+    ) -> Reply[list[Result]]:
+        views = self.generation.views[shard]
+        if self.hidden:
+            views = tuple(SegmentView(place, hidden | self.hidden) for place, hidden in views)
+        return self.shards.send(
+            shard, Within(Scope(views, self.globs), requests, heavy or self.heavy)
+        )
+
+    def _wait(self, shard: int, reply: Reply[list[Result]]) -> list[Result]:
+        """Empty only for a shard that is missing from a partial answer."""
+        self.deadline.check()
+        self.generation.check()
+        try:
+            return reply.wait(self.deadline)
+        except ShardDownError:
+            if self.missing is None:
+                raise
+            self.missing.add(shard)
+            return []
+
+    @contextmanager
+    def _outstanding(self) -> Iterator[dict[int, Reply[Any]]]:
+        """Replies by shard. Those that are never read are cancelled."""
+        replies: dict[int, Reply[Any]] = {}
+        try:
+            yield replies
+        finally:
+            for reply in replies.values():
+                reply.cancel()

@@ -1,0 +1,100 @@
+"""Text as the units that a quote is compared in: words, and numbers with their marks.
+
+This does not depend on the corpus's analyzer, which may drop digits or whole scripts.
+"""
+
+import unicodedata
+from collections.abc import Sequence
+from itertools import pairwise
+from typing import NamedTuple
+
+import regex
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+
+_STANDARD = ANALYZERS["standard"]
+
+_NUMBER = regex.compile(
+    r"""
+    (?:[<>≤≥≈~≠]=?)?
+    (?:(?<![\w\p{Pd}%)\]](?<![\p{Han}\p{Hiragana}\p{Katakana}]))[-+–‒±－＋]|−)?  # not a hyphen
+    (?:\p{Sc}[-−]?)?
+    (?:(?<![\w.)\]"'”’])\.)?
+    \d+(?:[-–‒−‑.,:/⁄'’^×*+=<>．]\d+)*[¼-¾⅐-⅞]?[⁺⁻⁰¹²³⁴-⁹]*
+    (?:[%％‰°]|\p{Sc}(?!\d)|\+(?!\w))?
+    # A mark that a space parts from its number is a token by itself, and so is a fraction.
+    |(?:[<>≤≥≈~≠]=?|[\p{Sc}±−])(?=\s+[-−\p{Sc}]?\d)
+    |(?<=\d\s+)[%‰°\p{Sc}](?![-−]?\d)
+    |[¼-¾⅐-⅞]
+    |(?<=\b(?:[cmk]?m|s|ft)|/\p{L}{1,3})⁻?[¹²³]  # a unit's power, but not a footnote's mark
+    """,
+    regex.VERBOSE,
+)
+_DIGITS = regex.compile(r"[\d¼-¾⅐-⅞¹²³]")
+_POWER = regex.compile("[⁺⁻⁰¹²³⁴-⁹]+")
+_MARK_VARIANTS = str.maketrans("–‒−‑’", "----'")
+_LINE_END_HYPHEN = regex.compile(r"[-‐\u00ad¬][ \t]*[\r\n\f]\s*")
+_POSSIBLE_BREAK = regex.compile(rf"\d|{_LINE_END_HYPHEN.pattern}")
+_FIGURE = regex.compile(r"[\d\p{S}%‰]")
+
+
+class Token(NamedTuple):
+    key: str
+    start: int
+    end: int
+    # For a word that an editor changed in part, as in "walk[ed]": the letters outside the brackets.
+    stem: str | None = None
+
+    @property
+    def numeric(self) -> bool:
+        return bool(_FIGURE.search(self.key))
+
+
+def tokenize(text: str) -> list[Token]:
+    spans = list(_STANDARD.spans(text))
+    if not _DIGITS.search(text):
+        return [Token(_STANDARD.clean(text[start:end]), start, end) for start, end in spans]
+    # A number absorbs its marks, and any word that it overlaps, as in "3.5kg".
+    marked = [(*found.span(), True) for found in _NUMBER.finditer(text)]
+    merged: list[tuple[int, int, bool]] = []
+    for start, end, numeric in sorted(marked + [(*span, False) for span in spans]):
+        if merged and start < merged[-1][1]:
+            merged[-1] = merged[-1][0], max(end, merged[-1][1]), True
+        else:
+            merged.append((start, end, numeric))
+    return [
+        Token((_number_key if numeric else _STANDARD.clean)(text[start:end]), start, end)
+        for start, end, numeric in merged
+    ]
+
+
+def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]) -> list[Token]:
+    """Join what a line-end hyphen has split, or a space before "%", where `other` has it whole."""
+    if not _POSSIBLE_BREAK.search(text):
+        return list(tokens)
+    keys = {token.key for token in other}
+    pairs = set(pairwise(token.key for token in other))
+    joined = list(tokens[:1])
+    for token in tokens[1:]:
+        last = joined[-1]
+        whole = keys & {last.key + token.key, f"{last.key}-{token.key}"}
+        if whole and (last.key, token.key) not in pairs and _is_broken(text, last, token):
+            joined[-1] = Token(min(whole), last.start, token.end)
+        else:
+            joined.append(token)
+    return joined
+
+
+def _is_broken(text: str, first: Token, second: Token) -> bool:
+    gap = text[first.end : second.start]
+    if _LINE_END_HYPHEN.fullmatch(gap):
+        return True
+    return gap.isspace() and not (first.key[-1].isalnum() and second.key[0].isalnum())
+
+
+def _number_key(text: str) -> str:
+    return (
+        unicodedata.normalize("NFKD", _POWER.sub(r"^\g<0>", text))
+        .casefold()
+        .translate(_MARK_VARIANTS)
+    )

@@ -1,0 +1,135 @@
+"""`rank`: gathers the corpus's statistics, then has the shards score with them."""
+
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from dataclasses import replace
+from itertools import accumulate, chain, filterfalse
+
+import numpy as np
+
+from fuzzy_engine.analysis import english
+from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_engine.protocol.keyword_messages import (
+    CountTerms,
+    Lookup,
+    MakeSnippets,
+    NearWords,
+    Score,
+    Scored,
+    Terms,
+    merge_scored,
+)
+from fuzzy_protos.backend import Stream
+from fuzzy_protos.queries import DEFAULT_RANKED, RankRequest
+from fuzzy_protos.results import Ranking, Snippet, Suggestion
+from fuzzy_server.coordinator.fanout import Fanout
+
+K1, B = 1.2, 0.75
+# Queries are ranked together until they could have this many hits.
+_HITS_AT_ONCE, _SNIPPETS_AT_ONCE = 10_000, 500
+_MOST_SUGGESTIONS = 5
+
+
+def rank(fanout: Fanout, analyzer: Analyzer, request: RankRequest) -> Stream[Ranking]:
+    top = request.top or DEFAULT_RANKED
+    step = max((_SNIPPETS_AT_ONCE if request.snippets else _HITS_AT_ONCE) // top, 1)
+    for start in range(0, len(request.queries), step):
+        queries = [analyzer.words(query) for query in request.queries[start : start + step]]
+        yield _rank_some(replace(fanout, heavy=start > 0), _Batch(queries, request), request, top)
+
+
+class _Batch:
+    """Queries as lists of terms. One that a query repeats counts again, except in `count`."""
+
+    def __init__(self, queries: list[list[str]], request: RankRequest) -> None:
+        self.scorer = request.scorer or "bm25"
+        bm25 = self.scorer == "bm25"
+        stop = english.stop_words() if bm25 and not request.keep_stop_words else frozenset()
+        # A query of nothing but stop words means them.
+        queries = [list(filterfalse(stop.__contains__, words)) or words for words in queries]
+        if self.scorer == "count":
+            queries = [list(dict.fromkeys(words)) for words in queries]
+        asked = list(chain.from_iterable(queries))
+        self.words = list(dict.fromkeys(asked))
+        stemmed = bm25 and not request.no_stemming
+        lookup: Lookup = "prefix" if request.prefix else "stem" if stemmed else "word"
+        numbers: dict[str, int] = {}
+        keys = english.stems(self.words) if lookup == "stem" else self.words
+        self.term_of = {
+            word: numbers.setdefault(key, len(numbers))
+            for word, key in zip(self.words, keys, strict=True)
+        }
+        self.terms = Terms(list(numbers), lookup, titles=bm25, stop_words=bool(stop))
+        self.indexes = np.fromiter(map(self.term_of.__getitem__, asked), np.int64, len(asked))
+        self.starts = np.array([0, *accumulate(map(len, queries))])
+
+
+def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) -> Ranking:
+    statistics = fanout.ask(CountTerms(batch.terms))
+    documents = sum(each.documents for each in statistics)
+    holding = sum((each.holding for each in statistics), np.zeros(len(batch.terms.terms), np.int64))
+    weights, saturation = np.ones(len(batch.indexes)), None
+    if batch.scorer == "bm25":
+        k1, b = K1 if request.k1 is None else request.k1, B if request.b is None else request.b
+        mean_length = sum(each.length for each in statistics) / max(documents, 1)
+        saturation = k1 * (1 - b), k1 * b / (mean_length or 1)
+        weights = (k1 + 1) * _idf(documents, holding)[batch.indexes]
+    elif batch.scorer == "tfidf":
+        weights = 1 / holding.clip(1)[batch.indexes] ** 2
+    # Each query's weightiest terms first, which lets the shards prune by the rest.
+    order = np.lexsort((-weights, np.arange(len(batch.starts) - 1).repeat(np.diff(batch.starts))))
+    by_first = batch.scorer == "count"
+    scoring = Score(
+        batch.terms, batch.indexes[order], weights[order], batch.starts, top, saturation, by_first
+    )
+    hits = merge_scored(list(chain(*fanout.within(request.source).ask(scoring))), top)
+    counts = np.bincount(hits.queries, minlength=len(batch.starts) - 1)
+    unknown = (
+        [word for word in batch.words if not holding[batch.term_of[word]]]
+        if request.suggest
+        else []
+    )
+    return Ranking(
+        counts=np.where(np.diff(batch.starts), counts, -1).tolist(),
+        documents=hits.documents.tolist(),
+        scores=hits.scores.tolist(),
+        first_words=hits.first_words.tolist() if by_first else (),
+        snippets=list(_snippets(fanout, batch, hits, _idf(documents, holding)))
+        if request.snippets
+        else (),
+        sources=hits.sources,
+        ids=hits.ids,
+        titles=hits.titles,
+        suggestions=list(_suggest(fanout, unknown[:_MOST_SUGGESTIONS])),
+    )
+
+
+def _idf(documents: int, holding: Integers) -> Floats:
+    """The 1 keeps it positive, even for a word that every document has."""
+    return np.log1p((documents - holding + 0.5) / (holding + 0.5))
+
+
+def _snippets(fanout: Fanout, batch: _Batch, hits: Scored, idf: Floats) -> Iterator[Snippet]:
+    bounds = hits.queries.searchsorted(np.arange(len(batch.starts)))
+    requests = []
+    for query in range(len(bounds) - 1):
+        own = np.unique(batch.indexes[batch.starts[query] : batch.starts[query + 1]])
+        terms = batch.terms._replace(terms=[batch.terms.terms[term] for term in own])
+        sources = [hits.sources[at] for at in hits.documents[bounds[query] : bounds[query + 1]]]
+        requests.append(MakeSnippets(terms, idf[own].tolist(), sources))
+    for request, answers in zip(requests, fanout.ask_each(requests), strict=True):
+        found = {
+            source: each for own_shard in answers.values() for source, each in own_shard.items()
+        }
+        # A document may have only a title.
+        yield from (found.get(source, Snippet()) for source in request.sources)
+
+
+def _suggest(fanout: Fanout, words: Sequence[str]) -> Iterator[Suggestion]:
+    for word in words:
+        near = Counter[tuple[int, str]]()
+        for own in fanout.ask(NearWords(word, min(len(word) // 2, 4), typed=True)):
+            near.update({(edits, each): count for each, (edits, count) in own.items()})
+        nearest = min(near, key=lambda each: (each[0], -near[each], each[1]), default=(0, ""))
+        yield Suggestion(word, nearest[1])

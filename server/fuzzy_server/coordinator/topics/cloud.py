@@ -1,0 +1,78 @@
+"""Gathers a term's associated words, from the corpus or from the web."""
+
+from collections import Counter
+from collections.abc import Callable
+from contextlib import closing
+from typing import TYPE_CHECKING
+from urllib.parse import quote
+
+from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_engine.protocol.keyword_messages import WordsAround
+from fuzzy_protos.backend import Stream
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.queries import CloudRequest, RankRequest
+from fuzzy_protos.results import Cloud, CloudSource, CloudUpdate
+from fuzzy_server.coordinator.fanout import Fanout
+from fuzzy_server.coordinator.ranking import rank
+from fuzzy_server.coordinator.topics.categories import UNSURE, WORDS_READ, NoModelError, categorize
+from fuzzy_server.coordinator.topics.term import RADIUS, Term
+
+if TYPE_CHECKING:
+    from fuzzy_server.crawl.fetcher import Rules
+
+_DOCUMENTS = 20
+# A term's words may be apart in a document, so for several words more are looked at.
+_CANDIDATES_FOR_A_PHRASE = 200
+
+
+def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> CloudUpdate:
+    term = Term(request.term, analyzer)
+    top = _DOCUMENTS if len(term.stems) == 1 else _CANDIDATES_FOR_A_PHRASE
+    (ranking,) = rank(fanout, analyzer, RankRequest([request.term], top=top, source=request.source))
+    scores = dict(
+        zip((ranking.sources[at] for at in ranking.documents), ranking.scores, strict=True)
+    )
+    answers = fanout.ask(WordsAround(term.stems, list(scores), RADIUS, _DOCUMENTS))
+    found = {source: each for own in answers for source, each in own.items()}
+    words, sources = Counter[str](), []
+    for source in [source for source in scores if source in found][:_DOCUMENTS]:
+        occurrences, around = found[source]
+        words.update(around)
+        sources.append(CloudSource(source, scores[source], 0, occurrences))
+    return CloudUpdate(1, 1, _cloud(term, words, sources, request))
+
+
+def from_web(
+    analyzer: Analyzer,
+    request: CloudRequest,
+    rules_for: Callable[[list[str], float | None], "Rules"],
+    deadline: Deadline,
+) -> Stream[CloudUpdate]:
+    from fuzzy_server.coordinator.topics.frontier import Focused
+    from fuzzy_server.crawl.loop import crawl
+    from fuzzy_server.crawl.pages import start_address
+
+    term, query = Term(request.term, analyzer), quote(request.term.strip(), safe="")
+    starts = [start_address(each.replace("{query}", query)) for each in request.starts]
+    frontier = Focused(starts, term, request)
+    rules = rules_for([start.raw_host or "" for start in starts], request.rate)
+    with closing(crawl(frontier, rules, deadline)) as visits:
+        for done, _ in enumerate(visits, 1):
+            yield CloudUpdate(done, request.limit)
+    yield CloudUpdate(1, 1, _cloud(term, frontier.words, frontier.visited, request))
+
+
+def _cloud(
+    term: Term, counts: Counter[str], sources: list[CloudSource], request: CloudRequest
+) -> Cloud:
+    words = term.commonest(counts, max(request.words, WORDS_READ))
+    cloud = Cloud(words[: request.words], UNSURE, 0.0, sources)
+    if not words:
+        return cloud
+    try:
+        category, confidence = categorize(
+            [request.term, *(word for word, _ in words)], request.categories
+        )
+    except NoModelError as error:
+        return cloud._replace(category=None, confidence=None, notice=str(error))
+    return cloud._replace(category=category, confidence=confidence)

@@ -1,0 +1,66 @@
+"""Finds a term, in any of its English forms, and the words around it."""
+
+from collections import Counter
+from collections.abc import Mapping
+from functools import cache
+from importlib.metadata import distribution
+
+from fuzzy_engine.analysis import english
+from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.results import WordCount
+from fuzzy_server.coordinator.searching import phrase_words
+
+# How many words on either side of an occurrence are associated with it.
+RADIUS = 10
+_MOST_WORDS = 12
+# The libraries' stop words leave these in, and they keep company with everything.
+_FILLERS = """one two three first now upon though thus still even much many well another see seen
+made make thing things way without within always never yes thou thee thy shall used using use"""
+
+
+class Term:
+    def __init__(self, text: str, analyzer: Analyzer) -> None:
+        self.analyzer = analyzer
+        self.stems = english.stems(phrase_words(analyzer, text, "term"))
+        if len(self.stems) > _MOST_WORDS:
+            raise InvalidInputError(f"a term has at most {_MOST_WORDS} words")
+
+    def count(self, text: str) -> int:
+        return len(self._positions(self.analyzer.words(text)))
+
+    def words_around(self, text: str) -> Counter[str]:
+        words, length = self.analyzer.words(text), len(self.stems)
+        near = {
+            at
+            for start in self._positions(words)
+            for at in range(start - RADIUS, start + length + RADIUS)
+        }
+        return Counter(words[at] for at in near if 0 <= at < len(words))
+
+    def commonest(self, counts: Mapping[str, int], most: int) -> list[WordCount]:
+        """Without the term itself, stop words, numbers and stray letters."""
+        chosen = []
+        for word, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
+            if is_telling(word) and english.stems([word])[0] not in self.stems:
+                chosen.append(WordCount(word, count))
+                if len(chosen) == most:
+                    break
+        return chosen
+
+    def _positions(self, words: list[str]) -> list[int]:
+        stems, length = english.stems(words), len(self.stems)
+        firsts = (at for at, stem in enumerate(stems) if stem == self.stems[0])
+        return [at for at in firsts if stems[at : at + length] == self.stems]
+
+
+def is_telling(word: str) -> bool:
+    too_short = len(word) < 3 and word.isascii()
+    return not too_short and not word[0].isdigit() and word not in _stop_words()
+
+
+@cache
+def _stop_words() -> frozenset[str]:
+    """Ranking's, and the drawing library's. That is read as a file: importing it takes a second."""
+    listed = distribution("wordcloud").locate_file("wordcloud/stopwords").read_text()
+    return english.stop_words() | frozenset(f"{listed} {_FILLERS}".replace("'", " ").split())

@@ -1,0 +1,1 @@
+"""What is indexed now: generations, packs, uploads, merging and watching."""

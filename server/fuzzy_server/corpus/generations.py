@@ -1,0 +1,73 @@
+"""Generations of the corpus. A call pins one, and so sees no change in mid-answer."""
+
+import threading
+import time
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass, field
+
+from fuzzy_engine.protocol.messages import SegmentView
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import CancelledError, UnavailableError
+from fuzzy_protos.results import Skipped
+from fuzzy_server.corpus.pack_folder import Pack
+
+# How long a call waits for a server that is still starting.
+_PATIENCE_SECONDS = 30.0
+# How long a call may go on reading a generation that has been replaced.
+PIN_SECONDS = 600.0
+
+
+@dataclass(eq=False)
+class Generation:
+    views: dict[int, tuple[SegmentView, ...]]  # by shard, for the shards that hold anything
+    skipped: list[Skipped] = field(default_factory=list)
+    packs: list[Pack] = field(default_factory=list)
+    pins: int = 0
+    expiry: float = float("inf")
+
+    def check(self) -> None:
+        if time.monotonic() > self.expiry:
+            raise CancelledError(
+                f"the corpus changed in mid-answer, over {PIN_SECONDS:g} s ago; ask again"
+            )
+
+
+class Generations:
+    def __init__(self) -> None:
+        self.opened = threading.Event()
+        self._lock = threading.Lock()
+        self._generations = [Generation({})]
+
+    def publish(self, generation: Generation) -> None:
+        with self._lock:
+            self._generations[-1].expiry = time.monotonic() + PIN_SECONDS
+            self._generations.append(generation)
+        self.opened.set()
+
+    def in_use(self) -> list[Generation]:
+        """The current generation, last, and the older ones that calls may still read."""
+        with self._lock:
+            *older, current = self._generations
+            now = time.monotonic()
+            self._generations = [
+                *(each for each in older if each.pins and now < each.expiry),
+                current,
+            ]
+            return self._generations.copy()
+
+    def await_opening(self, deadline: Deadline) -> None:
+        if not self.opened.wait(min(_PATIENCE_SECONDS, deadline.remaining() or _PATIENCE_SECONDS)):
+            raise UnavailableError("the server is still loading its corpus")
+
+    @contextmanager
+    def pin(self, deadline: Deadline) -> Iterator[Generation]:
+        self.await_opening(deadline)
+        with self._lock:
+            generation = self._generations[-1]
+            generation.pins += 1
+        try:
+            yield generation
+        finally:
+            with self._lock:
+                generation.pins -= 1

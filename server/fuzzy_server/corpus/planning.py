@@ -1,0 +1,50 @@
+"""Decides which packs to build, and which shard holds each segment."""
+
+import heapq
+from collections.abc import Callable, Collection, Iterable, Mapping, Sequence
+from typing import TypeVar
+
+from fuzzy_engine.protocol.messages import SegmentPlace
+
+T = TypeVar("T")
+
+# Larger packs repeat less vocabulary; smaller ones spread better and are quicker to rewrite.
+LARGEST_PACK_BYTES = 20 << 20
+SMALLEST_PACK_BYTES = 256 << 10
+
+
+def pack_size(total: int, parallelism: int) -> int:
+    """The size that cuts `total` bytes into equal packs, as many for each worker."""
+    rounds = max(-(-total // (LARGEST_PACK_BYTES * parallelism)), 1)
+    return max(-(-total // (rounds * parallelism)), SMALLEST_PACK_BYTES)
+
+
+def split(items: Sequence[T], size: Callable[[T], int], target: int) -> list[list[T]]:
+    """Cut `items`, in order, into groups of about `target`; a larger item stands alone."""
+    groups: dict[tuple[int, bool], list[T]] = {}
+    before = 0
+    for item in items:
+        middle = before + size(item) // 2
+        groups.setdefault((middle // target, size(item) > target), []).append(item)
+        before += size(item)
+    return list(groups.values())
+
+
+def assign(
+    places: Collection[SegmentPlace], previous: Mapping[SegmentPlace, int], shards: int
+) -> dict[SegmentPlace, int]:
+    """Segments stay where they are. New ones go, largest first, to the shard with least."""
+    assignment = {place: previous[place] for place in places if place in previous}
+    loads = [
+        (_total(p for p, s in assignment.items() if s == each), each) for each in range(shards)
+    ]
+    heapq.heapify(loads)
+    for place in sorted(set(places) - set(assignment), key=lambda place: (-place.size, place)):
+        load, shard = loads[0]
+        assignment[place] = shard
+        heapq.heapreplace(loads, (load + place.size, shard))
+    return assignment
+
+
+def _total(places: Iterable[SegmentPlace]) -> int:
+    return sum(place.size for place in places)

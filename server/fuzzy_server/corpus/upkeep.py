@@ -1,0 +1,71 @@
+"""A server's background work: merging, repair, and following the served folder."""
+
+import logging
+import threading
+import time
+from collections.abc import Callable, Iterator
+from pathlib import Path
+
+from fuzzy_protos.errors import FuzzyError
+from fuzzy_server.corpus.live import LiveCorpus
+
+log = logging.getLogger(__name__)
+
+_TIDY_SECONDS = 1.0
+_RETRY_SECONDS = 15.0
+# A network volume sends no events, so the folder is also scanned this often.
+_RESCAN_SECONDS = 30.0
+
+
+class Upkeep:
+    def __init__(self, live: LiveCorpus, watched: Path | None) -> None:
+        self._stop = threading.Event()
+        self._threads = [self._start("merging", live.tidy, self._ticks(_TIDY_SECONDS))]
+        if watched:
+            self._threads.append(self._start("watching", live.rescan, self._changes(watched)))
+
+    def close(self) -> None:
+        self._stop.set()
+        for thread in self._threads:
+            thread.join(_TIDY_SECONDS * 3)  # an index is whole at every moment, so need not wait
+
+    def _start(self, name: str, step: Callable[[], None], cues: Iterator[None]) -> threading.Thread:
+        def loop() -> None:
+            for _ in cues:
+                try:
+                    step()
+                except Exception as error:
+                    if not self._stop.is_set():
+                        unexpected = not isinstance(error, FuzzyError)
+                        log.error("%s failed: %s", name, error, exc_info=unexpected)
+                    self._stop.wait(_RETRY_SECONDS)
+
+        thread = threading.Thread(target=loop, name=name, daemon=True)
+        thread.start()
+        return thread
+
+    def _ticks(self, seconds: float) -> Iterator[None]:
+        while not self._stop.wait(seconds):
+            yield
+
+    def _changes(self, path: Path) -> Iterator[None]:
+        import watchfiles
+
+        due = 0.0  # at once, for what changed while the server was starting
+        try:
+            for events in watchfiles.watch(
+                # An editor replaces a file, which would end a watch on the file itself.
+                path if path.is_dir() else path.parent,
+                recursive=path.is_dir(),
+                watch_filter=None,
+                stop_event=self._stop,
+                rust_timeout=500,
+                yield_on_timeout=True,
+                ignore_permission_denied=True,
+            ):
+                if events or time.monotonic() > due:
+                    yield
+                    due = time.monotonic() + _RESCAN_SECONDS
+        except (OSError, RuntimeError) as error:
+            log.warning("scanning every %g s, as events are off: %s", _RESCAN_SECONDS, error)
+        yield from self._ticks(_RESCAN_SECONDS)

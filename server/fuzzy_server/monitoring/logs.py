@@ -1,0 +1,31 @@
+"""Sends the server's log to standard error, as lines of text or of JSON."""
+
+import json
+import logging
+from datetime import UTC, datetime
+
+from fuzzy_formats.terminal import NoticeHandler
+
+
+class _JsonFormatter(logging.Formatter):
+    def format(self, record: logging.LogRecord) -> str:
+        entry = {
+            "time": datetime.fromtimestamp(record.created, UTC).isoformat(timespec="milliseconds"),
+            "level": record.levelname.lower(),
+            "message": record.getMessage(),
+            **getattr(record, "fields", {}),
+        }
+        if record.exc_info:
+            entry["traceback"] = self.formatException(record.exc_info)
+        return json.dumps(entry)
+
+
+def configure_logs(*, structured: bool = False, calls: bool = False) -> None:
+    """With `calls`, each call gets a line."""
+    handler: logging.Handler = NoticeHandler("fuzzy-server")
+    if structured:
+        handler = logging.StreamHandler()
+        handler.setFormatter(_JsonFormatter())
+    for package in ("fuzzy_actors", "fuzzy_server"):
+        logging.getLogger(package).handlers = [handler]
+        logging.getLogger(package).setLevel(logging.DEBUG if calls else logging.INFO)

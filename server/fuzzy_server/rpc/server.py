@@ -1,0 +1,130 @@
+"""The gRPC server: its ports, TLS, tokens, and the standard health and reflection services."""
+
+import socket
+import ssl
+from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
+from typing import Any
+
+import grpc
+from grpc_health.v1 import health, health_pb2, health_pb2_grpc
+from grpc_reflection.v1alpha import reflection
+
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.queries import MOST_REUSE_CHARACTERS
+from fuzzy_protos.v1 import fuzzygrid_pb2_grpc
+from fuzzy_protos.wire import SERVICE
+from fuzzy_server.access import AccessScope, Tokens, require
+from fuzzy_server.monitoring.metrics import record_call
+from fuzzy_server.rpc.servicer import Servicer, abort
+from fuzzy_server.settings import Settings
+
+_LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
+# Beyond those of admitted calls: for health checks, and for turning calls away.
+_SPARE_THREADS = 32
+_WRITING = {f"/{SERVICE}/{method}" for method in ("Add", "Remove", "Crawl", "CrawlCloud")}
+_LIVENESS = "liveness"
+
+
+def claim_address(host: str, port: int) -> str:
+    """The IP address to listen on. Fails now, rather than after a slow start, if it is taken."""
+    try:
+        family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
+        socket.create_server(address, family=family).close()
+    except OSError as error:
+        cause = (error.strerror or "").partition(" (")[0].lower()
+        raise InvalidInputError(
+            f"cannot listen on {host}:{port}: {cause}; choose another host or port"
+        ) from error
+    return f"[{address[0]}]" if family == socket.AF_INET6 else str(address[0])
+
+
+def check_certificate(settings: Settings) -> None:
+    """gRPC would report a bad one only as a failure to bind."""
+    if settings.tls_cert:
+        try:
+            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+            context.load_cert_chain(settings.tls_cert, settings.tls_key, password=b"")
+        except OSError as error:
+            raise InvalidInputError(
+                f"--tls-cert and --tls-key must be a matching pair of PEM files: {error.strerror}"
+            ) from error
+
+
+class RpcServer:
+    def __init__(self, service: Servicer, settings: Settings, tokens: Tokens, ip: str) -> None:
+        self.drain_seconds = 2.0
+        self._health = health.HealthServicer()
+        self._health.set(_LIVENESS, health_pb2.HealthCheckResponse.SERVING)
+        self.set_ready(False)
+        guards: list[grpc.ServerInterceptor] = [_TokenGuard(tokens)] if tokens else []
+        main = self._create(settings.max_calls + _SPARE_THREADS, guards)
+        fuzzygrid_pb2_grpc.add_FuzzyGridServicer_to_server(service, main)
+        names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
+        reflection.enable_server_reflection(names, main)
+        credentials = None
+        if settings.tls_cert and settings.tls_key:
+            pair = settings.tls_key.read_bytes(), settings.tls_cert.read_bytes()
+            credentials = grpc.ssl_server_credentials([pair])
+        self.address = _start(main, ip, settings.port, credentials)
+        self._servers = [main]
+        if settings.health_port is not None:  # Kubernetes' gRPC probes cannot speak TLS
+            self._servers.append(self._create(2, []))
+            _start(self._servers[-1], ip, settings.health_port, None)
+
+    def set_ready(self, ready: bool) -> None:
+        response = health_pb2.HealthCheckResponse
+        for service in ("", SERVICE):
+            self._health.set(service, response.SERVING if ready else response.NOT_SERVING)
+
+    def close(self) -> None:
+        """Refuses new calls, and gives those in progress time to end."""
+        self.set_ready(False)
+        main, *others = self._servers
+        main.stop(self.drain_seconds).wait()
+        for server in others:
+            server.stop(0)
+
+    def _create(self, threads: int, guards: list[grpc.ServerInterceptor]) -> grpc.Server:
+        options = [
+            ("grpc.so_reuseport", 0),  # or a second server would share the port in silence
+            ("grpc.max_receive_message_length", _LARGEST_REQUEST),
+            # Left to itself, gRPC lets a fast sender fill ever larger buffers.
+            ("grpc.http2.bdp_probe", 0),
+            ("grpc.http2.lookahead_bytes", 1 << 20),
+        ]
+        server = grpc.server(ThreadPoolExecutor(threads, "grpc"), None, guards, options)
+        health_pb2_grpc.add_HealthServicer_to_server(self._health, server)
+        return server
+
+
+def _start(server: grpc.Server, ip: str, port: int, tls: grpc.ServerCredentials | None) -> str:
+    address = f"{ip}:{port}"
+    try:
+        port = server.add_secure_port(address, tls) if tls else server.add_insecure_port(address)
+    except RuntimeError as error:
+        raise InvalidInputError(f"cannot listen on {address}: address already in use") from error
+    server.start()
+    return f"{ip}:{port}"
+
+
+class _TokenGuard(grpc.ServerInterceptor):
+    """Turns a call away before any of its request is read. Only health checks need no token."""
+
+    def __init__(self, tokens: Tokens) -> None:
+        self._tokens = tokens
+
+    def intercept_service(
+        self, continuation: Callable[[Any], Any], handler_call_details: Any
+    ) -> Any:
+        method, metadata = handler_call_details.method, handler_call_details.invocation_metadata
+        if method.startswith(f"/{health.SERVICE_NAME}/"):
+            return continuation(handler_call_details)
+        granted = self._tokens.scope_of(dict(metadata).get("authorization", ""))
+        try:
+            require(granted, AccessScope.WRITE if method in _WRITING else AccessScope.READ)
+        except FuzzyError as error:
+            record_call("(refused)", error.status, 0)
+            refuse: Any = lambda _requests, context, error=error: abort(context, error)  # noqa: E731
+            return grpc.stream_stream_rpc_method_handler(refuse)
+        return continuation(handler_call_details)

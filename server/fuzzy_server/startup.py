@@ -1,0 +1,151 @@
+"""Starts the server's parts in order, and stops them in reverse."""
+
+import ipaddress
+import logging
+import signal
+import sys
+import time
+from contextlib import ExitStack, closing
+from typing import NoReturn
+
+from fuzzy_actors.cluster import embedded_cluster, joined_cluster
+from fuzzy_engine.machine import settle_garbage_collector, share_heaps
+from fuzzy_engine.sources.listing import check_readable
+from fuzzy_engine.storage import locations
+from fuzzy_formats.terminal import ProgressBar, counted
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import StatusRequest
+from fuzzy_server.access import Tokens
+from fuzzy_server.coordinator.commands import Coordinator
+from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.upkeep import Upkeep
+from fuzzy_server.monitoring.metrics import serve_metrics
+from fuzzy_server.rpc.admission import Admission
+from fuzzy_server.rpc.server import RpcServer, check_certificate, claim_address
+from fuzzy_server.rpc.servicer import Servicer
+from fuzzy_server.settings import Settings
+
+log = logging.getLogger(__name__)
+
+_STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
+_HEALTH_SECONDS = 0.1
+_DRAIN_SECONDS = 20.0
+
+
+def serve(settings: Settings) -> NoReturn:
+    corpus, address = settings.corpus, settings.ray_address
+    share_heaps()
+    tokens = Tokens(settings.token_file)
+    ip = _check_before_starting(settings, tokens)
+    # A short call takes the GIL several times, and by default waits 5 ms each time under load.
+    sys.setswitchinterval(0.0005)
+    with ExitStack() as stack:
+        store = AddedDocuments(
+            locations.data_folder(corpus), shareable=not corpus.data_dir and not address
+        )
+        stack.callback(store.close)
+        with ProgressBar("Starting Ray") as progress:
+            _handle_stop_signals()
+            check = stack.enter_context(joined_cluster(address) if address else embedded_cluster())
+            _handle_stop_signals()  # again, as Ray installs its own
+            from fuzzy_actors.ray_shards import RayShards
+
+            shards = RayShards(settings.shards, settings.replicas, embedded=not address)
+            coordinator = Coordinator(
+                corpus, shards, store, private_crawls=settings.allow_private_crawl
+            )
+            stack.callback(coordinator.close)
+            admission = Admission(settings.max_calls)
+            service = Servicer(coordinator, admission, log_queries=settings.log_queries)
+            rpc = stack.enter_context(closing(RpcServer(service, settings, tokens, ip)))
+            if settings.metrics_port is not None:
+                serve_metrics(coordinator, admission, ip, settings.metrics_port)
+            if settings.web is not None:
+                _start_web(stack, coordinator, settings, tokens, ip)
+            coordinator.live.open(progress)
+            stack.callback(Upkeep(coordinator.live, corpus.path if settings.watch else None).close)
+            while not coordinator.ready():
+                check()
+                time.sleep(_HEALTH_SECONDS)
+        _log_summary(coordinator, store)
+        settle_garbage_collector()
+        rpc.set_ready(True)
+        stack.callback(rpc.set_ready, False)  # first of all, on the way out
+        _handle_stop_signals(rpc)
+        print(f"ready on {rpc.address}", flush=True)
+        while True:
+            time.sleep(_HEALTH_SECONDS)
+            check()
+            rpc.set_ready(coordinator.ready())
+
+
+def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
+    """Finds what mistakes it can before the slow steps. Returns the IP address to listen on."""
+    if settings.corpus.path:
+        check_readable(settings.corpus.path)
+    check_certificate(settings)
+    ip = claim_address(settings.host, settings.port)
+    for port in filter(None, (settings.web, settings.health_port, settings.metrics_port)):
+        claim_address(settings.host, port)
+    if not _is_loopback(ip):
+        if not tokens:
+            raise InvalidInputError(
+                f"listening on {settings.host} needs a token: give --token-file, or set "
+                "FUZZY_READ_TOKEN or FUZZY_WRITE_TOKEN"
+            )
+        if not settings.tls_cert:
+            log.warning("without --tls-cert, tokens and text cross the network unencrypted")
+    return ip
+
+
+def _is_loopback(ip: str) -> bool:
+    return ipaddress.ip_address(ip.strip("[]")).is_loopback
+
+
+def _start_web(
+    stack: ExitStack, coordinator: Coordinator, settings: Settings, tokens: Tokens, ip: str
+) -> None:
+    from fuzzy_server.web.accounts import Accounts
+    from fuzzy_server.web.context import Site
+    from fuzzy_server.web.server import WebServer
+
+    site = Site(
+        coordinator,
+        Accounts(settings.accounts or locations.accounts_file(settings.corpus.data_dir)),
+        tokens,
+        # A token or a public name shows that a proxy may bring others to a loopback port.
+        open=_is_loopback(ip) and not tokens and not settings.web_host,
+        port=settings.web or 0,
+        loopback=_is_loopback(ip),
+        host_names=frozenset(name.lower() for name in (*settings.web_host, settings.host)),
+    )
+    cert, key = settings.tls_cert, settings.tls_key
+    web = stack.enter_context(closing(WebServer(site, ip, (cert, key) if cert and key else None)))
+    log.info("the web page is at %s", web.address)
+    if not site.open and all(account.self_made for account in site.accounts.all()):
+        log.warning("nobody can sign in to it yet: run `fuzzy-account add NAME`")
+
+
+def _log_summary(coordinator: Coordinator, store: AddedDocuments) -> None:
+    status = coordinator.status(StatusRequest(), Deadline())
+    log.info(
+        "serving %s (%s) from %s",
+        counted(status.documents, "document"),
+        counted(status.words, "word"),
+        counted(len(status.shards), "shard"),
+    )
+    log.info("added documents are kept in %s", store.folder.parent)
+
+
+def _handle_stop_signals(rpc: RpcServer | None = None) -> None:
+    def stop(received: int, _frame: object) -> None:
+        for number in _STOP_SIGNALS:  # a second signal must not cut the clean-up short
+            signal.signal(number, signal.SIG_IGN)
+        if rpc:  # someone at a terminal would not wait as long as an orchestrator
+            rpc.drain_seconds = _DRAIN_SECONDS if received == signal.SIGTERM else 2.0
+        raise KeyboardInterrupt
+
+    for number in _STOP_SIGNALS:
+        if number != signal.SIGHUP or signal.getsignal(number) != signal.SIG_IGN:  # under nohup
+            signal.signal(number, stop)

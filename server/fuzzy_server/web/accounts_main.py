@@ -1,0 +1,65 @@
+"""`fuzzy-account`: the operator's way to manage the web page's accounts."""
+
+import argparse
+import getpass
+import logging
+import sys
+from datetime import UTC, datetime
+from pathlib import Path
+
+from fuzzy_engine.storage import locations
+from fuzzy_formats.terminal import ArgumentParser, NoticeHandler
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_server.access import AccessScope
+from fuzzy_server.web.accounts import Accounts
+
+log = logging.getLogger(__name__)
+
+
+def main() -> int:
+    logging.getLogger().addHandler(NoticeHandler("fuzzy-account"))
+    parser = ArgumentParser(
+        "fuzzy-account",
+        description="Manage the web page's accounts. A password is asked for, or read from a pipe.",
+    )
+    add = parser.add_argument
+    add("action", choices=("add", "password", "remove", "list"))
+    add("name", nargs="?", metavar="NAME")
+    add("--write", action="store_true", help="with add: the account may start crawls")
+    add("--accounts", type=Path, metavar="F", help="as given to fuzzy-server")
+    add("--data-dir", type=Path, metavar="D", help="as given to fuzzy-server")
+    try:
+        arguments = parser.parse_intermixed_args()
+        if arguments.action != "list" and not arguments.name:
+            parser.error(f"{arguments.action} needs a NAME")
+        _run(Accounts(arguments.accounts or locations.accounts_file(arguments.data_dir)), arguments)
+    except KeyboardInterrupt:
+        return 130
+    except FuzzyError as error:
+        log.error("%s", error)
+        return 2
+    return 0
+
+
+def _run(accounts: Accounts, arguments: argparse.Namespace) -> None:
+    if arguments.action == "add":
+        scope = AccessScope.WRITE if arguments.write else AccessScope.READ
+        accounts.create(arguments.name, _ask_password(), scope, self_made=False)
+    elif arguments.action == "password":
+        accounts.set_password(accounts.named(arguments.name), _ask_password())
+    elif arguments.action == "remove":
+        accounts.delete(accounts.named(arguments.name))
+    else:
+        for each in accounts.all():
+            last = each.signed_in and datetime.fromtimestamp(each.signed_in, UTC)
+            when = f"{last:%Y-%m-%d %H:%M} UTC" if last else "never"
+            print(each.name, each.scope.name.lower(), when, "self-made" * each.self_made, sep="\t")
+
+
+def _ask_password() -> str:
+    if not sys.stdin.isatty():
+        return sys.stdin.readline().rstrip("\r\n")
+    password = getpass.getpass()
+    if getpass.getpass("Again: ") != password:
+        raise InvalidInputError("the two passwords differ")
+    return password

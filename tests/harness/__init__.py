@@ -1,0 +1,1 @@
+"""What the tests and the benchmarks stand on: servers, samples and plain references."""

@@ -1,0 +1,46 @@
+"""Reads `deploy/`."""
+
+import re
+import shutil
+import subprocess
+import tempfile
+from pathlib import Path
+from typing import Any
+
+import yaml
+
+DEPLOY = Path(__file__).parents[3] / "deploy"
+
+Resource = dict[str, Any]
+
+
+def kustomize() -> list[str] | None:
+    if shutil.which("kustomize"):
+        return ["kustomize", "build"]
+    return ["kubectl", "kustomize"] if shutil.which("kubectl") else None
+
+
+def render(secret_files: dict[str, bytes]) -> list[Resource]:
+    """What `kubectl apply -k deploy` would send, with these in place of the operator's secrets."""
+    with tempfile.TemporaryDirectory() as folder:
+        copy = shutil.copytree(DEPLOY, f"{folder}/deploy", ignore=shutil.ignore_patterns("secrets"))
+        Path(copy, "secrets").mkdir()
+        for name, content in secret_files.items():
+            Path(copy, "secrets", name).write_bytes(content)
+        return list(yaml.safe_load_all(run_tool(*kustomize(), copy)))
+
+
+def only(resources: list[Resource], kind: str) -> Resource:
+    [found] = (each for each in resources if each["kind"] == kind)
+    return found
+
+
+def image_environment() -> dict[str, str]:
+    return dict(re.findall(r"^ENV (\w+)=(\S+)$", (DEPLOY / "Dockerfile").read_text(), re.MULTILINE))
+
+
+def run_tool(*command: str) -> str:
+    done = subprocess.run(command, capture_output=True, text=True)
+    if done.returncode:
+        raise RuntimeError(f"`{' '.join(command)}` failed: {done.stderr}")
+    return done.stdout

@@ -1,0 +1,52 @@
+"""Builds and searches segments in memory, laid out as a test chooses."""
+
+from fuzzy_client import Query
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.protocol.messages import Hold, Search, SegmentView
+from fuzzy_engine.segment.builder import build_in_memory
+from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.shard import Shard
+from fuzzy_engine.sources.documents import Document
+from fuzzy_protos.deadline import Deadline
+from fuzzy_server.coordinator import searching
+from fuzzy_server.coordinator.fanout import Fanout
+from fuzzy_server.corpus.generations import Generation
+
+
+class InlineShards:
+    """Real shards, which answer on the caller's thread."""
+
+    def __init__(self, views):
+        self._shard = Shard()
+        self._shard.answer(Hold(frozenset(view.place for view in views)))
+
+    def send(self, _shard, request):
+        return Answered(self._shard.answer(request))
+
+
+class Answered:
+    def __init__(self, answer):
+        self.wait, self.cancel = lambda _deadline: answer, lambda: None
+
+
+def deal(documents, count, analyzer="standard", hidden=frozenset()):
+    """Views of up to `count` segments, whose sources interleave."""
+    items = [Document(*item) for item in sorted(documents.items())]
+    hands = filter(None, (items[first::count] for first in range(count)))
+    return [SegmentView(build_in_memory(hand, ANALYZERS[analyzer]), hidden) for hand in hands]
+
+
+def segment(view):
+    return Segment.view(view.place.data)
+
+
+def fanout(views, shards=1):
+    generation = Generation({shard: tuple(views[shard::shards]) for shard in range(shards)})
+    return Fanout(InlineShards(views), generation, Deadline())
+
+
+def search(views, phrase, threshold, shards=1, sequence=False, **options):
+    words = segment(views[0]).analyzer.words(phrase)
+    request = Search(Query(phrase, threshold, **options), words, sequence=sequence)
+    batches = searching.search(fanout(views, shards), request)
+    return [match for batch in batches for match in batch.matches()]

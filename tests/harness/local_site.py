@@ -1,0 +1,45 @@
+"""A web site on loopback, to crawl."""
+
+import threading
+from collections.abc import Callable, Iterator
+from contextlib import contextmanager, suppress
+from functools import partial
+from http.server import SimpleHTTPRequestHandler, ThreadingHTTPServer
+from pathlib import Path
+
+
+class Handler(SimpleHTTPRequestHandler):
+    def send(self, body: str | bytes = b"", status: int = 200, **headers: str) -> None:
+        data = body.encode() if isinstance(body, str) else body
+        self.send_response(status)
+        for name, value in ({"Content_Type": "text/html"} | headers).items():
+            self.send_header(name.replace("_", "-"), value)
+        self.send_header("Content-Length", str(len(data)))
+        self.end_headers()
+        self.wfile.write(data)
+
+    def handle(self) -> None:
+        with suppress(ConnectionError):  # a crawler drops what it does not want
+            super().handle()
+
+    def log_message(self, *_: object) -> None:
+        pass
+
+
+class _Server(ThreadingHTTPServer):
+    request_queue_size = 256
+
+
+@contextmanager
+def local_site(content: Path | Callable[[Handler], object], ip: str = "127.0.0.1") -> Iterator[str]:
+    """Serves a folder, or whatever a function sends. Yields the address, which ends in "/"."""
+    if isinstance(content, Path):
+        handler = partial(Handler, directory=str(content))
+    else:
+        handler = type("Scripted", (Handler,), {"do_GET": content})
+    with _Server((ip, 0), handler) as server:
+        threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
+        try:
+            yield f"http://{ip}:{server.server_port}/"
+        finally:
+            server.shutdown()
