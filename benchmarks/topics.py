@@ -4,44 +4,25 @@ python -m benchmarks.topics category FILE.csv     rows of a DBpedia class number
 python -m benchmarks.topics crawl FOLDER TERM...  a site with an index.html
 """
 
-import csv
 import re
 import sys
-from collections import Counter
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from pathlib import Path
 
 from yarl import URL
 
 from benchmarks.report import Table, share
-from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.sources.readers.html import page_text
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import CloudRequest
-from fuzzy_server.coordinator.topics.categories import categorize
 from fuzzy_server.coordinator.topics.frontier import Focused
-from fuzzy_server.coordinator.topics.term import Term, is_telling
+from fuzzy_server.coordinator.topics.term import Term
 from fuzzy_server.crawl.fetcher import Rules
 from fuzzy_server.crawl.loop import BreadthFirst, Frontier, crawl
 from tests.harness.local_site import local_site
+from tests.harness.topics import CLASSES, STANDARD, judge
 
-STANDARD = ANALYZERS["standard"]
-CLASSES = {"1": "person", "3": "person", "13": "person", "8": "animal", "9": "music", "10": "book"}
-CLASSES |= {"4": "location", "5": "location", "11": "location", "14": "film or TV"}
 FETCHES, MANY = 100, 5
-
-
-def category_of(text: str) -> str:
-    counts = Counter(filter(is_telling, STANDARD.words(text)))
-    return categorize(sorted(counts, key=lambda word: (-counts[word], word)))[0]
-
-
-def judge(path: Path) -> Iterator[tuple[str, str]]:
-    """The right category and ours, for each row whose class has one."""
-    with path.open(encoding="utf-8", newline="") as file:
-        yield from (
-            (CLASSES[key], category_of(text)) for key, text in csv.reader(file) if key in CLASSES
-        )
 
 
 def category_table(path: Path) -> Table:

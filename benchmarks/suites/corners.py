@@ -12,10 +12,11 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 
 from benchmarks import shapes
 from benchmarks.measure import Timings, time_searches, timed
-from benchmarks.phrases import EMPTY, draw_phrases, misquote
+from benchmarks.phrases import EMPTY, draw_phrases
 from benchmarks.report import Table, duration, ratio
 from benchmarks.workload import Workload
 from fuzzy_client import Client, Query
+from tests.harness.misquotes import misquote
 from tests.harness.server import Server
 
 FEW, MANY, BATCHES, CLIENTS = 9, 1_000, 5, 8

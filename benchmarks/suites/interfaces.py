@@ -12,10 +12,11 @@ from urllib.parse import urlencode
 
 from benchmarks import shapes
 from benchmarks.measure import FOUND_OR_NOT, output, timed
-from benchmarks.phrases import EMPTY, misquote
+from benchmarks.phrases import EMPTY
 from benchmarks.report import Table, duration
 from benchmarks.workload import Workload
 from fuzzy_client import Client
+from tests.harness.misquotes import misquote
 from tests.harness.server import Server, executable
 
 ROUNDS = 21

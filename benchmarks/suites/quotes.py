@@ -11,10 +11,10 @@ from rapidfuzz import fuzz
 from benchmarks.corpus import WORD, Corpus
 from benchmarks.measure import timed
 from benchmarks.outsider import Outsider, choose_outsider
-from benchmarks.phrases import misquote
 from benchmarks.report import Table, duration, ratio, share
 from benchmarks.workload import Workload
 from fuzzy_client import Client
+from tests.harness.misquotes import misquote
 
 EACH_KIND = 1_000
 PEER_SECONDS = 25  # one long quote can take RapidFuzz that long

@@ -10,10 +10,10 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 from benchmarks.corpus import Corpus
 from benchmarks.measure import timed
 from benchmarks.outsider import choose_outsider
-from benchmarks.phrases import misquote
 from benchmarks.report import Table, duration, share
 from benchmarks.workload import Workload
 from fuzzy_client import Client
+from tests.harness.misquotes import misquote
 
 PLANTED, WORDS_BETWEEN = 200, 150
 # Any passage of 20 words holds a whole piece of this length.

@@ -43,3 +43,23 @@ def local_site(content: Path | Callable[[Handler], object], ip: str = "127.0.0.1
             yield f"http://{ip}:{server.server_port}/"
         finally:
             server.shutdown()
+
+
+def links(*targets):
+    return "".join(f'<a href="{target}">link</a> ' for target in targets)
+
+
+def scripted(pages, log=None, ip="127.0.0.1"):
+    """`pages` has, by path, a body or a function of the handler."""
+
+    def answer(handler):
+        if log is not None:
+            log.append(handler.path)
+        page = pages.get(handler.path)
+        return page(handler) if callable(page) else handler.send(page or "", 200 if page else 404)
+
+    return local_site(answer, ip)
+
+
+def redirect(target):
+    return lambda handler: handler.send(status=302, Location=target)

@@ -3,7 +3,7 @@ import json
 
 import pytest
 
-from fuzzy_client import Client, InvalidInputError, Quote
+from fuzzy_client import Client
 from tests.harness.support import client, records, write_files
 
 PETS = [
@@ -61,30 +61,6 @@ def test_bad_requests(folder, arguments):
     done = client("rank", *arguments, "--dir", folder)
     assert (done.returncode, done.stdout) == (2, "")
     assert "Traceback" not in done.stderr
-
-
-def test_a_batch_keeps_each_query_in_its_place(server):
-    queries = ["fox"] * 2_050 + ["", Quote("lantern", "own"), None, "\ud800", "x" * 100_001, "qqq"]
-    with Client(server.address) as connected:
-        answers = list(connected.rank_many(queries))
-        (hit,) = connected.rank("fox", snippets=False)
-        with pytest.raises(InvalidInputError, match="no words"):
-            connected.rank("...")
-    assert answers[2_049] == ("2050", [hit._replace(query="2050")], "")
-    assert [(name, len(hits), bool(error)) for name, hits, error in answers[2_050:]] == [
-        ("2051", 0, True),
-        ("own", 1, False),
-        ("2053", 0, True),
-        ("2054", 0, True),
-        ("2055", 0, True),
-        ("2056", 0, False),
-    ]
-
-
-def test_long_queries_are_split_between_calls(server):
-    with Client(server.address) as connected:
-        answers = connected.rank_many(["fox" + "—" * 90_000] * 20)
-        assert [len(each.hits) for each in answers] == [1] * 20
 
 
 def test_locate_aligns_on_the_word(folder):

@@ -6,7 +6,6 @@ import time
 import grpc
 import psutil
 import pytest
-from grpc_health.v1 import health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
     ProtoReflectionDescriptorDatabase,
 )
@@ -14,14 +13,9 @@ from grpc_reflection.v1alpha.proto_reflection_descriptor_database import (
 from fuzzy_client import Client, DeadlineError, PartialAnswerWarning, Query, UnavailableError
 from fuzzy_protos.v1 import fuzzygrid_pb2, fuzzygrid_pb2_grpc
 from fuzzy_protos.wire import SERVICE
+from tests.harness.network import health
 from tests.harness.server import Server
 from tests.harness.support import EXAMPLES, client, eventually, run, write_files
-
-
-def health(address, service=""):
-    with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
-        request = health_pb2.HealthCheckRequest(service=service)
-        return health_pb2_grpc.HealthStub(channel).Check(request).status
 
 
 def shard_processes(connected):

@@ -11,9 +11,9 @@ from playwright.sync_api import expect
 from fuzzy_server.web.accounts import Accounts
 from tests.harness.browser import PASSWORD, chromium, follow, sign_up, submit, web_server
 from tests.harness.local_site import local_site
+from tests.harness.network import READ, free_port
 from tests.harness.server import executable
 from tests.harness.support import EXAMPLES, ROOT, run, write_files
-from tests.test_operations import READ, free_port
 
 MARKUP = "<img src=x onerror=alert(1)>"
 

@@ -12,31 +12,11 @@ from fuzzy_server.crawl import fetcher
 from fuzzy_server.crawl.guard import is_public
 from fuzzy_server.crawl.loop import BreadthFirst, crawl
 from fuzzy_server.crawl.pages import resolve
-from tests.harness.local_site import local_site
+from tests.harness.local_site import links, redirect, scripted
 from tests.harness.server import Server
 from tests.harness.support import client, records, sources
 
 LOOPBACK = fetcher.Rules(rate=0, may_connect="127.0.0.1".__eq__)
-
-
-def links(*targets):
-    return "".join(f'<a href="{target}">link</a> ' for target in targets)
-
-
-def scripted(pages, log=None, ip="127.0.0.1"):
-    """`pages` has, by path, a body or a function of the handler."""
-
-    def answer(handler):
-        if log is not None:
-            log.append(handler.path)
-        page = pages.get(handler.path)
-        return page(handler) if callable(page) else handler.send(page or "", 200 if page else 404)
-
-    return local_site(answer, ip)
-
-
-def redirect(target):
-    return lambda handler: handler.send(status=302, Location=target)
 
 
 def visit(start, limit=50, rules=LOOPBACK, **options):

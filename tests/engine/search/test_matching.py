@@ -1,8 +1,6 @@
 import contextlib
 import math
 import random
-import subprocess
-import sys
 import unicodedata
 from itertools import pairwise
 from unittest import mock
@@ -231,19 +229,3 @@ def test_a_glob_chooses_sources(glob, expected):
     names = ["a/b.txt", "a/c.md", "b.txt", "x [1].txt", "http://site/docs/d", "http://site/e"]
     found = engine.search(engine.deal(dict.fromkeys(names, "fox"), 2), "fox", 1, source=glob)
     assert [match.source for match in found] == expected
-
-
-def test_no_query_waits_for_a_kernel_after_the_warm_up():
-    program = """
-from numba.core import event
-from fuzzy_client import Client
-from fuzzy_engine.shard import warm_up
-
-warm_up()
-text = "the red fox ran " * 30
-with Client.from_texts([text]) as client, event.install_recorder("numba:compiler_lock") as waits:
-    assert list(client.search(text, context=1)) and list(client.search("red fox", top=1))
-    assert list(client.locate("fix", edits=1)) and client.rank("fox")
-assert not waits.buffer
-"""
-    subprocess.run([sys.executable, "-c", program], check=True)

@@ -9,7 +9,6 @@ import signal
 import socket
 import ssl
 import subprocess
-import time
 import urllib.request
 from types import SimpleNamespace
 
@@ -23,17 +22,9 @@ from fuzzy_client import (
     UnauthenticatedError,
     UnavailableError,
 )
-from fuzzy_server.rpc import admission
+from tests.harness.network import READ, WRITE, free_port, health
 from tests.harness.server import Server
 from tests.harness.support import ROOT, client, eventually, records, run
-from tests.test_server import health
-
-READ, WRITE = "read-token-for-tests", "write-token-for-tests"
-
-
-def free_port():
-    with socket.create_server(("127.0.0.1", 0)) as unused:
-        return str(unused.getsockname()[1])
 
 
 @pytest.fixture(scope="module")
@@ -110,16 +101,6 @@ def test_long_calls_leave_room_for_short_ones_and_for_health_checks(guarded):
         assert [match.source for match in connected.search("quick red fox", 1)] == ["fox.txt"]
         probe = f"127.0.0.1:{guarded.ports.health}"
         assert health(probe) == health(probe, "liveness") == 1
-
-
-def test_a_full_server_refuses_unless_a_caller_has_stalled():
-    gate, cancelled = admission.Admission(1), []
-    with gate.admit(lambda: cancelled.append(True)) as ticket:
-        with pytest.raises(OverloadedError), gate.admit(list):
-            pass
-        ticket.waiting_since = time.monotonic() - 60
-        with gate.admit(list):
-            assert cancelled
 
 
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])

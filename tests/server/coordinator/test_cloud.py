@@ -1,20 +1,16 @@
 import os
-import subprocess
-import sys
 from itertools import pairwise, product
-from xml.etree import ElementTree
 
 import pytest
 from playwright.sync_api import expect
 
-from benchmarks import topics
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_formats import pictures
 from fuzzy_server.coordinator.topics import categories
 from fuzzy_server.coordinator.topics.relevance import Relevance
+from tests.harness import topics
 from tests.harness.browser import chromium, follow, submit, web_server
-from tests.harness.support import EXAMPLES, client, on_terminal, public_data, records
-from tests.test_crawl import links, redirect, scripted
+from tests.harness.local_site import links, redirect, scripted
+from tests.harness.support import EXAMPLES, client, public_data
 
 needs_model = pytest.mark.skipif(
     not os.environ.get("FUZZY_TOPIC_MODEL") or not os.path.isdir(os.environ["FUZZY_TOPIC_MODEL"]),  # noqa: PTH112
@@ -142,44 +138,6 @@ def test_a_server_keeps_its_guard_for_a_cloud(server):
         result = client("cloud", "otter", "--from", site, "--server", server.address)
     assert (result.returncode, log) == (2, [])
     assert "private address" in result.stderr
-
-
-@pytest.mark.parametrize("ending", ["png", "svg"])
-def test_the_same_input_gives_the_same_picture(tmp_path, ending):
-    files = [tmp_path / f"{number}.{ending}" for number in range(2)]
-    for file in files:
-        assert client("cloud", "light", "--dir", EXAMPLES, "--out", file).returncode == 0
-    assert files[0].read_bytes() == files[1].read_bytes()
-    assert (
-        files[0].read_bytes().startswith(b"\x89PNG")
-        if ending == "png"
-        else ElementTree.parse(files[0])
-    )
-
-
-def test_size_follows_frequency():
-    drawn = pictures.layout([(f"word{number}", 200 // number) for number in range(1, 51)])
-    sizes = [float(size) for _, _, size, _ in drawn]
-    assert (len(sizes), sizes) == (50, sorted(sizes, reverse=True))
-    assert sizes[0] > 3 * sizes[-1]
-
-
-def test_without_the_model_the_cloud_works_and_says_how_to_get_it(tmp_path, monkeypatch):
-    monkeypatch.setenv("FUZZY_TOPIC_MODEL", str(tmp_path))
-    result = client("cloud", "light", "--dir", EXAMPLES, "--format", "jsonl")
-    (cloud,) = records(result)
-    assert (result.returncode, cloud["words"][0][0], cloud["category"]) == (0, "harbour", None)
-    assert "FUZZY_TOPIC_MODEL" in result.stderr or "[topics]" in result.stderr
-    assert "█" in on_terminal("cloud", "light", "--dir", EXAMPLES)
-
-
-def test_loading_the_kernels_leaves_scipy_usable_and_unloaded():
-    program = (
-        "import sys, fuzzy_engine.shard as s; s.warm_up(); assert 'scipy.linalg' not in sys.modules"
-    )
-    subprocess.run(
-        [sys.executable, "-c", f"{program}; import scipy.linalg.cython_blas"], check=True
-    )
 
 
 @needs_model

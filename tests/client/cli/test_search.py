@@ -7,7 +7,6 @@ import sys
 
 import pytest
 
-from fuzzy_client import Client, InvalidInputError
 from tests.harness.server import Server, executable
 from tests.harness.support import EXAMPLES, client, on_terminal, public_data, records, write_files
 
@@ -95,16 +94,6 @@ def test_with_no_server_the_message_says_how_to_start_one():
     assert "fuzzy-server DIR" in result.stderr
 
 
-@pytest.mark.parametrize("local", [True, False])
-def test_an_answer_that_is_read_after_closing_says_so(server, prose, local):
-    with Client.local(prose) if local else Client(server.address) as opened:
-        answers = [opened.search("red fox", 0), opened.search("red"), opened.rank_many(["fox"])]
-        next(answers[0])
-    for answer in answers:
-        with pytest.raises(InvalidInputError, match="the client is closed"):
-            list(answer)
-
-
 def test_a_closed_pipe_is_quiet(server):
     command = [executable("fuzzy-client"), "search", "red fox", "0", "--server", server.address]
     with subprocess.Popen(command, stdout=subprocess.PIPE, stderr=subprocess.PIPE) as process:
@@ -150,9 +139,3 @@ def test_slips_are_named(arguments, status, message):
     result = client(*arguments)
     assert result.returncode == status
     assert message in result.stderr
-
-
-@pytest.mark.parametrize("arguments", [{"threshold": "0.6"}, {"top": "3"}, {"source": ["a"]}])
-def test_an_argument_of_the_wrong_type_is_invalid_input(arguments):
-    with Client.from_texts(["fox"]) as local, pytest.raises(InvalidInputError):
-        local.search("fox", **arguments)
