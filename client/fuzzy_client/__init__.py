@@ -3,9 +3,8 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
+from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer
 from fuzzy_client.client import Client
-from fuzzy_client.ranking import RankAnswer, Ranked
-from fuzzy_client.reading import Answer
 from fuzzy_protos.errors import (
     CancelledError,
     DeadlineError,
@@ -17,7 +16,9 @@ from fuzzy_protos.errors import (
     StorageError,
     UnauthenticatedError,
     UnavailableError,
+    naming_missing_parts,
 )
+from fuzzy_protos.hits import Ranked
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import (
     Change,
@@ -31,18 +32,27 @@ from fuzzy_protos.results import (
     SharedPassage,
     Skipped,
     Status,
+    Suggestion,
     Verification,
 )
 
 if TYPE_CHECKING:
+    from fuzzy_engine.storage.saved_indexes import SavedIndex, clear_index, saved_indexes
     from fuzzy_formats.essays import extract_quotes
     from fuzzy_formats.lists import Place, Quote, read_rows
 
 # Imported on first use, since every command's start would pay for them.
-_LATE = {"Place": "lists", "Quote": "lists", "read_rows": "lists", "extract_quotes": "essays"}
+_LATE = {
+    "extract_quotes": "fuzzy_formats.essays",
+    **dict.fromkeys(("Place", "Quote", "read_rows"), "fuzzy_formats.lists"),
+    **dict.fromkeys(
+        ("SavedIndex", "clear_index", "saved_indexes"), "fuzzy_engine.storage.saved_indexes"
+    ),
+}
 
 __all__ = [
     "Answer",
+    "BatchedAnswer",
     "CancelledError",
     "Change",
     "Client",
@@ -63,16 +73,20 @@ __all__ = [
     "RankAnswer",
     "Ranked",
     "ReplicaStatus",
+    "SavedIndex",
     "ShardStatus",
     "SharedPassage",
     "Skipped",
     "Status",
     "StorageError",
+    "Suggestion",
     "UnauthenticatedError",
     "UnavailableError",
     "Verification",
+    "clear_index",
     "extract_quotes",
     "read_rows",
+    "saved_indexes",
 ]
 
 if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
@@ -80,4 +94,5 @@ if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
     def __getattr__(name: str) -> Any:
         if name not in _LATE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
-        return getattr(import_module(f"fuzzy_formats.{_LATE[name]}"), name)
+        with naming_missing_parts():
+            return getattr(import_module(_LATE[name]), name)

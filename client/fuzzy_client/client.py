@@ -1,30 +1,81 @@
-"""The Python API."""
+"""The Python API. What only some commands need is imported when they are first called."""
 
 import os
+import warnings
 from collections.abc import Iterable, Mapping
-from dataclasses import replace
+from contextlib import closing
 from pathlib import Path
-from typing import Self
+from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
-from fuzzy_client.reading import ReadingCommands
-from fuzzy_client.session import Globs, StrPath, choose_files
-from fuzzy_client.writing import WritingCommands
+from fuzzy_client.answers import Answer, BatchedAnswer, PassageList, RankAnswer, RankedList
 from fuzzy_engine.sources.corpus import Corpus, to_path
-from fuzzy_formats.terminal import ProgressReport, no_progress
+from fuzzy_protos import methods, queries, results
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import (
-    MOST_SOURCE_CHARACTERS,
-    check_text,
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import (
+    ClosedError,
+    InvalidInputError,
+    PartialAnswerWarning,
+    naming_missing_parts,
 )
+from fuzzy_protos.hits import sole_hits
+from fuzzy_protos.methods import Asked, Given, Method, Stream
+from fuzzy_protos.progress import ProgressReport, no_progress
+from fuzzy_protos.queries import MOST_SOURCE_CHARACTERS, RankRequest, check_text, several
+
+if TYPE_CHECKING:
+    from fuzzy_formats.rows import Rows
+
+StrPath = str | Path
 
 
-class Client(ReadingCommands, WritingCommands):
+class FileOptions(TypedDict, total=False):
+    include: str | Iterable[str]
+    exclude: str | Iterable[str]
+    hidden: bool
+    follow_links: bool
+
+
+class SearchOptions(TypedDict, total=False):
+    passages: bool
+    slack: int | None
+    top: int | None
+    context: int
+    source: str | None
+
+
+class RankOptions(TypedDict, total=False):
+    scorer: str | None
+    top: int | None
+    prefix: bool
+    k1: float | None
+    b: float | None
+    no_stemming: bool
+    keep_stop_words: bool
+    source: str | None
+
+
+class CloudOptions(TypedDict, total=False):
+    strategy: str
+    words: int
+    limit: int
+    branching: int
+    depth: int
+    width: int
+    rate: float | None
+    rules: str
+    source: str | None
+
+
+class Client:
     """A connection to `fuzzy-server`, or with `Client.local` a search in this process.
 
     Use it as a context manager. It is safe to share between threads. Every failure is a
     `FuzzyError`; an answer is never cut short without one.
     """
+
+    _backend: Backend
+    _closed = False
 
     def __init__(
         self,
@@ -47,26 +98,26 @@ class Client(ReadingCommands, WritingCommands):
         self._backend, self._timeout = Connection(server, token, tls, tls_ca), timeout
 
     @classmethod
+    @naming_missing_parts()
     def local(
         cls,
         path: StrPath,
         *,
         analyzer: str = Corpus.analyzer,
         data_dir: StrPath | None = None,
-        include: Globs = (),
-        exclude: Globs = (),
-        hidden: bool = False,
-        follow_links: bool = False,
         timeout: float | None = None,
         progress: ProgressReport = no_progress,
+        **options: Unpack[FileOptions],
     ) -> Self:
         """Search a folder or file as it is now, with no server. Its index is saved."""
-        choice = choose_files(include, exclude, hidden, follow_links)
+        from fuzzy_server.coordinator.commands import Coordinator
+
         saved_in = Path(data_dir) if data_dir else None
-        corpus = replace(choice, path=to_path(path), analyzer=analyzer, data_dir=saved_in)
-        return cls._open(corpus, timeout, progress)
+        corpus = Corpus(to_path(path), analyzer, saved_in, **_given(options))
+        return cls._around(Coordinator.local(corpus, progress), timeout)
 
     @classmethod
+    @naming_missing_parts()
     def from_texts(
         cls,
         texts: Mapping[str, str] | Iterable[str] | str,
@@ -93,14 +144,281 @@ class Client(ReadingCommands, WritingCommands):
             timeout,
         )
 
-    @classmethod
-    def _open(cls, corpus: Corpus, timeout: float | None, progress: ProgressReport) -> Self:
-        from fuzzy_server.coordinator.commands import Coordinator
+    def close(self) -> None:
+        self._closed = True
+        self._backend.close()
 
-        return cls._around(Coordinator.local(corpus, progress), timeout)
+    def __enter__(self) -> Self:
+        return self
+
+    def __exit__(self, *_exception: object) -> None:
+        self.close()
+
+    def search(
+        self,
+        phrase: str,
+        threshold: float | None = None,
+        *,
+        allow_partial: bool = False,
+        **options: Unpack[SearchOptions],
+    ) -> Stream[results.Match]:
+        """Every window that scores at least `threshold` (default 0.75), by source and position.
+
+        `passages` keeps the best of overlapping windows, and `slack` also tries windows of that
+        many words more or fewer. `top` gives that many passages, best first, with no default
+        threshold. `context` is the number of words in each match's `before` and `after`.
+        `source` is a glob. With `allow_partial`, a shard that is down gives a
+        `PartialAnswerWarning` in place of an error.
+        """
+        query = queries.Query(phrase, threshold, allow_partial=allow_partial, **_given(options))
+        return _flatten(self.search_batches(query))
+
+    def search_batches(self, query: queries.Query) -> Stream[results.MatchBatch]:
+        """As `search`, in columns: the faster way to read millions of matches."""
+        return self._call(methods.SEARCH, query)
+
+    def search_many(
+        self,
+        phrases: "Rows",
+        threshold: float | None = None,
+        *,
+        live: bool = False,
+        **options: Unpack[SearchOptions],
+    ) -> Stream[Answer]:
+        """As `search`, for many phrases in few calls: one answer for each, in order.
+
+        With `live`, `phrases` is read on another thread, and none waits for the next to come.
+        """
+        template = queries.Query("-", threshold, **_given(options))
+        return _collect(self.search_many_batches(phrases, template, live=live))
+
+    def search_many_batches(
+        self, phrases: "Rows", template: queries.Query, *, live: bool = False
+    ) -> Stream[BatchedAnswer]:
+        """As `search_many`, in columns. Each phrase takes the place of the template's."""
+        from fuzzy_client import batches
+
+        return batches.search(self._backend, phrases, template, self._deadline(), live=live)
+
+    def verify(
+        self,
+        quotes: "Rows",
+        *,
+        source: str | None = None,
+        max_gap: int | None = None,
+        without: str | Iterable[str] = (),
+    ) -> Stream[results.Verification]:
+        """A verdict for each quote, in order. One that cannot be checked gets the verdict "error".
+
+        `max_gap` is the most words that an ellipsis may leave out (default 50). `without` names
+        files of the corpus to leave out. `quotes` is read as answers are taken, on another thread.
+        """
+        from fuzzy_formats.rows import verify_rows
+
+        template = queries.QuoteCheck(
+            id="", text="", source=source or "", max_gap=max_gap, without=several(without)
+        )
+        return verify_rows(self._backend, quotes, template, self._deadline())
+
+    @naming_missing_parts()
+    def copies_of(self, path: StrPath) -> list[str]:
+        """A file's names in the corpus, for `without`: it would bear out its own quotes."""
+        from fuzzy_formats.inputs import first_document
+
+        first = first_document(path)
+        if not first or not first.text.strip() or len(first.text) > queries.MOST_REUSE_CHARACTERS:
+            return []
+        text = first.text.encode(errors="replace").decode()
+        request = queries.ReuseRequest(text, name=first.source, only_itself=True)
+        record = first.source.removeprefix(first.origin)
+        updates = self._call(methods.REUSE, request)
+        return [source.removesuffix(record) for update in updates for source in update.itself]
+
+    @naming_missing_parts()
+    def reuse(
+        self,
+        text: str | os.PathLike[str],
+        *,
+        name: str = "",
+        source: str | None = None,
+        min_words: int | None = None,
+        progress: ProgressReport = no_progress,
+    ) -> PassageList:
+        """The passages that a text shares with the corpus, in its order, with boilerplate marked.
+
+        A str is the text itself, and `name` is its path if it has one. A path names a file.
+        Either way, the file is left out if the corpus holds it.
+        """
+        if not isinstance(text, str):
+            from fuzzy_formats.inputs import read_document, shown_name
+
+            text, name = read_document(Path(text)), shown_name(Path(text).absolute())
+        request = queries.ReuseRequest(text, name=name, source=source or "", min_words=min_words)
+        updates = _follow(self._call(methods.REUSE, request), "Comparing", progress)
+        passages = PassageList(each for update in updates for each in update.passages)
+        passages.itself = [each for update in updates for each in update.itself]
+        return passages
+
+    def rank(
+        self,
+        words: str,
+        *,
+        snippets: bool = True,
+        suggest: bool = False,
+        **options: Unpack[RankOptions],
+    ) -> RankedList:
+        """The `top` documents (default 10) that are most about `words`, best first.
+
+        `scorer` is "bm25" (the default), "tfidf" or "count". `prefix` matches every word that
+        starts with a query word. `k1`, `b`, `no_stemming` and `keep_stop_words` are for "bm25".
+        `suggest` fills the list's `suggestions`.
+        """
+        check_text("query", words, queries.MOST_PHRASE_CHARACTERS)
+        request = RankRequest([words], snippets=snippets, suggest=suggest, **_given(options))
+        (ranking,) = self._call(methods.RANK, request)
+        hits = RankedList(sole_hits(ranking, words))
+        hits.suggestions = ranking.suggestions
+        return hits
+
+    def rank_many(
+        self,
+        queries: "Rows",
+        *,
+        snippets: bool = False,
+        live: bool = False,
+        **options: Unpack[RankOptions],
+    ) -> Stream[RankAnswer]:
+        """As `rank`, for many queries in few calls, which are read as in `search_many`."""
+        from fuzzy_client import batches
+
+        template = RankRequest((), snippets=snippets, **_given(options))
+        return batches.rank(self._backend, queries, template, self._deadline(), live=live)
+
+    def locate(
+        self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
+    ) -> Stream[results.Match]:
+        """Every occurrence of `word`, or of a spelling within `edits`, by source and position."""
+        return _flatten(self.locate_batches(word, edits=edits, context=context, source=source))
+
+    def locate_batches(
+        self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
+    ) -> Stream[results.MatchBatch]:
+        """As `locate`, in columns."""
+        request = queries.LocateRequest(word, edits=edits, context=context, source=source or "")
+        return self._call(methods.LOCATE, request)
+
+    @naming_missing_parts()
+    def explain(self, word: str, *, source: str | None = None) -> results.Explanation:
+        """How much of the corpus a columnar file's statistics could skip for `word`."""
+        return self._call(methods.EXPLAIN, queries.LocateRequest(word, source=source or ""))
+
+    @naming_missing_parts()
+    def cloud(
+        self,
+        term: str,
+        *,
+        starts: str | Iterable[str] = (),
+        categories: Mapping[str, str | Iterable[str]] | None = None,
+        progress: ProgressReport = no_progress,
+        **options: Unpack[CloudOptions],
+    ) -> results.Cloud:
+        """The words around `term` and its category: in the corpus, or in a crawl from `starts`.
+
+        `categories` gives your own names, each with one or more short descriptions.
+        """
+        own = queries.as_categories(categories or {})
+        request = queries.CloudRequest(term, several(starts), categories=own, **_given(options))
+        method = methods.CRAWL_CLOUD if request.starts else methods.MAKE_CLOUD
+        cloud = _follow(self._call(method, request), "Exploring", progress)[-1].cloud
+        assert cloud
+        return cloud
+
+    def status(self, *, source: str | None = None) -> results.Status:
+        return self._call(methods.GET_STATUS, queries.StatusRequest(source or ""))
+
+    def add(
+        self,
+        *paths: StrPath,
+        progress: ProgressReport = no_progress,
+        **options: Unpack[FileOptions],
+    ) -> list[results.Change]:
+        """Upload files and folders. A file's source is its path as given, and replaces any other.
+
+        Once this returns, what was added is searchable and safe on the server's disk.
+        """
+        from fuzzy_client.uploads import FileUploads
+
+        uploads = FileUploads(map(to_path, paths), Corpus(**_given(options)), progress)
+        return list(self._call(methods.ADD, uploads)) + uploads.skipped
+
+    def add_content(self, source: str, content: str | bytes) -> list[results.Change]:
+        """As `add`, for a file's content that is held in memory."""
+        from fuzzy_client.uploads import content_parts
+
+        return list(self._call(methods.ADD, content_parts(source, content)))
+
+    def remove(self, *sources: str, undo: bool = False) -> list[results.Change]:
+        """Remove sources, named as matches name them, or whole files of records or folders.
+
+        With `undo`, bring back sources of the served folder that were removed.
+        """
+        return list(self._call(methods.REMOVE, queries.Removal(sources, undo)))
+
+    def crawl(
+        self,
+        url: str,
+        *,
+        limit: int | None = None,
+        rate: float | None = None,
+        any_origin: bool = False,
+        progress: ProgressReport = no_progress,
+    ) -> list[results.Change]:
+        """Have the server fetch up to `limit` pages (default 50) from `url` on, and add them.
+
+        `rate` is the most requests a second to one host (default 10); 0 lifts the limit.
+        """
+        request = queries.CrawlRequest(url, limit=limit, rate=rate, any_origin=any_origin)
+        updates = _follow(self._call(methods.CRAWL, request), "Crawling", progress)
+        return [change for update in updates for change in update.changes]
 
     @classmethod
     def _around(cls, backend: Backend, timeout: float | None) -> Self:
         client = cls.__new__(cls)
         client._backend, client._timeout = backend, timeout
         return client
+
+    def _call(self, method: Method[Asked, Given], request: Asked) -> Given:
+        return self._backend.call(method, request, self._deadline())
+
+    def _deadline(self) -> Deadline:
+        if self._closed:
+            raise ClosedError
+        return Deadline(self._timeout)
+
+
+def _given(options: Mapping[str, object]) -> dict[str, Any]:
+    """None stands for the default."""
+    return {name: value for name, value in options.items() if value is not None}
+
+
+def _follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list[Given]:
+    seen = []
+    with closing(updates):
+        for update in updates:
+            progress(task, update.done, update.total)  # type: ignore[attr-defined]
+            seen.append(update)
+    return seen
+
+
+def _collect(answers: Stream[BatchedAnswer]) -> Stream[Answer]:
+    with closing(answers):
+        for query, _, batches, error in answers:
+            yield Answer(query, [match for batch in batches for match in batch.matches()], error)
+
+
+def _flatten(batches: Stream[results.MatchBatch]) -> Stream[results.Match]:
+    with closing(batches):
+        for batch in batches:
+            if batch.missing_shards:
+                warnings.warn(PartialAnswerWarning(batch.missing_shards), stacklevel=2)
+            yield from batch.matches()

@@ -3,14 +3,12 @@
 import contextlib
 import ipaddress
 import os
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 from typing import Any
 
 import grpc
 
-from fuzzy_protos import queries, results
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import (
     ClosedError,
@@ -19,8 +17,8 @@ from fuzzy_protos.errors import (
     UnavailableError,
     error_for_status,
 )
-from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
-from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
+from fuzzy_protos.methods import Asked, Given, Method, Stream
+from fuzzy_protos.wire import ERROR_MARK, Route, from_message, routes, to_message
 
 _OPTIONS = [
     # A web proxy in the environment must not see the user's queries.
@@ -57,63 +55,32 @@ class Connection:
             self._channel = grpc.secure_channel(f"dns:///{address}", credentials, _OPTIONS)
         else:
             self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
-        self._stub = FuzzyGridStub(self._channel)
+        self._routes = {route.method: (route, self._bind(route)) for route in routes()}
         self._closed = False
 
-    def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
-        return self._stream(self._stub.Search, to_message(query), deadline)
-
-    def search_many(
-        self, batch: queries.QueryList, deadline: Deadline
-    ) -> Stream[results.QueryResult]:
-        return self._stream(self._stub.SearchMany, to_message(batch), deadline)
-
-    def verify(
-        self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
-    ) -> Stream[results.Verification]:
-        return self._exchange(self._stub.Verify, checks, deadline)
-
-    def reuse(
-        self, request: queries.ReuseRequest, deadline: Deadline
-    ) -> Stream[results.ReuseUpdate]:
-        return self._stream(self._stub.Reuse, to_message(request), deadline)
-
-    def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
-        return self._stream(self._stub.Rank, to_message(request), deadline)
-
-    def locate(
-        self, request: queries.LocateRequest, deadline: Deadline
-    ) -> Stream[results.MatchBatch]:
-        return self._stream(self._stub.Locate, to_message(request), deadline)
-
-    def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
-        return self._call(self._stub.Explain, to_message(request), deadline)  # type: ignore[no-any-return]
-
-    def cloud(
-        self, request: queries.CloudRequest, deadline: Deadline
-    ) -> Stream[results.CloudUpdate]:
-        method = self._stub.CrawlCloud if request.starts else self._stub.MakeCloud
-        return self._stream(method, to_message(request), deadline)
-
-    def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
-        return self._call(self._stub.GetStatus, to_message(request), deadline)  # type: ignore[no-any-return]
-
-    def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
-        return self._exchange(self._stub.Add, uploads, deadline)
-
-    def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
-        return self._stream(self._stub.Remove, to_message(removal), deadline)
-
-    def crawl(
-        self, request: queries.CrawlRequest, deadline: Deadline
-    ) -> Stream[results.CrawlUpdate]:
-        return self._stream(self._stub.Crawl, to_message(request), deadline)
+    def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
+        route, send = self._routes[method]
+        answer: Any
+        if route.takes_stream:
+            answer = self._exchange(send, request, deadline)
+        else:
+            receive = self._stream if route.gives_stream else self._single
+            answer = receive(send, to_message(request), deadline)
+        return answer  # type: ignore[no-any-return]
 
     def close(self) -> None:
         self._closed = True
         self._channel.close()
 
-    def _call(self, method: Any, request: Any, deadline: Deadline) -> Any:
+    def _bind(self, route: Route) -> Any:
+        return getattr(self._channel, route.shape)(
+            route.path,
+            route.request.SerializeToString,
+            route.answer.FromString,
+            _registered_method=True,  # as generated stubs do, which saves work on each call
+        )
+
+    def _single(self, method: Any, request: Any, deadline: Deadline) -> Any:
         with self._translating_errors():
             return from_message(
                 method(request, timeout=deadline.remaining(), metadata=self._metadata)
@@ -127,7 +94,7 @@ class Connection:
             finally:
                 call.cancel()
 
-    def _exchange(self, method: Any, requests: Iterable[Any], deadline: Deadline) -> Stream[Any]:
+    def _exchange(self, method: Any, requests: Any, deadline: Deadline) -> Stream[Any]:
         """Streams both ways. gRPC reads `requests` on a thread that would only log their errors."""
         failures = []
 

@@ -11,7 +11,7 @@ from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import list_files, printable_name
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
-from fuzzy_formats.terminal import ProgressReport
+from fuzzy_protos.progress import ProgressReport
 from fuzzy_protos.queries import Upload
 from fuzzy_protos.results import Change
 

@@ -59,7 +59,7 @@ def read_document(name: str | Path) -> str:
     return "".join(each.text for each in found if not isinstance(each, Skipped))
 
 
-def first_document(name: str) -> Document | None:
+def first_document(name: str | Path) -> Document | None:
     """As it would be indexed, under its whole path. None for a pipe or a huge file."""
     path = Path(name)
     if name == "-" or not path.is_file() or path.stat().st_size > _LARGEST_READ_TWICE:

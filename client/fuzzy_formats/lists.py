@@ -2,13 +2,13 @@
 
 import csv
 import io
-import json
 import re
 from collections import deque
 from collections.abc import Iterable, Iterator, Mapping
 from itertools import chain, islice
 from typing import Any, NamedTuple
 
+from fuzzy_engine.sources.json_lines import PADDING, BadRecordError, is_blank, parse_record
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import MOST_PHRASE_CHARACTERS, MOST_SOURCE_CHARACTERS, check_text
 
@@ -21,15 +21,11 @@ _NAMES = {
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 20
 _SHOWN_CHARACTERS = 200
-# Joining files leaves byte-order marks inside; DOS ends a file with Ctrl-Z.
-_PADDING = "\ufeff\x1a"
 # A model wraps its list in a Markdown fence.
 _FENCE = re.compile(r"\A```\w*\s*\Z")
 _ITEM_NUMBER = re.compile(r"\(?([0-9]+)[.)]\s+")
 _OBJECT_START = re.compile(r"""\s*\{\s*(?:["']|\w+\s*:|$)""")
 _ARRAY_START = re.compile(r"""\s*\[\s*(?:\{|$)""")
-# Numbers stay as they are written, so an id keeps every digit. A raw tab in a string is let pass.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 _Lines = Iterator[tuple[int, str]]
 
@@ -60,7 +56,7 @@ def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:
     """
     if isinstance(lines, str):
         lines = io.StringIO(lines, newline="")
-    numbered: _Lines = enumerate((_FENCE.sub("", line.strip(_PADDING)) for line in lines), 1)
+    numbered: _Lines = enumerate((_FENCE.sub("", line.strip(PADDING)) for line in lines), 1)
     first = next((each for each in numbered if each[1].strip()), None)
     if first is None:
         return
@@ -113,15 +109,9 @@ def _bad(number: int, line: str, error: str) -> Quote:
 
 def _record(number: int, line: str) -> Quote:
     try:
-        record = _DECODER.decode(line)
-    except json.JSONDecodeError as error:
-        return _bad(number, line, f"is not valid JSON at column {error.pos + 1}")
-    except RecursionError:
-        return _bad(number, line, "is nested too deeply")
-    if not isinstance(record, dict):
-        return _bad(number, line, "is not a JSON object")
-    if isinstance(wrapped := record.get("_id"), dict):  # as MongoDB exports it
-        record["_id"] = wrapped.get("$oid", wrapped)
+        record = parse_record(line)
+    except BadRecordError as error:
+        return _bad(number, line, f"is {error}")
     return _quote(number, {_plain(key): value for key, value in record.items()})
 
 
@@ -131,7 +121,7 @@ def _quote(number: int, row: Mapping[str, Any]) -> Quote:
         value = next((row[name] for name in names if row.get(name) is not None), "")
         if isinstance(value, str):
             fields[field] = value
-        elif value == value:  # Python writes a table's empty cell as NaN
+        elif not is_blank(value):
             error = f'line {number} has a "{field}" that is not a string'
     if not error and not fields["text"].strip():
         error = f'line {number} has no "text"'

@@ -6,16 +6,12 @@ import logging
 import re
 import sys
 import threading
-from collections.abc import Callable
 from typing import TYPE_CHECKING, NoReturn, Self
 
 from fuzzy_protos.errors import InvalidInputError
 
 if TYPE_CHECKING:
     import rich.progress
-
-# Called with what is being done, how much of it is done, and the total if that is known.
-ProgressReport = Callable[[str, int, int | None], None]
 
 # Control codes but tab, line feed and carriage return, and the marks that reorder a line.
 _CONTROL = re.compile(
@@ -38,10 +34,6 @@ def one_line(text: str) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
-
-
-def no_progress(_task: str, _done: int, _total: int | None) -> None:
-    pass
 
 
 class ArgumentParser(argparse.ArgumentParser):

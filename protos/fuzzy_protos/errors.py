@@ -1,6 +1,7 @@
 """Every error that fuzzygrid raises on purpose. Each knows its gRPC status."""
 
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
+from contextlib import contextmanager
 
 
 class FuzzyError(Exception):
@@ -18,6 +19,10 @@ class InvalidInputError(FuzzyError, ValueError):
 class ClosedError(InvalidInputError):
     def __init__(self, message: str = "the client is closed; read each answer before closing it"):
         super().__init__(message)
+
+
+class MissingPartError(InvalidInputError):
+    """This installation or platform lacks what the call needs."""
 
 
 class UnavailableError(FuzzyError):
@@ -75,3 +80,16 @@ class PartialAnswerWarning(UserWarning):
 def error_for_status(status: str, message: str) -> FuzzyError:
     kinds = {kind.status: kind for kind in FuzzyError.__subclasses__()}
     return kinds.get(status, FuzzyError)(message)
+
+
+@contextmanager
+def naming_missing_parts() -> Iterator[None]:
+    """Turns the failed import of an optional part into an error that says how to get it."""
+    try:
+        yield
+    except ImportError as error:
+        from fuzzy_protos.installation import explain_missing
+
+        if advice := explain_missing(error):
+            raise MissingPartError(advice) from error
+        raise

@@ -1,6 +1,6 @@
 """Requests, which check themselves when made. `v1/fuzzygrid.proto` describes their fields."""
 
-from collections.abc import Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
@@ -207,13 +207,12 @@ class CloudRequest:
             check_text("name or description of a category", text, 1_000)
 
 
-def read_categories(text: str) -> list[Category]:
-    """Lines of `name: description`. A name alone is its own description."""
-    lines = (line.partition(":") for line in text.splitlines() if line.strip())
-    return [
-        Category(name.strip(), description.strip() or name.strip())
-        for name, _, description in lines
-    ]
+def as_categories(descriptions: Mapping[str, str | Iterable[str]]) -> list[Category]:
+    return [Category(name, each) for name, own in descriptions.items() for each in several(own)]
+
+
+def several(texts: str | Iterable[str]) -> tuple[str, ...]:
+    return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
 def check_number(name: str, value: object) -> None:

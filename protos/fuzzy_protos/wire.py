@@ -1,18 +1,54 @@
 """Converts between the plain types and the protobuf messages of the same names and fields."""
 
-from typing import Any
+from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
 from fuzzy_protos import queries, results
+from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.methods import METHODS, Method
 from fuzzy_protos.v1 import fuzzygrid_pb2
 
-SERVICE = fuzzygrid_pb2.DESCRIPTOR.services_by_name["FuzzyGrid"].full_name
+_SERVICE = fuzzygrid_pb2.DESCRIPTOR.services_by_name["FuzzyGrid"]
+SERVICE = _SERVICE.full_name
 
 # In the trailers of an error that the server wrote for users, as against one from gRPC itself.
 ERROR_MARK = "fuzzygrid-error"
 
 _PLAIN_TYPES = vars(queries) | vars(results)
+
+
+class Route(NamedTuple):
+    """How gRPC carries a method."""
+
+    method: Method[Any, Any]
+    path: str
+    takes_stream: bool
+    gives_stream: bool
+    request: Any  # the message classes
+    answer: Any
+
+    @property
+    def shape(self) -> str:
+        """As gRPC's functions spell it, such as "unary_stream"."""
+        return "_".join("stream" if each else "unary" for each in self[2:4])
+
+
+def routes() -> list[Route]:
+    """Fails unless the table of methods and the proto name the same ones."""
+    if odd := METHODS.keys() ^ _SERVICE.methods_by_name.keys():
+        raise FuzzyError(f"the proto and the table of methods disagree on {', '.join(sorted(odd))}")
+    return [
+        Route(
+            METHODS[each.name],
+            f"/{SERVICE}/{each.name}",
+            each.client_streaming,
+            each.server_streaming,
+            getattr(fuzzygrid_pb2, each.input_type.name),
+            getattr(fuzzygrid_pb2, each.output_type.name),
+        )
+        for each in _SERVICE.methods
+    ]
 
 
 def to_message(value: Any) -> Any:

@@ -2,20 +2,12 @@
 
 import hashlib
 import os
-from enum import IntEnum
 from pathlib import Path
 
 from fuzzy_protos.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
+from fuzzy_protos.methods import AccessScope
 
 _SHORTEST_TOKEN = 16
-
-
-class AccessScope(IntEnum):
-    """Each includes those before it."""
-
-    NONE = 0
-    READ = 1
-    WRITE = 2
 
 
 def require(granted: AccessScope, needed: AccessScope) -> None:

@@ -4,10 +4,12 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from fuzzy_engine.sources.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
+from fuzzy_engine.sources.corpus import Corpus, to_path
+from fuzzy_formats.corpus_flags import add_corpus_arguments, corpus_options
 from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT
 from fuzzy_protos.queries import check_range
+from fuzzy_server.crawl.guard import CrawlPolicy
 
 
 @dataclass(frozen=True)
@@ -30,7 +32,7 @@ class Settings:
     web: int | None
     web_host: list[str]
     accounts: Path | None
-    allow_private_crawl: bool
+    crawl_policy: CrawlPolicy
 
     def __post_init__(self) -> None:
         for name in ("port", "web", "health_port", "metrics_port"):
@@ -47,7 +49,8 @@ def parse_settings(argv: Sequence[str] | None = None) -> Settings:
         parser.error("--watch needs a DIR to watch")
     if bool(arguments.tls_cert) != bool(arguments.tls_key):
         parser.error("--tls-cert and --tls-key go together")
-    arguments.corpus = corpus_from_arguments(arguments.dir, arguments)
+    path = None if arguments.dir is None else to_path(arguments.dir)
+    arguments.corpus = Corpus(path, **corpus_options(arguments))
     return Settings(**{field.name: getattr(arguments, field.name) for field in fields(Settings)})
 
 
@@ -74,7 +77,14 @@ def _parser() -> ArgumentParser:
         help="a name that it is reached by",
     )
     add("--accounts", type=Path, metavar="F", help="its database (default: in the data folder)")
-    add("--allow-private-crawl", action="store_true", help="fetch private and local addresses too")
+    add(
+        "--allow-private-crawl",
+        action="store_const",
+        dest="crawl_policy",
+        const=CrawlPolicy.ANY,
+        default=CrawlPolicy.PUBLIC,
+        help="fetch private and local addresses too",
+    )
 
     add = parser.add_argument_group("cluster").add_argument
     add("--shards", type=int, metavar="N", help="default: as many as give each core one replica")

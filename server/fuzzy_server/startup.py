@@ -52,9 +52,7 @@ def serve(settings: Settings) -> NoReturn:
             from fuzzy_actors.ray_shards import RayShards
 
             shards = RayShards(settings.shards, settings.replicas, embedded=not address)
-            coordinator = Coordinator(
-                corpus, shards, store, private_crawls=settings.allow_private_crawl
-            )
+            coordinator = Coordinator(corpus, shards, store, crawl_policy=settings.crawl_policy)
             stack.callback(coordinator.close)
             admission = Admission(settings.max_calls)
             service = Servicer(coordinator, admission, log_queries=settings.log_queries)
@@ -128,7 +126,7 @@ def _start_web(
 
 
 def _log_summary(coordinator: Coordinator, store: AddedDocuments) -> None:
-    status = coordinator.status(StatusRequest(), Deadline())
+    status = coordinator.get_status(StatusRequest(), Deadline())
     log.info(
         "serving %s (%s) from %s",
         counted(status.documents, "document"),

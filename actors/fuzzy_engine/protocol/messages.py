@@ -118,12 +118,11 @@ class Search(Request[MatchPage]):
 
 @dataclass(frozen=True)
 class Best(Request[BestPage]):
-    """The `count` best passages in the next part of the scope."""
+    """The query's `top` best passages in the next part of the scope, none under `floor`."""
 
+    query: Query
     words: list[str]
-    threshold: float
-    count: int
-    slack: int = 0
+    floor: float = 0.0
     position: tuple[int, int] = (0, 0)
 
 

@@ -38,9 +38,7 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         if request.sequence:
             return _find_sequence(selection, request.words, start, limit)
         if query.passages or query.slack is not None:
-            return find_passages(
-                selection, phrase, query.least_score, query.slack or 0, start, limit
-            )
+            return find_passages(selection, phrase, query, query.least_score, start, limit)
         end = min(start + SLICE_WORDS, selection.end)
         return find_windows(selection, phrase, query.least_score, phrase.length, start, end, limit)
 

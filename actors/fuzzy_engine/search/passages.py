@@ -10,12 +10,14 @@ from fuzzy_engine.kernels.passage_kernels import unbeaten
 from fuzzy_engine.protocol.messages import Best, BestPage, Cursor, Hit
 from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
+from fuzzy_protos.queries import Query
 
 
 def find_passages(
-    selection: Selection, phrase: Phrase, threshold: float, slack: int, start: int, limit: int
+    selection: Selection, phrase: Phrase, query: Query, threshold: float, start: int, limit: int
 ) -> tuple[Windows, int]:
     """Some passages from `start` on, and how far they are all there are."""
+    slack = query.slack or 0
     lengths = range(max(phrase.length - slack, 1), phrase.length + slack + 1)
     end = min(start + -(-SLICE_WORDS // len(lengths)), selection.end)
     # A window's fate depends on those that start this near it.
@@ -43,25 +45,24 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
     worst score kept as the scan goes.
     """
     phrase, best = Phrase(request.words), list[Hit]()
-    limit = max(256, 8 * request.count)
+    query, count = request.query, request.query.top or 1
+    limit = max(256, 8 * count)
     expiry = time.monotonic() + PAGE_SECONDS
     first, position = request.position
     for index, selection in enumerate(selections[first:], first):
         while cursor := selection.cursor(position):
-            threshold = request.threshold
-            if len(best) == request.count:
+            threshold = max(query.least_score, request.floor)
+            if len(best) == count:
                 worst = best[-1]
                 loses_ties = cursor > Cursor(worst.source, worst.word)
                 threshold = math.nextafter(worst.score, 2) if loses_ties else worst.score
             if threshold > 1:
                 break
             start = selection.position(cursor)
-            found, position = find_passages(
-                selection, phrase, threshold, request.slack, start, limit
-            )
+            found, position = find_passages(selection, phrase, query, threshold, start, limit)
             if len(found.starts):
-                found = found.take((-found.scores).argsort(kind="stable")[: request.count])
-                best = sorted(best + _hits(selection, found), key=Hit.rank)[: request.count]
+                found = found.take((-found.scores).argsort(kind="stable")[:count])
+                best = sorted(best + _hits(selection, found), key=Hit.rank)[:count]
             if time.monotonic() > expiry:
                 return BestPage(best, (index, position))
         position = 0

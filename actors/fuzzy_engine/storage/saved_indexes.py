@@ -39,9 +39,9 @@ def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
         yield
 
 
-def saved_indexes(root: Path) -> list[SavedIndex]:
+def saved_indexes(data_dir: Path | None = None) -> list[SavedIndex]:
     found = []
-    for note in root.glob(f"*/{_ABOUT}"):
+    for note in locations.cache_root(data_dir).glob(f"*/{_ABOUT}"):
         try:
             about = json.loads(note.read_bytes())
         except ValueError:
@@ -52,7 +52,7 @@ def saved_indexes(root: Path) -> list[SavedIndex]:
     return sorted(found)
 
 
-def clear(index: SavedIndex) -> bool:
+def clear_index(index: SavedIndex) -> bool:
     """Delete an index's text, but for packs that a process is using. Returns whether all went."""
     folder = Path(index.location)
     with exclusive(folder, {}):

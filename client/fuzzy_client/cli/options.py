@@ -7,8 +7,8 @@ from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 
-from fuzzy_client.client import Client
-from fuzzy_engine.sources.corpus import Corpus, add_corpus_arguments, corpus_from_arguments
+from fuzzy_client import Client
+from fuzzy_formats.corpus_flags import add_corpus_arguments, corpus_options
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
 
@@ -53,9 +53,9 @@ def add_reading_options(parser: argparse.ArgumentParser, formats: Sequence[str] 
 
 
 def open_client(arguments: argparse.Namespace) -> Client:
-    corpus = corpus_from_arguments(arguments.dir, arguments) if "dir" in arguments else Corpus()
-    if corpus.path is None:
-        if corpus != Corpus() or getattr(arguments, "analyzer", None):
+    options = corpus_options(arguments) if "dir" in arguments else {}
+    if getattr(arguments, "dir", None) is None:
+        if options:
             raise InvalidInputError(
                 "options for reading a folder need --dir; a server has its own, set when it starts"
             )
@@ -70,7 +70,7 @@ def open_client(arguments: argparse.Namespace) -> Client:
     if arguments.server:
         raise InvalidInputError("give a folder or --server, not both")
     with ProgressBar("Starting") as progress:
-        return Client._open(corpus, arguments.timeout, progress)
+        return Client.local(arguments.dir, timeout=arguments.timeout, progress=progress, **options)
 
 
 def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:

@@ -24,15 +24,16 @@ from fuzzy_engine.protocol.messages import (
 )
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
-from fuzzy_formats.terminal import ProgressReport, no_progress
 from fuzzy_protos import queries, results
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import UnavailableError
+from fuzzy_protos.errors import InvalidInputError, UnavailableError
+from fuzzy_protos.methods import Asked, Given, Method, Stream
+from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_server.coordinator import searching
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.corpus.added import AddedDocuments
 from fuzzy_server.corpus.live import LiveCorpus
+from fuzzy_server.crawl.guard import CrawlPolicy
 
 if TYPE_CHECKING:
     from fuzzy_server.crawl.fetcher import Rules
@@ -45,9 +46,9 @@ class Coordinator:
         shards: Shards,
         store: AddedDocuments | None = None,
         *,
-        private_crawls: bool = False,
+        crawl_policy: CrawlPolicy = CrawlPolicy.PUBLIC,
     ) -> None:
-        self._private_crawls = private_crawls
+        self._crawl_policy = crawl_policy
         self.live = LiveCorpus(corpus, shards, store)
         self._analyzer = ANALYZERS[corpus.analyzer]
         self.shards = shards
@@ -58,7 +59,7 @@ class Coordinator:
         cls, corpus: Corpus, progress: ProgressReport = no_progress, shards: int | None = None
     ) -> Self:
         """A loaded coordinator whose shards are threads of this process."""
-        coordinator = cls(corpus, LocalShards(shards))
+        coordinator = cls(corpus, LocalShards(shards), crawl_policy=CrawlPolicy.NAMED)
         try:
             coordinator.live.open(progress)
         except BaseException:
@@ -74,9 +75,14 @@ class Coordinator:
         shards: int | None = None,
     ) -> Self:
         """As `local`, for documents whose sources differ. It touches no file."""
-        coordinator = cls(Corpus(analyzer=analyzer), LocalShards(shards))
+        coordinator = cls(
+            Corpus(analyzer=analyzer), LocalShards(shards), crawl_policy=CrawlPolicy.NAMED
+        )
         coordinator.live.open_in_memory(documents)
         return coordinator
+
+    def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
+        return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
         request = Search(query, searching.phrase_words(self._analyzer, query.phrase))
@@ -129,18 +135,26 @@ class Coordinator:
         with self._fanout(deadline) as fanout:
             return explain(fanout.within(request.source), self._analyzer, request)
 
-    def cloud(
+    def make_cloud(
         self, request: queries.CloudRequest, deadline: Deadline
     ) -> Stream[results.CloudUpdate]:
         from fuzzy_server.coordinator.topics import cloud
 
-        if request.starts:
-            yield from cloud.from_web(self._analyzer, request, self._crawl_rules, deadline)
-            return
+        if request.starts:  # a caller who may only read gets this far
+            raise InvalidInputError("a cloud from the web needs CrawlCloud")
         with self._fanout(deadline) as fanout:
             yield cloud.from_corpus(fanout, self._analyzer, request)
 
-    def status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
+    def crawl_cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]:
+        from fuzzy_server.coordinator.topics import cloud
+
+        if not request.starts:
+            return self.make_cloud(request, deadline)
+        return cloud.from_web(self._analyzer, request, self._crawl_rules, deadline)
+
+    def get_status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         if not self._generations.opened.is_set():
             return results.Status(0, 0, [], self.shards.status(), ready=False)
         counts = []
@@ -224,12 +238,8 @@ class Coordinator:
     def _crawl_rules(self, hosts: list[str], rate: float | None) -> "Rules":
         """`hosts` are those that the caller named."""
         from fuzzy_server.crawl.fetcher import DEFAULT_RATE, Rules
-        from fuzzy_server.crawl.guard import public_or_named
 
-        rules = Rules(DEFAULT_RATE if rate is None else rate)
-        if isinstance(self.shards, LocalShards):  # no server: the caller is this process's user
-            return replace(rules, may_connect=public_or_named(*hosts))
-        return replace(rules, may_connect=lambda _address: True) if self._private_crawls else rules
+        return Rules(DEFAULT_RATE if rate is None else rate, self._crawl_policy.guard(hosts))
 
     @contextlib.contextmanager
     def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:

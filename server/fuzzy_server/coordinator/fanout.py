@@ -23,8 +23,8 @@ from fuzzy_engine.protocol.messages import (
     SegmentView,
     Within,
 )
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.results import Match, MatchBatch
 from fuzzy_server.corpus.generations import Generation
 
@@ -102,12 +102,12 @@ class Fanout:
             hits: list[Hit] = []
             while pages:
                 hits += (hit for page in pages.values() for hit in page.hits)
-                hits = sorted(hits, key=Hit.rank)[: request.count]
-                floor = hits[-1].score if len(hits) == request.count else request.threshold
+                hits = sorted(hits, key=Hit.rank)[: request.query.top]
+                floor = hits[-1].score if len(hits) == request.query.top else 0.0
                 with self._outstanding() as ahead:
                     for shard, page in pages.items():
                         if page.resume:
-                            rest = replace(request, threshold=floor, position=page.resume)
+                            rest = replace(request, floor=floor, position=page.resume)
                             ahead[shard] = self._send(shard, [rest], heavy=True)
                     pages = {
                         shard: page

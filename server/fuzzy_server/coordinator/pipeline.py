@@ -1,43 +1,27 @@
 """Works through a stream with a few items under way at once."""
 
-import threading
 from collections.abc import Callable, Iterable
-from concurrent.futures import Future, ThreadPoolExecutor
-from queue import SimpleQueue
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
 from typing import TypeVar
 
-from fuzzy_protos.backend import Stream
+from fuzzy_formats.batching import as_they_arrive
+from fuzzy_protos.methods import Stream
 
 T = TypeVar("T")
 R = TypeVar("R")
 
 # Enough to keep the shards busy while the coordinator works; more would only queue for the GIL.
 _WIDTH = 3
-_READ_AHEAD = 16
+_READ_AHEAD = 8
 
 
 def map_in_order(function: Callable[[T], R], items: Iterable[T]) -> Stream[R]:
     """Unlike `Executor.map`, this reads only a little ahead, and answers while input waits."""
-    futures: SimpleQueue[Future[R] | None] = SimpleQueue()
-    room = threading.Semaphore(_READ_AHEAD)
     pool = ThreadPoolExecutor(_WIDTH, "pipeline")
-
-    def feed() -> None:
-        try:
-            for item in items:
-                futures.put(pool.submit(function, item))  # raises once the reader has left
-                room.acquire()
-            futures.put(None)
-        except BaseException as error:
-            failed = Future[R]()
-            failed.set_exception(error)
-            futures.put(failed)
-
-    threading.Thread(target=feed, daemon=True).start()
+    futures = (pool.submit(function, item) for item in items)
     try:
-        while future := futures.get():
-            yield future.result()
-            room.release()
+        with closing(as_they_arrive(futures, lambda _future: 1, _READ_AHEAD)) as batches:
+            yield from (future.result() for batch in batches for future in batch)
     finally:
         pool.shutdown(wait=False, cancel_futures=True)
-        room.release()

@@ -20,7 +20,7 @@ from fuzzy_engine.protocol.keyword_messages import (
     Terms,
     merge_scored,
 )
-from fuzzy_protos.backend import Stream
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_RANKED, RankRequest
 from fuzzy_protos.results import Ranking, Snippet, Suggestion
 from fuzzy_server.coordinator.fanout import Fanout

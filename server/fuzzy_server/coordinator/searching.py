@@ -8,8 +8,8 @@ from itertools import groupby
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.analysis.similarity import bigram_score
 from fuzzy_engine.protocol.messages import Best, Search
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import MOST_PHRASE_WORDS, LocateRequest, Query
 from fuzzy_protos.results import MatchBatch, QueryResult
 from fuzzy_server.coordinator.fanout import Fanout
@@ -96,8 +96,7 @@ def _answer_in_groups(fanout: Fanout, requests: list[Search]) -> Iterator[Stream
 
 def _top(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
     query = request.query
-    assert query.top
-    (hits,) = fanout.best([Best(request.words, query.least_score, query.top, query.slack or 0)])
+    (hits,) = fanout.best([Best(query, request.words)])
     step = _WORDS_PER_READ // (len(request.words) + 2 * query.context)
     for start in range(0, len(hits), step):
         matches = fanout.read(hits[start : start + step], query.context)

@@ -16,9 +16,11 @@ from fuzzy_engine.protocol.messages import SegmentPlace, SegmentView
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.listing import Listing, list_files
-from fuzzy_engine.storage import locations, saved_indexes
-from fuzzy_formats.terminal import ProgressReport, counted, no_progress
+from fuzzy_engine.storage import locations
+from fuzzy_engine.storage.saved_indexes import clear_index, saved_indexes
+from fuzzy_formats.terminal import counted
 from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_protos.results import Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import AddedDocuments, Entries
@@ -141,14 +143,13 @@ class LiveCorpus:
 
     def _clear_other_added_indexes(self) -> None:
         """One made with another analyzer would keep the text of documents removed from now on."""
-        root = locations.cache_root(self._corpus.data_dir)
         with suppress(OSError):
-            for index in saved_indexes.saved_indexes(root) if self._store else ():
+            for index in saved_indexes(self._corpus.data_dir) if self._store else ():
                 if (
                     index.path == str(self.store.folder.resolve())
                     and index.analyzer != self._corpus.analyzer
                 ):
-                    saved_indexes.clear(index)
+                    clear_index(index)
 
     def _entries(self) -> Entries:
         return self._store.entries if self._store else {}

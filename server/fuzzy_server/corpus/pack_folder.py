@@ -20,8 +20,8 @@ from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.storage import packs, saved_indexes
-from fuzzy_formats.terminal import ProgressReport, no_progress
 from fuzzy_protos.errors import StorageError
+from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_protos.results import Skipped
 from fuzzy_server.corpus import planning
 

@@ -4,8 +4,8 @@ from collections.abc import Callable, Iterable
 from contextlib import closing
 
 from fuzzy_formats.batching import as_they_arrive
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, Upload
 from fuzzy_protos.results import Change, CrawlUpdate
 from fuzzy_server.crawl.fetcher import Rules

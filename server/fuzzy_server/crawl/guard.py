@@ -3,7 +3,8 @@
 import contextlib
 import ipaddress
 import socket
-from collections.abc import Callable
+from collections.abc import Callable, Iterable
+from enum import Enum, auto
 from typing import Any
 
 # An IPv6 address in these stands for the IPv4 one in its last 32 bits.
@@ -24,13 +25,18 @@ def is_public(address: str) -> bool:
     return ip.is_global and not ip.is_multicast
 
 
-def public_or_named(*hosts: str) -> Callable[[str], bool]:
-    """For a crawl that runs as its user, who may name a private host but no other."""
-    named = set()
-    for host in hosts:
-        with contextlib.suppress(OSError, UnicodeError):  # the fetch will say so
-            named |= {info[4][0] for info in socket.getaddrinfo(host, None)}
-    return lambda address: address in named or is_public(address)
+class CrawlPolicy(Enum):
+    PUBLIC = auto()  # a server's default: its callers must not reach the network behind it
+    NAMED = auto()  # a crawl that runs as its user, who may name a private host but no other
+    ANY = auto()
+
+    def guard(self, hosts: Iterable[str]) -> Callable[[str], bool]:
+        """Whether to connect to an IP address, in a crawl whose caller named `hosts`."""
+        named = set()
+        for host in hosts if self == CrawlPolicy.NAMED else ():
+            with contextlib.suppress(OSError, UnicodeError):  # the fetch will say so
+                named |= {info[4][0] for info in socket.getaddrinfo(host, None)}
+        return lambda address: self == CrawlPolicy.ANY or address in named or is_public(address)
 
 
 def guarded_sockets(allowed: Callable[[str], bool]) -> Callable[[Any], socket.socket]:

@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol
 
 from yarl import URL
 
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.methods import Stream
 from fuzzy_server.crawl.fetcher import Fetcher, FetchError, Rules
 from fuzzy_server.crawl.pages import Page
 

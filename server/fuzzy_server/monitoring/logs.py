@@ -4,8 +4,6 @@ import json
 import logging
 from datetime import UTC, datetime
 
-from fuzzy_formats.terminal import NoticeHandler
-
 
 class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
@@ -22,10 +20,9 @@ class _JsonFormatter(logging.Formatter):
 
 def configure_logs(*, structured: bool = False, calls: bool = False) -> None:
     """With `calls`, each call gets a line."""
-    handler: logging.Handler = NoticeHandler("fuzzy-server")
     if structured:
         handler = logging.StreamHandler()
         handler.setFormatter(_JsonFormatter())
+        logging.getLogger().handlers = [handler]
     for package in ("fuzzy_actors", "fuzzy_server"):
-        logging.getLogger(package).handlers = [handler]
         logging.getLogger(package).setLevel(logging.DEBUG if calls else logging.INFO)

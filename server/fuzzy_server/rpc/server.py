@@ -11,10 +11,10 @@ from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.methods import AccessScope
 from fuzzy_protos.queries import MOST_REUSE_CHARACTERS
-from fuzzy_protos.v1 import fuzzygrid_pb2_grpc
-from fuzzy_protos.wire import SERVICE
-from fuzzy_server.access import AccessScope, Tokens, require
+from fuzzy_protos.wire import SERVICE, routes
+from fuzzy_server.access import Tokens, require
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.rpc.servicer import Servicer, abort
 from fuzzy_server.settings import Settings
@@ -22,7 +22,6 @@ from fuzzy_server.settings import Settings
 _LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
 # Beyond those of admitted calls: for health checks, and for turning calls away.
 _SPARE_THREADS = 32
-_WRITING = {f"/{SERVICE}/{method}" for method in ("Add", "Remove", "Crawl", "CrawlCloud")}
 _LIVENESS = "liveness"
 
 
@@ -59,7 +58,9 @@ class RpcServer:
         self.set_ready(False)
         guards: list[grpc.ServerInterceptor] = [_TokenGuard(tokens)] if tokens else []
         main = self._create(settings.max_calls + _SPARE_THREADS, guards)
-        fuzzygrid_pb2_grpc.add_FuzzyGridServicer_to_server(service, main)
+        handlers = service.handlers()
+        main.add_generic_rpc_handlers([grpc.method_handlers_generic_handler(SERVICE, handlers)])
+        main.add_registered_method_handlers(SERVICE, handlers)
         names = (SERVICE, health.SERVICE_NAME, reflection.SERVICE_NAME)
         reflection.enable_server_reflection(names, main)
         credentials = None
@@ -113,6 +114,7 @@ class _TokenGuard(grpc.ServerInterceptor):
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens
+        self._scopes = {route.path: route.method.scope for route in routes()}
 
     def intercept_service(
         self, continuation: Callable[[Any], Any], handler_call_details: Any
@@ -122,7 +124,8 @@ class _TokenGuard(grpc.ServerInterceptor):
             return continuation(handler_call_details)
         granted = self._tokens.scope_of(dict(metadata).get("authorization", ""))
         try:
-            require(granted, AccessScope.WRITE if method in _WRITING else AccessScope.READ)
+            # Any other is reflection, or no method at all.
+            require(granted, self._scopes.get(method, AccessScope.READ))
         except FuzzyError as error:
             record_call("(refused)", error.status, 0)
             refuse: Any = lambda _requests, context, error=error: abort(context, error)  # noqa: E731

@@ -3,18 +3,19 @@
 import contextlib
 import logging
 import time
-from collections.abc import Callable, Iterator
+from collections.abc import Iterator
+from functools import partial
 from typing import Any
 
 import grpc
 from google.protobuf.message import Message
 from grpc import ServicerContext as Context
 
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.methods import Length, Method
 from fuzzy_protos.results import MatchBatch, QueryResult
-from fuzzy_protos.wire import ERROR_MARK, from_message, to_message
+from fuzzy_protos.wire import ERROR_MARK, from_message, routes, to_message
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.rpc.admission import Admission, Ticket
@@ -25,9 +26,6 @@ log = logging.getLogger(__name__)
 _LARGEST_MESSAGE = 4_000_000
 # gRPC documents the lack of a deadline as None, but reports one in the far future.
 _FOREVER_SECONDS = 1e8
-# A call that sends more answers than this is a long one.
-_SHORT_ANSWERS = 1
-_CRAWLS = ("Crawl", "CrawlCloud")
 _QUERY_FIELDS = ("phrase", "word", "term", "queries")
 
 
@@ -39,78 +37,38 @@ class Servicer:
         self._admission = admission
         self._log_queries = log_queries
 
-    def Search(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Search", self._coordinator.search, request, context)
-
-    def SearchMany(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("SearchMany", self._coordinator.search_many, request, context)
-
-    def Verify(self, requests: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Verify", self._coordinator.verify, requests, context)
-
-    def Reuse(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Reuse", self._coordinator.reuse, request, context)
-
-    def Rank(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Rank", self._coordinator.rank, request, context)
-
-    def Locate(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Locate", self._coordinator.locate, request, context)
-
-    def Explain(self, request: Any, context: Context) -> Any:
-        with self._call("Explain", request, context) as (deadline, ticket):
-            self._admission.prolong(ticket)
-            return to_message(self._coordinator.explain(from_message(request), deadline))
-
-    def MakeCloud(self, request: Any, context: Context) -> Iterator[Any]:
-        if request.starts:  # a token that may only read gets this far
-            abort(context, InvalidInputError("a cloud from the web needs CrawlCloud"))
-        return self._stream("MakeCloud", self._coordinator.cloud, request, context)
-
-    def CrawlCloud(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("CrawlCloud", self._coordinator.cloud, request, context)
-
-    def Add(self, requests: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Add", self._coordinator.add, requests, context)
-
-    def Remove(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Remove", self._coordinator.remove, request, context)
-
-    def Crawl(self, request: Any, context: Context) -> Iterator[Any]:
-        return self._stream("Crawl", self._coordinator.crawl, request, context)
-
-    def GetStatus(self, request: Any, context: Context) -> Any:
-        with self._call("GetStatus", request, context) as (deadline, _):
-            return to_message(self._coordinator.status(from_message(request), deadline))
-
-    def _stream(
-        self,
-        method: str,
-        command: Callable[[Any, Deadline], Stream[Any]],
-        request: Any,
-        context: Context,
-    ) -> Iterator[Any]:
-        """`request` is a message or a stream of them."""
-        with self._call(method, request, context) as (deadline, ticket):
-            single = isinstance(request, Message)
-            plain = (
-                from_message(request)
-                if single
-                else map(from_message, ticket.watching(request, sending=False))
+    def handlers(self) -> dict[str, Any]:
+        """By method name. Fails unless the proto, the table and the coordinator agree."""
+        found = {}
+        for route in routes():
+            if not hasattr(self._coordinator, route.method.command):
+                raise FuzzyError(f"the coordinator has no command for {route.method.name}")
+            found[route.method.name] = getattr(grpc, f"{route.shape}_rpc_method_handler")(
+                partial(self._stream if route.gives_stream else self._single, route.method),
+                route.request.FromString,
+                route.answer.SerializeToString,
             )
-            if not single or method in _CRAWLS:  # so that none is refused after it has begun
-                self._admission.prolong(ticket)
-            with contextlib.closing(command(plain, deadline)) as answers:
-                for number, answer in enumerate(answers):
-                    if number >= _SHORT_ANSWERS and method != "Remove":  # which is done by now
-                        self._admission.prolong(ticket)
-                    yield from ticket.watching(_messages(answer), sending=True)
+        return found
+
+    def _single(self, method: Method[Any, Any], request: Any, context: Context) -> Any:
+        with self._call(method, request, context) as (answer, _):
+            return to_message(answer)
+
+    def _stream(self, method: Method[Any, Any], request: Any, context: Context) -> Iterator[Any]:
+        with self._call(method, request, context) as (answers, ticket), contextlib.closing(answers):
+            for number, answer in enumerate(answers):
+                if number and method.length == Length.GROWING:
+                    self._admission.prolong(ticket)
+                yield from ticket.watching(_messages(answer), sending=True)
 
     @contextlib.contextmanager
     def _call(
-        self, method: str, request: Any, context: Context
-    ) -> Iterator[tuple[Deadline, Ticket]]:
-        """Admits a call, gives it its deadline, turns its errors into statuses, and records it."""
+        self, method: Method[Any, Any], request: Any, context: Context
+    ) -> Iterator[tuple[Any, Ticket]]:
+        """Admits and starts a call, turns its errors into statuses, and records it.
+
+        `request` is a message or a stream of them.
+        """
         start, status = time.perf_counter(), "CANCELLED"
         remaining = context.time_remaining()
         deadline = Deadline(
@@ -120,7 +78,14 @@ class Servicer:
             deadline.cancel()
         try:
             with self._admission.admit(context.cancel) as ticket:
-                yield deadline, ticket
+                if method.length == Length.LONG:
+                    self._admission.prolong(ticket)
+                plain = (
+                    from_message(request)
+                    if isinstance(request, Message)
+                    else map(from_message, ticket.watching(request, sending=False))
+                )
+                yield self._coordinator.call(method, plain, deadline), ticket
             status = "OK"
         except FuzzyError as error:
             status = error.status
@@ -134,7 +99,7 @@ class Servicer:
         finally:
             texts = (getattr(request, name, None) for name in _QUERY_FIELDS * self._log_queries)
             query = next((str(text)[:2_000] for text in texts if text), None)
-            record_call(method, status, time.perf_counter() - start, query)
+            record_call(method.name, status, time.perf_counter() - start, query)
 
 
 def abort(context: Context, error: FuzzyError) -> None:

@@ -14,7 +14,7 @@ from typing import Literal, NamedTuple
 import argon2
 
 from fuzzy_protos.errors import InvalidInputError, StorageError
-from fuzzy_server.access import AccessScope
+from fuzzy_protos.methods import AccessScope
 
 SESSION_SECONDS = 30 * 24 * 3600
 _NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")

@@ -2,22 +2,23 @@
 
 import argparse
 import getpass
-import logging
 import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
 from fuzzy_engine.storage import locations
-from fuzzy_formats.terminal import ArgumentParser, NoticeHandler
-from fuzzy_protos.errors import FuzzyError, InvalidInputError
-from fuzzy_server.access import AccessScope
+from fuzzy_formats.programs import exit_status
+from fuzzy_formats.terminal import ArgumentParser
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.accounts import Accounts
-
-log = logging.getLogger(__name__)
 
 
 def main() -> int:
-    logging.getLogger().addHandler(NoticeHandler("fuzzy-account"))
+    return exit_status("fuzzy-account", lambda: _run(_parse()))
+
+
+def _parse() -> argparse.Namespace:
     parser = ArgumentParser(
         "fuzzy-account",
         description="Manage the web page's accounts. A password is asked for, or read from a pipe.",
@@ -28,20 +29,14 @@ def main() -> int:
     add("--write", action="store_true", help="with add: the account may start crawls")
     add("--accounts", type=Path, metavar="F", help="as given to fuzzy-server")
     add("--data-dir", type=Path, metavar="D", help="as given to fuzzy-server")
-    try:
-        arguments = parser.parse_intermixed_args()
-        if arguments.action != "list" and not arguments.name:
-            parser.error(f"{arguments.action} needs a NAME")
-        _run(Accounts(arguments.accounts or locations.accounts_file(arguments.data_dir)), arguments)
-    except KeyboardInterrupt:
-        return 130
-    except FuzzyError as error:
-        log.error("%s", error)
-        return 2
-    return 0
+    arguments = parser.parse_intermixed_args()
+    if arguments.action != "list" and not arguments.name:
+        parser.error(f"{arguments.action} needs a NAME")
+    return arguments
 
 
-def _run(accounts: Accounts, arguments: argparse.Namespace) -> None:
+def _run(arguments: argparse.Namespace) -> None:
+    accounts = Accounts(arguments.accounts or locations.accounts_file(arguments.data_dir))
     if arguments.action == "add":
         scope = AccessScope.WRITE if arguments.write else AccessScope.READ
         accounts.create(arguments.name, _ask_password(), scope, self_made=False)

@@ -16,7 +16,8 @@ from werkzeug.exceptions import HTTPException
 
 from fuzzy_formats.terminal import counted, printable
 from fuzzy_protos import errors
-from fuzzy_server.access import AccessScope, require
+from fuzzy_protos.methods import AccessScope
+from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.web import corpus, explore, people, search
 from fuzzy_server.web.context import (

@@ -7,7 +7,8 @@ from flask import current_app, g, request, url_for
 
 from fuzzy_protos import errors
 from fuzzy_protos.deadline import Deadline
-from fuzzy_server.access import AccessScope, Tokens
+from fuzzy_protos.methods import AccessScope
+from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.web.accounts import Account, Accounts, HistoryKind
 

@@ -10,9 +10,10 @@ from flask.typing import ResponseReturnValue
 from fuzzy_formats.spans import split_at_spans
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
+from fuzzy_protos.methods import CRAWL
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, StatusRequest
 from fuzzy_protos.results import Change
-from fuzzy_server.access import AccessScope, require
+from fuzzy_server.access import require
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.web.context import deadline, link, number, remember, scope, sentence, site
 
@@ -26,7 +27,7 @@ _MOST_RUNNING, _MOST_REMEMBERED = 4, 20
 @pages.get("/corpus")
 def overview() -> ResponseReturnValue:
     coordinator, after = site().coordinator, request.args.get("after", "")
-    status = coordinator.status(StatusRequest(), deadline())
+    status = coordinator.get_status(StatusRequest(), deadline())
     listed = (
         coordinator.documents(after, _DOCUMENTS_PER_PAGE + 1, deadline()) if status.ready else []
     )
@@ -38,7 +39,7 @@ def overview() -> ResponseReturnValue:
         more=len(listed) > _DOCUMENTS_PER_PAGE,
         skipped=status.skipped[first : first + _SKIPPED_PER_PAGE],
         next_skipped=first + _SKIPPED_PER_PAGE,
-        crawls=_crawls() if scope() == AccessScope.WRITE else {},
+        crawls=_crawls() if scope() >= CRAWL.scope else {},
     )
 
 
@@ -104,7 +105,7 @@ class _Crawl:
 
 @pages.post("/crawls")
 def start_crawl() -> ResponseReturnValue:
-    require(scope(), AccessScope.WRITE)
+    require(scope(), CRAWL.scope)
     crawls = _crawls()
     if sum(each.state == "running" for each in crawls.copy().values()) >= _MOST_RUNNING:
         raise OverloadedError(f"{_MOST_RUNNING} crawls are running; wait for one to end")
@@ -120,7 +121,7 @@ def start_crawl() -> ResponseReturnValue:
 
 @pages.route("/crawls/<key>", methods=["GET", "POST"])
 def watch_crawl(key: str) -> ResponseReturnValue:
-    require(scope(), AccessScope.WRITE)
+    require(scope(), CRAWL.scope)
     if (crawl := _crawls().get(key)) is None:
         abort(404, "The server no longer has that crawl's report. Its pages are kept.")
     if request.method == "POST":

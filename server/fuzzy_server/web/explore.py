@@ -8,10 +8,12 @@ from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from fuzzy_formats import pictures
+from fuzzy_formats.categories import read_categories
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
-from fuzzy_protos.queries import CloudRequest, read_categories
-from fuzzy_server.access import AccessScope, require
+from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
+from fuzzy_protos.queries import CloudRequest, as_categories
+from fuzzy_server.access import require
 from fuzzy_server.web.context import http_status, link, number, remember, scope, sentence, site
 
 pages = Blueprint("explore", __name__)
@@ -26,17 +28,18 @@ def home() -> ResponseReturnValue:
     fields: dict[str, Any] = {name: number(name, getattr(CloudRequest, name)) for name in _NUMBERS}
     fields["strategy"] = request.values.get("strategy", CloudRequest.strategy)
     term, starts = request.values.get("q", ""), request.form.get("starts", "").split()
-    may_fetch = site().open or scope() == AccessScope.WRITE
+    may_fetch = site().open or scope() >= CRAWL_CLOUD.scope
     shown = {"term": term, "starts": starts, "fields": fields, "may_fetch": may_fetch}
     if not term.strip():
         return render_template("explore.html", **shown)
     began = time.perf_counter()
     try:
         if starts and not may_fetch:
-            require(scope(), AccessScope.WRITE)
-        categories = read_categories(request.form.get("categories", ""))
+            require(scope(), CRAWL_CLOUD.scope)
+        categories = as_categories(read_categories(request.form.get("categories", "")))
         asked = CloudRequest(term, starts, categories=categories, **fields)
-        with closing(site().coordinator.cloud(asked, Deadline(_SECONDS))) as updates:
+        method = CRAWL_CLOUD if starts else MAKE_CLOUD
+        with closing(site().coordinator.call(method, asked, Deadline(_SECONDS))) as updates:
             (cloud,) = (update.cloud for update in updates if update.cloud)
     except FuzzyError as error:
         return render_template("explore.html", problem=sentence(error), **shown), http_status(error)

@@ -10,7 +10,7 @@ from flask import Blueprint, abort, flash, redirect, render_template, request, u
 from flask.typing import ResponseReturnValue
 
 from fuzzy_protos.errors import InvalidInputError, UnauthenticatedError
-from fuzzy_server.access import AccessScope
+from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.accounts import SESSION_SECONDS, Account, HistoryKind, clean_name
 from fuzzy_server.web.context import account, sentence, site
 

@@ -14,9 +14,11 @@ from flask.typing import ResponseReturnValue
 from fuzzy_formats import verdict_rows
 from fuzzy_formats.essays import extract_quotes
 from fuzzy_formats.lists import Quote, read_rows
+from fuzzy_formats.rows import verify_rows
 from fuzzy_formats.spans import split_at_spans
 from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.hits import sole_hits
 from fuzzy_protos.queries import MOST_TOP, Query, QuoteCheck, RankRequest
 from fuzzy_protos.results import Verification
 from fuzzy_server.web.context import deadline, http_status, link, number, remember, sentence, site
@@ -85,18 +87,14 @@ def _passages(fields: dict[str, str], first: int) -> Results:
 
 def _keywords(fields: dict[str, str], first: int) -> Results:
     top, prefix = first + PER_PAGE + 1, bool(fields["prefix"])
-    asked = RankRequest([fields["q"]], site().scorer, top, prefix, snippets=True, suggest=True)
+    asked = RankRequest(
+        [fields["q"]], scorer=site().scorer, top=top, prefix=prefix, snippets=True, suggest=True
+    )
     (ranking,) = site().coordinator.rank(asked, deadline())
-    if ranking.counts[0] < 0:
-        raise InvalidInputError("there are no words in that")
-    results = []
-    for at, score, snippet in list(
-        zip(ranking.documents, ranking.scores, ranking.snippets, strict=True)
-    )[first:]:
-        edges = snippet.highlights
-        spans = [(start, end, "match") for start, end in zip(edges[::2], edges[1::2], strict=True)]
-        named = {"source": ranking.sources[at], "title": ranking.titles[at], "score": score}
-        results.append(named | {"snippet": snippet, "parts": split_at_spans(snippet.text, spans)})
+    hits, results = sole_hits(ranking, fields["q"]), []
+    for hit, snippet in zip(hits[first:], hits.snippets[first:], strict=True):
+        parts = split_at_spans(hit.snippet, [(a, b, "match") for a, b in hit.highlights])
+        results.append(hit._asdict() | {"snippet": snippet, "parts": parts})
     return {
         "results": results[:PER_PAGE],
         "more": len(results) > PER_PAGE,
@@ -134,12 +132,7 @@ def _read_quotes(fields: Any) -> list[Quote]:
 
 
 def _verify(quotes: list[Quote]) -> list[Verification]:
-    checks = (QuoteCheck(each.id, "" if each.error else each.text, each.source) for each in quotes)
-    with closing(site().coordinator.verify(checks, deadline())) as answers:
-        return [
-            answer._replace(quote=quote.text, error=quote.error) if quote.error else answer
-            for quote, answer in zip(quotes, answers, strict=True)
-        ]
+    return list(verify_rows(site().coordinator, quotes, QuoteCheck(id="", text=""), deadline()))
 
 
 _OPTIONS = {"passage": ("threshold",), "keywords": ("prefix",), "quotes": ("kind",)}

@@ -1,18 +1,16 @@
 """Reads JSON Lines: one document a record."""
 
-import json
 import re
 from collections.abc import Iterator
 from itertools import islice
 from typing import Any
 
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.json_lines import PADDING, BadRecordError, is_blank, parse_record
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_protos.results import Skipped
 
-# Numbers stay as they are written, so an id keeps every digit. A raw tab in a string is let pass.
-_DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 _OBJECT_START = re.compile(r'\s*\{[ \t]*"')
 _ARRAY_START = re.compile(r"\s*\[\s*\{")
 _SURROGATE = re.compile("[\ud800-\udfff]")
@@ -65,8 +63,7 @@ def _lines(text: str) -> Iterator[tuple[int, str]]:
         end = text.find(line_end, start)
         end = len(text) if end < 0 else end
         number += 1
-        # Joining files leaves byte-order marks inside; DOS ends a file with Ctrl-Z.
-        if line := text[start:end].strip().strip("\ufeff\x1a"):
+        if line := text[start:end].strip().strip(PADDING):
             yield number, line
         start = end + 1
 
@@ -80,19 +77,12 @@ def _is_record(line: str) -> bool:
 
 def _parse(line: str) -> dict[str, Any]:
     try:
-        record = _DECODER.decode(line)
-    except json.JSONDecodeError as error:
-        raise UnreadableError(f"bad record: not valid JSON at column {error.pos + 1}") from error
-    except RecursionError as error:
-        raise UnreadableError("bad record: nested too deeply") from error
-    if not isinstance(record, dict):
-        raise UnreadableError("bad record: not a JSON object")
-    return record
+        return parse_record(line)
+    except BadRecordError as error:
+        raise UnreadableError(f"bad record: {error}") from error
 
 
 def _id(record: dict[str, Any]) -> str:
-    if isinstance(wrapped := record.get("_id"), dict):  # as MongoDB exports it
-        record["_id"] = wrapped.get("$oid", wrapped)
     return _label(record, "id") or _label(record, "_id")
 
 
@@ -115,7 +105,7 @@ def _label(record: dict[str, Any], key: str) -> str:
 
 def _string(record: dict[str, Any], key: str) -> str:
     value = record.get(key)
-    if value is None or value != value:  # Python writes a table's empty cell as NaN
+    if is_blank(value):
         return ""
     if not isinstance(value, str):
         raise UnreadableError(f'bad record: "{key}" is not a string')

@@ -5,7 +5,7 @@ from pathlib import Path
 
 from fuzzy_client.cli.options import add_server_options, open_client
 from fuzzy_client.cli.output.changes import write_changes
-from fuzzy_engine.sources.corpus import add_file_choice_arguments
+from fuzzy_formats.corpus_flags import add_file_choice_arguments, corpus_options
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
 
@@ -20,14 +20,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client, ProgressBar("Adding") as progress:
-        changes = client.add(
-            *arguments.paths,
-            include=arguments.include,
-            exclude=arguments.exclude,
-            hidden=arguments.hidden,
-            follow_links=arguments.follow_links,
-            progress=progress,
-        )
+        changes = client.add(*arguments.paths, progress=progress, **corpus_options(arguments))
     write_changes(changes, arguments.format)
     skipped = {Path(change.source) for change in changes if change.outcome == "skipped"}
     # A folder may well hold a picture; a file asked for by name must get in.

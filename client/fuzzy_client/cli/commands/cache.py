@@ -5,10 +5,10 @@ import logging
 import sys
 from pathlib import Path
 
+from fuzzy_client import SavedIndex, clear_index, saved_indexes
 from fuzzy_client.cli.options import add_format_option
 from fuzzy_client.cli.output.records import record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_engine.storage import locations, saved_indexes
 
 log = logging.getLogger(__name__)
 
@@ -21,23 +21,21 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    indexes = saved_indexes.saved_indexes(locations.cache_root(arguments.data_dir))
+    indexes = saved_indexes(arguments.data_dir)
     if arguments.path:
         indexes = [index for index in indexes if index.path == str(arguments.path.resolve())]
     if not indexes:
         log.warning("there is no saved index%s", f" of {arguments.path}" if arguments.path else "")
-    busy = [
-        index for index in indexes if arguments.action == "clear" and not saved_indexes.clear(index)
-    ]
+    busy = [index for index in indexes if arguments.action == "clear" and not clear_index(index)]
     for index in busy:
         log.error("the index of %s is in use; stop its server first", index.path)
     _write([index for index in indexes if index not in busy], arguments)
     return 2 if busy else 0
 
 
-def _write(indexes: list[saved_indexes.SavedIndex], arguments: argparse.Namespace) -> None:
+def _write(indexes: list[SavedIndex], arguments: argparse.Namespace) -> None:
     if arguments.format in ("jsonl", "csv"):
-        write = record_writer(arguments.format, saved_indexes.SavedIndex._fields)
+        write = record_writer(arguments.format, SavedIndex._fields)
         for index in indexes:
             write(index._asdict())
         return

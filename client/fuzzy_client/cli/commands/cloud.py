@@ -3,17 +3,17 @@
 import argparse
 import logging
 import sys
-from dataclasses import replace
 from pathlib import Path
 
 from fuzzy_client.cli.options import add_reading_options, open_client
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats import pictures
+from fuzzy_formats.categories import read_categories
 from fuzzy_formats.inputs import read_document
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import STRATEGIES, CloudRequest, read_categories
+from fuzzy_protos.queries import STRATEGIES, CloudRequest
 from fuzzy_protos.results import Cloud, as_record
 
 log = logging.getLogger(__name__)
@@ -64,23 +64,24 @@ def run(arguments: argparse.Namespace) -> int:
         raise InvalidInputError("--out must end in .png or .svg")
     if arguments.out and not arguments.out.parent.is_dir():
         raise InvalidInputError(f"cannot write {arguments.out}: its folder does not exist")
-    request = CloudRequest(
-        " ".join(arguments.term),
-        arguments.starts,
-        arguments.strategy,
-        rate=arguments.rate,
-        rules=read_document(arguments.rules) if arguments.rules else "",
-        categories=read_categories(read_document(arguments.categories))
-        if arguments.categories
-        else (),
-        source=arguments.source,
-        **{name: getattr(arguments, name) for name in _NUMBERS},
-    )
-    plain = CloudRequest(request.term, words=request.words, categories=request.categories)
-    if not request.starts and replace(request, starts=(), source="") != plain:
+    crawling = {name: getattr(arguments, name) for name in (*_NUMBERS, "strategy", "rate")}
+    crawling["rules"] = read_document(arguments.rules) if arguments.rules else ""
+    size = crawling.pop("words")
+    if not arguments.starts and any(
+        crawling[key] != getattr(CloudRequest, key) for key in crawling
+    ):
         log.warning("the options for a crawl have no effect without --from")
+    own = read_categories(read_document(arguments.categories)) if arguments.categories else None
     with open_client(arguments) as client, ProgressBar("Exploring") as progress:
-        cloud = client._cloud(request, progress)
+        cloud = client.cloud(
+            " ".join(arguments.term),
+            starts=arguments.starts,
+            categories=own,
+            words=size,
+            source=arguments.source,
+            progress=progress,
+            **crawling,
+        )
     _write(cloud, arguments.format)
     problems = [each for each in cloud.sources if each.problem]
     if problems and len(problems) == len(cloud.sources):

@@ -9,7 +9,8 @@ from fuzzy_client.cli.output.concordance import occurrence_writer
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.terminal import ProgressBar, counted
-from fuzzy_protos.queries import MOST_EDITS, LocateRequest
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import MOST_EDITS
 from fuzzy_protos.results import Explanation
 
 _CONTEXT = 5
@@ -37,23 +38,28 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    request = LocateRequest(arguments.word, arguments.edits, arguments.context, arguments.source)
+    word, edits, context = arguments.word, arguments.edits, arguments.context
+    if arguments.explain and edits:
+        raise InvalidInputError("give --explain or --edits, not both")
     with open_client(arguments) as client:
         if arguments.explain:
             with ProgressBar("Laying out") as progress:
                 progress("Laying out", 0, None)
-                explanation = client._explain(request)
+                explanation = client.explain(word, source=arguments.source)
             _write_explanation(explanation, arguments.format)
             found = explanation.occurrences
         else:
-            write, found = occurrence_writer(arguments.format, request.context), 0
-            with closing(client._locate(request)) as batches:
+            write, found = occurrence_writer(arguments.format, context), 0
+            batches = client.locate_batches(
+                word, edits=edits, context=context, source=arguments.source
+            )
+            with closing(batches):
                 for batch in batches:
                     found += len(batch.text)
                     write(batch)
                     sys.stdout.flush()
             if arguments.format == "pretty":
-                hint = " `--edits 1` also finds near spellings." * (not found and not request.edits)
+                hint = " `--edits 1` also finds near spellings." * (not found and not edits)
                 Painter(sys.stderr).note(f"{counted(found, 'occurrence')}.{hint}")
         if not found:
             matches_no_source(client, arguments)

@@ -4,19 +4,17 @@ import argparse
 import logging
 import os
 import sys
-from contextlib import closing
-from dataclasses import replace
-from pathlib import Path
+from typing import Any
 
-from fuzzy_client import ranking
 from fuzzy_client.cli.options import FORMATS, add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.hits import HitWriter
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import DEFAULT_RANKED, SCORERS, Query, RankRequest
+from fuzzy_protos.queries import DEFAULT_RANKED, SCORERS
 
 log = logging.getLogger(__name__)
+
+_OPTIONS = ("scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "source")
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -42,72 +40,40 @@ def run(arguments: argparse.Namespace) -> int:
         raise InvalidInputError("give either WORDS or --queries FILE")
     if not arguments.dir and len(arguments.words) > 1 and os.path.isdir(arguments.words[0]):  # noqa: PTH112 - never raises
         log.warning("%s is taken as a word; to rank that folder, use --dir", arguments.words[0])
-    template = RankRequest(
-        (),
-        arguments.scorer,
-        arguments.top,
-        arguments.prefix,
-        arguments.k1,
-        arguments.b,
-        arguments.no_stemming,
-        arguments.keep_stop_words,
-        snippets=not arguments.no_snippets and arguments.format != "trec",
-        source=arguments.source,
-    )
-    return (_rank_many if many else _rank_one)(template, arguments)
+    options = {name: getattr(arguments, name) for name in _OPTIONS}
+    options["snippets"] = not arguments.no_snippets and arguments.format != "trec"
+    return (_rank_many if many else _rank_one)(options, arguments)
 
 
-def _rank_one(template: RankRequest, arguments: argparse.Namespace) -> int:
+def _rank_one(options: dict[str, Any], arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client:
-        hits, suggestions = client._rank(" ".join(arguments.words), replace(template, suggest=True))
+        hits = client.rank(" ".join(arguments.words), suggest=True, **options)
         _writer(arguments).write("1", hits)
         missed = not hits and matches_no_source(client, arguments)
     notes = [
         f"No document has “{word}”." + f" Did you mean “{nearest}”?" * bool(nearest)
-        for word, nearest in suggestions
+        for word, nearest in hits.suggestions
     ]
     if not (hits or notes or missed) and arguments.format == "pretty":
         hint = " For words such as “the”, add `--keep-stop-words`."
         notes = [
-            "Nothing found." + hint * (template.scorer == "bm25" and not template.keep_stop_words)
+            "Nothing found." + hint * (arguments.scorer == "bm25" and not arguments.keep_stop_words)
         ]
     for note in notes:
         Painter(sys.stderr).note(note)
     return 0 if hits else 1
 
 
-def _rank_many(template: RankRequest, arguments: argparse.Namespace) -> int:
-    from fuzzy_client.batches import as_they_come
-    from fuzzy_formats.inputs import count_lines, open_rows, shown_name
+def _rank_many(options: dict[str, Any], arguments: argparse.Namespace) -> int:
+    from fuzzy_client.cli.query_lists import answer_list
 
-    if (rows := open_rows(arguments.queries)) is None:
-        log.warning("there is no query in %s", shown_name(arguments.queries))
-        return 1
-    total = count_lines(arguments.queries) if sys.stderr.isatty() else None
-    # A pipe's writer may be waiting for an answer; a file's rows can fill whole calls.
-    piped = arguments.queries == "-" or not Path(arguments.queries).is_file()
-    groups = (
-        map(ranking.as_group, as_they_come(rows, Query("-"))) if piped else ranking.in_groups(rows)
+    writer = _writer(arguments)
+    return answer_list(
+        arguments,
+        "Ranking",
+        lambda client, rows, live: client.rank_many(rows, live=live, **options),
+        lambda answer: writer.write(answer.query, answer.hits),
     )
-    found = bad = 0
-    with open_client(arguments) as client:
-        writer, answers = _writer(arguments), client._rank_groups(groups, template)
-        with closing(answers), ProgressBar("Ranking") as progress:
-            for number, (name, hits, error) in enumerate(answers):
-                if sys.stdout.isatty():  # the hits show progress, and the bar would cut in
-                    progress.close()
-                progress("Ranking", number, total)
-                if error:
-                    bad += 1
-                    log.error("query %s: %s", name, error)
-                    continue
-                found += len(hits)
-                writer.write(name, hits)
-                if piped:
-                    sys.stdout.flush()
-        if not found:
-            matches_no_source(client, arguments)
-    return 2 if bad else 0 if found else 1
 
 
 def _writer(arguments: argparse.Namespace) -> HitWriter:

@@ -20,7 +20,7 @@ from fuzzy_formats.inputs import read_document, shown_name
 from fuzzy_formats.spreadsheet import flattened
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
+from fuzzy_protos.queries import DEFAULT_REUSE_WORDS
 from fuzzy_protos.results import MATCH_FIELDS, SharedPassage, match_record
 
 _COLUMNS = (
@@ -49,13 +49,18 @@ def run(arguments: argparse.Namespace) -> int:
     if not text.strip():
         raise InvalidInputError(f"there is no text in {name}")
     path = "" if arguments.file == "-" else shown_name(Path(arguments.file).resolve())
-    request = ReuseRequest(text, path, arguments.source, arguments.min_words)
     with open_client(arguments) as client:
         with ProgressBar("Comparing") as progress:
-            _, _, passages, itself = client._reuse(request, progress)
+            passages = client.reuse(
+                text,
+                name=path,
+                source=arguments.source,
+                min_words=arguments.min_words,
+                progress=progress,
+            )
         if not passages:
             matches_no_source(client, arguments)
-    note_left_out(itself)
+    note_left_out(passages.itself)
     own = [each for each in passages if not each.boilerplate]
     listed = passages if arguments.boilerplate else own
     if arguments.format == "pretty":

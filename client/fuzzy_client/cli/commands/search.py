@@ -8,9 +8,9 @@ from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
+from fuzzy_client import Client
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.matches import MatchWriter
-from fuzzy_client.client import Client
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.queries import Query
@@ -74,31 +74,17 @@ def _search_one(query: Query, arguments: argparse.Namespace) -> int:
 
 
 def _search_many(template: Query, arguments: argparse.Namespace) -> int:
-    from fuzzy_client.batches import as_they_come
-    from fuzzy_formats.inputs import count_lines, open_rows, shown_name
+    from fuzzy_client.cli.query_lists import answer_list
 
-    if (rows := open_rows(arguments.queries)) is None:
-        log.warning("there is no query in %s", shown_name(arguments.queries))
-        return 1
-    total = count_lines(arguments.queries) if sys.stderr.isatty() else None
-    found = bad = 0
-    with open_client(arguments) as client:
-        writer = MatchWriter(arguments.format, template, arguments.context is not None, many=True)
-        replies = client._search_groups(as_they_come(rows, template), template)
-        with closing(replies), ProgressBar("Searching") as progress:
-            for number, (row, batches) in enumerate(replies):
-                if sys.stdout.isatty():
-                    progress.close()
-                progress("Searching", number, total)
-                if row.error:
-                    bad += 1
-                    log.error("query %s: %s", row.id, row.error)
-                else:
-                    found += writer.write(row.text, batches, row.id)
-        writer.sum_up()
-        if not found:
-            matches_no_source(client, arguments)
-    return 2 if bad or writer.partial else 0 if found else 1
+    writer = MatchWriter(arguments.format, template, arguments.context is not None, many=True)
+    status = answer_list(
+        arguments,
+        "Searching",
+        lambda client, rows, live: client.search_many_batches(rows, template, live=live),
+        lambda answer: writer.write(answer.phrase, answer.batches, answer.query),
+    )
+    writer.sum_up()
+    return 2 if writer.partial else status
 
 
 def _show_nearest(client: Client, query: Query) -> None:

@@ -15,13 +15,12 @@ from fuzzy_client.cli.options import (
 )
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.output.verdicts import verdict_writer
-from fuzzy_client.client import Client
 from fuzzy_formats.essays import extract_quotes, unclosed_lines
-from fuzzy_formats.inputs import count_lines, first_document, open_rows, read_document, shown_name
+from fuzzy_formats.inputs import count_lines, open_rows, read_document, shown_name
 from fuzzy_formats.lists import Place, Quote
-from fuzzy_formats.terminal import ProgressBar, counted, no_progress
+from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_formats.verdict_rows import MISATTRIBUTIONS
-from fuzzy_protos.queries import DEFAULT_GAP_WORDS, MOST_REUSE_CHARACTERS, ReuseRequest
+from fuzzy_protos.queries import DEFAULT_GAP_WORDS
 from fuzzy_protos.results import Verification
 
 log = logging.getLogger(__name__)
@@ -57,7 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
     total = len(places) or (count_lines(arguments.file) if sys.stderr.isatty() else None)
     tally = Counter[str]()
     with open_client(arguments) as client:
-        itself = _copies_of_itself(client, arguments.file)
+        itself = client.copies_of(arguments.file)
         note_left_out(itself)
         answers = client.verify(
             quotes, source=arguments.source, max_gap=arguments.max_gap, without=itself
@@ -79,17 +78,6 @@ def run(arguments: argparse.Namespace) -> int:
     if tally["error"]:
         return 2
     return 0 if tally["verbatim"] == tally["quote"] and not tally["misattributed"] else 1
-
-
-def _copies_of_itself(client: Client, name: str) -> list[str]:
-    """FILE as the corpus names it. It would bear out every quote that it holds."""
-    first = first_document(name)
-    if not first or not 0 < len(first.text.strip()) <= len(first.text) <= MOST_REUSE_CHARACTERS:
-        return []
-    text = first.text.encode(errors="replace").decode()
-    found = client._reuse(ReuseRequest(text, first.source, only_itself=True), no_progress)
-    record = first.source.removeprefix(first.origin)
-    return [source.removesuffix(record) for source in found.itself]
 
 
 def _labels(answer: Verification) -> list[str]:

@@ -5,9 +5,9 @@ import sys
 from collections.abc import Sequence
 from urllib.parse import quote
 
+from fuzzy_client import Ranked
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_client.ranking import Ranked
 
 _CSV_COLUMNS = ("query", "source", "id", "title", "score", "snippet")
 _UNSAFE_IN_TREC = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
@@ -21,8 +21,8 @@ class HitWriter:
         if output_format in ("jsonl", "csv"):
             self._write = record_writer(output_format, _CSV_COLUMNS)
 
-    def write(self, name: str, hits: Sequence[Ranked]) -> None:
-        """`name` is the query's id."""
+    def write(self, name: str, hits: Sequence[Ranked]) -> int:
+        """`name` is the query's id. Returns how many hits there were."""
         if self._format == "pretty":
             self._draw(name, hits)
         elif self._format == "trec":
@@ -39,6 +39,7 @@ class HitWriter:
         else:
             for hit in hits:
                 self._write(hit._asdict())
+        return len(hits)
 
     def _draw(self, name: str, hits: Sequence[Ranked]) -> None:
         paint = Painter(sys.stdout)

@@ -7,18 +7,20 @@ import threading
 from contextlib import closing, suppress
 from itertools import chain
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.sources.readers import UnreadableError, decode_text
 from fuzzy_engine.storage import locations
-from fuzzy_formats.terminal import NoticeHandler
+from fuzzy_formats.programs import exit_status
 from fuzzy_protos.backend import DEFAULT_HOST
-from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
-from fuzzy_server.compat.site import reports
 from fuzzy_server.compat.site.flags import USAGE, Flags, parse_flags
 from fuzzy_server.compat.site.pages import crawl_pages, read_pages
-from fuzzy_server.coordinator.commands import Coordinator
+
+if TYPE_CHECKING:
+    from fuzzy_server.coordinator.commands import Coordinator
 
 log = logging.getLogger(__name__)
 
@@ -26,24 +28,16 @@ _ANALYZER = ANALYZERS["letters"]
 
 
 def main() -> int:
-    logging.getLogger().addHandler(NoticeHandler("fuzzy-site"))
     if not sys.argv[1:] or {"-h", "-help", "--help"}.intersection(sys.argv[1:]):
         print(USAGE, end="")
         return 0
-    try:
-        _run(parse_flags(sys.argv[1:]))
-    except KeyboardInterrupt:
-        return 130
-    except FuzzyError as error:
-        log.error("%s", error)
-        return 2
-    except OSError as error:
-        log.error("%s: %s", error.filename, error.strerror)
-        return 2
-    return 0
+    return exit_status("fuzzy-site", lambda: _run(parse_flags(sys.argv[1:])))
 
 
 def _run(flags: Flags) -> None:
+    from fuzzy_server.compat.site import reports
+    from fuzzy_server.coordinator.commands import Coordinator
+
     lines = _read_queries(flags.query) if flags.query else []
     pages = {}
     read = read_pages(flags.path, flags.threads) if flags.path else ()
@@ -71,7 +65,7 @@ def _read_queries(path: Path) -> list[str]:
         raise InvalidInputError(f"cannot read {path}: {error}") from error
 
 
-def _serve(coordinator: Coordinator, port: int) -> None:
+def _serve(coordinator: "Coordinator", port: int) -> None:
     from fuzzy_server.access import Tokens
     from fuzzy_server.web.accounts import Accounts
     from fuzzy_server.web.context import Site

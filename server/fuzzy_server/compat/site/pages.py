@@ -41,12 +41,13 @@ def read_pages(given: str, threads: int) -> list[Document | Skipped]:
 
 def crawl_pages(url: str, limit: int) -> Iterator[Document | Skipped]:
     from fuzzy_server.crawl.fetcher import Rules
-    from fuzzy_server.crawl.guard import public_or_named
+    from fuzzy_server.crawl.guard import CrawlPolicy
     from fuzzy_server.crawl.loop import BreadthFirst, crawl
     from fuzzy_server.crawl.pages import start_address
 
     start = start_address(url)
-    rules = Rules(may_connect=public_or_named(start.raw_host or ""), wanted="text/html".__eq__)
+    guard = CrawlPolicy.NAMED.guard([start.raw_host or ""])
+    rules = Rules(may_connect=guard, wanted="text/html".__eq__)
     for address, page, problem in crawl(BreadthFirst(start, limit), rules, Deadline()):
         if page:
             yield from read_content(

@@ -4,11 +4,12 @@ import json
 import re
 from collections import defaultdict
 from collections.abc import Iterable
-from itertools import islice
+from itertools import repeat
 from pathlib import Path
 
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.hits import hits_by_query
 from fuzzy_protos.queries import MOST_RANKED, Query, RankRequest
 from fuzzy_server.coordinator.commands import Coordinator
 
@@ -32,15 +33,17 @@ def rankings(
     coordinator: Coordinator, analyzer: Analyzer, lines: Iterable[str], *, exact: bool
 ) -> list[dict[str, object]]:
     queries = sorted({" ".join(sorted(analyzer.words(line))) for line in lines} - {""})
-    request = RankRequest(queries, "count", MOST_RANKED, prefix=not exact)
-    results = []
-    for ranking in coordinator.rank(request, Deadline()):
-        hits = zip(ranking.documents, ranking.scores, ranking.first_words, strict=True)
-        found = (
-            {"where": ranking.sources[at], "count": int(n), "index": first + 1}
-            for at, n, first in hits
-        )
-        results += [list(islice(found, max(count, 0))) for count in ranking.counts]
+    request = RankRequest(queries, scorer="count", top=MOST_RANKED, prefix=not exact)
+    results = [
+        [
+            {"where": source, "count": int(count), "index": first + 1}
+            for source, count, first in zip(
+                hits.sources, hits.scores, hits.first_words, strict=True
+            )
+        ]
+        for ranking in coordinator.rank(request, Deadline())
+        for hits in hits_by_query(ranking, repeat(""))
+    ]
     return [{"queries": query, "results": own} for query, own in zip(queries, results, strict=True)]
 
 

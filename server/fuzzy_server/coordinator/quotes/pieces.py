@@ -6,6 +6,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fuzzy_engine.protocol.messages import Best
+from fuzzy_protos.queries import Query
 from fuzzy_server.coordinator.fanout import Fanout
 
 
@@ -44,7 +45,8 @@ def find_anchors(
     most: int,
 ) -> Iterator[list[Anchor]]:
     """For the piece at each of `offsets`, its `most` best matches."""
-    requests = [Best(list(words[at : at + length]), threshold, most) for at in offsets]
+    query = Query("-", threshold, top=most)
+    requests = [Best(query, list(words[at : at + length])) for at in offsets]
     for offset, hits in zip(offsets, fanout.best(requests), strict=True):
         yield [Anchor(hit.source, offset, hit.word, hit.length, hit.score) for hit in hits]
 

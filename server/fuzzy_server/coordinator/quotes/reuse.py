@@ -14,8 +14,8 @@ from numpy.typing import NDArray
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.analysis.similarity import bigram_score
 from fuzzy_engine.protocol.messages import Hit
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
 from fuzzy_protos.results import ReuseUpdate, SharedPassage
 from fuzzy_server.coordinator.fanout import Fanout

@@ -8,8 +8,9 @@ from urllib.parse import quote
 
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.protocol.keyword_messages import WordsAround
-from fuzzy_protos.backend import Stream
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.hits import sole_hits
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import CloudRequest, RankRequest
 from fuzzy_protos.results import Cloud, CloudSource, CloudUpdate
 from fuzzy_server.coordinator.fanout import Fanout
@@ -29,9 +30,8 @@ def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> Cl
     term = Term(request.term, analyzer)
     top = _DOCUMENTS if len(term.stems) == 1 else _CANDIDATES_FOR_A_PHRASE
     (ranking,) = rank(fanout, analyzer, RankRequest([request.term], top=top, source=request.source))
-    scores = dict(
-        zip((ranking.sources[at] for at in ranking.documents), ranking.scores, strict=True)
-    )
+    hits = sole_hits(ranking, request.term)
+    scores = dict(zip(hits.sources, hits.scores, strict=True))
     answers = fanout.ask(WordsAround(term.stems, list(scores), RADIUS, _DOCUMENTS))
     found = {source: each for own in answers for source, each in own.items()}
     words, sources = Counter[str](), []

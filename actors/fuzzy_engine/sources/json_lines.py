@@ -1,0 +1,31 @@
+"""One line of JSON Lines, for records of a corpus and rows of a list alike."""
+
+import json
+from typing import Any
+
+# Joining files leaves byte-order marks inside; DOS ends a file with Ctrl-Z.
+PADDING = "\ufeff\x1a"
+# Numbers stay as they are written, so an id keeps every digit. A raw tab in a string is let pass.
+DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
+
+
+class BadRecordError(ValueError):
+    """Says what the record is, as in "not a JSON object"."""
+
+
+def parse_record(line: str) -> dict[str, Any]:
+    try:
+        record = DECODER.decode(line)
+    except json.JSONDecodeError as error:
+        raise BadRecordError(f"not valid JSON at column {error.pos + 1}") from error
+    except RecursionError as error:
+        raise BadRecordError("nested too deeply") from error
+    if not isinstance(record, dict):
+        raise BadRecordError("not a JSON object")
+    if isinstance(wrapped := record.get("_id"), dict):  # as MongoDB exports it
+        record["_id"] = wrapped.get("$oid", wrapped)
+    return record
+
+
+def is_blank(value: object) -> bool:
+    return value is None or value != value  # Python writes a table's empty cell as NaN

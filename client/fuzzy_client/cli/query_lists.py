@@ -1,0 +1,53 @@
+"""What `--queries FILE` does for any command: rows go in, and bad ones are reported."""
+
+import argparse
+import logging
+import sys
+from collections.abc import Callable, Iterator
+from contextlib import closing
+from pathlib import Path
+from typing import TypeVar
+
+from fuzzy_client import BatchedAnswer, Client, Quote, RankAnswer
+from fuzzy_client.cli.options import matches_no_source, open_client
+from fuzzy_formats.inputs import count_lines, open_rows, shown_name
+from fuzzy_formats.programs import TROUBLE
+from fuzzy_formats.terminal import ProgressBar
+from fuzzy_protos.methods import Stream
+
+log = logging.getLogger(__name__)
+
+A = TypeVar("A", BatchedAnswer, RankAnswer)
+
+
+def answer_list(
+    arguments: argparse.Namespace,
+    task: str,
+    ask: Callable[[Client, Iterator[Quote], bool], Stream[A]],
+    write: Callable[[A], int],
+) -> int:
+    """`ask` is told whether the rows are live. `write` returns how much an answer found."""
+    name = arguments.queries
+    if (rows := open_rows(name)) is None:
+        log.warning("there is no query in %s", shown_name(name))
+        return 1
+    total = count_lines(name) if sys.stderr.isatty() else None
+    # A pipe's writer may be waiting for an answer; a file's rows can fill whole calls.
+    live = name == "-" or not Path(name).is_file()
+    found = bad = 0
+    with open_client(arguments) as client:
+        with closing(ask(client, rows, live)) as answers, ProgressBar(task) as progress:
+            for number, answer in enumerate(answers):
+                if sys.stdout.isatty():  # the answers show progress, and the bar would cut in
+                    progress.close()
+                progress(task, number, total)
+                if answer.error:
+                    bad += 1
+                    log.error("query %s: %s", answer.query, answer.error)
+                    continue
+                found += write(answer)
+                if live:
+                    sys.stdout.flush()
+        if not found:
+            matches_no_source(client, arguments)
+    return TROUBLE if bad else 0 if found else 1

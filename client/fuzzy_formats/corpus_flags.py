@@ -1,0 +1,40 @@
+"""The flags that choose a corpus's files and how they are read, which several programs take."""
+
+import argparse
+from dataclasses import fields
+from pathlib import Path
+from typing import Any
+
+from fuzzy_engine.sources.corpus import ANALYZER_NAMES, Corpus
+
+
+def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
+    group = parser.add_argument_group("indexing")
+    group.add_argument(
+        "--analyzer", choices=ANALYZER_NAMES, help="what a word is (default: standard)"
+    )
+    group.add_argument(
+        "--data-dir",
+        type=Path,
+        metavar="D",
+        help="for indexes and stored data (default: under XDG_CACHE_HOME and XDG_DATA_HOME)",
+    )
+    add_file_choice_arguments(parser)
+
+
+def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument_group("choosing files").add_argument
+    add(
+        "--include", action="append", default=[], metavar="GLOB", help="read only these; repeatable"
+    )
+    add(
+        "--exclude", action="append", default=[], metavar="GLOB", help="leave these out; repeatable"
+    )
+    add("--hidden", action="store_true", help="read hidden folders too")
+    add("--follow-links", action="store_true", help="follow links that lead out of the folder")
+
+
+def corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:
+    """Those of the flags above that were given, as keywords for `Corpus` or the client."""
+    names = (field.name for field in fields(Corpus) if field.name != "path")
+    return {name: value for name in names if (value := getattr(arguments, name, None))}

@@ -1,0 +1,106 @@
+"""Turns a caller's quotes or queries into calls, and keeps each bad one in its place."""
+
+import threading
+from collections import deque
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import replace
+from itertools import islice
+from typing import Any, NamedTuple
+
+from fuzzy_formats.batching import as_they_arrive
+from fuzzy_formats.lists import Quote, checked
+from fuzzy_protos import methods
+from fuzzy_protos.backend import Backend
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.methods import Stream
+from fuzzy_protos.queries import MOST_PHRASE_CHARACTERS, QuoteCheck
+from fuzzy_protos.results import Verification
+
+Rows = str | Quote | Iterable[str | Quote]
+
+# At up to four bytes each, this keeps a message under gRPC's usual 4 MiB.
+_MOST_CHARACTERS = 900_000
+_MOST_UNANSWERED = 256
+
+
+class Group(NamedTuple):
+    """The rows of one call, as columns. A bad one has no text."""
+
+    ids: Sequence[str]
+    texts: Sequence[str]
+    errors: Sequence[str]
+
+
+def in_groups(rows: Rows, most: int, *, live: bool) -> Iterator[Group]:
+    """With `live`, it never waits to fill a group: a pipe's writer may be awaiting an answer."""
+    items, first = _each(rows), 1
+    whole = iter(lambda: list(islice(items, most)), [])
+    for chunk in as_they_arrive(items, lambda _item: 1, most) if live else whole:
+        yield from _small_enough(_as_group(chunk, first), most)
+        first += len(chunk)
+
+
+def verify_rows(
+    backend: Backend, rows: Rows, template: QuoteCheck, deadline: Deadline
+) -> Stream[Verification]:
+    sent: deque[Quote] = deque()
+    # gRPC's own flow control keeps widening, to tens of thousands of quotes.
+    room, ended = threading.Semaphore(_MOST_UNANSWERED), threading.Event()
+
+    def checks() -> Iterator[QuoteCheck]:
+        for row in _numbered(_each(rows), 1):
+            sent.append(row)
+            # A bad row goes as an empty one, so that its answer comes in turn without waiting.
+            text = "" if row.error else row.text
+            yield replace(template, id=row.id, text=text, claimed=row.source)
+            room.acquire()
+            if ended.is_set():
+                return
+
+    try:
+        with closing(backend.call(methods.VERIFY, checks(), deadline)) as answers:
+            for answer in answers:
+                row = sent.popleft()
+                room.release()
+                yield answer._replace(quote=row.text, error=row.error) if row.error else answer
+    finally:
+        ended.set()
+        room.release()
+
+
+def _each(rows: Rows) -> Iterator[str | Quote]:
+    return iter([rows] if isinstance(rows, str | Quote) else rows)
+
+
+def _numbered(items: Iterable[str | Quote], first: int) -> Iterator[Quote]:
+    """One that has no id gets its position, from `first`."""
+    for number, item in enumerate(items, first):
+        if not isinstance(item, str | Quote):
+            item = Quote("", error=f"a {type(item).__name__} is neither a str nor a Quote")
+        row = Quote(item) if isinstance(item, str) else item
+        yield checked(row._replace(id=str(number if row.id in ("", None) else row.id)))
+
+
+def _as_group(items: list[Any], first: int) -> Group:
+    if _are_sound_strings(items):  # checking each by itself would take as long as ranking it
+        return Group(list(map(str, range(first, first + len(items)))), items, [""] * len(items))
+    cells = [(row.id, "" if row.error else row.text, row.error) for row in _numbered(items, first)]
+    return Group(*zip(*cells, strict=True))
+
+
+def _are_sound_strings(items: list[Any]) -> bool:
+    try:
+        "".join(items).encode()
+    except (TypeError, UnicodeEncodeError):
+        return False
+    return max(map(len, items)) <= MOST_PHRASE_CHARACTERS and all(map(str.strip, items))
+
+
+def _small_enough(group: Group, most: int) -> Iterator[Group]:
+    count = len(group.texts)
+    if count <= most and sum(map(len, group.texts)) <= _MOST_CHARACTERS:
+        yield group
+        return
+    for half in (slice(count // 2), slice(count // 2, None)):
+        yield from _small_enough(Group(*(column[half] for column in group)), most)

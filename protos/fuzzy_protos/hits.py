@@ -1,0 +1,101 @@
+"""Unpacks the columns of a `Ranking`.
+
+For a batch this rivals the ranking itself, so rows are handled by `map` and `zip`.
+"""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import cached_property
+from itertools import accumulate, repeat
+from typing import Any, NamedTuple
+
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.results import Ranking, Snippet
+
+NO_WORDS = "the query has no words"
+
+
+class Ranked(NamedTuple):
+    """A document that a query found. `query` is its id in a batch, and otherwise its text.
+
+    `highlights` are the half-open spans of the matching words in `snippet`, which starts at `line`
+    and `page`. Without snippets, all four are empty or 0.
+    """
+
+    query: str
+    source: str
+    id: str
+    title: str
+    score: float
+    snippet: str = ""
+    highlights: Sequence[tuple[int, int]] = ()
+    line: int = 0
+    page: int = 0
+
+
+class Hits(Sequence[Ranked]):
+    """One query's hits, best first. Its columns are quicker to read than its items."""
+
+    def __init__(self, query: str, ranking: Ranking, own: slice) -> None:
+        self._query, self._ranking, self._own = query, ranking, own
+
+    @property
+    def sources(self) -> list[str]:
+        return self._named(self._ranking.sources)
+
+    @property
+    def ids(self) -> list[str]:
+        return self._named(self._ranking.ids)
+
+    @property
+    def scores(self) -> Sequence[float]:
+        return self._ranking.scores[self._own]
+
+    @property
+    def snippets(self) -> Sequence[Snippet]:
+        return self._ranking.snippets[self._own]
+
+    @property
+    def first_words(self) -> Sequence[int]:
+        return self._ranking.first_words[self._own]
+
+    def __len__(self) -> int:
+        return int(self._own.stop - self._own.start)
+
+    def __getitem__(self, index: Any) -> Any:
+        return self._items[index]
+
+    def __eq__(self, other: object) -> bool:
+        return isinstance(other, Sequence) and self._items == list(other)
+
+    def __repr__(self) -> str:
+        return repr(self._items)
+
+    @cached_property
+    def _items(self) -> list[Ranked]:
+        columns: list[Any] = [
+            self.sources,
+            self.ids,
+            self._named(self._ranking.titles),
+            self.scores,
+        ]
+        if snippets := self.snippets:
+            texts, bounds, _, _, lines, pages = zip(*snippets, strict=True)
+            spans = [list(zip(each[::2], each[1::2], strict=True)) for each in bounds]
+            columns += texts, spans, lines, pages
+        return list(map(Ranked, repeat(self._query), *columns))
+
+    def _named(self, names: Sequence[str]) -> list[str]:
+        return list(map(names.__getitem__, self._ranking.documents[self._own]))
+
+
+def hits_by_query(ranking: Ranking, names: Iterable[str]) -> Iterator[Hits]:
+    """A query with no words has no hits."""
+    ends = list(accumulate(map(max, ranking.counts, repeat(0))))
+    return map(Hits, names, repeat(ranking), map(slice, [0, *ends], ends))
+
+
+def sole_hits(ranking: Ranking, words: str) -> Hits:
+    """For a ranking of one query, which must have words."""
+    if ranking.counts[0] < 0:
+        raise InvalidInputError(NO_WORDS)
+    return next(hits_by_query(ranking, [words]))

@@ -1,0 +1,64 @@
+"""The table of methods, from which the connection, the servicer and its guards all work."""
+
+import re
+from collections.abc import Generator, Iterable
+from enum import Enum, IntEnum, auto
+from typing import Any, Generic, TypeVar
+
+from fuzzy_protos import queries as q
+from fuzzy_protos import results as r
+
+T = TypeVar("T")
+Asked = TypeVar("Asked")
+Given = TypeVar("Given")
+
+# Closing a stream stops the work behind it.
+Stream = Generator[T, None, None]
+
+
+class AccessScope(IntEnum):
+    """Each includes those before it."""
+
+    NONE = 0
+    READ = 1
+    WRITE = 2
+
+
+class Length(Enum):
+    """When a call takes one of the places that long calls are limited to."""
+
+    SHORT = auto()  # never: its work is done before its first answer
+    GROWING = auto()  # once it has a second answer
+    LONG = auto()  # from the start, so that it is not refused after it has begun
+
+
+METHODS: dict[str, "Method[Any, Any]"] = {}
+
+
+class Method(Generic[Asked, Given]):
+    """An RPC. The coordinator's `command` of the same name, in snake case, answers it."""
+
+    def __init__(self, name: str, scope: AccessScope, length: Length) -> None:
+        if not scope:
+            raise ValueError(f"{name} needs a scope")
+        self.name, self.scope, self.length = name, scope, length
+        self.command = re.sub(r"\B(?=[A-Z])", "_", name).lower()
+        METHODS[name] = self
+
+
+_READ, _WRITE = AccessScope.READ, AccessScope.WRITE
+_SHORT, _GROWING, _LONG = Length
+
+SEARCH = Method[q.Query, Stream[r.MatchBatch]]("Search", _READ, _GROWING)
+SEARCH_MANY = Method[q.QueryList, Stream[r.QueryResult]]("SearchMany", _READ, _GROWING)
+VERIFY = Method[Iterable[q.QuoteCheck], Stream[r.Verification]]("Verify", _READ, _LONG)
+REUSE = Method[q.ReuseRequest, Stream[r.ReuseUpdate]]("Reuse", _READ, _GROWING)
+RANK = Method[q.RankRequest, Stream[r.Ranking]]("Rank", _READ, _GROWING)
+LOCATE = Method[q.LocateRequest, Stream[r.MatchBatch]]("Locate", _READ, _GROWING)
+EXPLAIN = Method[q.LocateRequest, r.Explanation]("Explain", _READ, _LONG)
+MAKE_CLOUD = Method[q.CloudRequest, Stream[r.CloudUpdate]]("MakeCloud", _READ, _GROWING)
+CRAWL_CLOUD = Method[q.CloudRequest, Stream[r.CloudUpdate]]("CrawlCloud", _WRITE, _LONG)
+GET_STATUS = Method[q.StatusRequest, r.Status]("GetStatus", _READ, _SHORT)
+ADD = Method[Iterable[q.Upload], Stream[r.Change]]("Add", _WRITE, _LONG)
+REMOVE = Method[q.Removal, Stream[r.Change]]("Remove", _WRITE, _SHORT)
+CRAWL = Method[q.CrawlRequest, Stream[r.CrawlUpdate]]("Crawl", _WRITE, _LONG)
