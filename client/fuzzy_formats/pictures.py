@@ -1,7 +1,6 @@
 """Draws a word cloud. The same words always give the same picture."""
 
 from collections.abc import Sequence
-from importlib.metadata import distribution
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
@@ -14,10 +13,10 @@ _INKS = ("#2b5d8c", "#1e2429", "#b3541e", "#2f7a56")
 
 
 def font_path() -> str:
-    """DejaVu Sans, which the library's own dependency ships, has Greek and Cyrillic too."""
-    return str(
-        distribution("matplotlib").locate_file("matplotlib/mpl-data/fonts/ttf/DejaVuSans.ttf")
-    )
+    """DejaVu Sans, which Matplotlib ships, has Greek and Cyrillic too."""
+    import matplotlib
+
+    return str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
 
 
 def save(words: Sequence[WordCount], path: Path) -> None:

@@ -13,6 +13,9 @@ def stems(words: Sequence[str]) -> list[str]:
 
 @cache
 def stop_words() -> frozenset[str]:
-    from lunr.stop_word_filter import WORDS
+    """Snowball's list, which spares words such as "will" and "may" that are also nouns."""
+    from stopwords import get_stopwords
 
-    return frozenset(WORDS)
+    # An apostrophe separates words, so a possessive leaves an "s". The "t" and "d" of contractions
+    # are kept, for the sake of "T cell" and "vitamin D".
+    return frozenset(filter(None, get_stopwords("english"))) | {"s"}

@@ -3,7 +3,6 @@
 from collections import Counter
 from collections.abc import Mapping
 from functools import cache
-from importlib.metadata import distribution
 
 from fuzzy_engine.analysis import english
 from fuzzy_engine.analysis.analyzers import Analyzer
@@ -14,9 +13,12 @@ from fuzzy_server.coordinator.searching import phrase_words
 # How many words on either side of an occurrence are associated with it.
 RADIUS = 10
 _MOST_WORDS = 12
-# The libraries' stop words leave these in, and they keep company with everything.
+# Ranking's stop words leave these in, and they keep company with everything.
 _FILLERS = """one two three first now upon though thus still even much many well another see seen
-made make thing things way without within always never yes thou thee thy shall used using use"""
+made make thing things way without within always never yes thou thee thy shall used using use
+will may might must also just like likely however therefore hence otherwise since yet else ever
+every either neither often almost rather least among across able get got say says said dear wants
+tis twas http www com"""
 
 
 class Term:
@@ -61,6 +63,5 @@ def is_telling(word: str) -> bool:
 
 @cache
 def _stop_words() -> frozenset[str]:
-    """Ranking's, and the drawing library's. That is read as a file: importing it takes a second."""
-    listed = distribution("wordcloud").locate_file("wordcloud/stopwords").read_text()
-    return english.stop_words() | frozenset(f"{listed} {_FILLERS}".replace("'", " ").split())
+    listed = " ".join([*english.stop_words(), _FILLERS])
+    return frozenset(listed.replace("'", " ").split())  # "doesn't" is read as "doesn" and "t"
