@@ -4,7 +4,6 @@ import contextlib
 import ctypes
 import gc
 import os
-import resource
 import sys
 
 _M_ARENA_MAX = -8
@@ -16,6 +15,8 @@ def usable_cores() -> int:
 
 def allow_open_files() -> None:
     """Every pack and mapped segment keeps a file open, and the usual limit is as low as 256."""
+    import resource  # Windows has none
+
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
     with contextlib.suppress(ValueError, OSError):
         wanted = 65_536 if hard == resource.RLIM_INFINITY else hard

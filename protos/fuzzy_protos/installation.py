@@ -1,23 +1,31 @@
 """Which distribution is installed, and how to get a part that it leaves out."""
 
 import sys
+from pathlib import Path
+from typing import NamedTuple
 
 _UNIX_MODULES = {"fcntl", "resource"}
-# Each way to install, with what it is needed for and the modules that it adds to those above it.
-_PARTS = (
-    (
-        '"./client[local]"',
-        "searching without a server, or reading a Zstandard file,",
-        "Bio Stemmer llvmlite numba numpy rapidfuzz xxhash zstandard",
-    ),
-    (
-        ".",
-        "a server, a crawl or a word cloud",
-        """aiohttp argon2 cheroot flask flask_wtf grpc_health grpc_reflection matplotlib
-        prometheus_client protego psutil ray rbloom skfuzzy watchfiles werkzeug wordcloud yarl""",
-    ),
-    ('".[topics]"', "a term's category", "huggingface_hub onnxruntime tokenizers"),
+_SERVING = {"fuzzy-account", "fuzzy-server"}
+
+
+class _Part(NamedTuple):
+    target: str  # of `pip install`
+    purpose: str
+    modules: str  # that it adds to the smaller installs
+
+
+_LOCAL = _Part(
+    '"./client[local]"',
+    "working without a server, or reading a Zstandard file,",
+    "Bio Stemmer llvmlite numba numpy rapidfuzz rbloom rich xxhash zstandard",
 )
+_WHOLE = _Part(
+    ".",
+    "serving, crawling or drawing a cloud",
+    """aiohttp argon2 cheroot flask flask_wtf grpc_health grpc_reflection matplotlib
+    prometheus_client protego psutil ray skfuzzy watchfiles werkzeug wordcloud yarl""",
+)
+_TOPICS = _Part('".[topics]"', "a term's category", "huggingface_hub onnxruntime tokenizers")
 
 
 def explain_missing(error: ImportError) -> str | None:
@@ -32,7 +40,8 @@ def explain_missing(error: ImportError) -> str | None:
             "and cannot index, serve, draw a cloud or read a Zstandard file"
         )
     if part := _part_with(module):
-        target, purpose = part
+        # A server may miss NumPy first, but `local` would not be enough for it.
+        target, purpose, _ = _WHOLE if Path(sys.argv[0]).name in _SERVING else part
         return f"{purpose} needs {module}: in fuzzygrid's source folder, run: pip install {target}"
     return None
 
@@ -46,8 +55,7 @@ def version() -> str:
         return metadata.version("fuzzygrid-client")
 
 
-def _part_with(module: str) -> tuple[str, str] | None:
-    for target, purpose, modules in _PARTS:
-        if module in modules.split():
-            return target, purpose
-    return None
+def _part_with(module: str) -> _Part | None:
+    return next(
+        (part for part in (_LOCAL, _WHOLE, _TOPICS) if module in part.modules.split()), None
+    )

@@ -14,6 +14,9 @@ from fuzzy_engine.sources.readers.records import read_records
 from fuzzy_engine.sources.readers.text import decode_text
 from fuzzy_protos.results import Skipped
 
+# Opening a FIFO would otherwise wait for a writer. Windows has neither FIFOs nor the flag.
+_NO_WAIT = getattr(os, "O_NONBLOCK", 0)
+
 
 def read_file(path: Path, origin: str) -> Iterator[Document | Skipped]:
     """The documents of a file, and what was left out. Raises `OSError` if it cannot be read."""
@@ -38,8 +41,7 @@ def read_content(
 
 
 def _load(path: Path) -> bytes:
-    # Opening a FIFO would otherwise wait for a writer.
-    with open(path, "rb", 0, opener=lambda name, how: os.open(name, how | os.O_NONBLOCK)) as file:
+    with open(path, "rb", 0, opener=lambda name, how: os.open(name, how | _NO_WAIT)) as file:
         status = os.fstat(file.fileno())
         if not stat.S_ISREG(status.st_mode):
             raise UnreadableError("unreadable: not a regular file")

@@ -1,0 +1,41 @@
+"""Makes the thin distribution from the whole one, so that no version or package is listed twice."""
+
+import tomllib
+from pathlib import Path
+from typing import Any
+
+from hatchling.builders.hooks.plugin.interface import BuildHookInterface
+from hatchling.metadata.plugin.interface import MetadataHookInterface
+from packaging.requirements import Requirement
+
+HERE = Path(__file__).resolve().parent
+# A source archive has no parent folder, so it carries what it needs from there.
+CARRIED = "repository"
+REPOSITORY = HERE / CARRIED if (HERE / CARRIED).is_dir() else HERE.parent
+WHOLE = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))
+
+
+class SharedMetadata(MetadataHookInterface):
+    def update(self, metadata: dict[str, Any]) -> None:
+        project = WHOLE["project"]
+        bounded = {Requirement(each).name: each for each in project["dependencies"]}
+        metadata["version"] = project["version"]
+        metadata["scripts"] = project["scripts"]
+        metadata["dependencies"] = [bounded[name] for name in self.config["thin"]]
+        metadata["optional-dependencies"] = {
+            "local": [bounded[name] for name in self.config["local"]]
+        }
+
+
+class SharedFiles(BuildHookInterface):
+    def initialize(self, version: str, build_data: dict[str, Any]) -> None:
+        packages = WHOLE["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]
+        if self.target_name == "sdist":
+            places = {
+                path: f"{CARRIED}/{path}" for path in [*packages, "LICENSE", "pyproject.toml"]
+            }
+        else:
+            places = {path: Path(path).name for path in packages}
+            build_data["extra_metadata"][str(REPOSITORY / "LICENSE")] = "LICENSE"
+        for path, place in places.items():
+            build_data["force_include"][str(REPOSITORY / path)] = place
