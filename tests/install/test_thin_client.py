@@ -1,0 +1,115 @@
+"""The client against a real server: from a thin install, and without what Windows lacks.
+
+`FUZZY_TEST_THIN` names an environment that has had `pip install ./client`, as `.ci/run` makes.
+"""
+
+import os
+import subprocess
+import sys
+from pathlib import Path
+
+import pytest
+
+from tests.harness import samples
+from tests.harness.server import Server, environment
+from tests.harness.support import EXAMPLES, records
+
+SENTENCE = "the keeper climbed the narrow stairs and lit the lamp before the boats came home"
+ESSAY = f"She wrote that “{SENTENCE}” in her diary."
+ESSAYS = {
+    "essay.txt": ESSAY.encode("cp1252"),
+    "essay.html": f"<p>{ESSAY}</p>".encode(),
+    "essay.docx": samples.docx(samples.paragraph(ESSAY)),
+    "essay.pdf": samples.pdf(f'She wrote "{SENTENCE}" once.'),
+}
+
+
+@pytest.fixture(scope="module")
+def thin():
+    if not (folder := os.environ.get("FUZZY_TEST_THIN")):
+        pytest.skip("FUZZY_TEST_THIN names no thin install")
+    return Path(folder)
+
+
+@pytest.fixture(scope="module")
+def address(tmp_path_factory):
+    folder = tmp_path_factory.mktemp("served")
+    (folder / "diary.txt").write_text(SENTENCE)
+    with Server(folder, "--shards", "1") as server:
+        yield server.address
+
+
+@pytest.fixture(params=["thin", "windows"])
+def system(request):
+    return request.param
+
+
+@pytest.fixture
+def run(system, request, tmp_path):
+    def run(program, *arguments):
+        if system == "thin":
+            command = [request.getfixturevalue("thin") / "bin" / program]
+        else:
+            command = [sys.executable, Path(__file__).with_name("windows.py"), program]
+        options = {"capture_output": True, "text": True, "cwd": tmp_path, "env": environment()}
+        return subprocess.run([*command, *arguments], timeout=120, **options)
+
+    return run
+
+
+@pytest.fixture
+def ask(run, address):
+    def ask(*arguments):
+        result = run("fuzzy-client", *arguments, "--server", address, "--format", "jsonl")
+        assert result.returncode == 0, result.stderr
+        return records(result)
+
+    return ask
+
+
+def test_the_thin_install_is_at_most_60_mb(thin):
+    (packages,) = thin.glob("lib/*/site-packages")
+    assert sum(path.stat().st_size for path in packages.rglob("*") if path.is_file()) <= 60e6
+
+
+def test_it_knows_its_version(run):
+    assert run("fuzzy-client", "--version").stdout[0].isdigit()
+
+
+@pytest.mark.parametrize(
+    "command", [("search", "narow stairs", "0.6"), ("rank", "lamps"), ("locate", "keeper")]
+)
+def test_it_searches_a_server(ask, command):
+    assert "diary.txt" in str(ask(*command))
+
+
+@pytest.mark.parametrize("name", ESSAYS)
+def test_it_reads_an_essay(ask, name, tmp_path):
+    (tmp_path / name).write_bytes(ESSAYS[name])
+    assert [each["verdict"] for each in ask("verify", name, "--extract")] == ["verbatim"]
+    assert [each["source"] for each in ask("reuse", name)] == ["diary.txt"]
+
+
+def test_it_adds_and_removes(ask, tmp_path):
+    (tmp_path / "notes").mkdir()
+    (tmp_path / "notes/tide.txt").write_text("a spring tide covered the causeway")
+    ask("add", "notes", "--include", "*.txt")
+    assert [each["source"] for each in ask("search", "covered the causeway", "1")] == [
+        "notes/tide.txt"
+    ]
+    ask("remove", "notes/tide.txt")
+
+
+@pytest.mark.parametrize(
+    ("command", "target"),
+    [
+        (("fuzzy-client", "search", "--dir", EXAMPLES, "harbor", "1"), '"./client[local]"'),
+        (("fuzzy-client", "cache"), '"./client[local]"'),
+        (("fuzzy-server", EXAMPLES, "--port", "0"), "."),
+    ],
+)
+def test_what_it_cannot_do_is_said_in_one_line(run, system, command, target):
+    result = run(*command)
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 2
+    assert line.endswith(f"pip install {target}") if system == "thin" else "on Windows" in line
