@@ -8,7 +8,9 @@ from fuzzy_protos.errors import FuzzyError
 from tests.harness.cluster.faults import inflict, steady_queries, write_corpus
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle
-from tests.harness.support import packs_in, sources
+from tests.harness.support import packs_in, paused, sources
+
+pytestmark = pytest.mark.slow
 
 FAULTS = int(os.environ.get("FUZZY_TEST_FAULTS", "4"))
 
@@ -85,5 +87,9 @@ def test_an_added_document_reaches_every_replica(cluster):
     cluster.await_replication()
     with cluster.client(cluster.write_token) as client:
         client.add_content("note.txt", "Seven jackdaws woke the bishop.")
-        for _ in range(10):  # reads are spread over the replicas
-            assert sources(client, "jackdaws woke the bishop") == ["note.txt"]
+        shards = cluster.replicas()
+        for answering in zip(*shards, strict=True):
+            others = [each for shard in shards for each in shard if each not in answering]
+            with paused([cluster.worker_of(each).find(each.pid) for each in others]):
+                assert sources(client, "jackdaws woke the bishop") == ["note.txt"]
+    assert cluster.replicas() == shards  # so no answer came from a replacement

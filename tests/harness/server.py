@@ -31,16 +31,32 @@ def environment(overrides: Mapping[str, str] | None = None) -> dict[str, str]:
     return inherited | {"HF_HUB_OFFLINE": "1"} | dict(overrides or {})
 
 
-class Server:
-    """`fuzzy-server --port 0 *arguments`, ready once constructed. `env` adds to the environment."""
+def _command(constants: Mapping[str, object] | None) -> list[str]:
+    if not constants:
+        return [executable("fuzzy-server")]
+    lines = ["from unittest.mock import patch", "from fuzzy_server.main import main"]
+    lines += [f"patch({name!r}, {value!r}).start()" for name, value in constants.items()]
+    return [sys.executable, "-P", "-c", "\n".join([*lines, "raise SystemExit(main())"])]
 
-    def __init__(self, *arguments: str | Path, env: Mapping[str, str] | None = None) -> None:
+
+class Server:
+    """`fuzzy-server --port 0 *arguments`, ready once constructed.
+
+    `env` adds to the environment. `constants` replaces some of the server's, by dotted name.
+    """
+
+    def __init__(
+        self,
+        *arguments: str | Path,
+        env: Mapping[str, str] | None = None,
+        constants: Mapping[str, object] | None = None,
+    ) -> None:
         # A file, because a pipe that nobody drains would block the server.
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         self._log = ""
         try:
             self.process = subprocess.Popen(
-                [executable("fuzzy-server"), "--port", "0", *arguments],
+                [*_command(constants), "--port", "0", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,

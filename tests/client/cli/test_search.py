@@ -8,9 +8,18 @@ import sys
 import pytest
 
 from tests.harness.server import Server, executable
-from tests.harness.support import EXAMPLES, client, on_terminal, public_data, records, write_files
+from tests.harness.support import (
+    EXAMPLES,
+    client,
+    client_process,
+    on_terminal,
+    public_data,
+    records,
+    write_files,
+)
 
 
+@pytest.mark.slow
 def test_published_results_with_and_without_a_server(tmp_path):
     books = public_data("books")
     with Server(books, "--shards", "7", "--data-dir", tmp_path) as server:
@@ -89,7 +98,9 @@ def test_a_mistake_gets_one_line_and_exit_2(server, monkeypatch, arguments, caus
 def test_with_no_server_the_message_says_how_to_start_one():
     with socket.socket() as unused:
         unused.bind(("127.0.0.1", 0))
-        result = client("search", "red fox", "--server", f"127.0.0.1:{unused.getsockname()[1]}")
+        result = client_process(
+            "search", "red fox", "--server", f"127.0.0.1:{unused.getsockname()[1]}"
+        )
     assert result.returncode == 2
     assert "fuzzy-server DIR" in result.stderr
 

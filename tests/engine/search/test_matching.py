@@ -98,8 +98,13 @@ def test_a_phrase_is_found_across_every_edge_of_a_large_segment():
         assert [match.word for match in found] == starts
 
 
-@given(seed=st.integers(0, 10**6), page=st.sampled_from([1, 3, 50]), hide=st.booleans())
-def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide):
+@given(
+    seed=st.integers(0, 10**6),
+    page=st.sampled_from([1, 3, 50]),
+    hide=st.booleans(),
+    late=st.booleans(),
+)
+def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide, late):
     rng = random.Random(seed)
     documents = made_up(rng, "abc", [rng.randrange(12) for _ in range(20)])
     hidden = frozenset(rng.sample(sorted(documents), 5) if hide else ())
@@ -107,9 +112,26 @@ def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide):
     live = {source: text for source, text in documents.items() if source not in hidden}
     expected = reference.search(live, "ab ca", 0.3)
     limits = {"PAGE_MATCHES": page, "FIRST_FETCH": page, "SLICE_WORDS": 9, "PAGE_BYTES": 20 * page}
-    with mock.patch.multiple(pages, **limits):
+    with mock.patch.multiple(pages, **limits, PAGE_SECONDS=-1 if late else math.inf):
         assert engine.search(views, "ab ca", 0.3, shards=1) == expected
         assert engine.search(views, "ab ca", 0.3, shards=7) == expected
+
+
+@pytest.mark.parametrize("limit", [{"PAGE_MATCHES": 1}, {"PAGE_BYTES": 1}, {"PAGE_SECONDS": -1}])
+def test_each_limit_ends_a_page_and_changes_nothing(limit):
+    documents = made_up(random.Random(1), "abc", [30] * 6)
+    views, expected = engine.deal(documents, 2), reference.search(documents, "ab ca", 0.3)
+
+    def pages_needed(limits):
+        send = engine.InlineShards.send
+        with (
+            mock.patch.multiple(pages, SLICE_WORDS=9, **({"PAGE_SECONDS": math.inf} | limits)),
+            mock.patch.object(engine.InlineShards, "send", autospec=True, side_effect=send) as sent,
+        ):
+            assert engine.search(views, "ab ca", 0.3) == expected
+        return sent.call_count
+
+    assert pages_needed(limit) > pages_needed({}) == 1
 
 
 @given(seed=st.integers(0, 10**6), context=st.sampled_from([1, 5, 600]))

@@ -18,7 +18,13 @@ from fuzzy_protos.results import Skipped
 from tests.harness import samples
 from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf, run
 from tests.harness.server import executable
-from tests.harness.support import client, on_terminal, public_data, records, write_files
+from tests.harness.support import (
+    client_process,
+    on_terminal,
+    public_data,
+    records,
+    write_files,
+)
 
 FRENCH = "Le garçon a déjà servi un café crème à la fenêtre.\n\nNoël était très près, dit-il.\n"
 ENCODINGS = ["utf-8", "utf-8-sig", "utf-16", "utf-16-le", "utf-16-be", "utf-32", "cp1252"]
@@ -95,7 +101,7 @@ def test_no_control_code_of_a_record_reaches_the_terminal(tmp_path):
 @pytest.mark.skipif(sys.platform != "linux", reason="other systems refuse such a name")
 def test_a_name_that_is_not_utf8_gives_valid_json(tmp_path):
     write_files(tmp_path, {os.fsdecode(b"n\xf6te.txt"): "red fox"})
-    [match] = records(client("search", tmp_path, "red fox", "1", "--format", "jsonl"))
+    [match] = records(client_process("search", tmp_path, "red fox", "1", "--format", "jsonl"))
     assert match["source"].encode().endswith(b"te.txt")
 
 

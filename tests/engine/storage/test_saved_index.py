@@ -5,9 +5,10 @@ import subprocess
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_engine.local import threads
 from fuzzy_engine.storage import pack_builder
 from tests.harness.server import Server, executable
-from tests.harness.support import client, packs_in, records, sources, write_files
+from tests.harness.support import client, client_process, packs_in, records, sources, write_files
 
 
 @pytest.fixture
@@ -49,6 +50,7 @@ def test_a_second_run_reads_only_what_changed(folder, cache, files_read):
     assert not any(b"a.txt" in pack.read_bytes() for pack in packs_in(cache))
 
 
+@pytest.mark.slow
 def test_a_server_uses_the_index_that_a_local_search_saved(folder, cache):
     find(folder, "red fox")
     saved = packs_in(cache)
@@ -97,11 +99,16 @@ def test_processes_that_start_together_agree(prose, cache):
     assert outcome[1:] == (b"", 0)
 
 
-def test_a_large_build_in_other_processes_gives_the_same_answer(prose, cache, monkeypatch):
-    monkeypatch.setattr("fuzzy_engine.local.threads._WORTH_PROCESSES", 0)
-    found = find(prose, "the rain", 0.4)
-    monkeypatch.undo()
-    assert found == find(prose, "the rain", 0.4)
+def test_a_large_build_in_other_processes_gives_the_same_answer(
+    prose, tmp_path, monkeypatch, files_read
+):
+    monkeypatch.setattr(threads, "usable_cores", lambda: 2)
+    expected = find(prose, "the rain", 0.1, data_dir=tmp_path / "here")
+    assert len(files_read) == len(set(expected) | {"fox.txt"}) == 21
+    files_read.clear()
+    monkeypatch.setattr(threads, "_WORTH_PROCESSES", 0)
+    assert find(prose, "the rain", 0.1, data_dir=tmp_path / "shared out") == expected
+    assert 0 < len(files_read) < 21  # this process read only its share
 
 
 def test_an_unwritable_cache_still_searches(folder, cache, caplog):
@@ -173,5 +180,5 @@ def test_a_build_runs_no_code_from_the_folder(tmp_path, cache):
         "b.txt": "cd " * 3_000_000,
     }
     folder = write_files(tmp_path / "downloaded", files)
-    assert client("search", ".", "sprung", "1", cwd=folder).returncode == 0
+    assert client_process("search", ".", "sprung", "1", cwd=folder).returncode == 0
     assert not (folder / "sprung").exists()

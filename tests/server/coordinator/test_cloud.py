@@ -163,6 +163,7 @@ def test_own_categories_and_doubt():
     assert categories.categorize(["whereas", "however", "quite"])[0] == "unsure"
 
 
+@pytest.mark.slow
 def test_the_explore_tab(tmp_path):
     with (
         chromium() as browser,

@@ -23,6 +23,8 @@ from tests.harness.support import (
     write_files,
 )
 
+pytestmark = pytest.mark.slow
+
 RECORDS = '{"id": 1, "text": "green %s"}\n{"id": 2, "text": "green %s"}\n'
 
 

@@ -191,6 +191,7 @@ def test_a_server_refuses_private_addresses_by_default(server):
     assert "--allow-private-crawl" in result.stderr
 
 
+@pytest.mark.slow
 def test_crawled_pages_are_stored_and_replaced(tmp_path):
     russian = "<p>рыжая лиса".encode("koi8-r")
     pages = {

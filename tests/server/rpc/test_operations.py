@@ -9,9 +9,11 @@ import signal
 import socket
 import ssl
 import subprocess
+import sys
 import urllib.request
 from types import SimpleNamespace
 
+import psutil
 import pytest
 import trustme
 
@@ -19,12 +21,15 @@ from fuzzy_client import (
     Client,
     ForbiddenError,
     OverloadedError,
+    Query,
     UnauthenticatedError,
     UnavailableError,
 )
 from tests.harness.network import READ, WRITE, free_port, health
 from tests.harness.server import Server
-from tests.harness.support import ROOT, client, eventually, records, run
+from tests.harness.support import ROOT, client_process, eventually, paused, records, run
+
+pytestmark = pytest.mark.slow
 
 
 @pytest.fixture(scope="module")
@@ -64,7 +69,7 @@ def test_scopes(guarded):
 
 @pytest.mark.parametrize(("flags", "advice"), [([], "add --tls"), (["--tls"], "with --tls-ca")])
 def test_a_tls_mistake_says_what_to_do(guarded, flags, advice):
-    result = client("status", "--server", guarded.address, *flags)
+    result = client_process("status", "--server", guarded.address, *flags)
     assert result.returncode == 2
     assert advice in result.stderr
     assert len(result.stderr.splitlines()) == 1
@@ -103,6 +108,7 @@ def test_long_calls_leave_room_for_short_ones_and_for_health_checks(guarded):
         assert health(probe) == health(probe, "liveness") == 1
 
 
+@pytest.mark.skipif(sys.platform != "linux", reason="only Linux counts what a process sends")
 @pytest.mark.parametrize("fault", [signal.SIGKILL, signal.SIGSTOP])
 def test_a_failed_replica_is_passed_over_in_mid_stream_and_replaced(guarded, fault):
     with guarded.connect() as connected:
@@ -111,13 +117,21 @@ def test_a_failed_replica_is_passed_over_in_mid_stream_and_replaced(guarded, fau
             return [each for shard in connected.status().shards for each in shard.replicas]
 
         eventually(lambda: all(replica.state == "ready" for replica in replicas()))
-        expected = list(connected.search("the rain falls", 0.1))
-        assert len(expected) > 50_000
-        victim, midway = replicas()[0].pid, connected.search("the rain falls", 0.1)
-        first = next(midway)
-        os.kill(victim, fault)
+        victim, heir = (psutil.Process(each.pid) for each in replicas()[:2])
+
+        def windows():
+            # Some 90 MB, which is far more than the buffers on the way can hold.
+            for batch in connected.search_batches(Query("the rain falls " * 9, 0, text_only=True)):
+                yield from map(hash, batch.text)
+
+        expected, midway = list(windows()), windows()
+        with paused([heir]):  # so the answer starts with the victim
+            first = next(midway)
+            victim.send_signal(fault)
+            sent = heir.io_counters().write_chars
         assert [first, *midway] == expected
-        eventually(lambda: all(each.state == "ready" and each.pid != victim for each in replicas()))
+        assert heir.io_counters().write_chars - sent > 1 << 20
+        eventually(lambda: all(e.state == "ready" and e.pid != victim.pid for e in replicas()))
 
 
 def test_logs_and_metrics_count_calls_and_hold_no_query(guarded):

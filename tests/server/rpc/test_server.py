@@ -99,6 +99,7 @@ def test_a_port_in_use_is_a_clear_error(server):
     assert len(result.stderr.splitlines()) == 1
 
 
+@pytest.mark.slow
 def test_a_dead_shard_is_an_error_that_names_it_until_it_is_back(prose, tmp_path):
     with (
         Server(prose, "--shards", "2", "--data-dir", tmp_path) as server,
@@ -120,6 +121,7 @@ def test_a_dead_shard_is_an_error_that_names_it_until_it_is_back(prose, tmp_path
         assert list(connected.search("the rain", 0.4)) == expected
 
 
+@pytest.mark.slow
 @pytest.mark.parametrize("number", [signal.SIGINT, signal.SIGTERM, signal.SIGKILL])
 def test_no_process_outlives_the_server(tmp_path, number):
     folder = write_files(tmp_path / "corpus", {"a.txt": "red fox"})

@@ -15,6 +15,8 @@ from tests.harness.network import READ, free_port
 from tests.harness.server import executable
 from tests.harness.support import EXAMPLES, ROOT, run, write_files
 
+pytestmark = pytest.mark.slow
+
 MARKUP = "<img src=x onerror=alert(1)>"
 
 

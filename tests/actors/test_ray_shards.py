@@ -1,0 +1,144 @@
+"""Shards on a real Ray, with no server. A process starts Ray only once, so this is one module."""
+
+import gc
+import os
+import signal
+from contextlib import closing
+from functools import partial
+from unittest import mock
+
+import psutil
+import pytest
+
+from fuzzy_actors.cluster import embedded_cluster
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.protocol.interface import ShardDownError
+from fuzzy_engine.protocol.messages import Count, Scope, SegmentPlace, SegmentView, Within
+from fuzzy_engine.segment.builder import build_in_memory
+from fuzzy_engine.sources.documents import Document
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import DeadlineError
+from tests.harness.support import eventually, paused
+
+# Ray leaves files and child processes for the garbage collector.
+pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::ResourceWarning")]
+
+
+@pytest.fixture(scope="module")
+def actors():
+    """The package, whose other modules may be imported only once Ray's environment is set."""
+    on_sigterm = signal.getsignal(signal.SIGTERM)
+    with mock.patch.dict(os.environ), embedded_cluster():
+        import fuzzy_actors.ray_shards
+
+        yield fuzzy_actors
+    signal.signal(signal.SIGTERM, on_sigterm)
+    gc.collect()
+
+
+@pytest.fixture(scope="module")
+def running(actors):
+    with closing(actors.ray_shards.RayShards(1, 2, embedded=True)) as shards:
+        yield shards
+
+
+@pytest.fixture(scope="module")
+def place():
+    return segment("the quick red fox")
+
+
+@pytest.fixture
+def shards(running, place):
+    """One shard with two replicas, both ready."""
+    assert running.hold([frozenset([place])]) == []
+    eventually(lambda: len(ready(running)) == 2)
+    return running
+
+
+def segment(text):
+    return build_in_memory([Document("a", text)], ANALYZERS["standard"])
+
+
+def ready(shards):
+    (shard,) = shards.status()
+    return [psutil.Process(each.pid) for each in shard.replicas if each.state == "ready"]
+
+
+def ask(shards, place):
+    return shards.send(0, Within(Scope((SegmentView(place),)), [Count()]))
+
+
+def words(reply, seconds=30):
+    [(_documents, count)] = reply.wait(Deadline(seconds))
+    return count
+
+
+@pytest.fixture
+def patient(actors, monkeypatch):
+    """No silent replica is replaced, so an answer cannot come from a new one."""
+    monkeypatch.setattr(actors.replica, "_DEAD_SECONDS", 600)
+
+
+def test_each_replica_holds_a_new_segment(shards, patient):
+    new = segment("blue jay")
+    assert shards.hold([frozenset([new])]) == []
+    for other in ready(shards):
+        with paused([other]):
+            assert words(ask(shards, new)) == 2
+
+
+def test_a_missing_segment_is_reported(shards, place, tmp_path):
+    missing = SegmentPlace(str(tmp_path / "gone.pack"), 0, 8, 0)
+    assert set(shards.hold([frozenset([place, missing])])) == {missing}
+
+
+@pytest.mark.parametrize("silent", [0, 1])
+def test_a_request_to_a_silent_replica_goes_on_to_another(shards, place, patient, silent):
+    processes = ready(shards)
+    eventually(lambda: all(replica.responsive for replica in shards._replicas[0]))
+    with mock.patch("random.randrange", return_value=silent), paused([processes[silent]]):
+        assert words(ask(shards, place)) == 4
+    assert ready(shards) == processes
+
+
+def test_the_deadline_holds_when_every_replica_is_silent(shards, place, patient):
+    with paused(ready(shards)), pytest.raises(DeadlineError):
+        words(ask(shards, place), 0.2)
+
+
+def test_a_shard_with_no_replica_is_named_and_comes_back_loaded(shards, place):
+    killed = ready(shards)
+    for process in killed:
+        process.kill()
+    with pytest.raises(ShardDownError, match="shard 0"):
+        words(ask(shards, place))
+    eventually(lambda: len(set(ready(shards)) - set(killed)) == 2)
+    assert words(ask(shards, place)) == 4
+
+
+def test_jobs_run_apart_from_serving_shards_and_keep_their_errors(shards, tmp_path):
+    pids = list(shards.run([os.getpid] * 3))
+    assert len(pids) == 3
+    assert not set(pids) & {os.getpid(), *(process.pid for process in ready(shards))}
+    with pytest.raises(FileNotFoundError):
+        list(shards.run([partial(os.stat, tmp_path / "absent")]))
+
+
+class TestPlacement:
+    @pytest.fixture
+    def placement(self, actors, monkeypatch):
+        monkeypatch.setattr(actors.placement, "worker_cores", lambda: {"big": 3, "small": 1})
+        return actors.placement.Placement
+
+    def test_nodes_are_loaded_by_their_cores(self, placement):
+        chooser = placement(spread=True)
+        assert sorted(map(chooser.claim, range(8))) == ["big"] * 6 + ["small"] * 2
+
+    def test_replicas_share_a_node_only_if_they_may(self, placement):
+        assert list(map(placement(spread=True).claim, [0] * 3)) == ["big", "small", None]
+        assert list(map(placement(spread=False).claim, [0] * 3)) == ["big", "small", "big"]
+
+    def test_a_node_that_failed_comes_last(self, placement):
+        chooser = placement(spread=True)
+        chooser.release(0, chooser.claim(0))
+        assert [chooser.claim(0), chooser.claim(0)] == ["small", "big"]
