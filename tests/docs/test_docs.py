@@ -38,6 +38,7 @@ def test_the_commands_run_as_shown(name, monkeypatch, tmp_path):
                 assert program in ("scripts/demo", "scripts/test", ".")
 
 
+@pytest.mark.slow
 def test_the_python_examples_run():
     for code in (block for page in PAGES for block in blocks(page, "python")):
         assert subprocess.check_output([sys.executable, "-c", code], cwd=ROOT)

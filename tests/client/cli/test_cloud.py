@@ -6,6 +6,7 @@ from tests.harness.support import EXAMPLES, client_process, on_terminal, records
 
 
 @pytest.mark.parametrize("ending", ["png", "svg"])
+@pytest.mark.slow
 def test_the_same_input_gives_the_same_picture(tmp_path, ending):
     files = [tmp_path / f"{number}.{ending}" for number in range(2)]
     for file in files:

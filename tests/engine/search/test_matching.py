@@ -163,6 +163,7 @@ def test_known_scores(documents, phrase, threshold, expected):
     assert [(match.start, match.end, match.score) for match in found] == expected
 
 
+@pytest.mark.slow
 def test_more_bigrams_than_sixteen_bits_can_number():
     rng = random.Random(1)
     syllables = [chr(code) for code in range(0xAC00, 0xAE00)]
@@ -214,6 +215,7 @@ def test_passages_slack_and_top_equal_the_reference(
         )
 
 
+@pytest.mark.slow
 def test_top_raises_its_threshold_without_losing_a_passage():
     rng = random.Random(5)
     documents = made_up(rng, "abcdefgh", [9_000, 9_000, 9_000])

@@ -91,6 +91,7 @@ def test_a_bad_index_is_rebuilt_with_one_notice(folder, cache, caplog, damage, n
     assert [notice in message for message in caplog.messages] == [True]
 
 
+@pytest.mark.slow
 def test_processes_that_start_together_agree(prose, cache):
     command = [executable("fuzzy-client"), "search", prose, "the rain", "0.4"]
     running = [subprocess.Popen(command, stdout=-1, stderr=-1) for _ in range(3)]
@@ -171,6 +172,7 @@ def test_a_file_named_like_a_record_takes_its_place(tmp_path):
         assert [entry.source for entry in local.status().skipped] == ["r.jsonl#1"]
 
 
+@pytest.mark.slow
 def test_a_build_runs_no_code_from_the_folder(tmp_path, cache):
     trap = "open('sprung', 'w')"
     files = {

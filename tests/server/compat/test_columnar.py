@@ -43,6 +43,7 @@ def test_false_positives_are_rare(files):
     assert 0.0005 < false_positive_rate(files, 5_000) <= 0.0015
 
 
+@pytest.mark.slow
 def test_false_positives_are_rare_in_real_text():
     with Client.local(public_data("canon")) as local:
         files = list(columnar.files(match.text for match in local.search("x", 0)))

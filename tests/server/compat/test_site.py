@@ -63,6 +63,7 @@ def test_a_mistake_gets_one_line_and_exit_2(flags):
 
 
 @pytest.mark.parametrize("case", published("-url"))
+@pytest.mark.slow
 def test_published_url_cases(case, monkeypatch, tmp_path):
     # The pages link to outside sites, which a fault in the crawler must not reach.
     monkeypatch.setattr("fuzzy_server.crawl.guard.is_public", lambda _address: False)

@@ -35,6 +35,7 @@ def test_the_order_is_breadth_first_however_pages_arrive():
             assert list(visit(f"{site}0", 30)) == [f"/{n}" for n in range(30)]
 
 
+@pytest.mark.slow
 def test_bad_pages_are_reported_and_stop_nothing(monkeypatch):
     monkeypatch.setattr(fetcher, "PAGE_SECONDS", 1)
     monkeypatch.setattr(fetcher, "PAGE_BYTES", 1 << 20)
@@ -78,6 +79,7 @@ def test_bad_pages_are_reported_and_stop_nothing(monkeypatch):
     assert len(asked) == 2
 
 
+@pytest.mark.slow
 def test_it_waits_as_long_as_the_rate_and_retry_after_ask(monkeypatch):
     waits, sleep = [], fetcher.asyncio.sleep
     monkeypatch.setattr(
