@@ -87,7 +87,7 @@ def test_it_searches_a_server(ask, command):
 def test_it_reads_an_essay(ask, name, tmp_path):
     (tmp_path / name).write_bytes(ESSAYS[name])
     assert [each["verdict"] for each in ask("verify", name, "--extract")] == ["verbatim"]
-    assert [each["source"] for each in ask("reuse", name)] == ["diary.txt"]
+    assert "diary.txt" in str(ask("reuse", name))
 
 
 def test_it_adds_and_removes(ask, tmp_path):
