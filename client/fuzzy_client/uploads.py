@@ -27,7 +27,8 @@ class FileUploads:
         self._files: dict[str, InputFile] = {}
         for path in paths:
             listing = list_files(replace(choice, path=path))
-            folder = printable_name(os.path.normpath(path if path.is_dir() else path.parent))
+            folder = Path(os.path.normpath(path if path.is_dir() else path.parent)).as_posix()
+            folder = printable_name(folder)
             for name, file in sorted(listing.files.items()):
                 self._files[str(PurePosixPath(folder, name))] = file
             for name, reason in listing.skipped:

@@ -6,19 +6,17 @@ import logging
 import re
 import sys
 import threading
-from typing import TYPE_CHECKING, NoReturn, Self
+from typing import NoReturn, Self
 
 from fuzzy_protos.errors import InvalidInputError
-
-if TYPE_CHECKING:
-    import rich.progress
 
 # Control codes but tab, line feed and carriage return, and the marks that reorder a line.
 _CONTROL = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
 _WHITESPACE = re.compile(r"\s+")
-_PROGRESS_DELAY_SECONDS = 0.4
+_PROGRESS_DELAY_SECONDS, _REDRAW_SECONDS = 0.4, 0.1
+_BAR = "{desc} {bar:30} {percentage:3.0f}% {elapsed}"
 
 
 def printable(text: str) -> str:
@@ -63,12 +61,12 @@ class ProgressBar:
 
     def __init__(self, task: str) -> None:
         self._state: tuple[str, int, int | None] = (task, 0, None)
-        self._bar: rich.progress.Progress | None = None
-        self._timer = threading.Timer(_PROGRESS_DELAY_SECONDS, self._show)
+        self._ended = threading.Event()
+        self._thread = threading.Thread(target=self._draw, daemon=True)
 
     def __enter__(self) -> Self:
         if sys.stderr.isatty():
-            self._timer.start()
+            self._thread.start()
         return self
 
     def __exit__(self, *_exception: object) -> None:
@@ -76,30 +74,22 @@ class ProgressBar:
 
     def __call__(self, task: str, done: int, total: int | None) -> None:
         self._state = task, done, total
-        if bar := self._bar:
-            bar.update(bar.task_ids[0], description=task, completed=done, total=total)
 
     def close(self) -> None:
-        self._timer.cancel()
-        if self._timer.is_alive():
-            self._timer.join()
-        if bar := self._bar:
-            self._bar = None
-            bar.stop()
+        self._ended.set()
+        if self._thread.is_alive():
+            self._thread.join()
 
-    def _show(self) -> None:
-        from rich import console, progress
+    def _draw(self) -> None:
+        if self._ended.wait(_PROGRESS_DELAY_SECONDS):
+            return
+        from tqdm import tqdm
 
-        bar = progress.Progress(
-            progress.TextColumn("{task.description}", markup=False),
-            progress.BarColumn(),
-            progress.TaskProgressColumn(),
-            progress.TimeElapsedColumn(),
-            console=console.Console(stderr=True),
-            transient=True,
-            redirect_stdout=False,
-        )
-        bar.add_task("", total=None)
-        self._bar = bar
-        self(*self._state)
-        bar.start()
+        tqdm.set_lock(threading.RLock())  # its own would start a process on some platforms
+        with tqdm(bar_format="{desc}", leave=False, dynamic_ncols=True) as bar:
+            while True:
+                bar.desc, bar.n, bar.total = self._state
+                bar.bar_format = _BAR if bar.total else "{desc} {elapsed}"
+                bar.refresh()
+                if self._ended.wait(_REDRAW_SECONDS):
+                    return

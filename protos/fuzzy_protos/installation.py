@@ -17,7 +17,7 @@ class _Part(NamedTuple):
 _LOCAL = _Part(
     '"./client[local]"',
     "working without a server, or reading a Zstandard file,",
-    "Bio Stemmer llvmlite numba numpy rapidfuzz rbloom rich xxhash zstandard",
+    "Bio Stemmer llvmlite numba numpy rapidfuzz rbloom xxhash zstandard",
 )
 _WHOLE = _Part(
     ".",

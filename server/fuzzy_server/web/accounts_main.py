@@ -11,7 +11,6 @@ from fuzzy_formats.programs import exit_status
 from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import AccessScope
-from fuzzy_server.web.accounts import Accounts
 
 
 def main() -> int:
@@ -36,6 +35,8 @@ def _parse() -> argparse.Namespace:
 
 
 def _run(arguments: argparse.Namespace) -> None:
+    from fuzzy_server.web.accounts import Accounts  # a thin install lacks its libraries
+
     accounts = Accounts(arguments.accounts or locations.accounts_file(arguments.data_dir))
     if arguments.action == "add":
         scope = AccessScope.WRITE if arguments.write else AccessScope.READ

@@ -124,7 +124,7 @@ def test_status(server, output_format):
 
 @pytest.mark.parametrize(
     ("where", "unwanted"),
-    [("--server", {"numpy", "rich", "ray", "numba"}), ("--dir", {"ray", "grpc", "rich"})],
+    [("--server", {"numpy", "tqdm", "ray", "numba"}), ("--dir", {"ray", "grpc", "tqdm"})],
 )
 def test_plain_search_imports_only_what_it_needs(server, prose, where, unwanted):
     program = "import sys, fuzzy_client.cli.main as c; c._run(sys.argv[1:]); print(*sys.modules)"
