@@ -21,12 +21,14 @@ from fuzzy_protos.errors import (
 from fuzzy_protos.hits import Ranked
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import (
+    Aside,
     Change,
     Cloud,
     Difference,
     Explanation,
     Match,
     MatchBatch,
+    Notice,
     ReplicaStatus,
     ShardStatus,
     SharedPassage,
@@ -52,6 +54,7 @@ _LATE = {
 
 __all__ = [
     "Answer",
+    "Aside",
     "BatchedAnswer",
     "CancelledError",
     "Change",
@@ -65,6 +68,7 @@ __all__ = [
     "InvalidInputError",
     "Match",
     "MatchBatch",
+    "Notice",
     "OverloadedError",
     "PartialAnswerWarning",
     "Place",

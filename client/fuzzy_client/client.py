@@ -2,7 +2,7 @@
 
 import os
 import warnings
-from collections.abc import Iterable, Mapping
+from collections.abc import Iterable, Mapping, Sequence
 from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
@@ -130,6 +130,7 @@ class Client:
         A mapping names their sources. In a list, a text's source is its index: "0", "1" and so on.
         """
         from fuzzy_engine.sources.documents import Document
+        from fuzzy_engine.sources.furniture import plain_text_asides
         from fuzzy_server.coordinator.commands import Coordinator
 
         texts = [texts] if isinstance(texts, str) else texts
@@ -140,7 +141,10 @@ class Client:
             if not isinstance(text, str):
                 raise InvalidInputError(f"the text of {source!r} is not a str")
         return cls._around(
-            Coordinator.in_memory([Document(*each) for each in by_source.items()], analyzer),
+            Coordinator.in_memory(
+                [Document(*each, asides=plain_text_asides(each[1])) for each in by_source.items()],
+                analyzer,
+            ),
             timeout,
         )
 
@@ -229,7 +233,9 @@ class Client:
         if not first or not first.text.strip() or len(first.text) > queries.MOST_REUSE_CHARACTERS:
             return []
         text = first.text.encode(errors="replace").decode()
-        request = queries.ReuseRequest(text, name=first.source, only_itself=True)
+        request = queries.ReuseRequest(
+            text, name=first.source, only_itself=True, asides=first.asides
+        )
         record = first.source.removeprefix(first.origin)
         updates = self._call(methods.REUSE, request)
         return [source.removesuffix(record) for update in updates for source in update.itself]
@@ -240,20 +246,24 @@ class Client:
         text: str | os.PathLike[str],
         *,
         name: str = "",
+        asides: Sequence[results.Aside] = (),
         source: str | None = None,
         min_words: int | None = None,
         progress: ProgressReport = no_progress,
     ) -> PassageList:
         """The passages that a text shares with the corpus, in its order, with boilerplate marked.
 
-        A str is the text itself, and `name` is its path if it has one. A path names a file.
-        Either way, the file is left out if the corpus holds it.
+        A str is the text itself, with its path as `name` and its `asides` if it has those.
+        A path names a file. Either way, the file is left out if the corpus holds it.
         """
         if not isinstance(text, str):
-            from fuzzy_formats.inputs import read_document, shown_name
+            from fuzzy_formats.inputs import open_document, shown_name
 
-            text, name = read_document(Path(text)), shown_name(Path(text).absolute())
-        request = queries.ReuseRequest(text, name=name, source=source or "", min_words=min_words)
+            document, name = open_document(Path(text)), shown_name(Path(text).absolute())
+            text, asides = document.text, document.asides
+        request = queries.ReuseRequest(
+            text, name=name, source=source or "", min_words=min_words, asides=asides
+        )
         updates = _follow(self._call(methods.REUSE, request), "Comparing", progress)
         passages = PassageList(each for update in updates for each in update.passages)
         passages.itself = [each for update in updates for each in update.itself]

@@ -1,6 +1,7 @@
 """Reads a command's FILE: a list of rows, or one document. `-` is standard input."""
 
 import io
+import logging
 import os
 from collections.abc import Iterator
 from itertools import chain, islice
@@ -13,6 +14,9 @@ from fuzzy_formats.lists import Quote, read_rows
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
 
+log = logging.getLogger(__name__)
+
+_MOST_ITEMS = 10
 _BLOCK_BYTES = 1 << 20
 _LARGEST_READ_TWICE = 32 << 20
 # Far more than a row may hold, so a line that is cut here is reported as too long.
@@ -42,21 +46,31 @@ def count_lines(name: str) -> int | None:
 
 
 def read_document(name: str | Path) -> str:
-    """The text of a file in any format that can be indexed."""
+    return open_document(name).text
+
+
+def open_document(name: str | Path) -> Document:
+    """A file in any format that can be indexed. What in it could not be read is logged."""
     shown = shown_name(name)
     try:
         if name != "-" and to_path(name).is_file():
-            found = list(islice(readers.read_file(Path(name), shown), 2))
+            found = list(islice(readers.read_file(Path(name), shown), _MOST_ITEMS))
         else:
             with _open(name) as file:
-                found = list(islice(readers.read_content(_rest(file), shown), 2))
+                found = list(islice(readers.read_content(_rest(file), shown), _MOST_ITEMS))
     except OSError as error:
         raise InvalidInputError(f"cannot read {shown}: {error.strerror}") from error
-    if len(found) > 1:
+    documents = [each for each in found if isinstance(each, Document)]
+    reasons = [each.reason for each in found if isinstance(each, Skipped)]
+    if len(documents) > 1:
         raise InvalidInputError(f"{shown} holds several records; give one document")
-    if found and isinstance(found[0], Skipped):
-        raise InvalidInputError(f"cannot read {shown}: {found[0].reason}")
-    return "".join(each.text for each in found if not isinstance(each, Skipped))
+    if reasons and not documents:
+        raise InvalidInputError(f"cannot read {shown}: {reasons[0]}")
+    for reason in reasons:
+        log.warning("part of %s is left out (%s)", shown, reason)
+    if documents and documents[0].notice:
+        log.warning("%s %s", shown, documents[0].notice)
+    return documents[0] if documents else Document(shown, "")
 
 
 def first_document(name: str | Path) -> Document | None:

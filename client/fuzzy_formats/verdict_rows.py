@@ -5,6 +5,7 @@ from typing import Any
 from fuzzy_formats.lists import Place
 from fuzzy_formats.spans import Parts, split_at_spans
 from fuzzy_formats.spreadsheet import flattened
+from fuzzy_protos.asides import blanked, closed_up
 from fuzzy_protos.results import MATCH_FIELDS, Difference, Verification, as_record, match_record
 
 MISATTRIBUTIONS = {
@@ -52,5 +53,6 @@ def marked_sides(answer: Verification) -> tuple[Parts, Parts]:
     changes, offset = answer.changes, answer.match.start if answer.match else 0
     in_quote = [(each.quote_start, each.quote_end, each.kind) for each in changes]
     in_source = [(each.start - offset, each.end - offset, each.kind) for each in changes]
-    excerpt = answer.match.excerpt if answer.match else ""
-    return split_at_spans(answer.quote, in_quote), split_at_spans(excerpt, in_source)
+    excerpt = blanked(answer.match.excerpt, answer.match.asides, offset) if answer.match else ""
+    parts = [(closed_up(text), kind) for text, kind in split_at_spans(excerpt, in_source)]
+    return split_at_spans(answer.quote, in_quote), parts

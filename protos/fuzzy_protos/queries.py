@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.results import Aside
 
 DEFAULT_THRESHOLD = 0.75
 MOST_PHRASE_WORDS = 2_000
@@ -81,10 +82,13 @@ class ReuseRequest:
     source: str = ""
     min_words: int | None = None
     only_itself: bool = False
+    asides: Sequence[Aside] = ()
 
     def __post_init__(self) -> None:
         check_text("text", self.text, MOST_REUSE_CHARACTERS)
         check_range("the fewest words", self.min_words, 8, 1_000)
+        if not all(0 <= each.start <= each.end <= len(self.text) for each in self.asides):
+            raise InvalidInputError("an aside lies outside the text")
         check_glob(self.source)
 
 

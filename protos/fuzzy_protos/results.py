@@ -9,6 +9,22 @@ from typing import Any, Literal, NamedTuple
 _COLUMNS = slice(2, -1)
 
 
+AsideKind = Literal["note", "head", "marker", "number", "markup", "furniture", "page"]
+
+
+class Aside(NamedTuple):
+    """Part of a document's text that its sentences flow over."""
+
+    start: int
+    end: int
+    kind: AsideKind
+    label: str = ""
+
+
+class AsideList(NamedTuple):
+    asides: tuple[Aside, ...] = ()
+
+
 class Match(NamedTuple):
     """A window that reached the threshold. `before` and `after` are filled on request."""
 
@@ -23,13 +39,20 @@ class Match(NamedTuple):
     excerpt: str
     before: str = ""
     after: str = ""
+    page_label: str = ""
+    end_page_label: str = ""
+    asides: tuple[Aside, ...] = ()
 
 
-MATCH_FIELDS = Match._fields[:-2]  # `before` and `after` are given only on request
+_LABELS = ("page_label", "end_page_label")
+MATCH_FIELDS = (*Match._fields[: Match._fields.index("before")], *_LABELS)
+FIELDS_WITH_CONTEXT = Match._fields[:-1]
+# Columns that one batch of an answer may have and another lack, and what stands for them.
+_BLANKS = {"page_label": "", "end_page_label": "", "asides": AsideList()}
 
 
 def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> dict[str, Any]:
-    return dict(zip(fields, match, strict=False))
+    return {name: getattr(match, name) for name in fields}
 
 
 class Run(NamedTuple):
@@ -56,17 +79,30 @@ class MatchBatch(NamedTuple):
     excerpt: Sequence[str] = ()
     before: Sequence[str] = ()
     after: Sequence[str] = ()
+    page_label: Sequence[str] = ()
+    end_page_label: Sequence[str] = ()
+    asides: Sequence[AsideList] = ()
     missing_shards: Sequence[int] = ()
 
     def matches(self) -> Iterator[Match]:
         # Twice as quick as calling `Match`.
         return map(tuple.__new__, repeat(Match), zip(*self.columns(), strict=True))
 
-    def columns(self) -> list[Sequence[Any]]:
-        """One for each field of `Match`."""
+    def columns(self, fields: Sequence[str] | None = None) -> list[Sequence[Any]]:
+        """One for each of `fields`, or of those of `Match`."""
         sources = list(chain.from_iterable(map(repeat, self.sources, self.counts)))
         blank = [""] * len(sources)
-        return [sources, *self[2:-3], self.before or blank, self.after or blank]
+        asides = [each.asides for each in self.asides] or [()] * len(sources)
+        every = [sources, *(column or blank for column in self[2:-2]), asides]
+        return every if fields is None else [every[Match._fields.index(name)] for name in fields]
+
+    @classmethod
+    def of(cls, matches: Sequence[Match], fields: Sequence[str]) -> "MatchBatch":
+        """With only the columns of `fields`."""
+        columns: dict[str, Any] = dict(zip(Match._fields, zip(*matches, strict=True), strict=True))
+        columns["asides"] = list(map(AsideList, columns["asides"]))
+        sources = columns.pop("source")
+        return cls(sources, [1] * len(sources), **{k: v for k, v in columns.items() if k in fields})
 
     def runs(self) -> Iterator[Run]:
         ends = list(accumulate(self.counts))
@@ -86,6 +122,12 @@ class MatchBatch(NamedTuple):
         for batch, start, end in slices:
             for column, values in zip(columns[_COLUMNS], batch[_COLUMNS], strict=True):
                 column += values[start:end]
+        for name, blank in _BLANKS.items():
+            if 0 < len(column := columns[cls._fields.index(name)]) < len(columns[2]):
+                column[:] = chain.from_iterable(
+                    getattr(batch, name)[start:end] or [blank] * (end - start)
+                    for batch, start, end in slices
+                )
         return cls(*columns)
 
     def part(self, start: int, end: int) -> "MatchBatch":
@@ -191,6 +233,11 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class Notice(NamedTuple):
+    source: str
+    text: str
+
+
 ReplicaState = Literal["ready", "loading", "down"]
 
 
@@ -210,6 +257,7 @@ class Status(NamedTuple):
     skipped: Sequence[Skipped]
     shards: Sequence[ShardStatus]
     ready: bool
+    notices: Sequence[Notice] = ()
 
 
 class Change(NamedTuple):

@@ -15,6 +15,7 @@ SERVICE = _SERVICE.full_name
 # In the trailers of an error that the server wrote for users, as against one from gRPC itself.
 ERROR_MARK = "fuzzygrid-error"
 
+_ASIDE = fuzzygrid_pb2.Aside.DESCRIPTOR
 _PLAIN_TYPES = vars(queries) | vars(results)
 
 
@@ -62,6 +63,8 @@ def from_message(message: Message) -> Any:
         value = getattr(message, field.name)
         if field.is_repeated:
             value = [from_message(item) for item in value] if field.message_type else value[:]
+            if field.message_type is _ASIDE:
+                value = tuple(value)  # which keeps a match hashable
         elif field.has_presence and not message.HasField(field.name):
             continue  # the plain type has a default for it
         elif field.message_type:

@@ -31,7 +31,10 @@ class Answered:
 
 def deal(documents, count, analyzer="standard", hidden=frozenset()):
     """Views of up to `count` segments, whose sources interleave."""
-    items = [Document(*item) for item in sorted(documents.items())]
+    items = [
+        each if isinstance(each, Document) else Document(source, each)
+        for source, each in sorted(documents.items())
+    ]
     hands = filter(None, (items[first::count] for first in range(count)))
     return [SegmentView(build_in_memory(hand, ANALYZERS[analyzer]), hidden) for hand in hands]
 

@@ -37,13 +37,15 @@ def made_up(message, rng):
     def item(field):
         return made_up(field.message_type, rng) if field.message_type else scalar(field, rng)
 
+    def items(field):
+        kind = tuple if field.message_type is MESSAGES["Aside"] else list
+        return kind(item(field) for _ in range(rng.randrange(3)))
+
     plain = PLAIN_TYPES[message.name]
     defaults = getattr(plain, "_field_defaults", vars(plain))
     for _ in range(10_000):
         values = {
-            field.name: [item(field) for _ in range(rng.randrange(3))]
-            if field.is_repeated
-            else item(field)
+            field.name: items(field) if field.is_repeated else item(field)
             for field in message.fields
             if not (field.has_presence and field.name in defaults and rng.random() < 0.3)
         }

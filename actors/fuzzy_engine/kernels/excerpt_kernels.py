@@ -72,9 +72,9 @@ def cut_windows(
     edges: Integers,
     blocks: Integers,
     block_positions: Integers,
-    document_starts: Integers,
-    document_positions: Integers,
-    documents: Integers,
+    run_starts: Integers,
+    run_positions: Integers,
+    runs: Integers,
     starts: Integers,
     ends: Integers,
     context: int,
@@ -83,7 +83,8 @@ def cut_windows(
     """The places and the original text of windows, up to the one that brings it to `budget` bytes.
 
     `data` is the text of `blocks`, with one byte more wherever they skip, and `edges` are its
-    words'. The places are five rows: word, start, end, line and page. Each window has one piece of
+    words'. The places are five rows, counted from the start of a window's run: word, start, end,
+    line and page. Each window has one piece of
     text or, with `context`, three: before, its own, and after.
     """
     origins, lefts = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
@@ -104,26 +105,26 @@ def cut_windows(
     positions = count_positions(data, origins[:count], lefts[:count])
     places, pieces, size = np.empty((5, count), np.int64), np.empty(size, np.uint8), 0
     for window in range(count):
-        position, document = positions[window], documents[window]
+        position, run = positions[window], runs[window]
         for column in range(len(position)):
             position[column] += block_positions[starts[window] // TEXT_BLOCK, column]
-            position[column] -= document_positions[document, column]
+            position[column] -= run_positions[run, column]
         first = firsts[window]
         following = first + ends[window] - starts[window]
         left, right = lefts[window], edges[2 * following - 1]
-        opening = left - position[BYTE]  # of the document
+        opening = left - position[BYTE]  # of the run
         if context:
             earlier = edges[2 * (first - context)] if starts[window] >= context else 0
             size, _ = _copy(data, max(earlier, opening, left - reach), left, pieces, size)
         size, characters = _copy(data, left, right, pieces, size)
         if context:
-            length = document_positions[document + 1, BYTE] - document_positions[document, BYTE]
-            last = ends[window] + context >= document_starts[-1]
+            length = run_positions[run + 1, BYTE] - run_positions[run, BYTE]
+            last = ends[window] + context >= run_starts[-1]
             later = len(data) if last else edges[2 * (following + context)]
             size, _ = _copy(
                 data, right, min(later, opening + length - 1, right + reach), pieces, size
             )
-        places[0, window] = starts[window] - document_starts[document]
+        places[0, window] = starts[window] - run_starts[run]
         places[1, window], places[2, window] = position[CHARACTER], position[CHARACTER] + characters
         places[3, window], places[4, window] = position[LINE] + 1, position[PAGE] + 1
     return places, pieces[: size - 1]

@@ -58,7 +58,7 @@ def find_windows(
     bigram_rows: Integers,
     unit_masks: Integers,
     wide_rows: Integers,
-    document_starts: Integers,
+    run_starts: Integers,
     searched: Bytes,
     phrase_ids: Integers,
     single_character: bool,
@@ -72,7 +72,7 @@ def find_windows(
 
     Returns their starts, their scores, and the start up to which the answer is complete.
     `unit_masks` may be empty, and otherwise take the place of `signatures`. `searched` has a flag
-    for each document. `phrase_ids` has the phrase's distinct bigrams, with 0 for each that the
+    for each run. `phrase_ids` has the phrase's distinct bigrams, with 0 for each that the
     segment lacks. A phrase of one character has none, and passes its padded ones with
     `single_character` set.
     """
@@ -118,7 +118,7 @@ def find_windows(
     blocks, windows = np.empty(_TILE + 1, np.int64), np.empty(_TILE * BLOCK + 1, np.int64)
     groups = np.empty(_TILE * BLOCK // GROUP + 1, np.int64)
     test = phrase, size, absent, bound
-    found = document = held_start = held_end = total = 0
+    found = run = held_start = held_end = total = 0
     stop = min(end, len(word_ids) - length + 1) if most_missed >= 0 else start
     tile = ROWS // 2
     while start < stop:
@@ -149,9 +149,9 @@ def find_windows(
         )
         # Stage 3: exact counts, which slide from one window to the next where they overlap.
         for window in windows[:count]:
-            while document_starts[document + 1] <= window:
-                document += 1
-            if window + length > document_starts[document + 1] or not searched[document]:
+            while run_starts[run + 1] <= window:
+                run += 1
+            if window + length > run_starts[run + 1] or not searched[run]:
                 continue
             leaving = word_ids[held_start : min(held_end, window)]
             entering = word_ids[max(held_end, window) : window + length]

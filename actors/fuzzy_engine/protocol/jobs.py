@@ -90,6 +90,7 @@ class Draft(NamedTuple):
     header: Header
     documents: int = 0
     skipped: tuple[Skipped, ...] = ()
+    notice: str = ""
 
 
 @dataclass(frozen=True)
@@ -104,10 +105,10 @@ class ReadUploads:
 def _read_upload(upload: Received) -> Draft:
     from fuzzy_engine.sources.readers import read_content
 
-    documents, skipped = 0, []
+    documents, skipped, notice = 0, [], ""
 
     def items() -> Iterator[Document | Skipped]:
-        nonlocal documents
+        nonlocal documents, notice
         for item in read_content(
             Path(upload.path).read_bytes(),
             upload.origin,
@@ -117,10 +118,10 @@ def _read_upload(upload: Received) -> Draft:
             if isinstance(item, Skipped):
                 skipped.append(item)
             else:
-                documents += 1
+                documents, notice = documents + 1, notice or item.notice
             yield item
 
     draft = Path(upload.path).with_suffix(".draft")
     draft.unlink(missing_ok=True)  # Ray runs a job again if its worker dies
     header = write_stored(draft, upload.origin, items())
-    return Draft(str(draft), header, documents, tuple(skipped))
+    return Draft(str(draft), header, documents, tuple(skipped), notice)

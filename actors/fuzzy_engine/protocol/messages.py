@@ -51,12 +51,13 @@ class MatchPage(NamedTuple):
 
 
 class Hit(NamedTuple):
-    """A run of a document's words."""
+    """Some of a document's words. It is read within the run of its `anchor`, or else its first."""
 
     source: str
     word: int
     length: int
     score: float = 0.0
+    anchor: int | None = None
 
     def rank(self) -> tuple[float, str, int]:
         """Sorts passages best first. No two start at one word, so this is a total order."""
@@ -72,7 +73,7 @@ class DocumentInfo(NamedTuple):
     source: str
     title: str
     url: str
-    words: int
+    words: int  # of its body
 
 
 class Request(Generic[Result]):
@@ -128,7 +129,7 @@ class Best(Request[BestPage]):
 
 @dataclass(frozen=True)
 class Read(Request[dict[Hit, Match]]):
-    """Matches for those of `hits` that the scope holds, cut short at their documents' ends."""
+    """Matches for those of `hits` that the scope holds, cut short at the ends of their runs."""
 
     hits: Sequence[Hit]
     context: int = 0

@@ -1,16 +1,20 @@
 """Picks the stretch of a document that best shows why it was ranked."""
 
+import re
+from bisect import bisect_left
 from collections.abc import Sequence
 
 import numpy as np
 
+from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels import posting_kernels
 from fuzzy_engine.protocol.keyword_messages import MakeSnippets
 from fuzzy_engine.protocol.messages import Hit, Read
 from fuzzy_engine.search.matches import read_hits
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_protos.results import Snippet
+from fuzzy_protos.asides import UNINDEXED, blanked, closed_up
+from fuzzy_protos.results import Match, Snippet
 
 _WORDS, _LEAD_WORDS, _LONGEST = 32, 6, 600
 # In a huge document, the snippet is chosen among this many of the first occurrences.
@@ -36,23 +40,43 @@ def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dic
             found = posting_kernels.find_marked(
                 segment.word_ids, marks, first, end, _MOST_OCCURRENCES
             )
-            word = _densest(found, marks[segment.word_ids[found]] - 1, request.weights) - first
-            word = max(min(word - _LEAD_WORDS, end - first - _WORDS), 0)
-            marked = marks[segment.word_ids[first + word : min(first + word + _WORDS, end)]]
-            hits[Hit(source, word, _WORDS)] = marked.tolist()
+            best = _densest(found, marks[segment.word_ids[found]] - 1, request.weights, first)
+            if first < end:
+                low, high = segment.run_around(best)
+                word = max(min(best - _LEAD_WORDS, high - _WORDS), low)
+                marked = marks[segment.word_ids[word : min(word + _WORDS, high)]]
+                hits[Hit(source, word - first, _WORDS)] = marked.tolist(), best - word
         for hit, match in read_hits([selection], Read(list(hits))).items():
-            text = match.excerpt[:_LONGEST]
-            spans = zip(segment.analyzer.spans(text), hits[hit], strict=False)
-            highlights = [edge for span, mark in spans if mark for edge in span]
-            place = match.word, match.start, match.line, match.page
-            snippets[hit.source] = Snippet(text, highlights, *place)
+            snippets[hit.source] = _cut(match, segment.analyzer, *hits[hit])
     return snippets
 
 
-def _densest(positions: Integers, terms: Bytes, weights: Sequence[float]) -> int:
+def _cut(match: Match, analyzer: Analyzer, marked: Sequence[int], best: int) -> Snippet:
+    """It starts no earlier than the page of its word number `best`, and has no asides."""
+    text = blanked(match.excerpt, match.asides, match.start, UNINDEXED)
+    starts = [start for start, _ in analyzer.spans(text)]
+    printed = (each.start - match.start for each in match.asides if each.kind == "page")
+    turn = max(
+        [match.excerpt.rfind("\f", 0, starts[best]), *(at for at in printed if at <= starts[best])]
+    )
+    skipped = bisect_left(starts, turn)
+    passed = match.excerpt[: starts[skipped]]
+    text = closed_up(text[len(passed) :])[:_LONGEST]
+    spans = zip(analyzer.spans(text), marked[skipped:], strict=False)
+    return Snippet(
+        text,
+        [edge for span, mark in spans if mark for edge in span],
+        match.word + skipped,
+        match.start + len(passed),
+        match.line + len(re.findall(r"\r\n?|\n", passed)),
+        match.page + passed.count("\f"),
+    )
+
+
+def _densest(positions: Integers, terms: Bytes, weights: Sequence[float], otherwise: int) -> int:
     """The occurrence that the most weight follows closely. A repeat adds only a little."""
     if not len(positions):
-        return 0
+        return otherwise
     merit = np.zeros(len(positions))
     for term in np.unique(terms).tolist():
         own = positions[terms == term]

@@ -2,16 +2,19 @@
 
 from collections import Counter
 from collections.abc import Sequence
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
 
 from fuzzy_engine.arrays import Integers, view_bytes
 from fuzzy_engine.kernels import excerpt_kernels
+from fuzzy_engine.kernels.text_kernels import CHARACTER, LINE, PAGE
 from fuzzy_engine.protocol.messages import Hit, Read
 from fuzzy_engine.search.windows import Windows
 from fuzzy_engine.segment.layout import Segment
-from fuzzy_engine.segment.original_text import read_blocks
+from fuzzy_engine.segment.original_text import hidden_in, read_blocks
+from fuzzy_engine.segment.runs import hide
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import word_edges
 from fuzzy_protos.results import Match, MatchBatch
@@ -21,7 +24,13 @@ _END_OF_PIECE = bytes([excerpt_kernels.END_OF_PIECE])
 
 
 def describe_windows(
-    segment: Segment, windows: Windows, budget: int, *, text_only: bool = False, context: int = 0
+    segment: Segment,
+    windows: Windows,
+    budget: int,
+    *,
+    text_only: bool = False,
+    context: int = 0,
+    asides: bool = False,
 ) -> MatchBatch:
     """Matches for the first of the ascending `windows`: about `budget` bytes, and at least one."""
     if not len(windows.starts):
@@ -36,12 +45,12 @@ def describe_windows(
     )
     text = spelled[1:].tobytes().decode().split("\n")
     windows = windows.take(slice(count))
-    documents = segment.document_starts.searchsorted(windows.starts, "right") - 1
-    columns = [] if text_only else _locate(segment, windows, documents, budget, context)
+    runs = segment.run_starts.searchsorted(windows.starts, "right") - 1
+    columns = [] if text_only else _locate(segment, windows, runs, budget, context, asides)
     count = len(columns[0]) if columns else count
-    runs = Counter(documents[:count].tolist())
-    sources = [segment.sources[document] for document in runs]
-    return MatchBatch(sources, list(runs.values()), text[:count], *columns)
+    counts = Counter(segment.run_documents[runs[:count]].tolist())
+    sources = [segment.sources[document] for document in counts]
+    return MatchBatch(sources, list(counts.values()), text[:count], *columns)
 
 
 def read_hits(selections: Sequence[Selection], request: Read) -> dict[Hit, Match]:
@@ -50,19 +59,24 @@ def read_hits(selections: Sequence[Selection], request: Read) -> dict[Hit, Match
         bounds, own = selection.segment.document_starts, []
         for hit in request.hits:
             if (document := selection.find(hit.source)) is not None:
-                start = int(bounds[document]) + hit.word
-                end = min(start + hit.length, int(bounds[document + 1]))
+                opening, closing = bounds[document : document + 2].tolist()
+                anchor = opening + (hit.word if hit.anchor is None else hit.anchor)
+                low, high = selection.segment.run_around(anchor) if anchor < closing else (0, 0)
+                start = max(opening + hit.word, low)
+                end = min(opening + hit.word + hit.length, high)
                 own += [(start, end, hit.score, hit)] * (start < end)
         if own:
-            *columns, hits = zip(*sorted(own), strict=True)
+            *columns, hits = zip(*sorted(own, key=itemgetter(0, 1)), strict=True)
             windows = Windows(*map(np.array, columns))
-            batch = describe_windows(selection.segment, windows, NO_BUDGET, context=request.context)
+            batch = describe_windows(
+                selection.segment, windows, NO_BUDGET, context=request.context, asides=True
+            )
             found.update(zip(hits, batch.matches(), strict=True))
     return found
 
 
 def _locate(
-    segment: Segment, windows: Windows, documents: Integers, budget: int, context: int
+    segment: Segment, windows: Windows, runs: Integers, budget: int, context: int, asides: bool
 ) -> list[list[Any]]:
     """The columns of a `MatchBatch` from `score` on."""
     starts, ends, scores = windows
@@ -70,17 +84,30 @@ def _locate(
     data = view_bytes(read_blocks(segment, blocks))
     places, pieces = excerpt_kernels.cut_windows(
         data,
-        word_edges(data, segment.analyzer),
+        word_edges(hide(data, hidden_in(segment, blocks)), segment.analyzer),
         blocks,
         segment.block_positions,
-        segment.document_starts,
-        segment.document_positions,
-        documents,
+        segment.run_starts,
+        segment.run_positions,
+        runs,
         starts,
         ends,
         context,
         2 * budget,
     )
     texts = list(map(bytes.decode, pieces.tobytes().split(_END_OF_PIECE)))
-    cuts = (texts[1::3], texts[::3], texts[2::3]) if context else (texts,)
-    return [scores[: len(cuts[0])].tolist(), *places.tolist(), *cuts]
+    excerpts, before, after = (texts[1::3], texts[::3], texts[2::3]) if context else (texts, [], [])
+    more: list[list[Any]] = []
+    if segment.asides:
+        runs = runs[: len(excerpts)]
+        documents = segment.run_documents[runs]
+        if len(segment.run_origins):
+            places[0] += segment.run_starts[runs] - segment.document_starts[documents]
+            places[1:] += segment.run_origins[runs][:, [CHARACTER, CHARACTER, LINE, PAGE]].T
+        left, right = places[1], places[2]
+        more = [segment.asides.page_labels(documents, at) for at in (left, right - 1)]
+        if context:
+            left, right = left - list(map(len, before)), right + list(map(len, after))
+        if context or asides:
+            more.append(segment.asides.around(documents, left, right))
+    return [scores[: len(excerpts)].tolist(), *places.tolist(), excerpts, before, after, *more]

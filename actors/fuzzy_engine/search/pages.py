@@ -93,7 +93,7 @@ def _find_sequence(
     )
     starts = found.starts - offset
     found = Windows(starts, starts + len(words), found.scores)
-    bounds = selection.segment.document_starts
+    bounds = selection.segment.run_starts
     following = bounds[bounds.searchsorted(starts, "right")]
     found = found.take((found.ends <= following).nonzero()[0])
     spelled = describe_windows(selection.segment, found, NO_BUDGET, text_only=True).text

@@ -20,7 +20,9 @@ from fuzzy_engine.kernels.signature_kernels import ROWS
 from fuzzy_engine.kernels.text_kernels import TEXT_BLOCK
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment import tokenizer
+from fuzzy_engine.segment.aside_table import tabulate
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
+from fuzzy_engine.segment.runs import Runs, hide, lay_out
 from fuzzy_engine.sources.documents import Document
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
@@ -30,22 +32,21 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     """A segment of one or more documents, whose sources differ."""
     ordered = sorted(documents, key=attrgetter("source"))
     assert len(ordered) <= MOST_DOCUMENTS
-    # JSON can spell a lone surrogate, which UTF-8 cannot; "?" keeps the offsets after it right.
-    texts = [document.text.encode(errors="replace") for document in ordered]
-    document_offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    text = view_bytes(b"\0".join([*texts, b""]))
-    del texts
+    runs = lay_out(ordered)
+    text = runs.text
 
     numbering = tokenizer.WordNumbering(analyzer)
-    document_starts = np.zeros(len(document_offsets), np.int64)
+    run_starts = np.zeros(len(runs.offsets), np.int64)
     block_starts = []
     words = 0
-    for offset, piece, edges in tokenizer.pieces(text, analyzer):
+    for offset, piece, edges in tokenizer.pieces(hide(text, runs.hidden), analyzer):
         numbering.add(piece, edges)
         starts = edges[::2] + offset
-        document_starts += np.searchsorted(starts, document_offsets)
+        run_starts += np.searchsorted(starts, runs.offsets)
         block_starts.append(starts[-words % TEXT_BLOCK :: TEXT_BLOCK].copy())
         words += len(starts)
+    first_runs = runs.documents.searchsorted(np.arange(len(ordered) + 1))
+    document_starts = run_starts[first_runs]
     # The first block takes in whatever comes before the first word.
     block_offsets = np.concatenate(([0], np.concatenate(block_starts)[1:], [len(text)]))
     # Titles are in no window, but their words need ids for the postings.
@@ -70,6 +71,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         posting_starts = np.concatenate((posting_starts, more_starts[1:] + len(postings)))
         postings = np.concatenate((postings, more))
     dictionary, frames = _compress(text, block_offsets)
+    run_positions = _positions(text, runs.offsets)
+    aside_rows, aside_labels = tabulate(ordered)
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
         word_ids=word_ids,
@@ -81,7 +84,13 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         wide_rows=_wide_rows(commonest),
         signatures=signature_kernels.build_signatures(word_ids, masks),
         document_starts=document_starts,
-        document_positions=_positions(text, document_offsets),
+        run_starts=run_starts,
+        run_positions=run_positions,
+        run_documents=runs.documents,
+        run_origins=_origins(runs, run_positions[first_runs]),
+        hidden_edges=runs.hidden,
+        aside_rows=aside_rows,
+        aside_labels=_json_array(aside_labels),
         postings=postings,
         posting_starts=posting_starts,
         title_lengths=title_lengths,
@@ -101,6 +110,13 @@ def build_in_memory(documents: Iterable[Document], analyzer: Analyzer) -> Segmen
 
 def _positions(text: Bytes, offsets: Integers) -> Integers:
     return text_kernels.count_positions(text, np.zeros_like(offsets), offsets)
+
+
+def _origins(runs: Runs, document_positions: Integers) -> Integers:
+    """Where in its document each run's original stands. No rows if there are only bodies."""
+    if len(runs.documents) < len(document_positions):
+        return document_positions[:0]
+    return _positions(runs.text, runs.originals) - document_positions[runs.documents]
 
 
 def _balance_rows(bigram_counts: Integers, commonest: Integers) -> Integers:

@@ -13,6 +13,7 @@ from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
+from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
 
 # A posting has 16 bits for its document.
@@ -23,7 +24,7 @@ _ALIGNMENT = 64
 
 @dataclass(frozen=True, eq=False)
 class Segment:
-    """Documents in order of source. Their text is joined, with a NUL after each."""
+    """Documents in order of source. Their text is joined as `runs` describes."""
 
     analyzer_name: Bytes
     word_ids: Ids
@@ -35,7 +36,13 @@ class Segment:
     wide_rows: Integers  # likewise
     signatures: Integers
     document_starts: Integers  # first word of each document, and one past the last
-    document_positions: Integers  # likewise
+    run_starts: Integers  # likewise, of each run
+    run_positions: Integers  # likewise
+    run_documents: Integers
+    run_origins: Integers  # each run's position in its document; empty if all are bodies
+    hidden_edges: Integers  # in bytes of the text
+    aside_rows: Integers  # see `aside_table`
+    aside_labels: Bytes  # JSON
     postings: Ids  # see `posting_kernels`
     posting_starts: Ids  # by word id; then, if there are titles, by word id again for those
     title_lengths: Integers  # in words, by document
@@ -57,6 +64,10 @@ class Segment:
     @cached_property
     def details(self) -> list[tuple[str | None, str, str]]:
         return list(map(tuple, json.loads(self.detail_list.tobytes())))
+
+    @cached_property
+    def asides(self) -> AsideTable:
+        return AsideTable(self.aside_rows, self.aside_labels)
 
     @cached_property
     def masks(self) -> Integers:
@@ -86,6 +97,14 @@ class Segment:
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
         _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
+
+    def run_around(self, word: int) -> tuple[int, int]:
+        """The words of the run that holds this one."""
+        following = int(self.run_starts.searchsorted(word, "right"))
+        return int(self.run_starts[following - 1]), int(self.run_starts[following])
+
+    def body_run(self, document: int) -> int:
+        return int(self.run_documents.searchsorted(document))
 
     def origin(self, document: int) -> str:
         record = self.details[document][0]

@@ -25,11 +25,25 @@ def read_blocks(segment: Segment, blocks: Integers) -> bytes:
     return b"".join(texts)
 
 
+def hidden_in(segment: Segment, blocks: Integers) -> Integers:
+    """The edges of the hidden spans in what `read_blocks` gives. No block starts inside one."""
+    if not len(edges := segment.hidden_edges):
+        return edges
+    lows, highs = (segment.block_positions[at, BYTE] for at in (blocks, blocks + 1))
+    sizes = highs - lows + (np.diff(blocks, append=0) > 1)
+    firsts, lasts = (edges.searchsorted(at, "right") // 2 * 2 for at in (lows, highs))
+    counts = lasts - firsts
+    chosen = np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts)
+    return np.asarray(edges[chosen] + (sizes.cumsum() - sizes - lows).repeat(counts))
+
+
 def read_documents(selection: Selection) -> Iterator[Document]:
     """The selected documents, as they were given to the builder."""
     segment = selection.segment
     text = read_blocks(segment, np.arange(len(segment.block_starts) - 1))
-    offsets = segment.document_positions[:, BYTE].tolist()
+    offsets = segment.run_positions[:, BYTE].tolist()
     for index in np.flatnonzero(selection.flags).tolist():
-        body = text[offsets[index] : offsets[index + 1] - 1].decode()
-        yield Document(segment.origin(index), body, *segment.details[index])
+        run = segment.body_run(index)
+        whole = text[offsets[run] : offsets[run + 1] - 1].decode()
+        asides = segment.asides.of_document(index) if segment.asides else ()
+        yield Document(segment.origin(index), whole, *segment.details[index], asides)

@@ -29,6 +29,7 @@ class Selection:
             for document in self.flags.nonzero()[0].tolist():
                 source, origin = segment.sources[document], segment.origin(document)
                 self.flags[document] = matches(source) or (origin != source and matches(origin))
+        self.run_flags = self.flags[segment.run_documents]
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
         self.lengths: dict[tuple[bool, bool], Integers] = {}  # filled by `keywords`
@@ -52,7 +53,8 @@ class Selection:
         segment = self.segment
         first = bisect_left(segment.sources, start)
         for document in (self.flags[first:].nonzero()[0][:count] + first).tolist():
-            words = segment.document_starts[document + 1] - segment.document_starts[document]
+            body = segment.body_run(document)
+            words = segment.run_starts[body + 1] - segment.run_starts[body]
             _, title, url = segment.details[document]
             yield DocumentInfo(segment.sources[document], title, url, int(words))
 

@@ -1,17 +1,49 @@
 """What readers produce."""
 
-from typing import NamedTuple
+from collections.abc import Iterator, Sequence
+from typing import Literal, NamedTuple
+
+from fuzzy_protos.asides import SEARCHED_APART, outermost
+from fuzzy_protos.results import Aside
+
+DivisionKind = Literal["heading", "quote"]
+
+
+class Division(NamedTuple):
+    """A heading or a block quote, as a span of the text."""
+
+    start: int
+    end: int
+    kind: DivisionKind
 
 
 class Document(NamedTuple):
-    """One searchable text. `origin` names the file or upload; a record has an `id` within it."""
+    """One searchable text. `origin` names the file or upload; a record has an `id` within it.
+
+    Its *body* is its text less its `asides`. Those are in order of their starts, and overlap only
+    where a note or a head comes before the asides that lie inside it.
+    """
 
     origin: str
     text: str
     id: str | None = None
     title: str = ""
     url: str = ""
+    asides: Sequence[Aside] = ()
+    notice: str = ""  # a doubt about how it was read
+    outline: Sequence[Division] = ()  # in order; for checking its own quotes, and never stored
 
     @property
     def source(self) -> str:
         return self.origin if self.id is None else f"{self.origin}#{self.id}"
+
+
+def side_runs(asides: Sequence[Aside]) -> Iterator[tuple[Aside, Sequence[Aside]]]:
+    """Each note and head, with the asides inside it."""
+    index = 0
+    for run in outermost(asides):
+        if run.kind in SEARCHED_APART:
+            first = index = asides.index(run, index) + 1
+            while index < len(asides) and asides[index].start < run.end:
+                index += 1
+            yield run, asides[first:index]

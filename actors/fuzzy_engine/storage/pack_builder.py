@@ -54,6 +54,8 @@ def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
             if isinstance(item, Skipped):
                 contents.skipped.setdefault(file.origin, []).append(item)
             else:
+                if item.notice:
+                    contents.notices.setdefault(file.origin, (item.source, item.notice))
                 yield item
     except OSError as error:
         contents.skipped[file.origin] = [(file.origin, f"unreadable: {error.strerror}")]
@@ -68,6 +70,7 @@ def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Docume
         raise packs.DamagedPackError("part of the saved index is missing") from error
     contents.stamps |= {key: each for key, each in old.stamps.items() if key not in reuse.stale}
     contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
+    contents.notices |= {key: each for key, each in old.notices.items() if key not in reuse.stale}
     contents.retry += [origin for origin in old.retry if origin not in reuse.stale]
     for entry in old.segments:
         segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry), copy=True))

@@ -22,7 +22,7 @@ from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_protos.errors import StorageError
 
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
-FORMAT = b"fzpack02"
+FORMAT = b"fzpack03"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16
@@ -40,6 +40,7 @@ class Contents:
     segments: list[tuple[int, int, int]] = field(default_factory=list)  # offset, size, checksum
     stamps: dict[str, str] = field(default_factory=dict)
     skipped: dict[str, list[tuple[str, str]]] = field(default_factory=dict)  # source, reason
+    notices: dict[str, tuple[str, str]] = field(default_factory=dict)  # source, text
     retry: list[str] = field(default_factory=list)  # skipped for a cause that may pass
     characters: int = 0
 

@@ -45,7 +45,7 @@ class QueryResult(_message.Message):
     def __init__(self, query: _Optional[int] = ..., matches: _Optional[_Union[MatchBatch, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class MatchBatch(_message.Message):
-    __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "missing_shards")
+    __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "missing_shards", "page_label", "end_page_label", "asides")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     COUNTS_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -59,6 +59,9 @@ class MatchBatch(_message.Message):
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
     MISSING_SHARDS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
+    END_PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
+    ASIDES_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     counts: _containers.RepeatedScalarFieldContainer[int]
     text: _containers.RepeatedScalarFieldContainer[str]
@@ -72,10 +75,31 @@ class MatchBatch(_message.Message):
     before: _containers.RepeatedScalarFieldContainer[str]
     after: _containers.RepeatedScalarFieldContainer[str]
     missing_shards: _containers.RepeatedScalarFieldContainer[int]
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ..., missing_shards: _Optional[_Iterable[int]] = ...) -> None: ...
+    page_label: _containers.RepeatedScalarFieldContainer[str]
+    end_page_label: _containers.RepeatedScalarFieldContainer[str]
+    asides: _containers.RepeatedCompositeFieldContainer[AsideList]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ..., missing_shards: _Optional[_Iterable[int]] = ..., page_label: _Optional[_Iterable[str]] = ..., end_page_label: _Optional[_Iterable[str]] = ..., asides: _Optional[_Iterable[_Union[AsideList, _Mapping]]] = ...) -> None: ...
+
+class AsideList(_message.Message):
+    __slots__ = ("asides",)
+    ASIDES_FIELD_NUMBER: _ClassVar[int]
+    asides: _containers.RepeatedCompositeFieldContainer[Aside]
+    def __init__(self, asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
+
+class Aside(_message.Message):
+    __slots__ = ("start", "end", "kind", "label")
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    LABEL_FIELD_NUMBER: _ClassVar[int]
+    start: int
+    end: int
+    kind: str
+    label: str
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., kind: _Optional[str] = ..., label: _Optional[str] = ...) -> None: ...
 
 class Match(_message.Message):
-    __slots__ = ("source", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after")
+    __slots__ = ("source", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "page_label", "end_page_label", "asides")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
@@ -87,6 +111,9 @@ class Match(_message.Message):
     EXCERPT_FIELD_NUMBER: _ClassVar[int]
     BEFORE_FIELD_NUMBER: _ClassVar[int]
     AFTER_FIELD_NUMBER: _ClassVar[int]
+    PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
+    END_PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
+    ASIDES_FIELD_NUMBER: _ClassVar[int]
     source: str
     text: str
     score: float
@@ -98,7 +125,10 @@ class Match(_message.Message):
     excerpt: str
     before: str
     after: str
-    def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ...) -> None: ...
+    page_label: str
+    end_page_label: str
+    asides: _containers.RepeatedCompositeFieldContainer[Aside]
+    def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., page_label: _Optional[str] = ..., end_page_label: _Optional[str] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
 
 class QuoteCheck(_message.Message):
     __slots__ = ("id", "text", "claimed", "source", "max_gap", "without")
@@ -161,18 +191,20 @@ class Difference(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., quote: _Optional[str] = ..., source: _Optional[str] = ..., quote_start: _Optional[int] = ..., quote_end: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class ReuseRequest(_message.Message):
-    __slots__ = ("text", "name", "source", "min_words", "only_itself")
+    __slots__ = ("text", "name", "source", "min_words", "only_itself", "asides")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     MIN_WORDS_FIELD_NUMBER: _ClassVar[int]
     ONLY_ITSELF_FIELD_NUMBER: _ClassVar[int]
+    ASIDES_FIELD_NUMBER: _ClassVar[int]
     text: str
     name: str
     source: str
     min_words: int
     only_itself: bool
-    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ...) -> None: ...
+    asides: _containers.RepeatedCompositeFieldContainer[Aside]
+    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
 
 class ReuseUpdate(_message.Message):
     __slots__ = ("done", "total", "passages", "itself")
@@ -315,18 +347,28 @@ class StatusRequest(_message.Message):
     def __init__(self, source: _Optional[str] = ...) -> None: ...
 
 class Status(_message.Message):
-    __slots__ = ("documents", "words", "skipped", "shards", "ready")
+    __slots__ = ("documents", "words", "skipped", "shards", "ready", "notices")
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
     SKIPPED_FIELD_NUMBER: _ClassVar[int]
     SHARDS_FIELD_NUMBER: _ClassVar[int]
     READY_FIELD_NUMBER: _ClassVar[int]
+    NOTICES_FIELD_NUMBER: _ClassVar[int]
     documents: int
     words: int
     skipped: _containers.RepeatedCompositeFieldContainer[Skipped]
     shards: _containers.RepeatedCompositeFieldContainer[ShardStatus]
     ready: bool
-    def __init__(self, documents: _Optional[int] = ..., words: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., shards: _Optional[_Iterable[_Union[ShardStatus, _Mapping]]] = ..., ready: _Optional[bool] = ...) -> None: ...
+    notices: _containers.RepeatedCompositeFieldContainer[Notice]
+    def __init__(self, documents: _Optional[int] = ..., words: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., shards: _Optional[_Iterable[_Union[ShardStatus, _Mapping]]] = ..., ready: _Optional[bool] = ..., notices: _Optional[_Iterable[_Union[Notice, _Mapping]]] = ...) -> None: ...
+
+class Notice(_message.Message):
+    __slots__ = ("source", "text")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    text: str
+    def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Skipped(_message.Message):
     __slots__ = ("source", "reason")

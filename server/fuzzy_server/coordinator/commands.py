@@ -175,6 +175,7 @@ class Coordinator:
             skipped=generation.skipped,
             shards=self.shards.status(),
             ready=len(counts) == len(replies),
+            notices=generation.notices,
         )
 
     def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
@@ -189,7 +190,7 @@ class Coordinator:
         if removal.undo:
             yield from updates.restore(self.live, removal.sources)
             return
-        with self._fanout(deadline) as fanout:
+        with self._fanout(deadline, answering=False) as fanout:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
         yield from updates.remove(self.live, removal.sources, set(chain.from_iterable(records)))
 
@@ -211,17 +212,17 @@ class Coordinator:
 
     def documents(self, after: str, count: int, deadline: Deadline) -> list[DocumentInfo]:
         """The first `count` whose sources sort after `after`."""
-        with self._fanout(deadline) as fanout:
+        with self._fanout(deadline, answering=False) as fanout:
             return fanout.documents(after + "\0", count)
 
     def read(
-        self, source: str, word: int, length: int, deadline: Deadline
+        self, hit: Hit, deadline: Deadline
     ) -> tuple[DocumentInfo, results.Match | None] | None:
         """A document, and some of its words with a little context; None if there is no such one."""
         with self._fanout(deadline) as fanout:
-            for info in fanout.documents(source, 1):
-                if info.source == source:
-                    return info, next(iter(fanout.read([Hit(source, word, length)], 20)), None)
+            for info in fanout.documents(hit.source, 1):
+                if info.source == hit.source:
+                    return info, next(iter(fanout.read([hit], 20)), None)
         return None
 
     def ready(self) -> bool:
@@ -242,6 +243,8 @@ class Coordinator:
         return Rules(DEFAULT_RATE if rate is None else rate, self._crawl_policy.guard(hosts))
 
     @contextlib.contextmanager
-    def _fanout(self, deadline: Deadline) -> Iterator[Fanout]:
+    def _fanout(self, deadline: Deadline, *, answering: bool = True) -> Iterator[Fanout]:
         with self._generations.pin(deadline) as generation:
+            if answering:
+                generation.require_documents()
             yield Fanout(self.shards, generation, deadline)

@@ -11,7 +11,7 @@ from fuzzy_engine.protocol.messages import Best, Search
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import MOST_PHRASE_WORDS, LocateRequest, Query
-from fuzzy_protos.results import MatchBatch, QueryResult
+from fuzzy_protos.results import MATCH_FIELDS, Match, MatchBatch, QueryResult
 from fuzzy_server.coordinator.fanout import Fanout
 
 # The best passages are read back about this many words at a time.
@@ -100,7 +100,6 @@ def _top(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
     step = _WORDS_PER_READ // (len(request.words) + 2 * query.context)
     for start in range(0, len(hits), step):
         matches = fanout.read(hits[start : start + step], query.context)
-        wanted = 1 if query.text_only else None if query.context else -2
+        fields = ("text",) if query.text_only else Match._fields if query.context else MATCH_FIELDS
         if matches:  # a shard may have been lost meanwhile
-            sources, *columns = zip(*matches, strict=True)
-            yield MatchBatch(sources, [1] * len(sources), *columns[:wanted])
+            yield MatchBatch.of(matches, fields)

@@ -8,8 +8,8 @@ from dataclasses import dataclass, field
 
 from fuzzy_engine.protocol.messages import SegmentView
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError, UnavailableError
-from fuzzy_protos.results import Skipped
+from fuzzy_protos.errors import CancelledError, InvalidInputError, UnavailableError
+from fuzzy_protos.results import Notice, Skipped
 from fuzzy_server.corpus.pack_folder import Pack
 
 # How long a call waits for a server that is still starting.
@@ -23,8 +23,19 @@ class Generation:
     views: dict[int, tuple[SegmentView, ...]]  # by shard, for the shards that hold anything
     skipped: list[Skipped] = field(default_factory=list)
     packs: list[Pack] = field(default_factory=list)
+    notices: list[Notice] = field(default_factory=list)
     pins: int = 0
     expiry: float = float("inf")
+
+    def require_documents(self) -> None:
+        """Files that could not be read must not pass for files that lack the answer."""
+        skipped = () if self.views else self.skipped
+        if unread := [each for each in skipped if not each.reason.startswith("removed")]:
+            source, reason = unread[0]
+            others = f"; `status` lists {len(unread) - 1:,} more" * (len(unread) > 1)
+            raise InvalidInputError(
+                f"nothing in the corpus could be read: {source} was skipped ({reason}){others}"
+            )
 
     def check(self) -> None:
         if time.monotonic() > self.expiry:

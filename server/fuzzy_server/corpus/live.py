@@ -29,6 +29,8 @@ from fuzzy_server.corpus.pack_folder import PackFolder
 
 log = logging.getLogger(__name__)
 
+_NOTICES_LOGGED = 5
+
 
 class LiveCorpus:
     """Changes take turns, under `writing`. Queries never wait for them."""
@@ -77,12 +79,15 @@ class LiveCorpus:
                 while not self._store and self._folder_index.merge(progress):
                     pass
             self._publish(progress)
-        if count := len(self.generations.in_use()[-1].skipped):
-            log.warning(
-                "left out %s; `fuzzy-client status%s` says which and why",
-                counted(count, "file or record", "files or records"),
-                "" if self._store else " --dir DIR",
-            )
+        generation = self.generations.in_use()[-1]
+        command = "`fuzzy-client status`" if self._store else "`fuzzy-client status --dir DIR`"
+        if count := len(generation.skipped):
+            left_out = counted(count, "file or record", "files or records")
+            log.warning("left out %s; %s says which and why", left_out, command)
+        for notice in generation.notices[:_NOTICES_LOGGED]:
+            log.warning("%s %s", *notice)
+        if more := generation.notices[_NOTICES_LOGGED:]:
+            log.warning("%s has %s", command, counted(len(more), "more notice"))
 
     def open_in_memory(self, documents: Sequence[Document]) -> None:
         from fuzzy_engine.segment.builder import build_in_memory
@@ -188,7 +193,8 @@ class LiveCorpus:
             for name, file in self._entries().items()
             if name in self.listing.files
         ]
-        return Generation(views, sorted(skipped), [pack for pack, _ in live])
+        notices = sorted(notice for each in live for notice in each.notices())
+        return Generation(views, sorted(skipped), [pack for pack, _ in live], notices)
 
     def _place(
         self, stale: dict[SegmentPlace, frozenset[str]]

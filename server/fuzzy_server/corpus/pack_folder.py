@@ -22,7 +22,7 @@ from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.storage import packs, saved_indexes
 from fuzzy_protos.errors import StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import Skipped
+from fuzzy_protos.results import Notice, Skipped
 from fuzzy_server.corpus import planning
 
 log = logging.getLogger(__name__)
@@ -58,6 +58,10 @@ class LivePack(NamedTuple):
         for origin, entries in self.pack.contents.skipped.items():
             if origin not in self.stale:
                 yield from map(Skipped._make, entries)
+
+    def notices(self) -> Iterator[Notice]:
+        notices = self.pack.contents.notices
+        return (Notice(*notices[origin]) for origin in notices.keys() - self.stale)
 
     def size(self) -> int:
         """About how many characters are current."""

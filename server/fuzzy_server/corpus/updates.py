@@ -136,10 +136,11 @@ def _store(live: LiveCorpus, drafts: list[Draft]) -> list[Change]:
     changes = []
     with live.writing():
         entries = live.store.entries
-        for _, header, documents, skipped in drafts:
+        for _, header, documents, skipped, notice in drafts:
             if header.origin in origins:
                 known = entries.get(header.origin, live.listing.files.get(header.origin))
-                changes.append(Change(header.origin, "replaced" if known else "added", documents))
+                added = Change(header.origin, "added", documents, notice)
+                changes.append(added._replace(outcome="replaced") if known else added)
             changes += [Change(source, "skipped", 0, reason) for source, reason in skipped]
         # Adding a file again brings back its records that were removed.
         notes = {name for name, file in entries.items() if not file and name not in origins}

@@ -7,6 +7,7 @@ from dataclasses import dataclass, field
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
+from fuzzy_engine.protocol.messages import Hit
 from fuzzy_formats.spans import split_at_spans
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
@@ -53,10 +54,13 @@ def document() -> ResponseReturnValue:
     length = _WORDS_SHOWN + min((end - start) // 3, 2_000) * (
         end > start and "from" not in request.args
     )
-    found = site().coordinator.read(source, first, length, deadline())
+    anchor = None if "from" in request.args else word  # which may be in a note
+    found = site().coordinator.read(Hit(source, first, length, anchor=anchor), deadline())
     if found is None:
         abort(404, "There is no such document. It may have been removed.")
     info, match = found
+    if match and match.word >= info.words:
+        first = 0
     text = match.before * (first == 0) + match.excerpt if match else ""
     if match and first + length >= info.words:
         text += match.after

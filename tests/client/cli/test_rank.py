@@ -74,5 +74,5 @@ def test_locate_gives_matches_with_context(folder):
     (found,) = records(client("locate", "DOG", "--dir", folder, "--format", "jsonl"))
     assert (found["before"], found["excerpt"], found["word"]) == ("One ", "dog", 1)
     with Client.local(folder) as local:
-        assert [match._asdict() for match in local.locate("dog")] == [found]
+        assert [match._asdict() for match in local.locate("dog")] == [found | {"asides": ()}]
     assert client("locate", "zebra", "--dir", folder).returncode == 1

@@ -43,6 +43,8 @@ def test_jsonl_and_csv_carry_the_same_fields(server):
         "line": 2,
         "page": 1,
         "excerpt": "zilver lantern",
+        "page_label": "",
+        "end_page_label": "",
     }
     assert records(client(*question, "jsonl")) == [expected]
     rows = list(csv.DictReader(io.StringIO(client(*question, "csv").stdout)))

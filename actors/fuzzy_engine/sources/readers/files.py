@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from pathlib import Path
 
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_engine.sources.readers import formats, limits
 from fuzzy_engine.sources.readers.compression import unpack
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
@@ -73,7 +74,7 @@ def _parse(data: bytes, origin: str, media_type: str, charset: str) -> Iterable[
             with reading(Format.HTML):
                 return [_checked(read_html(text, origin))]
         case _:
-            return [_checked(Document(origin, text))]
+            return [_checked(Document(origin, text, asides=plain_text_asides(text)))]
 
 
 def _read_binary(data: bytes, origin: str, kind: Format) -> Document:

@@ -16,9 +16,10 @@ from fuzzy_client.cli.output.passages import draw_place, draw_score
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.essays import line_finder
-from fuzzy_formats.inputs import read_document, shown_name
+from fuzzy_formats.inputs import open_document, shown_name
 from fuzzy_formats.spreadsheet import flattened
 from fuzzy_formats.terminal import ProgressBar, counted
+from fuzzy_protos.asides import as_read
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS
 from fuzzy_protos.results import MATCH_FIELDS, SharedPassage, match_record
@@ -45,7 +46,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    text, name = read_document(arguments.file), shown_name(arguments.file)
+    document, name = open_document(arguments.file), shown_name(arguments.file)
+    text = document.text
     if not text.strip():
         raise InvalidInputError(f"there is no text in {name}")
     path = "" if arguments.file == "-" else shown_name(Path(arguments.file).resolve())
@@ -54,6 +56,7 @@ def run(arguments: argparse.Namespace) -> int:
             passages = client.reuse(
                 text,
                 name=path,
+                asides=document.asides,
                 source=arguments.source,
                 min_words=arguments.min_words,
                 progress=progress,
@@ -102,7 +105,7 @@ def _draw(passages: Sequence[SharedPassage], text: str, name: str) -> None:
             f"    {_shortened(text[start:end], paint)}\n"
             f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')} "
             f"{paint(f'({size})', 'faint')}\n"
-            f"    {_shortened(match.excerpt, paint)}\n"
+            f"    {_shortened(as_read(match).excerpt, paint)}\n"
         )
 
 

@@ -45,6 +45,8 @@ def _rows(status: Status) -> Iterator[dict[str, Any]]:
             yield {"item": "replica", "shard": number, **replica._asdict()}
     for skipped in status.skipped:
         yield {"item": "skipped", **skipped._asdict()}
+    for source, text in status.notices:
+        yield {"item": "notice", "source": source, "reason": text}
 
 
 def _draw(status: Status, paint: Painter) -> None:
@@ -59,3 +61,7 @@ def _draw(status: Status, paint: Painter) -> None:
         print("\n" + paint(f"Skipped ({len(status.skipped):,})", "strong"))
     for source, reason in status.skipped:
         print(f"  {paint(source, 'source')}: {paint(reason)}")
+    if status.notices:
+        print("\n" + paint(f"Notices ({len(status.notices):,})", "strong"))
+    for source, text in status.notices:
+        print(f"  {paint(source, 'source')} {paint(text)}")

@@ -20,6 +20,8 @@ def write_changes(changes: Iterable[Change], output_format: str) -> None:
         return
     paint = Painter(sys.stdout)
     for source, outcome, documents, reason in changes:
+        if reason and outcome in ("added", "replaced"):
+            log.warning("%s %s", source, reason)
         if outcome == "skipped":
             log.warning("skipped %s: %s", source, reason)
         elif outcome == "missing":

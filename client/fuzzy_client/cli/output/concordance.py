@@ -12,7 +12,8 @@ from functools import partial
 from fuzzy_client.cli.output.records import columns_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.terminal import one_line
-from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_protos.asides import as_read
+from fuzzy_protos.results import FIELDS_WITH_CONTEXT, Match, MatchBatch
 
 # Room for a word of context, with its space and punctuation. English averages under 6.
 _CELLS_PER_WORD = 8
@@ -22,11 +23,11 @@ _LEAST_CELLS = 10
 
 def occurrence_writer(output_format: str, context: int) -> Callable[[MatchBatch], object]:
     if output_format in ("jsonl", "csv"):
-        write = columns_writer(output_format, Match._fields)
-        return lambda batch: write(batch.columns())
+        write = columns_writer(output_format, FIELDS_WITH_CONTEXT)
+        return lambda batch: write(batch.columns(FIELDS_WITH_CONTEXT))
     width = context * _CELLS_PER_WORD
     lines = _Drawer(width) if output_format == "pretty" else partial(_plain_line, width)
-    return lambda batch: sys.stdout.write("".join(map(lines, batch.matches())))
+    return lambda batch: sys.stdout.write("".join(map(lines, map(as_read, batch.matches()))))
 
 
 def _plain_line(width: int, match: Match) -> str:

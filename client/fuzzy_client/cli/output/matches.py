@@ -7,7 +7,7 @@ from collections.abc import Iterable, Iterator
 from fuzzy_formats.terminal import counted, one_line
 from fuzzy_protos.errors import PartialAnswerWarning
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import MATCH_FIELDS, Match, MatchBatch
+from fuzzy_protos.results import FIELDS_WITH_CONTEXT, MATCH_FIELDS, Match, MatchBatch
 
 log = logging.getLogger(__name__)
 
@@ -27,7 +27,7 @@ class MatchWriter:
         if output_format in ("jsonl", "csv"):
             from fuzzy_client.cli.output.records import columns_writer
 
-            self._fields = Match._fields if context else MATCH_FIELDS
+            self._fields = FIELDS_WITH_CONTEXT if context else MATCH_FIELDS
             names = ("query",) * many + self._fields + ("partial",) * query.allow_partial
             self._write = columns_writer(output_format, names)
 
@@ -44,7 +44,7 @@ class MatchWriter:
         else:
             for batch in batches:
                 names, partial = ([each] * len(batch.text) for each in (name, self.partial))
-                own = batch.columns()[: len(self._fields)]
+                own = batch.columns(self._fields)
                 self._write([*[names] * self._many, *own, *[partial] * self._query.allow_partial])
         return self._found - before
 

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.results import Match
 
 # A low threshold can chain windows through a whole book.
@@ -32,6 +33,8 @@ def join_overlaps(matches: Iterable[Match]) -> Iterator[Passage]:
                 end=match.end,
                 excerpt=held.excerpt[: match.start - held.start] + match.excerpt,
                 after=match.after,
+                end_page_label=match.end_page_label,
+                asides=tuple(dict.fromkeys(held.asides + match.asides)),
             )
             windows += 1
             continue
@@ -43,12 +46,12 @@ def join_overlaps(matches: Iterable[Match]) -> Iterator[Passage]:
 
 
 def draw_place(match: Match, paint: Painter) -> str:
-    page = paint(f" page {match.page}", "place") if match.page > 1 else ""
+    page = paint(f" {pages}", "place") if (pages := pages_of(match)) else ""
     return f"{paint(match.source, 'source')}:{paint(str(match.line), 'place')}{page}"
 
 
 def draw_passage(passage: Passage, paint: Painter) -> str:
-    match = passage.match
+    match = as_read(passage.match)
     windows = paint(f" (best of {passage.windows} windows)", "faint") * (passage.windows > 1)
     excerpt = paint.mark(match.excerpt, "match")
     return (

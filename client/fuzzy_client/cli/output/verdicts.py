@@ -10,6 +10,7 @@ from fuzzy_formats import verdict_rows
 from fuzzy_formats.lists import Place
 from fuzzy_formats.spans import Parts
 from fuzzy_formats.verdict_rows import MISATTRIBUTIONS
+from fuzzy_protos.asides import as_read
 from fuzzy_protos.results import Verification
 
 VerdictWriter = Callable[[Verification, Place | None], object]
@@ -38,7 +39,9 @@ def _print_line(answer: Verification, _place: Place | None) -> None:
         *map(verdict_rows.describe, answer.changes),
         *(f'gap: "{gap}"' for gap in answer.gaps if gap),
     ]
-    source, line, excerpt = (match.source, match.line, match.excerpt) if match else ("", "", "")
+    source, line, excerpt = (
+        (match.source, match.line, as_read(match).excerpt) if match else ("", "", "")
+    )
     print_columns(
         answer.id, answer.verdict, source, line, "; ".join(filter(None, remarks)), excerpt
     )

@@ -5,6 +5,8 @@ from dataclasses import dataclass, field
 from itertools import pairwise
 
 from fuzzy_engine.analysis.english import stop_words
+from fuzzy_engine.sources.composer import SOFT_HYPHEN
+from fuzzy_protos.asides import closed_up
 from fuzzy_protos.results import Difference, DifferenceKind
 from fuzzy_server.coordinator.quotes.alignment import Pairs, align_whole, alike
 from fuzzy_server.coordinator.quotes.differences import classify, classify_brackets, hides_negation
@@ -45,7 +47,7 @@ class Comparer:
             join_broken_words(reading.text, part, region.tokens) for part in reading.parts
         ]
         quoted = [token for part in self._parts for token in part]
-        self._source = join_broken_words(region.text, region.tokens, quoted)
+        self._source = join_broken_words(region.text, region.tokens_beside(quoted), quoted)
         self._keys = [token.key for token in self._source]
 
     def word_for_word(self) -> Iterator[Comparison]:
@@ -147,8 +149,9 @@ class Comparer:
             support += _weight(part[ours_at]) * (1 if word == other else 0.7 * alike(word, other))
         if pairs and not result.changes:
             quoted = self._reading.text[part[0].start : part[-1].end]
-            original = self._region.text[source[first].start : source[end - 1].end]
-            result.exact &= _typeset(quoted) == _typeset(original)
+            span = slice(source[first].start, source[end - 1].end)
+            forms = closed_up(self._region.text[span]), self._region.original[span]
+            result.exact &= _typeset(quoted) in map(_typeset, forms)
         return support
 
     def _describe_joint(self, result: Comparison, index: int, start: int, end: int) -> None:
@@ -157,7 +160,7 @@ class Comparer:
         skipped, source = self._source[start:end], self._source
         inner = 0 < index < len(self._parts)
         source_at = source[start - 1].end if index and start else result.start
-        gap = self._region.text[source_at : source[end].start] if skipped else ""
+        gap = closed_up(self._region.text[source_at : source[end].start]) if skipped else ""
         previous = self._parts[index - 1][-1].key if index else ""
         elided = any(joint.ellipsis for joint in joints)
         inserted = [
@@ -202,7 +205,7 @@ class Comparer:
         quote, region = self._reading.text, self._region
         our_start, our_end = _span(quote, ours, quote_at)
         start, end = _span(region.text, theirs, source_at)
-        words = quote[our_start:our_end], region.text[start:end]
+        words = quote[our_start:our_end], closed_up(region.text[start:end])
         return Difference(
             kind, *words, our_start, our_end, region.start + start, region.start + end
         )
@@ -231,4 +234,4 @@ def _typeset(text: str) -> str:
     return " ".join(text.translate(_PLAIN_MARKS).split())
 
 
-_PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"")
+_PLAIN_MARKS = str.maketrans("‘’“”", "''\"\"", SOFT_HYPHEN)

@@ -83,8 +83,7 @@ def _edited(text: str) -> Reading:
 
     done = 0
     for found in [*_MARKUP.finditer(body), None]:
-        plain = tokenize(body[done : found.start() if found else None])
-        add([Token(key, start + done, end + done) for key, start, end, _ in plain])
+        add(tokenize(body[done : found.start() if found else None], done))
         if found is None:
             break
         done = found.end()

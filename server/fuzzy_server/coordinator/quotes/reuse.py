@@ -1,10 +1,11 @@
 """Lists the passages that a text shares with the corpus."""
 
-from bisect import bisect_left
+from bisect import bisect_left, bisect_right
 from collections.abc import Iterator, Sequence
 from dataclasses import replace
 from functools import lru_cache
-from itertools import groupby
+from itertools import accumulate, groupby
+from operator import attrgetter
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
@@ -14,6 +15,8 @@ from numpy.typing import NDArray
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.analysis.similarity import bigram_score
 from fuzzy_engine.protocol.messages import Hit
+from fuzzy_engine.sources.documents import side_runs
+from fuzzy_protos.asides import UNINDEXED, blanked
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
@@ -43,6 +46,7 @@ class _Shared(NamedTuple):
     end: int
     source_start: int
     source_end: int
+    anchor: int | None = None  # a word of the source's run
 
 
 def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Stream[ReuseUpdate]:
@@ -50,7 +54,7 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
     if request.only_itself:
         yield ReuseUpdate(1, 1, itself=itself)
         return
-    text = _Text(request.text, analyzer)
+    text = _Text(request, analyzer)
     fanout = replace(fanout, hidden=frozenset(itself))
     last = max(len(text.words) - _PIECE_WORDS, 0)
     offsets = [*range(0, last, _STRIDE), last]
@@ -62,7 +66,8 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
             yield ReuseUpdate(done, 2 * len(offsets))
     stretches = [
         stretch
-        for cluster in pieces.group_anchors(anchors, _DRIFT, _REACH)
+        for _, own in groupby(anchors, lambda each: text.run_of(each.offset + _PIECE_WORDS // 2))
+        for cluster in pieces.group_anchors(own, _DRIFT, _REACH)
         for stretch in _stretches(cluster, len(text.words))
     ]
     least = request.min_words or DEFAULT_REUSE_WORDS
@@ -71,20 +76,43 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
         yield ReuseUpdate(len(stretches) + done, 2 * len(stretches))
         group = stretches[done : done + _STRETCHES_PER_READ]
         for stretch, match in zip(group, fanout.read(list(map(_hit, group))), strict=True):
+            stretch = stretch._replace(source_start=match.word)  # its run may start later
             shared += text.align(stretch, Region(match, analyzer), min(least, _STRETCH // 2))
-    passages = [each for each in _join(shared) if each.end - each.start >= least]
+    by_run = groupby(sorted(shared, key=attrgetter("start")), lambda each: text.run_of(each.start))
+    joined = (each for _, own in by_run for each in _join(list(own)))
+    passages = [each for each in joined if each.end - each.start >= least]
+    passages.sort(key=lambda each: text.span_of(each)[0])
     yield from _report(fanout, text, passages, itself)
 
 
 class _Text:
-    def __init__(self, text: str, analyzer: Analyzer) -> None:
-        self.text = text
+    """The body with its asides blanked, and then each of its notes."""
+
+    def __init__(self, request: ReuseRequest, analyzer: Analyzer) -> None:
+        runs = [blanked(request.text, request.asides)]
+        self._origins = [0]
+        for (start, end, kind, _), inner in side_runs(request.asides):
+            if kind == "note":
+                runs.append(blanked(request.text[start:end], inner, start))
+                self._origins.append(start)
+        self._run_starts = list(accumulate((len(run) + 1 for run in runs), initial=0))
+        self.text = text = "\n".join(runs)
         self.spans = list(analyzer.spans(text))
         self.words = [analyzer.clean(text[start:end]) for start, end in self.spans]
         self._analyzer = analyzer
         self._tokenize = lru_cache(64)(tokenize)  # many sources resemble the same stretch
         if not self.words:
             raise InvalidInputError(f"the text has no words, by the {analyzer.name} analyzer")
+
+    def run_of(self, word: int) -> int:
+        return bisect_right(self._run_starts, self.spans[min(word, len(self.spans) - 1)][0]) - 1
+
+    def span_of(self, shared: _Shared) -> tuple[int, int]:
+        """In the request's text, and no further than the end of the run that it starts in."""
+        start, end = self.spans[shared.start][0], self.spans[shared.end - 1][1]
+        run = self.run_of(shared.start)
+        shift = self._origins[run] - self._run_starts[run]
+        return start + shift, min(end, self._run_starts[run + 1] - 1) + shift
 
     def align(self, stretch: _Shared, region: Region, least: int) -> Iterator[_Shared]:
         """The passages of at least `least` matching words that lie within `stretch`."""
@@ -93,7 +121,7 @@ class _Text:
         theirs = join_broken_words(region.text, region.tokens, ours)
         for own, other in _local_alignments(ours, theirs, least):
             start, end = self._word_range(excerpt, own)
-            source_start, source_end = self._word_range(region.text, other)
+            source_start, source_end = self._word_range(region.indexed, other)
             if start < end and source_start < source_end:
                 in_source = stretch.source_start + source_start, stretch.source_start + source_end
                 yield _Shared(
@@ -122,7 +150,7 @@ def _copies_of_itself(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest)
     parts = PurePosixPath(request.name).parts[-64:]
     names = [str(PurePosixPath(*parts[index:])) for index in range(len(parts))]
     named = fanout.read([Hit(each, 0, 1) for each in names])
-    words = analyzer.words(request.text) if named else []
+    words = analyzer.words(blanked(request.text, request.asides, 0, UNINDEXED)) if named else []
     found = fanout.read([Hit(each.source, 0, len(words) + 1) for each in named])
     return [match.source for match in found if match.text == " ".join(words)]
 
@@ -137,11 +165,13 @@ def _stretches(cluster: pieces.Cluster, words: int) -> Iterator[_Shared]:
             min(anchors[-1].offset + _PIECE_WORDS + _MARGIN, words),
             max(min(anchor.word for anchor in anchors) - _MARGIN, 0),
             max(anchor.word for anchor in anchors) + _PIECE_WORDS + _MARGIN,
+            max(anchors, key=lambda anchor: anchor.score).word,
         )
 
 
 def _hit(shared: _Shared) -> Hit:
-    return Hit(shared.source, shared.source_start, shared.source_end - shared.source_start)
+    length = shared.source_end - shared.source_start
+    return Hit(shared.source, shared.source_start, length, anchor=shared.anchor)
 
 
 def _join(passages: list[_Shared]) -> list[_Shared]:
@@ -191,7 +221,7 @@ def _report(
         described = []
         for each, match in zip(group, fanout.read(list(map(_hit, group))), strict=True):
             score = bigram_score(match.text, " ".join(text.words[each.start : each.end]))
-            span = text.spans[each.start][0], text.spans[each.end - 1][1]
+            span = text.span_of(each)
             share = coverage.get(each.source, 0.0)
             described.append(
                 SharedPassage(*span, match._replace(score=score), share, each in boilerplate)

@@ -11,6 +11,8 @@ from typing import NamedTuple
 import regex
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.sources.composer import LINE_END_HYPHENS, SOFT_HYPHEN
+from fuzzy_protos.asides import BLANK
 
 _STANDARD = ANALYZERS["standard"]
 
@@ -33,8 +35,8 @@ _NUMBER = regex.compile(
 _DIGITS = regex.compile(r"[\d¼-¾⅐-⅞¹²³]")
 _POWER = regex.compile("[⁺⁻⁰¹²³⁴-⁹]+")
 _MARK_VARIANTS = str.maketrans("–‒−‑’", "----'")
-_LINE_END_HYPHEN = regex.compile(r"[-‐\u00ad¬][ \t]*[\r\n\f]\s*")
-_POSSIBLE_BREAK = regex.compile(rf"\d|{_LINE_END_HYPHEN.pattern}")
+_LINE_END_HYPHEN = regex.compile(rf"[{LINE_END_HYPHENS}][ \t{BLANK}]*[\r\n\f][\s{BLANK}]*")
+_POSSIBLE_BREAK = regex.compile(rf"\d|{SOFT_HYPHEN}|{_LINE_END_HYPHEN.pattern}")
 _FIGURE = regex.compile(r"[\d\p{S}%‰]")
 
 
@@ -50,10 +52,11 @@ class Token(NamedTuple):
         return bool(_FIGURE.search(self.key))
 
 
-def tokenize(text: str) -> list[Token]:
+def tokenize(text: str, offset: int = 0) -> list[Token]:
+    """`offset` is added to each span."""
     spans = list(_STANDARD.spans(text))
     if not _DIGITS.search(text):
-        return [Token(_STANDARD.clean(text[start:end]), start, end) for start, end in spans]
+        return [Token(_STANDARD.clean(text[a:b]), a + offset, b + offset) for a, b in spans]
     # A number absorbs its marks, and any word that it overlaps, as in "3.5kg".
     marked = [(*found.span(), True) for found in _NUMBER.finditer(text)]
     merged: list[tuple[int, int, bool]] = []
@@ -63,17 +66,22 @@ def tokenize(text: str) -> list[Token]:
         else:
             merged.append((start, end, numeric))
     return [
-        Token((_number_key if numeric else _STANDARD.clean)(text[start:end]), start, end)
-        for start, end, numeric in merged
+        Token((_number_key if numeric else _STANDARD.clean)(text[a:b]), a + offset, b + offset)
+        for a, b, numeric in merged
     ]
 
 
 def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]) -> list[Token]:
-    """Join what a line-end hyphen has split, or a space before "%", where `other` has it whole."""
+    """Join what a line-end hyphen has split, or a space before "%", where `other` has it whole.
+
+    A word that a reader has joined is split again, where `other` has it as a compound.
+    """
     if not _POSSIBLE_BREAK.search(text):
         return list(tokens)
     keys = {token.key for token in other}
     pairs = set(pairwise(token.key for token in other))
+    if SOFT_HYPHEN in text:
+        tokens = [half for token in tokens for half in _halves(text, token, keys, pairs)]
     joined = list(tokens[:1])
     for token in tokens[1:]:
         last = joined[-1]
@@ -83,6 +91,13 @@ def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]
         else:
             joined.append(token)
     return joined
+
+
+def _halves(text: str, token: Token, keys: set[str], pairs: set[tuple[str, str]]) -> list[Token]:
+    if text.find(SOFT_HYPHEN, token.start, token.end) < 0 or token.key in keys:
+        return [token]
+    halves = tokenize(text[token.start : token.end].replace(SOFT_HYPHEN, " "), token.start)
+    return halves if pairs.issuperset(pairwise(half.key for half in halves)) else [token]
 
 
 def _is_broken(text: str, first: Token, second: Token) -> bool:

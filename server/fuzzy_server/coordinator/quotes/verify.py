@@ -172,7 +172,7 @@ class _Quote:
         margin = self._margin(reading, length)
         if margin <= queries.MOST_CONTEXT_WORDS:
             return Region(match, self._analyzer)
-        span = match.source, match.word - margin, match.word + length + margin
+        span = match.source, match.word - margin, match.word + length + margin, match.word
         return self._read(fanout, [span])[0]
 
     def _margin(self, reading: Reading, known: int) -> int:
@@ -203,10 +203,20 @@ class _Quote:
         margin = gaps + slack + OVERSHOOT_WORDS * (len(reading.parts) > 1)
         spans = []
         for cluster in clusters[: plan.candidates]:
-            if cluster.strength >= 0.6 * clusters[0].strength:
+            # A quote that keeps a long footnote matches the body only at its two ends.
+            at_an_end = cluster.source == clusters[0].source and any(
+                each.score == 1 and each.offset in (0, offsets[-1]) for each in cluster.anchors
+            )
+            if at_an_end or cluster.strength >= 0.6 * clusters[0].strength:
+                surest = max(cluster.anchors, key=lambda anchor: anchor.score)
                 starts = [anchor.word - anchor.offset for anchor in cluster.anchors]
                 spans.append(
-                    (cluster.source, min(starts) - margin, max(starts) + len(words) + margin)
+                    (
+                        cluster.source,
+                        min(starts) - margin,
+                        max(starts) + len(words) + margin,
+                        surest.word,
+                    )
                 )
         comparers = [
             Comparer(each, region, self._max_gap)
@@ -219,8 +229,8 @@ class _Quote:
             for each in [*comparer.word_for_word()] or [comparer.aligned()]
         ]
 
-    def _read(self, fanout: Fanout, spans: Sequence[tuple[str, int, int]]) -> list[Region]:
-        hits = [Hit(source, max(start, 0), end - max(start, 0)) for source, start, end in spans]
+    def _read(self, fanout: Fanout, spans: Sequence[tuple[str, int, int, int]]) -> list[Region]:
+        hits = [Hit(source, start, end - start, anchor=at) for source, start, end, at in spans]
         return [Region(match, self._analyzer) for match in fanout.read(hits, _EDGE_WORDS)]
 
 

@@ -1,0 +1,161 @@
+"""Puts a document together from body text and asides. Every reader that makes its text uses it."""
+
+import re
+from collections.abc import Iterator
+from contextlib import contextmanager
+from dataclasses import dataclass
+from itertools import accumulate
+
+from fuzzy_engine.sources.documents import Division, DivisionKind, Document
+from fuzzy_protos.results import Aside, AsideKind
+
+SOFT_HYPHEN = "\u00ad"
+LINE_END_HYPHENS = f"-‐¬⸗{SOFT_HYPHEN}"
+
+_FIGURES = "0123456789+-−=()"
+_RAISED = str.maketrans(_FIGURES, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
+_LOWERED = str.maketrans(_FIGURES, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
+_MARKER = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡§¶‖]{1,3})(?:\s?[,–-]\s?\d{1,3})*[\])]?|\[\w[\w ]*\]")
+# A power follows a number, a bracket that closes a sum, a variable or a unit.
+_BASE = re.compile(
+    r"(?:\d|[\d+−×/^=][^()]{0,12}\)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[cdkmnµμ]m|mc|ft|mi|yd|sin|cos|tan))\Z"
+)
+_LAST_WORD, _FIRST_WORD = re.compile(r"[^\W\d]{1,40}\Z"), re.compile(r"[^\W\d]*")
+_UP_TO_SPACE = re.compile(r"\s*(\S*)[ \t]*")
+_COMPOUND = re.compile(r"\b(?=(\w++)[-‐](\w++))")
+
+
+@dataclass
+class _Span:
+    """In parts, since mending a broken word changes the length of one that is already written."""
+
+    first: int
+    last: int
+    kind: AsideKind | DivisionKind
+    label: str
+
+
+class Composer:
+    def __init__(self) -> None:
+        self._parts: list[str] = []
+        self._spans: list[_Span] = []
+        # For the body and each open aside: its latest part, and whether a broken word ends that.
+        self._latest: list[int | None] = [None]
+        self._broken = [False]
+        self._mended: list[tuple[int, int, str, str]] = []  # part, hyphen's place, the two halves
+        self._paged = False
+
+    def write(self, text: str) -> None:
+        """After a line that broke a word, this finishes the word, back where that line ended."""
+        if self._broken[-1] and text.strip():
+            text = self._mend(text)
+        if text:
+            self._parts.append(text)
+            if not text.isspace():
+                self._latest[-1] = len(self._parts) - 1
+
+    def end_line(self) -> None:
+        """Ends a printed line, whose closing hyphen may break a word. Write "\\n" for any other."""
+        if (latest := self._latest[-1]) is not None:
+            self._parts[latest] = last = self._parts[latest].rstrip(" ")
+            self._broken[-1] = last.endswith(tuple(LINE_END_HYPHENS)) and bool(
+                self._behind(2)[-2:-1].isalpha() or not last[-2:-1].isascii()
+            )
+        self._parts.append("\n")
+
+    def aside(self, kind: AsideKind, text: str, label: str = "") -> None:
+        if text:
+            self._spans.append(_Span(len(self._parts), len(self._parts) + 1, kind, label))
+            self._parts.append(text)
+
+    @contextmanager
+    def within(self, kind: AsideKind | DivisionKind, label: str = "") -> Iterator[None]:
+        """What is written meanwhile is an aside, a heading or a block quote."""
+        self._spans.append(span := _Span(len(self._parts), 0, kind, label))
+        if apart := kind not in ("heading", "quote"):
+            self._latest.append(None)
+            self._broken.append(False)
+        yield
+        if apart:
+            del self._latest[-1], self._broken[-1]
+        span.last = len(self._parts)
+
+    def start_page(self, label: str = "", *, sheet: bool = True) -> None:
+        """`label` is its printed number. A new `sheet` after the first also counts for `page`."""
+        if sheet and self._paged:
+            self._parts.append("\f")
+        self._paged |= sheet
+        self._spans.append(_Span(len(self._parts), len(self._parts), "page", label))
+
+    def raised(self, text: str) -> None:
+        """Small raised type that no link or note explains: a marker, a power or an ending."""
+        behind, mark = self._behind(16), text.strip()
+        figures = bool(mark) and not mark.strip(_FIGURES + ".,/ ")
+        touches = bool(behind) and not self._parts[-1][-1].isspace()
+        if figures and (_BASE.search(behind) or not touches or mark[0] in "+-−"):
+            self.write(text.translate(_RAISED))
+        elif _MARKER.fullmatch(mark):
+            self.aside("marker", text, mark.strip("[]()"))
+        else:  # an ordinal's ending, "Mme", or a power in letters
+            self.write("^" * (behind[-1:].isdigit() and mark[:1].isdigit()) + text)
+
+    def lowered(self, text: str) -> None:
+        """It joins the word before, as in H2O, unless that would make one number of two."""
+        self.write(text.translate(_LOWERED) if self._behind(1)[-1:].isdigit() else text)
+
+    def document(self, origin: str, title: str = "") -> Document:
+        self._keep_compounds()
+        places = [0, *accumulate(map(len, self._parts))]
+        labelled = any(span.kind == "page" and span.label for span in self._spans)
+        asides, outline = [], []
+        for span in self._spans:
+            start, end = places[span.first], places[span.last]
+            if span.kind == "heading" or span.kind == "quote":
+                outline += [Division(start, end, span.kind)] * (start < end)
+            elif start < end or (span.kind == "page" and labelled):
+                asides.append(Aside(start, end, span.kind, span.label))
+        text = "".join(self._parts)
+        return Document(origin, text, title=title, asides=asides, outline=outline)
+
+    def _behind(self, count: int) -> str:
+        """The last `count` characters or more, up to the latest that is not space or an aside."""
+        if (latest := self._latest[-1]) is None:
+            return ""
+        last = self._parts[latest]
+        return (
+            last[-count:]
+            if len(last) >= count
+            else "".join(self._parts[max(latest - 3, 0) : latest + 1])
+        )
+
+    def _mend(self, text: str) -> str:
+        """Moves the end of a broken word to its start, and returns the rest of `text`."""
+        self._broken[-1], latest = False, self._latest[-1]
+        found = _UP_TO_SPACE.match(text)
+        assert found
+        assert latest is not None
+        start, end = self._parts[latest][:-1], found[1]
+        left, right = _LAST_WORD.search(start[-41:]), _FIRST_WORD.match(end)
+        sure = not self._parts[latest].endswith(("-", "‐"))
+        if not right or not right[0]:
+            return text
+        # "Anglo-" and "Saxon" keep their hyphen, which "CON-" and "TRACT" do not.
+        if not sure and end[0].isupper() and not start[-1:].isupper():
+            self._parts[latest] += end
+        else:
+            self._parts[latest] = start + SOFT_HYPHEN + end
+            if left and not sure:
+                self._mended.append((latest, len(start), left[0].lower(), right[0].lower()))
+        rest = text[found.end() :]
+        # If the word is all of its line, a hyphen at its end may break it again.
+        return rest or " " * (found.end() > found.end(1))
+
+    def _keep_compounds(self) -> None:
+        """A word keeps its hyphen if the document has it so elsewhere, and never without."""
+        if not self._mended:
+            return
+        text = "".join(self._parts).lower()
+        compounds = set(_COMPOUND.findall(text))
+        for part, at, left, right in self._mended:
+            if (left, right) in compounds and left + right not in text:
+                self._parts[part] = f"{self._parts[part][:at]}-{self._parts[part][at + 1 :]}"
