@@ -6,6 +6,7 @@ from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.text import decode_text
@@ -103,3 +104,8 @@ def _walk(node: LexborNode | None) -> Iterator[tuple[LexborNode, str, bool]]:
 def _as_html(found: re.Match[str]) -> str:
     """To an HTML parser, `<title/>` swallows the rest of the page and CDATA is a comment."""
     return f"{found[0][:-2]}></{found[1]}>" if found[1] else escape(found[2], quote=False)
+
+
+def write_html(composer: Composer, markup: str) -> None:
+    """Adds what a browser shows of `markup` to a document."""
+    composer.write(page_text(parse_markup(markup)))
