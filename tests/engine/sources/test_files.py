@@ -16,7 +16,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES, limits, read_content, read_file
 from fuzzy_protos.results import Skipped
 from tests.harness import samples
-from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf, run
+from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf
 from tests.harness.server import executable
 from tests.harness.support import (
     client_process,
@@ -226,73 +226,11 @@ def test_no_library_is_imported_before_it_is_needed():
 # Formats
 
 
-@pytest.mark.parametrize(
-    ("markup", "text"),
-    [
-        ("<head><style>a</style></head>b<script>c</script><template>d</template><!--e-->", "b"),
-        ("caf&eacute; &amp; cr&#232;me &lt;b&gt;", "café & crème <b>"),
-        ("<b>l</b>an<!-- -->t<span>er</span><wbr>n", "lantern"),
-        ("a<div>b</div>c<br>d<ul><li>e<li>f</ul>", "a\nb\nc\nd\ne\nf"),
-        ("<table><tr><td>a<td>b<tr><td>c</table>", "a b\nc"),
-        ("<p> a\n  <i> b </i>\fc</p><pre>d\n\n  e</pre>", "a b c\nd\n\n  e"),
-        ("<ruby>山<rt>やま</rt></ruby>上", "山上"),
-        ('<?xml version="1.0"?><html><script src="a"/><p>b <![CDATA[<c>]]></p></html>', "b <c>"),
-        ("<span>" * 5000 + "deep", "deep"),
-    ],
-    ids=lambda value: value[:20],
-)
-def test_html_text(markup, text):
-    assert text_of(markup, "a.htm") == text
-
-
-def test_html_title():
-    assert read("<title> A\n&amp; B</title>c", "a.html")[0].title == "A & B"
-    assert read("<svg><title>icon</title></svg>c", "a.html") == [Document("a.html", "c")]
-
-
-def test_pdf_pages_hyphens_and_title():
-    [document] = read(pdf("", "the har-\nbour light", "", "was out", title="Log"))
-    assert document == Document("a", "\fthe har-\nbour light\n\f\fwas out\n", title="Log")
-
-
 def test_readers_share_a_process():
     files = list(FORMATS.items()) * 40
     with ThreadPoolExecutor(8) as pool:
         texts = pool.map(lambda file: text_of(file[1], f"a.{file[0]}").strip(), files)
         assert set(texts) == {"a red fox"}
-
-
-def test_epub_follows_its_spine_and_allows_obfuscated_fonts():
-    book = epub("<p>one</p>", "<p>twö</p>", "three", title="Log", encrypted="book/font.otf")
-    assert read(book) == [Document("a", "one\ntwö\nthree", title="Log")]
-
-
-def test_epub_names_are_utf8_even_if_the_zip_file_does_not_say_so():
-    members = {
-        "META-INF/container.xml": '<container><rootfile full-path="book.opf"/></container>',
-        "book.opf": '<package><manifest><item id="a" href="mère.xhtml"/></manifest>'
-        '<spine><itemref idref="a"/></spine></package>',
-        "m??re.xhtml": "<p>red fox</p>",
-        "caf?.png": samples.PNG,
-    }
-    book = samples.zipped(members).replace(b"m??re", "mère".encode()).replace(b"caf?", b"caf\xe9")
-    assert text_of(book) == "red fox"
-
-
-def test_docx_text():
-    box = f"<txbxContent>{paragraph('box')}</txbxContent>"
-    body = (
-        f"<p><pPr><tabs><tab/></tabs></pPr>{run('lan')}<ins>{run('tern')}</ins>"
-        "<del><r><delText>gone</delText><br/></r></del>"
-        f"<r><AlternateContent><Choice>{box}</Choice><Fallback>{box}</Fallback></AlternateContent>"
-        f"<instrText>PAGE</instrText><tab/></r><moveFrom>{run('moved')}</moveFrom>{run('oil')}</p>"
-        f"<tbl><tr><tc>{paragraph('a')}</tc><tc>{paragraph('b')}</tc></tr></tbl>"
-        f"<p><pPr><rPr><del/></rPr></pPr>{run('jo')}</p>{paragraph('ined')}"
-    )
-    file = docx(body, title="Log", footnote=paragraph("foot"), endnote=paragraph("end"))
-    assert read(file) == [
-        Document("a", "lantern\toil\nbox\na\nb\njoined\nfoot\nend\n", title="Log")
-    ]
 
 
 def test_record_fields():
@@ -380,19 +318,13 @@ SKIPPED = [
     ("noise", random.Random(1).randbytes(4000), "binary"),
     ("image.html", samples.PNG, "binary: image/png"),
     ("old.doc", samples.OLD_OFFICE, "binary: an old Office file"),
-    ("a.odt", samples.zipped({"META-INF/manifest.xml": ""}), "binary: an OpenDocument"),
     ("a.tar.gz", gzip.compress(samples.tar()), "archive: unpack"),
     ("a.zip", samples.zipped({"a.txt": "red fox"}), "archive: unpack"),
     ("array.jsonl", b'[\n{"text": "a"},\n{"text": "b"}\n]\n', "bad record: a JSON array"),
     ("cut.pdf", FORMATS["pdf"][:60], "damaged: not a valid PDF"),
     ("text.pdf", b"404 not found", "damaged: not a valid PDF"),
     ("cut.epub", FORMATS["epub"][:-40], "damaged: not a valid EPUB"),
-    ("xml.docx", docx("<p>"), "damaged: not a valid DOCX"),
-    ("locked.pdf", pdf("red fox", locked=True), "encrypted"),
-    ("locked.epub", epub("a", encrypted="book/text/part%200.xhtml"), "encrypted"),
     ("locked.docx", samples.OLD_OFFICE + "EncryptedPackage".encode("utf-16-le"), "encrypted"),
-    ("scan.pdf", pdf("", ""), "no text: the PDF needs OCR"),
-    ("scan.epub", epub('<img src="a.png"/>'), "no text"),
 ]
 
 

@@ -2,16 +2,14 @@
 
 import os
 import stat
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterator
 from pathlib import Path
 
 from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_engine.sources.readers import formats, limits
 from fuzzy_engine.sources.readers.compression import unpack
+from fuzzy_engine.sources.readers.container import Container
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
-from fuzzy_engine.sources.readers.formats import Format
-from fuzzy_engine.sources.readers.records import read_records
 from fuzzy_engine.sources.readers.text import decode_text
 from fuzzy_protos.results import Skipped
 
@@ -52,51 +50,33 @@ def _load(path: Path) -> bytes:
     return data
 
 
-def _parse(data: bytes, origin: str, media_type: str, charset: str) -> Iterable[Document | Skipped]:
+def _parse(data: bytes, origin: str, media_type: str, charset: str) -> Iterator[Document | Skipped]:
     data = unpack(data)
     if not data:
-        return [Document(origin, "")]
+        yield Document(origin, "")
+        return
     ending = formats.ending_of(origin)
     label = formats.by_label(media_type, ending)
     kind = formats.by_signature(data) or label
-    if kind in (Format.PDF, Format.EPUB, Format.DOCX, Format.ZIP):
-        with reading(label if label in (Format.EPUB, Format.DOCX) and kind != Format.PDF else kind):
-            return [_checked(_read_binary(data, origin, kind))]
-    with reading(Format.TEXT):
-        # Some servers add a charset to everything, images included.
-        text = decode_text(data, charset if label or not media_type else "")
-    match kind or formats.by_text(text, ending):
-        case Format.RECORDS:
-            return read_records(text, origin)
-        case Format.HTML:
-            from fuzzy_engine.sources.readers.html import read_html
-
-            with reading(Format.HTML):
-                return [_checked(read_html(text, origin))]
-        case _:
-            return [_checked(Document(origin, text, asides=plain_text_asides(text)))]
-
-
-def _read_binary(data: bytes, origin: str, kind: Format) -> Document:
-    if kind == Format.PDF:
-        from fuzzy_engine.sources.readers.pdf import read_pdf
-
-        return read_pdf(data, origin)
-
-    from fuzzy_engine.sources.readers.container import Container
-
-    container = Container(data)
-    if "META-INF/container.xml" in container:
-        from fuzzy_engine.sources.readers.epub import read_epub
-
-        return read_epub(container, origin)
-    if "[Content_Types].xml" in container:
-        from fuzzy_engine.sources.readers.docx import read_docx
-
-        return read_docx(container, origin)
-    if "META-INF/manifest.xml" in container:
-        raise UnreadableError("binary: an OpenDocument file; save it as DOCX or PDF")
-    raise UnreadableError("archive: unpack this zip file to search it")
+    content: bytes | str | Container = data
+    if kind is None or kind.takes == "text":
+        with reading("text"):
+            # Some servers add a charset to everything, images included.
+            content = decode_text(data, charset if label or not media_type else "")
+        kind = kind or formats.by_text(content, ending)
+        content = data if kind.takes == "bytes" else content
+    elif kind.takes == "container":
+        with reading((label if label and label.member else kind).name):
+            content = Container(data)
+        kind = formats.by_members(content.__contains__)
+        if kind is formats.ZIP:
+            raise UnreadableError("archive: unpack this zip file to search it")
+    del data
+    with reading(kind.name):
+        found = kind.load_reader()(content, origin)
+        del content
+        for item in [found] if isinstance(found, Document) else found:
+            yield _checked(item) if isinstance(item, Document) else item
 
 
 def _checked(document: Document) -> Document:

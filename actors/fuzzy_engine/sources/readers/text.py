@@ -2,6 +2,8 @@
 
 import codecs
 
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_engine.sources.readers.errors import UnreadableError
 
 # Ordinary ASCII such as `~{ab~}` or `+AGE-` is also valid in these.
@@ -14,6 +16,10 @@ _MARKS = {
 }
 # Servers that name these send Windows' curly quotes too, and browsers read them so.
 _SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252"}
+
+
+def read_text(text: str, origin: str) -> Document:
+    return Document(origin, text, asides=plain_text_asides(text))
 
 
 def decode_text(data: bytes, charset: str = "") -> str:
