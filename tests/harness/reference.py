@@ -8,10 +8,20 @@ import regex
 
 from fuzzy_client import Match
 
-SOLO = regex.compile(r"[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70]")
-IGNORED = regex.compile(r"[\u00ad\u200c\u200d\p{Variation_Selector}]")
-MARK = regex.compile(r"[\p{M}\uff9e\uff9f]")
-LETTER = regex.compile(r"[\p{L}\p{Nd}\p{Nl}]")
+UNSPACED = r"(?=[\p{L}\p{M}\p{Nd}])[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]"
+EXTENDS = r"[\p{GCB=Extend}\p{GCB=SpacingMark}]"
+SOLO = regex.compile(
+    rf"[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}\u30fc\uff70]|(?!{EXTENDS}){UNSPACED}"
+)
+IGNORED = regex.compile(
+    r"[\u00ad\u0640\u200b-\u200d\p{Variation_Selector}]|(?=\p{Mn})[\u0590-\u06ff\ufb1e]"
+    r"|[\ufc5e-\ufc63\ufcf2-\ufcf4\ufe70-\ufe7f]"
+)
+MARK = regex.compile(rf"(?!{UNSPACED})[\p{{M}}\uff9e\uff9f]|(?={EXTENDS}){UNSPACED}")
+LETTER = regex.compile(r"(?!\u02bc)[\p{L}\p{Nd}\p{Nl}]")
+TYPED = dict(
+    zip("ıœæłøđ\u0649\u06cc\u06a9", ["i", "oe", "ae", "l", "o", "d", "ي", "ي", "ك"], strict=True)
+)
 
 
 def standard_words(text):
@@ -20,7 +30,8 @@ def standard_words(text):
     for at, character in enumerate(text):
         if IGNORED.match(character):
             continue
-        if MARK.match(character):
+        stacked = state == "solo" and text[at - 1] in "\u1039\u17d2" and SOLO.match(character)
+        if MARK.match(character) or stacked:
             if state:
                 spans[-1][1] = at + 1
         elif SOLO.match(character):
@@ -38,7 +49,7 @@ def standard_words(text):
 
 def fold(word):
     kept = (
-        character
+        TYPED.get(character, character)
         for character in unicodedata.normalize("NFKD", word).casefold()
         if not "\u0300" <= character <= "\u036f"
         and not IGNORED.match(character)

@@ -25,7 +25,8 @@ class Role(IntEnum):
     SOLO = 2  # a word by itself, with its marks
     MARK = 3  # continues a word but starts none
     IGNORED = 4  # as if absent
-    COMPOSING = 5  # depends on what it composes with
+    LINKER = 5  # a mark that also joins a solo character straight after it
+    COMPOSING = 6  # depends on what it composes with
 
 
 @dataclass(frozen=True)
@@ -38,6 +39,7 @@ class Analyzer:
     solo: str = _NOTHING
     mark: str = _NOTHING
     ignored: str = _NOTHING
+    linker: str = _NOTHING
     composing: str = _NOTHING
 
     def words(self, text: str) -> list[str]:
@@ -73,13 +75,13 @@ class Analyzer:
 
     @cached_property
     def _word(self) -> regex.Pattern[str]:
-        solo = f"{self.solo}(?:{self.ignored}*+{self.mark})*+"
+        solo = f"{self.solo}(?:{self.ignored}*+(?:{self.linker}{self.solo}|{self.mark}))*+"
         run = f"{self.letter}++(?:{self.ignored}*+[{self.letter}{self.mark}]++)*+"
         return regex.compile(f"{run}|{solo}", regex.V1)
 
     @cached_property
     def _role(self) -> regex.Pattern[str]:
-        roles = ("composing", "letter", "solo", "mark", "ignored")
+        roles = ("composing", "letter", "solo", "linker", "mark", "ignored")
         groups = (f"(?P<{role.upper()}>{getattr(self, role)})" for role in roles)
         return regex.compile("|".join(groups), regex.V1)
 
@@ -106,11 +108,23 @@ class _ComposingAnalyzer(Analyzer):
                 yield start, run.end()
 
 
-_IGNORED = r"[\u00ad\u200c\u200d\p{Variation_Selector}]"
-_MARK = rf"[[\p{{M}}\uff9e\uff9f]--{_IGNORED}]"
-_SOLO = r"[[\p{Han}\p{Hiragana}\p{Katakana}\u30fc\uff70]--\p{M}]"
-_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{_SOLO}--{_MARK}]"
+# Hebrew and Arabic are mostly typed without their vowel marks. The last three ranges are forms
+# of Arabic's that stand alone.
+_VOWEL_MARKS = r"[[\p{Mn}&&[\u0590-\u06ff\ufb1e]]\ufc5e-\ufc63\ufcf2-\ufcf4\ufe70-\ufe7f]"
+_IGNORED = rf"[\u00ad\u0640\u200b-\u200d\p{{Variation_Selector}}{_VOWEL_MARKS}]"
+# These have no spaces between words, so each grapheme cluster is one.
+_UNSPACED = r"[[\p{Thai}\p{Lao}\p{Khmer}\p{Myanmar}]&&[\p{L}\p{M}\p{Nd}]]"
+_CLUSTER_START = rf"[{_UNSPACED}--[\p{{GCB=Extend}}\p{{GCB=SpacingMark}}]]"
+_LINKER = r"[\u1039\u17d2]"  # each stacks the next consonant under the last
+_MARK = rf"[[\p{{M}}\uff9e\uff9f{_UNSPACED}]--{_IGNORED}--{_CLUSTER_START}]"
+_SOLO = rf"[[[\p{{Han}}\p{{Hiragana}}\p{{Katakana}}\u30fc\uff70]--\p{{M}}]{_CLUSTER_START}]"
+_LETTER = rf"[[\p{{L}}\p{{Nd}}\p{{Nl}}]--{_SOLO}--{_MARK}--{_IGNORED}--\u02bc]"
 _DROPPED = regex.compile(rf"[\u0300-\u036f]|[^{_LETTER}{_SOLO}{_MARK}]", regex.V1)
+# Letters that Unicode does not take apart, and that people type in another way.
+_AS_TYPED = str.maketrans(
+    {"ı": "i", "œ": "oe", "æ": "ae", "ł": "l", "ø": "o", "đ": "d"}
+    | {"\u0649": "\u064a", "\u06cc": "\u064a", "\u06a9": "\u0643"}
+)
 
 _LETTERS_AND_MARKS = regex.compile(r"\p{L}[\p{L}\p{M}]*")
 _CLUSTER = regex.compile(r"\p{L}\p{M}*")
@@ -122,7 +136,8 @@ def _nfc(text: str) -> str:
 
 
 def _fold(word: str) -> str:
-    return _nfc(_DROPPED.sub("", unicodedata.normalize("NFKD", word).casefold()))
+    folded = unicodedata.normalize("NFKD", word).casefold().translate(_AS_TYPED)
+    return _nfc(_DROPPED.sub("", folded))
 
 
 def _compose_and_lower(word: str) -> str:
@@ -132,7 +147,9 @@ def _compose_and_lower(word: str) -> str:
 ANALYZERS = {
     analyzer.name: analyzer
     for analyzer in (
-        Analyzer("standard", _fold, _LETTER, solo=_SOLO, mark=_MARK, ignored=_IGNORED),
+        Analyzer(
+            "standard", _fold, _LETTER, solo=_SOLO, mark=_MARK, ignored=_IGNORED, linker=_LINKER
+        ),
         Analyzer("ascii", str.lower, "[A-Za-z0-9]"),
         _ComposingAnalyzer(
             "letters", _compose_and_lower, r"\p{L}", composing=r"[\p{M}\p{NFC_QC=N}]"

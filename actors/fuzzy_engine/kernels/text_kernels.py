@@ -8,9 +8,9 @@ import numpy as np
 from fuzzy_engine.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel, load_eight
 
-# The values of `analyzers.Role`. A kernel's cache would not notice a change in another file.
-SEPARATOR, LETTER, SOLO, MARK, IGNORED, COMPOSING = range(6)
-UNCLASSIFIED = 6
+# The values of `analyzers.Role`. A kernel's cache would not notice a change outside this folder.
+SEPARATOR, LETTER, SOLO, MARK, IGNORED, LINKER, COMPOSING = range(7)
+UNCLASSIFIED = 7
 ROLE_PAGE = 256
 SPACE = 32
 # A bigram's key is its first code point, shifted by this, plus its second.
@@ -59,7 +59,7 @@ def find_word_edges(data: Bytes, roles: Bytes, unclassified_pages: Bytes) -> tup
         if at == len(data):
             break
         end = at  # of the open word's last character that is not ignored
-        solo = False
+        solo = linked = False
         while at < len(data):
             code, length = _decode(data, at)
             role = roles[code]
@@ -67,6 +67,9 @@ def find_word_edges(data: Bytes, roles: Bytes, unclassified_pages: Bytes) -> tup
                 trusted = False
                 unclassified_pages[code // ROLE_PAGE] |= role == UNCLASSIFIED
                 role = SEPARATOR
+            if linked and role == SOLO:
+                role = MARK
+            linked = solo and role == LINKER and count & 1 == 1
             if count & 1 and (role in (SEPARATOR, SOLO) or (role == LETTER and solo)):
                 edges[count] = end
                 count += 1

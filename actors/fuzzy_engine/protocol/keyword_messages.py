@@ -15,7 +15,7 @@ Lookup = Literal["word", "stem", "prefix"]
 
 
 class Terms(NamedTuple):
-    terms: list[str]
+    terms: list[str]  # one with a space is a pair of words side by side
     lookup: Lookup
     titles: bool  # whether a title's words count
     stop_words: bool  # whether they are left out of a document's length

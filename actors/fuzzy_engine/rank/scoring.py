@@ -17,6 +17,7 @@ from fuzzy_engine.protocol.keyword_messages import (
     Terms,
     renumber,
 )
+from fuzzy_engine.rank.postings import TermLists, find_lists
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
 
@@ -24,11 +25,8 @@ from fuzzy_engine.segment.selection import Selection
 def count_terms(selections: Sequence[Selection], request: CountTerms) -> Statistics:
     holding, length = np.zeros(len(request.terms.terms), np.int64), 0
     for selection in selections:
-        segment = selection.segment
-        lists = _lists(segment, request.terms)
-        holding += posting_kernels.count_holders(
-            segment.postings, segment.posting_starts, *lists, selection.flags
-        )
+        found = find_lists(selection.segment, request.terms)
+        holding += posting_kernels.count_holders(*found, selection.flags)
         length += int(_lengths(selection, request.terms).sum())
     return Statistics(sum(each.documents for each in selections), length, holding)
 
@@ -39,13 +37,13 @@ def score(selections: Sequence[Selection], request: Score) -> list[Scored]:
     parts = []
     for selection in selections:
         segment = selection.segment
-        lists = _lists(segment, request.terms)
+        found = find_lists(segment, request.terms)
         norms = np.empty(0)
         if request.saturation:
             base, slope = request.saturation
             norms = base + slope * _lengths(selection, request.terms)
         rows, scores = best_documents(
-            *_gather(selection, *lists),
+            *_gather(selection, found),
             norms,
             request.indexes,
             request.weights,
@@ -53,7 +51,8 @@ def score(selections: Sequence[Selection], request: Score) -> list[Scored]:
             bests,
             segment.word_ids,
             segment.document_starts,
-            *lists,
+            found.lists,
+            found.term_starts,
             np.zeros(len(segment.vocabulary) * request.by_first_word, np.uint8),
         )
         parts.append((segment, rows, scores))
@@ -71,7 +70,8 @@ def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str,
             request.word, words, scorer=scorer, score_cutoff=request.edits, limit=None
         )
         ids = np.array([word for _, _, word in near], np.int64)
-        _, counts, starts = _gather(selection, ids, np.arange(len(ids) + 1))
+        postings = selection.segment.postings, selection.segment.posting_starts
+        _, counts, starts = _gather(selection, TermLists(*postings, ids, np.arange(len(ids) + 1)))
         totals = np.diff(np.append(0, counts.cumsum())[starts]).tolist()
         for (word, edits, _), total in zip(near, totals, strict=True):
             if total:  # or it is only in deleted documents, or in titles
@@ -90,21 +90,8 @@ def _name(segment: Segment, rows: Integers, scores: Floats, floors: Floats) -> S
     return Scored(queries.copy(), documents, scores[kept], firsts.copy(), sources, ids, titles)
 
 
-def _lists(segment: Segment, terms: Terms) -> tuple[Integers, Integers]:
-    """The posting lists of each term, and where each term's start."""
-    lists, starts = segment.vocabulary.find(terms.terms, terms.lookup)
-    if terms.titles and segment.title_lengths.any():
-        return np.column_stack((lists, lists + len(segment.vocabulary))).ravel(), 2 * starts
-    return lists, starts
-
-
-def _gather(
-    selection: Selection, lists: Integers, starts: Integers
-) -> tuple[Ids, Floats, Integers]:
-    segment = selection.segment
-    return posting_kernels.gather_terms(
-        segment.postings, segment.posting_starts, lists, starts, selection.flags
-    )
+def _gather(selection: Selection, found: TermLists) -> tuple[Ids, Floats, Integers]:
+    return posting_kernels.gather_terms(*found, selection.flags)
 
 
 def _lengths(selection: Selection, terms: Terms) -> Integers:
@@ -116,10 +103,11 @@ def _lengths(selection: Selection, terms: Terms) -> Integers:
             np.diff(segment.document_starts) + terms.titles * segment.title_lengths
         ) * selection.flags
         if terms.stop_words:
-            lists, _ = _lists(
+            each = find_lists(
                 segment, Terms(list(english.stop_words()), "word", terms.titles, False)
             )
-            documents, counts, _ = _gather(selection, lists, np.array([0, len(lists)]))
+            as_one = each._replace(term_starts=np.array([0, len(each.lists)]))
+            documents, counts, _ = _gather(selection, as_one)
             lengths[documents] -= counts.astype(np.int64)
         known[kind] = lengths
     return known[kind]

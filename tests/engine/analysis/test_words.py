@@ -3,6 +3,7 @@ import unicodedata
 from unittest import mock
 
 import pytest
+import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
@@ -15,6 +16,7 @@ from tests.harness import engine, reference
 
 AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½Ⅻ"
 AWKWARD += "山⼭⺀のｶﾞｰー゙पाक़ि한\u1100\u1161😀ﷺ𝐀"
+AWKWARD += "\u200b\u02bc\u0640\u064e\u05b8\ufe71ىıŒน้ำខ្មာ"
 texts = st.text(AWKWARD, max_size=40) | st.text(max_size=20)
 analyzers = st.sampled_from(ANALYZER_NAMES)
 
@@ -73,9 +75,21 @@ def test_letters_places_decomposed_words_in_the_original():
         ("今天山上的雪很深啊", "山上的雪", (2, 6)),
         ("ｶﾞｽの火", "ガス", (0, 3)),
         ("नीला पानी", "पानी", (5, 9)),
+        ("ذَهَبَ الولـــد إلى", "ذهب الولد الي", (0, 19)),
+        ("בְּרֵאשִׁית בָּרָא", "בראשית ברא", (0, 18)),
+        ("کتاب فارسی", "كتاب فارسي", (0, 10)),
+        ("KIRMIZI ışık", "kırmızı isik", (0, 12)),
+        ("Œuvre, Cæsar, Łódź, Søren, Đorđe", "oeuvre caesar lodz soren dorde", (0, 32)),
+        ("light\u200bhouse don\u02bct", "lighthouse don't", (0, 17)),
+        ("วันนี้ชาวประมงออกเรือแต่เช้า", "ชาวประมง", (6, 14)),
     ],
 )
 def test_spans_in_many_scripts(text, phrase, span):
     found = engine.search(engine.deal({"a": text}, 1), phrase, 1)
     assert [(match.start, match.end) for match in found] == [span]
     assert found == reference.search({"a": text}, phrase, 1)
+
+
+@pytest.mark.parametrize("text", ["ชาวประมงดื่มน้ำ", "ຄົນລາວກິນເຂົ້າ", "ខ្មែរស្រុក", "မြန်မာစာသတ္တု"])
+def test_an_unspaced_script_is_cut_into_grapheme_clusters(text):
+    assert [text[a:b] for a, b in ANALYZERS["standard"].spans(text)] == regex.findall(r"\X", text)

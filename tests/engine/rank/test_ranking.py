@@ -198,3 +198,35 @@ def test_the_default_reaches_published_bm25_on_scifact():
         for row, hits in zip(queries, found, strict=True)
     ]
     assert sum(gains) / len(gains) >= 0.679
+
+
+@pytest.mark.parametrize(
+    ("query", "first", "second"),
+    [
+        ("北京", "他今天在北京的一家很小的书店里买了三本书", "北风，南京，北方，东京"),
+        ("ปลา", "วันนี้เราไปตลาดเพื่อซื้อปลาสดมาทำกับข้าว", "ปี ลิง มา ป่า ลม"),
+        ("last will", "her last will was read", "at last, the last one"),
+        ("Gatsby's car", "Gatsby drove a car", "Tom's son's wife's car"),
+    ],
+)
+def test_keywords_count_as_a_reader_means_them(query, first, second):
+    documents = [Document("a", second), Document("b", first), Document("c", "other words")]
+    for segments in (1, 3):
+        assert [source for source, _ in rank(deal(documents, segments), [query])[0]] == ["b", "a"]
+
+
+def test_a_pair_of_characters_is_scored_as_a_term():
+    texts = ["北京北京", "京北", "北", "京 北京", "南"]
+    documents = [Document(str(at), text, title="题") for at, text in enumerate(texts)]
+    views = deal(documents, 1)
+    whole, stray = (dict(each) for each in rank(views, ["北京 西安", "北 京"], b=0))
+    idf = math.log(1 + 3.5 / 2.5)
+    gains = {source: whole[source] - 0.1 * stray[source] for source in stray}
+    assert gains == pytest.approx({"0": idf * 4.4 / 3.2, "1": 0, "2": 0, "3": idf})
+
+
+def test_a_suggestion_is_spelt_as_a_document_has_it():
+    views = deal([Document("a", "Русский язык, naïve")], 1)
+    request = RankRequest(["русскый naïeve"], suggest=True)
+    (answer,) = ranking.rank(engine.fanout(views), STANDARD, request)
+    assert answer.suggestions == [("русскый", "русский"), ("naïeve", "naïve")]
