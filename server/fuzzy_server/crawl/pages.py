@@ -11,7 +11,7 @@ from selectolax.lexbor import LexborHTMLParser
 from yarl import URL
 
 from fuzzy_engine.sources.readers import UnreadableError
-from fuzzy_engine.sources.readers.formats import Format, by_text
+from fuzzy_engine.sources.readers.formats import HTML, by_text
 from fuzzy_engine.sources.readers.html import parse_page
 from fuzzy_protos.errors import InvalidInputError
 
@@ -36,7 +36,7 @@ class Page:
     @cached_property
     def tree(self) -> LexborHTMLParser | None:
         unlabelled = self.media_type == "application/octet-stream"
-        sniffed = unlabelled and by_text(self.data[:4_096].decode("latin-1"), "html") == Format.HTML
+        sniffed = unlabelled and by_text(self.data[:4_096].decode("latin-1"), "html") == HTML
         try:
             return (
                 parse_page(self.data, self.charset)

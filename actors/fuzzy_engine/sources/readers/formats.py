@@ -38,19 +38,20 @@ JSON_LINES = Format(
     "jsonl ndjson",
     "application/jsonl application/jsonlines application/x-jsonlines application/x-ndjson",
 )
+HTML = Format(
+    "HTML",
+    "html.read_html",
+    "text",
+    "htm html xhtml hocr",
+    "text/html application/xhtml+xml text/vnd.hocr+html",
+    opening=r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html)[\s>]",
+)
 FORMATS = (
     TEXT,
     ZIP,
     JSON_LINES,
     Format("PDF", "pdf.read_pdf", "bytes", "pdf", "application/pdf", signature=rb"%PDF-"),
-    Format(
-        "HTML",
-        "html.read_html",
-        "text",
-        "htm html xhtml hocr",
-        "text/html application/xhtml+xml text/vnd.hocr+html",
-        opening=r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html)[\s>]",
-    ),
+    HTML,
     Format(
         "XML",
         "xml.read_xml",
