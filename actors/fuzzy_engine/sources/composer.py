@@ -25,6 +25,11 @@ _UP_TO_SPACE = re.compile(r"\s*(\S*)[ \t]*")
 _COMPOUND = re.compile(r"\b(?=(\w++)[-‐](\w++))")
 
 
+def takes_power(text: str) -> bool:
+    """Whether raised figures after `text` read as a power."""
+    return bool(_BASE.search(text[-24:]))
+
+
 @dataclass
 class _Span:
     """In parts, since mending a broken word changes the length of one that is already written."""
@@ -92,7 +97,7 @@ class Composer:
         behind, mark = self._behind(16), text.strip()
         figures = bool(mark) and not mark.strip(_FIGURES + ".,/ ")
         touches = bool(behind) and not self._parts[-1][-1].isspace()
-        if figures and (_BASE.search(behind) or not touches or mark[0] in "+-−"):
+        if figures and (takes_power(behind) or not touches or mark[0] in "+-−"):
             self.write(text.translate(_RAISED))
         elif _MARKER.fullmatch(mark):
             self.aside("marker", text, mark.strip("[]()"))

@@ -1,0 +1,46 @@
+"""Marks headings by their size, and block quotes by their indentation."""
+
+import re
+from collections.abc import Sequence
+from itertools import groupby
+
+from fuzzy_engine.sources.readers.pdf.lines import Line, Page
+
+_ITEM = re.compile(r"[•◦▪‣·*–\uf0b7-]|\(?\w{1,3}[.)] ")
+
+
+def mark_divisions(pages: Sequence[Page], size: float) -> None:
+    before = None
+    for page in pages:
+        prose = [line for line in page.body if line.is_prose]
+        for line in page.body:
+            if line.size > 1.15 * size and len(line.text) < 120:
+                line.division = "heading"
+        for _, group in groupby(page.body, lambda line: (round(line.left / 3), line.division)):
+            block = list(group)
+            if before and _is_quote(block, before, prose):
+                for line in block:
+                    line.division = "quote"
+            before = block[-1]
+
+
+def _is_quote(block: list[Line], before: Line, prose: list[Line]) -> bool:
+    """Lines of prose that are all indented, and that are no list's item or hanging entry."""
+    first = block[0]
+    if first.division or before.division == "heading":
+        return False
+    overleaf = before.y < first.y
+    if overleaf and before.division == "quote":
+        introduced = first.runs_on
+    elif len(block) < 2 or _ITEM.match(before.text) or _ITEM.match(first.text):
+        return False
+    else:
+        set_off = before.y - first.y > 1.15 * (first.y - block[1].y)
+        introduced = before.text.endswith(":") or (set_off and first.left > before.left - 3)
+    if not (introduced and all(line.is_prose for line in block[:-1])):
+        return False
+    # An indented first line is followed by a full one, and one paragraph's by the next's.
+    if len(block) > 1 and all(line.text.endswith(tuple('.?!”"')) for line in block[:-1]):
+        return False
+    margin = min((line.left for line in prose if line.overlaps(first)), default=first.left)
+    return first.left - margin > 1.2 * first.size

@@ -1,0 +1,130 @@
+"""Takes running heads and feet, page numbers and line numbers out of the body."""
+
+from collections import Counter
+from collections.abc import Sequence
+from itertools import pairwise
+from operator import attrgetter
+
+from fuzzy_engine.sources.furniture import Furniture, Margin, find_furniture
+from fuzzy_engine.sources.readers.pdf.lines import Line, Page
+
+_MOST_ROWS = 3
+_SET_APART = 1.5  # the distance between baselines, in sizes of type, that parts a head from text
+
+
+def take_furniture(pages: Sequence[Page], size: float) -> None:
+    labels = [page.label for page in pages]
+    # Some programs label every sheet by its position, whatever is printed on it.
+    positional = all(label == str(number) for number, label in enumerate(labels, 1))
+    folios = [""] * len(pages)
+    for top in (True, False):
+        edges = [_outer_rows(page.body, size, top=top) for page in pages]
+        margins = [[_margin(row) for row in rows] for rows in edges]
+        _settle_places(margins)
+        found = find_furniture(margins)
+        _add_by_place(found, margins, labels)
+        for number, page in enumerate(pages):
+            for row, margin, each in zip(
+                edges[number], margins[number], found[number], strict=False
+            ):
+                page.body = [piece for piece in page.body if piece not in row]
+                if top:
+                    page.heads.append((each.kind, margin.text))
+                else:
+                    page.feet.insert(0, (each.kind, margin.text))
+                folios[number] = folios[number] or each.folio
+    for page, folio in zip(pages, folios, strict=True):
+        page.label = (folio or page.label) if positional else (page.label or folio)
+    _fill_labels(pages)
+
+
+def take_line_numbers(page: Page) -> None:
+    """They count up evenly, in a strip of their own, beside lines that run on."""
+    figures = [each for each in page.body if each.text.isdecimal() and len(each.text) < 6]
+    while len(figures) >= 3:
+        strip = sorted((each for each in figures if each.overlaps(figures[0])), key=_height)[::-1]
+        figures = [each for each in figures[1:] if each not in strip]
+        steps = {int(b.text) - int(a.text) for a, b in pairwise(strip)}
+        if len(strip) < 3 or not steps & {1, 2, 5, 10} or len(steps) > 1:
+            continue
+        rest = [piece for piece in page.body if piece not in strip]
+        prose = [piece for piece in rest if piece.is_prose]
+        if (
+            not any(piece.overlaps(strip[-1]) for piece in rest)
+            and 0 < len(rest) <= 3 * len(prose)
+            and 4 * sum(piece.runs_on for piece in prose) >= len(prose)
+        ):
+            page.body = rest
+            for number in strip:
+                line = min(rest, key=lambda each: _distance(number, each))
+                line.numbers += number.text + " "
+
+
+_height = attrgetter("y")
+
+
+def _distance(number: Line, line: Line) -> float:
+    return 20 * abs(line.y - number.y) + abs(line.left - number.left)
+
+
+def _outer_rows(pieces: list[Line], size: float, *, top: bool) -> list[list[Line]]:
+    """The first rows from one edge, as far as a gap sets them apart from the rest."""
+    rows: list[list[Line]] = []
+    for piece in sorted(pieces, key=_height, reverse=top):
+        if rows and rows[-1][0].is_level_with(piece):
+            rows[-1].append(piece)
+        elif len(rows) > _MOST_ROWS:
+            break
+        else:
+            rows.append([piece])
+    apart = 0
+    for depth, row in enumerate(rows[:_MOST_ROWS], 1):
+        # A title or a footnote may count up with the pages too.
+        if any(each.size > 1.35 * size or _starts_raised(each) for each in row):
+            break
+        if depth == len(rows) or abs(row[0].y - rows[depth][0].y) > _SET_APART * row[0].size:
+            apart = depth
+    return rows[:apart]
+
+
+def _starts_raised(piece: Line) -> bool:
+    return piece.spans[0].role == "raised"
+
+
+def _margin(row: list[Line]) -> Margin:
+    text = " ".join(piece.text for piece in sorted(row, key=attrgetter("left")))
+    return Margin(text, round(row[0].y))
+
+
+def _settle_places(margins: list[list[Margin]]) -> None:
+    """A scan's heads stand at about one height, so each height joins a commoner one near it."""
+    heights = Counter(margin.place for own in margins for margin in own)
+    settled: dict[object, int] = {}
+    for height, _ in heights.most_common():
+        if height not in settled and isinstance(height, int):
+            for near in range(height - 5, height + 6):
+                settled.setdefault(near, height)
+    for own in margins:
+        own[:] = [Margin(text, settled[place]) for text, place in own]
+
+
+def _add_by_place(
+    found: list[list[Furniture]], margins: list[list[Margin]], labels: list[str]
+) -> None:
+    """A line is furniture too if it is the page's label, or stands where most pages have a head."""
+    places = Counter(own[0].place for own, known in zip(margins, found, strict=True) if known)
+    for known, own, label in zip(found, margins, labels, strict=True):
+        if own and not known:
+            if own[0].text == label:
+                known.append(Furniture("number", label))
+            elif places[own[0].place] >= max(3, 0.6 * len(margins)):
+                known.append(Furniture("head"))
+
+
+def _fill_labels(pages: Sequence[Page]) -> None:
+    """A page that prints no number has the one that the pages around it leave."""
+    known = [(at, int(page.label)) for at, page in enumerate(pages) if page.label.isdecimal()]
+    for (first, low), (last, high) in pairwise(known):
+        if last - first == high - low:
+            for at in range(first + 1, last):
+                pages[at].label = pages[at].label or str(low + at - first)

@@ -1,0 +1,148 @@
+"""Puts glyphs together as pieces of lines, in the order in which they are drawn."""
+
+import re
+from collections.abc import Iterator
+from itertools import count, pairwise
+from statistics import median
+
+from fuzzy_engine.sources.composer import SOFT_HYPHEN
+from fuzzy_engine.sources.readers.pdf.bidi import RIGHT_TO_LEFT, logical_order, sort_visually
+from fuzzy_engine.sources.readers.pdf.glyphs import GONE, Glyphs
+from fuzzy_engine.sources.readers.pdf.lines import Line, Span
+
+# As shares of the type's size.
+_WORD_GAP, _COLUMN_GAP, _DROP_CAP = 0.17, 0.8, 1.8
+_SURROGATE = re.compile("[\ud800-\udfff]")
+_INITIAL = re.compile(r"[\"'“‘«]?[^\W\d]['’]?")
+
+
+def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
+    """Also gives the text that does not run the way that most does."""
+    if not glyphs.places:
+        return [], ""
+    if bidirectional := bool(RIGHT_TO_LEFT.search(glyphs.text)):
+        sort_visually(glyphs)
+    text, places, lefts, rights = glyphs.text, glyphs.places, glyphs.left, glyphs.right
+    pieces: list[Line] = []
+    turned, piece, done = "", None, 0
+    runs = list(_runs(glyphs))
+    for index, (first, stop) in enumerate(runs):
+        start, end = places[first], places[stop - 1] + 1
+        between, run, done = text[done:start], text[start:end], end
+        y, size, upright = glyphs.setting(start)
+        if not upright:
+            turned += " " * bool(between) + run
+            continue
+        left, right = lefts[first], rights[stop - 1]
+        if piece:
+            last, gap = piece.spans[-1], left - piece.right
+            em = size if size > piece.size else piece.size
+            if (
+                abs(y - piece.y) < 0.7 * em
+                and -1.5 * em < gap < _COLUMN_GAP * em
+                and not (piece.size > _DROP_CAP * size and _INITIAL.fullmatch(last.text))
+            ):
+                level = abs(y - last.y) < 0.1 * em and abs(size - last.size) < 0.05 * em
+                # PDFium takes a change of height for a new line, and misses some spaces.
+                spaced = " " in between and (level or (between == " " and gap > 0.1 * em))
+                if spaced or (gap > _WORD_GAP * em and not _is_letterspaced(runs, index, places)):
+                    last.text += " "
+                if level:
+                    last.text += run
+                else:
+                    piece.spans.append(Span(run, y, size))
+                    if size > piece.size:
+                        piece.y, piece.size = y, size
+                piece.right = max(right, piece.right)
+                continue
+        pieces.append(piece := Line([Span(run, y, size)], left, right, y, size))
+    for piece in pieces:
+        _finish(piece)
+    if bidirectional:
+        pieces = logical_order(pieces)
+    if _SURROGATE.search(text):
+        for piece in pieces:
+            piece.text = _paired(piece.text)
+            for span in piece.spans:
+                span.text = _paired(span.text)
+    return pieces, " ".join(_paired(turned).replace(GONE, "").split())
+
+
+def attach_drop_caps(pieces: list[Line]) -> list[Line]:
+    """A large initial belongs to the highest of the lines beside it."""
+    for cap in [each for each in pieces if len(each.text) < 4 and _INITIAL.fullmatch(each.text)]:
+        beside = [
+            line
+            for line in pieces
+            if cap.size > _DROP_CAP * line.size
+            and -line.size < line.left - cap.right < 1.5 * line.size
+            and -line.size / 2 < line.y - cap.y < 0.8 * cap.size
+        ]
+        if beside:
+            line = max(beside, key=lambda line: line.y)
+            initial = cap.text + _after_initial(cap.text, line, pieces)
+            line.spans.insert(0, Span(initial, line.y, line.size))
+            line.text = initial + line.text
+            for each in beside:
+                each.left = cap.left
+            pieces.remove(cap)
+    return pieces
+
+
+def _after_initial(initial: str, line: Line, pieces: list[Line]) -> str:
+    """ "A" may start "Along" or "A long". A soft hyphen lets a quote have it either way."""
+    if initial[-1] not in "AIOÀÉEY":
+        return ""
+    words = re.findall(r"\w+", " ".join(piece.text for piece in pieces).lower())
+    rest = "".join(re.findall(r"\w+", line.text.lower())[:1])
+    apart = words.count(rest) > 1 and initial[-1].lower() + rest not in words
+    return " " if apart else SOFT_HYPHEN
+
+
+def _runs(glyphs: Glyphs) -> Iterator[tuple[int, int]]:
+    """Stretches of glyphs in one font and line, with no gap that the text does not explain."""
+    places, bottom = glyphs.places, glyphs.bottom
+    step = len(places) // 16 + 1
+    em = median(top - low for top, low in zip(glyphs.top[::step], bottom[::step], strict=True))
+    overlap, narrow, wide, text = -em, 0.13 * em, 0.65 * em, glyphs.text
+    breaks = [
+        at
+        for at, left, right, low, last in zip(
+            count(1), glyphs.left[1:], glyphs.right, bottom[1:], bottom
+        )
+        if low != last
+        or (gap := left - right) < overlap
+        or (gap > narrow and (gap > wide or text[places[at] - 1] != " "))
+    ]
+    return pairwise([0, *breaks, len(places)])
+
+
+def _is_letterspaced(runs: list[tuple[int, int]], index: int, places: list[int]) -> bool:
+    """Whether the gap before a run is one of several in a row that part single letters."""
+    start = runs[index][0]
+    if places[start] - places[start - 1] > 1:
+        return False
+    singles = "".join(
+        "01"[stop - first == 1] for first, stop in runs[max(index - 3, 0) : index + 3]
+    )
+    return "1111" in singles or singles in ("11", "111") or "111" in (singles[:3], singles[3:])
+
+
+def _finish(piece: Line) -> None:
+    spans = piece.spans
+    if len(spans) > 1:
+        # Large brackets and signs do not set the size of a line.
+        main = max(spans, key=lambda span: len(span.text) * span.size**4)
+        if len(main.text) > 8:
+            piece.y, piece.size = main.y, main.size
+    for span in spans:
+        span.text = span.text.replace(GONE, "").replace(" \n", " ").replace("\n", " ")
+        if span.size < 0.92 * piece.size:
+            rise = (span.y - piece.y) / piece.size
+            span.role = "raised" if rise > 0.15 else "lowered" if rise < -0.08 else ""
+    piece.text = "".join([span.text for span in spans])
+
+
+def _paired(text: str) -> str:
+    """PDFium counts in UTF-16."""
+    return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

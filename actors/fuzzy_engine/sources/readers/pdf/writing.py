@@ -1,0 +1,57 @@
+"""Writes pages whose parts are known into a document."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+
+from fuzzy_engine.sources.composer import Composer
+from fuzzy_engine.sources.readers.pdf.lines import Line, Page
+
+
+def write_pages(pages: Sequence[Page]) -> Composer:
+    composer, division = Composer(), None
+    with ExitStack() as opened:  # a block quote may run on to the next page
+        for page in pages:
+            composer.start_page(page.label)
+            for kind, text in page.heads:
+                composer.aside(kind, text + "\n")
+            for line in page.body:
+                if line.division != division:
+                    opened.close()
+                    if division := line.division:
+                        opened.enter_context(composer.within(division))
+                _write_line(composer, line)
+            _write_foot(composer, page)
+    return composer
+
+
+def _write_foot(composer: Composer, page: Page) -> None:
+    for note in page.notes:
+        with composer.within("note", note.label):
+            for line in note.lines:
+                _write_line(composer, line)
+    if page.turned:
+        composer.aside("note", page.turned + "\n")
+    for kind, text in page.feet:
+        composer.aside(kind, text + "\n")
+
+
+def _write_line(composer: Composer, line: Line) -> None:
+    if line.numbers:
+        composer.aside("number", line.numbers)
+    plain = ""
+    for span in line.spans:
+        if not span.role:
+            plain += span.text
+            continue
+        composer.write(plain)
+        text = span.text.strip(" ")
+        composer.write(" " * span.text.startswith(" "))
+        plain = " " * span.text.endswith(" ")
+        if span.role == "marker":
+            composer.aside("marker", text, text.strip("[]()."))
+        elif span.role == "raised":
+            composer.raised(text)
+        else:
+            composer.lowered(text)
+    composer.write(plain)
+    composer.end_line()
