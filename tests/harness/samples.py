@@ -108,26 +108,47 @@ def paragraph(text):
     return f"<p>{run(text)}</p>"
 
 
-def docx(body, *, title="", footnote="", endnote=""):
+def docx(body, *, title="", parts=None, files=None):
+    """`parts` maps a kind, such as "styles", to its content, and `files` a name to an altChunk's.
+
+    The kind or the name is also the link's id.
+    """
+
     def part(root, content):
         namespace = "http://schemas.openxmlformats.org/wordprocessingml/2006/main"
-        return f'<{root} xmlns="{namespace}">{content}</{root}>'
+        return f'<{root} xmlns="{namespace}" xmlns:w="{namespace}">{content}</{root}>'
 
     def links(targets):
         base = "http://schemas.openxmlformats.org/officeDocument/2006/relationships"
-        each = (f'<Relationship Type="{base}/{kind}" Target="{to}"/>' for kind, to in targets)
+        each = (
+            f'<Relationship Id="{kind}" Type="{base}/{kind}" Target="{to}"/>'
+            for kind, to in targets
+        )
         return f"<Relationships>{''.join(each)}</Relationships>"
 
+    linked = {kind: part(kind, content) for kind, content in (parts or {}).items()} | (files or {})
+    core = "" if title is None else f"<coreProperties><title>{title}</title></coreProperties>"
     return zipped(
         {
             "[Content_Types].xml": "<Types/>",
             "_rels/.rels": links(
                 [("officeDocument", "/word/main.xml"), ("core-properties", "docProps/core.xml")]
             ),
-            "docProps/core.xml": f"<coreProperties><title>{title}</title></coreProperties>",
-            "word/_rels/main.xml.rels": links([("footnotes", "f.xml"), ("endnotes", "e.xml")]),
+            "docProps/core.xml": core,
+            "word/_rels/main.xml.rels": links((name, name) for name in linked),
             "word/main.xml": part("document", f"<body>{body}</body>"),
-            "word/f.xml": part("footnotes", f"<footnote>{footnote}</footnote>"),
-            "word/e.xml": part("endnotes", f"<endnote>{endnote}</endnote>"),
+            **{f"word/{name}": content for name, content in linked.items()},
+        }
+    )
+
+
+def odt(body, *, styles="", files=None):
+    content = f"<automatic-styles>{styles}</automatic-styles><body><text>{body}</text></body>"
+    return zipped(
+        {
+            "mimetype": "application/vnd.oasis.opendocument.text",
+            "META-INF/manifest.xml": "<manifest/>",
+            "content.xml": f"<document-content>{content}</document-content>",
+            **(files or {}),
         }
     )

@@ -1,0 +1,51 @@
+"""Marks the asides of SRT and WebVTT. The text stays the file's own."""
+
+import re
+from collections.abc import Iterator
+
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers.entities import ENTITY, unread_from
+from fuzzy_protos.results import Aside
+
+_TIME = r"(?:\d+:)?\d+:\d+(?:[.,:]\d+)?"
+_TIMES = re.compile(rf"\s*{_TIME}\s*(?:-{{1,2}}|[–—]) ?>\s*{_TIME}")
+_LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
+_BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
+_WORD_TIME = re.compile(rf"<{_TIME}>")
+_TAG = re.compile(
+    r"<rt>[^<]*</rt>|</?(?:[bcisuv]|font|lang|ruby|rt|br|span|em|strong)(?:[\s./][^<>]*)?>"
+    rf"|<{_TIME}>|\{{\\[^{{}}]*\}}|\{{/?[biu]\}}|(?P<entity>{ENTITY})",
+    re.IGNORECASE,
+)
+
+
+def read_subtitles(text: str, origin: str) -> Document:
+    return Document(origin, text, asides=[Aside(*span, "markup") for span in _markup(text)])
+
+
+def _markup(text: str) -> Iterator[tuple[int, int]]:
+    web = text.lstrip().startswith("WEBVTT")
+    # Captions that are timed word by word roll up: each cue repeats the line before.
+    rolling = web and _WORD_TIME.search(text) is not None
+    lines = list(_LINE.finditer(text))
+    timed = [*(bool(_TIMES.match(line[1])) for line in lines), False]
+    starts_block, in_comment, spoken = True, False, ""
+    for index, line in enumerate(lines):
+        content = line[1].strip()
+        if not content:
+            # In WebVTT a line of spaces is part of its cue.
+            if not (web and line[1]):
+                starts_block, in_comment = True, False
+            continue
+        in_comment |= web and starts_block and bool(_BLOCK.match(content))
+        in_comment &= not timed[index]
+        names_cue = timed[index + 1] and (content.isdecimal() or (web and starts_block))
+        starts_block = False
+        if in_comment or names_cue or timed[index] or (rolling and content == spoken):
+            yield line.span(1)
+        else:
+            spoken = _TAG.sub("", content).strip() if rolling else ""
+            for tag in _TAG.finditer(text, *line.span(1)):
+                start = tag.start() + (unread_from(tag[0]) if tag["entity"] else 0)
+                if start < tag.end():
+                    yield start, tag.end()
