@@ -1,33 +1,39 @@
 """Reads HTML and XHTML."""
 
 import re
-from collections.abc import Iterator
+from contextlib import AbstractContextManager
 from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.furniture import star_pages
 from fuzzy_engine.sources.readers import limits
+from fuzzy_engine.sources.readers.flow import LONGEST_SCRIPT, Flow, names
+from fuzzy_engine.sources.readers.hocr import is_hocr, read_hocr
+from fuzzy_engine.sources.readers.html_roles import Role, find_roles, is_page_number
 from fuzzy_engine.sources.readers.text import decode_text
-
-
-def _names(names: str) -> frozenset[str]:
-    return frozenset(names.split())
-
+from fuzzy_protos.asides import blanked, closed_up
 
 # Ruby readings (`rt`, `rp`) would interrupt the words that they gloss.
-_UNSEEN = _names("head title script style template iframe noembed noframes rt rp -comment")
-_PREFORMATTED = _names("pre textarea listing plaintext xmp")
-_BLOCKS = _PREFORMATTED | _names(
-    "address article aside blockquote br caption center dd details dialog dir div dl dt fieldset "
-    "figcaption figure footer form h1 h2 h3 h4 h5 h6 header hgroup hr legend li main menu nav ol "
-    "optgroup option p search section summary table tr ul"
+_UNSEEN = names(
+    "head title script style template iframe noembed noframes rt rp annotation -comment"
 )
-# These share a line with their neighbours, but not a word.
-_BOXES = _names("td th button select input svg text")
+_PREFORMATTED = names("pre textarea listing plaintext xmp")
+_DIVISIONS = names("blockquote h1 h2 h3 h4 h5 h6")
+_BLOCKS = (
+    _PREFORMATTED
+    | _DIVISIONS
+    | names(
+        "address article aside br caption center dd details dialog dir div dl dt fieldset "
+        "figcaption figure footer form header hgroup hr legend li main menu nav ol "
+        "optgroup option p search section summary table tr ul"
+    )
+)
+# These share a line with their neighbours, but not a word. `mn` is a number in a formula.
+_BOXES = names("td th button select input svg text mn")
 
-_SPACES = re.compile(r"[\t\n\r\f][ \t\n\r\f]*| [ \t\n\r\f]+")
 _XML_START = re.compile(r"<\?xml|<html[^>]*\sxmlns=")
 _XML_ONLY = re.compile(
     r"<(title|script|style|template|textarea|iframe|pre|rt|rp)(?:\s[^<>]*)?/>"
@@ -38,7 +44,15 @@ _XML_ONLY = re.compile(
 
 def read_html(markup: str, origin: str) -> Document:
     tree = parse_markup(markup)
-    return Document(origin, page_text(tree), title=page_title(tree))
+    if "ocr_page" in markup and is_hocr(tree):
+        return read_hocr(tree, origin, page_title(tree))
+    return _with_star_pages(_compose(tree).document(origin, page_title(tree)))
+
+
+def write_html(composer: Composer, markup: str) -> None:
+    """Adds what a browser shows of `markup` to a document."""
+    tree = parse_markup(markup)
+    write_tree(Flow(composer), tree, find_roles(tree, {}))
 
 
 def parse_page(data: bytes, charset: str = "", *, xml: bool = False) -> LexborHTMLParser:
@@ -60,52 +74,111 @@ def page_title(tree: LexborHTMLParser) -> str:
 
 
 def page_text(tree: LexborHTMLParser) -> str:
-    """What a browser shows, a block a line."""
-    lines: list[str] = []
-    line: list[str] = []
-    preformatted = 0
-
-    def end_line() -> None:
-        text = "".join(line)
-        line.clear()
-        text = text.strip("\n") if preformatted else _SPACES.sub(" ", text).strip(" ")
-        if text:
-            lines.append(text)
-
-    for node, tag, opening in _walk(tree.root):
-        if tag == "-text":
-            line.append(node.text_content or "")
-        elif tag in _BLOCKS:
-            end_line()
-            if tag in _PREFORMATTED:
-                preformatted += 1 if opening else -1
-        elif tag in _BOXES:
-            line.append(" ")
-    end_line()
-    return "\n".join(lines)
+    """What a browser shows, a block a line, without note markers and page numbers."""
+    document = _compose(tree).document("")
+    return closed_up(blanked(document.text, document.asides, kinds=("marker", "number")))
 
 
-def _walk(node: LexborNode | None) -> Iterator[tuple[LexborNode, str, bool]]:
-    """Each text once, and each element as it opens and closes. Pages nest too deep to recurse."""
-    parents: list[tuple[LexborNode, str]] = []
+def text_parted_at_tags(tree: LexborHTMLParser) -> str:
+    """All the text, hidden or not, with no word that runs across a tag."""
+    composer = Composer()
+    write_tree(Flow(composer), tree, {}, parted=True)
+    return composer.document("").text
+
+
+def write_tree(
+    flow: Flow, tree: LexborHTMLParser, roles: dict[int, Role], *, parted: bool = False
+) -> None:
+    """Pages nest too deep to recurse, so the elements that are open are kept in a list."""
+    parents: list[tuple[LexborNode, str, AbstractContextManager[None] | None]] = []
+    node, add = tree.root, flow.add
     while node is not None or parents:
         if node is None:
-            node, tag = parents.pop()
-            yield node, tag, False
-        elif (tag := node.tag or "") not in _UNSEEN:
-            yield node, tag, True
-            if tag != "-text":
-                parents.append((node, tag))
+            node, tag, span = parents.pop()
+            if span:
+                span.__exit__(None, None, None)
+            if tag in _BLOCKS:
+                flow.end_block()
+                if tag in _PREFORMATTED:
+                    flow.preformatted -= 1
+            elif tag in _BOXES:
+                add(" ")
+        elif (tag := node.tag or "") == "-text":
+            add(node.text_content or "")
+            if parted:
+                add(" ")
+        elif tag not in _UNSEEN:
+            role = roles.get(node.mem_id) if roles else None
+            special = role or (tag in ("sup", "sub") and not parted)
+            if not (special and _write_whole(flow, node, role)):
+                if tag in _BLOCKS:
+                    flow.end_block()
+                    if tag in _PREFORMATTED:
+                        flow.preformatted += 1
+                elif tag in _BOXES:
+                    add(" ")
+                span = _open_span(flow, tag, role) if role or tag in _DIVISIONS else None
+                parents.append((node, tag, span))
                 node = node.first_child
                 continue
         node = node.next
+    flow.end_block()
+
+
+def _write_whole(flow: Flow, node: LexborNode, role: Role | None) -> bool:
+    """Deals with the element and all inside it, if it is of a kind that needs no walk."""
+    if role and role.kind in ("hidden", "note", "inline"):
+        return role.kind == "hidden"
+    text = node.text()
+    if role is None:
+        if short := len(text) <= LONGEST_SCRIPT:
+            flow.script(text, raised=node.tag == "sup")
+        return short
+    if block := node.tag in _BLOCKS:
+        flow.end_block()
+    if role.kind == "page":
+        flow.start_page(role.label)
+        if not is_page_number(text, role.label):
+            return False
+    if role.kind == "marker":
+        flow.aside("marker", text, role.label)
+    else:
+        flow.aside("number", text)
+    if block:
+        flow.end_block()
+    return True
+
+
+def _open_span(flow: Flow, tag: str, role: Role | None) -> AbstractContextManager[None] | None:
+    if role and role.kind == "note":
+        span = flow.within("note", role.label)
+    elif tag in _DIVISIONS:
+        span = flow.within("quote" if tag == "blockquote" else "heading")
+    else:
+        return None
+    span.__enter__()
+    return span
+
+
+def _compose(tree: LexborHTMLParser) -> Composer:
+    composer = Composer()
+    write_tree(Flow(composer), tree, find_roles(tree, {}))
+    return composer
+
+
+def _with_star_pages(document: Document) -> Document:
+    """A law report may have them as bare text. Its opening is on the page before the first."""
+    text, asides = document.text, document.asides
+    first = next((aside for aside in asides if aside.kind == "page"), None)
+    if first is None:
+        stars = star_pages(blanked(text, asides), "furniture") if "*" in text else []
+    elif first.start and text.startswith("*", first.start) and first.label.isdecimal():
+        stars = [first._replace(start=0, end=0, label=str(int(first.label) - 1))]
+    else:
+        return document
+    return document._replace(asides=sorted([*stars, *asides], key=lambda aside: aside.start))
 
 
 def _as_html(found: re.Match[str]) -> str:
     """To an HTML parser, `<title/>` swallows the rest of the page and CDATA is a comment."""
     return f"{found[0][:-2]}></{found[1]}>" if found[1] else escape(found[2], quote=False)
-
-
-def write_html(composer: Composer, markup: str) -> None:
-    """Adds what a browser shows of `markup` to a document."""
-    composer.write(page_text(parse_markup(markup)))

@@ -2,13 +2,14 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
-from itertools import chain
 from pathlib import Path
 
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.listing import list_files, printable_name
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_engine.sources.readers import limits
+from fuzzy_engine.sources.readers.errors import UnreadableError, reading
+from fuzzy_engine.sources.readers.html import page_title, parse_page, text_parted_at_tags
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
@@ -23,19 +24,19 @@ def read_pages(given: str, threads: int) -> list[Document | Skipped]:
     def location(name: str) -> str:
         return f"{shown.rstrip('/')}/{name}" if is_folder else shown
 
-    def read(name: str) -> list[Document | Skipped]:
+    def read(name: str) -> Document | Skipped:
         try:
             data = Path(listing.files[name].path).read_bytes()
         except OSError as error:
-            return [Skipped(location(name), f"unreadable: {error.strerror}")]
-        return list(read_content(data, location(name), media_type="text/html"))
+            return Skipped(location(name), f"unreadable: {error.strerror}")
+        return _read_page(data, location(name))
 
     # The globs also let in any file in a folder that is named like a page.
     names = [
         name for name in listing.files if name.lower().endswith((".htm", ".html")) or not is_folder
     ]
     with ThreadPoolExecutor(threads) as pool:
-        pages = list(chain.from_iterable(pool.map(read, names)))
+        pages = list(pool.map(read, names))
     return [*pages, *(Skipped(location(name), reason) for name, reason in listing.skipped)]
 
 
@@ -50,10 +51,20 @@ def crawl_pages(url: str, limit: int) -> Iterator[Document | Skipped]:
     rules = Rules(may_connect=guard, wanted="text/html".__eq__)
     for address, page, problem in crawl(BreadthFirst(start, limit), rules, Deadline()):
         if page:
-            yield from read_content(
-                page.data, str(page.url), media_type="text/html", charset=page.charset
-            )
+            yield _read_page(page.data, str(page.url), page.charset)
         elif address == start:
             raise InvalidInputError(f"cannot fetch {start}: {problem}")
         else:
             yield Skipped(str(address), problem)
+
+
+def _read_page(data: bytes, origin: str, charset: str = "") -> Document | Skipped:
+    """As in the published outputs, every tag separates words and nothing is an aside."""
+    try:
+        with reading("HTML"):
+            tree = parse_page(data, charset)
+            text = text_parted_at_tags(tree)
+        limits.check_words(text)
+    except UnreadableError as error:
+        return Skipped(origin, error.reason)
+    return Document(origin, text, title=page_title(tree)[: limits.MOST_LABEL_CHARACTERS])

@@ -1,0 +1,44 @@
+"""Takes an XML file to the reader of its vocabulary."""
+
+import re
+
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers import limits
+from fuzzy_engine.sources.readers.alto import read_alto
+from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_engine.sources.readers.html import read_html
+from fuzzy_engine.sources.readers.other_xml import read_other_xml
+from fuzzy_engine.sources.readers.page_xml import read_page_xml
+from fuzzy_engine.sources.readers.tei import read_tei
+from fuzzy_engine.sources.readers.text import decode_text
+from fuzzy_engine.sources.readers.xml_tree import parse_xml
+from fuzzy_protos.results import Skipped
+
+_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.-]+)""", re.I)
+# Looked for before parsing, since much that calls itself XHTML is not well formed.
+_HTML_ROOT = re.compile(
+    r"(?is)(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+<(?:html|head|body)[\s>]"
+)
+
+
+def read_xml(data: bytes, origin: str) -> Document | list[Document | Skipped]:
+    limits.check_size(len(data), limits.MOST_MARKUP_BYTES)
+    declared = _ENCODING.match(data)
+    markup = decode_text(data, declared[1].decode() if declared else "").lstrip()
+    if _HTML_ROOT.match(markup):
+        return read_html(markup, origin)
+    root, entities = parse_xml(markup)
+    if root.tag == "alto":
+        documents = [read_alto(root, origin)]
+    elif root.tag == "PcGts":
+        documents = [read_page_xml(root, origin)]
+    elif root.tag in ("TEI", "TEI.2", "teiCorpus") or "tei-c.org" in root.get("xmlns", ""):
+        documents = read_tei(root, origin)
+    else:
+        documents = [read_other_xml(root, origin)]
+    if not any(document.text.strip() for document in documents):
+        raise UnreadableError("no text: the XML holds only markup")
+    if entities:
+        notice = f"its own entities, such as {min(entities)[:40]}, are not expanded"
+        documents[0] = documents[0]._replace(notice=notice)
+    return documents[0] if root.tag != "teiCorpus" else [*documents]
