@@ -8,7 +8,7 @@ from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
 from fuzzy_client.answers import Answer, BatchedAnswer, PassageList, RankAnswer, RankedList
-from fuzzy_engine.sources.corpus import Corpus, to_path
+from fuzzy_engine.sources.corpus import Corpus, ReadingOptions, to_path
 from fuzzy_protos import methods, queries, results
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
 from fuzzy_protos.deadline import Deadline
@@ -29,7 +29,7 @@ if TYPE_CHECKING:
 StrPath = str | Path
 
 
-class FileOptions(TypedDict, total=False):
+class FileOptions(ReadingOptions, total=False):
     include: str | Iterable[str]
     exclude: str | Iterable[str]
     hidden: bool

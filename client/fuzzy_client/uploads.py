@@ -8,7 +8,7 @@ from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
 from fuzzy_engine.protocol.jobs import InputFile
-from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.sources.corpus import Corpus, reading_options
 from fuzzy_engine.sources.listing import list_files, printable_name
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_protos.progress import ProgressReport
@@ -19,11 +19,12 @@ _PART_BYTES = 1 << 20
 
 
 class FileUploads:
-    """The files under `paths`, each named by its path as given. `choice` has the globs."""
+    """The files under `paths`, each named by its path as given. `choice` has the options."""
 
     def __init__(self, paths: Iterable[Path], choice: Corpus, progress: ProgressReport) -> None:
         self.skipped: list[Change] = []
         self._progress = progress
+        self._options = reading_options(vars(choice))
         self._files: dict[str, InputFile] = {}
         for path in paths:
             listing = list_files(replace(choice, path=path))
@@ -46,7 +47,7 @@ class FileUploads:
                 self._skip(source, f"unreadable: {error.strerror}")
                 continue
             with opened:
-                yield from _parts(Upload(source), opened)
+                yield from _parts(Upload(source, **self._options), opened)
 
     def _skip(self, source: str, reason: str) -> None:
         self.skipped.append(Change(source, "skipped", 0, reason))

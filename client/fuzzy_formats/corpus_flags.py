@@ -32,6 +32,18 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--hidden", action="store_true", help="read hidden folders too")
     add("--follow-links", action="store_true", help="follow links that lead out of the folder")
+    add = parser.add_argument_group("reading files").add_argument
+    add(
+        "--text-field",
+        metavar="F",
+        help="the field or column with the text (default: text, content, contents or body)",
+    )
+    add("--id-field", metavar="F", help="the one that names it (default: id or _id)")
+    add(
+        "--encoding",
+        metavar="E",
+        help="for files whose encoding would be a guess, such as windows-1252",
+    )
 
 
 def corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:

@@ -8,8 +8,9 @@ from itertools import chain, islice
 from pathlib import Path
 
 from fuzzy_engine.sources import readers
-from fuzzy_engine.sources.corpus import to_path
+from fuzzy_engine.sources.corpus import reading_options, to_path
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers.text import Decoded, decode
 from fuzzy_formats.lists import Quote, read_rows
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
@@ -27,9 +28,10 @@ def shown_name(name: str | Path) -> str:
     return "standard input" if name == "-" else os.fsencode(name).decode(errors="backslashreplace")
 
 
-def open_rows(name: str) -> Iterator[Quote] | None:
+def open_rows(name: str, encoding: str | None = None) -> Iterator[Quote] | None:
     """The rows as they arrive, or None if there are none. A fault of the whole file raises here."""
-    rows = read_rows(_lines(name), name)
+    reading_options({"encoding": encoding})
+    rows = read_rows(_lines(name, encoding or ""), name)
     try:
         first = next(rows, None)
     except InvalidInputError as error:
@@ -45,19 +47,21 @@ def count_lines(name: str) -> int | None:
         return sum(block.count(b"\n") for block in iter(lambda: file.read(_BLOCK_BYTES), b"")) or 1
 
 
-def read_document(name: str | Path) -> str:
-    return open_document(name).text
+def read_document(name: str | Path, encoding: str | None = None) -> str:
+    return open_document(name, encoding).text
 
 
-def open_document(name: str | Path) -> Document:
+def open_document(name: str | Path, encoding: str | None = None) -> Document:
     """A file in any format that can be indexed. What in it could not be read is logged."""
-    shown = shown_name(name)
+    shown, options = shown_name(name), reading_options({"encoding": encoding})
     try:
         if name != "-" and to_path(name).is_file():
-            found = list(islice(readers.read_file(Path(name), shown), _MOST_ITEMS))
+            found = list(islice(readers.read_file(Path(name), shown, **options), _MOST_ITEMS))
         else:
             with _open(name) as file:
-                found = list(islice(readers.read_content(_rest(file), shown), _MOST_ITEMS))
+                found = list(
+                    islice(readers.read_content(_rest(file), shown, **options), _MOST_ITEMS)
+                )
     except OSError as error:
         raise InvalidInputError(f"cannot read {shown}: {error.strerror}") from error
     documents = [each for each in found if isinstance(each, Document)]
@@ -94,21 +98,26 @@ def _rest(file: io.FileIO) -> bytes:
     return bytes(data)
 
 
-def _lines(name: str) -> Iterator[str]:
+def _lines(name: str, encoding: str) -> Iterator[str]:
+    warned = False
     try:
         with _open(name) as file:
             for index, block in enumerate(_blocks(file)):
-                yield from io.StringIO(_decode(block, first=not index), newline="")
+                text, notice = _decode(block, encoding, first=not index)
+                if notice and not warned:
+                    log.warning("%s %s", shown_name(name), notice)
+                    warned = True
+                yield from io.StringIO(text, newline="")
     except OSError as error:
         raise InvalidInputError(error.strerror) from error
 
 
-def _decode(block: bytes, first: bool) -> str:
+def _decode(block: bytes, encoding: str, first: bool) -> Decoded:
     try:
-        return readers.decode_text(block)
+        return decode(block, encoding=encoding)
     except readers.UnreadableError as error:
         if not first:  # one row of junk must not stop the rest
-            return readers.decode_text(block, "utf-8")
+            return decode(block, encoding or "utf-8")
         raise InvalidInputError(
             f"it is not text ({error.reason}); save a spreadsheet as CSV, "
             "and use `verify --extract` for a document"

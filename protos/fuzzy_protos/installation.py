@@ -25,6 +25,7 @@ _WHOLE = _Part(
     """aiohttp argon2 cheroot flask flask_wtf grpc_health grpc_reflection matplotlib
     prometheus_client protego psutil ray skfuzzy watchfiles werkzeug wordcloud yarl""",
 )
+_PARQUET = _Part('".[parquet]"', "reading Parquet", "pyarrow")
 _TOPICS = _Part('".[topics]"', "a term's category", "huggingface_hub onnxruntime tokenizers")
 
 
@@ -41,7 +42,8 @@ def explain_missing(error: ImportError) -> str | None:
         )
     if part := _part_with(module):
         # A server may miss NumPy first, but `local` would not be enough for it.
-        target, purpose, _ = _WHOLE if Path(sys.argv[0]).name in _SERVING else part
+        serving = part is _LOCAL and Path(sys.argv[0]).name in _SERVING
+        target, purpose, _ = _WHOLE if serving else part
         return f"{purpose} needs {module}: in fuzzygrid's source folder, run: pip install {target}"
     return None
 
@@ -57,5 +59,6 @@ def version() -> str:
 
 def _part_with(module: str) -> _Part | None:
     return next(
-        (part for part in (_LOCAL, _WHOLE, _TOPICS) if module in part.modules.split()), None
+        (part for part in (_LOCAL, _WHOLE, _PARQUET, _TOPICS) if module in part.modules.split()),
+        None,
     )

@@ -147,6 +147,9 @@ class Upload:
     more: bool = False
     media_type: str = ""
     charset: str = ""
+    text_field: str = ""
+    id_field: str = ""
+    encoding: str = ""
 
     def __post_init__(self) -> None:
         check_text("source", self.source, MOST_SOURCE_CHARACTERS)

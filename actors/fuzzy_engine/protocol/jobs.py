@@ -5,10 +5,11 @@ Each imports what it uses late, so that planning one loads neither Numba nor a r
 
 import traceback
 from collections.abc import Callable, Iterator
-from dataclasses import dataclass
+from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
 
+from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage.added_format import Header, write_stored
 from fuzzy_protos.errors import FuzzyError
@@ -66,6 +67,7 @@ class BuildPack:
     files: tuple[InputFile, ...] = ()
     reused: tuple[CarriedPack, ...] = ()
     segment_size: int = 24 << 20  # in characters; bounds the memory that a build needs
+    reading: ReadingOptions = field(default_factory=ReadingOptions)
 
     def __call__(self) -> str:
         from fuzzy_engine.storage.pack_builder import build_pack
@@ -81,6 +83,9 @@ class Received(NamedTuple):
     origin: str
     media_type: str = ""
     charset: str = ""
+    text_field: str = ""
+    id_field: str = ""
+    encoding: str = ""
 
 
 class Draft(NamedTuple):
@@ -114,6 +119,7 @@ def _read_upload(upload: Received) -> Draft:
             upload.origin,
             media_type=upload.media_type,
             charset=upload.charset,
+            **reading_options(upload._asdict()),
         ):
             if isinstance(item, Skipped):
                 skipped.append(item)

@@ -20,6 +20,10 @@ def parse_record(line: str) -> dict[str, Any]:
         raise BadRecordError(f"not valid JSON at column {error.pos + 1}") from error
     except RecursionError as error:
         raise BadRecordError("nested too deeply") from error
+    return as_record(record)
+
+
+def as_record(record: object) -> dict[str, Any]:
     if not isinstance(record, dict):
         raise BadRecordError("not a JSON object")
     if isinstance(wrapped := record.get("_id"), dict):  # as MongoDB exports it

@@ -2,6 +2,7 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
+from functools import partial
 from pathlib import Path
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
@@ -11,6 +12,7 @@ from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import read_file
 from fuzzy_engine.storage import packs
@@ -25,7 +27,7 @@ def build_pack(job: BuildPack) -> None:
         for reuse in job.reused:
             yield from _carry_over(reuse, contents)
         for file in job.files:
-            yield from _read(file, contents)
+            yield from _read(file, job.reading, contents)
 
     # Ray runs a job again if its worker dies, so each attempt has a draft of its own.
     draft = Path(job.path).with_suffix(f".{secrets.token_hex(4)}.tmp")
@@ -44,11 +46,12 @@ def build_pack(job: BuildPack) -> None:
         draft.unlink(missing_ok=True)
 
 
-def _read(file: InputFile, contents: packs.Contents) -> Iterator[Document]:
+def _read(file: InputFile, options: ReadingOptions, contents: packs.Contents) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
     overridden = set(file.overridden)
+    read = read_stored if file.stored else partial(read_file, **options)
     try:
-        for item in (read_stored if file.stored else read_file)(Path(file.path), file.origin):
+        for item in read(Path(file.path), file.origin):
             if item.source in overridden:
                 item = Skipped(item.source, "removed on request, or replaced by another source")
             if isinstance(item, Skipped):

@@ -395,18 +395,24 @@ class ReplicaStatus(_message.Message):
     def __init__(self, node: _Optional[str] = ..., pid: _Optional[int] = ..., state: _Optional[str] = ...) -> None: ...
 
 class Upload(_message.Message):
-    __slots__ = ("source", "data", "more", "media_type", "charset")
+    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
     MEDIA_TYPE_FIELD_NUMBER: _ClassVar[int]
     CHARSET_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_FIELD_NUMBER: _ClassVar[int]
+    ID_FIELD_FIELD_NUMBER: _ClassVar[int]
+    ENCODING_FIELD_NUMBER: _ClassVar[int]
     source: str
     data: bytes
     more: bool
     media_type: str
     charset: str
-    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ...) -> None: ...
+    text_field: str
+    id_field: str
+    encoding: str
+    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[str] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ...) -> None: ...
 
 class Removal(_message.Message):
     __slots__ = ("sources", "undo")

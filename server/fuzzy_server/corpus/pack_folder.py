@@ -19,6 +19,8 @@ from typing import Any, NamedTuple
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
+from fuzzy_engine.sources.corpus import reading_options
+from fuzzy_engine.sources.readers.errors import is_readable_now
 from fuzzy_engine.storage import packs, saved_indexes
 from fuzzy_protos.errors import StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
@@ -160,7 +162,11 @@ class PackFolder:
             target = planning.pack_size(sum(map(_cost, missing)), self._parallelism())
             jobs = [
                 BuildPack(
-                    self._new_path(), self._about["analyzer"], sum(map(_cost, group)), tuple(group)
+                    self._new_path(),
+                    self._about["analyzer"],
+                    sum(map(_cost, group)),
+                    tuple(group),
+                    reading=reading_options(self._about),
                 )
                 for group in planning.split(missing, _cost, target)
             ]
@@ -188,6 +194,9 @@ class PackFolder:
                 continue
             for origin in pack.contents.retry:
                 pack.contents.stamps[origin] = ""
+            for origin, skipped in pack.contents.skipped.items():
+                if any(is_readable_now(reason) for _, reason in skipped):
+                    pack.contents.stamps[origin] = ""
         for description in problems:
             log.warning("the saved index %s; rebuilding it", description)
 

@@ -7,6 +7,7 @@ from pathlib import Path
 
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
+from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_engine.storage import added_format
@@ -113,7 +114,13 @@ def _receive(
                     break
             if part.more or part.source != first.source:
                 raise InvalidInputError(f"the upload of {first.source} stopped before its end")
-            received = Received(str(path), first.source, first.media_type, first.charset)
+            received = Received(
+                str(path),
+                first.source,
+                first.media_type,
+                first.charset,
+                **reading_options(vars(first)),
+            )
             batch[first.source] = received, file.tell()
             total += file.tell()
         if total >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:

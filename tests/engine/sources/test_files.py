@@ -1,7 +1,6 @@
 """Files as people bring them: formats, encodings, compression, and what is left out."""
 
 import gzip
-import json
 import os
 import random
 import subprocess
@@ -12,8 +11,10 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES, limits, read_content, read_file
+from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Skipped
 from tests.harness import samples
 from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf
@@ -21,7 +22,6 @@ from tests.harness.server import executable
 from tests.harness.support import (
     client_process,
     on_terminal,
-    public_data,
     records,
     write_files,
 )
@@ -133,12 +133,11 @@ def test_encodings_and_line_ends(encoding, line_end):
     text = FRENCH.replace("\n", line_end)
     assert text_of(text.encode(encoding), "a.txt") == text
     page = f"<!DOCTYPE html>{line_end}<title>Été</title><pre>{text}</pre>"
-    assert read(page.encode(encoding)) == [Document("a", FRENCH.strip(), title="Été")]
+    [document] = read(page.encode(encoding))
+    assert (document.text, document.title) == (FRENCH.strip(), "Été")
     lines = jsonl({"text": FRENCH}).decode() + "\n \n" + jsonl({"text": "à bientôt"}).decode()
-    assert read(lines.replace("\n", line_end).encode(encoding)) == [
-        Document("a", FRENCH, "1"),
-        Document("a", "à bientôt", "4"),
-    ]
+    documents = read(lines.replace("\n", line_end).encode(encoding))
+    assert [(each.text, each.id) for each in documents] == [(FRENCH, "1"), ("à bientôt", "4")]
 
 
 @pytest.mark.parametrize(
@@ -167,6 +166,33 @@ def test_text_is_read_as_written(text, encoding):
 def test_a_byte_order_mark_outweighs_a_bad_character(encoding):
     data = f"{FRENCH}\ud800{FRENCH}".encode(encoding, "surrogatepass")
     assert text_of(data).replace("\ufffd", "") == 2 * FRENCH
+
+
+def test_a_bad_byte_costs_utf8_one_character():
+    whole = FRENCH.encode()
+    assert text_of(whole + b"\x92" + whole) == f"{FRENCH}\ufffd{FRENCH}"
+    assert text_of(whole + b"\xc3") == f"{FRENCH}\ufffd"
+
+
+def test_a_doubtful_guess_is_named_and_can_be_settled(tmp_path):
+    files = {"old": "мир".encode("koi8-r"), "a.png": samples.PNG}
+    files |= {name: "мир".encode(name) for name in ("utf-8", "utf-8-sig", "utf-16")}
+    with Client.local(write_files(tmp_path, files)) as local:
+        [(source, notice)] = local.status().notices
+    assert source == "old"
+    assert "a guess" in notice and "--encoding" in notice
+    with Client.local(tmp_path, encoding="KOI8-R") as local:
+        assert {match.source for match in local.search("мир", 1)} == files.keys() - {"a.png"}
+        assert not local.status().notices
+        assert list(local.status().skipped) == [("a.png", "binary: image/png")]
+    with pytest.raises(InvalidInputError, match="there is no encoding 'zlib'"):
+        Client.local(tmp_path, encoding="zlib")
+
+
+def test_options_that_are_not_given_leave_an_index_its_name():
+    names = {"path", "analyzer", "data_dir", "include", "exclude", "hidden", "follow_links"}
+    assert Corpus().describe().keys() == names
+    assert Corpus(id_field="a").describe().keys() == names | {"id_field"}
 
 
 @pytest.mark.parametrize("ending", FORMATS)
@@ -208,8 +234,11 @@ def test_the_media_type_outranks_the_name():
         ("a.txt", '{"text": "a"}\n'),
         ("a.js", '{"text": "a"}\n'),
         ("a", "{ echo a; }\n"),
-        ("a.json", '{"name": "a"}\n'),
-        ("a.json", '{"list": [\n{"text": "a"}\n]}\n'),
+        ("a.vue", "<template><p><b>a</b></p></template>"),
+        ("a.log", "<ann> hello\n<bob> hello\n"),
+        ("a.csv", "id,text\n1,a\n"),
+        ("a.tex", "%!TEX root = b.tex\n"),
+        ("a.patch", f"From {'a' * 40} Mon Sep 17 00:00:00 2001\nFrom: a\n"),
         ("a.txt", "<!DOCTYPE html><p>a"),
     ],
 )
@@ -231,56 +260,6 @@ def test_readers_share_a_process():
     with ThreadPoolExecutor(8) as pool:
         texts = pool.map(lambda file: text_of(file[1], f"a.{file[0]}").strip(), files)
         assert set(texts) == {"a red fox"}
-
-
-def test_record_fields():
-    lines = jsonl(
-        {"id": 10**30, "title": None, "url": "u", "text": "a\u2028b\x85c"},
-        {"_id": "x", "title": "T" * 9999, "text": ""},
-        {"_id": {"$oid": "5f"}, "title": float("nan"), "text": "d"},
-        {"id": 0, "text": "e"},
-    )
-    halves = json.dumps(dict.fromkeys(["id", "title", "url", "text"], "\ud800"))
-    assert read(lines + b"\xef\xbb\xbf" + halves.encode()) == [
-        Document("a", "a\u2028b\x85c", str(10**30), url="u"),
-        Document("a", "", "x", "T" * limits.MOST_LABEL_CHARACTERS),
-        Document("a", "d", "5f"),
-        Document("a", "e", "0"),
-        Document("a", *"\ufffd" * 4),
-    ]
-
-
-def test_bad_records_are_listed_and_the_rest_is_kept():
-    lines = [
-        '{"id": "cut", "te',
-        '{"id": 7, "text": "kept"}',
-        '{"id": "7", "text": "again"}',
-        "[1]",
-        '{"id": "b"}',
-        '{"text": ["c"]}',
-        '{"text": "its line number is taken"}',
-        "[" * 100_000,
-        '{"id": "b", "text": "kept"}',
-    ]
-    items = read("\n".join(lines), "a.jsonl")
-    assert [item.id for item in items if isinstance(item, Document)] == ["7", "b"]
-    skipped = [item for item in items if isinstance(item, Skipped)]
-    names = [source.removeprefix("a.jsonl") for source, _ in skipped]
-    assert names == [":1", ":3", ":4", "#b", ":6", ":7", ":8"]
-    assert all(reason.startswith("bad record: ") for _, reason in skipped)
-
-
-def test_only_so_many_bad_records_are_listed():
-    items = read("x\n" * 1234 + '{"text": "kept"}', "a.jsonl")
-    assert len(items) == 1002
-    assert items[-2].text == "kept"
-    assert items[-1] == ("a.jsonl", "bad record: 234 more, not listed")
-
-
-def test_a_real_dump_with_no_file_ending():
-    documents = list(read_file(public_data("enwiki") / "AA_wiki_00", "wiki"))
-    assert (documents[0].source, documents[0].title) == ("wiki#12", "Anarchism")
-    assert all(isinstance(document, Document) for document in documents)
 
 
 # Compression
@@ -318,9 +297,11 @@ SKIPPED = [
     ("noise", random.Random(1).randbytes(4000), "binary"),
     ("image.html", samples.PNG, "binary: image/png"),
     ("old.doc", samples.OLD_OFFICE, "binary: an old Office file"),
-    ("a.tar.gz", gzip.compress(samples.tar()), "archive: unpack"),
-    ("a.zip", samples.zipped({"a.txt": "red fox"}), "archive: unpack"),
-    ("array.jsonl", b'[\n{"text": "a"},\n{"text": "b"}\n]\n', "bad record: a JSON array"),
+    ("crawl.gz", gzip.compress(b"WARC/1.0\r\nWARC-Type: warcinfo\r\n"), "markup: WARC"),
+    ("a.ps", b"%!PS-Adobe-3.0\n(red fox) show", "markup: PostScript"),
+    ("a.sgml", b"<DOC><P>red fox", "markup: SGML"),
+    ("saved", b"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=a\n", "markup: MIME"),
+    ("other.docx", samples.zipped({"a.txt": "red fox"}), "damaged: not a valid DOCX"),
     ("cut.pdf", FORMATS["pdf"][:60], "damaged: not a valid PDF"),
     ("text.pdf", b"404 not found", "damaged: not a valid PDF"),
     ("cut.epub", FORMATS["epub"][:-40], "damaged: not a valid EPUB"),

@@ -6,6 +6,7 @@ second stream, for the end of the data.
 
 import io
 import re
+from collections.abc import Callable
 from typing import Protocol
 
 from fuzzy_engine.sources.readers import limits
@@ -51,8 +52,8 @@ class _Zstd:
         return self._frame.decompress(data)
 
 
-def unpack(data: bytes) -> bytes:
-    """What is under the compression of `data`; `data` itself if there is none."""
+def unpack(data: bytes, spend: Callable[[int], None] | None = None) -> bytes:
+    """What is under the compression of `data`, if any. `spend` is told of each part's size."""
     most = limits.most_unpacked_bytes(len(data))
     layers = 0
     while signature := _SIGNATURE.match(data):
@@ -61,11 +62,11 @@ def unpack(data: bytes) -> bytes:
             raise UnreadableError(f"archive: compressed {layers} times or more; unpack it first")
         kind = str(signature.lastgroup)
         with reading(kind):
-            data = _unpack_layer(data, kind, most)
+            data = _unpack_layer(data, kind, most, spend)
     return data
 
 
-def _unpack_layer(data: bytes, kind: str, most: int) -> bytes:
+def _unpack_layer(data: bytes, kind: str, most: int, spend: Callable[[int], None] | None) -> bytes:
     unpacked = io.BytesIO()  # hands over its buffer without a copy
     position = 0
     while start := _NOT_PADDING.search(data, position):
@@ -75,7 +76,9 @@ def _unpack_layer(data: bytes, kind: str, most: int) -> bytes:
             if not step:
                 raise UnreadableError(f"damaged: the {kind} data is cut short")
             position += len(step)
-            unpacked.write(stream.decompress(step, most + 1 - unpacked.tell()))
+            size = unpacked.write(stream.decompress(step, most + 1 - unpacked.tell()))
+            if spend:
+                spend(size)
             limits.check_size(unpacked.tell(), most, "unpacks to")
         position -= len(stream.unused_data)
     return unpacked.getvalue()

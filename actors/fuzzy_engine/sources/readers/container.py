@@ -1,4 +1,4 @@
-"""The zip file that holds an EPUB or a DOCX."""
+"""A zip file: an archive, or what holds the parts of a document."""
 
 import io
 import posixpath
@@ -24,15 +24,22 @@ class Container:
     def __contains__(self, name: str) -> bool:
         return name.lower() in self._members
 
+    def entries(self) -> list[tuple[str, zipfile.ZipInfo]]:
+        return [(_name(member), member) for member in self._zip.infolist()]
+
     def read(self, name: str) -> bytes:
         member = self._members[name.lower()]
-        if member.flag_bits & _ENCRYPTED:
-            raise UnreadableError("encrypted: the zip file needs a password")
-        # Neither format allows another method, and `zipfile` unpacks the others without a bound.
-        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
-            raise zipfile.BadZipFile("unexpected compression method")
         self._unpacked += member.file_size
         limits.check_size(self._unpacked, self._most, "unpacks to")
+        return self.unpack(member)
+
+    def unpack(self, member: zipfile.ZipInfo) -> bytes:
+        """The caller limits its size."""
+        if member.flag_bits & _ENCRYPTED:
+            raise UnreadableError("encrypted: the zip file needs a password")
+        # `zipfile` unpacks the other methods without a bound.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UnreadableError("archive: packed by a method other than Deflate; unpack it first")
         with self._zip.open(member) as file:
             return file.read(member.file_size)  # a member that understates its size fails its CRC
 
@@ -42,13 +49,16 @@ class Container:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """An EPUB's names are UTF-8, but many zip tools do not say so.
+    """Many zip tools write UTF-8 names and do not say so.
 
     `metadata_encoding` would refuse the whole book over one picture's invalid name.
     """
     if member.flag_bits & _UTF8_NAME:
         return member.filename
-    return member.orig_filename.encode("cp437").decode(errors="replace")
+    try:
+        return member.orig_filename.encode("cp437").decode()
+    except UnicodeError:
+        return member.filename
 
 
 class _TreeBuilder(ElementTree.TreeBuilder):

@@ -2,6 +2,9 @@
 
 from collections.abc import Iterator
 from contextlib import contextmanager
+from importlib.util import find_spec
+
+NOT_INSTALLED = "not installed"  # starts a reason that installing a library will lift
 
 
 class UnreadableError(Exception):
@@ -10,6 +13,11 @@ class UnreadableError(Exception):
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
         self.reason = reason
+
+
+def is_readable_now(reason: str) -> bool:
+    """Whether something was skipped for want of a library that has since been installed."""
+    return reason.startswith(NOT_INSTALLED) and find_spec("pyarrow") is not None
 
 
 @contextmanager

@@ -7,7 +7,6 @@ from typing import Literal, NamedTuple
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
-from fuzzy_engine.sources.readers.records import looks_like_records
 from fuzzy_protos.results import Skipped
 
 Reader = Callable[..., Document | Iterable[Document | Skipped]]
@@ -22,21 +21,29 @@ class Format(NamedTuple):
     signature: bytes = b""  # a pattern for the first bytes, which outranks any label
     member: str = ""  # what a zip file of this format holds
     opening: str = ""  # a pattern for the start of text that no label explains
+    role: Literal["document", "records", "archive"] = "document"  # see `files` for what each gets
 
     def load_reader(self) -> Reader:
+        if not self.reader:
+            raise UnreadableError(f"markup: {self.name} is not understood; convert it to text")
         module, function = self.reader.split(".")
         reader: Reader = getattr(import_module(f"{__package__}.{module}"), function)
         return reader
 
 
 TEXT = Format("text", "text.read_text", "text", "txt", "text/plain")
-ZIP = Format("zip", "", "container", signature=rb"PK\x03\x04|PK\x05\x06")
-JSON_LINES = Format(
-    "JSON Lines",
-    "records.read_records",
-    "text",
-    "jsonl ndjson",
-    "application/jsonl application/jsonlines application/x-jsonlines application/x-ndjson",
+ZIP = Format(
+    "zip", "archives.read_zip", "container", signature=rb"PK\x03\x04|PK\x05\x06", role="archive"
+)
+JSON = Format("JSON", "json.read_json", "text", "json", "application/json", role="records")
+XML = Format(
+    "XML",
+    "xml.read_xml",
+    "bytes",
+    "xml tei alto",
+    "application/xml text/xml application/tei+xml application/alto+xml",
+    opening=r"\s*<\?xml\s|(?:\s|<!--.*?-->)*+<(?:!doctype\s|[\w:.-]+\s[^<>]*\bxmlns[:=]"
+    r"|[a-z][\w:.-]*[\s>](?>.*?</[a-z]){3})",
 )
 HTML = Format(
     "HTML",
@@ -49,17 +56,43 @@ HTML = Format(
 FORMATS = (
     TEXT,
     ZIP,
-    JSON_LINES,
+    Format(
+        "tar",
+        "archives.read_tar",
+        "bytes",
+        "tar",
+        signature=rb".{257}ustar(?:  )?\x00",
+        role="archive",
+    ),
+    JSON,
+    Format(
+        "JSON Lines",
+        "json.read_json_lines",
+        "text",
+        "jsonl ndjson",
+        "application/jsonl application/jsonlines application/x-jsonlines application/x-ndjson",
+        role="records",
+    ),
+    Format(
+        "CSV",
+        "csv.read_csv",
+        "text",
+        "csv tsv",
+        "text/csv text/tab-separated-values",
+        role="records",
+    ),
+    Format(
+        "Parquet",
+        "parquet.read_parquet",
+        "bytes",
+        "parquet",
+        "application/vnd.apache.parquet",
+        signature=rb"PAR1\x15",
+        role="records",
+    ),
     Format("PDF", "pdf.read_pdf", "bytes", "pdf", "application/pdf", signature=rb"%PDF-"),
     HTML,
-    Format(
-        "XML",
-        "xml.read_xml",
-        "bytes",
-        "xml tei alto",
-        "application/xml text/xml application/tei+xml application/alto+xml",
-        opening=r"\s*<\?xml\s|(?:\s|<!--.*?-->)*+<[\w:.-]+\s[^<>]*\bxmlns[:=]",
-    ),
+    XML,
     Format(
         "EPUB",
         "epub.read_epub",
@@ -85,7 +118,16 @@ FORMATS = (
         member="META-INF/manifest.xml",
     ),
     Format("RTF", "rtf.read_rtf", "bytes", "rtf", "application/rtf text/rtf", rb"\{\\rtf"),
-    Format("e-mail", "email.read_email", "bytes", "eml mbox", "message/rfc822 application/mbox"),
+    Format(
+        "e-mail",
+        "email.read_email",
+        "bytes",
+        "eml mbox",
+        "message/rfc822 application/mbox",
+        # A patch from Git starts like a mailbox, with a commit for the sender.
+        opening=r"(?:return-path|delivered-to): |received: from "
+        r"|from (?![0-9a-f]{40} )\S+ +\w{3} \w{3} [^\n]*\d\r?\n[\w-]+:",
+    ),
     Format("Markdown", "markdown.read_markdown", "text", "md markdown", "text/markdown"),
     Format(
         "subtitle",
@@ -95,6 +137,27 @@ FORMATS = (
         "text/vtt application/x-subrip",
         opening=r"WEBVTT\s",
     ),
+    # Markup with no reader, which must not be indexed as words.
+    Format("WARC", "", "bytes", "warc", "application/warc", rb"WARC/\d\.\d+\r?\n"),
+    Format(
+        "PostScript",
+        "",
+        "bytes",
+        "",
+        "application/postscript",
+        rb"%!PS|\xc5\xd0\xd3\xc6",
+        opening=r"%!\s",
+    ),
+    Format("SGML", "", "bytes", "sgm sgml", "text/sgml application/sgml"),
+    Format(
+        "MIME",
+        "",
+        "bytes",
+        "mht mhtml",
+        "multipart/related",
+        opening=r"(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)*?"
+        r"content-(?:type:\s*multipart/|transfer-encoding:\s*(?:base64|quoted-printable))",
+    ),
 )
 
 _BY_ENDING = {ending: row for row in FORMATS for ending in row.endings.split()}
@@ -102,6 +165,23 @@ _BY_MEDIA_TYPE = {media_type: row for row in FORMATS for media_type in row.media
 _SIGNATURES = [(re.compile(row.signature, re.DOTALL), row) for row in FORMATS if row.signature]
 _OPENINGS = [(re.compile(f"(?is){row.opening}"), row) for row in FORMATS if row.opening]
 _OPENING_CHARACTERS = 4096
+_JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
+# Source code that starts with a tag.
+_TEMPLATE_ENDINGS = {
+    "astro",
+    "ejs",
+    "erb",
+    "hbs",
+    "j2",
+    "jinja",
+    "jsp",
+    "jsx",
+    "php",
+    "svelte",
+    "tsx",
+    "twig",
+    "vue",
+}
 _COMPRESSION_ENDINGS = {"gz", "gzip", "zst", "zstd", "xz", "bz2"}
 _URL = re.compile(r"https?://[^/?#]*([^?#]*)", re.IGNORECASE)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -125,8 +205,6 @@ def by_label(media_type: str, ending: str) -> Format | None:
 
 def by_signature(data: bytes) -> Format | None:
     """The format that `data` starts like. This outranks any label."""
-    if data.startswith((b"ustar\x00", b"ustar  \x00"), 257):
-        raise UnreadableError("archive: unpack this tar file to search it")
     if data.startswith(_OLD_OFFICE):
         # Office wraps a password-protected DOCX in its older container.
         if "EncryptedPackage".encode("utf-16-le") in data:
@@ -144,8 +222,6 @@ def by_text(text: str, ending: str) -> Format:
     """The format of text that no label explains."""
     for opening, row in _OPENINGS:
         if opening.match(text, endpos=_OPENING_CHARACTERS):
-            return row
-    # Dumps are often named `wiki_00`, `part.0001` or `train.json`; code and logs stay text.
-    if (ending == "json" or not ending[:1].isalpha()) and looks_like_records(text):
-        return JSON_LINES
-    return TEXT
+            return TEXT if row is XML and ending in _TEMPLATE_ENDINGS else row
+    # Dumps are often named `wiki_00` or `part.0001`; code and logs stay text.
+    return JSON if not ending[:1].isalpha() and _JSON_START.match(text) else TEXT

@@ -1,6 +1,10 @@
 """How large a file, its unpacked content and a word may be."""
 
+from collections.abc import Iterable, Iterator
+
+from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_protos.results import Skipped
 
 MOST_FILE_BYTES = 2 << 30
 # Of one HTML page, or all that is read from one EPUB or DOCX: a tree is many times its markup.
@@ -10,12 +14,42 @@ MOST_PACKING_RATIO = 200
 FREE_UNPACKED_BYTES = 256 << 20
 FREE_MARKUP_BYTES = 32 << 20
 MOST_COMPRESSION_LAYERS = 2
+MOST_ARCHIVE_DEPTH = 3
+MOST_MEMBERS = 200_000
 # Words, titles, ids and URLs are sent whole in replies.
 MOST_WORD_CHARACTERS = 1_000_000
 MOST_LABEL_CHARACTERS = 4096
 MOST_LISTED_RECORDS = 1000
 
 _RUN = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*"
+
+
+class Allowance:
+    """What one file may unpack to, shared by all the archives in it."""
+
+    def __init__(self, packed: int) -> None:
+        self._most = most_unpacked_bytes(packed)
+        self._bytes = self._members = 0
+
+    def spend(self, size: int, members: int = 0) -> None:
+        self._bytes += size
+        self._members += members
+        if self._bytes > self._most or self._members > MOST_MEMBERS:
+            excess = f"{self._most >> 20:,} MiB or {MOST_MEMBERS:,} members"
+            raise UnreadableError(f"oversized: unpacks to more than {excess}; the rest is left out")
+
+
+def listing_few(
+    items: Iterable[Document | Skipped], origin: str, cause: str
+) -> Iterator[Document | Skipped]:
+    """All the documents, but only so many of the skipped."""
+    skipped = 0
+    for item in items:
+        skipped += isinstance(item, Skipped)
+        if skipped <= MOST_LISTED_RECORDS or isinstance(item, Document):
+            yield item
+    if skipped > MOST_LISTED_RECORDS:
+        yield Skipped(origin, f"{cause}: {skipped - MOST_LISTED_RECORDS:,} more, not listed")
 
 
 def most_unpacked_bytes(packed: int) -> int:

@@ -1,116 +1,117 @@
-"""Reads JSON Lines: one document a record."""
+"""Makes a document of each record, whatever format the records came in."""
 
 import re
-from collections.abc import Iterator
-from itertools import islice
-from typing import Any
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from typing import Any, TypeVar
 
+from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.json_lines import PADDING, BadRecordError, is_blank, parse_record
+from fuzzy_engine.sources.json_lines import BadRecordError, is_blank
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_protos.results import Skipped
 
-_OBJECT_START = re.compile(r'\s*\{[ \t]*"')
-_ARRAY_START = re.compile(r"\s*\[\s*\{")
+Row = TypeVar("Row")
+Record = Mapping[str, Any]
+
 _SURROGATE = re.compile("[\ud800-\udfff]")
-_SAMPLED_LINES = 5
 
 
-def looks_like_records(text: str) -> bool:
-    """Whether the first lines all open an object, and one of them is a record."""
-    if not _OBJECT_START.match(text):
-        return False
-    lines = [line for _, line in islice(_lines(text), _SAMPLED_LINES)]
-    return any(map(_is_record, lines)) and (
-        _is_record(lines[0]) or all(line.startswith("{") for line in lines)
-    )
+class Fields:
+    """The names that a record's text and id may have, best first."""
+
+    def __init__(self, options: ReadingOptions) -> None:
+        self.given_text, self.given_id = options.get("text_field"), options.get("id_field")
+        self.text = (
+            [self.given_text] if self.given_text else ["text", "content", "contents", "body"]
+        )
+        self.id = [self.given_id] if self.given_id else ["id", "_id"]
+        self.all = [*self.text, *self.id, "title", "url"]
+
+    def has_text(self, record: object) -> bool:
+        return isinstance(record, dict) and any(
+            isinstance(_value(record, name), str) for name in self.text
+        )
+
+    def no_text(self, names: Iterable[str]) -> str:
+        present = ", ".join(name for name in names if name)[:200] or "none"
+        return f'no "{self.text[0]}"; --text-field can name one of its fields ({present})'
 
 
-def read_records(text: str, origin: str) -> Iterator[Document | Skipped]:
-    if _ARRAY_START.match(text) and text.rstrip().endswith("]"):
-        raise UnreadableError("bad record: a JSON array; give one object a line: `jq -c '.[]'`")
+def read_records(
+    rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Record], origin: str, fields: Fields
+) -> Iterator[Document | Skipped]:
+    """A row's number names it unless it has an id. `parse` may raise `BadRecordError`."""
+    return limits.listing_few(_items(rows, parse, origin, fields), origin, "bad record")
+
+
+def well_formed(text: str) -> str:
+    """JSON can spell half of a surrogate pair."""
+    try:
+        text.encode()
+    except UnicodeEncodeError:
+        return _SURROGATE.sub("\ufffd", text)
+    return text
+
+
+def _items(
+    rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Record], origin: str, fields: Fields
+) -> Iterator[Document | Skipped]:
     seen: set[str] = set()
-    bad = 0
-    for number, line in _lines(text):
+    for number, row in rows:
         source = f"{origin}:{number}"
         try:
-            record = _parse(line)
-            given = _id(record)
+            record = parse(row)
+            given = next(filter(None, (_label(record, key) for key in fields.id)), "")
             name = given or str(number)
             if name in seen:
                 # `origin#id` is the record that was kept.
-                raise UnreadableError(f"bad record: the id {name[:60]!r} is repeated")
+                raise BadRecordError(f"the id {name[:60]!r} is repeated")
             if given:
                 source = f"{origin}#{given}"
-            document = _document(record, origin, name)
+            title = _string(record, "title")[: limits.MOST_LABEL_CHARACTERS]
+            document = Document(origin, _text(record, fields), name, title, _label(record, "url"))
+        except BadRecordError as error:
+            yield Skipped(source, well_formed(f"bad record: {error}"))
         except UnreadableError as error:
-            bad += 1
-            if bad <= limits.MOST_LISTED_RECORDS:
-                yield Skipped(source, error.reason)
+            yield Skipped(source, error.reason)
         else:
             seen.add(name)
+            if fields.given_id and not given:
+                notice = f'has no "{fields.given_id}", so its number is its id'
+                document = document._replace(notice=notice)
             yield document
-    if bad > limits.MOST_LISTED_RECORDS:
-        yield Skipped(origin, f"bad record: {bad - limits.MOST_LISTED_RECORDS:,} more, not listed")
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, numbered. `splitlines` would also cut at U+2028."""
-    line_end = "\n" if "\n" in text else "\r"
-    start = number = 0
-    while start < len(text):
-        end = text.find(line_end, start)
-        end = len(text) if end < 0 else end
-        number += 1
-        if line := text[start:end].strip().strip(PADDING):
-            yield number, line
-        start = end + 1
-
-
-def _is_record(line: str) -> bool:
-    try:
-        return isinstance(_parse(line).get("text"), str)
-    except UnreadableError:
-        return False
-
-
-def _parse(line: str) -> dict[str, Any]:
-    try:
-        return parse_record(line)
-    except BadRecordError as error:
-        raise UnreadableError(f"bad record: {error}") from error
-
-
-def _id(record: dict[str, Any]) -> str:
-    return _label(record, "id") or _label(record, "_id")
-
-
-def _document(record: dict[str, Any], origin: str, name: str) -> Document:
-    if record.get("text") is None:
-        raise UnreadableError('bad record: no "text"')
-    text = _string(record, "text")
+def _text(record: Record, fields: Fields) -> str:
+    present = [key for key in fields.text if not is_blank(_value(record, key))]
+    if not present:
+        raise BadRecordError(fields.no_text(record))
+    text = next(filter(None, (_string(record, key) for key in present)), "")
     limits.check_words(text)
-    title = _string(record, "title")[: limits.MOST_LABEL_CHARACTERS]
-    return Document(origin, text, name, title, _label(record, "url"))
+    return text
 
 
-def _label(record: dict[str, Any], key: str) -> str:
+def _label(record: Record, key: str) -> str:
     """A field that would be wrong if it were cut short."""
     value, most = _string(record, key), limits.MOST_LABEL_CHARACTERS
     if len(value) > most:
-        raise UnreadableError(f'bad record: "{key}" has more than {most:,} characters')
+        raise BadRecordError(f'"{key}" has more than {most:,} characters')
     return value
 
 
-def _string(record: dict[str, Any], key: str) -> str:
-    value = record.get(key)
+def _string(record: Record, key: str) -> str:
+    value = _value(record, key)
     if is_blank(value):
         return ""
     if not isinstance(value, str):
-        raise UnreadableError(f'bad record: "{key}" is not a string')
-    try:
-        value.encode()
-    except UnicodeEncodeError:  # JSON can spell half of a surrogate pair
-        return _SURROGATE.sub("\ufffd", value)
-    return value
+        raise BadRecordError(f'"{key}" is not a string')
+    return well_formed(value)
+
+
+def _value(record: Record, key: str) -> object:
+    """`a.b` is the field `b` inside `a`, unless a field has that very name."""
+    if key in record or "." not in key:
+        return record.get(key)
+    outer, _, inner = key.partition(".")
+    return _value(record[outer], inner) if isinstance(record.get(outer), dict) else None

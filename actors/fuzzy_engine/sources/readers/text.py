@@ -1,6 +1,7 @@
 """Turns bytes into text."""
 
 import codecs
+from typing import NamedTuple
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.furniture import plain_text_asides
@@ -8,14 +9,20 @@ from fuzzy_engine.sources.readers.errors import UnreadableError
 
 # Ordinary ASCII such as `~{ab~}` or `+AGE-` is also valid in these.
 _LOOKALIKES = ("hz", "utf-7")
-# chardet disowns a mark over one bad byte. UTF-32 comes first: its mark starts like UTF-16's.
+# UTF-32 comes first: its mark starts like UTF-16's.
 _MARKS = {
     "utf-32": (codecs.BOM_UTF32_LE, codecs.BOM_UTF32_BE),
     "utf-16": (codecs.BOM_UTF16_LE, codecs.BOM_UTF16_BE),
     "utf-8-sig": (codecs.BOM_UTF8,),
 }
-# Servers that name these send Windows' curly quotes too, and browsers read them so.
+# Those who name these mean Windows' curly quotes too, and browsers read them so.
 _SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252"}
+_LEAST_CONFIDENCE = 0.3
+
+
+class Decoded(NamedTuple):
+    text: str  # with no byte-order mark, and with its line ends as they are
+    notice: str = ""
 
 
 def read_text(text: str, origin: str) -> Document:
@@ -23,38 +30,58 @@ def read_text(text: str, origin: str) -> Document:
 
 
 def decode_text(data: bytes, charset: str = "") -> str:
-    """The text of `data`, with no byte-order mark and with its line ends as they are.
+    return decode(data, charset).text
 
-    A known `charset` is believed unless a byte-order mark says otherwise, as in a browser.
-    Raises `UnreadableError` for binary data.
+
+def decode(data: bytes, charset: str = "", encoding: str = "") -> Decoded:
+    """`charset` came with the data, and says that it is text. `encoding` only replaces a guess.
+
+    A byte-order mark, or plain UTF-8, outranks both. Raises `UnreadableError` for binary data.
     """
-    marked = next((name for name, marks in _MARKS.items() if data.startswith(marks)), None)
-    return data.decode(marked or (charset and _declared(charset)) or _detect(data), "replace")
-
-
-def _declared(charset: str) -> str | None:
-    # Unlike `codecs`, this knows only character sets: not `unicode_escape` or `zlib`.
-    from chardet.registry import lookup_encoding
-
-    name = lookup_encoding(charset.strip("\"' "))
-    return None if name is None or name in _LOOKALIKES else _SUPERSETS.get(name, name)
-
-
-def _detect(data: bytes) -> str:
+    if marked := next((name for name, marks in _MARKS.items() if data.startswith(marks)), None):
+        return Decoded(data.decode(marked, "replace"))
+    if plain := _plain_utf8(data):
+        return plain
+    if declared := codec_named(charset):
+        return Decoded(data.decode(declared, "replace"))
     import chardet
 
-    # chardet would count a log's colour codes and DOS's end-of-file marks as signs of binary data.
-    evidence = (data.replace(b"\x1b[", b" [") if b"\x1b" in data else data).rstrip(b"\x1a")
     found = chardet.detect(
-        evidence,
-        # One stray control code can make short ASCII text pass for EBCDIC.
+        # Colour codes and DOS's end-of-file marks would count as signs of binary data.
+        data.replace(b"\x1b[", b" [").rstrip(b"\x1a"),
         encoding_era=chardet.EncodingEra.ALL & ~chardet.EncodingEra.MAINFRAME,
-        max_bytes=len(evidence) or 1,
+        max_bytes=len(data) or 1,
         prefer_superset=True,
         compat_names=False,
         exclude_encodings=_LOOKALIKES,
     )
-    if found["encoding"] is None:
+    if (guess := found["encoding"]) is None:
         kind = found["mime_type"]
         raise UnreadableError("binary" if kind == "application/octet-stream" else f"binary: {kind}")
-    return found["encoding"]
+    if (given := codec_named(encoding)) and not guess.startswith(("utf-16", "utf-32")):
+        return Decoded(data.decode(given, "replace"))
+    doubt = f"was read as {guess}, a guess; if its letters are wrong, give --encoding"
+    return Decoded(data.decode(guess, "replace"), doubt * (found["confidence"] < _LEAST_CONFIDENCE))
+
+
+def codec_named(name: str) -> str | None:
+    """Unlike `codecs`, this knows only character sets: not `unicode_escape` or `zlib`."""
+    if not name:
+        return None
+    from chardet.registry import lookup_encoding
+
+    codec = lookup_encoding(name.strip("\"' "))
+    return None if codec is None or codec in _LOOKALIKES else _SUPERSETS.get(codec, codec)
+
+
+def _plain_utf8(data: bytes) -> Decoded | None:
+    """Other encodings seldom form UTF-8's sequences, so a few bad bytes do not outweigh them."""
+    # UTF-16 and ISO-2022 can be valid as ASCII.
+    if (0 in data and data.count(0) * 100 > len(data)) or (27 in data and b"\x1b$" in data):
+        return None
+    text = data.decode(errors="replace")
+    if not (bad := "\ufffd" in text and text.count("\ufffd") - data.count("\ufffd".encode())):
+        return Decoded(text)
+    good = len(text) - len(text.encode("ascii", "ignore")) - bad
+    notice = f"was read as UTF-8, with \ufffd for what is not valid in it ({bad:,} in all)"
+    return Decoded(text, notice) if good >= 2 * bad else None

@@ -1,0 +1,52 @@
+"""Reads Parquet: one document a row."""
+
+from collections.abc import Iterator
+from typing import Any
+
+from fuzzy_engine.sources.corpus import ReadingOptions
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.json_lines import is_blank
+from fuzzy_engine.sources.readers import limits
+from fuzzy_engine.sources.readers.errors import NOT_INSTALLED, UnreadableError
+from fuzzy_engine.sources.readers.records import Fields, read_records
+from fuzzy_protos.installation import explain_missing
+from fuzzy_protos.results import Skipped
+
+_BATCH_ROWS = 256
+
+
+def read_parquet(data: bytes, origin: str, options: ReadingOptions) -> Iterator[Document | Skipped]:
+    try:
+        import pyarrow.parquet
+    except ModuleNotFoundError as error:
+        raise UnreadableError(f"{NOT_INSTALLED}: {explain_missing(error)}") from error
+
+    fields = Fields(options)
+    file = pyarrow.parquet.ParquetFile(pyarrow.BufferReader(data))
+    names = file.schema_arrow.names
+
+    def columns(wanted: list[str]) -> list[str]:
+        return [name for name in names if any(f"{each}.".startswith(f"{name}.") for each in wanted)]
+
+    if not columns(fields.text):
+        raise UnreadableError(f"bad record: {fields.no_text(names)}")
+
+    def rows() -> Iterator[dict[str, Any]]:
+        unpacked = 0
+        for batch in file.iter_batches(_BATCH_ROWS, columns=columns(fields.all), use_threads=False):
+            unpacked += batch.nbytes
+            limits.check_size(unpacked, limits.most_unpacked_bytes(len(data)), "unpacks to")
+            yield from batch.to_pylist()
+
+    return read_records(enumerate(rows(), 1), _spelt, origin, fields)
+
+
+def _spelt(value: Any) -> Any:
+    """With numbers, dates and the like as strings."""
+    if isinstance(value, dict):
+        return {key: _spelt(each) for key, each in value.items()}
+    if is_blank(value) or isinstance(value, str | list):
+        return value
+    if isinstance(value, float) and value.is_integer():  # as pandas keeps ids if one is missing
+        return str(int(value))
+    return value.decode(errors="replace") if isinstance(value, bytes) else str(value)
