@@ -17,7 +17,7 @@ BODIES = {
 }
 
 
-@pytest.mark.parametrize("line_end", ["\n", "\r\n"])
+@pytest.mark.parametrize("line_end", ["\n", "\r\n", "\r"])
 @pytest.mark.parametrize("source", BODIES)
 def test_the_body_flows_over_markup(source, line_end):
     text = source.replace("\n", line_end)

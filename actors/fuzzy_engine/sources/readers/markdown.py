@@ -29,13 +29,14 @@ _HTML = re.compile(
     re.DOTALL | re.IGNORECASE,
 )
 _ENTITY = re.compile(ENTITY.encode())
+_OLD_LINE_END = re.compile(rb"\r(?!\n)")
 _LIST_NUMBER = re.compile(rb"\s*(\d+[.)])")
 _LINE = re.compile(rb"\S(?:[^\r\n]*\S)?")
 
 
 def read_markdown(text: str, origin: str) -> Document:
     limits.check_size(len(text), limits.MOST_MARKUP_BYTES)
-    data, title = text.encode(), ""
+    data, title = _OLD_LINE_END.sub(b"\n", text.encode()), ""
     marks = _Marks(data)
     if front := _FRONT_MATTER.match(data):
         marks.add(0, front.end(), "markup")

@@ -1,6 +1,7 @@
 """Marks the asides of SRT and WebVTT. The text stays the file's own."""
 
 import re
+import unicodedata
 from collections.abc import Iterator
 
 from fuzzy_engine.sources.documents import Document
@@ -41,11 +42,20 @@ def _markup(text: str) -> Iterator[tuple[int, int]]:
         in_comment &= not timed[index]
         names_cue = timed[index + 1] and (content.isdecimal() or (web and starts_block))
         starts_block = False
-        if in_comment or names_cue or timed[index] or (rolling and content == spoken):
+        if (
+            in_comment
+            or names_cue
+            or timed[index]
+            or (rolling and _said(content) == spoken and "<" not in content)
+        ):
             yield line.span(1)
         else:
-            spoken = _TAG.sub("", content).strip() if rolling else ""
+            spoken = _said(content) if rolling else ""
             for tag in _TAG.finditer(text, *line.span(1)):
                 start = tag.start() + (unread_from(tag[0]) if tag["entity"] else 0)
                 if start < tag.end():
                     yield start, tag.end()
+
+
+def _said(line: str) -> str:
+    return " ".join(unicodedata.normalize("NFC", _TAG.sub("", line)).split())
