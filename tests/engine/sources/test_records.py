@@ -11,6 +11,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import limits, read_content, read_file
 from fuzzy_protos.results import Skipped
 from tests.harness.samples import jsonl
+from tests.harness.server import Server
 from tests.harness.support import public_data, write_files
 
 
@@ -142,3 +143,14 @@ def test_parquet_is_read_once_its_library_is_there(tmp_path, monkeypatch):
     assert reason.endswith('pip install ".[parquet]"')
     with Client.local(tmp_path) as local:
         assert [match.source for match in local.search("red fox")] == ["a.parquet#1"]
+
+
+@pytest.mark.slow
+def test_a_server_and_an_upload_each_have_their_own_options(tmp_path):
+    table = "n;ru;en\nx;мир;peace\n".encode("koi8-r")
+    write_files(tmp_path, {"served/a.csv": table, "b.csv": table})
+    flags = "--text-field", "en", "--data-dir", tmp_path / "state"
+    with Server(tmp_path / "served", *flags) as server, Client(server.address) as client:
+        client.add(tmp_path / "b.csv", text_field="ru", id_field="n", encoding="koi8-r")
+        assert [match.source for match in client.search("peace")] == ["a.csv#2"]
+        assert [match.source for match in client.search("мир")] == [f"{tmp_path}/b.csv#x"]
