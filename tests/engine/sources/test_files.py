@@ -189,6 +189,13 @@ def test_a_doubtful_guess_is_named_and_can_be_settled(tmp_path):
         Client.local(tmp_path, encoding="zlib")
 
 
+def test_xml_that_names_no_encoding_takes_the_one_given():
+    data = "<a>мир</a>".encode("koi8-r")
+    assert text_of(data, "a.xml", encoding="koi8-r").strip() == "мир"
+    declared = b'<?xml version="1.0" encoding="koi8-r"?>' + data
+    assert text_of(declared, "a.xml", encoding="cp1252").strip() == "мир"
+
+
 def test_options_that_are_not_given_leave_an_index_its_name():
     names = {"path", "analyzer", "data_dir", "include", "exclude", "hidden", "follow_links"}
     assert Corpus().describe().keys() == names
@@ -299,6 +306,7 @@ SKIPPED = [
     ("old.doc", samples.OLD_OFFICE, "binary: an old Office file"),
     ("crawl.gz", gzip.compress(b"WARC/1.0\r\nWARC-Type: warcinfo\r\n"), "markup: WARC"),
     ("a.ps", b"%!PS-Adobe-3.0\n(red fox) show", "markup: PostScript"),
+    ("wiki_00", b'<doc id="1">a</doc><doc id="2">b</doc>', "damaged: not a valid XML"),
     ("a.sgml", b"<DOC><P>red fox", "markup: SGML"),
     ("saved", b"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=a\n", "markup: MIME"),
     ("other.docx", samples.zipped({"a.txt": "red fox"}), "damaged: not a valid DOCX"),

@@ -43,7 +43,7 @@ XML = Format(
     "xml tei alto",
     "application/xml text/xml application/tei+xml application/alto+xml",
     opening=r"\s*<\?xml\s|(?:\s|<!--.*?-->)*+<(?:!doctype\s|[\w:.-]+\s[^<>]*\bxmlns[:=]"
-    r"|[a-z][\w:.-]*[\s>](?>.*?</[a-z]){3})",
+    r"|doc[\s>]|[a-z][\w:.-]*[\s>](?>.*?</[a-z]){3})",
 )
 HTML = Format(
     "HTML",
@@ -166,7 +166,7 @@ _SIGNATURES = [(re.compile(row.signature, re.DOTALL), row) for row in FORMATS if
 _OPENINGS = [(re.compile(f"(?is){row.opening}"), row) for row in FORMATS if row.opening]
 _OPENING_CHARACTERS = 4096
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
-# Source code that starts with a tag.
+# Source code and prose that may start with a tag.
 _TEMPLATE_ENDINGS = {
     "astro",
     "ejs",
@@ -176,7 +176,11 @@ _TEMPLATE_ENDINGS = {
     "jinja",
     "jsp",
     "jsx",
+    "mdx",
     "php",
+    "qmd",
+    "rmd",
+    "rst",
     "svelte",
     "tsx",
     "twig",

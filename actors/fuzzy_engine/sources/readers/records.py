@@ -34,7 +34,9 @@ class Fields:
         )
 
     def no_text(self, names: Iterable[str]) -> str:
-        present = ", ".join(name for name in names if name and name not in self.text)[:200] or "none"
+        present = (
+            ", ".join(name for name in names if name and name not in self.text)[:200] or "none"
+        )
         return f'no "{self.text[0]}"; --text-field can name another field ({present})'
 
 
