@@ -32,9 +32,9 @@ def read_epub(container: Container, origin: str) -> Document:
             tree = parse_page(data, xml=True)
             write_tree(flow, tree, find_roles(tree, links, name.rpartition("/")[2]))
     document = composer.document(origin, package.findtext("metadata//title", ""))
-    notice = f"the EPUB lacks {len(missing)} of the {len(spine)} parts that it lists"
+    notice = f"lacks {len(missing)} of the {len(spine)} parts that it lists"
     if not document.text.strip():
-        raise UnreadableError(f"damaged: {notice}" if missing else "no text: the EPUB needs OCR")
+        raise UnreadableError(f"damaged: it {notice}" if missing else "no text: the EPUB needs OCR")
     return document._replace(notice=notice) if missing else document
 
 

@@ -36,8 +36,9 @@ class Flow:
         self._apart = False
 
     def end_block(self) -> None:
-        if self._run:
+        if (run := self._run) and run != ["\n"]:  # as between most blocks
             self._flush()
+        run.clear()
         self._gap = "\n"
 
     def end_printed_line(self, *, in_word: bool = False) -> None:
@@ -110,5 +111,6 @@ class Flow:
         gap = self._gap or edge * (text[0] != trimmed[0])
         if self._after in ("\n", gap):
             gap = ""
-        self._composer.write(gap + (trimmed if self.preformatted else _SPACES.sub(" ", trimmed)))
+        collapse = not self.preformatted and ("  " in trimmed or not trimmed.isprintable())
+        self._composer.write(gap + (_SPACES.sub(" ", trimmed) if collapse else trimmed))
         self._gap, self._after = edge * (text[-1] != trimmed[-1]), ""

@@ -33,6 +33,7 @@ _BLOCKS = (
 )
 # These share a line with their neighbours, but not a word. `mn` is a number in a formula.
 _BOXES = names("td th button select input svg text mn")
+_KNOWN = _UNSEEN | _BLOCKS | _BOXES | {"sup", "sub"}
 
 _XML_START = re.compile(r"<\?xml|<html[^>]*\sxmlns=")
 _XML_ONLY = re.compile(
@@ -107,8 +108,11 @@ def write_tree(
             add(node.text_content or "")
             if parted:
                 add(" ")
+        elif not (role := roles.get(node.mem_id) if roles else None) and tag not in _KNOWN:
+            parents.append((node, tag, None))
+            node = node.first_child
+            continue
         elif tag not in _UNSEEN:
-            role = roles.get(node.mem_id) if roles else None
             special = role or (tag in ("sup", "sub") and not parted)
             if not (special and _write_whole(flow, node, role)):
                 if tag in _BLOCKS:

@@ -11,8 +11,8 @@ from fuzzy_engine.sources.readers.flow import names, note_label
 
 # Narrows the page down in C, since fetching each element's attributes would double the time.
 _CANDIDATES = (
-    r'[hidden], [style*="none" i], [role^="doc-"], [epub\:type], a[href*="#"], '
-    '[class*="pag"], [class*="back"], page-number'
+    r'[hidden], [style*="none" i], [role^="doc-"], [epub\:type], [class*="pag"], [class*="back"], '
+    "page-number"
 )
 _NO_DISPLAY = re.compile(r"(?i)(?:^|;)\s*display\s*:\s*none\b")
 _NOTES = names("doc-footnote doc-endnote footnote endnote rearnote")
@@ -43,7 +43,8 @@ NoteLinks = dict[tuple[str, str], str]
 def find_roles(tree: LexborHTMLParser, links: NoteLinks, file: str = "") -> dict[int, Role]:
     """By `mem_id`. `links` grows, so that a later chapter knows its notes from earlier markers."""
     roles: dict[int, Role] = {}
-    for node in tree.css(_CANDIDATES):
+    marks = [link for link in tree.css('a[href*="#"]') if _MARK.fullmatch(link.text().strip())]
+    for node in (*marks, *tree.css(_CANDIDATES)):
         attributes = node.attributes
         meanings = f"{attributes.get('role') or ''} {attributes.get('epub:type') or ''}".split()
         words = {*meanings, *(attributes.get("class") or "").lower().split(), node.tag or ""}

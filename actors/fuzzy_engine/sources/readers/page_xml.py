@@ -53,8 +53,13 @@ def _kind(region: Element) -> BlockKind:
 def _lines(region: Element) -> list[list[str]]:
     """The text may be repeated for the region, its lines, their words and their glyphs."""
     lines = [_line_text(line) for line in sorted(region.iterfind("TextLine"), key=_index)]
-    if not any(lines) and not any(map(_own_text, region.iterfind("TextRegion//TextEquiv/.."))):
-        lines = _own_text(region).splitlines()
+    whole = [line.strip() for line in _own_text(region).splitlines()]
+    if sorted(whole) == sorted(lines):  # Aletheia lists the lines in any order
+        lines = whole
+    elif any(lines) and region.get("textLineOrder") == "top-to-bottom":
+        lines = [_line_text(line) for line in sorted(region.iterfind("TextLine"), key=_height)]
+    elif not any(lines) and not any(map(_own_text, region.iterfind("TextRegion//TextEquiv/.."))):
+        lines = whole
     return [[" ".join(line.split())] for line in lines]
 
 
@@ -74,6 +79,12 @@ def _own_text(element: Element) -> str:
     return (
         "" if main is None else (main.findtext("Unicode") or main.findtext("PlainText", "")).strip()
     )
+
+
+def _height(line: Element) -> float:
+    outline = line.find("Coords")
+    heights = [] if outline is None else re.findall(r",(-?\d+)", outline.get("points", ""))
+    return (min(map(int, heights)) + max(map(int, heights))) / 2 if heights else 0
 
 
 def _index(element: Element) -> int:

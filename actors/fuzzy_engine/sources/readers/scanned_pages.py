@@ -31,6 +31,22 @@ _KINDS: dict[str, BlockKind] = {
     "drop-capital": "initial",
     "dropcapitalzone": "initial",
 }
+# Transcriptions of old print put its commonest ligatures at the private code points of MUFI.
+_PRIVATE_LETTERS = {
+    0xE42C: "ä",
+    0xE644: "ö",
+    0xE72B: "ü",
+    0xEADA: "ſt",
+    0xEBA2: "ſi",
+    0xEBA3: "ſl",
+    0xEBA6: "ſſ",
+    0xEBA7: "ſſi",
+    0xEEC4: "ck",
+    0xEEC5: "ct",
+    0xEEDC: "tz",
+    0xF4F9: "ll",
+    0xF502: "ch",
+}
 _FOLIO = re.compile(r"(?i)\W*(\d{1,4}[rv]?|[ivxlc]{1,7})\W*")
 _NOTE_NUMBER = re.compile(r"[\[(]?(\d{1,3}|[*†‡]+)[\]).]?\s")
 
@@ -83,13 +99,21 @@ def _write_line(composer: Composer, line: Line) -> None:
     run = ""
     for piece in line:
         if isinstance(piece, Raised):
-            composer.write(run)
+            composer.write(_as_letters(run))
             composer.raised(piece)
             run = ""
         else:
             run += piece
-    composer.write(run)
+    composer.write(_as_letters(run))
     composer.end_line()
+
+
+def _as_letters(text: str) -> str:
+    if "Ã" in text or "Â" in text or "â€" in text:  # some archives hold text that was encoded twice
+        import ftfy
+
+        text = ftfy.fix_encoding(text)
+    return text if text.isascii() else text.translate(_PRIVATE_LETTERS)
 
 
 def _tidied(page: ScannedPage) -> ScannedPage:

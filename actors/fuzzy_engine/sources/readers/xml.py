@@ -10,7 +10,7 @@ from fuzzy_engine.sources.readers.html import read_html
 from fuzzy_engine.sources.readers.other_xml import read_other_xml
 from fuzzy_engine.sources.readers.page_xml import read_page_xml
 from fuzzy_engine.sources.readers.tei import read_tei
-from fuzzy_engine.sources.readers.text import decode_text
+from fuzzy_engine.sources.readers.text import decode
 from fuzzy_engine.sources.readers.xml_tree import parse_xml
 from fuzzy_protos.results import Skipped
 
@@ -24,9 +24,10 @@ _HTML_ROOT = re.compile(
 def read_xml(data: bytes, origin: str) -> Document | list[Document | Skipped]:
     limits.check_size(len(data), limits.MOST_MARKUP_BYTES)
     declared = _ENCODING.match(data)
-    markup = decode_text(data, declared[1].decode() if declared else "").lstrip()
+    text, doubt = decode(data, declared[1].decode() if declared else "")
+    markup = text.lstrip()
     if _HTML_ROOT.match(markup):
-        return read_html(markup, origin)
+        return read_html(markup, origin)._replace(notice=doubt)
     root, entities = parse_xml(markup)
     if root.tag == "alto":
         documents = [read_alto(root, origin)]
@@ -38,7 +39,6 @@ def read_xml(data: bytes, origin: str) -> Document | list[Document | Skipped]:
         documents = [read_other_xml(root, origin)]
     if not any(document.text.strip() for document in documents):
         raise UnreadableError("no text: the XML holds only markup")
-    if entities:
-        notice = f"its own entities, such as {min(entities)[:40]}, are not expanded"
-        documents[0] = documents[0]._replace(notice=notice)
+    kept = f"has entities, such as {min(entities)[:40]}, that are not expanded" if entities else ""
+    documents[0] = documents[0]._replace(notice="; it ".join(filter(None, (doubt, kept))))
     return documents[0] if root.tag != "teiCorpus" else [*documents]
