@@ -225,11 +225,11 @@ class Client:
         return verify_rows(self._backend, quotes, template, self._deadline())
 
     @naming_missing_parts()
-    def copies_of(self, path: StrPath) -> list[str]:
+    def copies_of(self, path: StrPath, *, encoding: str | None = None) -> list[str]:
         """A file's names in the corpus, for `without`: it would bear out its own quotes."""
         from fuzzy_formats.inputs import first_document
 
-        first = first_document(path)
+        first = first_document(path, encoding)
         if not first or not first.text.strip() or len(first.text) > queries.MOST_REUSE_CHARACTERS:
             return []
         text = first.text.encode(errors="replace").decode()
@@ -249,6 +249,7 @@ class Client:
         asides: Sequence[results.Aside] = (),
         source: str | None = None,
         min_words: int | None = None,
+        encoding: str | None = None,
         progress: ProgressReport = no_progress,
     ) -> PassageList:
         """The passages that a text shares with the corpus, in its order, with boilerplate marked.
@@ -259,7 +260,7 @@ class Client:
         if not isinstance(text, str):
             from fuzzy_formats.inputs import open_document, shown_name
 
-            document, name = open_document(Path(text)), shown_name(Path(text).absolute())
+            document, name = open_document(Path(text), encoding), shown_name(Path(text).absolute())
             text, asides = document.text, document.asides
         request = queries.ReuseRequest(
             text, name=name, source=source or "", min_words=min_words, asides=asides

@@ -77,12 +77,14 @@ def open_document(name: str | Path, encoding: str | None = None) -> Document:
     return documents[0] if documents else Document(shown, "")
 
 
-def first_document(name: str | Path) -> Document | None:
+def first_document(name: str | Path, encoding: str | None = None) -> Document | None:
     """As it would be indexed, under its whole path. None for a pipe or a huge file."""
     path = Path(name)
     if name == "-" or not path.is_file() or path.stat().st_size > _LARGEST_READ_TWICE:
         return None
-    items = readers.read_file(path, shown_name(path.resolve()))
+    items = readers.read_file(
+        path, shown_name(path.resolve()), **reading_options({"encoding": encoding})
+    )
     return next((each for each in items if isinstance(each, Document)), None)
 
 
