@@ -153,3 +153,9 @@ def test_hocr_that_marks_its_furniture_and_has_no_words():
     page = f'<div class="ocr_header">{line("Log")}</div><span class="ocr_line">red\n fox</span>'
     document = read(hocr(page, title="bbox 0 0 9 9; lpageno iv"))
     assert (words(document), labels(document)) == ("red fox", ["iv"])
+
+
+@pytest.mark.parametrize("name", ["lstm_choices_1_1", "symbol_1_1"])
+def test_hocr_alternative_readings_are_left_out(name):
+    word = f'<span class="ocrx_word">fox\n <span id="{name}"><span>t</span></span></span>'
+    assert words(read(hocr(f'<span class="ocr_line">{word}</span>'))) == "fox"

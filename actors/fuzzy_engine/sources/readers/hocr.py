@@ -24,6 +24,7 @@ _KINDS: dict[str, BlockKind] = {
     "ocr_footnote": "note",
     "ocr_title": "heading",
 }
+_ALTERNATIVES = ("lstm_choices", "symbol", "timestep")  # the ids that Tesseract gives them
 _PRINTED_NUMBER = re.compile(r'\blpageno\s+"?([^";]*)')
 
 
@@ -78,8 +79,8 @@ def _line(node: LexborNode) -> Line:
     for word in words:
         line += " " * bool(line)
         for part in word.iter(include_text=True):
-            # Alternative readings are in `del`, or in Tesseract's spans of choices.
-            if not (part.is_element_node and "choice" in (part.id or "")):
+            # Alternative readings are in `del`, or in spans of their own.
+            if not (part.is_element_node and (part.id or "").startswith(_ALTERNATIVES)):
                 best = part.css_first("ins") if part.is_element_node else None
                 text = " ".join((best or part).text().split())
                 line.append(Raised(text) if part.tag == "sup" and text else text)
