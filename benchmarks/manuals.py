@@ -31,6 +31,7 @@ _DEFAULTS = [
     "/usr/share/R/doc/manual/R-intro.pdf",
 ]
 _FEWEST_WORDS = 25
+_ADDRESS = re.compile(r"\w+:[^#]*")  # any other link is to a note or a section
 _NUMBER = re.compile(r"(?<= )\d+(?=[,.]? )")
 
 
@@ -40,7 +41,7 @@ def paragraphs(html: Path) -> Iterator[str]:
         for node in LexborHTMLParser(path.read_text(errors="replace")).css("p"):
             links = (link.attributes["href"] or "" for link in node.css("a[href]"))
             words = node.text().split()
-            if len(words) >= _FEWEST_WORDS and all(":" in link for link in links):
+            if len(words) >= _FEWEST_WORDS and all(map(_ADDRESS.fullmatch, links)):
                 yield " ".join(words)
 
 
@@ -80,7 +81,7 @@ def report(html: Path, pdf: Path, sample: int | None, *, show: bool) -> None:
 
 def _described(answer: Verification) -> str:
     page = f"page {answer.match.page}" if answer.match else ""
-    return f"{answer.verdict} {page} {answer.quote[:50]!r} {list(answer.changes)[:3]}"
+    return f"{answer.verdict} {page} {list(answer.changes)} {answer.quote!r}"
 
 
 def _indexing_time(folder: str) -> float:

@@ -15,14 +15,16 @@ LINE_END_HYPHENS = f"-‐¬⸗{SOFT_HYPHEN}"
 _FIGURES = "0123456789+-−=()"
 _RAISED = str.maketrans(_FIGURES, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_FIGURES, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
-_MARKER = re.compile(r"[\[(]?(?:\d{1,3}|[*†‡§¶‖]{1,3})(?:\s?[,–-]\s?\d{1,3})*[\])]?|\[\w[\w ]*\]")
+_MARKER = re.compile(
+    r"[\[(]?(?:[1-9]\d{0,2}|[*†‡§¶‖]{1,3})(?:\s?[,–-]\s?\d{1,3})*[\])]?|\[\w[\w ]*\]"
+)
 # A power follows a number, a bracket that closes a sum, a variable or a unit.
 _BASE = re.compile(
     r"(?:\d|[\d+−×/^=][^()]{0,12}\)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[cdkmnµμ]m|mc|ft|mi|yd|sin|cos|tan))\Z"
 )
 _LAST_WORD, _FIRST_WORD = re.compile(r"[^\W\d]{1,40}\Z"), re.compile(r"[^\W\d]*")
 _UP_TO_SPACE = re.compile(r"\s*(\S*)[ \t]*")
-_COMPOUND = re.compile(r"\b(?=(\w++)[-‐](\w++))")
+_AFTER_HYPHEN, _WORD = re.compile(r"[-‐](\w+)"), re.compile(r"\w+")
 
 
 def takes_power(text: str) -> bool:
@@ -160,7 +162,13 @@ class Composer:
         if not self._mended:
             return
         text = "".join(self._parts).lower()
-        compounds = set(_COMPOUND.findall(text))
+        backward = text[::-1]
+        # Starting from each hyphen is many times faster than trying each word.
+        compounds = {
+            (before[0][::-1], found[1])
+            for found in _AFTER_HYPHEN.finditer(text)
+            if (before := _WORD.match(backward, len(text) - found.start()))
+        }
         for part, at, left, right in self._mended:
             if (left, right) in compounds and left + right not in text:
                 self._parts[part] = f"{self._parts[part][:at]}-{self._parts[part][at + 1 :]}"

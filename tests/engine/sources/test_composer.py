@@ -59,6 +59,7 @@ def test_a_word_is_mended_across_a_footnote_and_a_page():
         ("the danger", "12", "the danger"),
         ("in 1902.", "3", "in 1902."),
         ("as shown", "[4]", "as shown"),
+        ("the angle", "0", "the angle0"),
         ("the 4", "th", "the 4th"),
     ],
 )

@@ -36,6 +36,8 @@ _DIGITS = regex.compile(r"[\d¼-¾⅐-⅞¹²³]")
 _POWER = regex.compile("[⁺⁻⁰¹²³⁴-⁹]+")
 _MARK_VARIANTS = str.maketrans("–‒−‑’", "----'")
 _LINE_END_HYPHEN = regex.compile(rf"[{LINE_END_HYPHENS}][ \t{BLANK}]*[\r\n\f][\s{BLANK}]*")
+# TeX may break a version such as 1.2.0 after any of its dots.
+_LINE_END_DOT = regex.compile(r"(?<=\d\.\d+)\.\n(?=\d)|(?<=\d)\.\n(?=\d+[.-]\d)")
 _POSSIBLE_BREAK = regex.compile(rf"\d|{SOFT_HYPHEN}|{_LINE_END_HYPHEN.pattern}")
 _FIGURE = regex.compile(r"[\d\p{S}%‰]")
 
@@ -86,7 +88,9 @@ def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]
     for token in tokens[1:]:
         last = joined[-1]
         whole = keys & {last.key + token.key, f"{last.key}-{token.key}"}
-        if whole and (last.key, token.key) not in pairs and _is_broken(text, last, token):
+        if (dotted := f"{last.key}.{token.key}") in keys and _LINE_END_DOT.match(text, last.end):
+            joined[-1] = Token(dotted, last.start, token.end)
+        elif whole and (last.key, token.key) not in pairs and _is_broken(text, last, token):
             joined[-1] = Token(min(whole), last.start, token.end)
         else:
             joined.append(token)

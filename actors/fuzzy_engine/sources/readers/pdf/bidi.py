@@ -1,10 +1,8 @@
-"""Right-to-left lines. A PDF has where their glyphs stand, in no order that can be relied on."""
+"""Right-to-left lines. A PDF has only where their glyphs stand, not the order to read them."""
 
 import re
-import unicodedata
 from itertools import groupby
 
-from fuzzy_engine.sources.readers.pdf.glyphs import Glyphs
 from fuzzy_engine.sources.readers.pdf.lines import Line
 
 _LETTERS = "\u0590-\u065f\u066e-\u06ef\u06fa-\u08ff\ufb1d-\ufdff\ufe70-\ufefc"
@@ -22,36 +20,13 @@ def is_right_to_left(text: str) -> bool:
     return 2 * len(RIGHT_TO_LEFT.findall(text)) > sum(map(str.isalpha, text))
 
 
-def sort_visually(glyphs: Glyphs) -> None:
-    """Puts the glyphs of each line that has such letters in order from left to right."""
-    text, places, left, right = glyphs.text, glyphs.places, glyphs.left, glyphs.right
-    order, spelt = list[int](), list[str]()
-    for row in _rows(glyphs):
-        if RIGHT_TO_LEFT.search(text, places[row[0]], places[row[-1]] + 1):
-            edge = None
-            for cluster in _clusters(glyphs, row):
-                base = cluster[-1]
-                em = glyphs.top[base] - glyphs.bottom[base]
-                gap = " " * (edge is None or left[base] - edge > 0.1 * em)
-                edge = right[base] if edge is None else max(edge, right[base])
-                for glyph in cluster:
-                    left[glyph], right[glyph] = left[base], right[base]
-                    order.append(glyph)
-                    spelt.append(gap + text[places[glyph]])
-                    gap = ""
-        else:
-            order += row
-            spelt += (text[places[at - 1] + 1 if at else 0 : places[at] + 1] for at in row)
-    glyphs.rearrange(order, spelt)
-
-
 def logical_order(pieces: list[Line]) -> list[Line]:
     """From pieces whose text runs as it stands, from left to right."""
     backward = is_right_to_left("".join(piece.text for piece in pieces))
     for piece in pieces:
         if not RIGHT_TO_LEFT.search(piece.text):
             continue
-        if backward or is_right_to_left(piece.text):
+        if is_right_to_left(piece.text) or (backward and not _is_enclosed(piece.text)):
             piece.spans.reverse()
             for span in piece.spans:
                 span.text = _reversed(span.text)
@@ -68,31 +43,10 @@ def logical_order(pieces: list[Line]) -> list[Line]:
     return ordered
 
 
-def _rows(glyphs: Glyphs) -> list[list[int]]:
-    rows, low, high = list[list[int]](), 0.0, 0.0
-    for glyph, (bottom, top) in enumerate(zip(glyphs.bottom, glyphs.top, strict=True)):
-        level = low < (bottom + top) / 2 < high or bottom < (low + high) / 2 < top
-        if not rows or not (level or unicodedata.combining(glyphs.text[glyphs.places[glyph]])):
-            rows.append([])
-            low, high = bottom, top
-        rows[-1].append(glyph)
-    return rows
-
-
-def _clusters(glyphs: Glyphs, row: list[int]) -> list[list[int]]:
-    """From left to right: each letter, after the marks that stand on it."""
-
-    def middle(glyph: int) -> float:
-        return (glyphs.left[glyph] + glyphs.right[glyph]) / 2
-
-    marks = {each for each in row if unicodedata.combining(glyphs.text[glyphs.places[each]])}
-    letters = [each for each in row if each not in marks]
-    if not letters:
-        return [row]
-    clusters = {letter: [letter] for letter in sorted(letters, key=middle)}
-    for mark in sorted(marks):
-        clusters[min(letters, key=lambda each: abs(middle(each) - middle(mark)))].insert(0, mark)
-    return list(clusters.values())
+def _is_enclosed(text: str) -> bool:
+    """Whether its right-to-left words have others on both sides."""
+    letters = "".join(filter(str.isalpha, text))
+    return not RIGHT_TO_LEFT.search(letters[:1] + letters[-1:])
 
 
 def _reversed(text: str) -> str:

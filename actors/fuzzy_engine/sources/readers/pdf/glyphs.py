@@ -4,9 +4,9 @@ import ctypes
 import math
 import re
 import unicodedata
+from array import array
 from bisect import bisect_left
 from collections import Counter, deque
-from collections.abc import Callable
 from itertools import accumulate, compress, repeat
 from typing import Any
 
@@ -28,6 +28,9 @@ _ACCENTS = dict(
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
 _BATCH = 4096
+
+# Where a character starts on its baseline, its size, and whether it runs as most of the page does.
+Setting = tuple[float, float, float, bool]
 
 
 def _bare(function: Any, result: Any = ctypes.c_int) -> Any:
@@ -67,26 +70,24 @@ class TextLayer:
 
     def boxes(self, places: list[int]) -> list[list[float]]:
         """The left, top, right and bottom edges of the characters at `places`."""
-        values: list[float] = []
+        values = array("f")
         for start in range(0, len(places), _BATCH):
             batch = places[start : start + _BATCH]
             deque(map(_get_box, repeat(self._handle), batch, _BOX_SLOTS), 0)
-            values += memoryview(_BOXES).cast("B").cast("f")[: 4 * len(batch)].tolist()
-        left, top, right, bottom = (values[side::4] for side in range(4))
+            values.frombytes(memoryview(_BOXES).cast("B")[: 16 * len(batch)])
+        left, top, right, bottom = (values[side::4].tolist() for side in range(4))
         for _ in range(self._turns):
             left, top, right, bottom = bottom, [-x for x in left], top, [-x for x in right]
         return [left, top, right, bottom]
 
-    def setting(self, place: int) -> tuple[float, float, bool]:
-        """A character's baseline, its size in points, and whether it runs with most of the page."""
+    def setting(self, place: int) -> Setting:
         _get_matrix(self._handle, place, _TO_MATRIX)
         _get_origin(self._handle, place, _TO_X, _TO_Y)
         along, across, x, y = _MATRIX[0], _MATRIX[1], _ORIGIN[0], _ORIGIN[1]
-        size = _get_size(self._handle, place)
         for _ in range(self._turns):
             along, across, x, y = across, -along, y, -x
-        height = abs(size * (_MATRIX[2] if self._turns % 2 else _MATRIX[3]))
-        return y, height or 1.0, abs(across) < 0.3 * abs(along)
+        size = abs(_get_size(self._handle, place) * _MATRIX[2 if self._turns % 2 else 3])
+        return x, y, size or 1.0, abs(across) < 0.3 * abs(along)
 
     def _quarter_turns(self, place: int) -> int:
         _get_matrix(self._handle, place, _TO_MATRIX)
@@ -99,22 +100,35 @@ class Glyphs:
     """The characters that are not space. `places` has where each is in `text`."""
 
     def __init__(self, layer: TextLayer) -> None:
-        self.text = layer.text
-        self.setting: Callable[[int], tuple[float, float, bool]] = layer.setting
+        self.text, self._layer = layer.text, layer
+        self._drawn: dict[int, int] = {}  # the place that PDFium knows each moved character by
         inked = self.text.encode("ascii", "replace").translate(_INKED)
         self.places = list(compress(range(len(inked)), inked))
         self.left, self.top, self.right, self.bottom = layer.boxes(self.places)
         for accent in reversed(list(_ACCENT.finditer(self.text))):
             if self.text[accent.start()] == accent[0]:
                 self._place_accent(bisect_left(self.places, accent.start()))
+        # Standing alone, these are a font's forms of the ASCII signs, and no letters.
+        self.text = self.text.replace("ˆ", "^").replace("˜", "~")
+
+    def setting(self, place: int) -> Setting:
+        return self._layer.setting(self._drawn.get(place, place))
+
+    def drawn_spaces(self, start: int, end: int) -> list[float]:
+        """The middles of the spaces that the page has as glyphs, and PDFium did not guess."""
+        left, _, right, _ = self._layer.boxes(
+            [at for at in range(start, end) if self.text[at] == " "]
+        )
+        return sorted((a + b) / 2 for a, b in zip(left, right, strict=True) if a < b)
+
+    def measure_as(self, glyph: int, other: int) -> None:
+        self._drawn[self.places[glyph]] = self.places[other]
 
     def rearrange(self, order: list[int], spelt: list[str]) -> None:
         """`spelt` has the character of each glyph in `order`, after any space before it."""
-        places = [end - 1 for end in accumulate(map(len, spelt))]
-        drawn = {place: self.places[glyph] for place, glyph in zip(places, order, strict=True)}
-        setting = self.setting
-        self.text, self.places = "".join(spelt), places
-        self.setting = lambda place: setting(drawn[place])
+        drawn = [self._drawn.get(self.places[glyph], self.places[glyph]) for glyph in order]
+        self.text, self.places = "".join(spelt), [end - 1 for end in accumulate(map(len, spelt))]
+        self._drawn = dict(zip(self.places, drawn, strict=True))
         for edges in (self.left, self.top, self.right, self.bottom):
             edges[:] = [edges[glyph] for glyph in order]
 

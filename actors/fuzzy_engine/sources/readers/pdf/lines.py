@@ -53,6 +53,11 @@ class Line:
 class Note:
     label: str
     lines: list[Line]
+    overleaf: list[tuple[str, list[Line]]] = field(default_factory=list)  # by the page's label
+
+    @property
+    def last_lines(self) -> list[Line]:
+        return self.overleaf[-1][1] if self.overleaf else self.lines
 
 
 @dataclass

@@ -2,6 +2,7 @@
 
 import re
 from collections.abc import Sequence
+from itertools import pairwise
 
 from fuzzy_engine.sources.composer import takes_power
 from fuzzy_engine.sources.readers.pdf.lines import SMALLER, Line, Note, Page, Span
@@ -9,23 +10,32 @@ from fuzzy_engine.sources.readers.pdf.lines import SMALLER, Line, Note, Page, Sp
 _LABEL = re.compile(r"[\[(]?(\d{1,4}(?!\d|[.,]\d)|[*∗†‡§¶‖]{1,3}|(?:[ivx]+|[a-z])\b)[\]).]?\s*")
 _FINISHED = re.compile(r"[.!?。][\"'”’)\]]*\s*\Z")
 
+_Markers = dict[str, list[tuple[Line, Span]]]
+
 
 def take_notes(pages: Sequence[Page], size: float) -> None:
-    last = None
+    last, unclaimed = None, set[str]()
     for page in pages:
-        notes = _labelled_notes(page.body, size)
-        taken = {line for note in notes for line in note.lines}
+        markers = _possible_markers(page.body)
+        page.notes = _labelled_notes(page.body, size, markers, unclaimed)
+        taken = {line for note in page.notes for line in note.lines}
         page.body = [line for line in page.body if line not in taken]
-        if last and (rest := _continuation(page.body, last, notes)):
+        if last and (rest := _continuation(page.body, last, page.notes)):
             page.body = [line for line in page.body if line not in rest]
-            notes.insert(0, Note(last.label, rest))
-        page.notes = notes
-        last = notes[-1] if notes else None
+            last.overleaf.append((page.label, rest))
+        else:
+            last = None
+        last = page.notes[-1] if page.notes else last
+        unclaimed = set(markers) - {note.label for note in page.notes}
 
 
-def _labelled_notes(lines: list[Line], size: float) -> list[Note]:
-    """A note starts with a label, and nothing below it is in larger type."""
-    markers = _possible_markers(lines)
+def _labelled_notes(
+    lines: list[Line], size: float, markers: _Markers, unclaimed: set[str]
+) -> list[Note]:
+    """A note starts with a label, and nothing below it is in larger type.
+
+    It has two of these signs: small type, a raised label, and a marker here or on the last page.
+    """
     starts: dict[Line, str] = {}
     members: set[Line] = set()
     for line in lines:
@@ -37,15 +47,22 @@ def _labelled_notes(lines: list[Line], size: float) -> list[Note]:
             continue
         label = found[1]
         calls = [each for each in markers.get(label, ()) if each[0].y > line.y]
-        small = line.size < SMALLER * max([size, *(each[0].size for each in calls)])
-        if not (small + raised + bool(calls) >= 2 and line.text != head[: found.end()]):
+        small = _type_size(line) < SMALLER * max([size, *(each[0].size for each in calls)])
+        called = bool(calls) or (raised and label in unclaimed)
+        if small + raised + called < 2 or line.text == head[: found.end()]:
             continue
         if not raised and (label in starts.values() or not _is_spaced(found)):
             continue
         below = [each for each in lines if each.y < line.y and each.overlaps(line)]
-        if any(each.size * SMALLER > line.size and each.is_prose for each in below):
+        if any(_type_size(each) * SMALLER > line.size and each.is_prose for each in below):
             continue
-        if not calls and not members and not any(each.y > line.y for each in lines):
+        above = [each for each in lines if each.y > line.y and each.overlaps(line)]
+        nearest = min(above, key=lambda each: each.y, default=None)
+        if not nearest:
+            continue
+        # In the body's type, a line of mathematics or a numbered verse may start in the same way.
+        set_off = nearest in members or nearest.y - line.y > 1.4 * line.size
+        if not small and (label.isalpha() or not set_off):
             continue
         starts[line] = label
         members |= {line, *_beneath(line, lines)}
@@ -61,6 +78,11 @@ def _labelled_notes(lines: list[Line], size: float) -> list[Note]:
     return notes
 
 
+def _type_size(line: Line) -> float:
+    """That of its first words, since an address in a larger font may fill most of a note."""
+    return min(line.size, next((each.size for each in line.spans if not each.role), line.size))
+
+
 def _is_spaced(label: re.Match[str]) -> bool:
     return label[0].endswith(" ") or label.end() == len(label.string) or not label[1].isalnum()
 
@@ -72,11 +94,11 @@ def _beneath(first: Line, lines: list[Line]) -> list[Line]:
     return [
         each
         for each in lines
-        if each.y < first.y and each.overlaps(widest) and each.size * SMALLER <= first.size
+        if each.y < first.y and each.overlaps(widest) and _type_size(each) * SMALLER <= first.size
     ]
 
 
-def _possible_markers(lines: list[Line]) -> dict[str, list[tuple[Line, Span]]]:
+def _possible_markers(lines: list[Line]) -> _Markers:
     """Raised type by its label. Any that could be a power comes after any that could not."""
     raised = [
         (takes_power("".join(each.text for each in line.spans[:at])), line, span)
@@ -85,7 +107,7 @@ def _possible_markers(lines: list[Line]) -> dict[str, list[tuple[Line, Span]]]:
         for at, span in enumerate(line.spans)
         if at and span.role == "raised"
     ]
-    markers: dict[str, list[tuple[Line, Span]]] = {}
+    markers: _Markers = {}
     for _, line, span in sorted(raised, key=lambda each: each[0]):
         for label in span.text.split(","):
             markers.setdefault(label.strip("[]() "), []).append((line, span))
@@ -94,15 +116,29 @@ def _possible_markers(lines: list[Line]) -> dict[str, list[tuple[Line, Span]]]:
 
 def _continuation(body: list[Line], last: Note, notes: list[Note]) -> list[Line]:
     """The end of the last page's last note: type of its size, set off at the foot of the body."""
-    size = max(last.lines, key=lambda line: len(line.text)).size
+    size = max(last.last_lines, key=lambda line: len(line.text)).size
     if not body:
         return []
     column = notes[0].lines[0] if notes else min(body, key=lambda line: (line.left // 100, line.y))
     upward = sorted((line for line in body if line.overlaps(column)), key=lambda line: line.y)
-    count = next((at for at, line in enumerate(upward) if line.size * SMALLER > size), 0)
-    if not count or upward[count].y - upward[count - 1].y < 1.5 * size:
+    finished = _FINISHED.search(last.last_lines[-1].text)
+    gaps = [at for at, (a, b) in enumerate(pairwise(upward), 1) if b.y - a.y > 1.5 * size]
+    larger = next((at for at, line in enumerate(upward) if line.size * SMALLER > size), len(upward))
+    if larger in gaps and (not finished or (notes and upward[0].y - column.y < 1.5 * size)):
+        count = larger
+    elif not finished and gaps and gaps[0] < larger and _resumes(upward[: gaps[0] + 1]):
+        count = gaps[0]
+    else:
         return []
-    touches = bool(notes) and upward[0].y - column.y < 1.5 * size
-    if _FINISHED.search(last.lines[-1].text) and not touches:
-        return []
-    return [line for line in body if line.y <= upward[count - 1].y and line in upward]
+    return [line for line in body if line in upward[:count]]
+
+
+def _resumes(upward: list[Line]) -> bool:
+    """In type as large as the body's: whether close lines start in mid-sentence, after a gap."""
+    *lines, above = upward
+    return (
+        lines[-1].text[0].islower()
+        and lines[-1].is_prose
+        and lines[-1].left < above.left + above.size
+        and (len(lines) > 1 or bool(_FINISHED.search(above.text)))
+    )

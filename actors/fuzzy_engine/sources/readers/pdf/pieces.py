@@ -6,13 +6,16 @@ from itertools import count, pairwise
 from statistics import median
 
 from fuzzy_engine.sources.composer import SOFT_HYPHEN
-from fuzzy_engine.sources.readers.pdf.bidi import RIGHT_TO_LEFT, logical_order, sort_visually
+from fuzzy_engine.sources.readers.pdf.bidi import RIGHT_TO_LEFT, logical_order
 from fuzzy_engine.sources.readers.pdf.glyphs import GONE, Glyphs
 from fuzzy_engine.sources.readers.pdf.lines import Line, Span
+from fuzzy_engine.sources.readers.pdf.sorting import sort_visually
 
 # As shares of the type's size.
 _WORD_GAP, _COLUMN_GAP, _DROP_CAP = 0.17, 0.8, 1.8
 _SURROGATE = re.compile("[\ud800-\udfff]")
+# A space of no width between these only adjusts their fit. An "f" or a "j" may overhang a real one.
+_KERNED = re.compile("[A-Za-eg-z][a-eg-ik-z]")
 _INITIAL = re.compile(r"[\"'“‘«]?[^\W\d]['’]?")
 
 
@@ -20,19 +23,44 @@ def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
     """Also gives the text that does not run the way that most does."""
     if not glyphs.places:
         return [], ""
-    if bidirectional := bool(RIGHT_TO_LEFT.search(glyphs.text)):
+    if RIGHT_TO_LEFT.search(glyphs.text):
         sort_visually(glyphs)
+        pieces, turned = _as_drawn(glyphs)
+        pieces = logical_order(pieces)
+    else:
+        pieces, turned = _as_drawn(glyphs)
+        if any(abs(a.y - b.y) < 0.1 and a.left < b.left < a.right for a, b in pairwise(pieces)):
+            sort_visually(glyphs)
+            pieces, turned = _as_drawn(glyphs)
+    if _SURROGATE.search(glyphs.text):
+        for piece in pieces:
+            piece.text = _paired(piece.text)
+            for span in piece.spans:
+                span.text = _paired(span.text)
+    return pieces, " ".join(_paired(turned).replace(GONE, "").split())
+
+
+def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
     text, places, lefts, rights = glyphs.text, glyphs.places, glyphs.left, glyphs.right
     pieces: list[Line] = []
     turned, piece, done = "", None, 0
     runs = list(_runs(glyphs))
+    # Boxes of one height are of one font, so PDFium is asked for its size and descent only once.
+    fonts: dict[int, tuple[float, float]] = {}
     for index, (first, stop) in enumerate(runs):
-        start, end = places[first], places[stop - 1] + 1
+        start, end, bottom = places[first], places[stop - 1] + 1, glyphs.bottom[first]
         between, run, done = text[done:start], text[start:end], end
-        y, size, upright = glyphs.setting(start)
-        if not upright:
-            turned += " " * bool(between) + run
-            continue
+        height = int(500 * (glyphs.top[first] - bottom))
+        if stop - first > 2 and height in fonts:
+            size, descent = fonts[height]
+            y = bottom + descent
+        else:
+            _, y, size, upright = glyphs.setting(start)
+            if not upright:
+                turned += " " * bool(between) + run
+                continue
+            if stop - first > 2:
+                fonts[height] = size, y - bottom
         left, right = lefts[first], rights[stop - 1]
         if piece:
             last, gap = piece.spans[-1], left - piece.right
@@ -44,8 +72,11 @@ def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
             ):
                 level = abs(y - last.y) < 0.1 * em and abs(size - last.size) < 0.05 * em
                 # PDFium takes a change of height for a new line, and misses some spaces.
-                spaced = " " in between and (level or (between == " " and gap > 0.1 * em))
-                if spaced or (gap > _WORD_GAP * em and not _is_letterspaced(runs, index, places)):
+                if " " not in between or not (level or (between == " " and gap > 0.1 * em)):
+                    spaced = gap > _WORD_GAP * em and not _is_letterspaced(runs, index, places)
+                else:
+                    spaced = abs(gap) > 0.04 * em or not _KERNED.fullmatch(last.text[-1] + run[0])
+                if spaced:
                     last.text += " "
                 if level:
                     last.text += run
@@ -53,19 +84,13 @@ def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
                     piece.spans.append(Span(run, y, size))
                     if size > piece.size:
                         piece.y, piece.size = y, size
-                piece.right = max(right, piece.right)
+                if right > piece.right:
+                    piece.right = right
                 continue
         pieces.append(piece := Line([Span(run, y, size)], left, right, y, size))
     for piece in pieces:
         _finish(piece)
-    if bidirectional:
-        pieces = logical_order(pieces)
-    if _SURROGATE.search(text):
-        for piece in pieces:
-            piece.text = _paired(piece.text)
-            for span in piece.spans:
-                span.text = _paired(span.text)
-    return pieces, " ".join(_paired(turned).replace(GONE, "").split())
+    return pieces, turned
 
 
 def attach_drop_caps(pieces: list[Line]) -> list[Line]:
@@ -105,14 +130,16 @@ def _runs(glyphs: Glyphs) -> Iterator[tuple[int, int]]:
     step = len(places) // 16 + 1
     em = median(top - low for top, low in zip(glyphs.top[::step], bottom[::step], strict=True))
     overlap, narrow, wide, text = -em, 0.13 * em, 0.65 * em, glyphs.text
+    rows = zip(count(1), places[1:], glyphs.left[1:], glyphs.right, bottom[1:], bottom)
     breaks = [
         at
-        for at, left, right, low, last in zip(
-            count(1), glyphs.left[1:], glyphs.right, bottom[1:], bottom
-        )
+        for at, place, left, right, low, last in rows
         if low != last
-        or (gap := left - right) < overlap
-        or (gap > narrow and (gap > wide or text[places[at] - 1] != " "))
+        or not (
+            narrow < left - right < wide
+            if text[place - 1] == " "
+            else overlap < left - right < narrow
+        )
     ]
     return pairwise([0, *breaks, len(places)])
 

@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from contextlib import ExitStack
+from itertools import zip_longest
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.readers.pdf.lines import Line, Page
@@ -14,12 +15,12 @@ def write_pages(pages: Sequence[Page]) -> Composer:
             composer.start_page(page.label)
             for kind, text in page.heads:
                 composer.aside(kind, text + "\n")
-            for line in page.body:
+            for line, following in zip_longest(page.body, page.body[1:]):
                 if line.division != division:
                     opened.close()
                     if division := line.division:
                         opened.enter_context(composer.within(division))
-                _write_line(composer, line)
+                _write_line(composer, line, following)
             _write_foot(composer, page)
     return composer
 
@@ -29,13 +30,20 @@ def _write_foot(composer: Composer, page: Page) -> None:
         with composer.within("note", note.label):
             for line in note.lines:
                 _write_line(composer, line)
+            # A note is kept whole, so its end comes before the page that it is printed on.
+            for label, lines in note.overleaf:
+                composer.start_page(label, sheet=False)
+                for line in lines:
+                    _write_line(composer, line)
+        if note.overleaf:
+            composer.start_page(page.label, sheet=False)
     if page.turned:
         composer.aside("note", page.turned + "\n")
     for kind, text in page.feet:
         composer.aside(kind, text + "\n")
 
 
-def _write_line(composer: Composer, line: Line) -> None:
+def _write_line(composer: Composer, line: Line, following: Line | None = None) -> None:
     if line.numbers:
         composer.aside("number", line.numbers)
     plain = ""
@@ -54,4 +62,8 @@ def _write_line(composer: Composer, line: Line) -> None:
         else:
             composer.lowered(text)
     composer.write(plain)
-    composer.end_line()
+    # A line that stops far short had no need to break a word.
+    if following and following.right - line.right > 10 * line.size and following.overlaps(line):
+        composer.write("\n")
+    else:
+        composer.end_line()
