@@ -55,6 +55,8 @@ def add_reading_options(parser: argparse.ArgumentParser, formats: Sequence[str] 
 def open_client(arguments: argparse.Namespace) -> Client:
     options = corpus_options(arguments) if "dir" in arguments else {}
     if getattr(arguments, "dir", None) is None:
+        if getattr(arguments, "file", None) or getattr(arguments, "queries", None):
+            options.pop("encoding", None)  # it is that file's
         if options:
             raise InvalidInputError(
                 "options for reading a folder need --dir; a server has its own, set when it starts"

@@ -28,7 +28,7 @@ def answer_list(
 ) -> int:
     """`ask` is told whether the rows are live. `write` returns how much an answer found."""
     name = arguments.queries
-    if (rows := open_rows(name)) is None:
+    if (rows := open_rows(name, arguments.encoding)) is None:
         log.warning("there is no query in %s", shown_name(name))
         return 1
     total = count_lines(name) if sys.stderr.isatty() else None

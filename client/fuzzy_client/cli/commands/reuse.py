@@ -46,7 +46,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    document, name = open_document(arguments.file), shown_name(arguments.file)
+    document, name = open_document(arguments.file, arguments.encoding), shown_name(arguments.file)
     text = document.text
     if not text.strip():
         raise InvalidInputError(f"there is no text in {name}")

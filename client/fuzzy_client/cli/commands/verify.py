@@ -43,20 +43,20 @@ def run(arguments: argparse.Namespace) -> int:
     quotes: Iterable[Quote] | None
     places: list[Place | None] = []
     if arguments.extract:
-        text = read_document(arguments.file)
+        text = read_document(arguments.file, arguments.encoding)
         quotes = extract_quotes(text)
         for line in unclosed_lines(text, quotes):
             log.warning("the quotation on line %d has no clear end, so it is not checked", line)
         places = [quote.place for quote in quotes]
     else:
-        quotes = open_rows(arguments.file)
+        quotes = open_rows(arguments.file, arguments.encoding)
     if not quotes:
         log.warning("found no quote in %s, so nothing was checked", shown_name(arguments.file))
         return 1
     total = len(places) or (count_lines(arguments.file) if sys.stderr.isatty() else None)
     tally = Counter[str]()
     with open_client(arguments) as client:
-        itself = client.copies_of(arguments.file)
+        itself = client.copies_of(arguments.file, encoding=arguments.encoding)
         note_left_out(itself)
         answers = client.verify(
             quotes, source=arguments.source, max_gap=arguments.max_gap, without=itself
