@@ -6,7 +6,7 @@ from itertools import groupby
 from operator import attrgetter
 
 from fuzzy_client.answers import BatchedAnswer, RankAnswer
-from fuzzy_formats.rows import Rows, in_groups
+from fuzzy_formats.row_calls import Rows, in_groups
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
 from fuzzy_protos.deadline import Deadline

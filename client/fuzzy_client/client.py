@@ -24,7 +24,7 @@ from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_protos.queries import MOST_SOURCE_CHARACTERS, RankRequest, check_text, several
 
 if TYPE_CHECKING:
-    from fuzzy_formats.rows import Rows
+    from fuzzy_formats.row_calls import Rows
 
 StrPath = str | Path
 
@@ -113,7 +113,7 @@ class Client:
         from fuzzy_server.coordinator.commands import Coordinator
 
         saved_in = Path(data_dir) if data_dir else None
-        corpus = Corpus(to_path(path), analyzer, saved_in, **_given(options))
+        corpus = Corpus(to_path(path), analyzer, saved_in, **_given(options, FileOptions))
         return cls._around(Coordinator.local(corpus, progress), timeout)
 
     @classmethod
@@ -174,7 +174,9 @@ class Client:
         `source` is a glob. With `allow_partial`, a shard that is down gives a
         `PartialAnswerWarning` in place of an error.
         """
-        query = queries.Query(phrase, threshold, allow_partial=allow_partial, **_given(options))
+        query = queries.Query(
+            phrase, threshold, allow_partial=allow_partial, **_given(options, SearchOptions)
+        )
         return _flatten(self.search_batches(query))
 
     def search_batches(self, query: queries.Query) -> Stream[results.MatchBatch]:
@@ -193,7 +195,7 @@ class Client:
 
         With `live`, `phrases` is read on another thread, and none waits for the next to come.
         """
-        template = queries.Query("-", threshold, **_given(options))
+        template = queries.Query("-", threshold, **_given(options, SearchOptions))
         return _collect(self.search_many_batches(phrases, template, live=live))
 
     def search_many_batches(
@@ -217,7 +219,7 @@ class Client:
         `max_gap` is the most words that an ellipsis may leave out (default 50). `without` names
         files of the corpus to leave out. `quotes` is read as answers are taken, on another thread.
         """
-        from fuzzy_formats.rows import verify_rows
+        from fuzzy_formats.row_calls import verify_rows
 
         template = queries.QuoteCheck(
             id="", text="", source=source or "", max_gap=max_gap, without=several(without)
@@ -285,7 +287,9 @@ class Client:
         `suggest` fills the list's `suggestions`.
         """
         check_text("query", words, queries.MOST_PHRASE_CHARACTERS)
-        request = RankRequest([words], snippets=snippets, suggest=suggest, **_given(options))
+        request = RankRequest(
+            [words], snippets=snippets, suggest=suggest, **_given(options, RankOptions)
+        )
         (ranking,) = self._call(methods.RANK, request)
         hits = RankedList(sole_hits(ranking, words))
         hits.suggestions = ranking.suggestions
@@ -302,7 +306,7 @@ class Client:
         """As `rank`, for many queries in few calls, which are read as in `search_many`."""
         from fuzzy_client import batches
 
-        template = RankRequest((), snippets=snippets, **_given(options))
+        template = RankRequest((), snippets=snippets, **_given(options, RankOptions))
         return batches.rank(self._backend, queries, template, self._deadline(), live=live)
 
     def locate(
@@ -338,7 +342,9 @@ class Client:
         `categories` gives your own names, each with one or more short descriptions.
         """
         own = queries.as_categories(categories or {})
-        request = queries.CloudRequest(term, several(starts), categories=own, **_given(options))
+        request = queries.CloudRequest(
+            term, several(starts), categories=own, **_given(options, CloudOptions)
+        )
         method = methods.CRAWL_CLOUD if request.starts else methods.MAKE_CLOUD
         cloud = _follow(self._call(method, request), "Exploring", progress)[-1].cloud
         assert cloud
@@ -359,7 +365,7 @@ class Client:
         """
         from fuzzy_client.uploads import FileUploads
 
-        uploads = FileUploads(map(to_path, paths), Corpus(**_given(options)), progress)
+        uploads = FileUploads(map(to_path, paths), Corpus(**_given(options, FileOptions)), progress)
         return list(self._call(methods.ADD, uploads)) + uploads.skipped
 
     def add_content(self, source: str, content: str | bytes) -> list[results.Change]:
@@ -407,8 +413,10 @@ class Client:
         return Deadline(self._timeout)
 
 
-def _given(options: Mapping[str, object]) -> dict[str, Any]:
-    """None stands for the default."""
+def _given(options: Mapping[str, object], known: Any) -> dict[str, Any]:
+    """Of the keywords that `known` lists. None stands for the default."""
+    if unknown := options.keys() - known.__optional_keys__:
+        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     return {name: value for name, value in options.items() if value is not None}
 
 

@@ -44,7 +44,9 @@ def explain_missing(error: ImportError) -> str | None:
         # A server may miss NumPy first, but `local` would not be enough for it.
         serving = part is _LOCAL and Path(sys.argv[0]).name in _SERVING
         target, purpose, _ = _WHOLE if serving else part
-        return f"{purpose} needs {module}: in fuzzygrid's source folder, run: pip install {target}"
+        # Both distributions own the same files, so removing one later would break the other.
+        swap = "pip uninstall fuzzygrid-client && " * (target[:3] != '"./' and _is_thin())
+        return f"{purpose} needs {module}: in a clone of fuzzygrid, run: {swap}pip install {target}"
     return None
 
 
@@ -55,6 +57,12 @@ def version() -> str:
         return metadata.version("fuzzygrid")
     except metadata.PackageNotFoundError:
         return metadata.version("fuzzygrid-client")
+
+
+def _is_thin() -> bool:
+    from importlib import metadata
+
+    return any(metadata.distributions(name="fuzzygrid-client"))
 
 
 def _part_with(module: str) -> _Part | None:

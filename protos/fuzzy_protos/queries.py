@@ -131,6 +131,12 @@ class LocateRequest:
         check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
         check_glob(self.source)
 
+    def check_explainable(self) -> None:
+        if self.edits:
+            raise InvalidInputError(
+                "--explain cannot take --edits: a filter knows only exact words"
+            )
+
 
 @dataclass(frozen=True)
 class StatusRequest:

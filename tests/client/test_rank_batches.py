@@ -25,3 +25,8 @@ def test_long_queries_are_split_between_calls(server):
     with Client(server.address) as connected:
         answers = connected.rank_many(["fox" + "—" * 90_000] * 20)
         assert [len(each.hits) for each in answers] == [1] * 20
+
+
+def test_a_keyword_that_a_method_does_not_take_is_refused():
+    with Client.from_texts("red fox") as local, pytest.raises(TypeError, match="allow_partial"):
+        local.search_many(["red fox"], allow_partial=True)

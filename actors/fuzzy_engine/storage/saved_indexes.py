@@ -1,13 +1,13 @@
 """The saved indexes: one folder each, with a note of what it indexes."""
 
 import contextlib
-import fcntl
 import json
 from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fuzzy_engine.storage import locations, packs
+from fuzzy_engine.storage import locations
+from fuzzy_protos.errors import naming_missing_parts
 
 _ABOUT = "about.json"
 
@@ -27,6 +27,8 @@ def index_folder(root: Path, about: dict[str, Any]) -> Path:
 @contextlib.contextmanager
 def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
     """Create an index's folder if need be, and be the only one that changes it."""
+    import fcntl  # late, as a thin install on any platform can import this module
+
     locations.make_private(folder)
     with (folder / _ABOUT).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
@@ -52,8 +54,11 @@ def saved_indexes(data_dir: Path | None = None) -> list[SavedIndex]:
     return sorted(found)
 
 
+@naming_missing_parts()
 def clear_index(index: SavedIndex) -> bool:
     """Delete an index's text, but for packs that a process is using. Returns whether all went."""
+    from fuzzy_engine.storage import packs
+
     folder = Path(index.location)
     with exclusive(folder, {}):
         deleted = [packs.delete_unless_held(path) for path in folder.glob("*.pack")]

@@ -24,9 +24,9 @@ def answer_list(
     arguments: argparse.Namespace,
     task: str,
     ask: Callable[[Client, Iterator[Quote], bool], Stream[A]],
-    write: Callable[[A], int],
+    start_output: Callable[[], Callable[[A], int]],
 ) -> int:
-    """`ask` is told whether the rows are live. `write` returns how much an answer found."""
+    """`ask` is told whether the rows are live. The writer returns how much an answer found."""
     name = arguments.queries
     if (rows := open_rows(name, arguments.encoding)) is None:
         log.warning("there is no query in %s", shown_name(name))
@@ -36,6 +36,7 @@ def answer_list(
     live = name == "-" or not Path(name).is_file()
     found = bad = 0
     with open_client(arguments) as client:
+        write = start_output()
         with closing(ask(client, rows, live)) as answers, ProgressBar(task) as progress:
             for number, answer in enumerate(answers):
                 if sys.stdout.isatty():  # the answers show progress, and the bar would cut in

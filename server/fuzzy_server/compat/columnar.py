@@ -68,8 +68,7 @@ class _Scan:
 
 
 def explain(fanout: Fanout, analyzer: Analyzer, request: LocateRequest) -> Explanation:
-    if request.edits:
-        raise InvalidInputError("--explain cannot take --edits: a filter knows only exact words")
+    request.check_explainable()
     word, *others = phrase_words(analyzer, request.word, "word")
     if others:
         raise InvalidInputError(

@@ -5,7 +5,7 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
-from fuzzy_formats.batching import as_they_arrive
+from fuzzy_formats.read_ahead import as_they_arrive
 from fuzzy_protos.methods import Stream
 
 T = TypeVar("T")

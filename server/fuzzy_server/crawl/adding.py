@@ -3,7 +3,7 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from fuzzy_formats.batching import as_they_arrive
+from fuzzy_formats.read_ahead import as_they_arrive
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, Upload

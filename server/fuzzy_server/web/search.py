@@ -14,7 +14,7 @@ from flask.typing import ResponseReturnValue
 from fuzzy_formats import verdict_rows
 from fuzzy_formats.essays import extract_quotes
 from fuzzy_formats.lists import Quote, read_rows
-from fuzzy_formats.rows import verify_rows
+from fuzzy_formats.row_calls import verify_rows
 from fuzzy_formats.spans import split_at_spans
 from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError

@@ -1,6 +1,7 @@
 """Show the words that are associated with TERM, and what kind of thing it is."""
 
 import argparse
+import importlib
 import logging
 import sys
 from pathlib import Path
@@ -62,6 +63,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 def run(arguments: argparse.Namespace) -> int:
     if arguments.out and arguments.out.suffix.lower() not in pictures.ENDINGS:
         raise InvalidInputError("--out must end in .png or .svg")
+    if arguments.out:
+        importlib.import_module("wordcloud")  # if it is missing, say so before a long crawl
     if arguments.out and not arguments.out.parent.is_dir():
         raise InvalidInputError(f"cannot write {arguments.out}: its folder does not exist")
     crawling = {name: getattr(arguments, name) for name in (*_NUMBERS, "strategy", "rate")}

@@ -9,8 +9,7 @@ from fuzzy_client.cli.output.concordance import occurrence_writer
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.terminal import ProgressBar, counted
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import MOST_EDITS
+from fuzzy_protos.queries import MOST_EDITS, LocateRequest
 from fuzzy_protos.results import Explanation
 
 _CONTEXT = 5
@@ -39,8 +38,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     word, edits, context = arguments.word, arguments.edits, arguments.context
-    if arguments.explain and edits:
-        raise InvalidInputError("give --explain or --edits, not both")
+    request = LocateRequest(word, edits=edits, context=context, source=arguments.source)
+    if arguments.explain:
+        request.check_explainable()
     with open_client(arguments) as client:
         if arguments.explain:
             with ProgressBar("Laying out") as progress:

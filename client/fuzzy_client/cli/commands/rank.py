@@ -4,8 +4,10 @@ import argparse
 import logging
 import os
 import sys
+from collections.abc import Callable
 from typing import Any
 
+from fuzzy_client import RankAnswer
 from fuzzy_client.cli.options import FORMATS, add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.hits import HitWriter
 from fuzzy_client.cli.output.styles import Painter
@@ -67,12 +69,15 @@ def _rank_one(options: dict[str, Any], arguments: argparse.Namespace) -> int:
 def _rank_many(options: dict[str, Any], arguments: argparse.Namespace) -> int:
     from fuzzy_client.cli.query_lists import answer_list
 
-    writer = _writer(arguments)
+    def start_output() -> Callable[[RankAnswer], int]:
+        writer = _writer(arguments)
+        return lambda answer: writer.write(answer.query, answer.hits)
+
     return answer_list(
         arguments,
         "Ranking",
         lambda client, rows, live: client.rank_many(rows, live=live, **options),
-        lambda answer: writer.write(answer.query, answer.hits),
+        start_output,
     )
 
 

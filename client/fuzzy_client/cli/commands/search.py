@@ -3,12 +3,12 @@
 import argparse
 import logging
 import sys
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from contextlib import closing, suppress
 from dataclasses import replace
 from pathlib import Path
 
-from fuzzy_client import Client
+from fuzzy_client import BatchedAnswer, Client
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.matches import MatchWriter
 from fuzzy_formats.terminal import ProgressBar, counted
@@ -76,15 +76,22 @@ def _search_one(query: Query, arguments: argparse.Namespace) -> int:
 def _search_many(template: Query, arguments: argparse.Namespace) -> int:
     from fuzzy_client.cli.query_lists import answer_list
 
-    writer = MatchWriter(arguments.format, template, arguments.context is not None, many=True)
+    writers = []
+
+    def start_output() -> Callable[[BatchedAnswer], int]:
+        writer = MatchWriter(arguments.format, template, arguments.context is not None, many=True)
+        writers.append(writer)
+        return lambda answer: writer.write(answer.phrase, answer.batches, answer.query)
+
     status = answer_list(
         arguments,
         "Searching",
         lambda client, rows, live: client.search_many_batches(rows, template, live=live),
-        lambda answer: writer.write(answer.phrase, answer.batches, answer.query),
+        start_output,
     )
-    writer.sum_up()
-    return 2 if writer.partial else status
+    for writer in writers:
+        writer.sum_up()
+    return 2 if any(writer.partial for writer in writers) else status
 
 
 def _show_nearest(client: Client, query: Query) -> None:

@@ -10,6 +10,7 @@ import numpy as np
 
 from fuzzy_engine.arrays import Floats
 from fuzzy_engine.machine import usable_cores
+from fuzzy_protos.installation import explain_missing
 from fuzzy_protos.queries import Category
 
 # An ONNX export of sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).
@@ -139,9 +140,7 @@ def _encoder() -> _Encoder:
 
         return _Encoder(Path(os.environ.get("FUZZY_TOPIC_MODEL") or download_model()))
     except ImportError as error:
-        raise NoModelError(
-            'for the category, install the extra: pip install ".[topics]"'
-        ) from error
+        raise NoModelError(explain_missing(error) or str(error)) from error
     except Exception as error:  # three libraries, each with errors of its own
         raise NoModelError(
             f"the category needs the model {MODEL}: let it be downloaded from huggingface.co, or "

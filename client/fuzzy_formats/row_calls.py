@@ -8,8 +8,8 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from fuzzy_formats.batching import as_they_arrive
 from fuzzy_formats.lists import Quote, checked
+from fuzzy_formats.read_ahead import as_they_arrive
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
 from fuzzy_protos.deadline import Deadline
