@@ -16,8 +16,8 @@ class _Part(NamedTuple):
 
 _LOCAL = _Part(
     '"./client[local]"',
-    "working without a server, or reading a Zstandard file,",
-    "Bio Stemmer llvmlite numba numpy rapidfuzz rbloom xxhash zstandard",
+    "working without a server, or reading Zstandard or garbled OCR,",
+    "Bio Stemmer ftfy llvmlite numba numpy rapidfuzz rbloom xxhash zstandard",
 )
 _WHOLE = _Part(
     ".",
