@@ -78,6 +78,20 @@ def test_heads_and_folios_are_asides_and_give_the_printed_pages():
     assert labels(document) == ["17", "18", "19"]
 
 
+def test_a_folio_may_stand_close_under_the_text():
+    words = ["first", "second", "third"]
+    document = read(*(at(72, 52, word) + at(500, 40, 5 + n) for n, word in enumerate(words)))
+    assert body(document) == "first second third"
+
+
+def test_a_quote_must_keep_a_power(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf(marked(700, "the light fades as x", "4", " does in fog")))
+    quotes = [f"the light fades as {each} does in fog" for each in ("x⁴", "x^4", "x³", "x")]
+    with Client.local(tmp_path) as client:
+        verdicts = [each.verdict for each in client.verify(quotes)]
+    assert verdicts == ["verbatim", "verbatim", "altered", "altered"]
+
+
 def test_labels_outrank_folios_and_blank_sheets_count():
     catalog = "/PageLabels << /Nums [0 << /S /r >> 2 << /S /D /St 5 >>] >>"
     document = read(at(72, 700, "one"), "", at(72, 700, "two"), catalog=catalog)

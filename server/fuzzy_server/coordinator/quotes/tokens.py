@@ -29,12 +29,14 @@ _NUMBER = regex.compile(
     |(?<=\d\s+)[%‰°\p{Sc}](?![-−]?\d)
     |[¼-¾⅐-⅞]
     |(?<=\b(?:[cmk]?m|s|ft)|/\p{L}{1,3})⁻?[¹²³]  # a unit's power, but not a footnote's mark
+    |(?<=(?<![\w'’])(?!I)[A-Za-z\p{Greek}])[⁰¹²³⁴-⁹]+|(?<=\p{L})⁻[⁰¹²³⁴-⁹]+  # a variable's
+    |(?<=\p{L})\^(?:[-−]?\d+|\{[-−]?\d+\})  # the same, as it is typed
     """,
     regex.VERBOSE,
 )
-_DIGITS = regex.compile(r"[\d¼-¾⅐-⅞¹²³]")
+_DIGITS = regex.compile(r"[\d¼-¾⅐-⅞⁰¹²³⁴-⁹]")
 _POWER = regex.compile("[⁺⁻⁰¹²³⁴-⁹]+")
-_MARK_VARIANTS = str.maketrans("–‒−‑’", "----'")
+_MARK_VARIANTS = str.maketrans("–‒−‑’", "----'", "{}")
 _LINE_END_HYPHEN = regex.compile(rf"[{LINE_END_HYPHENS}][ \t{BLANK}]*[\r\n\f][\s{BLANK}]*")
 # TeX may break a version such as 1.2.0 after any of its dots.
 _LINE_END_DOT = regex.compile(r"(?<=\d\.\d+)\.\n(?=\d)|(?<=\d)\.\n(?=\d+[.-]\d)")

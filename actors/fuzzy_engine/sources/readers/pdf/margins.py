@@ -68,7 +68,7 @@ def _distance(number: Line, line: Line) -> float:
 
 
 def _outer_rows(pieces: list[Line], size: float, *, top: bool) -> list[list[Line]]:
-    """The first rows from one edge, as far as a gap sets them apart from the rest."""
+    """The first rows from one edge, as far as a gap or a lone number parts them from the rest."""
     rows: list[list[Line]] = []
     for piece in sorted(pieces, key=_height, reverse=top):
         if rows and rows[-1][0].is_level_with(piece):
@@ -82,7 +82,8 @@ def _outer_rows(pieces: list[Line], size: float, *, top: bool) -> list[list[Line
         # A title or a footnote may count up with the pages too.
         if any(each.size > 1.35 * size or _starts_raised(each) for each in row):
             break
-        if depth == len(rows) or abs(row[0].y - rows[depth][0].y) > _SET_APART * row[0].size:
+        last = depth == len(rows) or (len(row) == 1 and row[0].text.isdecimal())
+        if last or abs(row[0].y - rows[depth][0].y) > _SET_APART * row[0].size:
             apart = depth
     return rows[:apart]
 

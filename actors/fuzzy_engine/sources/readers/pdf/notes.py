@@ -47,14 +47,14 @@ def _labelled_notes(
             continue
         label = found[1]
         calls = [each for each in markers.get(label, ()) if each[0].y > line.y]
-        small = _type_size(line) < SMALLER * max([size, *(each[0].size for each in calls)])
+        small = line.size < SMALLER * max([size, *(each[0].size for each in calls)])
         called = bool(calls) or (raised and label in unclaimed)
         if small + raised + called < 2 or line.text == head[: found.end()]:
             continue
         if not raised and (label in starts.values() or not _is_spaced(found)):
             continue
         below = [each for each in lines if each.y < line.y and each.overlaps(line)]
-        if any(_type_size(each) * SMALLER > line.size and each.is_prose for each in below):
+        if any(each.size * SMALLER > line.size and each.is_prose for each in below):
             continue
         above = [each for each in lines if each.y > line.y and each.overlaps(line)]
         nearest = min(above, key=lambda each: each.y, default=None)
@@ -78,11 +78,6 @@ def _labelled_notes(
     return notes
 
 
-def _type_size(line: Line) -> float:
-    """That of its first words, since an address in a larger font may fill most of a note."""
-    return min(line.size, next((each.size for each in line.spans if not each.role), line.size))
-
-
 def _is_spaced(label: re.Match[str]) -> bool:
     return label[0].endswith(" ") or label.end() == len(label.string) or not label[1].isalnum()
 
@@ -94,7 +89,7 @@ def _beneath(first: Line, lines: list[Line]) -> list[Line]:
     return [
         each
         for each in lines
-        if each.y < first.y and each.overlaps(widest) and _type_size(each) * SMALLER <= first.size
+        if each.y < first.y and each.overlaps(widest) and each.size * SMALLER <= first.size
     ]
 
 
