@@ -4,6 +4,7 @@ from collections.abc import Callable, Iterator
 
 from benchmarks.report import Table
 from benchmarks.suites import (
+    answers,
     command,
     corners,
     crawl,
@@ -34,6 +35,7 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "interfaces": interfaces.run,
     "top": top.run,
     "quotes": quotes.run,
+    "answers": answers.run,
     "reuse": reuse.run,
     "rank": rank.run,
     "local": local.run,

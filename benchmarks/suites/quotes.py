@@ -74,9 +74,13 @@ def draw_cases(corpus: Corpus, outsider: Outsider, length: int, rng: random.Rand
 
 def _verify(client: Client, cases: Sequence[Case]) -> list[Outcome]:
     return [
-        Outcome(answer.match.text if answer.match else "", answer.verdict == "verbatim")
+        Outcome(_words(answer.match.excerpt) if answer.match else "", answer.verdict == "verbatim")
         for answer in client.verify(case.text for case in cases)
     ]
+
+
+def _words(text: str) -> str:
+    return " ".join(WORD.findall(text.lower()))
 
 
 def _sample_rapidfuzz(text: str, cases: Sequence[Case]) -> list[Outcome]:
@@ -88,7 +92,7 @@ def _sample_rapidfuzz(text: str, cases: Sequence[Case]) -> list[Outcome]:
 
 
 def _rapidfuzz(text: str, case: Case) -> Outcome:
-    quote = " ".join(WORD.findall(case.text.lower()))
+    quote = _words(case.text)
     best = fuzz.partial_ratio_alignment(quote, text, score_cutoff=PEER_CUTOFF)
     return (
         Outcome(text[best.dest_start : best.dest_end], best.score == 100)

@@ -22,6 +22,7 @@ from fuzzy_protos.hits import Ranked
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import (
     Aside,
+    Caution,
     Change,
     Cloud,
     Difference,
@@ -39,12 +40,14 @@ from fuzzy_protos.results import (
 )
 
 if TYPE_CHECKING:
+    from fuzzy_client.checking import check_answer
     from fuzzy_engine.storage.saved_indexes import SavedIndex, clear_index, saved_indexes
     from fuzzy_formats.essays import extract_quotes
     from fuzzy_formats.lists import Place, Quote, read_rows
 
 # Imported on first use, since every command's start would pay for them.
 _LATE = {
+    "check_answer": "fuzzy_client.checking",
     "extract_quotes": "fuzzy_formats.essays",
     **dict.fromkeys(("Place", "Quote", "read_rows"), "fuzzy_formats.lists"),
     **dict.fromkeys(
@@ -57,6 +60,7 @@ __all__ = [
     "Aside",
     "BatchedAnswer",
     "CancelledError",
+    "Caution",
     "Change",
     "Client",
     "Cloud",
@@ -87,6 +91,7 @@ __all__ = [
     "UnauthenticatedError",
     "UnavailableError",
     "Verification",
+    "check_answer",
     "clear_index",
     "extract_quotes",
     "read_rows",

@@ -213,16 +213,26 @@ class Client:
         source: str | None = None,
         max_gap: int | None = None,
         without: str | Iterable[str] = (),
+        drafts: str | Iterable[str] = (),
+        strict: bool = False,
     ) -> Stream[results.Verification]:
         """A verdict for each quote, in order. One that cannot be checked gets the verdict "error".
 
         `max_gap` is the most words that an ellipsis may leave out (default 50). `without` names
-        files of the corpus to leave out. `quotes` is read as answers are taken, on another thread.
+        files of the corpus to leave out, and `drafts` those that count last and with a caution.
+        `strict` counts case and punctuation too. `quotes` is read as answers are taken, on another
+        thread.
         """
         from fuzzy_formats.row_calls import verify_rows
 
         template = queries.QuoteCheck(
-            id="", text="", source=source or "", max_gap=max_gap, without=several(without)
+            id="",
+            text="",
+            source=source or "",
+            max_gap=max_gap,
+            without=several(without),
+            drafts=several(drafts),
+            strict=strict,
         )
         return verify_rows(self._backend, quotes, template, self._deadline())
 

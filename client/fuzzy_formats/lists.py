@@ -46,6 +46,8 @@ class Quote(NamedTuple):
     source: str = ""
     place: Place | None = None
     error: str = ""  # why its row cannot be used
+    pages: str = ""  # the printed ones that it claims
+    citation: str = ""  # as it stands beside the quote
 
 
 def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:

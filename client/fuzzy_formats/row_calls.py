@@ -53,7 +53,14 @@ def verify_rows(
             sent.append(row)
             # A bad row goes as an empty one, so that its answer comes in turn without waiting.
             text = "" if row.error else row.text
-            yield replace(template, id=row.id, text=text, claimed=row.source)
+            yield replace(
+                template,
+                id=row.id,
+                text=text,
+                claimed=row.source,
+                pages=str(row.pages),
+                citation=row.citation,
+            )
             room.acquire()
             if ended.is_set():
                 return

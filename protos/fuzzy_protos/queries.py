@@ -69,6 +69,10 @@ class QuoteCheck:
     source: str = ""
     max_gap: int | None = None
     without: Sequence[str] = ()
+    strict: bool = False
+    pages: str = ""
+    citation: str = ""
+    drafts: Sequence[str] = ()
 
     def __post_init__(self) -> None:
         check_range("the longest gap", self.max_gap, 0, MOST_GAP_WORDS)

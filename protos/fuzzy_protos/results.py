@@ -146,8 +146,18 @@ class QueryResult(NamedTuple):
 
 
 DifferenceKind = Literal[
-    "number", "negation", "omission", "addition", "spelling", "wording", "editorial"
+    "number",
+    "negation",
+    "omission",
+    "addition",
+    "spelling",
+    "wording",
+    "symbol",
+    "case",
+    "punctuation",
+    "editorial",
 ]
+CautionKind = Literal["denial", "joined", "bracket", "short", "draft"]
 
 
 class Difference(NamedTuple):
@@ -158,6 +168,13 @@ class Difference(NamedTuple):
     quote_end: int
     start: int
     end: int
+
+
+class Caution(NamedTuple):
+    """Why a quote may mislead, although its words are the source's."""
+
+    kind: CautionKind
+    text: str
 
 
 class Verification(NamedTuple):
@@ -172,6 +189,8 @@ class Verification(NamedTuple):
     attribution: Literal["", "claimed", "elsewhere", "unknown_source"] = ""
     quote: str = ""
     error: str = ""
+    cautions: Sequence[Caution] = ()
+    page_attribution: Literal["", "cited", "elsewhere", "unknown"] = ""
 
 
 class SharedPassage(NamedTuple):

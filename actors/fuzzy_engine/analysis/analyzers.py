@@ -14,6 +14,7 @@ UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
 
 _NOTHING = r"[^\s\S]"
 _RUN = re.compile("[^ ]+")
+_BEYOND_ENGLISH = re.compile(r"[^\0-\x7f\xa0£§«°¶»\u2010-\u2029€]")
 _NON_ASCII_WORD = re.compile(r"(?<= )([!-~]*+[^ -~][^ ]*)")
 
 
@@ -44,14 +45,14 @@ class Analyzer:
 
     def words(self, text: str) -> list[str]:
         """The cleaned words of `text`."""
-        if text.isascii():
-            return text.translate(self._ascii_cleaning).split()
+        if plain := self._as_ascii(text):
+            return plain.split()
         return [self.clean(text[start:end]) for start, end in self.spans(text)]
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each word of `text` starts and ends, in code points."""
-        if text.isascii():
-            return map(re.Match.span, _RUN.finditer(text.translate(self._ascii_cleaning)))
+        if plain := self._as_ascii(text):
+            return map(re.Match.span, _RUN.finditer(plain))
         return map(regex.Match.span, self._word.finditer(text))
 
     def clean(self, word: str) -> str:
@@ -68,10 +69,17 @@ class Analyzer:
         found = self._role.match(character)
         return Role[found.lastgroup] if found and found.lastgroup else Role.SEPARATOR
 
+    def _as_ascii(self, text: str) -> str | None:
+        """Cleaned, and as long as it was, if its only other characters are dashes and the like."""
+        if not text.isascii() and _BEYOND_ENGLISH.search(text):
+            return None
+        return text.encode("ascii", "replace").translate(self._ascii_cleaning).decode()
+
     @cached_property
-    def _ascii_cleaning(self) -> str:
+    def _ascii_cleaning(self) -> bytes:
         """By code: a letter in lower case, and a space for anything else."""
-        return "".join(each.lower() if self.role(each) else " " for each in map(chr, range(128)))
+        cleaned = (each.lower() if self.role(each) else " " for each in map(chr, range(128)))
+        return "".join(cleaned).encode().ljust(256)
 
     @cached_property
     def _word(self) -> regex.Pattern[str]:

@@ -131,23 +131,31 @@ class Match(_message.Message):
     def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., page_label: _Optional[str] = ..., end_page_label: _Optional[str] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
 
 class QuoteCheck(_message.Message):
-    __slots__ = ("id", "text", "claimed", "source", "max_gap", "without")
+    __slots__ = ("id", "text", "claimed", "source", "max_gap", "without", "strict", "pages", "citation", "drafts")
     ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CLAIMED_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     MAX_GAP_FIELD_NUMBER: _ClassVar[int]
     WITHOUT_FIELD_NUMBER: _ClassVar[int]
+    STRICT_FIELD_NUMBER: _ClassVar[int]
+    PAGES_FIELD_NUMBER: _ClassVar[int]
+    CITATION_FIELD_NUMBER: _ClassVar[int]
+    DRAFTS_FIELD_NUMBER: _ClassVar[int]
     id: str
     text: str
     claimed: str
     source: str
     max_gap: int
     without: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ..., without: _Optional[_Iterable[str]] = ...) -> None: ...
+    strict: bool
+    pages: str
+    citation: str
+    drafts: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ..., without: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., pages: _Optional[str] = ..., citation: _Optional[str] = ..., drafts: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Verification(_message.Message):
-    __slots__ = ("id", "verdict", "match", "changes", "gaps", "exact", "occurrences", "weak", "attribution", "quote", "error")
+    __slots__ = ("id", "verdict", "match", "changes", "gaps", "exact", "occurrences", "weak", "attribution", "quote", "error", "cautions", "page_attribution")
     ID_FIELD_NUMBER: _ClassVar[int]
     VERDICT_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
@@ -159,6 +167,8 @@ class Verification(_message.Message):
     ATTRIBUTION_FIELD_NUMBER: _ClassVar[int]
     QUOTE_FIELD_NUMBER: _ClassVar[int]
     ERROR_FIELD_NUMBER: _ClassVar[int]
+    CAUTIONS_FIELD_NUMBER: _ClassVar[int]
+    PAGE_ATTRIBUTION_FIELD_NUMBER: _ClassVar[int]
     id: str
     verdict: str
     match: Match
@@ -170,7 +180,17 @@ class Verification(_message.Message):
     attribution: str
     quote: str
     error: str
-    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[str] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., changes: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ..., gaps: _Optional[_Iterable[str]] = ..., exact: _Optional[bool] = ..., occurrences: _Optional[int] = ..., weak: _Optional[bool] = ..., attribution: _Optional[str] = ..., quote: _Optional[str] = ..., error: _Optional[str] = ...) -> None: ...
+    cautions: _containers.RepeatedCompositeFieldContainer[Caution]
+    page_attribution: str
+    def __init__(self, id: _Optional[str] = ..., verdict: _Optional[str] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., changes: _Optional[_Iterable[_Union[Difference, _Mapping]]] = ..., gaps: _Optional[_Iterable[str]] = ..., exact: _Optional[bool] = ..., occurrences: _Optional[int] = ..., weak: _Optional[bool] = ..., attribution: _Optional[str] = ..., quote: _Optional[str] = ..., error: _Optional[str] = ..., cautions: _Optional[_Iterable[_Union[Caution, _Mapping]]] = ..., page_attribution: _Optional[str] = ...) -> None: ...
+
+class Caution(_message.Message):
+    __slots__ = ("kind", "text")
+    KIND_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    kind: str
+    text: str
+    def __init__(self, kind: _Optional[str] = ..., text: _Optional[str] = ...) -> None: ...
 
 class Difference(_message.Message):
     __slots__ = ("kind", "quote", "source", "quote_start", "quote_end", "start", "end")

@@ -99,13 +99,16 @@ class Coordinator:
         self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
     ) -> Stream[results.Verification]:
         from fuzzy_server.coordinator.pipeline import map_in_order
+        from fuzzy_server.coordinator.quotes.sources import CorpusSources
         from fuzzy_server.coordinator.quotes.verify import verify_quote
 
         def verify_one(check: queries.QuoteCheck) -> results.Verification:
             # A batch may stay open for days, so each quote sees the corpus as it then is.
             with self._fanout(deadline) as fanout:
                 fanout = replace(fanout, heavy=True, hidden=frozenset(check.without))
-                return verify_quote(fanout.within(check.source), self._analyzer, check)
+                return verify_quote(
+                    CorpusSources(fanout.within(check.source)), self._analyzer, check
+                )
 
         return map_in_order(verify_one, checks)
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
-from typing import Any
+from typing import TYPE_CHECKING, Any
 
 from fuzzy_engine.protocol.interface import Reply, ShardDownError, Shards
 from fuzzy_engine.protocol.merge import merge_pages
@@ -26,7 +26,9 @@ from fuzzy_engine.protocol.messages import (
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.results import Match, MatchBatch
-from fuzzy_server.corpus.generations import Generation
+
+if TYPE_CHECKING:  # `check_answer` comes this way, with none of the libraries for storage
+    from fuzzy_server.corpus.generations import Generation
 
 # Requests travel in groups, which saves round trips and still bounds a reply's size and time.
 _GROUP = 32
@@ -36,7 +38,7 @@ _NO_PAGE = MatchPage(MatchBatch(), None)
 @dataclass(frozen=True)
 class Fanout:
     shards: Shards
-    generation: Generation
+    generation: "Generation"
     deadline: Deadline
     globs: tuple[str, ...] = ()
     hidden: frozenset[str] = frozenset()  # origins

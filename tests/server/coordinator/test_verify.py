@@ -4,6 +4,7 @@ import pytest
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_protos.queries import QuoteCheck
+from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from fuzzy_server.coordinator.quotes.verify import verify_quote
 from tests.harness import engine, reference
 from tests.harness.misquotes import misquote
@@ -14,7 +15,9 @@ VOYAGE = "We sailed before dawn, with no wind at all, and reached the island by 
 def verify(source, quote, analyzer="standard", **options):
     documents = source if isinstance(source, dict) else {"a": source}
     fanout = engine.fanout(engine.deal(documents, 2, analyzer), 2)
-    return verify_quote(fanout, ANALYZERS[analyzer], QuoteCheck("1", quote, **options))
+    return verify_quote(
+        CorpusSources(fanout), ANALYZERS[analyzer], QuoteCheck("1", quote, **options)
+    )
 
 
 def changes(answer):
@@ -259,7 +262,8 @@ def test_misquotes_are_traced_whatever_the_shards(examples):
         chosen = words[(first := rng.randrange(len(words) - length)) : first + length]
         check = QuoteCheck("1", " ".join(misquote([word for word, *_ in chosen], rng)))
         one, three = (
-            verify_quote(engine.fanout(views, n), ANALYZERS["standard"], check) for n in (1, 3)
+            verify_quote(CorpusSources(engine.fanout(views, n)), ANALYZERS["standard"], check)
+            for n in (1, 3)
         )
         assert one == three
         assert (one.verdict, one.match.source) == ("altered", source)

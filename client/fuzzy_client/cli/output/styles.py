@@ -21,6 +21,9 @@ _CODES = {
     "addition": "1;4;32",
     "spelling": "4;36",
     "wording": "1;4;33",
+    "symbol": "1;4;31",
+    "case": "4;36",
+    "punctuation": "4;36",
     "editorial": "4;34",
 }
 

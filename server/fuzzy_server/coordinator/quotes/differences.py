@@ -9,21 +9,29 @@ from fuzzy_server.coordinator.quotes.alignment import alike
 from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
 
 
-def _words(words: str) -> frozenset[str]:
+def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
 # English, and the commonest of some other languages where they are not English words too.
-_NEGATIONS = _words(
+_NEGATIONS = word_set(
     "not no never none nor neither nothing nobody nowhere cannot without hardly scarcely "
     "dont doesnt didnt isnt arent wasnt werent cant wont couldnt shouldnt wouldnt hasnt havent "
     "nicht kein keine nie pas jamais nunca nao не нет ни 不 没"
 )
-_NUMBER_WORDS = _words(
-    "zero two three four five six seven eight nine ten eleven twelve thirteen fourteen fifteen "
-    "sixteen seventeen eighteen nineteen twenty thirty forty fifty sixty seventy eighty ninety "
-    "hundred thousand million billion trillion half twice dozen"
+_UNITS = word_set("one two three four five six seven eight nine")
+_TENS = word_set("twenty thirty forty fifty sixty seventy eighty ninety")
+_SCALES = word_set("hundred thousand million billion trillion dozen")
+_NUMBER_WORDS = (
+    (_UNITS - {"one"})
+    | _TENS
+    | _SCALES
+    | word_set(
+        "zero ten eleven twelve thirteen fourteen fifteen sixteen seventeen eighteen nineteen half "
+        "twice third fourth fifth sixth seventh eighth ninth tenth"
+    )
 )
+_FRACTIONS = word_set("half quarter third quarters thirds")
 _NEGATING_PREFIXES = ("un", "in", "im", "il", "ir", "non", "dis")
 _CLAUSE_BREAK = regex.compile(r"(?i)[,;:.!?()—–]|--|\b(?:and|but|yet|while|although|though)\b")
 _PUNCTUATION = regex.compile(r"[,;:.!?()—–]|--")
@@ -40,7 +48,7 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
         kept = word.startswith(stem) or word.endswith(stem)
         if kept and _numbers(quote) == _numbers(source) and not _flips(ours, theirs, previous):
             return "editorial"
-    if _numbers(quote) != _numbers(source):
+    if _numbers(quote) != _numbers(source) and not _misread(quote, source):
         return "number"
     if "".join(ours) == "".join(theirs):
         return "spelling"
@@ -75,12 +83,61 @@ def hides_negation(gap: str, previous: str) -> bool:
         for clause in (_CLAUSE_BREAK.split(gap)[-1], _PUNCTUATION.split(gap)[0])
     )
     return bool(
-        _negations(resumed) or (_negations(broken_off, previous) and not _MOVES_ON.search(gap))
+        count_negations(resumed)
+        or (count_negations(broken_off, previous) and not _MOVES_ON.search(gap))
+    )
+
+
+def number_goes_on(keys: Sequence[str], at: int) -> int:
+    """How many words from `at` on belong to the number in words that ends there."""
+    end = at
+    while 0 < end < len(keys):
+        last, (word, following, third) = keys[end - 1], [*keys[end : end + 3], "", ""][:3]
+        counts = last in _NUMBER_WORDS or last == "one" or last[-1].isdigit()
+        if word == "and" and counts and following in ("a", *_UNITS) and third in _FRACTIONS:
+            end += 3
+        elif (
+            word == "and" and last in _SCALES and (following in _NUMBER_WORDS or following == "one")
+        ):
+            end += 2
+        elif (
+            (counts and word in _SCALES)
+            or (last in _TENS and word in _UNITS)
+            or (last in _SCALES and word in _NUMBER_WORDS | _UNITS)
+        ):
+            end += 1
+        else:
+            break
+    return end - at
+
+
+def is_citation(text: str) -> bool:
+    """Whether some words that a quote leaves out only cite a case, a statute or a work."""
+    return (
+        bool(_CITING.search(text))
+        and len(_PROSE.findall(text)) <= 2
+        and not count_negations(
+            [token.key for token in tokenize(text) if text[token.end : token.end + 1] != "."]
+        )
+    )
+
+
+def _misread(quote: Sequence[Token], source: Sequence[Token]) -> bool:
+    """Whether a number in words stands against a word like it that is none, as "six" and "fix"."""
+    if len(quote) != 1 or len(source) != 1 or quote[0].numeric or source[0].numeric:
+        return False
+    keys = {quote[0].key, source[0].key}
+    return (
+        bool(keys - _NUMBER_WORDS - _UNITS)
+        and alike(*keys)
+        and not any(
+            key.removesuffix("s") in _SCALES or key.endswith("th") for key in keys - _NUMBER_WORDS
+        )
     )
 
 
 def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
-    if _negations(ours, previous) != _negations(theirs, previous):
+    if count_negations(ours, previous) != count_negations(theirs, previous):
         return True
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
     if len(shorter) > 3 and any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES):
@@ -89,7 +146,7 @@ def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
     return "less" in longer and longer.replace("less", "ful") == shorter
 
 
-def _negations(keys: Sequence[str], previous: str = "") -> int:
+def count_negations(keys: Sequence[str], previous: str = "") -> int:
     return sum(
         key in _NEGATIONS or (key == "t" and before.endswith("n"))
         for before, key in zip([previous, *keys], keys, strict=False)
@@ -105,4 +162,8 @@ def _numbers(tokens: Sequence[Token]) -> list[str]:
     ]
 
 
+_CITING = regex.compile(
+    r"\bv\.\s|\d+\s+\p{Lu}[\w. ]*\.\s*\w*\s*\d|\b[Ii]d\.|\b[Ii]bid|§|\b\d{4}\)|\bsupra\b"
+)
+_PROSE = regex.compile(r"\b(?!see|also|supra|quoting|citing|the|and)\p{Ll}{3,}\b(?!\.)")
 _SLIP = regex.compile(r"^\p{L}+\d{1,2}\p{L}+$")

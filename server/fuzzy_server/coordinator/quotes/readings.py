@@ -5,7 +5,11 @@ from typing import NamedTuple
 
 import regex
 
+from fuzzy_server.coordinator.quotes.closers import find_closer
 from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
+
+# The most source words that an editor's words in brackets may stand for.
+_BRACKET_WORDS = 6
 
 _DOTS = r"(?:…|\.(?:\s?\.){2,})"
 _MARKUP = regex.compile(
@@ -14,25 +18,8 @@ _MARKUP = regex.compile(
     r"|(?P<remark>(?i:\(sic[.!]?\)|\[(?:sic[.!]?|(?:emphasis|italics)[^\]]*)\]))"
     r"|(?P<bracket>\[[^\[\]]*\])"
 )
-# After a closing quotation mark, anything in brackets or after a dash. Without one, only what
-# names an author and a year or page, since "(410)" may be part of the quote.
-_CITATION = regex.compile(
-    r"""(?(DEFINE)
-        (?<enclosed>\((?:[^()]|(?&enclosed))*+\)|\[[^\[\]]*+\]|【[^】]*+】|（[^）]*+）)
-        (?<names>\p{Lu}[\p{L}'’-]*+\.?(?:,?\s(?:\p{Lu}[\p{L}'’-]*+\.?|&|and|et\sal\.?|de|van|von))*+)
-        (?<pages>(?:pp?\.\s?)?\d[\d.:–-]*+[a-z]?)
-        (?<reference>
-            \((?:(?:see|cf\.)\s)?(?:(?&names),?\s|(?=pp?\.))(?&pages)(?:[,:]\s?(?&pages))*+\)
-            |\((?i:ibid|emphasis|italics)[^()]*+\)|【[^】]*+】|（[^）]*[，,]\s?\d{4}）
-            |\(?\[[^\[\]]*+\]\(https?:[^()]*+\)\)?|\[\d+\])
-        )
-        (?:(?<=^\s*["“‘'«„「].*["”’'»“」])
-            (?:[\s.,;]*+(?:(?&enclosed)|(?:--?|[—–―])\s*\p{Lu}[^"“”]{0,150}+))++
-          |(?:\s*+(?&reference))++
-          |(?<=[.!?])\s++(?:--|-\s|[—–―])\s*(?&names)
-        )[\s.,;。]*+$""",
-    regex.VERBOSE | regex.DOTALL,
-)
+_ANY_MARK = regex.compile(r"[(\[【（…]|\.\s?\.|[—–―-]\W*\p{Lu}")
+_OMITS_CITATIONS = regex.compile(r"(?i)\b(?:citations?\b[^()]{0,40}\bomitted|cleaned up)\b")
 
 
 class Joint(NamedTuple):
@@ -50,10 +37,17 @@ class Reading:
     text: str
     parts: list[list[Token]]
     joints: list[list[Joint]]  # one more than `parts`, for what follows the last
+    doubtful_closer: int | None = None  # where one starts that could be part of the quote
+    omits_citations: bool = False
 
     @property
     def tokens(self) -> list[Token]:
         return [token for part in self.parts for token in part]
+
+    def allowance(self, max_gap: int, index: int) -> int:
+        """How many source words may stand before part `index`."""
+        sizes = (max_gap if each.ellipsis else _BRACKET_WORDS for each in self.joints[index])
+        return max(sizes, default=0)
 
     def spell(self, part: list[Token]) -> str:
         """A part as its source would have it."""
@@ -62,16 +56,18 @@ class Reading:
         return regex.sub(r"[\[\]]", "", text) if edited else text
 
 
-def readings(text: str) -> list[Reading]:
+def readings(text: str, citation: str = "") -> list[Reading]:
     """The literal reading first, as the source may have such marks itself; then the edited one."""
-    literal, edited = Reading(text, [tokenize(text)], [[], []]), _edited(text)
-    differs = edited.parts and edited.parts != literal.parts
-    return [literal, edited] if differs else [literal] if literal.tokens else []
+    literal = Reading(text, [tokenize(text)], [[], []])
+    edited = _edited(text, citation) if citation or _ANY_MARK.search(text) else literal
+    if edited.parts == literal.parts:  # an ellipsis at either end still means something
+        return [edited] if literal.tokens else []
+    return [literal, edited] if edited.parts else [literal] if literal.tokens else []
 
 
-def _edited(text: str) -> Reading:
-    citation = _CITATION.search(text, max(len(text) - 400, 0))
-    body = text[: citation.start()] if citation else text
+def _edited(text: str, citation: str) -> Reading:
+    end, sure = find_closer(text)
+    body = text[:end]
     parts: list[list[Token]] = []
     joints: list[list[Joint]] = [[]]
 
@@ -103,7 +99,8 @@ def _edited(text: str) -> Reading:
             joints[-1].append(Joint(bool(found["ellipsis"]), *found.span()))
     if len(parts) == len(joints):
         joints.append([])
-    return Reading(text, parts, joints)
+    omits = bool(_OMITS_CITATIONS.search(text[end:] + citation))
+    return Reading(text, parts, joints, None if sure else end, omits)
 
 
 def _key(word: str) -> str:

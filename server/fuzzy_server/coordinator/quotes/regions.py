@@ -5,15 +5,11 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
 
-import regex
-
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.analysis.similarity import bigram_score
 from fuzzy_protos.asides import UNINDEXED, blanked, outermost
 from fuzzy_protos.results import Match
 from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
-
-_LINE_END = regex.compile(r"\r\n?|\n")
 
 
 class Region:
@@ -84,20 +80,23 @@ class Region:
             bigram_score(cleaned, " ".join(words)),
             *(word, first, last, line, page),
             self.original[start:end],
-            page_label=self._label_at(first),
-            end_page_label=self._label_at(last - 1),
+            page_label=self.label_at(first),
+            end_page_label=self.label_at(last - 1),
             asides=tuple(each for each in known.asides if each.end > first and each.start < last),
         )
 
-    def _label_at(self, offset: int) -> str:
+    def label_at(self, offset: int) -> str:
         pages = (each for each in reversed(self._match.asides) if each.kind == "page")
         return next((each.label for each in pages if each.start <= offset), self._match.page_label)
 
     def _count_to(self, offset: int) -> tuple[int, int, int]:
         """Words, lines and pages."""
-        spans = takewhile(lambda span: span[1] <= offset, self._analyzer.spans(self.indexed))
-        lines = _LINE_END.findall(self.original, 0, offset)
-        return sum(1 for _ in spans), len(lines), self.original.count("\f", 0, offset)
+        words = len(self._analyzer.words(self.indexed[:offset]))
+        return words, count_lines(self.original, offset), self.original.count("\f", 0, offset)
+
+
+def count_lines(text: str, end: int) -> int:
+    return text.count("\n", 0, end) + text.count("\r", 0, end) - text.count("\r\n", 0, end)
 
 
 def _spelt(tokens: Sequence[Token]) -> str:

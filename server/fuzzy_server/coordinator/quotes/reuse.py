@@ -23,7 +23,8 @@ from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
 from fuzzy_protos.results import ReuseUpdate, SharedPassage
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes import pieces
-from fuzzy_server.coordinator.quotes.alignment import SAME, align_best_part
+from fuzzy_server.coordinator.quotes.alignment import SAME
+from fuzzy_server.coordinator.quotes.local_alignment import align_best_part
 from fuzzy_server.coordinator.quotes.regions import Region
 from fuzzy_server.coordinator.quotes.tokens import Token, join_broken_words, tokenize
 

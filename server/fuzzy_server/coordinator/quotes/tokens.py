@@ -5,7 +5,7 @@ This does not depend on the corpus's analyzer, which may drop digits or whole sc
 
 import unicodedata
 from collections.abc import Sequence
-from itertools import pairwise
+from itertools import pairwise, repeat
 from typing import NamedTuple
 
 import regex
@@ -37,7 +37,7 @@ _NUMBER = regex.compile(
 _DIGITS = regex.compile(r"[\d¼-¾⅐-⅞⁰¹²³⁴-⁹]")
 _POWER = regex.compile("[⁺⁻⁰¹²³⁴-⁹]+")
 _MARK_VARIANTS = str.maketrans("–‒−‑’", "----'", "{}")
-_LINE_END_HYPHEN = regex.compile(rf"[{LINE_END_HYPHENS}][ \t{BLANK}]*[\r\n\f][\s{BLANK}]*")
+_LINE_END_HYPHEN = regex.compile(rf"[{LINE_END_HYPHENS}–][ \t{BLANK}]*[\r\n\f][\s{BLANK}]*")
 # TeX may break a version such as 1.2.0 after any of its dots.
 _LINE_END_DOT = regex.compile(r"(?<=\d\.\d+)\.\n(?=\d)|(?<=\d)\.\n(?=\d+[.-]\d)")
 _POSSIBLE_BREAK = regex.compile(rf"\d|{SOFT_HYPHEN}|{_LINE_END_HYPHEN.pattern}")
@@ -59,8 +59,13 @@ class Token(NamedTuple):
 def tokenize(text: str, offset: int = 0) -> list[Token]:
     """`offset` is added to each span."""
     spans = list(_STANDARD.spans(text))
-    if not _DIGITS.search(text):
-        return [Token(_STANDARD.clean(text[a:b]), a + offset, b + offset) for a, b in spans]
+    if spans and not _DIGITS.search(text):
+        starts, ends = (
+            [edge + offset for edge in own] if offset else own for own in zip(*spans, strict=True)
+        )
+        # Three times as quick as calling `Token`.
+        fields = zip(_STANDARD.words(text), starts, ends, repeat(None))
+        return list(map(tuple.__new__, repeat(Token), fields))
     # A number absorbs its marks, and any word that it overlaps, as in "3.5kg".
     marked = [(*found.span(), True) for found in _NUMBER.finditer(text)]
     merged: list[tuple[int, int, bool]] = []
@@ -87,15 +92,21 @@ def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]
     if SOFT_HYPHEN in text:
         tokens = [half for token in tokens for half in _halves(text, token, keys, pairs)]
     joined = list(tokens[:1])
-    for token in tokens[1:]:
+    for index, token in enumerate(tokens[1:], 2):
         last = joined[-1]
-        whole = keys & {last.key + token.key, f"{last.key}-{token.key}"}
+        whole = last.key + token.key
+        whole = whole if whole in keys else f"{last.key}-{token.key}"
         if (dotted := f"{last.key}.{token.key}") in keys and _LINE_END_DOT.match(text, last.end):
             joined[-1] = Token(dotted, last.start, token.end)
-        elif whole and (last.key, token.key) not in pairs and _is_broken(text, last, token):
-            joined[-1] = Token(min(whole), last.start, token.end)
-        else:
-            joined.append(token)
+            continue
+        if whole in keys and _is_broken(text, last, token):
+            # If `other` has it both ways, its neighbours say which is meant here.
+            before = joined[-2].key if len(joined) > 1 else ""
+            after = tokens[index].key if index < len(tokens) else ""
+            if (last.key, token.key) not in pairs or pairs & {(before, whole), (whole, after)}:
+                joined[-1] = Token(whole, last.start, token.end)
+                continue
+        joined.append(token)
     return joined
 
 

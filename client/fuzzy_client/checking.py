@@ -1,0 +1,36 @@
+"""Checks a model's quotes against the chunks that it was given, with no index and no server."""
+
+from collections.abc import Mapping
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_formats.essays import extract_quotes
+from fuzzy_formats.markers import cited_chunks
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import QuoteCheck
+from fuzzy_protos.results import Verification
+from fuzzy_server.coordinator.quotes.texts import Text, TextSources
+from fuzzy_server.coordinator.quotes.verify import verify_quote
+
+
+def check_answer(
+    answer: str, chunks: Mapping[str, str], *, strict: bool = False
+) -> list[Verification]:
+    """A verdict for each quote in `answer`. `attribution` says whether its marker is right."""
+    if not isinstance(answer, str):
+        raise InvalidInputError(f"the answer must be a str, not a {type(answer).__name__}")
+    if not isinstance(chunks, Mapping) or not all(
+        isinstance(each, str) for each in chunks.values()
+    ):
+        raise InvalidInputError("the chunks must be a mapping of names to strings")
+    analyzer = ANALYZERS["standard"]
+    texts = {str(name): Text(str(name), text, analyzer) for name, text in chunks.items()}
+    quotes = extract_quotes(answer)
+    claims = cited_chunks(answer, quotes, list(texts))
+    return [
+        verify_quote(
+            TextSources(texts),
+            analyzer,
+            QuoteCheck(quote.id, quote.text, "\n".join(claim), strict=strict),
+        )
+        for quote, claim in zip(quotes, claims, strict=True)
+    ]

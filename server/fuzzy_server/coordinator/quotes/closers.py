@@ -1,0 +1,51 @@
+"""Finds the citation or credit that closes a quote, and is no part of it."""
+
+import regex
+
+_LONGEST = 400
+# After a closing quotation mark, anything in brackets or after a dash. Without one, only what
+# is made of names, numbers and the small words of references, since an aside may be the quote's.
+_CLOSER = regex.compile(
+    r"""(?(DEFINE)
+        (?<enclosed>\((?:[^()]|(?&enclosed))*+\)|\[[^\[\]]*+\]|【[^】]*+】|（[^）]*+）)
+        (?<name>(?!(?i:except|unless|not|no|never|only|but|if|until|without)\b(?!\.))
+            \p{Lu}[\p{L}'’-]*+)
+        (?<small>(?:see|also|cf|qtd|in|at|and|et|al|de|van|von|der|la|of|the|a|on|to|for|v|pp?|ll?
+            |ch|chap|chapter|pages?|lines?|vol|bk|book|pt|part|act|sc|scene|paras?|sec|nn?|ff|fig
+            |ed|eds|trans|d|id|ibid|op|cit|[ivxlc]++)\b|(?i:no)\.)
+        (?<item>(?&name)|\d++[a-z]?\b|(?&small))
+        (?<mark>[\s.,;:/&§¶*_"“”‘’'–—-])
+        (?<reference>
+            \((?=[^()]*[\p{Lu}\d])(?:(?&mark)*+(?&item)){1,24}+(?&mark)*+\)
+            |\((?i:ibid|emphasis|italics|cleaned\sup|[^()]*\bomitted(?=\)))[^()]*+\)
+            |【[^】]*+】|（[^）]*[，,]\s?\d{4}）
+            |\(?\[[^\[\]]*+\]\(https?:[^()]*+\)\)?|\[\^?\d+(?:[,–-]\s?\d+)*\])
+        (?<credit>(?&name)(?:(?&mark)++(?&item)){0,16}+(?&mark)*+(?&enclosed)?)
+        )
+        (?:(?<=^\s*["“‘'«„「].*["”’'»“」])(?<sure>)
+            (?:[\s.,;]*+(?:(?&enclosed)|(?:--?|[—–―])\s*[*_]?\p{Lu}[^"“”]{0,150}+))++
+          |(?:\s*+(?&reference))++
+          |(?:(?<=[.!?])\s++-\s|\s++(?:--|[—–―])|(?<=[.!?])[—―])\s*+[*_]?(?&credit)
+        )[\s.,;。]*+$""",
+    regex.VERBOSE | regex.DOTALL,
+)
+_POSSIBLE = regex.compile(r"[)\]】）][\s.,;。]*+$|[—–―-]\s*+[*_]?\p{Lu}")
+_SOURCE_CLOSER = regex.compile(r"[\s.,;]*+(?:\([^()]{1,80}+|(?:--|[—–―])\s*+\p{Lu}\p{L}*+)")
+_FIGURES_ONLY = regex.compile(r"\P{L}*")
+
+
+def find_closer(text: str) -> tuple[int, bool]:
+    """Where it starts, or else the text's length; and whether it is surely no part of it."""
+    start = max(len(text) - _LONGEST, 0)
+    found = _POSSIBLE.search(text, start) and _CLOSER.search(text, start)
+    return (found.start(), found["sure"] is not None) if found else (len(text), True)
+
+
+def rival_closer(closer: str, source: str, at: int) -> tuple[int, int] | None:
+    """The span of its like at the same place in the source, which it may then misquote."""
+    if not (found := _SOURCE_CLOSER.match(source, at)):
+        return None
+    shapes = {("(" in each, bool(_FIGURES_ONLY.fullmatch(each))) for each in (closer, found[0])}
+    numbered = {any(map(str.isdigit, each)) for each in (closer, found[0])}
+    lower = found[0].lstrip(" \n.,;(")[:1].islower()
+    return found.span() if len(shapes) == len(numbered) == 1 and not lower else None

@@ -1,0 +1,268 @@
+"""A pass must mean a pass: each kind of misleading quote, and each kind of true one."""
+
+import random
+
+import pytest
+from rapidfuzz.distance import OSA
+
+from fuzzy_client import Client, Quote, check_answer
+from fuzzy_server.coordinator.quotes.alignment import alike
+from tests.harness.misquotes import misquote
+from tests.harness.support import EXAMPLES
+
+
+def verify(source, quote, **options):
+    """The index and the plain scan must agree."""
+    with Client.from_texts({"a": source}) as client:
+        (answer,) = client.verify(quote, **options)
+    (scanned,) = check_answer(f"「{quote}」", {"a": source}, **options)
+    assert scanned._replace(id="1") == answer
+    return answer
+
+
+LEASE = "Under clause four the tenant is not allowed to sublet the flat to anyone."
+TRIAL = "The court found the mate guilty. His deputy was cleared of it at once."
+TIDE = "The tide rose over the causeway before dusk"
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "expected"),
+    [
+        (LEASE, "... allowed to sublet the flat", "negation"),
+        (LEASE, "[He is] allowed to sublet the flat", "negation"),
+        (LEASE, "Under clause four the tenant is …", "negation"),
+        ("we can't … no: we haven't ever sold the oil", "[…] ever sold the oil", "negation"),
+        (
+            "they kept about two hundred thousand couple of birds",
+            "they kept about two … couple of birds",
+            "number",
+        ),
+        (
+            "they kept about two hundred thousand couple of birds",
+            "they kept about … thousand couple of birds",
+            "number",
+        ),
+        ("the war cost one million and a half in gold", "the war cost one million", "number"),
+        ("he was then twenty-five years of age", "five years of age", "number"),
+        ("the wall cost 3 million to build", "the wall cost 3", "number"),
+        ("The pump is rated at 5 mW under load", "The pump is rated at 5 MW under load", "symbol"),
+        ("The link carries 10Mb each second", "The link carries 10MB each second", "symbol"),
+        ("Let x = a + b where a is the rate", "Let x = a - b where a is the rate", "symbol"),
+        ("Let x = a * b where a is the rate", "Let x = a / b where a is the rate", "symbol"),
+        ("Let x ≠ y, where y is the rate", "Let x y, where y is the rate", "symbol"),
+        ("It is written in C++ and runs", "It is written in C# and runs", "symbol"),
+        ("It is written in C++ and runs", "It is written in C and runs", "symbol"),
+        ("The program is written in C++ today", "The program is written in C", "symbol"),
+        (
+            "The court applied § 12 of the statute",
+            "The court applied ¶ 12 of the statute",
+            "symbol",
+        ),
+        ("See § 12 of the statute of frauds", "¶ 12 of the statute of frauds", "symbol"),
+        ("It would be unkind if you didn’t", "It would be unkind if you did", "negation"),
+        ("No, not only what one needs", "No, only what one needs", "negation"),
+        ("we counted fix boats in the harbour", "we counted six boats in the harbour", "spelling"),
+        (
+            "we counted sixty boats in the harbour",
+            "we counted sixth boats in the harbour",
+            "number",
+        ),
+        (f"{TIDE} (1902) and fell", f"{TIDE} (1920)", "number"),
+        (f"{TIDE} and fell", f"{TIDE} (and never fell)", "negation"),
+        (
+            f"{TIDE}. The boats had gone. It fell at dawn again.",
+            f"{TIDE}. It fell at dawn again. (citation omitted)",
+            "omission",
+        ),
+    ],
+)
+def test_altered(source, quote, expected):
+    answer = verify(source, quote)
+    kinds = {change.kind for change in answer.changes} - {"editorial"}
+    assert (answer.verdict, kinds) == ("altered", {expected})
+    for change in answer.changes:
+        assert source[change.start : change.end] == change.source
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "expected"),
+    [
+        ("It is not true that the old pump failed in May.", "the old pump failed in May", "denial"),
+        ("He denied that the old pump failed in May.", "the old pump failed in May", "denial"),
+        (
+            "No patient who took the drug died that year.",
+            "patient who took the drug died",
+            "denial",
+        ),
+        (LEASE, "allowed to sublet the flat to anyone", "denial"),
+        (LEASE, "Under clause four the tenant is", "denial"),
+        (TRIAL, "The court found the mate ... cleared of it at once", "joined"),
+        ("At the trial he admitted it in full", "At the trial he [denied] it in full", "bracket"),
+        (
+            "At the trial he admitted it in full",
+            "At the trial he admitted it [reluctantly] in full",
+            "bracket",
+        ),
+        (
+            "Then Smith rowed across the sound for oil",
+            "[Hale] rowed across the sound for oil",
+            "bracket",
+        ),
+        (TIDE, "over the causeway", "short"),
+    ],
+)
+def test_cautions(source, quote, expected):
+    answer = verify(source, quote)
+    assert (answer.verdict, [each.kind for each in answer.cautions]) == ("verbatim", [expected])
+
+
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("It did not rain, and the old pump failed in May.", "the old pump failed in May"),
+        ("It did not rain. The old pump failed in May.", "... the old pump failed in May ..."),
+        ("Then he rowed across the sound for oil", "[The keeper] rowed across the sound for oil"),
+        ("They asked Dr. Hale of St. Ives to see the light", "They asked ... to see the light"),
+        (
+            "The tide rose high. We waited. The boats came in.",
+            "The tide rose high. ... The boats came in.",
+        ),
+        ("the yield rose by 5–\n13% in that year", "the yield rose by 5–13% in that year"),
+        (
+            "use place-\nholders here and place-\nholders there",
+            "use placeholders here and placeholders there",
+        ),
+        (
+            "use placeholders here and place-\nholders there",
+            "use place-\nholders here and place-\nholders there",
+        ),
+        ("Let x = a + b where a is the rate", "let x a b where a is the rate"),
+        ("The pump is rated at 5 MW under load", "the pump is rated at 5 mw under load"),
+        ("It holds when a <= b in every case", "It holds when a ≤ b in every case"),
+        (
+            "> the tide rose\n> over the *old* causeway, at last",
+            "the tide rose over the old causeway, at last",
+        ),
+        ("a word (from Latin)\n  + a suffix, as usual", "a word (from Latin) + a suffix, as usual"),
+        ("the tide rose\nover the old causeway", "the tide rose / over the old causeway"),
+        (
+            "The board was warned of it. See Hale v. Board, 12 U.S. 345, 350 (1902). "
+            "It did nothing at all.",
+            "The board was warned of it. It did nothing at all. (citation omitted)",
+        ),
+        *(
+            (f"{TIDE}{following}", f"{TIDE} {closer}")
+            for following in (".", " (as it did daily).")
+            for closer in (
+                "(180)",
+                "(Hale)",
+                "(Hale, ch. 9)",
+                "(*Tides* 180)",
+                "(Hale, 1902/2004, p. 7)",
+                "(1.1.25)",
+                "(qtd. in Hale et al. 12-14).",
+                "— Hale, The Tides",
+                "-- A. Hale, *The Tides of the North* (1902)",
+            )
+        ),
+    ],
+)
+def test_true_quotes_pass_with_no_caution(source, quote):
+    answer = verify(source, quote)
+    assert (answer.verdict, answer.cautions) == ("verbatim", [])
+
+
+@pytest.mark.parametrize(
+    ("quote", "expected"),
+    [
+        ("The defendant said the witness was lying", [("punctuation", ","), ("punctuation", ",")]),
+        ("the defendant, said the Witness, was lying", [("case", "The"), ("case", "witness")]),
+        ("[t]he defendant, said the witness, was lying", []),
+        ("was lying--about the 'cafe' money.", [("spelling", "café")]),
+    ],
+)
+def test_strict_lists_case_and_punctuation(quote, expected):
+    source = "The defendant, said the witness, was lying—about\nthe “café” money"
+    assert verify(source, quote).verdict == "verbatim"
+    answer = verify(source, quote, strict=True)
+    assert [(each.kind, each.source) for each in answer.changes] == expected
+    assert answer.verdict == ("altered" if expected else "verbatim")
+
+
+def test_a_near_spelling_is_evidence():
+    answer = verify(
+        "the harbour light was out before the storm", "the harbor light was out before the storm"
+    )
+    assert (answer.verdict, answer.weak) == ("altered", False)
+
+
+def test_a_place_that_needs_no_caution_is_preferred():
+    texts = {
+        "a": "It is false that the old pump failed in May",
+        "b": "Yes, the old pump failed in May",
+    }
+    with Client.from_texts(texts) as client:
+        (answer,) = client.verify("the old pump failed in May")
+    assert (answer.match.source, answer.cautions) == ("b", [])
+
+
+def test_a_draft_counts_last():
+    texts = {
+        "draft": f"{TIDE}, then the wind fell away to nothing",
+        "book": TIDE.replace("dusk", "dawn"),
+    }
+    with Client.from_texts(texts) as client:
+        one, other = client.verify([TIDE, "then the wind fell away to nothing"], drafts="draft")
+    assert (one.verdict, one.match.source) == ("altered", "book")
+    assert (other.verdict, [each.kind for each in other.cautions]) == ("verbatim", ["draft"])
+
+
+@pytest.mark.parametrize(
+    ("pages", "expected", "label"),
+    [
+        ("211", "cited", "211"),
+        ("213", "cited", "213"),
+        ("212-14", "cited", "213"),
+        ("7, 212 f.", "cited", "213"),
+        ("212", "elsewhere", "211"),
+        ("21", "elsewhere", "211"),
+    ],
+)
+def test_the_cited_page_is_checked(pages, expected, label):
+    text = f"{TIDE} and *212 some other words stand here, but then *213 {TIDE} again"
+    with Client.from_texts({"a": text, "b": "no pages are printed in this one"}) as client:
+        found, unknown = client.verify(
+            [Quote(TIDE, pages=pages), Quote("no pages are printed", pages=pages)]
+        )
+    assert (found.page_attribution, found.match.page_label) == (expected, label)
+    assert unknown.page_attribution == "unknown"
+
+
+def test_common_words_are_looked_for_from_the_rarest():
+    with Client.from_texts("the end of it, " * 20_000 + "qz") as client:
+        absent, found, refused = client.verify(
+            ["the ... of ... zq", "the ... of ... qz", "of ... end ... -5"]
+        )
+    assert (absent.verdict, found.verdict) == ("not_found", "verbatim")
+    assert refused.verdict != "verbatim"
+
+
+def test_alike_is_the_library_s_measure():
+    rng = random.Random(1)
+    for _ in range(3_000):
+        one, other = ("".join(rng.choices("abc", k=rng.randint(1, 9))) for _ in range(2))
+        assert alike(one, other) == (OSA.normalized_similarity(one, other) > 0.6 - 1e-9)
+
+
+def test_a_scan_traces_misquotes_as_the_index_does():
+    texts = {path.name: path.read_text() for path in EXAMPLES.iterdir() if "ocr" not in path.name}
+    rng = random.Random(2)
+    with Client.from_texts(texts) as client:
+        for _ in range(60):
+            name = rng.choice(sorted(texts))
+            words = [word for word in texts[name].split() if word.isalpha()]
+            at = rng.randrange(len(words) - 30)
+            quote = " ".join(misquote(words[at : at + rng.randint(15, 30)], rng))
+            (scanned,), (indexed,) = check_answer(f"“{quote}”", texts), client.verify(quote)
+            assert scanned.verdict == indexed.verdict
+            assert not scanned.match or scanned.match.source == name
