@@ -25,6 +25,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import packs
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.queries import Query
+from fuzzy_protos.results import DocumentInfo
 
 _REMEMBERED_SCOPES = 16
 
@@ -39,7 +40,7 @@ def _find_records(selections: Sequence[Selection], request: messages.FindRecords
 
 def _list_documents(
     selections: Sequence[Selection], request: messages.ListDocuments
-) -> list[messages.DocumentInfo]:
+) -> list[DocumentInfo]:
     return [info for each in selections for info in each.list_from(request.start, request.count)]
 
 

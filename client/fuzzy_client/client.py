@@ -363,6 +363,11 @@ class Client:
     def status(self, *, source: str | None = None) -> results.Status:
         return self._call(methods.GET_STATUS, queries.StatusRequest(source or ""))
 
+    def documents(self, *, source: str | None = None) -> Stream[results.DocumentInfo]:
+        """Each document's source, title, URL and size, in order of source."""
+        lists = self._call(methods.LIST_DOCUMENTS, queries.StatusRequest(source or ""))
+        return (each for listed in lists for each in listed.documents)
+
     def add(
         self,
         *paths: StrPath,

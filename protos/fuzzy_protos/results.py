@@ -252,6 +252,17 @@ class Skipped(NamedTuple):
     reason: str
 
 
+class DocumentInfo(NamedTuple):
+    source: str
+    title: str
+    url: str
+    words: int  # of its body
+
+
+class DocumentList(NamedTuple):
+    documents: Sequence[DocumentInfo]
+
+
 class Notice(NamedTuple):
     source: str
     text: str

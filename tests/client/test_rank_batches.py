@@ -30,3 +30,12 @@ def test_long_queries_are_split_between_calls(server):
 def test_a_keyword_that_a_method_does_not_take_is_refused():
     with Client.from_texts("red fox") as local, pytest.raises(TypeError, match="allow_partial"):
         local.search_many(["red fox"], allow_partial=True)
+
+
+def test_documents_are_listed_in_order_across_messages():
+    texts = {f"{number:04}": "red fox" for number in range(2_100)}
+    with Client.from_texts(texts) as local:
+        assert [(each.source, each.words) for each in local.documents()] == [
+            (name, 2) for name in texts
+        ]
+        assert [each.source for each in local.documents(source="0007")] == ["0007"]

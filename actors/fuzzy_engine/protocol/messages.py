@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_protos.results import DocumentInfo, Match, MatchBatch
 
 Result = TypeVar("Result")
 
@@ -67,13 +67,6 @@ class Hit(NamedTuple):
 class BestPage(NamedTuple):
     hits: list[Hit]
     resume: tuple[int, int] | None  # a segment of the scope, and a word of it
-
-
-class DocumentInfo(NamedTuple):
-    source: str
-    title: str
-    url: str
-    words: int  # of its body
 
 
 class Request(Generic[Result]):

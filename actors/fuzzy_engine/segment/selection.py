@@ -6,9 +6,10 @@ from collections.abc import Iterator, Sequence, Set
 import numpy as np
 
 from fuzzy_engine.arrays import Integers
-from fuzzy_engine.protocol.messages import Cursor, DocumentInfo
+from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.sources.globs import source_matcher
+from fuzzy_protos.results import DocumentInfo
 
 
 class Selection:

@@ -382,6 +382,24 @@ class Status(_message.Message):
     notices: _containers.RepeatedCompositeFieldContainer[Notice]
     def __init__(self, documents: _Optional[int] = ..., words: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., shards: _Optional[_Iterable[_Union[ShardStatus, _Mapping]]] = ..., ready: _Optional[bool] = ..., notices: _Optional[_Iterable[_Union[Notice, _Mapping]]] = ...) -> None: ...
 
+class DocumentList(_message.Message):
+    __slots__ = ("documents",)
+    DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
+    documents: _containers.RepeatedCompositeFieldContainer[DocumentInfo]
+    def __init__(self, documents: _Optional[_Iterable[_Union[DocumentInfo, _Mapping]]] = ...) -> None: ...
+
+class DocumentInfo(_message.Message):
+    __slots__ = ("source", "title", "url", "words")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    TITLE_FIELD_NUMBER: _ClassVar[int]
+    URL_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    title: str
+    url: str
+    words: int
+    def __init__(self, source: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., words: _Optional[int] = ...) -> None: ...
+
 class Notice(_message.Message):
     __slots__ = ("source", "text")
     SOURCE_FIELD_NUMBER: _ClassVar[int]

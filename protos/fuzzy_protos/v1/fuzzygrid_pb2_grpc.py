@@ -92,6 +92,11 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.FromString,
                 _registered_method=True)
+        self.ListDocuments = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/ListDocuments',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DocumentList.FromString,
+                _registered_method=True)
         self.Add = channel.stream_stream(
                 '/fuzzygrid.v1.FuzzyGrid/Add',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Upload.SerializeToString,
@@ -190,6 +195,13 @@ class FuzzyGridServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def ListDocuments(self, request, context):
+        """Lists the documents, in order of source.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Add(self, request_iterator, context):
         """Stores and indexes files, replacing any of the same source. Each change is searchable and
         safe on disk before it is reported.
@@ -264,6 +276,11 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.GetStatus,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.SerializeToString,
+            ),
+            'ListDocuments': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListDocuments,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DocumentList.SerializeToString,
             ),
             'Add': grpc.stream_stream_rpc_method_handler(
                     servicer.Add,
@@ -559,6 +576,33 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/GetStatus',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListDocuments(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/ListDocuments',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DocumentList.FromString,
             options,
             channel_credentials,
             insecure,

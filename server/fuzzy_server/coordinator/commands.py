@@ -15,7 +15,6 @@ from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.messages import (
     Count,
-    DocumentInfo,
     FindRecords,
     Hit,
     Scope,
@@ -29,6 +28,7 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError, UnavailableError
 from fuzzy_protos.methods import Asked, Given, Method, Stream
 from fuzzy_protos.progress import ProgressReport, no_progress
+from fuzzy_protos.results import DocumentInfo
 from fuzzy_server.coordinator import searching
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.corpus.added import AddedDocuments
@@ -37,6 +37,8 @@ from fuzzy_server.crawl.guard import CrawlPolicy
 
 if TYPE_CHECKING:
     from fuzzy_server.crawl.fetcher import Rules
+
+_DOCUMENTS_A_MESSAGE = 1_000
 
 
 class Coordinator:
@@ -180,6 +182,15 @@ class Coordinator:
             ready=len(counts) == len(replies),
             notices=generation.notices,
         )
+
+    def list_documents(
+        self, request: queries.StatusRequest, deadline: Deadline
+    ) -> Stream[results.DocumentList]:
+        with self._fanout(deadline, answering=False) as fanout:
+            fanout, start = fanout.within(request.source), ""
+            while listed := fanout.documents(start, _DOCUMENTS_A_MESSAGE):
+                yield results.DocumentList(listed)
+                start = listed[-1].source + "\0"
 
     def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server.corpus import updates

@@ -11,7 +11,6 @@ from fuzzy_engine.protocol.messages import (
     Best,
     Count,
     Cursor,
-    DocumentInfo,
     Hit,
     ListDocuments,
     MatchPage,
@@ -25,7 +24,7 @@ from fuzzy_engine.protocol.messages import (
 )
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.results import Match, MatchBatch
+from fuzzy_protos.results import DocumentInfo, Match, MatchBatch
 
 if TYPE_CHECKING:  # `check_answer` comes this way, with none of the libraries for storage
     from fuzzy_server.corpus.generations import Generation

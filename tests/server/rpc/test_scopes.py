@@ -21,6 +21,7 @@ SCOPES = {
     "Explain": "read",
     "MakeCloud": "read",
     "GetStatus": "read",
+    "ListDocuments": "read",
     "CrawlCloud": "write",
     "Add": "write",
     "Remove": "write",
