@@ -8,6 +8,8 @@ from typing import Any, Literal, NamedTuple
 # The fields of a `MatchBatch` that have an item for each match.
 _COLUMNS = slice(2, -1)
 
+# What `to_dict` gives: an answer's object in `--format jsonl`, as plain lists and dictionaries.
+Record = dict[str, Any]
 
 AsideKind = Literal["note", "head", "marker", "number", "markup", "furniture", "page"]
 
@@ -19,6 +21,9 @@ class Aside(NamedTuple):
     end: int
     kind: AsideKind
     label: str = ""
+
+    def to_dict(self) -> Record:
+        return self._asdict()
 
 
 class AsideList(NamedTuple):
@@ -43,6 +48,9 @@ class Match(NamedTuple):
     end_page_label: str = ""
     asides: tuple[Aside, ...] = ()
 
+    def to_dict(self) -> Record:
+        return match_record(self)
+
 
 _LABELS = ("page_label", "end_page_label")
 MATCH_FIELDS = (*Match._fields[: Match._fields.index("before")], *_LABELS)
@@ -51,7 +59,7 @@ FIELDS_WITH_CONTEXT = Match._fields[:-1]
 _BLANKS = {"page_label": "", "end_page_label": "", "asides": AsideList()}
 
 
-def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> dict[str, Any]:
+def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> Record:
     return {name: getattr(match, name) for name in fields}
 
 
@@ -169,12 +177,18 @@ class Difference(NamedTuple):
     start: int
     end: int
 
+    def to_dict(self) -> Record:
+        return self._asdict()
+
 
 class Caution(NamedTuple):
     """Why a quote may mislead, although its words are the source's."""
 
     kind: CautionKind
     text: str
+
+    def to_dict(self) -> Record:
+        return self._asdict()
 
 
 class Verification(NamedTuple):
@@ -191,6 +205,14 @@ class Verification(NamedTuple):
     error: str = ""
     cautions: Sequence[Caution] = ()
     page_attribution: Literal["", "cited", "elsewhere", "unknown"] = ""
+
+    def to_dict(self) -> Record:
+        return self._asdict() | {
+            "match": self.match and match_record(self.match),
+            "changes": records(self.changes),
+            "gaps": list(self.gaps),
+            "cautions": records(self.cautions),
+        }
 
 
 class SharedPassage(NamedTuple):
@@ -221,6 +243,9 @@ class Suggestion(NamedTuple):
     word: str
     nearest: str
 
+    def to_dict(self) -> Record:
+        return self._asdict()
+
 
 class Ranking(NamedTuple):
     counts: Sequence[int]
@@ -246,10 +271,16 @@ class Explanation(NamedTuple):
     filter_bytes: int
     word_bytes: int
 
+    def to_dict(self) -> Record:
+        return self._asdict()
+
 
 class Skipped(NamedTuple):
     source: str
     reason: str
+
+    def to_dict(self) -> Record:
+        return self._asdict()
 
 
 class DocumentInfo(NamedTuple):
@@ -257,6 +288,9 @@ class DocumentInfo(NamedTuple):
     title: str
     url: str
     words: int  # of its body
+
+    def to_dict(self) -> Record:
+        return self._asdict()
 
 
 class DocumentList(NamedTuple):
@@ -267,6 +301,9 @@ class Notice(NamedTuple):
     source: str
     text: str
 
+    def to_dict(self) -> Record:
+        return self._asdict()
+
 
 ReplicaState = Literal["ready", "loading", "down"]
 
@@ -276,9 +313,15 @@ class ReplicaStatus(NamedTuple):
     pid: int
     state: ReplicaState
 
+    def to_dict(self) -> Record:
+        return self._asdict()
+
 
 class ShardStatus(NamedTuple):
     replicas: Sequence[ReplicaStatus]
+
+    def to_dict(self) -> Record:
+        return {"replicas": records(self.replicas)}
 
 
 class Status(NamedTuple):
@@ -289,12 +332,19 @@ class Status(NamedTuple):
     ready: bool
     notices: Sequence[Notice] = ()
 
+    def to_dict(self) -> Record:
+        nested = ("skipped", "shards", "notices")
+        return self._asdict() | {name: records(getattr(self, name)) for name in nested}
+
 
 class Change(NamedTuple):
     source: str
     outcome: Literal["added", "replaced", "removed", "skipped", "missing"]
     documents: int = 0
     reason: str = ""
+
+    def to_dict(self) -> Record:
+        return self._asdict()
 
 
 class CrawlUpdate(NamedTuple):
@@ -315,6 +365,9 @@ class CloudSource(NamedTuple):
     occurrences: int
     problem: str = ""
 
+    def to_dict(self) -> Record:
+        return self._asdict()
+
 
 class Cloud(NamedTuple):
     words: Sequence[WordCount]
@@ -323,11 +376,19 @@ class Cloud(NamedTuple):
     sources: Sequence[CloudSource] = ()
     notice: str = ""
 
+    def to_dict(self) -> Record:
+        words = list(map(list, self.words))
+        return self._asdict() | {"words": words, "sources": records(self.sources)}
+
 
 class CloudUpdate(NamedTuple):
     done: int
     total: int
     cloud: Cloud | None = None
+
+
+def records(answers: Iterable[Any]) -> list[Record]:
+    return [answer.to_dict() for answer in answers]
 
 
 def as_record(value: Any) -> Any:
