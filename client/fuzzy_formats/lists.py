@@ -31,11 +31,25 @@ _Lines = Iterator[tuple[int, str]]
 
 
 class Place(NamedTuple):
-    """A half-open span in code points, and the line at its start."""
+    """A half-open span in code points, and where its author would look for its start."""
 
     start: int
     end: int
     line: int
+    page: int = 0  # from 1, where the essay has pages
+    page_label: str = ""
+    heading: str = ""
+    paragraph: int = 0  # from 1 under its heading; 0 where the file's own lines can be seen
+    note: str = ""  # a footnote's label. The page, heading and paragraph are its marker's.
+
+    def describe(self) -> str:
+        """Such as "p. 12", "“Methods”, paragraph 3, footnote 4" or "line 7"."""
+        if self.page_label or self.page:
+            parts = [f"p. {self.page_label}" if self.page_label else f"page {self.page}"]
+        else:
+            parts = [f"“{self.heading}”"] if self.heading else []
+            parts.append(f"paragraph {self.paragraph}" if self.paragraph else f"line {self.line}")
+        return ", ".join([*parts, f"footnote {self.note}"] if self.note else parts)
 
 
 class Quote(NamedTuple):

@@ -51,7 +51,7 @@ def test_quotes_in_an_essay(essay, expected, line_end):
 
 def test_a_quote_has_its_place_and_an_id_of_its_own():
     quotes = extract_quotes('😀\r\n"red" and " fox"\r> blue\r> jay\r')
-    assert [(quote.id, *quote.place) for quote in quotes] == [
+    assert [(quote.id, *quote.place[:3]) for quote in quotes] == [
         ("2", 4, 7, 2),
         ("2.2", 15, 18, 2),
         ("3", 22, 32, 3),

@@ -24,7 +24,7 @@ def rows(text, name=""):
     ],
 )
 def test_every_form_gives_the_same_row(name, text):
-    assert [row[:3] + row[4:] for row in rows(text, name)] == [("red, fox", "7", "a.txt", "")]
+    assert [row[:3] + row[4:5] for row in rows(text, name)] == [("red, fox", "7", "a.txt", "")]
 
 
 @pytest.mark.parametrize(
