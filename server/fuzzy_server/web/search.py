@@ -11,8 +11,10 @@ from typing import Any
 from flask import Blueprint, Response, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from fuzzy_formats import verdict_rows
-from fuzzy_formats.essays import extract_quotes
+from fuzzy_engine.sources.documents import Document
+from fuzzy_formats import differences
+from fuzzy_formats.essays import Essay, read_essay
+from fuzzy_formats.findings import Finding, columns
 from fuzzy_formats.lists import Quote, read_rows
 from fuzzy_formats.row_calls import verify_rows
 from fuzzy_formats.spans import split_at_spans
@@ -20,7 +22,6 @@ from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.hits import sole_hits
 from fuzzy_protos.queries import MOST_TOP, Query, QuoteCheck, RankRequest
-from fuzzy_protos.results import Verification
 from fuzzy_server.web.context import deadline, http_status, link, number, remember, sentence, site
 
 pages = Blueprint("search", __name__)
@@ -64,10 +65,10 @@ def home() -> ResponseReturnValue:
 
 @pages.post("/quotes.csv")
 def download() -> ResponseReturnValue:
-    quotes, file = _read_quotes(request.form), io.StringIO()
-    write = csv_writer(file, verdict_rows.columns(places=any(quote.place for quote in quotes)))
-    for quote, answer in zip(quotes, _verify(quotes), strict=True):
-        write(verdict_rows.flat_record(answer, quote.place))
+    quotes, file = _read_quotes(request.form).quotes, io.StringIO()
+    write = csv_writer(file, columns(essay=any(quote.place for quote in quotes)))
+    for finding in _verify(quotes):
+        write(finding.cells())
     headers = {"Content-Disposition": 'attachment; filename="quotes.csv"'}
     # With the mark, a spreadsheet knows that it is UTF-8.
     return Response(file.getvalue().encode("utf-8-sig"), mimetype="text/csv", headers=headers)
@@ -108,31 +109,28 @@ def _corrected(query: str, word: str, nearest: str) -> str:
 
 
 def _quotes(fields: dict[str, str], first: int) -> Results:
-    quotes = _read_quotes(fields)
-    own = quotes[first : first + PER_PAGE]
-    results = [
-        {"answer": answer, "place": quote.place, "sides": verdict_rows.marked_sides(answer)}
-        for quote, answer in zip(own, _verify(own), strict=True)
-    ]
-    more = len(quotes) > first + PER_PAGE
-    return {"results": results, "more": more, "total": len(quotes), "words": verdict_rows}
+    essay = _read_quotes(fields)
+    results, total = _verify(essay.quotes[first : first + PER_PAGE]), len(essay.quotes)
+    more = total > first + PER_PAGE
+    return {"results": results, "more": more, "total": total, "essay": essay, "words": differences}
 
 
-def _read_quotes(fields: Any) -> list[Quote]:
+def _read_quotes(fields: Any) -> Essay:
     text = fields.get("q", "")
     if fields.get("kind") == "essay":
-        quotes = extract_quotes(text)
+        essay = read_essay(Document("", text))
     else:
-        quotes = list(islice(read_rows(io.StringIO(text, newline="")), MOST_QUOTES + 1))
-    if len(quotes) > MOST_QUOTES:
+        essay = Essay(list(islice(read_rows(text), MOST_QUOTES + 1)), [], [])
+    if len(essay.quotes) > MOST_QUOTES:
         raise InvalidInputError(
             f"this page checks up to {MOST_QUOTES:,} quotes; `fuzzy-client verify` has no limit"
         )
-    return quotes
+    return essay
 
 
-def _verify(quotes: list[Quote]) -> list[Verification]:
-    return list(verify_rows(site().coordinator, quotes, QuoteCheck(id="", text=""), deadline()))
+def _verify(quotes: list[Quote]) -> list[Finding]:
+    answers = verify_rows(site().coordinator, quotes, QuoteCheck(id="", text=""), deadline())
+    return [Finding(*each) for each in zip(quotes, answers, strict=True)]
 
 
 _OPTIONS = {"passage": ("threshold",), "keywords": ("prefix",), "quotes": ("kind",)}

@@ -3,25 +3,25 @@
 import argparse
 import logging
 import sys
-from collections import Counter
-from collections.abc import Iterable
+from collections.abc import Iterator, Sequence
 from contextlib import closing
+from pathlib import Path
 
+from fuzzy_client import Quote
 from fuzzy_client.cli.options import (
     add_reading_options,
     matches_no_source,
-    note_left_out,
     open_client,
 )
+from fuzzy_client.cli.output.reports import check_report, write_report
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_client.cli.output.verdicts import verdict_writer
-from fuzzy_formats.essays import extract_quotes, unclosed_lines
-from fuzzy_formats.inputs import count_lines, open_rows, read_document, shown_name
-from fuzzy_formats.lists import Place, Quote
+from fuzzy_client.cli.output.verdicts import finding_writer
+from fuzzy_client.cli.reviews import open_essay, open_list
+from fuzzy_formats.findings import Finding
+from fuzzy_formats.inputs import shown_name
 from fuzzy_formats.terminal import ProgressBar, counted
-from fuzzy_formats.verdict_rows import MISATTRIBUTIONS
+from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_GAP_WORDS
-from fuzzy_protos.results import Verification
 
 log = logging.getLogger(__name__)
 
@@ -29,7 +29,9 @@ log = logging.getLogger(__name__)
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("file", metavar="FILE", help="text lines, CSV or JSON Lines (id, text, source); - is stdin")
-    add("--extract", action="store_true", help="FILE is an essay: check the quotes in it")
+    add("--extract", action="store_true", help="FILE is an essay: check its quotes and citations")
+    add("--strict", action="store_true", help="count case and punctuation, and fail on a caution")
+    add("--report", type=Path, metavar="OUT", help="also write a .html page, or a commented .docx")
     add(
         "--max-gap",
         type=int,
@@ -40,70 +42,53 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    quotes: Iterable[Quote] | None
-    places: list[Place | None] = []
-    if arguments.extract:
-        text = read_document(arguments.file, arguments.encoding)
-        quotes = extract_quotes(text)
-        for line in unclosed_lines(text, quotes):
-            log.warning("the quotation on line %d has no clear end, so it is not checked", line)
-        places = [quote.place for quote in quotes]
-    else:
-        quotes = open_rows(arguments.file, arguments.encoding)
-    if not quotes:
-        log.warning("found no quote in %s, so nothing was checked", shown_name(arguments.file))
-        return 1
-    total = len(places) or (count_lines(arguments.file) if sys.stderr.isatty() else None)
-    tally = Counter[str]()
+    name, report = shown_name(arguments.file), arguments.report
+    if report:
+        check_report(arguments)
     with open_client(arguments) as client:
-        itself = client.copies_of(arguments.file, encoding=arguments.encoding)
-        note_left_out(itself)
-        answers = client.verify(
-            quotes, source=arguments.source, max_gap=arguments.max_gap, without=itself
+        review, findings, total = (open_essay if arguments.extract else open_list)(
+            client, arguments
         )
-        write = verdict_writer(arguments.format, bool(places))
-        with closing(answers), ProgressBar("Checking") as progress:
-            for index, answer in enumerate(answers):
-                if sys.stdout.isatty():  # the verdicts show progress, and the bar would cut in
-                    progress.close()
-                progress(f"Checking: {counted(index + 1, 'quote')}", index + 1, total)
-                write(answer, places[index] if places else None)
-                sys.stdout.flush()  # a pipe's writer may be waiting for this answer
-                if answer.error and arguments.format != "pretty":
-                    log.error("quote %s: %s", answer.id, answer.error)
-                tally.update(_labels(answer))
-        if not tally["verbatim"] + tally["altered"]:
-            matches_no_source(client, arguments)
-    Painter(sys.stderr).note(_sum_up(tally))
-    if tally["error"]:
-        return 2
-    return 0 if tally["verbatim"] == tally["quote"] and not tally["misattributed"] else 1
+        tally, kept = review.tally(), list[Finding]()
+        if findings is None:
+            log.warning("found no quote in %s, so nothing was checked", name)
+        else:
+            for finding in _printed(findings, total, arguments):
+                tally.add(finding)
+                kept += [finding] * bool(report)
+            if not tally.traced:
+                matches_no_source(client, arguments)
+    for quote in review.unchecked:
+        log.warning("not checked: the quotation at %s %s", _where(quote), quote.error)
+    if review.set_apart:
+        log.warning("set apart: %s", _listed(review.set_apart))
+    if tally.counts():
+        Painter(sys.stderr).note(str(tally))
+    if report:
+        write_report(review._replace(findings=kept), arguments)
+    return tally.exit_status
 
 
-def _labels(answer: Verification) -> list[str]:
-    marks = {
-        "misattributed": answer.attribution in MISATTRIBUTIONS,
-        "weak": answer.weak and answer.match,
-        "edited": answer.verdict == "verbatim" and answer.changes,
-    }
-    return ["quote", answer.verdict, *filter(marks.get, marks)]
+def _printed(
+    findings: Stream[Finding], total: int | None, arguments: argparse.Namespace
+) -> Iterator[Finding]:
+    write = finding_writer(arguments.format, essay=arguments.extract)
+    with closing(findings), ProgressBar("Checking") as progress:
+        for done, finding in enumerate(findings, 1):
+            if sys.stdout.isatty():  # the verdicts show progress, and the bar would cut in
+                progress.close()
+            progress(f"Checking: {counted(done, 'quote')}", done, total)
+            write(finding)
+            sys.stdout.flush()  # a pipe's writer may be waiting for this answer
+            if finding.answer.error and arguments.format != "pretty":
+                log.error("quote %s: %s", finding.answer.id, finding.answer.error)
+            yield finding
 
 
-def _sum_up(tally: Counter[str]) -> str:
-    def listed(labels: dict[str, str]) -> str:
-        return ", ".join(f"{tally[key]:,} {label}" for key, label in labels.items() if tally[key])
+def _where(quote: Quote) -> str:
+    return quote.place.describe() if quote.place else quote.id
 
-    verdicts = {
-        "verbatim": "verbatim",
-        "altered": "altered",
-        "not_found": "not found",
-        "error": "could not be checked",
-    }
-    marks = listed(
-        {
-            "misattributed": "wrongly attributed",
-            "weak": "on weak evidence",
-            "edited": "with an editor's words to check",
-        }
-    )
-    return f"{counted(tally['quote'], 'quote')}: {listed(verdicts)}" + f" ({marks})" * bool(marks)
+
+def _listed(quotes: Sequence[Quote], most: int = 8) -> str:
+    shown = ", ".join(f"“{quote.text}”" for quote in quotes[:most])
+    return shown + f" and {len(quotes) - most:,} more" * (len(quotes) > most)

@@ -1,4 +1,4 @@
-"""Prints the answers of `verify`."""
+"""Prints the findings of `verify`."""
 
 import sys
 from collections.abc import Callable, Iterable
@@ -6,65 +6,60 @@ from collections.abc import Callable, Iterable
 from fuzzy_client.cli.output.passages import draw_place
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_formats import verdict_rows
-from fuzzy_formats.lists import Place
+from fuzzy_formats import differences
+from fuzzy_formats.findings import Finding, columns
 from fuzzy_formats.spans import Parts
-from fuzzy_formats.verdict_rows import MISATTRIBUTIONS
 from fuzzy_protos.asides import as_read
 from fuzzy_protos.results import Verification
 
-VerdictWriter = Callable[[Verification, Place | None], object]
-
 _STYLES = {"verbatim": "good", "altered": "match", "not_found": "bad", "error": "bad"}
+_LABEL_CELLS = 12
 
 
-def verdict_writer(output_format: str, places: bool) -> VerdictWriter:
-    """`places` says whether each quote comes with its place in an essay."""
+def finding_writer(output_format: str, *, essay: bool) -> Callable[[Finding], object]:
     if output_format == "plain":
         return _print_line
     if output_format == "pretty":
         paint = Painter(sys.stdout)
-        return lambda answer, place: print(_draw(answer, place, paint))
-    write = record_writer(output_format, verdict_rows.columns(places=places))
-    shape = verdict_rows.record if output_format == "jsonl" else verdict_rows.flat_record
-    return lambda answer, place: write(shape(answer, place))
+        return lambda finding: print(_draw(finding, paint))
+    write = record_writer(output_format, columns(essay=essay))
+    return lambda finding: write(finding.to_dict() if output_format == "jsonl" else finding.cells())
 
 
-def _print_line(answer: Verification, _place: Place | None) -> None:
-    match = answer.match
+def _print_line(finding: Finding) -> None:
+    answer, match = finding.answer, finding.answer.match
     remarks = [
         answer.error,
-        MISATTRIBUTIONS.get(answer.attribution),
-        "weak evidence" * bool(match and answer.weak),
-        *map(verdict_rows.describe, answer.changes),
+        *finding.miscitations(),
+        *map(differences.describe, answer.changes),
         *(f'gap: "{gap}"' for gap in answer.gaps if gap),
+        *(f"caution: {each.text}" for each in answer.cautions),
+        *finding.left_open(),
     ]
-    source, line, excerpt = (
-        (match.source, match.line, as_read(match).excerpt) if match else ("", "", "")
-    )
-    print_columns(
-        answer.id, answer.verdict, source, line, "; ".join(filter(None, remarks)), excerpt
-    )
+    source, line, text = (match.source, match.line, as_read(match).excerpt) if match else ("",) * 3
+    print_columns(answer.id, answer.verdict, source, line, "; ".join(filter(None, remarks)), text)
 
 
-def _draw(answer: Verification, place: Place | None, paint: Painter) -> str:
-    match, changes = answer.match, answer.changes
+def _draw(finding: Finding, paint: Painter) -> str:
+    answer, match = finding.answer, finding.answer.match
+    style = "bad" if finding.miscitations() else _STYLES[answer.verdict]
     heading = [
-        paint(answer.verdict.replace("_", " ").upper(), _STYLES[answer.verdict]),
-        paint(f"line {place.line}" if place else answer.id, "strong"),
+        paint(answer.verdict.replace("_", " ").upper(), style),
+        paint(finding.where(), "strong"),
     ]
-    in_quote, in_source = verdict_rows.marked_sides(answer)
+    in_quote, in_source = differences.marked_sides(answer)
     rows = [("quote", "faint", _highlight(in_quote, paint))]
     if match:
         heading += [draw_place(match, paint), *_remarks(answer, paint)]
         rows.append(("source", "faint", _highlight(in_source, paint)))
-    if answer.attribution in MISATTRIBUTIONS:
-        heading.append(paint(MISATTRIBUTIONS[answer.attribution], "bad"))
-    rows += [(each.kind, each.kind, paint(verdict_rows.sides(each))) for each in changes]
+    rows += [(each.kind, each.kind, paint(differences.sides(each))) for each in answer.changes]
     rows += [("gap", "faint", paint(gap.strip())) for gap in answer.gaps]
+    rows += [("citation", "bad", paint(each)) for each in finding.miscitations()]
+    rows += [("caution", "match", paint(each.text)) for each in answer.cautions]
+    rows += [("unchecked", "faint", paint(each)) for each in finding.left_open()]
     rows.append(("error", "bad", paint(answer.error)))
     lines = [
-        f"    {paint(label, style)}{' ' * (11 - len(label))}{text}"
+        f"    {paint(label, style)}{' ' * (_LABEL_CELLS - len(label))}{text}"
         for label, style, text in rows
         if text
     ]
@@ -75,9 +70,8 @@ def _remarks(answer: Verification, paint: Painter) -> Iterable[str]:
     if answer.occurrences > 1:
         yield paint(f"(1 of {answer.occurrences:,} places)", "faint")
     if answer.attribution == "claimed":
-        yield paint("in the source that it claims", "faint")
-    if answer.weak:
-        yield paint("weak evidence: very short", "match")
+        where = "on the page" if answer.page_attribution == "cited" else "in the source"
+        yield paint(f"{where} that it claims", "faint")
 
 
 def _highlight(parts: Parts, paint: Painter) -> str:

@@ -1,0 +1,31 @@
+"""Writes the file of `verify --report`."""
+
+import argparse
+from pathlib import Path
+
+from fuzzy_client import InvalidInputError
+from fuzzy_formats.findings import Review
+
+
+def check_report(arguments: argparse.Namespace) -> None:
+    """Before the work, which may be long."""
+    report, file = arguments.report, Path(arguments.file)
+    if report.suffix.lower() not in (".html", ".htm", ".docx"):
+        raise InvalidInputError("--report must end in .html or .docx")
+    if not report.parent.is_dir():
+        raise InvalidInputError(f"cannot write {report}: its folder does not exist")
+    if report.exists() and file.exists() and report.samefile(file):
+        raise InvalidInputError("--report would overwrite FILE; give it another name")
+    if report.suffix.lower() == ".docx" and not (
+        arguments.extract and file.suffix.lower() == ".docx"
+    ):
+        raise InvalidInputError("a .docx report is a copy of a .docx FILE, checked with --extract")
+
+
+def write_report(review: Review, arguments: argparse.Namespace) -> None:
+    from fuzzy_formats.reports import docx_report, html_report
+
+    if arguments.report.suffix.lower() == ".docx":
+        arguments.report.write_bytes(docx_report(review, Path(arguments.file).read_bytes()))
+    else:
+        arguments.report.write_text(html_report(review), encoding="utf-8", errors="replace")
