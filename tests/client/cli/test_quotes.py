@@ -232,4 +232,4 @@ def test_a_source_that_only_has_the_files_name_is_kept(served, tmp_path):
     result = client("verify", tmp_path / "fox.txt")
     assert result.stdout.startswith("1\tverbatim\tfox.txt")
     assert 'gap: "ran past"' in result.stdout
-    assert result.stderr == "1 quote: 1 verbatim (1 with an editor's words to check)\n"
+    assert result.stderr == "1 quote: 1 verbatim (1 with a caution, 1 with an editor's words)\n"

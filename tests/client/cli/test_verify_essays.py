@@ -1,0 +1,58 @@
+"""What `verify` tells a user of cautions, drafts and what it could not check."""
+
+import csv
+import io
+
+import pytest
+
+from tests.harness.support import client, records, write_files
+
+BOOK = (
+    "It is not true that the old pump failed in May. The tide rose over the causeway before dusk."
+)
+TRUE = 'As the keeper of the light put it, "the tide rose over the causeway before dusk", which was late.'
+
+
+@pytest.fixture
+def corpus(tmp_path):
+    return write_files(tmp_path / "corpus", {"book.txt": BOOK})
+
+
+def verify(corpus, text, *options):
+    return client("verify", "-", "--dir", corpus, *options, input=text)
+
+
+def test_every_format_shows_a_caution_and_strict_fails_on_it(corpus):
+    quote = "the old pump failed in May"
+    for output in ("plain", "pretty", "csv", "jsonl"):
+        result = verify(corpus, quote, "--format", output)
+        assert "is cut from a denial" in result.stdout
+        assert (result.returncode, result.stderr) == (0, "1 quote: 1 verbatim (1 with a caution)\n")
+    (row,) = csv.DictReader(io.StringIO(verify(corpus, quote, "--format", "csv").stdout))
+    assert row["cautions"].startswith("denial: ")
+    assert verify(corpus, quote, "--strict").returncode == 1
+
+
+def test_what_could_not_be_checked_is_counted(corpus):
+    result = verify(corpus, f'{TRUE}\n\nHe added, "the boats were never seen again.\n', "--extract")
+    assert result.returncode == 2
+    assert "not checked: the quotation at line 3" in result.stderr
+    assert result.stderr.endswith("2 quotes: 1 verbatim, 1 could not be checked\n")
+
+
+def test_a_draft_does_not_bear_out_its_own_quotes(corpus):
+    essay = (
+        TRUE.replace("dusk", "dawn")
+        + ' Years later his daughter would claim "the lamp had burned all that night" in her memoir.'
+    )
+    write_files(corpus, {"old.txt": f"Notes. {essay} To be continued."})
+    altered, drafted = records(verify(corpus, essay, "--extract", "--format", "jsonl"))
+    assert (altered["verdict"], altered["match"]["source"]) == ("altered", "book.txt")
+    assert [each["kind"] for each in drafted["cautions"]] == ["draft"]
+
+
+@pytest.mark.parametrize(("name", "cause"), [("out.pdf", "must end in"), ("out.docx", "copy of a")])
+def test_a_report_that_cannot_be_made_is_refused_first(corpus, name, cause):
+    result = verify(corpus, TRUE, "--extract", "--report", corpus.parent / name)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert cause in result.stderr
