@@ -111,7 +111,7 @@ def test_no_quote_is_not_success(served, options, text):
 def test_extracted_quotes_have_their_places():
     found = records(client("verify", ESSAY, "--extract", "--dir", EXAMPLES, "--format", "jsonl"))
     assert [each["verdict"] for each in found] == ["verbatim"] * 5 + ["altered", "not_found"]
-    start, end, line = found[0]["place"].values()
+    start, end, line, *_ = found[0]["place"].values()
     assert (ESSAY.read_text("utf-8")[start:end], line) == (found[0]["quote"], 4)
 
 

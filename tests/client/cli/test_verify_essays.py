@@ -10,7 +10,7 @@ from tests.harness.support import client, records, write_files
 BOOK = (
     "It is not true that the old pump failed in May. The tide rose over the causeway before dusk."
 )
-TRUE = 'As the keeper of the light put it, "the tide rose over the causeway before dusk", which was late.'
+TRUE = 'As the old keeper put it, "the tide rose over the causeway before dusk", too late.'
 
 
 @pytest.fixture
@@ -43,7 +43,7 @@ def test_what_could_not_be_checked_is_counted(corpus):
 def test_a_draft_does_not_bear_out_its_own_quotes(corpus):
     essay = (
         TRUE.replace("dusk", "dawn")
-        + ' Years later his daughter would claim "the lamp had burned all that night" in her memoir.'
+        + ' His daughter would later claim "the lamp had burned all that night" in her memoir.'
     )
     write_files(corpus, {"old.txt": f"Notes. {essay} To be continued."})
     altered, drafted = records(verify(corpus, essay, "--extract", "--format", "jsonl"))
