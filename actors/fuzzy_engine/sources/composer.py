@@ -110,9 +110,17 @@ class Composer:
         """It joins the word before, as in H2O, unless that would make one number of two."""
         self.write(text.translate(_LOWERED) if self._behind(1)[-1:].isdigit() else text)
 
+    def mark(self) -> int:
+        """Stands for the end of what is written so far, whose offset may yet change."""
+        return len(self._parts)
+
+    def offsets(self) -> list[int]:
+        """The offset of each mark, once all is written."""
+        return [0, *accumulate(map(len, self._parts))]
+
     def document(self, origin: str, title: str = "") -> Document:
         self._keep_compounds()
-        places = [0, *accumulate(map(len, self._parts))]
+        places = self.offsets()
         labelled = any(span.kind == "page" and span.label for span in self._spans)
         asides, outline = [], []
         for span in self._spans:

@@ -10,7 +10,8 @@ from xml.etree.ElementTree import Element, ParseError
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import equations, limits
-from fuzzy_engine.sources.readers.container import Container, resolve
+from fuzzy_engine.sources.readers.container import Container
+from fuzzy_engine.sources.readers.docx_links import links_of
 from fuzzy_engine.sources.readers.docx_styles import (
     Properties,
     Styles,
@@ -52,7 +53,7 @@ _UNDERSTOOD = re.compile(r"(?:\s*\b(?:w|w1\w+|wp\w*|a\d*|cx\d*|[mov])\b)*\s*")
 
 
 def read_docx(container: Container, origin: str) -> Document:
-    return _Reader(container).read().document(origin)
+    return DocxReader(container).read().document(origin)
 
 
 @dataclass
@@ -70,16 +71,16 @@ class _Story:
     paragraph: Properties = field(default_factory=dict)
 
 
-class _Reader:
+class DocxReader:
     def __init__(self, container: Container, *, embedded: bool = False) -> None:
         self._container, self._embedded = container, embedded
-        self._package = {kind: target for _, kind, target in _links(container, "")}
+        self._package = {kind: target for _, kind, target in links_of(container, "")}
         if "officeDocument" not in self._package:
             raise UnreadableError("archive: unpack this zip file to search it")
         self._main = container.xml(self._package["officeDocument"])
         if self._main.tag != "document":
             raise UnreadableError("binary: an Office file other than DOCX; save it as PDF")
-        links = list(_links(container, self._package["officeDocument"]))
+        links = list(links_of(container, self._package["officeDocument"]))
         self._by_id = {name: target for name, _, target in links}
         self._by_kind = {kind: target for _, kind, target in links}
         self._styles = Styles(self._optional(self._by_kind.get("styles")))
@@ -198,7 +199,7 @@ class _Reader:
                 inside = self._pieces(element, story, look, run)
                 pieces += [equations.GAP, *inside, equations.GAP] if tag == "oMath" else inside
             if text and _visible(story, look):
-                pieces.append(Piece(text, kind, run))
+                pieces.append(Piece(text, kind, element))
         return pieces
 
     def _note(self, reference: Element, run: Element) -> list[Piece]:
@@ -206,7 +207,7 @@ class _Reader:
         if (note := self._notes.pop((kind, attribute(reference, "id")), None)) is None:
             return []
         if is_on(attribute(reference, "customMarkFollows", "0")):
-            label = _own_mark(run)
+            label, source = _own_mark(run), run
         else:
             section = self._sections[self._section]
             first = attribute(section.find(f"{kind}Pr/numStart"), default="1")
@@ -214,8 +215,9 @@ class _Reader:
             numbering = attribute(section.find(f"{kind}Pr/numFmt"), default=usual)
             label = note_label(int(first) + self._counts[kind], _NUMBERINGS.get(numbering, "1"))
             self._counts[kind] += 1
+            source = reference
         self._contents.notes.append(Note(label, self._story(note)))
-        return [Piece(label, "marker", run)]
+        return [Piece(label, "marker", source)]
 
     def _start_section(self) -> None:
         self._section = min(self._section + 1, len(self._sections) - 1)
@@ -234,7 +236,7 @@ class _Reader:
             members = zipfile.ZipFile(io.BytesIO(data)).infolist()
             self._embedded_bytes += sum(member.file_size for member in members)
             limits.check_size(self._embedded_bytes, limits.MOST_MARKUP_BYTES, "unpacks to")
-            inner = _Reader(Container(data), embedded=True).read()
+            inner = DocxReader(Container(data), embedded=True).read()
         elif data.startswith(b"{\\rtf"):
             from fuzzy_engine.sources.readers.rtf import rtf_contents
 
@@ -249,15 +251,6 @@ class _Reader:
             return [Paragraph([Piece(text, "text" if plain else "html")])]
         self._contents.notes += inner.notes
         return inner.body
-
-
-def _links(container: Container, part: str) -> Iterator[tuple[str, str, str]]:
-    """The id, kind and name of each member that `part` links to. Their names are not fixed."""
-    folder, _, name = part.rpartition("/")
-    listing = f"{folder}/_rels/{name}.rels".lstrip("/")
-    for link in container.xml(listing).iter("Relationship") if listing in container else ():
-        if (target := resolve(part, link.get("Target", ""))) in container:
-            yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target
 
 
 def _shown(parent: Element) -> Iterator[Element]:

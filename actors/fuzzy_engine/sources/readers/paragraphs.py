@@ -22,7 +22,10 @@ _ROMAN = "m cm d cd c xc l xl x ix v iv i", (1000, 900, 500, 400, 100, 90, 50, 4
 class Piece(NamedTuple):
     text: str
     kind: PieceKind = "text"
-    source: object = None  # the part of the file that it came from, such as a DOCX run
+    source: object = None  # the part of the file that it came from, such as an XML element
+
+
+_Written = list[tuple[int, list[Piece]]]  # pieces, and the composer's mark at their end
 
 
 @dataclass
@@ -47,24 +50,39 @@ class Contents:
     has_pictures: bool = False
 
     def document(self, origin: str) -> Document:
+        return self._compose(None).document(origin, self.title)
+
+    def placed_pieces(self) -> Iterator[tuple[int, Piece]]:
+        """Each piece that has text, with its offset in the document's text, in that order."""
+        written: _Written = []
+        offsets = self._compose(written).offsets()
+        for mark, pieces in written:
+            # Counted from the end, since a space or a caret may have been put before them.
+            start = offsets[mark] - sum(len(piece.text) for piece in pieces)
+            for piece in pieces:
+                if piece.text:
+                    yield start, piece
+                    start += len(piece.text)
+
+    def _compose(self, written: _Written | None) -> Composer:
         """The body, a paragraph a line, and then the notes and each distinct head."""
         composer = Composer()
         for role, group in _divisions(self.body):
             with composer.within(role) if role else nullcontext():
-                _write(composer, group)
+                _write(composer, group, written)
             composer.write("\n")
         if self.has_pictures and not _text(self.body):
             raise UnreadableError("no text: only pictures; save it as PDF and run that through OCR")
         for label, paragraphs in self.notes:
             with composer.within("note", label):
-                _write(composer, paragraphs)
+                _write(composer, paragraphs, written)
             composer.write("\n")
         for text, paragraphs in {_text(each): each for each in self.heads}.items():
             if text:
                 with composer.within("head"):
-                    _write(composer, paragraphs)
+                    _write(composer, paragraphs, written)
                 composer.write("\n")
-        return composer.document(origin, self.title)
+        return composer
 
 
 def role_of_style(name: str) -> DivisionKind | Literal["other"] | None:
@@ -114,13 +132,14 @@ def _divisions(body: list[Paragraph]) -> Iterator[tuple[DivisionKind | None, lis
             yield role, list(group)
 
 
-def _write(composer: Composer, paragraphs: Sequence[Paragraph]) -> None:
+def _write(composer: Composer, paragraphs: Sequence[Paragraph], written: _Written | None) -> None:
     for index, paragraph in enumerate(paragraphs):
         composer.write("\n" * bool(index))
         last, parted = "", False
         # Editing splits a word or an exponent over several runs.
         for kind, group in groupby(paragraph.pieces, lambda piece: piece.kind):
-            texts = [piece.text for piece in group]
+            pieces = list(group)
+            texts = [piece.text for piece in pieces]
             text = "".join(texts)
             if kind == "text":
                 composer.write(" " * (parted and last.isdigit() and text[:1].isdigit()) + text)
@@ -135,4 +154,6 @@ def _write(composer: Composer, paragraphs: Sequence[Paragraph]) -> None:
                 from fuzzy_engine.sources.readers.html import write_html
 
                 write_html(composer, text)
+            if written is not None and kind != "html":
+                written.append((composer.mark(), pieces))
             last, parted = text[-1:] or last, kind == "gap"

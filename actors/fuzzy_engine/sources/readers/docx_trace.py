@@ -1,0 +1,45 @@
+"""Traces the text of a DOCX to the XML elements that hold it."""
+
+from typing import NamedTuple
+from xml.etree.ElementTree import Element
+
+from fuzzy_engine.sources.readers.container import Container
+from fuzzy_engine.sources.readers.docx import DocxReader
+from fuzzy_engine.sources.readers.docx_links import links_of
+
+
+class Trace(NamedTuple):
+    """A span of the document's text. That of a `t` has one character for each of the element's."""
+
+    start: int
+    end: int
+    part: str
+    element: int  # how many elements of the part start before it
+
+
+class TracedDocx(Container):
+    """Its `traces` cover the body and the notes, in order, but no head or embedded file."""
+
+    def __init__(self, data: bytes) -> None:
+        super().__init__(data)
+        self._trees: dict[str, Element] = {}
+        contents = DocxReader(self).read()
+        self.main = {kind: name for _, kind, name in links_of(self, "")}["officeDocument"]
+        self.linked = {kind: name for _, kind, name in links_of(self, self.main)}
+        parts = self.main, self.linked.get("footnotes"), self.linked.get("endnotes")
+        found: dict[object, tuple[str, int]] = {
+            element: (part, number)
+            for part in filter(None, parts)
+            for number, element in enumerate(self.xml(part).iter())
+        }
+        self.traces = [
+            Trace(start, start + len(piece.text), *found[piece.source])
+            for start, piece in contents.placed_pieces()
+            if piece.source in found
+        ]
+
+    def xml(self, name: str) -> Element:
+        """The same tree each time, so that its elements can be recognised."""
+        if name not in self._trees:
+            self._trees[name] = super().xml(name)
+        return self._trees[name]

@@ -1,0 +1,160 @@
+"""Adds comments to a DOCX, and changes nothing else in it."""
+
+import io
+import posixpath
+import zipfile
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterator, Sequence
+from itertools import count
+from typing import NamedTuple
+
+from fuzzy_engine.sources.readers import limits
+from fuzzy_engine.sources.readers.docx_links import listing_of
+from fuzzy_engine.sources.readers.docx_trace import Trace, TracedDocx
+from fuzzy_formats.reports.anchors import Anchors, Point, binding, namespace_of, story_of
+from fuzzy_formats.reports.splicing import Part, escaped
+
+_AUTHOR = b'w:author="fuzzygrid" w:initials="FG"'
+_DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
+_TYPES = "[Content_Types].xml"
+_COMMENTS_TYPE = b"application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"
+_NO_LINKS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/2006/relationships"/>'
+_STRICT = "http://purl.oclc.org/ooxml/"
+_STRICT_LINK = b"http://purl.oclc.org/ooxml/officeDocument/relationships/comments"
+_LINK = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
+
+
+class Comment(NamedTuple):
+    """On a span of the document's text. The first of its `lines` is set in bold."""
+
+    start: int
+    end: int
+    lines: Sequence[str]
+    subject: str  # a line that is added if the comment cannot stand on its span
+
+
+def with_comments(manuscript: bytes, comments: Sequence[Comment]) -> bytes:
+    package = _Package(manuscript)
+    return package.commented(comments) if comments else manuscript
+
+
+class _Package:
+    def __init__(self, data: bytes) -> None:
+        self._docx = TracedDocx(data)
+        self._most_bytes = limits.most_unpacked_bytes(len(data))
+        self._parts: dict[str, Part] = {}
+
+    def commented(self, comments: Sequence[Comment]) -> bytes:
+        docx = self._docx
+        names = {docx.main, *(trace.part for trace in docx.traces)}
+        stories = {name: self._part(name) for name in sorted(names)}
+        store = self._comments_part()
+        ids = _unused_ids([store, *stories.values()])
+        anchors = {name: Anchors(part, ids) for name, part in stories.items()}
+        written = []
+        for comment in sorted(comments):
+            number, lines = next(ids), list(comment.lines)
+            if on_its_words := self._range(comment.start, comment.end):
+                name, first, last = on_its_words
+                anchors[name].add(number, first, last)
+            else:
+                lines.insert(1, comment.subject)
+                if point := self._point_before(comment.start):
+                    anchors[docx.main].add(number, point, point)
+                else:
+                    anchors[docx.main].add_to_first_paragraph(number)
+            written.append(_comment(number, lines, binding(store)))
+        store.append(store.root, b"".join(written))
+        for each in anchors.values():
+            each.write()
+        return self._zipped()
+
+    def _range(self, start: int, end: int) -> tuple[str, Point, Point] | None:
+        traces = self._docx.traces
+        first = bisect_right(traces, start, key=lambda trace: trace.end)
+        inside = traces[first : bisect_left(traces, end, key=lambda trace: trace.start)]
+        if not inside or start >= end:
+            return None
+        opening = self._point(inside[0], start, ends=False)
+        story = story_of(opening.node)
+        closings = (self._point(trace, end, ends=True) for trace in reversed(inside))
+        closing = next(point for point in closings if story_of(point.node) is story)
+        return inside[0].part, opening, closing
+
+    def _point_before(self, offset: int) -> Point | None:
+        """The nearest in the body, since Word has no comments in heads or embedded files."""
+        body = [trace for trace in self._docx.traces if trace.part == self._docx.main]
+        if before := bisect_right(body, offset, key=lambda trace: trace.end):
+            return self._point(body[before - 1], offset, ends=True)
+        return self._point(body[0], offset, ends=False) if body else None
+
+    def _point(self, trace: Trace, offset: int, *, ends: bool) -> Point:
+        node = self._part(trace.part).nodes[trace.element]
+        return Point.at(node, offset - trace.start, trace.end - trace.start, ends=ends)
+
+    def _part(self, name: str, if_absent: bytes = b"") -> Part:
+        if name not in self._parts:
+            data = self._docx.read(name) if name in self._docx else _DECLARATION + if_absent
+            self._parts[name] = Part(data)
+        return self._parts[name]
+
+    def _comments_part(self) -> Part:
+        docx = self._docx
+        if "comments" in docx.linked:
+            return self._part(docx.linked["comments"])
+        types, links = self._part(_TYPES), self._part(listing_of(docx.main), _NO_LINKS)
+        namespace = namespace_of(self._part(docx.main))
+        typed = {each.attributes.get("PartName", "").lower().lstrip("/") for each in types.nodes}
+        names = _numbered(posixpath.join(posixpath.dirname(docx.main), "comments"), ".xml")
+        name = next(each for each in names if each not in docx and each.lower() not in typed)
+        taken = {each.attributes.get("Id") for each in links.nodes}
+        link = next(each for each in _numbered("rIdComments") if each not in taken)
+        override = b'<%bOverride PartName="/%b" ContentType="%b"/>'
+        types.append(
+            types.root, override % (types.root.prefix.encode(), escaped(name), _COMMENTS_TYPE)
+        )
+        kind = _STRICT_LINK if namespace.startswith(_STRICT) else _LINK
+        fields = links.root.prefix.encode(), link.encode(), kind, posixpath.basename(name).encode()
+        links.append(links.root, b'<%bRelationship Id="%b" Type="%b" Target="%b"/>' % fields)
+        return self._part(name, b'<w:comments xmlns:w="%b"/>' % escaped(namespace))
+
+    def _zipped(self) -> bytes:
+        entries = self._docx.entries()
+        size = sum(member.file_size for _, member in entries)
+        limits.check_size(size, self._most_bytes, "unpacks to")
+        edited = {name.lower(): part.edited() for name, part in self._parts.items()}
+        members = [
+            (name, member.date_time, edited.get(name.lower()) or self._docx.unpack(member))
+            for name, member in entries
+        ]
+        date = members[0][1]
+        members += [(n, date, edited[n.lower()]) for n in self._parts if n not in self._docx]
+        packed = io.BytesIO()
+        with zipfile.ZipFile(packed, "w") as archive:
+            for name, date, data in members:
+                archive.writestr(zipfile.ZipInfo(name, date), data, zipfile.ZIP_DEFLATED)
+        return packed.getvalue()
+
+
+def _numbered(stem: str, ending: str = "") -> Iterator[str]:
+    return (f"{stem}{number or ''}{ending}" for number in count())
+
+
+def _unused_ids(parts: Sequence[Part]) -> Iterator[int]:
+    """Comments share their ids with bookmarks and tracked changes."""
+    used = {
+        value
+        for part in parts
+        for node in part.nodes
+        for name, value in node.attributes.items()
+        if name.endswith(":id")
+    }
+    return (number for number in count() if str(number) not in used)
+
+
+def _comment(number: int, lines: Sequence[str], bound: bytes) -> bytes:
+    run = b'<w:r>%b<w:t xml:space="preserve">%b</w:t></w:r>'
+    first = b"<w:r><w:annotationRef/></w:r>" + run % (b"<w:rPr><w:b/></w:rPr>", escaped(lines[0]))
+    runs = [first, *(run % (b"", escaped(line)) for line in lines[1:])]
+    paragraphs = b"".join(b"<w:p>%b</w:p>" % each for each in runs)
+    return b'<w:comment%b w:id="%d" %b>%b</w:comment>' % (bound, number, _AUTHOR, paragraphs)

@@ -1,0 +1,43 @@
+"""The report as a copy of the manuscript, with a Word comment on each quote that needs a look."""
+
+from collections.abc import Iterator
+
+from fuzzy_engine.sources.readers.errors import UnreadableError, reading
+from fuzzy_formats.differences import marked_sides
+from fuzzy_formats.findings import Review
+from fuzzy_formats.lists import Quote
+from fuzzy_formats.reports.comments import Comment, with_comments
+from fuzzy_formats.reports.wording import NOT_CHECKED, found_in, headline, plain, source_label
+from fuzzy_protos.errors import InvalidInputError
+
+
+def docx_report(review: Review, manuscript: bytes) -> bytes:
+    """The places of the review's quotes must be in the text that `manuscript` is read as."""
+    comments = list(_comments(review))
+    try:
+        with reading("DOCX"):
+            return with_comments(manuscript, comments)
+    except UnreadableError as error:
+        raise InvalidInputError(
+            f"a DOCX report is a copy of a DOCX manuscript, and {review.name} cannot be read as "
+            "one; ask for an HTML report"
+        ) from error
+
+
+def _comments(review: Review) -> Iterator[Comment]:
+    for finding in review.findings:
+        if remarks := [*finding.problems(), *finding.doubts()]:
+            lines = [headline(finding), *remarks]
+            if source := found_in(finding):
+                lines.append(f"{source_label(finding)}: {', '.join(source)}")
+                if finding.answer.verdict != "verbatim" or finding.answer.changes:
+                    _, passage = marked_sides(finding.answer)
+                    lines.append(f"It reads: “{''.join(text for text, _ in passage)}”")
+            yield _on(finding.quote, lines)
+    for quote in review.unchecked:
+        yield _on(quote, [NOT_CHECKED, quote.error])
+
+
+def _on(quote: Quote, lines: list[str]) -> Comment:
+    start, end = quote.place[:2] if quote.place else (0, 0)
+    return Comment(start, end, list(map(plain, lines)), plain(f"On “{quote.text}”"))

@@ -1,0 +1,34 @@
+"""What both reports say of a finding."""
+
+from fuzzy_formats.findings import Finding
+from fuzzy_formats.terminal import one_line
+from fuzzy_protos.asides import pages_of
+
+NOT_CHECKED = "Not checked"
+_VERDICTS = {"altered": "Altered", "not_found": "Not found", "error": NOT_CHECKED}
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
+
+
+def plain(text: str) -> str:
+    return one_line(text).translate(_NOT_IN_XML)
+
+
+def headline(finding: Finding) -> str:
+    answer = finding.answer
+    if answer.verdict in _VERDICTS:
+        return _VERDICTS[answer.verdict]
+    if finding.miscitations():
+        return "Wrong source" if answer.attribution not in ("", "claimed") else "Wrong page"
+    if finding.problems():
+        return _VERDICTS["altered"]
+    return "Caution" if answer.cautions else "Citation not checked"
+
+
+def found_in(finding: Finding) -> list[str]:
+    """The source, and the page if it is known."""
+    match = finding.answer.match
+    return [*filter(None, (match.source, pages_of(match)))] if match else []
+
+
+def source_label(finding: Finding) -> str:
+    return "Nearest" if finding.answer.verdict == "not_found" else "Source"
