@@ -3,7 +3,8 @@
 from collections.abc import Mapping
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
-from fuzzy_formats.essays import extract_quotes
+from fuzzy_engine.sources.documents import Document
+from fuzzy_formats.essays import read_essay
 from fuzzy_formats.markers import cited_chunks
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import QuoteCheck
@@ -24,7 +25,7 @@ def check_answer(
         raise InvalidInputError("the chunks must be a mapping of names to strings")
     analyzer = ANALYZERS["standard"]
     texts = {str(name): Text(str(name), text, analyzer) for name, text in chunks.items()}
-    quotes = extract_quotes(answer)
+    quotes = read_essay(Document("", answer)).quotes
     claims = cited_chunks(answer, quotes, list(texts))
     return [
         verify_quote(

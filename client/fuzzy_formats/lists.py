@@ -9,6 +9,7 @@ from itertools import chain, islice
 from typing import Any, NamedTuple
 
 from fuzzy_engine.sources.json_lines import PADDING, BadRecordError, is_blank, parse_record
+from fuzzy_formats.list_marks import ListMarks
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import MOST_PHRASE_CHARACTERS, MOST_SOURCE_CHARACTERS, check_text
 
@@ -17,13 +18,13 @@ _NAMES = {
     "text": ("text", "quote", "query", "quotation", "phrase", "quotes", "queries"),
     "id": ("id", "_id"),
     "source": ("source",),
+    "pages": ("pages", "page"),
 }
 _DELIMITERS = ",\t;|"
 _MOST_TITLE_LINES = 20
 _SHOWN_CHARACTERS = 200
 # A model wraps its list in a Markdown fence.
 _FENCE = re.compile(r"\A```\w*\s*\Z")
-_ITEM_NUMBER = re.compile(r"\(?([0-9]+)[.)]\s+")
 _OBJECT_START = re.compile(r"""\s*\{\s*(?:["']|\w+\s*:|$)""")
 _ARRAY_START = re.compile(r"""\s*\[\s*(?:\{|$)""")
 
@@ -91,14 +92,12 @@ def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:
 
 
 def _text_rows(lines: _Lines) -> Iterator[Quote]:
-    """A list's own numbers, which count up from 1, are no part of its rows."""
-    item = 1
+    """A list's own marks are no part of its rows, and its numbers are their ids."""
+    marks = ListMarks()
     for number, line in lines:
-        text = line.strip()
-        if (found := _ITEM_NUMBER.match(text)) and found[1] in (str(item), "1"):
-            text, item = text[found.end() :], int(found[1]) + 1
-        if text:
-            yield checked(Quote(text, str(number)))
+        if text := line.strip():
+            label, text = marks.split(text)
+            yield checked(Quote(text, label or str(number)))
 
 
 def checked(quote: Quote) -> Quote:
@@ -107,7 +106,7 @@ def checked(quote: Quote) -> Quote:
         if quote.error:
             raise InvalidInputError(quote.error)
         check_text("text", quote.text, MOST_PHRASE_CHARACTERS)
-        for name, label in (("id", quote.id), ("source", quote.source)):
+        for name, label in (("id", quote.id), ("source", quote.source), ("pages", quote.pages)):
             if label.strip():
                 check_text(name, label, MOST_SOURCE_CHARACTERS)
     except InvalidInputError as error:
@@ -137,12 +136,15 @@ def _quote(number: int, row: Mapping[str, Any]) -> Quote:
         value = next((row[name] for name in names if row.get(name) is not None), "")
         if isinstance(value, str):
             fields[field] = value
+        elif field == "pages" and isinstance(value, list):
+            fields[field] = ", ".join(map(str, value))
         elif not is_blank(value):
             error = f'line {number} has a "{field}" that is not a string'
     if not error and not fields["text"].strip():
         error = f'line {number} has no "text"'
     name = fields["id"].strip() or str(number)
-    return checked(Quote(fields["text"], name, fields["source"].strip(), error=error))
+    source, pages = fields["source"].strip(), fields["pages"].strip()
+    return checked(Quote(fields["text"], name, source, error=error, pages=pages))
 
 
 def _plain(name: str) -> str:

@@ -2,7 +2,7 @@
 
 import csv
 import re
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Mapping, Sequence
 from typing import Any, TextIO
 
 from fuzzy_formats.terminal import printable
@@ -11,25 +11,41 @@ RecordWriter = Callable[[Mapping[str, Any]], object]
 ColumnsWriter = Callable[[Sequence[Sequence[Any]]], object]
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
+# A spreadsheet that parts cells at these alone takes no notice of a cell's quotation marks.
+_INNER_FORMULA = re.compile(r"(?<=[;\t])(?==|[-+@][^\s;]{0,100}[(|])")
 
 
 def csv_writer(file: TextIO, columns: Sequence[str]) -> RecordWriter:
     """Writes the header at once."""
-    writer = csv.writer(file)
-    writer.writerow(columns)
-    return lambda record: writer.writerow([_cell(record.get(key)) for key in columns])
+    write = _row_writer(file)
+    write(columns)
+    return lambda record: write([_cell(record.get(key)) for key in columns])
 
 
 def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
     """As `csv_writer`, for many rows at a time, given as columns that each have one type."""
-    writer = csv.writer(file)
+    writer, write_row = csv.writer(file), _row_writer(file)
     writer.writerow(names)
 
     def write(columns: Sequence[Sequence[Any]]) -> None:
         cells = (map(_cell, each) if isinstance(each[0], str) else each for each in columns)
-        writer.writerows(zip(*cells, strict=True))
+        rows = zip(*cells, strict=True)
+        if _has_separator("".join(each) for each in columns if isinstance(each[0], str)):
+            for row in rows:
+                write_row(row)
+        else:
+            writer.writerows(rows)
 
     return write
+
+
+def _row_writer(file: TextIO) -> Callable[[Sequence[Any]], object]:
+    plain, quoting = csv.writer(file), csv.writer(file, quoting=csv.QUOTE_NONNUMERIC)
+    return lambda row: (quoting if _has_separator(row) else plain).writerow(row)
+
+
+def _has_separator(cells: Iterable[Any]) -> bool:
+    return any(isinstance(cell, str) and (";" in cell or "\t" in cell) for cell in cells)
 
 
 def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
@@ -41,4 +57,6 @@ def _cell(value: Any) -> Any:
     """An apostrophe goes before text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return value
+    if ";" in value or "\t" in value:
+        value = _INNER_FORMULA.sub("'", value)
     return printable("'" + value if _FORMULA.match(value) else value)

@@ -36,6 +36,11 @@ def test_a_marker_is_checked(answer, expected):
     assert (check.verdict, check.match.source, check.attribution) == ("verbatim", "log", expected)
 
 
+def test_titles_and_scare_quotes_are_left_out():
+    answer = f'In "The Keeper\'s Log" the "facts" differ. He wrote "{LIGHT}" [1], and "sunk" [2].'
+    assert [check.quote for check in check_answer(answer, CHUNKS)] == [LIGHT, "sunk"]
+
+
 @pytest.mark.parametrize("arguments", [(None, CHUNKS), ("x", ["a"]), ("x", {"a": b"a"})])
 def test_wrong_types_are_refused(arguments):
     with pytest.raises(FuzzyError):

@@ -1,9 +1,29 @@
+import shutil
+import subprocess
+
 import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzy_client import extract_quotes
-from fuzzy_formats.essays import unclosed_lines
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers import read_content
+from fuzzy_formats.essays import read_essay
+from fuzzy_formats.inputs import open_document
+from fuzzy_protos.results import Aside
+
+LATEX_PARTS = [
+    r"``",
+    r"''",
+    r"\begin{quote}",
+    r"\end{quote}",
+    r"\footnote{",
+    r"\say{",
+    r"\section{",
+    r"\frac",
+    r"\href",
+    r"\sqrt",
+]
 
 
 @pytest.mark.parametrize(
@@ -65,6 +85,148 @@ def test_places_are_in_order_and_never_overlap(essay):
     assert all(0 <= edge <= len(essay) for edge in edges)
 
 
-def test_a_quotation_that_is_never_closed_is_noticed():
-    essay = 'She said "go" of the 5" nail.\n\nHe said “come back.\n\n`"code` \'tis "all".'
-    assert unclosed_lines(essay, extract_quotes(essay)) == [3]
+def read(text, name=""):
+    (document,) = read_content(text.encode(), name)
+    return read_essay(document)
+
+
+def words(quotes):
+    return [" ".join(quote.text.split()) for quote in quotes]
+
+
+def test_a_lone_mark_is_reported():
+    essay = read('So far” on. "Go" of the 5" nail.\n\nHe said “…come back.\n\n`"code` \'tis "all".')
+    assert [(each.id, each.text, each.error) for each in essay.unchecked] == [
+        ("1.2", "So far", "has no opening mark"),
+        ("3", "…come back.", "has no closing mark"),
+    ]
+
+
+LONG = "The board was warned of the danger and did nothing."
+WRAPPED = LONG.replace("danger ", "danger\n    ")
+
+
+@pytest.mark.parametrize(
+    ("essay", "expected"),
+    [
+        (f"He wrote:\n\n    {LONG}\n\nSo.", [LONG]),
+        (f"He wrote:\n\t{LONG} (Hale 12)\nSo.", [LONG]),
+        (f"He wrote on.\n\n    {WRAPPED}\n\n    {WRAPPED}\n    -- Hale\n\nSo.", [f"{LONG} {LONG}"]),
+        (f"He wrote:\n\n        {LONG}\n\n    A new paragraph starts\nand goes on.", [LONG]),
+        (f"> {LONG} (Hale 12)\n>\n> {LONG} — Hale, The Tides", [LONG, LONG]),
+        (f"> {LONG} (He never did.)", [f"{LONG} (He never did.)"]),
+        ("> — Did he go?\n> — Never.", ["— Did he go? — Never."]),
+        (f"    {LONG}\nIt goes on.\n\n    {LONG}\n\n    {LONG}\nIt goes on.", []),
+        (f"    {WRAPPED}\n\n    {WRAPPED}", []),
+        (f"Two things:\n\n  - {WRAPPED}\n  - {WRAPPED}", []),
+        (f"1.  {WRAPPED}\n\n    {WRAPPED}", []),
+        ('Run this:\n\n    total = count("of all the lamps") + 1\n', []),
+    ],
+)
+@pytest.mark.parametrize("name", ["a.txt", "a.md"])
+def test_block_quotes_in_typed_text(essay, expected, name):
+    assert words(read(essay, name).quotes) == expected
+
+
+@pytest.mark.parametrize(
+    ("source", "expected"),
+    [
+        (r"``the \emph{red} fox'' and `the jay's egg'", ["the red fox", "the jay's egg"]),
+        (r"\enquote{a \enquote{b} c} \textquote[Hale][.]{d} \say{e}", ["a “b” c", "d", "e"]),
+        (r"\blockquote[{Hale}]{one {\em two}}", ["one two"]),
+        (r"``caf\'e na\"ive~5\% \dots and\cite[3]{hale} so''", ["café naïve 5% … and so"]),
+        (r"``it \mbox{never} \texttt{ran} \textsf{far}''", ["it never ran far"]),
+        (r"``one\footnote{See ``two''.} three''", ["one three", "two"]),
+        ("\\begin{verse}\none\\\\\ntwo % ``no''\n\\end{verse}", ["one two"]),
+        ("\\begin{displayquote}[Hale]one\n\ntwo \\citep{a}\\end{displayquote}", ["one two"]),
+        ("$f''(x)$ \\verb|``a''| \\begin{verbatim}``b''\\end{verbatim} \\[ g'' \\] % ``c''", []),
+        ("\\title{``a''}\n\\begin{document}``b''\n\\end{document}``c''", ["b"]),
+    ],
+)
+def test_latex(source, expected):
+    essay = read(source, "a.tex")
+    assert (
+        words(sorted(essay.quotes + essay.set_apart, key=lambda q: q.place)),
+        essay.unchecked,
+    ) == (expected, [])
+
+
+@pytest.mark.parametrize("source", [r"\enquote{a b", r"\begin{quote} a b", r"\input{two}"])
+def test_latex_that_cannot_be_checked_is_reported(source):
+    assert len(read(source, "a.tex").unchecked) == 1
+
+
+@given(st.lists(st.sampled_from([*"{}%$\n a\\`'\"", *LATEX_PARTS]), max_size=25))
+def test_broken_latex_is_still_read(parts):
+    essay = read_essay(Document("a.tex", source := "".join(parts)))
+    found = [quote for quotes in essay for quote in quotes]
+    assert len({quote.id for quote in found}) == len(found)
+    assert all(0 <= quote.place.start < quote.place.end <= len(source) for quote in found)
+
+
+@pytest.mark.parametrize(
+    ("essay", "apart"),
+    [
+        ('His essay "The Tides of the Northern Sound" (1902) is long.', True),
+        ('This "reform" did little.', True),
+        ('The so-called "duty of care" came later (Hale 12).', True),
+        ('It was "a total failure" (Hale 12).', False),
+        ('It was "a total failure" in the end [2].', False),
+        ('It was "neglect."[^1]\n\n[^1]: Hale.', False),
+        ('He said "quite safe" twice.', False),
+        ('It was "not safe" then.', False),
+        ('It was "warned of the danger" then.', False),
+        ("> Go home\n", False),
+        ('# Works Cited\n\nHale. "On the tides of the northern sound." 1902.', True),
+    ],
+)
+def test_only_sure_titles_and_scare_quotes_are_set_apart(essay, apart):
+    found = read(essay, "a.md")
+    assert (len(found.set_apart), len(found.quotes)) == (apart, not apart)
+
+
+MANUSCRIPT = f"""# Methods
+
+First.
+
+He says "the keeper[^1] of a *li*ght owes a [duty](https://example.org/x) of care" and:
+
+> {LONG}
+>
+> Nobody came.
+>
+> — Hale, *The Tides*
+
+[^1]: A note has "the oil was fetched by boat" and “a lone mark.
+"""
+
+
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
+@pytest.mark.parametrize("ending", ["docx", "odt", "rtf", "html", "epub", "tex", "md"])
+def test_manuscripts_that_pandoc_makes(tmp_path, ending):
+    path = tmp_path / f"a.{ending}"
+    command = ["pandoc", "-s", "-M", "title=T", "-o", path]
+    subprocess.run(command, input=MANUSCRIPT.encode(), check=True)
+    essay = read_essay(open_document(path))
+    places = dict(zip(words(essay.quotes), (each.place for each in essay.quotes), strict=True))
+    note = places.pop("the oil was fetched by boat")
+    assert list(places) == ["the keeper of a light owes a duty of care", f"{LONG} Nobody came."]
+    where = f"line {note.line}" if ending in ("tex", "md") else "paragraph 2"
+    assert note.describe() == f"“Methods”, {where}, footnote 1"
+    assert [each.place.note for each in essay.unchecked] == ["1"]
+
+
+def test_a_quote_flows_over_a_page_and_has_the_printed_one():
+    text = "He says “the keeper of\n\fTHE “TIDES” 13\na light” and “owes a duty of care”."
+    head = text.index("THE")
+    asides = [
+        Aside(0, 0, "page", "12"),
+        Aside(head, head, "page", "13"),
+        Aside(head, head + 14, "head"),
+    ]
+    quotes = read_essay(Document("a.pdf", text, asides=asides)).quotes
+    assert words(quotes) == ["the keeper of a light", "owes a duty of care"]
+    assert [(each.place.page, each.place.describe()) for each in quotes] == [
+        (1, "p. 12"),
+        (2, "p. 13"),
+    ]

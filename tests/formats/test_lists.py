@@ -93,3 +93,40 @@ def test_a_numbered_list_loses_only_its_own_numbers():
     found = read_rows("1. one fox\n2) two foxes\n\n410. soundings\n(3) three\n1.5 foxes")
     texts = ["one fox", "two foxes", "410. soundings", "three", "1.5 foxes"]
     assert [row.text for row in found] == texts
+
+
+@pytest.mark.parametrize(
+    ("marks", "ids"),
+    [
+        ("1. |2. |4. |5. ", "1 2 4 5"),
+        ("21. |22. ", "21 22"),
+        ("999. |1000. ", "999 1000"),
+        ("a) |(b) |d) ", "a b d"),
+        ("A. |B. ", "A B"),
+        ("7\t|9.\t|[12] ", "7 9 12"),
+        ("iii. |iv. |v. ", "iii iv v"),
+        ("- |* |•|•\t", "1 2 3 4"),
+    ],
+)
+def test_marks_are_no_part_of_a_row(marks, ids):
+    found = rows("".join(f"{mark}12 red foxes\n" for mark in marks.split("|")))
+    assert [row[:2] for row in found] == [("12 red foxes", each) for each in ids.split()]
+
+
+@pytest.mark.parametrize(
+    "line", ["1902. A bad year", "12 foxes", "-5 degrees", "J. Hale went", "* * * and so", "I went"]
+)
+def test_a_line_keeps_its_own_start(line):
+    assert [row.text for row in rows(line)] == [line]
+
+
+@pytest.mark.parametrize(
+    ("text", "pages"),
+    [
+        ("Quote,Page\nfox, 12-13", "12-13"),
+        ('{"text": "fox", "page": 12}', "12"),
+        ('{"text": "fox", "pages": [12, 14]}', "12, 14"),
+    ],
+)
+def test_a_row_may_claim_pages(text, pages):
+    assert [(row.text, row.pages) for row in rows(text)] == [("fox", pages)]

@@ -1,33 +1,12 @@
-"""Finds the quotes in an essay or a model's answer: in quotation marks, or as Markdown blocks."""
+"""Pairs quotation marks, and tells them from apostrophes and inch marks."""
 
 import re
-from bisect import bisect_left, bisect_right
-from collections import Counter
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fuzzy_formats.lists import Place, Quote
+from fuzzy_protos.asides import BLANK
 
-_Span = tuple[int, int]
-
-_LINE_END = re.compile(r"\r\n?|\n")
-_WORD = re.compile(r"[^\W_]")
-# Code, link targets and HTML tags, whose marks quote nobody.
-_MARKUP = re.compile(
-    r"""^[ \t>]*+(?P<fence>`{3,}+|~{3,}+)[^`\n]*+\n(?s:.*?)^[ \t>]*+(?P=fence)[`~]*+
-      |(?<!`)(?P<ticks>`++)(?:(?!\n[ \t]*\n|'')(?s:.)){1,1000}?(?<!`)(?P=ticks)(?!`)
-      |(?<=\])\([^\s()]++[ ]"[^"\n]*+"\)
-      |<[a-zA-Z][\w-]*+(?:\s++[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'))++\s*+/?>""",
-    re.MULTILINE | re.VERBOSE,
-)
-_LINK = re.compile(r"\[([^\[\]]*+)\]\((?:https?://|[#/])[^()]*+\)")
-# A line with no marker still belongs to the block if it carries on a sentence.
-_BLOCK = re.compile(
-    r"(?:^[ \t]*>.*+\n?(?:(?:(?<=[\w,;-]\n)|(?<=[\w,;-] \n))[ \t]*[a-z].*+\n?)*)+", re.MULTILINE
-)
-_MARKER = re.compile(r"^(?:[ \t]*>)+ ?", re.MULTILINE)
-_CREDIT = re.compile(r"\n[ \t*_]*+(?:--|[—–―])[ \t*_]*+[^\Wa-z][^\n]{0,120}\s*\Z")
-_ALERT = re.compile(r"\s*\[![A-Za-z]+\]")
+Span = tuple[int, int]
 
 _FAMILIES = {
     mark: marks for marks in ('"“”„＂', "'‘’‚", "«»", "‹›", "「」", "『』") for mark in marks
@@ -35,91 +14,32 @@ _FAMILIES = {
 _SINGLE, _OPENING = _FAMILIES["'"], "“„‘‚«‹「『"
 # German closes with the marks that others open with.
 _REVERSED = {"„": "“", "‚": "‘", "»": "«", "›": "‹"}
-_MARK = re.compile(f"[{''.join(_FAMILIES)}]")
+MARK = re.compile(f"[{''.join(_FAMILIES)}]")
 _PARAGRAPH_END = re.compile(r"\n[ \t]*\n|\n[ \t]*(?:#+|[-*]|\d+\.) +(?=[^a-z])|\u2029")
-_NEW_LINE = re.compile(r"[\n.!?:][ \t]*\n[ \t]*\Z")
+_NEW_LINE = re.compile(r"[\n.!?:][ \t\x1f]*[\n\u2029][ \t\x1f]*\Z")
 _ELISION = re.compile(r"(?i)(?:t(?:is|was|were|will|would|ill?)|em|n|cause|bout|\d\ds?)\b")
 # Where a closing mark may be an inch mark, a possessive or a dropped "g" instead.
 _MEASURE = re.compile(r"(?<=[\d¼½¾]).")
 _APOSTROPHE = re.compile(r"(?:(?<=[sS])|(?<=in)|(?<=\b[no])).\s+\w")
-_DEEPEST, _LOOK_AHEAD = 8, 20
+_DEEPEST, _LOOK_AHEAD, _LONGEST_ASIDE = 8, 20, 2_000
 # How far a quotation may run over paragraphs that do not each reopen it.
 _LONGEST_UNMARKED = 1_500
 
 
-def extract_quotes(text: str) -> list[Quote]:
-    """The outermost quotes, in order. An id is the line number, or "7.2" for line 7's second."""
-    prose = _prose(text)
-    blocks = [found.span() for found in _BLOCK.finditer(prose)]
-    found = [each for start, end in blocks for each in _block_quotes(text, prose, start, end)]
-    for start, end in _between(blocks, len(text)):
-        found += [(a, b, _unmarked(text, a, b, again)) for a, b, again in _scan(prose, start, end)]
-    line_at, seen = line_finder(text), Counter[int]()
-    quotes = []
-    for start, end, words in sorted(found):
-        if _WORD.search(prose, start, end):
-            start += len(text[start:end]) - len(text[start:end].lstrip())
-            end = start + len(text[start:end].rstrip())
-            line = line_at(start)
-            seen[line] += 1
-            name = f"{line}.{seen[line]}" if seen[line] > 1 else str(line)
-            quotes.append(Quote(_LINK.sub(r"\1", words).strip(), name, "", Place(start, end, line)))
-    return quotes
-
-
-def unclosed_lines(text: str, quotes: Iterable[Quote]) -> list[int]:
-    """The lines that surely open a quotation, outside all of the text's `quotes`."""
-    prose, line_at, lines = _prose(text), line_finder(text), set()
-    places = [quote.place[:2] for quote in quotes if quote.place]
-    for start, end in _between(places, len(text)):
-        for found in _MARK.finditer(prose, start, end):
-            mark = _read_mark(prose, found.start())
-            sure = mark.opens and not (mark.closes or mark.doubtful or mark.family == _SINGLE)
-            if sure and _WORD.match(prose, found.end(), end):
-                lines.add(line_at(mark.at))
-    return sorted(lines)
-
-
-def _prose(text: str) -> str:
-    """With code and markup blanked out. It keeps the length of `text`, so spans hold in both."""
-    lines = text.replace("\r\n", " \n").replace("\r", "\n")
-    return _MARKUP.sub(lambda found: re.sub(r"\S", "\0", found[0]), lines)
-
-
-def line_finder(text: str) -> Callable[[int], int]:
-    """Gives the line, from 1, at an offset in `text`."""
-    starts = [found.end() for found in _LINE_END.finditer(text)]
-    return lambda offset: bisect_right(starts, offset) + 1
-
-
-def _between(spans: Iterable[_Span], end: int, start: int = 0) -> Iterator[_Span]:
+def between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
     for first, last in spans:
         yield start, first
         start = last
     yield start, end
 
 
-def _unmarked(text: str, start: int, end: int, marks: Iterable[_Span]) -> str:
-    inside = [(a, b) for a, b in marks if start <= a and b <= end]
-    return "".join(text[a:b] for a, b in _between(inside, end, start))
-
-
-def _block_quotes(text: str, prose: str, start: int, end: int) -> Iterator[tuple[int, int, str]]:
-    markers = [found.span() for found in _MARKER.finditer(prose, start, end)]
-    body = _MARKER.sub(lambda found: " " * len(found[0]), prose[start:end])
-    if _ALERT.match(body):
-        return
-    if credit := _CREDIT.search(body):
-        body = body[: credit.start()]
-    spans = _scan(body, 0, len(body))
-    # A block that only sets off quotations, perhaps several, stands for those.
-    outside = _between([(a, b) for a, b, _ in spans], len(body))
-    if any(_WORD.search(body, a, b) for a, b in outside):
-        spans = [(len(body) - len(body.lstrip()), len(body.rstrip()), [])]
-    for a, b, again in spans:
-        inside = markers[bisect_left(markers, (start + a,)) : bisect_left(markers, (start + b,))]
-        marks = sorted(inside + [(start + c, start + d) for c, d in again])
-        yield start + a, start + b, _unmarked(text, start + a, start + b, marks)
+def unpaired(text: str, start: int, end: int) -> Iterator[tuple[int, bool]]:
+    """In a span with no pair: where each sure quotation mark is, and whether it opens."""
+    for found in MARK.finditer(text, start, end):
+        mark = _read_mark(text, found.start())
+        sure = mark.opens != mark.closes and not mark.doubtful
+        if sure and (mark.family != _SINGLE or mark.sign == "‘"):
+            yield mark.at, mark.opens
 
 
 class _Mark(NamedTuple):
@@ -135,14 +55,14 @@ class _Mark(NamedTuple):
 
 class _Open(NamedTuple):
     mark: _Mark
-    again: list[_Span]  # the marks that reopen it in later paragraphs
+    again: list[Span]  # the marks that reopen it in later paragraphs
 
 
-def _scan(text: str, start: int, end: int) -> list[tuple[int, int, list[_Span]]]:
+def paired(text: str, start: int, end: int) -> list[tuple[int, int, list[Span]]]:
     """The spans inside outermost pairs. A mark that is never closed hides nothing after it."""
-    marks = [_read_mark(text, found.start()) for found in _MARK.finditer(text, start, end)]
+    marks = [_read_mark(text, found.start()) for found in MARK.finditer(text, start, end)]
     marks = [mark for mark in marks if mark.opens or mark.closes or mark.sign in "“‘«‹"]
-    spans: list[tuple[int, int, list[_Span]]] = []
+    spans: list[tuple[int, int, list[Span]]] = []
     stack: list[_Open] = []
     for index, mark in enumerate(marks):
         if stack and _reopens(text, stack[0].mark, mark):
@@ -169,6 +89,10 @@ def _scan(text: str, start: int, end: int) -> list[tuple[int, int, list[_Span]]]
 def _read_mark(text: str, at: int) -> _Mark:
     sign, family = text[at], _FAMILIES[text[at]]
     before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
+    if before == BLANK:
+        before = text[max(at - _LONGEST_ASIDE, 0) : at].rstrip(BLANK)[-1:] or " "
+    if after == BLANK and before.isspace():
+        after = text[at + 1 : at + _LONGEST_ASIDE].lstrip(BLANK)[:1] or " "
     leads = not after.isspace() and (
         before.isspace() or (before in "([{*_/—–-" and after.isalnum())
     )

@@ -1,0 +1,43 @@
+"""Tells a list's numbers, letters and bullets from the first word of a line."""
+
+import re
+
+_BULLET = re.compile(r"(?:[•◦▪‣●○■·\uf0b7]\s*|[-–+*]\s+(?!\* ))(?:\[[ xX]\]\s+)?")
+_LABEL = r"[0-9]{1,7}|[a-zA-Z]|[ivx]{2,7}|[IVX]{2,7}"
+_MARK = re.compile(rf"(?:\(?({_LABEL})\)\.?|\[([0-9]{{1,7}})\]|({_LABEL})(?:\.|(?=\t)))\s+")
+_FIRSTS = ("1", "01", "a", "A", "i", "I")
+# A number from the first of these may be a year, and one that jumps by the second is the text's.
+_LEAST_YEAR, _LONGEST_JUMP = 1_000, 100
+
+
+class ListMarks:
+    """Decides from the lines so far, since a piped row is answered before the next is written."""
+
+    def __init__(self) -> None:
+        self._latest = ""
+        self._opening = True
+
+    def split(self, line: str) -> tuple[str, str]:
+        """A stripped line's label, if it has one, and its text."""
+        opening, self._opening = self._opening, line.endswith(":")
+        if bullet := _BULLET.match(line):
+            return "", line[bullet.end() :] or line
+        if not (mark := _MARK.match(line)):
+            return "", line
+        label = mark[mark.lastindex or 0]
+        # Only "12." or "B." could be the end of a sentence, or an initial.
+        plain = mark[3] is None or "\t" in mark[0]
+        fits = label in _FIRSTS or self._follows(label)
+        if label.isdigit():
+            fits |= int(label) < _LEAST_YEAR and (plain or opening)
+        else:
+            fits |= plain or len(label) > 1
+        if not fits:
+            return "", line
+        self._latest = label
+        return label, line[mark.end() :]
+
+    def _follows(self, label: str) -> bool:
+        if label.isdigit():
+            return self._latest.isdigit() and abs(int(label) - int(self._latest)) <= _LONGEST_JUMP
+        return self._latest.isalpha() and self._latest.islower() == label.islower()
