@@ -3,8 +3,9 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer
+from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, SharedPassage
 from fuzzy_client.client import Client
+from fuzzy_protos.arguments import checked as _checked
 from fuzzy_protos.errors import (
     CancelledError,
     DeadlineError,
@@ -33,7 +34,6 @@ from fuzzy_protos.results import (
     Notice,
     ReplicaStatus,
     ShardStatus,
-    SharedPassage,
     Skipped,
     Status,
     Suggestion,
@@ -106,4 +106,5 @@ if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
         if name not in _LATE:
             raise AttributeError(f"module {__name__!r} has no attribute {name!r}")
         with naming_missing_parts():
-            return getattr(import_module(_LATE[name]), name)
+            found = getattr(import_module(_LATE[name]), name)
+        return globals().setdefault(name, found if isinstance(found, type) else _checked(found))

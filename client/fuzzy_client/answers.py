@@ -1,10 +1,11 @@
 """The answers that the client puts together from several messages."""
 
 from collections.abc import Iterable, Sequence
-from typing import NamedTuple
+from typing import Any, NamedTuple, Self
 
+from fuzzy_protos import results
 from fuzzy_protos.hits import Hits, Ranked
-from fuzzy_protos.results import Match, MatchBatch, SharedPassage, Suggestion
+from fuzzy_protos.results import Match, MatchBatch, Record, Suggestion, match_record, records
 
 
 class Answer(NamedTuple):
@@ -13,6 +14,11 @@ class Answer(NamedTuple):
     query: str
     matches: list[Match]
     error: str = ""
+
+    def to_dict(self) -> Record:
+        """Its `matches` are the lines that `search --queries` gives for this phrase."""
+        lines = [{"query": self.query} | match.to_dict() for match in self.matches]
+        return self._asdict() | {"matches": lines}
 
 
 class BatchedAnswer(NamedTuple):
@@ -23,6 +29,15 @@ class BatchedAnswer(NamedTuple):
     batches: Iterable[MatchBatch] = ()
     error: str = ""
 
+    def collect(self, *, context: bool = False) -> Answer:
+        """Reads its batches."""
+        matches = [match for batch in self.batches for match in batch.matches(context=context)]
+        return Answer(self.query, matches, self.error)
+
+    def to_dict(self) -> Record:
+        """Reads its batches."""
+        return self.collect().to_dict()
+
 
 class RankAnswer(NamedTuple):
     """What one query of a batch found. `query` is its id; `error` is why it could not be run."""
@@ -30,6 +45,30 @@ class RankAnswer(NamedTuple):
     query: str
     hits: Hits
     error: str = ""
+
+    def to_dict(self) -> Record:
+        """Its `hits` are the lines that `rank --queries` gives for this query."""
+        return self._asdict() | {"hits": records(self.hits)}
+
+
+class SharedPassage(results.SharedPassage):
+    """`line` and `excerpt` are of the caller's text. They are no items of the tuple."""
+
+    line = 0
+    excerpt = ""
+
+    @classmethod
+    def placed(cls, passage: results.SharedPassage, line: int, excerpt: str) -> Self:
+        placed = cls(*passage)
+        placed.line, placed.excerpt = line, excerpt
+        return placed
+
+    def _replace(self, **fields: Any) -> Self:
+        return self.placed(super()._replace(**fields), self.line, self.excerpt)
+
+    def to_dict(self) -> Record:
+        names = ("start", "end", "line", "excerpt", "coverage", "boilerplate")
+        return {name: getattr(self, name) for name in names} | {"match": match_record(self.match)}
 
 
 class RankedList(list[Ranked]):

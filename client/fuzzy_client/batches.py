@@ -1,13 +1,17 @@
 """Sends many phrases or keyword queries, and gives an answer for each in turn."""
 
+from collections.abc import Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 from operator import attrgetter
+from typing import Any
 
 from fuzzy_client.answers import BatchedAnswer, RankAnswer
+from fuzzy_formats.lists import Quote
 from fuzzy_formats.row_calls import Rows, in_groups
 from fuzzy_protos import methods
+from fuzzy_protos.arguments import check_type, is_iterable, wrong_type
 from fuzzy_protos.backend import Backend
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.hits import NO_WORDS, hits_by_query
@@ -15,6 +19,30 @@ from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import Query, QueryList, RankRequest
 
 _PHRASES_A_CALL, _QUERIES_A_CALL = 256, 2_048
+
+
+def checked_rows(name: str, rows: Rows) -> Rows:
+    """Refuses a `Quote` with wrong fields. Any other bad row gets an error as its answer."""
+    if isinstance(rows, str | Quote):
+        return rows if isinstance(rows, str) else _checked_quote(name, rows)
+    if not is_iterable(rows):
+        raise wrong_type(name, "a str, a Quote or an iterable of them", rows)
+    if not isinstance(rows, list | tuple):
+        return _checked_items(name, rows)
+    return rows if set(map(type, rows)) == {str} else list(_checked_items(name, rows))
+
+
+def _checked_items(name: str, rows: Iterable[Any]) -> Iterator[Any]:
+    for at, row in enumerate(rows):
+        yield _checked_quote(f"{name}[{at}]", row) if isinstance(row, Quote) else row
+
+
+def _checked_quote(name: str, quote: Quote) -> Quote:
+    """Its id may be anything that prints, and its page a number."""
+    for field in ("text", "source", "error", "citation", "pages"):
+        if type(value := getattr(quote, field)) is not str:
+            check_type(f"{name}.{field}", value, str | int if field == "pages" else str)
+    return quote
 
 
 def search(

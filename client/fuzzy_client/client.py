@@ -7,14 +7,21 @@ from contextlib import closing
 from pathlib import Path
 from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
 
-from fuzzy_client.answers import Answer, BatchedAnswer, PassageList, RankAnswer, RankedList
+from fuzzy_client.answers import (
+    Answer,
+    BatchedAnswer,
+    PassageList,
+    RankAnswer,
+    RankedList,
+    SharedPassage,
+)
 from fuzzy_engine.sources.corpus import Corpus, ReadingOptions, to_path
 from fuzzy_protos import methods, queries, results
+from fuzzy_protos.arguments import checked
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import (
     ClosedError,
-    InvalidInputError,
     PartialAnswerWarning,
     naming_missing_parts,
 )
@@ -27,6 +34,8 @@ if TYPE_CHECKING:
     from fuzzy_formats.row_calls import Rows
 
 StrPath = str | Path
+# Locks and gRPC overflow on far longer ones, such as infinity.
+_LONGEST_TIMEOUT = 1e8
 
 
 class FileOptions(ReadingOptions, total=False):
@@ -77,6 +86,7 @@ class Client:
     _backend: Backend
     _closed = False
 
+    @checked
     def __init__(
         self,
         server: str | None = None,
@@ -99,6 +109,7 @@ class Client:
 
     @classmethod
     @naming_missing_parts()
+    @checked
     def local(
         cls,
         path: StrPath,
@@ -118,6 +129,7 @@ class Client:
 
     @classmethod
     @naming_missing_parts()
+    @checked
     def from_texts(
         cls,
         texts: Mapping[str, str] | Iterable[str] | str,
@@ -136,10 +148,8 @@ class Client:
         texts = [texts] if isinstance(texts, str) else texts
         named = texts.items() if isinstance(texts, Mapping) else enumerate(texts)
         by_source = {str(source): text for source, text in named}
-        for source, text in by_source.items():
+        for source in by_source:
             check_text("source", source, MOST_SOURCE_CHARACTERS)
-            if not isinstance(text, str):
-                raise InvalidInputError(f"the text of {source!r} is not a str")
         return cls._around(
             Coordinator.in_memory(
                 [Document(*each, asides=plain_text_asides(each[1])) for each in by_source.items()],
@@ -158,6 +168,7 @@ class Client:
     def __exit__(self, *_exception: object) -> None:
         self.close()
 
+    @checked
     def search(
         self,
         phrase: str,
@@ -177,12 +188,14 @@ class Client:
         query = queries.Query(
             phrase, threshold, allow_partial=allow_partial, **_given(options, SearchOptions)
         )
-        return _flatten(self.search_batches(query))
+        return _flatten(self.search_batches(query), options.get("context") is not None)
 
+    @checked
     def search_batches(self, query: queries.Query) -> Stream[results.MatchBatch]:
         """As `search`, in columns: the faster way to read millions of matches."""
         return self._call(methods.SEARCH, query)
 
+    @checked
     def search_many(
         self,
         phrases: "Rows",
@@ -196,16 +209,20 @@ class Client:
         With `live`, `phrases` is read on another thread, and none waits for the next to come.
         """
         template = queries.Query("-", threshold, **_given(options, SearchOptions))
-        return _collect(self.search_many_batches(phrases, template, live=live))
+        answers = self.search_many_batches(phrases, template, live=live)
+        return _collect(answers, options.get("context") is not None)
 
+    @checked
     def search_many_batches(
         self, phrases: "Rows", template: queries.Query, *, live: bool = False
     ) -> Stream[BatchedAnswer]:
         """As `search_many`, in columns. Each phrase takes the place of the template's."""
         from fuzzy_client import batches
 
+        phrases = batches.checked_rows("phrases", phrases)
         return batches.search(self._backend, phrases, template, self._deadline(), live=live)
 
+    @checked
     def verify(
         self,
         quotes: "Rows",
@@ -223,6 +240,7 @@ class Client:
         `strict` counts case and punctuation too. `quotes` is read as answers are taken, on another
         thread.
         """
+        from fuzzy_client.batches import checked_rows
         from fuzzy_formats.row_calls import verify_rows
 
         template = queries.QuoteCheck(
@@ -234,9 +252,12 @@ class Client:
             drafts=several(drafts),
             strict=strict,
         )
-        return verify_rows(self._backend, quotes, template, self._deadline())
+        return verify_rows(
+            self._backend, checked_rows("quotes", quotes), template, self._deadline()
+        )
 
     @naming_missing_parts()
+    @checked
     def copies_of(self, path: StrPath, *, encoding: str | None = None) -> list[str]:
         """A file's names in the corpus, for `without`: it would bear out its own quotes."""
         from fuzzy_formats.inputs import first_document
@@ -253,6 +274,7 @@ class Client:
         return [source.removesuffix(record) for update in updates for source in update.itself]
 
     @naming_missing_parts()
+    @checked
     def reuse(
         self,
         text: str | os.PathLike[str],
@@ -269,6 +291,8 @@ class Client:
         A str is the text itself, with its path as `name` and its `asides` if it has those.
         A path names a file. Either way, the file is left out if the corpus holds it.
         """
+        from fuzzy_formats.essays import line_finder
+
         if not isinstance(text, str):
             from fuzzy_formats.inputs import open_document, shown_name
 
@@ -278,10 +302,16 @@ class Client:
             text, name=name, source=source or "", min_words=min_words, asides=asides
         )
         updates = _follow(self._call(methods.REUSE, request), "Comparing", progress)
-        passages = PassageList(each for update in updates for each in update.passages)
+        line_at = line_finder(text)
+        passages = PassageList(
+            SharedPassage.placed(each, line_at(each.start), text[each.start : each.end])
+            for update in updates
+            for each in update.passages
+        )
         passages.itself = [each for update in updates for each in update.itself]
         return passages
 
+    @checked
     def rank(
         self,
         words: str,
@@ -305,6 +335,7 @@ class Client:
         hits.suggestions = ranking.suggestions
         return hits
 
+    @checked
     def rank_many(
         self,
         queries: "Rows",
@@ -317,14 +348,18 @@ class Client:
         from fuzzy_client import batches
 
         template = RankRequest((), snippets=snippets, **_given(options, RankOptions))
+        queries = batches.checked_rows("queries", queries)
         return batches.rank(self._backend, queries, template, self._deadline(), live=live)
 
+    @checked
     def locate(
         self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
     ) -> Stream[results.Match]:
         """Every occurrence of `word`, or of a spelling within `edits`, by source and position."""
-        return _flatten(self.locate_batches(word, edits=edits, context=context, source=source))
+        batches = self.locate_batches(word, edits=edits, context=context, source=source)
+        return _flatten(batches, context=True)
 
+    @checked
     def locate_batches(
         self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
     ) -> Stream[results.MatchBatch]:
@@ -333,11 +368,13 @@ class Client:
         return self._call(methods.LOCATE, request)
 
     @naming_missing_parts()
+    @checked
     def explain(self, word: str, *, source: str | None = None) -> results.Explanation:
         """How much of the corpus a columnar file's statistics could skip for `word`."""
         return self._call(methods.EXPLAIN, queries.LocateRequest(word, source=source or ""))
 
     @naming_missing_parts()
+    @checked
     def cloud(
         self,
         term: str,
@@ -360,14 +397,17 @@ class Client:
         assert cloud
         return cloud
 
+    @checked
     def status(self, *, source: str | None = None) -> results.Status:
         return self._call(methods.GET_STATUS, queries.StatusRequest(source or ""))
 
+    @checked
     def documents(self, *, source: str | None = None) -> Stream[results.DocumentInfo]:
         """Each document's source, title, URL and size, in order of source."""
         lists = self._call(methods.LIST_DOCUMENTS, queries.StatusRequest(source or ""))
         return (each for listed in lists for each in listed.documents)
 
+    @checked
     def add(
         self,
         *paths: StrPath,
@@ -383,12 +423,14 @@ class Client:
         uploads = FileUploads(map(to_path, paths), Corpus(**_given(options, FileOptions)), progress)
         return list(self._call(methods.ADD, uploads)) + uploads.skipped
 
+    @checked
     def add_content(self, source: str, content: str | bytes) -> list[results.Change]:
         """As `add`, for a file's content that is held in memory."""
         from fuzzy_client.uploads import content_parts
 
         return list(self._call(methods.ADD, content_parts(source, content)))
 
+    @checked
     def remove(self, *sources: str, undo: bool = False) -> list[results.Change]:
         """Remove sources, named as matches name them, or whole files of records or folders.
 
@@ -396,6 +438,7 @@ class Client:
         """
         return list(self._call(methods.REMOVE, queries.Removal(sources, undo)))
 
+    @checked
     def crawl(
         self,
         url: str,
@@ -425,7 +468,8 @@ class Client:
     def _deadline(self) -> Deadline:
         if self._closed:
             raise ClosedError
-        return Deadline(self._timeout)
+        endless = self._timeout is None or self._timeout > _LONGEST_TIMEOUT
+        return Deadline(None if endless else self._timeout)
 
 
 def _given(options: Mapping[str, object], known: Any) -> dict[str, Any]:
@@ -444,15 +488,15 @@ def _follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list
     return seen
 
 
-def _collect(answers: Stream[BatchedAnswer]) -> Stream[Answer]:
+def _collect(answers: Stream[BatchedAnswer], context: bool) -> Stream[Answer]:
     with closing(answers):
-        for query, _, batches, error in answers:
-            yield Answer(query, [match for batch in batches for match in batch.matches()], error)
+        for answer in answers:
+            yield answer.collect(context=context)
 
 
-def _flatten(batches: Stream[results.MatchBatch]) -> Stream[results.Match]:
+def _flatten(batches: Stream[results.MatchBatch], context: bool) -> Stream[results.Match]:
     with closing(batches):
         for batch in batches:
             if batch.missing_shards:
                 warnings.warn(PartialAnswerWarning(batch.missing_shards), stacklevel=2)
-            yield from batch.matches()
+            yield from batch.matches(context=context)

@@ -9,7 +9,7 @@ from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Ranking, Snippet
+from fuzzy_protos.results import Ranking, Record, Snippet
 
 NO_WORDS = "the query has no words"
 
@@ -30,6 +30,9 @@ class Ranked(NamedTuple):
     highlights: Sequence[tuple[int, int]] = ()
     line: int = 0
     page: int = 0
+
+    def to_dict(self) -> Record:
+        return self._asdict() | {"highlights": list(map(list, self.highlights))}
 
 
 class Hits(Sequence[Ranked]):

@@ -4,6 +4,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fuzzy_protos.arguments import check_fields
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Aside
 
@@ -37,12 +38,14 @@ class Query:
     allow_partial: bool = False
 
     def __post_init__(self) -> None:
+        if self.source is None:  # as `Client.search` allows
+            vars(self)["source"] = ""
+        check_fields(self)
         check_text("phrase", self.phrase, MOST_PHRASE_CHARACTERS)
         check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
         check_range("slack", self.slack, 0, MOST_SLACK)
         check_range("top", self.top, 1, MOST_TOP)
         check_glob(self.source)
-        check_number("threshold", self.threshold)
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             hint = f". Did you mean {self.threshold / 100:g}?" if 2 <= self.threshold <= 100 else ""
             raise InvalidInputError(f"threshold is {self.threshold:g}; it runs from 0 to 1{hint}")
@@ -232,13 +235,7 @@ def several(texts: str | Iterable[str]) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
-def check_number(name: str, value: object) -> None:
-    if isinstance(value, str):
-        raise InvalidInputError(f"{name} is the string {value!r}; give a number")
-
-
 def check_range(name: str, value: float | None, least: int, most: int) -> None:
-    check_number(name, value)
     if value is not None and not least <= value <= most:
         raise InvalidInputError(f"{name} is {value}; it runs from {least} to {most:,}")
 

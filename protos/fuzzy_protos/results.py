@@ -52,6 +52,15 @@ class Match(NamedTuple):
         return match_record(self)
 
 
+class MatchInContext(Match):
+    """Of a call that asked for context, so its record has `before` and `after`, even if empty."""
+
+    __slots__ = ()
+
+    def to_dict(self) -> Record:
+        return match_record(self, FIELDS_WITH_CONTEXT)
+
+
 _LABELS = ("page_label", "end_page_label")
 MATCH_FIELDS = (*Match._fields[: Match._fields.index("before")], *_LABELS)
 FIELDS_WITH_CONTEXT = Match._fields[:-1]
@@ -92,9 +101,16 @@ class MatchBatch(NamedTuple):
     asides: Sequence[AsideList] = ()
     missing_shards: Sequence[int] = ()
 
-    def matches(self) -> Iterator[Match]:
+    def matches(self, *, context: bool = False) -> Iterator[Match]:
+        """`context` says that it was asked for, if only of no words."""
+        kind = MatchInContext if context or self.before else Match
         # Twice as quick as calling `Match`.
-        return map(tuple.__new__, repeat(Match), zip(*self.columns(), strict=True))
+        return map(tuple.__new__, repeat(kind), zip(*self.columns(), strict=True))
+
+    def to_dict(self) -> Record:
+        """A list for each field of its matches' records."""
+        fields = FIELDS_WITH_CONTEXT if self.before else MATCH_FIELDS
+        return dict(zip(fields, map(list, self.columns(fields)), strict=True))
 
     def columns(self, fields: Sequence[str] | None = None) -> list[Sequence[Any]]:
         """One for each of `fields`, or of those of `Match`."""

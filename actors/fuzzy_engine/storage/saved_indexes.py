@@ -18,6 +18,9 @@ class SavedIndex(NamedTuple):
     bytes: int
     location: str
 
+    def to_dict(self) -> dict[str, Any]:
+        return self._asdict()
+
 
 def index_folder(root: Path, about: dict[str, Any]) -> Path:
     """Each way of reading a folder has an index of its own."""

@@ -37,7 +37,7 @@ def _write(indexes: list[SavedIndex], arguments: argparse.Namespace) -> None:
     if arguments.format in ("jsonl", "csv"):
         write = record_writer(arguments.format, SavedIndex._fields)
         for index in indexes:
-            write(index._asdict())
+            write(index.to_dict())
         return
     paint = Painter(sys.stdout)
     for path, analyzer, size, location in indexes:

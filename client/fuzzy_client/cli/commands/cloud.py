@@ -15,7 +15,7 @@ from fuzzy_formats.inputs import read_document
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import STRATEGIES, CloudRequest
-from fuzzy_protos.results import Cloud, as_record
+from fuzzy_protos.results import Cloud
 
 log = logging.getLogger(__name__)
 
@@ -98,7 +98,7 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _write(cloud: Cloud, output_format: str) -> None:
     if output_format == "jsonl":
-        sys.stdout.write(json_line(as_record(cloud) | {"words": cloud.words}))
+        sys.stdout.write(json_line(cloud.to_dict()))
     elif output_format == "pretty":
         _draw(cloud, Painter(sys.stdout))
     else:

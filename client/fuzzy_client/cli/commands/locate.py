@@ -68,12 +68,12 @@ def run(arguments: argparse.Namespace) -> int:
 
 def _write_explanation(explanation: Explanation, output_format: str) -> None:
     if output_format == "plain":
-        for name, value in explanation._asdict().items():
+        for name, value in explanation.to_dict().items():
             print_columns(name, f"{value:.6f}" if isinstance(value, float) else value)
     elif output_format == "pretty":
         _draw(explanation, Painter(sys.stdout))
     else:
-        record_writer(output_format, Explanation._fields)(explanation._asdict())
+        record_writer(output_format, Explanation._fields)(explanation.to_dict())
 
 
 def _draw(found: Explanation, paint: Painter) -> None:

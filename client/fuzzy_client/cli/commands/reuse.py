@@ -6,6 +6,7 @@ from collections import Counter
 from collections.abc import Sequence
 from pathlib import Path
 
+from fuzzy_client import SharedPassage
 from fuzzy_client.cli.options import (
     add_reading_options,
     matches_no_source,
@@ -15,14 +16,13 @@ from fuzzy_client.cli.options import (
 from fuzzy_client.cli.output.passages import draw_place, draw_score
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_formats.essays import line_finder
 from fuzzy_formats.inputs import open_document, shown_name
 from fuzzy_formats.spreadsheet import flattened
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.asides import as_read
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS
-from fuzzy_protos.results import MATCH_FIELDS, SharedPassage, match_record
+from fuzzy_protos.results import MATCH_FIELDS
 
 _COLUMNS = (
     *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
@@ -67,10 +67,10 @@ def run(arguments: argparse.Namespace) -> int:
     own = [each for each in passages if not each.boilerplate]
     listed = passages if arguments.boilerplate else own
     if arguments.format == "pretty":
-        _draw(listed, text, name)
+        _draw(listed, name)
         _draw_coverage(own, name)
     else:
-        _write(listed, text, arguments.format)
+        _write(listed, arguments.format)
     if common := [each.match.source for each in passages if each.boilerplate]:
         Painter(sys.stderr).note(
             f"Boilerplate, not counted: {counted(len(common), 'passage')} in "
@@ -81,28 +81,26 @@ def run(arguments: argparse.Namespace) -> int:
     return 0 if own else 1
 
 
-def _write(passages: Sequence[SharedPassage], text: str, output_format: str) -> None:
-    line_at = line_finder(text)
+def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
     write = None if output_format == "plain" else record_writer(output_format, _COLUMNS)
-    for start, end, match, coverage, boilerplate in passages:
+    for passage in passages:
         if write is None:
+            start, end, match, coverage, boilerplate = passage
             share = "boilerplate" if boilerplate else f"{coverage:.4f}"
-            print_columns(start, end, match.source, match.start, match.end, share, text[start:end])
+            print_columns(start, end, match.source, match.start, match.end, share, passage.excerpt)
             continue
-        values = start, end, line_at(start), text[start:end], coverage, boilerplate
-        record, nested = dict(zip(_COLUMNS, values, strict=False)), match_record(match)
-        write(
-            record | (flattened("match", nested) if output_format == "csv" else {"match": nested})
-        )
+        record = passage.to_dict()
+        write(record | flattened("match", record["match"]) if output_format == "csv" else record)
 
 
-def _draw(passages: Sequence[SharedPassage], text: str, name: str) -> None:
-    paint, line_at = Painter(sys.stdout), line_finder(text)
-    for start, end, match, _, boilerplate in passages:
+def _draw(passages: Sequence[SharedPassage], name: str) -> None:
+    paint = Painter(sys.stdout)
+    for passage in passages:
+        match, boilerplate = passage.match, passage.boilerplate
         size = counted(match.text.count(" ") + 1, "word") + ", boilerplate" * boilerplate
         print(
-            f"{paint(name, 'source')}:{paint(str(line_at(start)), 'place')}\n"
-            f"    {_shortened(text[start:end], paint)}\n"
+            f"{paint(name, 'source')}:{paint(str(passage.line), 'place')}\n"
+            f"    {_shortened(passage.excerpt, paint)}\n"
             f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')} "
             f"{paint(f'({size})', 'faint')}\n"
             f"    {_shortened(as_read(match).excerpt, paint)}\n"

@@ -9,7 +9,7 @@ from fuzzy_client.cli.options import add_reading_options, matches_no_source, ope
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.terminal import counted
-from fuzzy_protos.results import Status, as_record
+from fuzzy_protos.results import Status
 
 _COLUMNS = ("item", "count", "source", "reason", "shard", "node", "pid", "state")
 
@@ -24,7 +24,7 @@ def run(arguments: argparse.Namespace) -> int:
         if arguments.source and not status.documents:
             matches_no_source(client, arguments)
     if arguments.format == "jsonl":
-        sys.stdout.write(json_line(as_record(status)))
+        sys.stdout.write(json_line(status.to_dict()))
     elif arguments.format == "csv":
         write = record_writer("csv", _COLUMNS)
         for row in _rows(status):
@@ -42,9 +42,9 @@ def _rows(status: Status) -> Iterator[dict[str, Any]]:
     yield {"item": "words", "count": status.words}
     for number, shard in enumerate(status.shards):
         for replica in shard.replicas:
-            yield {"item": "replica", "shard": number, **replica._asdict()}
+            yield {"item": "replica", "shard": number, **replica.to_dict()}
     for skipped in status.skipped:
-        yield {"item": "skipped", **skipped._asdict()}
+        yield {"item": "skipped", **skipped.to_dict()}
     for source, text in status.notices:
         yield {"item": "notice", "source": source, "reason": text}
 

@@ -16,7 +16,7 @@ def write_changes(changes: Iterable[Change], output_format: str) -> None:
     if output_format in ("jsonl", "csv"):
         write = record_writer(output_format, Change._fields)
         for change in changes:
-            write(change._asdict())
+            write(change.to_dict())
         return
     paint = Painter(sys.stdout)
     for source, outcome, documents, reason in changes:

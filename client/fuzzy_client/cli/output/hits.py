@@ -38,7 +38,7 @@ class HitWriter:
                 print_columns(*[name] * self._many, *cells)
         else:
             for hit in hits:
-                self._write(hit._asdict())
+                self._write(hit.to_dict())
         return len(hits)
 
     def _draw(self, name: str, hits: Sequence[Ranked]) -> None:
