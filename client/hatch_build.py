@@ -23,7 +23,8 @@ class SharedMetadata(MetadataHookInterface):
         metadata["scripts"] = project["scripts"]
         metadata["dependencies"] = [bounded[name] for name in self.config["thin"]]
         metadata["optional-dependencies"] = {
-            "local": [bounded[name] for name in self.config["local"]]
+            "local": [bounded[name] for name in self.config["local"]],
+            "mcp": project["optional-dependencies"]["mcp"],
         }
 
 

@@ -1,11 +1,9 @@
-"""Checks a model's answer against the passages that it was given, with no server and no files.
+"""Checks a model's answer against the passages that it was given, with no server and no index.
 
 Run it with `python examples/check_citations.py`.
 """
 
-import re
-
-from fuzzy_client import Client, Quote, extract_quotes
+from fuzzy_client import check_answer
 
 # What a retriever found, by the labels that the model was told to cite.
 RETRIEVED = {
@@ -20,26 +18,17 @@ The keeper wrote that "the harbour light was out before the storm" [log]. Survey
 damage by wind or sea" [lease], and noted that "the reservoir holds oil for 40 hours" [survey].
 The lease says that "the Tenant alone must answer for any wreck" [lease].
 """
-CITATION = re.compile(r'["”]\s*\[(\w+)\]')
-
-
-def cited_quotes(answer: str) -> list[Quote]:
-    """Each quote, claiming the source whose label follows it."""
-    quotes = []
-    for quote in extract_quotes(answer):
-        label = quote.place and CITATION.match(answer, quote.place.end)
-        quotes.append(quote._replace(source=label[1]) if label else quote)
-    return quotes
 
 
 def main() -> None:
-    with Client.from_texts(RETRIEVED) as client:
-        for check in client.verify(cited_quotes(ANSWER)):
-            print(f"{check.verdict}: {' '.join(check.quote.split())}")
-            if check.match and check.attribution in ("elsewhere", "unknown_source"):
-                print(f"    wrongly cited: it is in [{check.match.source}]")
-            for change in check.changes:
-                print(f"    {change.kind}: {change.quote!r} where the source has {change.source!r}")
+    for check in check_answer(ANSWER, RETRIEVED):
+        print(f"{check.verdict}: {' '.join(check.quote.split())}")
+        if check.match and check.attribution in ("elsewhere", "unknown_source"):
+            print(f"    wrongly cited: it is in [{check.match.source}]")
+        for change in check.changes:
+            print(f"    {change.kind}: {change.quote!r} where the source has {change.source!r}")
+        for caution in check.cautions:
+            print(f"    caution: {caution.text}")
 
 
 if __name__ == "__main__":

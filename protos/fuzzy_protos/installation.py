@@ -5,6 +5,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 _UNIX_MODULES = {"fcntl", "resource"}
+_MCP_MODULES = {"mcp", "pydantic"}
 _SERVING = {"fuzzy-account", "fuzzy-server"}
 
 
@@ -34,6 +35,9 @@ def explain_missing(error: ImportError) -> str | None:
     if not isinstance(error, ModuleNotFoundError) or not error.name:
         return None
     module = error.name.partition(".")[0]
+    if module in _MCP_MODULES:  # both distributions have this extra, on every platform
+        target = "./client" if _is_thin() else "."
+        return f'`mcp` needs the MCP SDK: in a clone of fuzzygrid, run: pip install "{target}[mcp]"'
     # On Windows, the larger installs would only fail later, so they are not suggested.
     if sys.platform == "win32" and (module in _UNIX_MODULES or _part_with(module)):
         return (

@@ -16,8 +16,8 @@ WHOLE = tomllib.loads((ROOT / "pyproject.toml").read_text())
 CLIENT = tomllib.loads((ROOT / "client/pyproject.toml").read_text())
 THIN, LOCAL = (CLIENT["tool"]["hatch"]["metadata"]["hooks"]["custom"][n] for n in ("thin", "local"))
 DECLARED = {Requirement(each).name for each in WHOLE["project"]["dependencies"]}
-# Of the `parquet` and `topics` extras, which may not be installed.
-OPTIONAL = {"huggingface_hub", "onnxruntime", "pyarrow", "tokenizers"}
+# Of the `mcp`, `parquet` and `topics` extras, which may not be installed.
+OPTIONAL = {"huggingface_hub", "mcp", "onnxruntime", "pyarrow", "pydantic", "tokenizers"}
 
 
 @pytest.fixture(scope="module")

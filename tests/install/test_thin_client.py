@@ -113,3 +113,10 @@ def test_what_it_cannot_do_is_said_in_one_line(run, system, command, target):
     (line,) = result.stderr.splitlines()
     assert result.returncode == 2
     assert line.endswith(f"pip install {target}") if system == "thin" else "on Windows" in line
+
+
+@pytest.mark.parametrize("system", ["thin"])
+def test_mcp_names_its_extra(run, address):
+    result = run("fuzzy-client", "mcp", "--server", address)
+    assert (result.returncode, result.stdout) == (2, "")
+    assert result.stderr.endswith('pip install "./client[mcp]"\n')

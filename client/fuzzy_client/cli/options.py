@@ -26,12 +26,21 @@ def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str] = 
     )
 
 
-def add_server_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
-    add_format_option(parser, formats)
+def add_server_options(
+    parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS, timeout: float | None = None
+) -> None:
+    if formats:
+        add_format_option(parser, formats)
     parser.add_argument(
         "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
     )
-    parser.add_argument("--timeout", type=_seconds, metavar="SECONDS", help="default: none")
+    parser.add_argument(
+        "--timeout",
+        type=_seconds,
+        default=timeout,
+        metavar="SECONDS",
+        help=f"default: {timeout or 'none'}",
+    )
     add = parser.add_argument_group("access to a server").add_argument
     add("--token-file", type=Path, metavar="F", help="holds the token (default: FUZZY_TOKEN)")
     add("--tls-ca", metavar="F", help="the authority to trust, as PEM (default: FUZZY_TLS_CA)")
@@ -42,9 +51,11 @@ def add_server_options(parser: argparse.ArgumentParser, formats: Sequence[str] =
     )
 
 
-def add_reading_options(parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS) -> None:
+def add_reading_options(
+    parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS, timeout: float | None = None
+) -> None:
     """For commands that only read, and so can do without a server."""
-    add_server_options(parser, formats)
+    add_server_options(parser, formats, timeout)
     parser.add_argument("--dir", action=_Once, help="use this folder or file, with no server")
     parser.add_argument(
         "--source", action=_Once, default="", metavar="GLOB", help="use only the sources that match"
