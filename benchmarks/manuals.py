@@ -8,12 +8,12 @@ import argparse
 import gzip
 import random
 import re
-import resource
 import subprocess
 import tempfile
 import time
 from collections.abc import Iterator
 from pathlib import Path
+from statistics import median
 
 from selectolax.lexbor import LexborHTMLParser
 
@@ -30,7 +30,7 @@ _DEFAULTS = [
     "/usr/share/R/doc/manual/R-intro.html",
     "/usr/share/R/doc/manual/R-intro.pdf",
 ]
-_FEWEST_WORDS = 25
+_FEWEST_WORDS, _ROUNDS = 25, 7
 _ADDRESS = re.compile(r"\w+:[^#]*")  # any other link is to a note or a section
 _NUMBER = re.compile(r"(?<= )\d+(?=[,.]? )")
 
@@ -54,7 +54,7 @@ def falsified(quote: str, rng: random.Random) -> list[str]:
     return [before + after, f"{before}{int(number[0]) + 1}{after}"]
 
 
-def report(html: Path, pdf: Path, sample: int | None, *, show: bool) -> None:
+def report(html: Path, pdf: Path, sample: int | None, rounds: int, *, show: bool) -> None:
     rng = random.Random(0)
     quotes = list(dict.fromkeys(paragraphs(html)))
     quotes = rng.sample(quotes, min(sample, len(quotes))) if sample else quotes
@@ -64,7 +64,8 @@ def report(html: Path, pdf: Path, sample: int | None, *, show: bool) -> None:
         copy.write_bytes(gzip.decompress(data) if pdf.suffix == ".gz" else data)
         with Client.local(folder, data_dir=saved) as client:
             answers, forged = list(client.verify(quotes)), list(client.verify(forgeries))
-        ours, theirs = _indexing_time(folder), _pdftotext_time(copy)
+        turns = [(_indexing_time(folder), _pdftotext_time(copy)) for _ in range(rounds)]
+    ours, theirs = map(median, zip(*turns, strict=True))
     flagged = [each for each in answers if each.verdict != "verbatim"]
     crossing = [each for each in answers if each.match and "\f" in each.match.excerpt]
     passed = [each for each in forged if each.verdict == "verbatim"]
@@ -73,43 +74,46 @@ def report(html: Path, pdf: Path, sample: int | None, *, show: bool) -> None:
         f"({len(flagged) / max(len(quotes), 1):.1%}); "
         f"{sum(each.verdict == 'verbatim' for each in crossing)} of {len(crossing)} "
         f"that cross a page are verbatim; {len(passed)} of {len(forged)} pass with a number "
-        f"dropped or changed; indexed in {ours:.2f} s of CPU, against pdftotext's {theirs:.2f} s"
+        f"dropped or changed; indexed in {ours:.2f} s, against pdftotext's {theirs:.2f} s "
+        f"({ours / theirs:.1f} times; medians of {rounds})"
     )
     for answer in flagged + passed if show else ():
         print(" ", _described(answer))
 
 
 def _described(answer: Verification) -> str:
+    if answer.verdict == "error":
+        return f"error {answer.error} {answer.quote[:80]!r}"
     page = f"page {answer.match.page}" if answer.match else ""
     return f"{answer.verdict} {page} {list(answer.changes)} {answer.quote!r}"
 
 
 def _indexing_time(folder: str) -> float:
-    """In a process that has already loaded its kernels."""
+    """By the clock, into an empty data folder, in a process that has already loaded its kernels."""
     with tempfile.TemporaryDirectory() as saved:
-        start = time.process_time()
+        start = time.perf_counter()
         with Client.local(folder, data_dir=saved) as client:
             client.status()
-            return time.process_time() - start
+            return time.perf_counter() - start
 
 
 def _pdftotext_time(pdf: Path) -> float:
-    before = resource.getrusage(resource.RUSAGE_CHILDREN)
-    subprocess.run(["pdftotext", pdf, "-"], check=True, capture_output=True)
-    after = resource.getrusage(resource.RUSAGE_CHILDREN)
-    return after.ru_utime + after.ru_stime - before.ru_utime - before.ru_stime
+    start = time.perf_counter()
+    subprocess.run(["pdftotext", pdf, "-"], check=True, stdout=subprocess.DEVNULL)
+    return time.perf_counter() - start
 
 
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("paths", nargs="*", default=_DEFAULTS, metavar="HTML PDF")
     parser.add_argument("--sample", type=int, help="check only this many paragraphs of each")
+    parser.add_argument("--rounds", type=int, default=_ROUNDS, help="times to index each")
     parser.add_argument("--show", action="store_true", help="list each wrong verdict")
     options = parser.parse_args()
     if len(options.paths) % 2:
         parser.error("give an HTML path and a PDF for each manual")
     for html, pdf in zip(options.paths[::2], options.paths[1::2], strict=True):
-        report(Path(html), Path(pdf), options.sample, show=options.show)
+        report(Path(html), Path(pdf), options.sample, max(options.rounds, 1), show=options.show)
 
 
 if __name__ == "__main__":

@@ -111,12 +111,49 @@ def test_columns_are_read_downward_however_they_are_drawn(order):
     assert body(read(drawn)) == " ".join(lines)
 
 
-def test_line_numbers_are_asides():
-    lines = [*DUTY, "fair weather or foul, for 4 years."]
-    drawn = "".join(
-        at(40, 700 - 24 * n, n + 1) + at(72, 700 - 24 * n, line) for n, line in enumerate(lines)
+def numbered(lines, numbers):
+    """`numbers` has the number beside each line that has one, by the line's place."""
+    return block(72, 700, lines) + "".join(at(40, 700 - 12 * n, v) for n, v in numbers.items())
+
+
+@pytest.mark.parametrize("step", [1, 5])
+def test_line_numbers_are_asides_even_on_a_short_last_page(step):
+    pages = [DUTY * 10, [*DUTY * 2, "for 4 years."]]
+    drawn = (
+        numbered(lines, {n - 1: n for n in range(step, len(lines) + 1, step)}) for lines in pages
     )
-    assert body(read(drawn)) == " ".join(lines)
+    assert body(read(*drawn)) == " ".join(pages[0] + pages[1])
+
+
+@pytest.mark.parametrize(
+    ("lines", "numbers"),
+    [
+        ([DUTY[1]] * 3, {n: n + 1 for n in range(3)}),
+        (DUTY * 14, {2 * n: n + 1 for n in range(14)}),
+        (DUTY * 7, {n: 1900 + 5 * n for n in range(14)}),
+        ([DUTY[0], *["oil for the lamp"] * 13], {n: n + 1 for n in range(14)}),
+    ],
+    ids=["few rows", "rows of two lines", "years", "rows that do not wrap"],
+)
+def test_a_first_column_that_counts_is_body(lines, numbers):
+    rows = (f"{numbers.get(n, '')} {line}".strip() for n, line in enumerate(lines))
+    drawn = "".join(
+        at(40, 700 - 12 * n, numbers.get(n, "")) + at(72, 700 - 12 * n, line)
+        for n, line in enumerate(lines)
+    )
+    assert body(read(drawn)) == " ".join(rows)
+
+
+def test_a_table_in_the_second_column_keeps_its_rows():
+    rows = [at(300, 700 - 24 * n, n + 1) + block(324, 700 - 24 * n, DUTY) for n in range(3)]
+    wanted = [*DUTY * 3, *(f"{n} {' '.join(DUTY)}" for n in (1, 2, 3))]
+    assert body(read(block(30, 700, DUTY * 3) + "".join(rows))) == " ".join(wanted)
+
+
+def test_a_first_page_may_have_its_number_at_the_foot():
+    later = (at(300, 750, n) + at(72, 700, word) for n, word in ((8, "two"), (9, "three")))
+    document = read(at(72, 700, "one") + at(300, 40, 7), *later)
+    assert (body(document), labels(document)) == ("one two three", ["7", "8", "9"])
 
 
 def test_a_table_keeps_its_rows_and_their_numbers():
@@ -162,6 +199,54 @@ def test_a_note_that_runs_on_is_quoted_whole_and_by_its_printed_pages(tmp_path):
             for each in client.verify(quotes)
         ]
     assert found == [("verbatim", "8", "9")] * 2
+
+
+def test_each_part_of_a_note_that_runs_on_is_on_its_own_sheet(tmp_path):
+    (tmp_path / "a.pdf").write_bytes(pdf(*NOTED, at(72, 700, "Here the report comes to an end.")))
+    sheets = {
+        "See the letter of 4 March": 1,
+        "asks for money to mend it": 2,
+        "passed on to any other person": 2,
+        "the report comes to an end": 3,
+    }
+    with Client.local(tmp_path) as client:
+        assert {each.quote: each.match.page for each in client.verify(list(sheets))} == sheets
+        assert [next(client.search(quote)).page for quote in sheets] == [1, 2, 2, 3]
+
+
+def test_a_note_may_touch_its_label_and_run_on_in_the_next_column():
+    document = read(
+        marked(712, "The board was warned", "4", " in time.")
+        + block(72, 700, DUTY)
+        + at(72, 100, "4See the letter of March, in which the", 8)
+        + block(340, 712, DUTY[::-1])
+        + at(340, 100, "inspector asks for money to mend it.", 8)
+    )
+    assert asides(document, "note") == [
+        ("4", "4See the letter of March, in which the inspector asks for money to mend it.")
+    ]
+
+
+def spread(text, tracking, space):
+    """With no glyphs for its spaces, as TeX sets it. Gaps are in thousandths of the size."""
+    words = (f" -{tracking} ".join(f"({each})" for each in word) for word in text.split())
+    return f" -{space} ".join(words)
+
+
+@pytest.mark.parametrize(
+    ("drawn", "wanted"),
+    [
+        ("3 Tc [(THE TIDES OF 1902)]", "THE TIDES OF 1902"),
+        (f"[{spread('THE TIDES', 300, 700)}]", "THE TIDES"),
+        (f"[(so) -333 {spread('very', 250, 0)} -333 (dark)]", "so very dark"),
+        (f"[(has) -333 {spread('xzyw', 333, 0)} -333 (too)]", "has x z y w too"),
+        (f"[{spread('ABCDE', 333, 0)}]", "A B C D E"),
+        (f"[{spread('31415', 333, 0)}]", "3 1 4 1 5"),
+        (f"[{spread('y=aB+e', 280, 0)}]", "y = a B + e"),
+    ],
+)
+def test_letterspaced_words_are_whole_and_single_signs_stay_apart(drawn, wanted):
+    assert body(read(f"BT /F 10 Tf 72 700 Td {drawn} TJ ET")) == wanted
 
 
 def test_a_line_that_starts_with_a_power_is_no_footnote():

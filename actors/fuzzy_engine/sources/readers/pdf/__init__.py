@@ -10,8 +10,9 @@ from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.pdf.columns import in_reading_order
 from fuzzy_engine.sources.readers.pdf.divisions import mark_divisions
 from fuzzy_engine.sources.readers.pdf.glyphs import Glyphs, TextLayer
+from fuzzy_engine.sources.readers.pdf.line_numbers import take_line_numbers
 from fuzzy_engine.sources.readers.pdf.lines import Page, body_size, joined
-from fuzzy_engine.sources.readers.pdf.margins import take_furniture, take_line_numbers
+from fuzzy_engine.sources.readers.pdf.margins import take_furniture
 from fuzzy_engine.sources.readers.pdf.notes import take_notes
 from fuzzy_engine.sources.readers.pdf.pieces import attach_drop_caps, find_pieces
 from fuzzy_engine.sources.readers.pdf.writing import write_pages
@@ -33,8 +34,8 @@ def read_pdf(data: bytes, origin: str) -> Document | list[Document | Skipped]:
         raise UnreadableError(f"no text: the PDF needs OCR, {_HOW_TO_OCR}")
     size = body_size(pages)
     take_furniture(pages, size)
+    take_line_numbers(pages)
     for page in pages:
-        take_line_numbers(page)
         page.body = joined(in_reading_order(attach_drop_caps(page.body)))
     take_notes(pages, size)
     mark_divisions(pages, size)

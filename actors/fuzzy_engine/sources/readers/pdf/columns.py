@@ -38,9 +38,14 @@ def _bands(
     downward = sorted(extents, key=lambda piece: -piece.y)
     for crosses, group in groupby(downward, lambda at: extents[at][0] < gutter < extents[at][1]):
         band = list(group)
-        first = [piece for piece in band if extents[piece][0] < gutter]
-        second = [piece for piece in band if extents[piece][0] >= gutter]
-        if not crosses and _is_column(first) and _is_column(second):
+        if crosses:
+            continue
+        # What stands clear of the first side's prose, as a table's numbers may, is not its own.
+        ends = (extents[at][1] for at in band if extents[at][0] < gutter and at.is_prose)
+        end = max(ends, default=gutter)
+        first = [piece for piece in band if extents[piece][0] < end]
+        second = [piece for piece in band if extents[piece][0] >= end]
+        if _is_column(first) and _is_column(second):
             yield first, second
 
 

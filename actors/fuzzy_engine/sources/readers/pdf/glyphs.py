@@ -4,20 +4,21 @@ import ctypes
 import math
 import re
 import unicodedata
-from array import array
-from bisect import bisect_left
 from collections import Counter, deque
-from itertools import accumulate, compress, repeat
+from itertools import repeat
 from typing import Any
 
+import numpy as np
 import pypdfium2
+from numpy.typing import NDArray
 from pypdfium2 import raw
+
+from fuzzy_engine.arrays import Bytes, Floats, Integers, view_bytes
 
 GONE = "\0"  # holds the place of a character that became part of another
 # PDFium puts U+FFFE or U+0002 for a hyphen at a line end. Any other control character is a
 # glyph with no Unicode value, and must not count as the end of a page.
-_HYPHEN, _CONTROL = re.compile("[\ufffe\x02]"), re.compile("[\0-\t\x0b-\x1f\x7f-\xa0]")
-_INKED = bytes(byte not in b"\0\n " for byte in range(256))
+_HYPHENS, _CONTROL = "\ufffe\x02", re.compile("[\0-\t\x0b-\x1f\x7f-\xa0]")
 _ACCENTS = dict(
     zip(
         "`´^ˆ~˜¯ˉ˘˙¨˚˝ˇ¸˛",
@@ -27,7 +28,8 @@ _ACCENTS = dict(
     )
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
-_BATCH = 4096
+_STEPS = np.outer(range(1, 101), (1, -1)).ravel()  # to the glyphs around one, nearest first
+_BATCH, _SAMPLES = 4096, 8
 
 # Where a character starts on its baseline, its size, and whether it runs as most of the page does.
 Setting = tuple[float, float, float, bool]
@@ -49,6 +51,7 @@ _BOXES, _MATRIX, _ORIGIN = (
     (ctypes.c_float * 6)(),
     (ctypes.c_double * 2)(),
 )
+_BOX_ROWS = np.ctypeslib.as_array(_BOXES).reshape(_BATCH, 4)
 _BOX_SLOTS = [ctypes.byref(_BOXES, 16 * slot) for slot in range(_BATCH)]
 _TO_MATRIX, _TO_X, _TO_Y = ctypes.byref(_MATRIX), ctypes.byref(_ORIGIN), ctypes.byref(_ORIGIN, 8)
 
@@ -63,22 +66,26 @@ class TextLayer:
         if len(text) != count:  # it leaves out characters that it counts
             codes = (raw.FPDFText_GetUnicode(layer.raw, at) for at in range(count))
             text = "".join(chr(min(code, 0x10FFFF)) for code in codes)
-        self.text = _CONTROL.sub(" ", _HYPHEN.sub("-", text).replace("\r\n", " \n"))
-        sample = (at for at in range(0, count, count // 16 + 1) if not self.text[at].isspace())
+        for hyphen in _HYPHENS:
+            text = text.replace(hyphen, "-")
+        self.text = _CONTROL.sub(" ", text.replace("\r\n", " \n"))
+        sample = (
+            at for at in range(0, count, count // _SAMPLES + 1) if not self.text[at].isspace()
+        )
         turns = Counter(map(self._quarter_turns, sample))
         self._turns = max(turns, key=turns.__getitem__, default=0)
 
-    def boxes(self, places: list[int]) -> list[list[float]]:
-        """The left, top, right and bottom edges of the characters at `places`."""
-        values = array("f")
+    def boxes(self, places: Integers) -> Floats:
+        """Rows for the left, top, right and bottom edges of the characters at `places`."""
+        edges = np.empty((4, len(places)))
         for start in range(0, len(places), _BATCH):
-            batch = places[start : start + _BATCH]
+            batch = places[start : start + _BATCH].tolist()
             deque(map(_get_box, repeat(self._handle), batch, _BOX_SLOTS), 0)
-            values.frombytes(memoryview(_BOXES).cast("B")[: 16 * len(batch)])
-        left, top, right, bottom = (values[side::4].tolist() for side in range(4))
+            edges[:, start : start + _BATCH] = _BOX_ROWS[: len(batch)].T
         for _ in range(self._turns):
-            left, top, right, bottom = bottom, [-x for x in left], top, [-x for x in right]
-        return [left, top, right, bottom]
+            left, top, right, bottom = edges
+            edges = np.array([bottom, -left, top, -right])
+        return edges
 
     def setting(self, place: int) -> Setting:
         _get_matrix(self._handle, place, _TO_MATRIX)
@@ -102,12 +109,10 @@ class Glyphs:
     def __init__(self, layer: TextLayer) -> None:
         self.text, self._layer = layer.text, layer
         self._drawn: dict[int, int] = {}  # the place that PDFium knows each moved character by
-        inked = self.text.encode("ascii", "replace").translate(_INKED)
-        self.places = list(compress(range(len(inked)), inked))
-        self.left, self.top, self.right, self.bottom = layer.boxes(self.places)
-        for accent in reversed(list(_ACCENT.finditer(self.text))):
-            if self.text[accent.start()] == accent[0]:
-                self._place_accent(bisect_left(self.places, accent.start()))
+        self.places = np.flatnonzero(_codes(self.text) > ord(" "))
+        self.edges = layer.boxes(self.places)
+        if any(accent in self.text for accent in _ACCENTS):
+            self._place_accents()
         # Standing alone, these are a font's forms of the ASCII signs, and no letters.
         self.text = self.text.replace("ˆ", "^").replace("˜", "~")
 
@@ -116,46 +121,55 @@ class Glyphs:
 
     def drawn_spaces(self, start: int, end: int) -> list[float]:
         """The middles of the spaces that the page has as glyphs, and PDFium did not guess."""
-        left, _, right, _ = self._layer.boxes(
-            [at for at in range(start, end) if self.text[at] == " "]
-        )
-        return sorted((a + b) / 2 for a, b in zip(left, right, strict=True) if a < b)
+        spaces = start + np.flatnonzero(_codes(self.text[start:end]) == ord(" "))
+        left, _, right, _ = self._layer.boxes(spaces)
+        return sorted(((left + right) / 2)[left < right].tolist())
+
+    def spaced(self) -> NDArray[np.bool_]:
+        """Whether a space comes before each glyph but the first."""
+        return np.equal(_codes(self.text)[self.places[1:] - 1], ord(" "))
 
     def measure_as(self, glyph: int, other: int) -> None:
-        self._drawn[self.places[glyph]] = self.places[other]
+        self._drawn[int(self.places[glyph])] = int(self.places[other])
 
     def rearrange(self, order: list[int], spelt: list[str]) -> None:
         """`spelt` has the character of each glyph in `order`, after any space before it."""
-        drawn = [self._drawn.get(self.places[glyph], self.places[glyph]) for glyph in order]
-        self.text, self.places = "".join(spelt), [end - 1 for end in accumulate(map(len, spelt))]
-        self._drawn = dict(zip(self.places, drawn, strict=True))
-        for edges in (self.left, self.top, self.right, self.bottom):
-            edges[:] = [edges[glyph] for glyph in order]
+        drawn = [self._drawn.get(place, place) for place in self.places[order].tolist()]
+        self.text, self.places = "".join(spelt), np.cumsum(list(map(len, spelt))) - 1
+        self._drawn = dict(zip(self.places.tolist(), drawn, strict=True))
+        self.edges = self.edges[:, order]
 
-    def _place_accent(self, accent: int) -> None:
+    def _place_accents(self) -> None:
         """An accent that is drawn over a letter becomes part of it."""
-        text, place = self.text, self.places[accent]
-        middle = (self.left[accent] + self.right[accent]) / 2
-        # One that is raised for a capital may come some way from it.
-        reach = 1 if text[place].isascii() else 100
-        for base in (accent + side * step for step in range(1, reach + 1) for side in (1, -1)):
-            if (
-                0 <= base < len(self.places)
-                and self.left[base] < middle < self.right[base]
-                and self.bottom[base] < (self.top[accent] + self.bottom[accent]) / 2
-                and self.bottom[accent] < (self.top[base] + self.bottom[base]) / 2
-            ):
-                at = self.places[base]
-                letter = text[at].replace("ı", "i") + _ACCENTS[text[place]]
-                if len(letter := unicodedata.normalize("NFC", letter)) == 1:
-                    self.text = text[:at] + letter + text[at + 1 :]
-                    self._remove(accent)
-                    return
+        left, top, right, bottom = self.edges
+        across, up = (left + right) / 2, (top + bottom) / 2
+        found = [accent.start() for accent in _ACCENT.finditer(self.text)]
+        accents = self.places.searchsorted(found)[:, None]
+        # One that is raised for a capital may come some way from it, but an ASCII sign does not.
+        plain = np.array([[self.text[place].isascii()] for place in found])
+        steps = _STEPS[:2] if plain.all() else _STEPS
+        near = np.clip(accents + steps, 0, len(left) - 1)
+        over = (left[near] < across[accents]) & (across[accents] < right[near]) & (near != accents)
+        over &= (bottom[near] < up[accents]) & (bottom[accents] < up[near])
+        over &= ~plain | (abs(steps) == 1)
+        if not over.any():
+            return
+        text, placed = list(self.text), set[int]()
+        for row, column in np.argwhere(over).tolist():
+            accent, base = accents[row, 0], self.places[near[row, column]]
+            letter = text[base].replace("ı", "i") + _ACCENTS[self.text[found[row]]]
+            if accent not in placed and len(letter := unicodedata.normalize("NFC", letter)) == 1:
+                text[base] = letter
+                placed.add(accent)
+        # The spaces beside it go too, since only the gap that is left can tell if one belongs.
+        for accent in placed:
+            start = self.places[accent - 1] + 1 if accent else 0
+            end = self.places[accent + 1] if accent + 1 < len(self.places) else len(text)
+            text[start:end] = GONE * int(end - start)
+        self.text, self.places = "".join(text), np.delete(self.places, list(placed))
+        self.edges = np.delete(self.edges, list(placed), axis=1)
 
-    def _remove(self, glyph: int) -> None:
-        """With the spaces beside it, since only the gap that is left can tell if one belongs."""
-        start = self.places[glyph - 1] + 1 if glyph else 0
-        end = self.places[glyph + 1] if glyph + 1 < len(self.places) else len(self.text)
-        self.text = self.text[:start] + GONE * (end - start) + self.text[end:]
-        for values in (self.places, self.left, self.top, self.right, self.bottom):
-            del values[glyph]
+
+def _codes(text: str) -> Bytes:
+    """Its ASCII, with a question mark for each other character."""
+    return view_bytes(text.encode("ascii", "replace"))

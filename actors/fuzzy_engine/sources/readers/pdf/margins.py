@@ -1,4 +1,4 @@
-"""Takes running heads and feet, page numbers and line numbers out of the body."""
+"""Takes running heads and feet, and page numbers, out of the body."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -33,44 +33,27 @@ def take_furniture(pages: Sequence[Page], size: float) -> None:
                 else:
                     page.feet.insert(0, (each.kind, margin.text))
                 folios[number] = folios[number] or each.folio
+    _take_moved_folios(pages, folios, size)
     for page, folio in zip(pages, folios, strict=True):
         page.label = (folio or page.label) if positional else (page.label or folio)
     _fill_labels(pages)
 
 
-def take_line_numbers(page: Page) -> None:
-    """They count up evenly, in a strip of their own, beside lines that run on."""
-    figures = [each for each in page.body if each.text.isdecimal() and len(each.text) < 6]
-    while len(figures) >= 3:
-        strip = sorted((each for each in figures if each.overlaps(figures[0])), key=_height)[::-1]
-        figures = [each for each in figures[1:] if each not in strip]
-        steps = {int(b.text) - int(a.text) for a, b in pairwise(strip)}
-        if len(strip) < 3 or not steps & {1, 2, 5, 10} or len(steps) > 1:
-            continue
-        rest = [piece for piece in page.body if piece not in strip]
-        prose = [piece for piece in rest if piece.is_prose]
-        if (
-            not any(piece.overlaps(strip[-1]) for piece in rest)
-            and 0 < len(rest) <= 3 * len(prose)
-            and 4 * sum(piece.runs_on for piece in prose) >= len(prose)
-        ):
-            page.body = rest
-            for number in strip:
-                line = min(rest, key=lambda each: _distance(number, each))
-                line.numbers += number.text + " "
-
-
-_height = attrgetter("y")
-
-
-def _distance(number: Line, line: Line) -> float:
-    return 20 * abs(line.y - number.y) + abs(line.left - number.left)
+def _take_moved_folios(pages: Sequence[Page], folios: list[str], size: float) -> None:
+    """A chapter's first page has its number at the foot, where the next has it in the head."""
+    for number, (page, following) in enumerate(zip(pages, folios[1:], strict=False)):
+        if not folios[number] and following.isdecimal():
+            for first, *others in _outer_rows(page.body, size, top=False)[:1]:
+                if not others and first.text == str(int(following) - 1):
+                    page.body.remove(first)
+                    page.feet.insert(0, ("number", first.text))
+                    folios[number] = first.text
 
 
 def _outer_rows(pieces: list[Line], size: float, *, top: bool) -> list[list[Line]]:
     """The first rows from one edge, as far as a gap or a lone number parts them from the rest."""
     rows: list[list[Line]] = []
-    for piece in sorted(pieces, key=_height, reverse=top):
+    for piece in sorted(pieces, key=attrgetter("y"), reverse=top):
         if rows and rows[-1][0].is_level_with(piece):
             rows[-1].append(piece)
         elif len(rows) > _MOST_ROWS:

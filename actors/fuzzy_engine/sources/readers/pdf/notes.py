@@ -8,6 +8,7 @@ from fuzzy_engine.sources.composer import takes_power
 from fuzzy_engine.sources.readers.pdf.lines import SMALLER, Line, Note, Page, Span
 
 _LABEL = re.compile(r"[\[(]?(\d{1,4}(?!\d|[.,]\d)|[*∗†‡§¶‖]{1,3}|(?:[ivx]+|[a-z])\b)[\]).]?\s*")
+_OPENING = re.compile(r"[A-ZÀ-ÞА-Я][a-zß-ÿа-я]|[AI] [a-z]")
 _FINISHED = re.compile(r"[.!?。][\"'”’)\]]*\s*\Z")
 
 _Markers = dict[str, list[tuple[Line, Span]]]
@@ -25,6 +26,9 @@ def take_notes(pages: Sequence[Page], size: float) -> None:
             last.overleaf.append((page.label, rest))
         else:
             last = None
+        for note, following in pairwise([last, *page.notes, None]):
+            if note and not (following and following.lines[0].overlaps(note.last_lines[-1])):
+                _follow_across(page, note)
         last = page.notes[-1] if page.notes else last
         unclaimed = set(markers) - {note.label for note in page.notes}
 
@@ -79,7 +83,10 @@ def _labelled_notes(
 
 
 def _is_spaced(label: re.Match[str]) -> bool:
-    return label[0].endswith(" ") or label.end() == len(label.string) or not label[1].isalnum()
+    """Or followed by a sentence's first word, as in "4See", where "4th" and "4D" are not."""
+    rest = label.string[label.end() :]
+    opens = label[1].isdigit() and bool(_OPENING.match(rest))
+    return label[0].endswith(" ") or not rest or not label[1].isalnum() or opens
 
 
 def _beneath(first: Line, lines: list[Line]) -> list[Line]:
@@ -109,12 +116,27 @@ def _possible_markers(lines: list[Line]) -> _Markers:
     return markers
 
 
+def _follow_across(page: Page, note: Note) -> None:
+    """A note at the foot of one column may run on at the foot of the next."""
+    lines = note.last_lines
+    edge, foot = max(line.right for line in lines), lines[-1].y + 4 * lines[-1].size
+    beyond = [line for line in page.body if line.left > edge]
+    notes = [each for each in page.notes if each.lines[0].left > edge]
+    rest = _continuation(beyond, note, notes)
+    if rest and (notes or rest[-1].y < foot):
+        page.body = [line for line in page.body if line not in rest]
+        lines += rest
+        _follow_across(page, note)
+
+
 def _continuation(body: list[Line], last: Note, notes: list[Note]) -> list[Line]:
-    """The end of the last page's last note: type of its size, set off at the foot of the body."""
+    """The end of the last note: type of its size, set off at the foot of the first column."""
     size = max(last.last_lines, key=lambda line: len(line.text)).size
-    if not body:
+    if not (prose := [line for line in body if line.is_prose]):
         return []
-    column = notes[0].lines[0] if notes else min(body, key=lambda line: (line.left // 100, line.y))
+    leftmost = min(prose, key=lambda line: line.left)
+    notes = [note for note in notes if note.lines[0].left < leftmost.right]
+    column = notes[0].lines[0] if notes else leftmost
     upward = sorted((line for line in body if line.overlaps(column)), key=lambda line: line.y)
     finished = _FINISHED.search(last.last_lines[-1].text)
     gaps = [at for at, (a, b) in enumerate(pairwise(upward), 1) if b.y - a.y > 1.5 * size]

@@ -1,13 +1,15 @@
 """Puts glyphs together as pieces of lines, in the order in which they are drawn."""
 
 import re
-from collections.abc import Iterator
-from itertools import count, pairwise
-from statistics import median
+from itertools import pairwise
 
+import numpy as np
+
+from fuzzy_engine.arrays import Integers
 from fuzzy_engine.sources.composer import SOFT_HYPHEN
 from fuzzy_engine.sources.readers.pdf.bidi import RIGHT_TO_LEFT, logical_order
 from fuzzy_engine.sources.readers.pdf.glyphs import GONE, Glyphs
+from fuzzy_engine.sources.readers.pdf.letterspacing import close_letterspacing
 from fuzzy_engine.sources.readers.pdf.lines import Line, Span
 from fuzzy_engine.sources.readers.pdf.sorting import sort_visually
 
@@ -21,13 +23,14 @@ _INITIAL = re.compile(r"[\"'“‘«]?[^\W\d]['’]?")
 
 def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
     """Also gives the text that does not run the way that most does."""
-    if not glyphs.places:
+    if not len(glyphs.places):
         return [], ""
     if RIGHT_TO_LEFT.search(glyphs.text):
         sort_visually(glyphs)
         pieces, turned = _as_drawn(glyphs)
         pieces = logical_order(pieces)
     else:
+        close_letterspacing(glyphs)
         pieces, turned = _as_drawn(glyphs)
         if any(abs(a.y - b.y) < 0.1 and a.left < b.left < a.right for a, b in pairwise(pieces)):
             sort_visually(glyphs)
@@ -41,17 +44,19 @@ def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
 
 
 def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
-    text, places, lefts, rights = glyphs.text, glyphs.places, glyphs.left, glyphs.right
+    text = glyphs.text
     pieces: list[Line] = []
     turned, piece, done = "", None, 0
-    runs = list(_runs(glyphs))
+    firsts, lasts = _runs(glyphs)
+    lefts, tops, _, bottoms = glyphs.edges[:, firsts]
+    starts, ends = glyphs.places[firsts], glyphs.places[lasts] + 1
+    columns = starts, ends, lefts, glyphs.edges[2, lasts], bottoms, np.floor(500 * (tops - bottoms))
     # Boxes of one height are of one font, so PDFium is asked for its size and descent only once.
-    fonts: dict[int, tuple[float, float]] = {}
-    for index, (first, stop) in enumerate(runs):
-        start, end, bottom = places[first], places[stop - 1] + 1, glyphs.bottom[first]
+    fonts: dict[float, tuple[float, float]] = {}
+    runs = zip(*(column.tolist() for column in columns), strict=True)
+    for start, end, left, right, bottom, height in runs:
         between, run, done = text[done:start], text[start:end], end
-        height = int(500 * (glyphs.top[first] - bottom))
-        if stop - first > 2 and height in fonts:
+        if height in fonts:
             size, descent = fonts[height]
             y = bottom + descent
         else:
@@ -59,9 +64,8 @@ def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
             if not upright:
                 turned += " " * bool(between) + run
                 continue
-            if stop - first > 2:
+            if end - start > 2:
                 fonts[height] = size, y - bottom
-        left, right = lefts[first], rights[stop - 1]
         if piece:
             last, gap = piece.spans[-1], left - piece.right
             em = size if size > piece.size else piece.size
@@ -73,7 +77,7 @@ def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
                 level = abs(y - last.y) < 0.1 * em and abs(size - last.size) < 0.05 * em
                 # PDFium takes a change of height for a new line, and misses some spaces.
                 if " " not in between or not (level or (between == " " and gap > 0.1 * em)):
-                    spaced = gap > _WORD_GAP * em and not _is_letterspaced(runs, index, places)
+                    spaced = gap > _WORD_GAP * em
                 else:
                     spaced = abs(gap) > 0.04 * em or not _KERNED.fullmatch(last.text[-1] + run[0])
                 if spaced:
@@ -124,46 +128,30 @@ def _after_initial(initial: str, line: Line, pieces: list[Line]) -> str:
     return " " if apart else SOFT_HYPHEN
 
 
-def _runs(glyphs: Glyphs) -> Iterator[tuple[int, int]]:
-    """Stretches of glyphs in one font and line, with no gap that the text does not explain."""
-    places, bottom = glyphs.places, glyphs.bottom
-    step = len(places) // 16 + 1
-    em = median(top - low for top, low in zip(glyphs.top[::step], bottom[::step], strict=True))
-    overlap, narrow, wide, text = -em, 0.13 * em, 0.65 * em, glyphs.text
-    rows = zip(count(1), places[1:], glyphs.left[1:], glyphs.right, bottom[1:], bottom)
-    breaks = [
-        at
-        for at, place, left, right, low, last in rows
-        if low != last
-        or not (
-            narrow < left - right < wide
-            if text[place - 1] == " "
-            else overlap < left - right < narrow
-        )
-    ]
-    return pairwise([0, *breaks, len(places)])
-
-
-def _is_letterspaced(runs: list[tuple[int, int]], index: int, places: list[int]) -> bool:
-    """Whether the gap before a run is one of several in a row that part single letters."""
-    start = runs[index][0]
-    if places[start] - places[start - 1] > 1:
-        return False
-    singles = "".join(
-        "01"[stop - first == 1] for first, stop in runs[max(index - 3, 0) : index + 3]
-    )
-    return "1111" in singles or singles in ("11", "111") or "111" in (singles[:3], singles[3:])
+def _runs(glyphs: Glyphs) -> tuple[Integers, Integers]:
+    """The first and last glyphs of stretches in one font and line, with no unexplained gap."""
+    left, top, right, bottom = glyphs.edges
+    heights = sorted((top - bottom)[:: len(top) // 16 + 1].tolist())
+    em, gaps, spaced = heights[len(heights) // 2], left[1:] - right[:-1], glyphs.spaced()
+    narrow = gaps < 0.13 * em
+    continues = (spaced != narrow) & (-em < gaps) & (gaps < 0.65 * em) & (bottom[1:] == bottom[:-1])
+    bounds = np.flatnonzero(np.concatenate(([True], ~continues, [True])))
+    return bounds[:-1], bounds[1:] - 1
 
 
 def _finish(piece: Line) -> None:
     spans = piece.spans
-    if len(spans) > 1:
-        # Large brackets and signs do not set the size of a line.
-        main = max(spans, key=lambda span: len(span.text) * span.size**4)
-        if len(main.text) > 8:
-            piece.y, piece.size = main.y, main.size
     for span in spans:
-        span.text = span.text.replace(GONE, "").replace(" \n", " ").replace("\n", " ")
+        if "\n" in span.text or GONE in span.text:
+            span.text = span.text.replace(GONE, "").replace(" \n", " ").replace("\n", " ")
+    if len(spans) == 1:
+        piece.text = spans[0].text
+        return
+    # Large brackets and signs do not set the size of a line.
+    main = max(spans, key=lambda span: len(span.text) * span.size**4)
+    if len(main.text) > 8:
+        piece.y, piece.size = main.y, main.size
+    for span in spans:
         if span.size < 0.92 * piece.size:
             rise = (span.y - piece.y) / piece.size
             span.role = "raised" if rise > 0.15 else "lowered" if rise < -0.08 else ""

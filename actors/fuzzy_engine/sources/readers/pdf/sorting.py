@@ -31,7 +31,8 @@ class _Cluster:
 
 
 def sort_visually(glyphs: Glyphs) -> None:
-    text, places = glyphs.text, glyphs.places
+    text, places = glyphs.text, glyphs.places.tolist()
+    left, top, right, bottom = glyphs.edges
     order, spelt = list[int](), list[str]()
     for row in _rows(_clusters(glyphs)):
         drawn = sorted(glyph for each in row for glyph in each.letters + each.marks)
@@ -49,11 +50,11 @@ def sort_visually(glyphs: Glyphs) -> None:
             for glyph in cluster.marks + cluster.letters:
                 order.append(glyph)
                 spelt.append(" " * spaced + text[places[glyph]])
-                glyphs.left[glyph], glyphs.right[glyph] = cluster.left, cluster.right
-                glyphs.bottom[glyph] = cluster.y - 0.2 * cluster.size
-                glyphs.top[glyph] = cluster.y + 0.8 * cluster.size
+                left[glyph], right[glyph] = cluster.left, cluster.right
+                bottom[glyph] = cluster.y - 0.2 * cluster.size
+                top[glyph] = cluster.y + 0.8 * cluster.size
                 if last and not spaced:
-                    glyphs.right[order[-2]] = cluster.left
+                    right[order[-2]] = cluster.left
                 spaced = False
             last = cluster
         for cluster in row:  # a mark is measured as its letter is
@@ -64,14 +65,15 @@ def sort_visually(glyphs: Glyphs) -> None:
 
 def _clusters(glyphs: Glyphs) -> list[_Cluster]:
     clusters: list[_Cluster] = []
-    for glyph, place in enumerate(glyphs.places):
+    boxes = zip(glyphs.places.tolist(), glyphs.edges.T.tolist(), strict=True)
+    for glyph, (place, (_, top, right, bottom)) in enumerate(boxes):
         x, y, size, _ = glyphs.setting(place)
         if not clusters or (clusters[-1].left, clusters[-1].y) != (x, y):
             clusters.append(_Cluster([], [], x, x, y, size))
         last = clusters[-1]
         (last.marks if unicodedata.combining(glyphs.text[place]) else last.letters).append(glyph)
-        last.right = max(last.right, glyphs.right[glyph])
-        last.height = glyphs.top[glyph] - glyphs.bottom[glyph]
+        last.right = max(last.right, right)
+        last.height = top - bottom
     for at, loose in enumerate(clusters):
         if not loose.letters:
             near = clusters[max(at - _MARK_REACH, 0) : at + _MARK_REACH]

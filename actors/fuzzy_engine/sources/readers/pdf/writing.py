@@ -5,14 +5,14 @@ from contextlib import ExitStack
 from itertools import zip_longest
 
 from fuzzy_engine.sources.composer import Composer
-from fuzzy_engine.sources.readers.pdf.lines import Line, Page
+from fuzzy_engine.sources.readers.pdf.lines import Line, Note, Page
 
 
 def write_pages(pages: Sequence[Page]) -> Composer:
-    composer, division = Composer(), None
+    composer, division, turned_over = Composer(), None, False
     with ExitStack() as opened:  # a block quote may run on to the next page
         for page in pages:
-            composer.start_page(page.label)
+            composer.start_page(page.label, sheet=not turned_over)
             for kind, text in page.heads:
                 composer.aside(kind, text + "\n")
             for line, following in zip_longest(page.body, page.body[1:]):
@@ -21,26 +21,33 @@ def write_pages(pages: Sequence[Page]) -> Composer:
                     if division := line.division:
                         opened.enter_context(composer.within(division))
                 _write_line(composer, line, following)
-            _write_foot(composer, page)
+            turned_over = _write_foot(composer, page)
     return composer
 
 
-def _write_foot(composer: Composer, page: Page) -> None:
-    for note in page.notes:
-        with composer.within("note", note.label):
-            for line in note.lines:
-                _write_line(composer, line)
-            # A note is kept whole, so its end comes before the page that it is printed on.
-            for label, lines in note.overleaf:
-                composer.start_page(label, sheet=False)
-                for line in lines:
-                    _write_line(composer, line)
-        if note.overleaf:
-            composer.start_page(page.label, sheet=False)
+def _write_foot(composer: Composer, page: Page) -> bool:
+    """Says whether the next sheet has begun, as it has inside a note that runs on to it."""
+    unfinished = [note for note in page.notes[-1:] if note.overleaf]
+    for note in page.notes[: len(page.notes) - len(unfinished)]:
+        _write_note(composer, note)
     if page.turned:
         composer.aside("note", page.turned + "\n")
     for kind, text in page.feet:
         composer.aside(kind, text + "\n")
+    for note in unfinished:
+        _write_note(composer, note)
+    return bool(unfinished)
+
+
+def _write_note(composer: Composer, note: Note) -> None:
+    with composer.within("note", note.label):
+        for line in note.lines:
+            _write_line(composer, line)
+        # It is kept whole, so its end comes before the rest of the page that it is printed on.
+        for sheets, (label, lines) in enumerate(note.overleaf):
+            composer.start_page(label, sheet=not sheets)
+            for line in lines:
+                _write_line(composer, line)
 
 
 def _write_line(composer: Composer, line: Line, following: Line | None = None) -> None:
