@@ -117,7 +117,7 @@ def check_only_comments_are_added(original, copy):
 
 @pytest.mark.parametrize(
     "quote",
-    ["& été 𝔸", "salt", "oil\t wi", "ick was new a li", "a<b", "foreaf", "small", "result", "note"],
+    ["& été 𝔸", "salt", "oil\t wi", "ick was new a li", "a<b", "foreaf", "small", "result"],
 )
 def test_a_comment_stands_on_the_words_of_its_quote(quote):
     copy = commented(MIXED, quote)
@@ -136,6 +136,15 @@ def test_any_spans_leave_the_manuscript_as_it_was(spans):
 def test_a_range_spans_paragraphs_but_stays_out_of_a_box():
     copy = commented(MIXED, "after\nin a", "cell\ntwo")
     assert ranges(copy) == ["after", "celltwo"]
+
+
+def test_a_comment_on_a_note_stands_on_its_marker_and_names_its_quote():
+    copy = commented(MIXED, "note says")
+    assert comments(copy) == [["Not found", "On: “note says”", "no source has it"]]
+    start = etree.fromstring(members(copy)["word/main.xml"]).find(f".//{W}commentRangeStart")
+    assert [each.tag for each in start.getnext()] == [f"{W}footnoteReference"]
+    assert start.getnext().getnext().tag == f"{W}commentRangeEnd"
+    assert members(copy)["word/footnotes"] == members(MIXED)["word/footnotes"]
 
 
 def test_no_run_is_split_at_its_own_edges():
@@ -169,7 +178,7 @@ def test_powers_and_markers_do_not_shift_a_range():
 def test_a_comment_on_an_embedded_file_names_its_quote(body):
     original = docx(f'{body}<altChunk w:id="a.txt"/>', files={"a.txt": "the tide rose"})
     copy = commented(original, "tide")
-    assert (ranges(copy), comments(copy)[0][1]) == ([""], "On “tide”")
+    assert (ranges(copy), comments(copy)[0][1]) == ([""], "On: “tide”")
 
 
 @pytest.mark.parametrize("encoding", ["utf-16", "iso-8859-1", "utf-8"])
@@ -241,14 +250,18 @@ def test_python_docx_reads_the_comments_beside_those_that_were_there(reviewed):
 
 
 @pytest.mark.skipif(not shutil.which("soffice"), reason="needs LibreOffice")
-def test_libreoffice_reads_the_ranges(tmp_path):
-    copy = commented(made_by_python_docx(reviewed=False), "tide rose", "lamp")
-    (tmp_path / "a.docx").write_bytes(copy)
-    profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
-    command = ["soffice", profile, "--headless", "--convert-to", "fodt", "a.docx"]
-    subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
-    markup = (tmp_path / "a.fodt").read_text(encoding="utf-8")
-    found = re.findall(
-        "(?s)no source has it.*?</office:annotation>(.*?)<office:annotation-end", markup
+def test_libreoffice_reads_the_comments_in_a_file_of_its_own(tmp_path):
+    def convert(name, ending):
+        profile = f"-env:UserInstallation={(tmp_path / 'profile').as_uri()}"
+        command = ["soffice", profile, "--headless", "--convert-to", ending, name]
+        subprocess.run(command, cwd=tmp_path, check=True, capture_output=True, timeout=120)
+        return (tmp_path / name).with_suffix(f".{ending}").read_bytes()
+
+    (tmp_path / "a.rtf").write_text(
+        r"{\rtf1 the {\i tide} rose early{\super\chftn}{\footnote\chftn the lamp went out}.\par}"
     )
-    assert [re.sub("<.*?>", "", each) for each in found] == ["tide rose", "lamp"]
+    (tmp_path / "b.docx").write_bytes(commented(convert("a.rtf", "docx"), "de rose", "lamp"))
+    pattern = "(?s)no source has it.*?</office:annotation>(.*?)<office:annotation-end"
+    words, note = re.findall(pattern, convert("b.docx", "fodt").decode())
+    assert re.sub("<.*?>", "", words) == "de rose"
+    assert "the lamp went out" in note

@@ -1,4 +1,4 @@
-"""Marks the ranges of comments in one part of a DOCX, and splits the runs that they start in."""
+"""Marks the ranges of comments in the body of a DOCX, and splits runs where they need it."""
 
 import re
 from collections import defaultdict
@@ -7,7 +7,7 @@ from typing import NamedTuple
 
 from fuzzy_formats.reports.splicing import Node, Part, escaped
 
-_STORIES = ("txbxContent", "footnote", "endnote", "body")
+_STORIES = ("txbxContent", "body")
 _SPACE = " \t\r\n"
 _ID = re.compile(rb"""(:id\s*=\s*)(?:"[^"]*"|'[^']*')""")
 
@@ -29,7 +29,7 @@ class Point(NamedTuple):
 
 
 def story_of(node: Node) -> Node | None:
-    """A range must end in the body, note or text box that it starts in."""
+    """A range must end in the body or the text box that it starts in."""
     return next((each for each in node.lineage() if each.tag in _STORIES), None)
 
 
@@ -51,14 +51,14 @@ class Anchors:
         self._marks = defaultdict[Point, bytes](bytes)
         self._adrift = b""
 
-    def add(self, comment: int, first: Point, last: Point) -> None:
+    def add(self, comment: int, first: Point | None = None, last: Point | None = None) -> None:
+        """Without points, as where there is no text, it goes in the first paragraph."""
         start, end = self._range(comment)
-        self._marks[_outermost(first)] += start
-        self._marks[_outermost(last)] += end
-
-    def add_to_first_paragraph(self, comment: int) -> None:
-        """For a document that has no text of its own to anchor on."""
-        self._adrift += b"".join(self._range(comment))
+        if first and last:
+            self._marks[_outermost(first)] += start
+            self._marks[_outermost(last)] += end
+        else:
+            self._adrift += start + end
 
     def write(self) -> None:
         cuts = defaultdict[Node, dict[int, bytes]](dict)

@@ -30,7 +30,7 @@ class Comment(NamedTuple):
     start: int
     end: int
     lines: Sequence[str]
-    subject: str  # a line that is added if the comment cannot stand on its span
+    subject: str  # a line that is added if the comment cannot stand on its own words
 
 
 def with_comments(manuscript: bytes, comments: Sequence[Comment]) -> bytes:
@@ -45,51 +45,50 @@ class _Package:
         self._parts: dict[str, Part] = {}
 
     def commented(self, comments: Sequence[Comment]) -> bytes:
-        docx = self._docx
-        names = {docx.main, *(trace.part for trace in docx.traces)}
-        stories = {name: self._part(name) for name in sorted(names)}
-        store = self._comments_part()
-        ids = _unused_ids([store, *stories.values()])
-        anchors = {name: Anchors(part, ids) for name, part in stories.items()}
-        written = []
+        main, store = self._part(self._docx.main), self._comments_part()
+        notes = (self._docx.linked.get(kind) for kind in ("footnotes", "endnotes"))
+        ids = _unused_ids([main, store, *(Part(self._docx.read(each)) for each in notes if each)])
+        anchors, written = Anchors(main, ids), []
         for comment in sorted(comments):
             number, lines = next(ids), list(comment.lines)
-            if on_its_words := self._range(comment.start, comment.end):
-                name, first, last = on_its_words
-                anchors[name].add(number, first, last)
+            traces = self._traces(comment.start, comment.end)
+            if traces and not traces[0].in_note:
+                anchors.add(number, *self._range(traces, comment.start, comment.end))
             else:
-                lines.insert(1, comment.subject)
-                if point := self._point_before(comment.start):
-                    anchors[docx.main].add(number, point, point)
-                else:
-                    anchors[docx.main].add_to_first_paragraph(number)
+                lines[1:1] = filter(None, [comment.subject])
+                anchors.add(number, *self._stand_in(traces, comment.start))
             written.append(_comment(number, lines, binding(store)))
         store.append(store.root, b"".join(written))
-        for each in anchors.values():
-            each.write()
+        anchors.write()
         return self._zipped()
 
-    def _range(self, start: int, end: int) -> tuple[str, Point, Point] | None:
+    def _traces(self, start: int, end: int) -> list[Trace]:
         traces = self._docx.traces
         first = bisect_right(traces, start, key=lambda trace: trace.end)
-        inside = traces[first : bisect_left(traces, end, key=lambda trace: trace.start)]
-        if not inside or start >= end:
-            return None
-        opening = self._point(inside[0], start, ends=False)
-        story = story_of(opening.node)
-        closings = (self._point(trace, end, ends=True) for trace in reversed(inside))
-        closing = next(point for point in closings if story_of(point.node) is story)
-        return inside[0].part, opening, closing
+        return traces[first : bisect_left(traces, max(end, start + 1), key=lambda each: each.start)]
 
-    def _point_before(self, offset: int) -> Point | None:
-        """The nearest in the body, since Word has no comments in heads or embedded files."""
-        body = [trace for trace in self._docx.traces if trace.part == self._docx.main]
-        if before := bisect_right(body, offset, key=lambda trace: trace.end):
-            return self._point(body[before - 1], offset, ends=True)
-        return self._point(body[0], offset, ends=False) if body else None
+    def _range(self, traces: Sequence[Trace], start: int, end: int) -> tuple[Point, Point]:
+        first = self._point(traces[0], start, ends=False)
+        end, story = max(end, start + 1), story_of(first.node)
+        lasts = (self._point(each, end, ends=True) for each in reversed(traces) if not each.in_note)
+        return first, next(point for point in lasts if story_of(point.node) is story)
+
+    def _stand_in(self, traces: Sequence[Trace], start: int) -> tuple[Point, ...]:
+        """A note's marker, or else the nearest place in the body, if that has any text.
+
+        LibreOffice 7.4 refuses a file with a comment inside a note, unless the notes link to the
+        comments, which ECMA-376 forbids. Heads and embedded files have no traces.
+        """
+        if traces:
+            marker = traces[0]
+            return self._range([marker._replace(in_note=False)], marker.start, marker.end)
+        body = [trace for trace in self._docx.traces if not trace.in_note]
+        if before := bisect_right(body, start, key=lambda trace: trace.end):
+            return (self._point(body[before - 1], start, ends=True),) * 2
+        return (self._point(body[0], start, ends=False),) * 2 if body else ()
 
     def _point(self, trace: Trace, offset: int, *, ends: bool) -> Point:
-        node = self._part(trace.part).nodes[trace.element]
+        node = self._part(self._docx.main).nodes[trace.element]
         return Point.at(node, offset - trace.start, trace.end - trace.start, ends=ends)
 
     def _part(self, name: str, if_absent: bytes = b"") -> Part:

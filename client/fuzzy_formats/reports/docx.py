@@ -40,4 +40,6 @@ def _comments(review: Review) -> Iterator[Comment]:
 
 def _on(quote: Quote, lines: list[str]) -> Comment:
     start, end = quote.place[:2] if quote.place else (0, 0)
-    return Comment(start, end, list(map(plain, lines)), plain(f"On “{quote.text}”"))
+    note = quote.place.note if quote.place else ""
+    subject = f"{f'In note {note}' if note else 'On'}: “{quote.text}”" * bool(quote.text)
+    return Comment(start, end, list(map(plain, lines)), plain(subject))

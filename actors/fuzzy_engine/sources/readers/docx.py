@@ -216,7 +216,7 @@ class DocxReader:
             label = note_label(int(first) + self._counts[kind], _NUMBERINGS.get(numbering, "1"))
             self._counts[kind] += 1
             source = reference
-        self._contents.notes.append(Note(label, self._story(note)))
+        self._contents.notes.append(Note(label, self._story(note), source))
         return [Piece(label, "marker", source)]
 
     def _start_section(self) -> None:

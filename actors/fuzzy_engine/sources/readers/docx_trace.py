@@ -13,8 +13,8 @@ class Trace(NamedTuple):
 
     start: int
     end: int
-    part: str
-    element: int  # how many elements of the part start before it
+    element: int  # how many elements of the main part start before it
+    in_note: bool  # then the element is the note's marker
 
 
 class TracedDocx(Container):
@@ -26,16 +26,21 @@ class TracedDocx(Container):
         contents = DocxReader(self).read()
         self.main = {kind: name for _, kind, name in links_of(self, "")}["officeDocument"]
         self.linked = {kind: name for _, kind, name in links_of(self, self.main)}
-        parts = self.main, self.linked.get("footnotes"), self.linked.get("endnotes")
-        found: dict[object, tuple[str, int]] = {
-            element: (part, number)
-            for part in filter(None, parts)
-            for number, element in enumerate(self.xml(part).iter())
+        places: dict[object, tuple[int, bool]] = {
+            element: (number, False) for number, element in enumerate(self.xml(self.main).iter())
+        }
+        places |= {
+            piece.source: (places[note.source][0], True)
+            for note in contents.notes
+            if note.source in places
+            for paragraph in note.paragraphs
+            for piece in paragraph.pieces
+            if piece.source is not None
         }
         self.traces = [
-            Trace(start, start + len(piece.text), *found[piece.source])
+            Trace(start, start + len(piece.text), *places[piece.source])
             for start, piece in contents.placed_pieces()
-            if piece.source in found
+            if piece.source in places
         ]
 
     def xml(self, name: str) -> Element:

@@ -39,6 +39,7 @@ class Paragraph:
 class Note(NamedTuple):
     label: str
     paragraphs: list[Paragraph]
+    source: object = None  # that of its marker
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Contents:
             composer.write("\n")
         if self.has_pictures and not _text(self.body):
             raise UnreadableError("no text: only pictures; save it as PDF and run that through OCR")
-        for label, paragraphs in self.notes:
+        for label, paragraphs, _ in self.notes:
             with composer.within("note", label):
                 _write(composer, paragraphs, written)
             composer.write("\n")
