@@ -84,3 +84,11 @@ def test_members_share_what_a_file_may_unpack_to(pack, monkeypatch):
     monkeypatch.setattr(limits, "MOST_FILE_BYTES", 1 << 20)
     found = read(pack(dict.fromkeys("bcde", gzip.compress(b"a " * 200_000))))
     assert [text.startswith("oversized") for text in found.values()] == [False, False, True, True]
+
+
+def test_the_one_notice_of_an_archive_names_every_doubtful_member(pack):
+    members = {"b.json": b"{red", "c.txt": b"fox", "d.json": b"{ran"}
+    documents = list(read_content(pack(members), "a"))
+    [noticed] = [each for each in documents if each.notice]
+    assert (len(documents), noticed.source) == (3, "a#b.json")
+    assert "a#d.json is not valid JSON" in noticed.notice

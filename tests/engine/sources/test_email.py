@@ -36,3 +36,8 @@ def test_a_mailbox_has_a_document_for_each_message():
         ("a.mbox#1", "é", "From here From there"),
         ("a.mbox#2", "b", "fox"),
     ]
+
+
+def test_a_message_needs_no_ending_and_a_bound_is_no_quoting():
+    header = "From: a@b.org\nMIME-Version: 1.0\nContent-Transfer-Encoding: quoted-printable\n"
+    assert body_of(document_of(header + "\n> a do=\nse of\n>5 mg\n", "1.")) == "a dose of >5 mg"

@@ -247,6 +247,12 @@ def test_the_media_type_outranks_the_name():
         ("a.tex", "%!TEX root = b.tex\n"),
         ("a.patch", f"From {'a' * 40} Mon Sep 17 00:00:00 2001\nFrom: a\n"),
         ("a.txt", "<!DOCTYPE html><p>a"),
+        ("a.log", "<ann> use </b>, </i> and </p>\n"),
+        ("a.razor", "<h1>a</h1>\n<p>b</p>\n<p>c</p>\n@code {}"),
+        ("a.log.1", '{"level": "info"}\n'),
+        ("a.tex", "%! TeX program = xelatex\n"),
+        ("letter", "Received: from the hand of John, five pounds.\nWith thanks.\n"),
+        ("http.log", "Host: a\nContent-Type: multipart/form-data; boundary=x\n\nred fox\n"),
     ],
 )
 def test_lookalikes_stay_text(name, text):
@@ -306,7 +312,6 @@ SKIPPED = [
     ("old.doc", samples.OLD_OFFICE, "binary: an old Office file"),
     ("crawl.gz", gzip.compress(b"WARC/1.0\r\nWARC-Type: warcinfo\r\n"), "markup: WARC"),
     ("a.ps", b"%!PS-Adobe-3.0\n(red fox) show", "markup: PostScript"),
-    ("wiki_00", b'<doc id="1">a</doc><doc id="2">b</doc>', "damaged: not a valid XML"),
     ("a.sgml", b"<DOC><P>red fox", "markup: SGML"),
     ("saved", b"MIME-Version: 1.0\nContent-Type: multipart/mixed; boundary=a\n", "markup: MIME"),
     ("other.docx", samples.zipped({"a.txt": "red fox"}), "damaged: not a valid DOCX"),

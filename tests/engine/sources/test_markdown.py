@@ -1,5 +1,6 @@
 import pytest
 
+from fuzzy_client import Client
 from tests.harness.views import asides_of, body_of, document_of, outline_of
 
 BODIES = {
@@ -12,7 +13,12 @@ BODIES = {
     "1. red\n2. fox in 1984. Then": "red fox in 1984. Then",
     "`[a](b)`\n\n```py\n1. <x>\n```": "[a](b) 1. <x>",
     "see <http://x.org>": "see http://x.org",
-    "a&nbsp;b &amp; 5 &micro;g": "a b & 5 &micro;g",
+    "a&nbsp;b &amp; c &bogus;": "a b & c &bogus;",
+    "a List<String> if a<b and c>d<br>e": "a List<String> if a<b and c>d e",
+    "<Note: red fox>\n\n<!-- open\n\nrest": "<Note: red fox> <!-- open rest",
+    "1984. A year": "1984. A year",
+    "---\nNote: red\n\nThe fox ran.\n\n---\nb": "Note: red The fox ran. b",
+    "10^6^ é failed<sup>1</sup> in": "10^6 é failed in",
     "> red\n> fox": "red fox",
 }
 
@@ -33,3 +39,33 @@ def test_notes_and_outline():
         ("note", "2", "[^2]: a [note](x)"),
     ]
     assert outline_of(document) == [("heading", "# Été"), ("quote", "> quoted")]
+
+
+@pytest.mark.parametrize(
+    ("written", "true", "false"),
+    [
+        ("50 &micro;g", "50 µg", "50 g"),
+        ("caf&eacute; cr&#232;me", "café crème", "caf cr me"),
+        ("&minus;20", "−20", "20"),
+        ("&#45;20", "-20", "20"),
+        ("5&ndash;13", "5–13", "5 13"),
+        ("20&deg;", "20°", "20"),
+        ("10^6^", "10⁶", "106"),
+        ("10<sup>6</sup>", "10⁶", "10"),
+    ],
+)
+def test_what_is_spelt_in_ascii_is_quoted_as_it_is_shown(written, true, false, tmp_path):
+    sentence = "the gauge on the old pump showed {} when the engineer came".format
+    text = sentence(written)
+    (tmp_path / "a.md").write_text(text)
+    with Client.local(tmp_path / "a.md", data_dir=tmp_path / "data") as client:
+        verdicts = [each.verdict for each in client.verify([sentence(true), sentence(false)])]
+        [match] = client.search("when the engineer came", threshold=1)
+    assert verdicts == ["verbatim", "altered"]
+    assert text[match.start : match.end] == "when the engineer came"
+
+
+def test_front_matter_stays_searchable():
+    front = "---\ntitle: Log\ntags:\n- red\nabstract: |\n  A fox.\n\n  It ran.\n---"
+    document = document_of(front + "\nbody", "a.md")
+    assert (document.title, asides_of(document, "head")) == ("Log", [("head", "", front)])

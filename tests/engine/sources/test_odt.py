@@ -39,3 +39,13 @@ def test_a_password_is_named():
     locked = {"META-INF/manifest.xml": "<manifest><entry><encryption-data/></entry></manifest>"}
     [skipped] = items(odt("", files=locked), "a.odt")
     assert skipped.reason.startswith("encrypted")
+
+
+def test_a_flat_file():
+    flat = (
+        '<office:document xmlns:office="urn:o"><style:style style:family="text" style:name="up">'
+        '<style:text-properties style:text-position="super 58%"/></style:style><office:body>'
+        '<office:text><text:p>10<text:span text:style-name="up">6</text:span><text:s/>foxes'
+        "</text:p></office:text></office:body></office:document>"
+    )
+    assert body_of(document_of(flat, "a.fodt")) == "10⁶ foxes"

@@ -39,3 +39,8 @@ def test_only_what_is_said_is_body(name, source, line_end):
     text = source.replace("\n", line_end)
     document = document_of(text, name)
     assert (document.text, body_of(document)) == (text, "We left in 1984 NOTE that 2 < 3")
+
+
+def test_a_comparison_is_no_tag():
+    document = document_of("1\n00:01,000 --> 00:02,000\n<b>if</b> a<b and c>d\n", "a.srt")
+    assert body_of(document) == "if a<b and c>d"

@@ -2,6 +2,7 @@
 
 import pytest
 
+from fuzzy_engine.sources.readers import read_content
 from tests.harness.views import asides_of, body_of, document_of, items, outline_of
 
 
@@ -134,3 +135,18 @@ def test_the_declared_encoding(text, encoding):
 def test_the_reason_names_the_cause(markup, reason):
     [skipped] = items(markup, "a.xml")
     assert skipped.reason.startswith(reason)
+
+
+def test_a_dump_that_is_not_well_formed_keeps_its_words():
+    text = '<doc id="1">\nred & 3 < 4\n</doc>\n<doc id="2">\n<fox>\n</doc>\n'
+    document = document_of(text, "wiki_00")
+    assert (document.text, body_of(document)) == (text, "red & 3 < 4 <fox>")
+
+
+@pytest.mark.parametrize(
+    ("opening", "word"),
+    [("", "да"), ("<!-- encoding -->", "да"), ('<?xml version="1.0" encoding="cp1252"?>', "äà")],
+)
+def test_a_given_encoding_yields_only_to_a_declared_one(opening, word):
+    [document] = read_content(f"{opening}<p>да</p>".encode("cp1251"), "a.xml", encoding="cp1251")
+    assert body_of(document) == word

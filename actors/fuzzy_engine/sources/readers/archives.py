@@ -20,6 +20,7 @@ MemberReader = Callable[[bytes, str], Iterable[Document | Skipped]]
 _JUNK = re.compile(
     r"(?:^|/)(?:(?:__MACOSX|\.git|\.hg|\.svn)/|(?:\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$)"
 )
+_MOST_NOTICES = 20
 
 
 class _Member(NamedTuple):
@@ -40,13 +41,13 @@ def read_zip(
         for name, entry in container.entries()
         if not (path := name.replace("\\", "/")).endswith("/")
     )
-    return limits.listing_few(_read(members, origin, read, allowance), origin, "archive")
+    return _summed_up(_read(members, origin, read, allowance), origin)
 
 
 def read_tar(
     data: bytes, origin: str, read: MemberReader, allowance: limits.Allowance
 ) -> Iterator[Document | Skipped]:
-    return limits.listing_few(_read(_tar_members(data), origin, read, allowance), origin, "archive")
+    return _summed_up(_read(_tar_members(data), origin, read, allowance), origin)
 
 
 def _tar_members(data: bytes) -> Iterator[_Member]:
@@ -85,6 +86,28 @@ def _read(
                 yield item._replace(origin=origin, id=_unique(item.source, taken))
     if empty:
         raise UnreadableError("no text: the archive holds no file")
+
+
+def _summed_up(items: Iterable[Document | Skipped], origin: str) -> Iterator[Document | Skipped]:
+    """A file has one notice, so the first member with one comes last, and tells the others' too."""
+    first, notices, failure = None, list[str](), None
+    try:
+        for item in limits.listing_few(items, origin, "archive"):
+            if isinstance(item, Skipped) or not item.notice:
+                yield item
+            elif first is None:
+                first = item
+            else:
+                notices.append(f"{item.source} {item.notice}")
+                yield item._replace(notice="")
+    except Exception as error:  # the members before any damage are kept
+        failure = error
+    if first:
+        if len(notices) > _MOST_NOTICES:
+            notices[_MOST_NOTICES:] = [f"{len(notices) - _MOST_NOTICES:,} more have notices"]
+        yield first._replace(notice=". ".join([first.notice, *notices]))
+    if failure:
+        raise failure
 
 
 def _read_member(member: _Member, path: str, read: MemberReader) -> Iterable[Document | Skipped]:

@@ -14,7 +14,7 @@ from fuzzy_protos.results import Skipped
 # Not every program escapes "From " in a body, so a time and a header must follow.
 _ENVELOPE = re.compile(rb"^From [^\n]*\d:\d\d[^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
-_QUOTING = re.compile(r"^(>(?: ?>)*)(?!=)", re.MULTILINE)
+_QUOTING = re.compile(r"^(>(?: ?>)*)(?![=\d])", re.MULTILINE)  # ">5 mg" is a bound
 _SOFT_BREAK = re.compile(r"(?<!^--) \n(>* ?)", re.MULTILINE)
 _READABLE = ("text/plain", "text/html")
 

@@ -18,7 +18,6 @@ from fuzzy_protos.results import Skipped
 
 # Opening a FIFO would otherwise wait for a writer. Windows has neither FIFOs nor the flag.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
-_XML_DECLARATION_BYTES = 100
 
 
 class _Context(NamedTuple):
@@ -109,8 +108,7 @@ def _identify(
     ending = formats.ending_of(origin)
     label = formats.by_label(context.media_type, ending)
     kind = formats.by_signature(data) or label
-    undeclared = b"encoding" not in data[:_XML_DECLARATION_BYTES]
-    if kind and kind.takes == "bytes" and not (kind is formats.XML and undeclared):
+    if kind and kind.takes == "bytes":
         return kind, data, ""
     if kind and kind.takes == "container":
         with reading((label if label and label.member else kind).name):
@@ -124,8 +122,6 @@ def _identify(
     with reading("text"):
         text, notice = decode(data, charset, context.options.get("encoding", ""))
     kind = kind or formats.by_text(text, ending)
-    if kind is formats.XML and undeclared:
-        return kind, text.encode(), notice
     return (kind, data, "") if kind.takes == "bytes" else (kind, text, notice)
 
 

@@ -7,6 +7,7 @@ from typing import Literal, NamedTuple
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_engine.sources.readers.flow import names
 from fuzzy_protos.results import Skipped
 
 Reader = Callable[..., Document | Iterable[Document | Skipped]]
@@ -39,11 +40,16 @@ JSON = Format("JSON", "json.read_json", "text", "json", "application/json", role
 XML = Format(
     "XML",
     "xml.read_xml",
-    "bytes",
+    "text",
     "xml tei alto",
     "application/xml text/xml application/tei+xml application/alto+xml",
-    opening=r"\s*<\?xml\s|(?:\s|<!--.*?-->)*+<(?:!doctype\s|[\w:.-]+\s[^<>]*\bxmlns[:=]"
-    r"|doc[\s>]|[a-z][\w:.-]*[\s>](?>.*?</[a-z]){3})",
+    opening=r"\s*<\?xml\s|(?:\s|<!--.*?-->)*+<(?:!doctype\s|[\w:.-]+\s[^<>]*\bxmlns[:=])",
+)
+_TAGGED = Format(
+    "tagged text",
+    "xml.read_tagged_text",
+    "text",
+    opening=r"(?:\s|<!--.*?-->)*+<(?:doc[\s>]|[a-z][\w:.-]*[\s>](?>.*?</[a-z]){3})",
 )
 HTML = Format(
     "HTML",
@@ -53,6 +59,7 @@ HTML = Format(
     "text/html application/xhtml+xml text/vnd.hocr+html",
     opening=r"(?:\s|<\?xml[^>]*>|<!--.*?-->)*+<(?:!doctype\s+html|html)[\s>]",
 )
+_FIELD = r"[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+"  # of a message's header
 FORMATS = (
     TEXT,
     ZIP,
@@ -93,6 +100,7 @@ FORMATS = (
     Format("PDF", "pdf.read_pdf", "bytes", "pdf", "application/pdf", signature=rb"%PDF-"),
     HTML,
     XML,
+    _TAGGED,
     Format(
         "EPUB",
         "epub.read_epub",
@@ -125,7 +133,8 @@ FORMATS = (
         "eml mbox",
         "message/rfc822 application/mbox",
         # A patch from Git starts like a mailbox, with a commit for the sender.
-        opening=r"(?:return-path|delivered-to): |received: from "
+        opening=rf"(?=(?:{_FIELD})*?from:[^\n]*@)(?=(?:{_FIELD})++\r?\n)"
+        rf"(?:{_FIELD})*?(?:return-path|delivered-to|received|mime-version|message-id):"
         r"|from (?![0-9a-f]{40} )\S+ +\w{3} \w{3} [^\n]*\d\r?\n[\w-]+:",
     ),
     Format("Markdown", "markdown.read_markdown", "text", "md markdown", "text/markdown"),
@@ -146,7 +155,7 @@ FORMATS = (
         "",
         "application/postscript",
         rb"%!PS|\xc5\xd0\xd3\xc6",
-        opening=r"%!\s",
+        opening=r"%![ \t]*[\r\n]",
     ),
     Format("SGML", "", "bytes", "sgm sgml", "text/sgml application/sgml"),
     Format(
@@ -155,7 +164,7 @@ FORMATS = (
         "bytes",
         "mht mhtml",
         "multipart/related",
-        opening=r"(?:[\w-]+:[^\n]*\n(?:[ \t][^\n]*\n)*+)*?"
+        opening=rf"(?=(?:{_FIELD})*?mime-version:)(?:{_FIELD})*?"
         r"content-(?:type:\s*multipart/|transfer-encoding:\s*(?:base64|quoted-printable))",
     ),
 )
@@ -167,25 +176,9 @@ _OPENINGS = [(re.compile(f"(?is){row.opening}"), row) for row in FORMATS if row.
 _OPENING_CHARACTERS = 4096
 _JSON_START = re.compile(r'\s*(?:\[\s*)?\{\s*"')
 # Source code and prose that may start with a tag.
-_TEMPLATE_ENDINGS = {
-    "astro",
-    "ejs",
-    "erb",
-    "hbs",
-    "j2",
-    "jinja",
-    "jsp",
-    "jsx",
-    "mdx",
-    "php",
-    "qmd",
-    "rmd",
-    "rst",
-    "svelte",
-    "tsx",
-    "twig",
-    "vue",
-}
+_TEMPLATE_ENDINGS = names(
+    "astro ejs erb hbs j2 jinja jsp jsx mdx php qmd rmd rst svelte tsx twig vue"
+)
 _COMPRESSION_ENDINGS = {"gz", "gzip", "zst", "zstd", "xz", "bz2"}
 _URL = re.compile(r"https?://[^/?#]*([^?#]*)", re.IGNORECASE)
 _OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
@@ -196,6 +189,8 @@ def ending_of(origin: str) -> str:
     path = url[1] if (url := _URL.match(origin)) else origin
     endings = path.rpartition("/")[2].lower().split(".")[1:]
     while endings and endings[-1] in _COMPRESSION_ENDINGS:
+        endings.pop()
+    if endings[-2:-1] == ["log"] and endings[-1].isdecimal():  # a rotated log
         endings.pop()
     return endings[-1] if endings else ""
 
@@ -224,8 +219,10 @@ def by_members(holds: Callable[[str], bool]) -> Format:
 
 def by_text(text: str, ending: str) -> Format:
     """The format of text that no label explains."""
+    # Dumps are often named `wiki_00` or `part.0001`; code and logs stay text.
+    is_named = ending[:1].isalpha()
     for opening, row in _OPENINGS:
         if opening.match(text, endpos=_OPENING_CHARACTERS):
-            return TEXT if row is XML and ending in _TEMPLATE_ENDINGS else row
-    # Dumps are often named `wiki_00` or `part.0001`; code and logs stay text.
-    return JSON if not ending[:1].isalpha() and _JSON_START.match(text) else TEXT
+            is_code = ending in _TEMPLATE_ENDINGS if row is XML else row is _TAGGED and is_named
+            return TEXT if is_code else row
+    return JSON if not is_named and _JSON_START.match(text) else TEXT

@@ -1,14 +1,16 @@
 """Marks the asides of Markdown. The text stays the file's own, so that places point into it."""
 
 import re
+from collections.abc import Iterator
 from itertools import pairwise
 
 import pyromark
+from pyromark.event import Event
 
 from fuzzy_engine.sources.documents import Division, Document
 from fuzzy_engine.sources.readers import limits
-from fuzzy_engine.sources.readers.entities import ENTITY, unread_from
-from fuzzy_protos.results import Aside, AsideKind
+from fuzzy_engine.sources.readers.marked_text import ENTITY, MarkedText
+from fuzzy_protos.results import AsideKind
 
 # Without tables, whose parser drops a row's surplus cells.
 _OPTIONS = (
@@ -17,104 +19,105 @@ _OPTIONS = (
     | pyromark.Options.ENABLE_MATH
     | pyromark.Options.ENABLE_GFM
 )
-# The parser would also take text between two rules, anywhere in the file, for front matter.
+# The parser would also take prose between two rules, anywhere in the file, for front matter.
 _FRONT_MATTER = re.compile(
-    rb"(---|\+\+\+)[ \t]*\r?\n(?:#[^\n]*\n|\s*\n)*+[\w\"'-]+ ?[:=].*?^(?:\1|\.\.\.)[ \t]*\r?$",
-    re.DOTALL | re.MULTILINE,
+    r"(---|\+\+\+)[ \t]*\r?\n(?:#.*\n|\s*\n)*+(?=[\w\"'-]+ ?[:=])"
+    r"(?:(?:[\w\"'.-]+(?: \w+)? *[:=].*|[ \t#\[\]\"-].*|\r?)\n)+?(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)"
 )
-_TITLE = re.compile(rb"^title ?[:=][ \t]*([^\r\n]*)", re.MULTILINE)
-_HTML = re.compile(
-    rb"<!--.*?(?:-->|\Z)|<(script|style)\b.*?(?:</\1\s*>|\Z)"
-    rb"|<[/!?]?[a-z](?:\"[^\"<]*\"|'[^'<]*'|[^<>])*+>|(?P<entity>" + ENTITY.encode() + rb")",
-    re.DOTALL | re.IGNORECASE,
-)
-_ENTITY = re.compile(ENTITY.encode())
-_OLD_LINE_END = re.compile(rb"\r(?!\n)")
-_LIST_NUMBER = re.compile(rb"\s*(\d+[.)])")
-_LINE = re.compile(rb"\S(?:[^\r\n]*\S)?")
+_TITLE = re.compile(r"^title ?[:=][ \t]*([^\r\n]*)", re.MULTILINE)
+_ENTITY = re.compile(ENTITY)
+_RAISED = re.compile(r"<sup>([^\s<>&]{1,12})</sup>")
+_PANDOC_POWER = re.compile(r"(?<=\w)\^[-−]?\d+(\^)(?!\d)")
+_OLD_LINE_END = re.compile(r"\r(?!\n)")
+_LIST_NUMBER = re.compile(r"\s*(\d+[.)])")
+_LONGEST_LIST_NUMBER = len("999.")  # a year may open a paragraph
+_LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 
 def read_markdown(text: str, origin: str) -> Document:
     limits.check_size(len(text), limits.MOST_MARKUP_BYTES)
-    data, title = _OLD_LINE_END.sub(b"\n", text.encode()), ""
-    marks = _Marks(data)
-    if front := _FRONT_MATTER.match(data):
-        marks.add(0, front.end(), "markup")
-        title = found[1].decode().strip("\"' ") if (found := _TITLE.search(front[0])) else ""
-    marks.read()
-    asides, outline = marks.asides, marks.outline
-    if len(data) != len(text):  # the parser counts bytes
-        places = {0: 0}
-        spans: list[Aside | Division] = [*asides, *outline]
-        edges = {0, *(edge for each in spans for edge in (each.start, each.end))}
-        for before, at in pairwise(sorted(edges)):
-            places[at] = places[before] + len(data[before:at].decode())
-        asides = [Aside(places[each.start], places[each.end], *each[2:]) for each in asides]
-        outline = [Division(places[start], places[end], kind) for start, end, kind in outline]
-    return Document(origin, text, title=title, asides=asides, outline=outline)
+    reader, title = _Reader(text), ""
+    lines = _OLD_LINE_END.sub("\n", text)
+    if front := _FRONT_MATTER.match(lines):
+        reader.add(0, front.end(), "head")
+        title = found[1].strip("\"' ") if (found := _TITLE.search(front[0])) else ""
+    reader.read(_events(lines, front.end() if front else 0))
+    return reader.marked.document(origin)._replace(title=title, outline=reader.outline)
 
 
-class _Marks:
+def _events(text: str, offset: int) -> Iterator[tuple[Event, int, int]]:
+    """Each with its span in characters. The parser counts bytes."""
+    events = list(pyromark.events_with_range(text[offset:], options=_OPTIONS))
+    data, places = text[offset:].encode(), {0: offset}
+    edges = {0, *(edge for _, span in events for edge in (span["start"], span["end"]))}
+    for before, at in pairwise(sorted(edges)):
+        places[at] = places[before] + len(data[before:at].decode())
+    return ((event, places[span["start"]], places[span["end"]]) for event, span in events)
+
+
+class _Reader:
     """Whatever lies between the pieces of text that the parser reports is markup."""
 
-    def __init__(self, data: bytes) -> None:
-        self._data = data
+    def __init__(self, text: str) -> None:
+        self._text = text
         self._done = 0
-        self.asides: list[Aside] = []
+        self.marked = MarkedText(text)
         self.outline: list[Division] = []
 
-    def read(self) -> None:
-        offset, data = self._done, self._data
-        for event, span in pyromark.events_with_range(data[offset:].decode(), options=_OPTIONS):
-            start, end = span["start"] + offset, span["end"] + offset
+    def read(self, events: Iterator[tuple[Event, int, int]]) -> None:
+        text, marked = self._text, self.marked
+        for event, start, end in events:
             match event:
-                case {"Text": str(text)}:
-                    if _ENTITY.fullmatch(data, start, end) and text.encode() != data[start:end]:
-                        end = start + unread_from(data[start:end].decode())
-                    self._keep(start, end)
+                case {"Text": str(shown)} if self._keep(start, end):
+                    if _ENTITY.fullmatch(text, start, end) and shown != text[start:end]:
+                        marked.mark_entity(start, end)
+                    elif "^" in shown:  # less its closing mark, 10^6^ is a power as it is typed
+                        for power in _PANDOC_POWER.finditer(text, start, end):
+                            marked.mark(*power.span(1))
                 case {"Code": _} | {"InlineMath": _} | {"DisplayMath": _}:
-                    fence = end - start - len(data[start:end].lstrip(b"`"))
+                    fence = end - start - len(text[start:end].lstrip("`"))
                     self._keep(start + fence, end - fence)
                 case {"FootnoteReference": str(label)}:
                     self.add(start, end, "marker", label)
                 case {"Start": {"FootnoteDefinition": str(label)}}:
                     self._pass(start)
-                    self.asides.append(Aside(start, self._trimmed(start, end), "note", label))
+                    marked.mark(start, self._trimmed(start, end), "note", label)
                 case {"End": "FootnoteDefinition"}:
                     self._pass(end)
-                case {"Start": "Item"} if number := _LIST_NUMBER.match(data, start):
-                    self.add(*number.span(1), "number")
+                case {"Start": "Item"} if number := _LIST_NUMBER.match(text, start):
+                    if len(number[1]) <= _LONGEST_LIST_NUMBER:
+                        self.add(*number.span(1), "number")
+                    else:
+                        self._keep(*number.span(1))
                 case {"Start": {"Heading": _}}:
                     self._divide(Division(start, self._trimmed(start, end), "heading"))
                 case {"Start": {"BlockQuote": None}}:  # an alert, such as [!NOTE], is no quote
                     self._divide(Division(start, self._trimmed(start, end), "quote"))
-                case {"Start": "HtmlBlock"}:
-                    self._html(start, end)
-        self._pass(len(data))
+                case {"Start": "HtmlBlock"} | {"InlineHtml": _} if self._keep(start, end):
+                    raised = _RAISED.match(text, start) if "InlineHtml" in event else None
+                    if raised and marked.mark_raised(*raised.span(), raised[1]):
+                        self._done = raised.end()
+                    else:
+                        marked.mark_tags(start, end)
+        self._pass(len(text))
 
     def add(self, start: int, end: int, kind: AsideKind, label: str = "") -> None:
+        if self._keep(start, end):
+            self.marked.mark(start, end, kind, label)
+
+    def _keep(self, start: int, end: int) -> bool:
+        """Marks what lies before the span, and says whether the span is still to be dealt with."""
+        if not self._done <= start < end:
+            return False
         self._pass(start)
-        if self._done <= start < end:
-            self.asides.append(Aside(start, end, kind, label))
-            self._done = end
-
-    def _html(self, start: int, end: int) -> None:
-        for found in _HTML.finditer(self._data, start, end):
-            shown = unread_from(found[0].decode()) if found["entity"] else 0
-            self._keep(start, found.start() + shown)
-            start = found.end()
-        self._keep(start, end)
-
-    def _keep(self, start: int, end: int) -> None:
-        if start < end:
-            self._pass(start)
-            self._done = max(self._done, end)
+        self._done = end
+        return True
 
     def _pass(self, end: int) -> None:
         """A line at a time, so that paragraphs stay apart."""
         if self._done < end:
-            for line in _LINE.finditer(self._data, self._done, end):
-                self.asides.append(Aside(*line.span(), "markup"))
+            for line in _LINE.finditer(self._text, self._done, end):
+                self.marked.mark(*line.span())
             self._done = end
 
     def _divide(self, division: Division) -> None:
@@ -122,4 +125,4 @@ class _Marks:
             self.outline.append(division)
 
     def _trimmed(self, start: int, end: int) -> int:
-        return start + len(self._data[start:end].rstrip())
+        return start + len(self._text[start:end].rstrip())

@@ -1,7 +1,7 @@
 """Reads an OpenDocument text as it is shown, with every tracked change accepted."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from xml.etree.ElementTree import Element
 
 from fuzzy_engine.sources.documents import Document
@@ -37,19 +37,29 @@ def read_odt(container: Container, origin: str) -> Document:
     manifest = "META-INF/manifest.xml"
     if manifest in container and container.xml(manifest).find(".//encryption-data") is not None:
         raise UnreadableError("encrypted: the OpenDocument file needs a password")
-    return _Reader(container).read().document(origin)
+
+    def part(name: str) -> Element:
+        return container.xml(name) if name in container else Element("absent")
+
+    return _Reader(part).read(container.xml("content.xml")).document(origin)
+
+
+def read_flat_odt(root: Element, origin: str) -> Document:
+    """The same, with all of its parts under one root."""
+    for element in root.iter():  # as a container's parts name theirs
+        element.attrib = {f"{{}}{key.rpartition(':')[2]}": value for key, value in element.items()}
+    return _Reader(lambda _: root).read(root).document(origin)
 
 
 class _Reader:
-    def __init__(self, container: Container) -> None:
-        self._container = container
+    def __init__(self, part: Callable[[str], Element]) -> None:
+        self._part = part
         self._styles: dict[tuple[str, str], Element] = {}
         self._looks: dict[tuple[str, str], _Look] = {}
         self._contents = Contents()
 
-    def read(self) -> Contents:
-        contents = self._contents
-        content, shared = self._container.xml("content.xml"), self._optional("styles.xml")
+    def read(self, content: Element) -> Contents:
+        contents, shared = self._contents, self._part("styles.xml")
         if (body := content.find("body/text")) is None:
             raise UnreadableError("binary: an OpenDocument file other than a text; save it as PDF")
         # Each of the two files has automatic styles of its own, under the same names.
@@ -60,12 +70,9 @@ class _Reader:
                     contents.heads.append(list(self._paragraphs(head)))
         self._use_styles(content)
         contents.body = list(self._paragraphs(body))
-        contents.title = self._optional("meta.xml").findtext("meta/title", "")
+        contents.title = self._part("meta.xml").findtext("meta/title", "")
         contents.has_pictures = body.find(".//image") is not None
         return contents
-
-    def _optional(self, name: str) -> Element:
-        return self._container.xml(name) if name in self._container else Element("absent")
 
     def _use_styles(self, root: Element) -> None:
         self._looks.clear()
@@ -138,7 +145,7 @@ class _Reader:
         if (embedded := frame.find("object")) is None:
             return []
         if (root := embedded.find("math")) is None:
-            root = self._optional(resolve("", attribute(embedded, "href") + "/content.xml"))
+            root = self._part(resolve("", attribute(embedded, "href") + "/content.xml"))
         return [equations.GAP, *equations.mathml(root), equations.GAP] if root.tag == "math" else []
 
 

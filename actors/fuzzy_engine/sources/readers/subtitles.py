@@ -2,11 +2,9 @@
 
 import re
 import unicodedata
-from collections.abc import Iterator
 
 from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers.entities import ENTITY, unread_from
-from fuzzy_protos.results import Aside
+from fuzzy_engine.sources.readers.marked_text import ENTITY, MarkedText
 
 _TIME = r"(?:\d+:)?\d+:\d+(?:[.,:]\d+)?"
 _TIMES = re.compile(rf"\s*{_TIME}\s*(?:-{{1,2}}|[–—]) ?>\s*{_TIME}")
@@ -14,17 +12,15 @@ _LINE = re.compile(r"([^\r\n]*)(?:\r*\n|\r|\Z)")
 _BLOCK = re.compile(r"(?:WEBVTT|NOTE|STYLE|REGION)(?:\s|$)")
 _WORD_TIME = re.compile(rf"<{_TIME}>")
 _TAG = re.compile(
-    r"<rt>[^<]*</rt>|</?(?:[bcisuv]|font|lang|ruby|rt|br|span|em|strong)(?:[\s./][^<>]*)?>"
+    r"<rt>[^<]*</rt>|</?(?:v|font|lang|ruby|rt|br|span|em|strong)(?:[\s./][^<>]*)?>"
+    r"|</?[bcisu](?:\.[^<>]*|\s*|\s[^<>=]*=[^<>]*)>"
     rf"|<{_TIME}>|\{{\\[^{{}}]*\}}|\{{/?[biu]\}}|(?P<entity>{ENTITY})",
     re.IGNORECASE,
 )
 
 
 def read_subtitles(text: str, origin: str) -> Document:
-    return Document(origin, text, asides=[Aside(*span, "markup") for span in _markup(text)])
-
-
-def _markup(text: str) -> Iterator[tuple[int, int]]:
+    marked = MarkedText(text)
     web = text.lstrip().startswith("WEBVTT")
     # Captions that are timed word by word roll up: each cue repeats the line before.
     rolling = web and _WORD_TIME.search(text) is not None
@@ -48,13 +44,12 @@ def _markup(text: str) -> Iterator[tuple[int, int]]:
             or timed[index]
             or (rolling and _said(content) == spoken and "<" not in content)
         ):
-            yield line.span(1)
+            marked.mark(*line.span(1))
         else:
             spoken = _said(content) if rolling else ""
             for tag in _TAG.finditer(text, *line.span(1)):
-                start = tag.start() + (unread_from(tag[0]) if tag["entity"] else 0)
-                if start < tag.end():
-                    yield start, tag.end()
+                (marked.mark_entity if tag["entity"] else marked.mark)(*tag.span())
+    return marked.document(origin)
 
 
 def _said(line: str) -> str:

@@ -1,6 +1,7 @@
 """Turns bytes into text."""
 
 import codecs
+import re
 from typing import NamedTuple
 
 from fuzzy_engine.sources.documents import Document
@@ -17,6 +18,8 @@ _MARKS = {
 }
 # Those who name these mean Windows' curly quotes too, and browsers read them so.
 _SUPERSETS = {"ascii": "cp1252", "iso8859-1": "cp1252"}
+# A declaration that reads as ASCII is not in UTF-16, whatever it says.
+_DECLARED = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.-]+)""", re.I)
 _LEAST_CONFIDENCE = 0.3
 
 
@@ -42,7 +45,8 @@ def decode(data: bytes, charset: str = "", encoding: str = "") -> Decoded:
         return Decoded(data.decode(marked, "replace"))
     if plain := _plain_utf8(data):
         return plain
-    if declared := codec_named(charset):
+    in_xml = _DECLARED.match(data)
+    if declared := codec_named(charset) or (in_xml and codec_named(in_xml[1].decode())):
         return Decoded(data.decode(declared, "replace"))
     import chardet
 

@@ -7,30 +7,30 @@ from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.alto import read_alto
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.html import read_html
+from fuzzy_engine.sources.readers.marked_text import MarkedText
+from fuzzy_engine.sources.readers.odt import read_flat_odt
 from fuzzy_engine.sources.readers.other_xml import read_other_xml
 from fuzzy_engine.sources.readers.page_xml import read_page_xml
 from fuzzy_engine.sources.readers.tei import read_tei
-from fuzzy_engine.sources.readers.text import decode
 from fuzzy_engine.sources.readers.xml_tree import parse_xml
 from fuzzy_protos.results import Skipped
 
-_ENCODING = re.compile(rb"""\s*<\?xml[^>]*\sencoding\s*=\s*["'](?!utf-?(?:16|32))([\w.-]+)""", re.I)
 # Looked for before parsing, since much that calls itself XHTML is not well formed.
 _HTML_ROOT = re.compile(
     r"(?is)(?:<\?.*?\?>|<!--.*?-->|<!DOCTYPE[^\[>]*(?:\[.*?\]\s*)?>|\s)*+<(?:html|head|body)[\s>]"
 )
 
 
-def read_xml(data: bytes, origin: str) -> Document | list[Document | Skipped]:
-    limits.check_size(len(data), limits.MOST_MARKUP_BYTES)
-    declared = _ENCODING.match(data)
-    text, doubt = decode(data, declared[1].decode() if declared else "")
+def read_xml(text: str, origin: str) -> Document | list[Document | Skipped]:
+    limits.check_size(len(text), limits.MOST_MARKUP_BYTES)
     markup = text.lstrip()
     if _HTML_ROOT.match(markup):
-        return read_html(markup, origin)._replace(notice=doubt)
+        return read_html(markup, origin)
     root, entities = parse_xml(markup)
     if root.tag == "alto":
         documents = [read_alto(root, origin)]
+    elif root.tag == "document" and "xmlns:office" in root.attrib:
+        documents = [read_flat_odt(root, origin)]
     elif root.tag == "PcGts":
         documents = [read_page_xml(root, origin)]
     elif root.tag in ("TEI", "TEI.2", "teiCorpus") or "tei-c.org" in root.get("xmlns", ""):
@@ -40,5 +40,15 @@ def read_xml(data: bytes, origin: str) -> Document | list[Document | Skipped]:
     if not any(document.text.strip() for document in documents):
         raise UnreadableError("no text: the XML holds only markup")
     kept = f"has entities, such as {min(entities)[:40]}, that are not expanded" if entities else ""
-    documents[0] = documents[0]._replace(notice="; it ".join(filter(None, (doubt, kept))))
+    documents[0] = documents[0]._replace(notice=kept)
     return documents[0] if root.tag != "teiCorpus" else [*documents]
+
+
+def read_tagged_text(text: str, origin: str) -> Document | list[Document | Skipped]:
+    """Text that opens with a tag but does not claim to be XML, such as a run of `<doc>`s."""
+    try:
+        return read_xml(text, origin)
+    except UnreadableError:
+        marked = MarkedText(text)
+        marked.mark_tags(0, len(text))
+        return marked.document(origin)
