@@ -26,7 +26,7 @@ def read(markup):
         ('<body style="display:none"><p hidden=until-found>a<p style="border:none">b', "a\nb"),
         ("10<sup>6</sup> m<sup>2</sup>, H<sub>2</sub>O, 4<sup>th</sup>", "10⁶ m², H2O, 4th"),
         ("101<sub>2</sub> and<sup> 14</sup>C", "101₂ and ¹⁴C"),
-        ("<math><msup><mn>10</mn><mn>6</mn></msup><annotation>x</annotation></math>", "10 6"),
+        ("<math><msup><mn>10</mn><mn>6</mn></msup><annotation>x</annotation></math>", "10⁶"),
     ],
     ids=lambda value: value[:20],
 )

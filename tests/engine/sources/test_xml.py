@@ -150,3 +150,10 @@ def test_a_dump_that_is_not_well_formed_keeps_its_words():
 def test_a_given_encoding_yields_only_to_a_declared_one(opening, word):
     [document] = read_content(f"{opening}<p>да</p>".encode("cp1251"), "a.xml", encoding="cp1251")
     assert body_of(document) == word
+
+
+@pytest.mark.parametrize("name", ["a.html", "a.xml"])
+def test_a_formula_keeps_its_fraction_and_its_power(name):
+    half, million = "<mfrac><mn>1</mn><mn>2</mn></mfrac>", "<msup><mn>10</mn><mn>6</mn></msup>"
+    document = document_of(f"<p>a <math>{half}<mo>×</mo>{million}</math> b</p>", name)
+    assert body_of(document) == "a 1/2 × 10⁶ b"

@@ -4,10 +4,12 @@ from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
 from fuzzy_engine.sources.readers.docx_styles import attribute
-from fuzzy_engine.sources.readers.paragraphs import Piece
+from fuzzy_engine.sources.readers.paragraphs import Contents, Paragraph, Piece
 
 _POWERS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 GAP = Piece("", "gap")
+# Read as plain text, these would lose what their numbers mean.
+STACKED_MATHML = frozenset({"mfrac", "msup", "msubsup", "msqrt", "mroot"})
 STRUCTURES = frozenset({"f", "sup", "sub", "lim", "rad", "d", "nary", "func", "m", "eqArr"})
 
 
@@ -68,6 +70,10 @@ def mathml(element: Element) -> list[Piece]:
             return [Piece((element.text or "").strip())]
         case _:
             return _joined(parts, Piece(" ") if element.tag in ("mtable", "mtr") else GAP)
+
+
+def mathml_line(element: Element) -> str:
+    return Contents([Paragraph(mathml(element))]).document("").text.strip()
 
 
 def _fraction(above: list[Piece], below: list[Piece]) -> list[Piece]:

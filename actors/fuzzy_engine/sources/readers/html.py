@@ -1,7 +1,7 @@
 """Reads HTML and XHTML."""
 
 import re
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
@@ -10,10 +10,13 @@ from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.furniture import star_pages
 from fuzzy_engine.sources.readers import limits
+from fuzzy_engine.sources.readers.equations import STACKED_MATHML, mathml_line
+from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.flow import LONGEST_SCRIPT, Flow, names
 from fuzzy_engine.sources.readers.hocr import is_hocr, read_hocr
 from fuzzy_engine.sources.readers.html_roles import Role, find_roles, is_page_number
 from fuzzy_engine.sources.readers.text import decode_text
+from fuzzy_engine.sources.readers.xml_tree import parse_xml
 from fuzzy_protos.asides import blanked, closed_up
 
 # Ruby readings (`rt`, `rp`) would interrupt the words that they gloss.
@@ -33,7 +36,9 @@ _BLOCKS = (
 )
 # These share a line with their neighbours, but not a word. `mn` is a number in a formula.
 _BOXES = names("td th button select input svg text mn")
-_KNOWN = _UNSEEN | _BLOCKS | _BOXES | {"sup", "sub"}
+_SCRIPTS = STACKED_MATHML | {"sup", "sub"}
+_KNOWN = _UNSEEN | _BLOCKS | _BOXES | _SCRIPTS
+_LONGEST_FORMULA = 2_000  # of markup, which bounds how deep it nests
 
 _XML_START = re.compile(r"<\?xml|<html[^>]*\sxmlns=")
 _XML_ONLY = re.compile(
@@ -113,7 +118,7 @@ def write_tree(
             node = node.first_child
             continue
         elif tag not in _UNSEEN:
-            special = role or (tag in ("sup", "sub") and not parted)
+            special = role or (tag in _SCRIPTS and not parted)
             if not (special and _write_whole(flow, node, role)):
                 if tag in _BLOCKS:
                     flow.end_block()
@@ -133,6 +138,8 @@ def _write_whole(flow: Flow, node: LexborNode, role: Role | None) -> bool:
     """Deals with the element and all inside it, if it is of a kind that needs no walk."""
     if role and role.kind in ("hidden", "note", "inline"):
         return role.kind == "hidden"
+    if role is None and node.tag in STACKED_MATHML:
+        return _write_formula(flow, node.html or "")
     text = node.text()
     if role is None:
         if short := len(text) <= LONGEST_SCRIPT:
@@ -151,6 +158,14 @@ def _write_whole(flow: Flow, node: LexborNode, role: Role | None) -> bool:
     if block:
         flow.end_block()
     return True
+
+
+def _write_formula(flow: Flow, markup: str) -> bool:
+    if len(markup) <= _LONGEST_FORMULA:
+        with suppress(UnreadableError):  # HTML inside it need not be well formed
+            flow.add(f" {mathml_line(parse_xml(markup)[0])} ")
+            return True
+    return False
 
 
 def _open_span(flow: Flow, tag: str, role: Role | None) -> AbstractContextManager[None] | None:

@@ -6,6 +6,7 @@ from xml.etree.ElementTree import Element
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.readers.equations import STACKED_MATHML, mathml_line
 from fuzzy_engine.sources.readers.flow import LONGEST_SCRIPT, Flow, names, note_label
 from fuzzy_engine.sources.readers.html import parse_markup, write_tree
 from fuzzy_engine.sources.readers.html_roles import find_roles
@@ -94,6 +95,9 @@ class _Writer:
             tree = parse_markup(element.text or "")
             flow.end_block()
             write_tree(flow, tree, find_roles(tree, {}))
+            return True
+        if tag in STACKED_MATHML:
+            flow.add(f" {mathml_line(element)} ")
             return True
         if tag not in _SCRIPTS and tag not in ("xref", "page-number"):
             return False

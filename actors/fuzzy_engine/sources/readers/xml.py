@@ -29,7 +29,7 @@ def read_xml(text: str, origin: str) -> Document | list[Document | Skipped]:
     root, entities = parse_xml(markup)
     if root.tag == "alto":
         documents = [read_alto(root, origin)]
-    elif root.tag == "document" and "xmlns:office" in root.attrib:
+    elif "xmlns:office" in root.attrib and root.find("body/text") is not None:
         documents = [read_flat_odt(root, origin)]
     elif root.tag == "PcGts":
         documents = [read_page_xml(root, origin)]
