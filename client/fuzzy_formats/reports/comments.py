@@ -22,6 +22,12 @@ _NO_LINKS = b'<Relationships xmlns="http://schemas.openxmlformats.org/package/20
 _STRICT = "http://purl.oclc.org/ooxml/"
 _STRICT_LINK = b"http://purl.oclc.org/ooxml/officeDocument/relationships/comments"
 _LINK = b"http://schemas.openxmlformats.org/officeDocument/2006/relationships/comments"
+# Small and close, since the manuscript's own style may be large and double-spaced.
+_LINE = (
+    b'<w:p><w:pPr><w:spacing w:before="0" w:after="0" w:line="240" w:lineRule="auto"/>'
+    b'<w:ind w:firstLine="0"/></w:pPr>%b<w:r><w:rPr>%b<w:sz w:val="18"/><w:szCs w:val="18"/>'
+    b'</w:rPr><w:t xml:space="preserve">%b</w:t></w:r></w:p>'
+)
 
 
 class Comment(NamedTuple):
@@ -152,8 +158,6 @@ def _unused_ids(parts: Sequence[Part]) -> Iterator[int]:
 
 
 def _comment(number: int, lines: Sequence[str], bound: bytes) -> bytes:
-    run = b'<w:r>%b<w:t xml:space="preserve">%b</w:t></w:r>'
-    first = b"<w:r><w:annotationRef/></w:r>" + run % (b"<w:rPr><w:b/></w:rPr>", escaped(lines[0]))
-    runs = [first, *(run % (b"", escaped(line)) for line in lines[1:])]
-    paragraphs = b"".join(b"<w:p>%b</w:p>" % each for each in runs)
-    return b'<w:comment%b w:id="%d" %b>%b</w:comment>' % (bound, number, _AUTHOR, paragraphs)
+    first = _LINE % (b"<w:r><w:annotationRef/></w:r>", b"<w:b/>", escaped(lines[0]))
+    rest = b"".join(_LINE % (b"", b"", escaped(line)) for line in lines[1:])
+    return b'<w:comment%b w:id="%d" %b>%b</w:comment>' % (bound, number, _AUTHOR, first + rest)
