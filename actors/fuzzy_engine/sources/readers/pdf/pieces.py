@@ -133,8 +133,9 @@ def _runs(glyphs: Glyphs) -> tuple[Integers, Integers]:
     left, top, right, bottom = glyphs.edges
     heights = sorted((top - bottom)[:: len(top) // 16 + 1].tolist())
     em, gaps, spaced = heights[len(heights) // 2], left[1:] - right[:-1], glyphs.spaced()
-    narrow = gaps < 0.13 * em
-    continues = (spaced != narrow) & (-em < gaps) & (gaps < 0.65 * em) & (bottom[1:] == bottom[:-1])
+    # A glyph that reaches out of its font's box moves one of the two edges.
+    level = (bottom[1:] == bottom[:-1]) | (top[1:] == top[:-1])
+    continues = level & (spaced != (gaps < 0.13 * em)) & (-em < gaps) & (gaps < 0.65 * em)
     bounds = np.flatnonzero(np.concatenate(([True], ~continues, [True])))
     return bounds[:-1], bounds[1:] - 1
 
