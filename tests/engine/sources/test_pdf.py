@@ -249,6 +249,17 @@ def test_letterspaced_words_are_whole_and_single_signs_stay_apart(drawn, wanted)
     assert body(read(f"BT /F 10 Tf 72 700 Td {drawn} TJ ET")) == wanted
 
 
+def test_a_short_note_with_no_stop_does_not_claim_the_next_page_s_caption():
+    document = read(
+        marked(712, "The board was warned", "1", " in time.")
+        + block(72, 700, DUTY)
+        + at(72, 100, "1 Ibid., 4", 8),
+        block(72, 700, DUTY) + at(72, 100, "Table 2: ships that were lost in 1902.", 8),
+    )
+    assert asides(document, "note") == [("1", "1 Ibid., 4")]
+    assert body(document).endswith("lost in 1902.")
+
+
 def test_a_line_that_starts_with_a_power_is_no_footnote():
     drawn = marked(724, "The area is x", "2", " and the gas") + marked(712, "", "2", "H burns so.")
     assert body(read(drawn + block(72, 700, DUTY))).endswith(f"²H burns so. {' '.join(DUTY)}")

@@ -3,6 +3,7 @@
 import re
 from collections.abc import Sequence
 from itertools import pairwise
+from statistics import median
 
 from fuzzy_engine.sources.composer import takes_power
 from fuzzy_engine.sources.readers.pdf.lines import SMALLER, Line, Note, Page, Span
@@ -138,7 +139,9 @@ def _continuation(body: list[Line], last: Note, notes: list[Note]) -> list[Line]
     notes = [note for note in notes if note.lines[0].left < leftmost.right]
     column = notes[0].lines[0] if notes else leftmost
     upward = sorted((line for line in body if line.overlaps(column)), key=lambda line: line.y)
-    finished = _FINISHED.search(last.last_lines[-1].text)
+    # One that breaks off has filled its last line, which "Ibid., 4" has not.
+    end, width = last.last_lines[-1], median(line.right - line.left for line in prose)
+    finished = _FINISHED.search(end.text) or end.right - end.left < 0.7 * width
     gaps = [at for at, (a, b) in enumerate(pairwise(upward), 1) if b.y - a.y > 1.5 * size]
     larger = next((at for at, line in enumerate(upward) if line.size * SMALLER > size), len(upward))
     if larger in gaps and (not finished or (notes and upward[0].y - column.y < 1.5 * size)):
