@@ -16,7 +16,10 @@ from fuzzy_server.coordinator.quotes.verify import verify_quote
 def check_answer(
     answer: str, chunks: Mapping[str, str], *, strict: bool = False
 ) -> list[Verification]:
-    """A verdict for each quote in `answer`. `attribution` says whether its marker is right."""
+    """A verdict for each quote in `answer`. `attribution` says whether its marker is right.
+
+    Titles and scare quotes are left out. Those that cannot be checked come last, as errors.
+    """
     if not isinstance(answer, str):
         raise InvalidInputError(f"the answer must be a str, not a {type(answer).__name__}")
     if not isinstance(chunks, Mapping) or not all(
@@ -25,13 +28,17 @@ def check_answer(
         raise InvalidInputError("the chunks must be a mapping of names to strings")
     analyzer = ANALYZERS["standard"]
     texts = {str(name): Text(str(name), text, analyzer) for name, text in chunks.items()}
-    quotes = read_essay(Document("", answer)).quotes
+    quotes, _, unchecked = read_essay(Document("", answer))
     claims = cited_chunks(answer, quotes, list(texts))
-    return [
+    checks = [
         verify_quote(
             TextSources(texts),
             analyzer,
             QuoteCheck(quote.id, quote.text, "\n".join(claim), strict=strict),
         )
         for quote, claim in zip(quotes, claims, strict=True)
+    ]
+    return checks + [
+        Verification(each.id, "error", quote=each.text, error=f"the quotation {each.error}")
+        for each in unchecked
     ]

@@ -143,7 +143,7 @@ def _quote(number: int, row: Mapping[str, Any]) -> Quote:
     if not error and not fields["text"].strip():
         error = f'line {number} has no "text"'
     name = fields["id"].strip() or str(number)
-    source, pages = fields["source"].strip(), fields["pages"].strip()
+    source, pages = fields["source"].strip(), fields["pages"].strip().removesuffix(".0")
     return checked(Quote(fields["text"], name, source, error=error, pages=pages))
 
 

@@ -41,6 +41,11 @@ def test_titles_and_scare_quotes_are_left_out():
     assert [check.quote for check in check_answer(answer, CHUNKS)] == [LIGHT, "sunk"]
 
 
+def test_an_answer_that_is_cut_off_in_a_quote_does_not_pass():
+    (check,) = check_answer('He wrote "the harbour light was never', CHUNKS)
+    assert (check.verdict, check.error) == ("error", "the quotation has no closing mark")
+
+
 @pytest.mark.parametrize("arguments", [(None, CHUNKS), ("x", ["a"]), ("x", {"a": b"a"})])
 def test_wrong_types_are_refused(arguments):
     with pytest.raises(FuzzyError):

@@ -136,6 +136,7 @@ def test_block_quotes_in_typed_text(essay, expected, name):
         (r"\blockquote[{Hale}]{one {\em two}}", ["one two"]),
         (r"``caf\'e na\"ive~5\% \dots and\cite[3]{hale} so''", ["café naïve 5% … and so"]),
         (r"``it \mbox{never} \texttt{ran} \textsf{far}''", ["it never ran far"]),
+        (r"``\S~2 costs \pounds5''", ["§ 2 costs £5"]),
         (r"``one\footnote{See ``two''.} three''", ["one three", "two"]),
         ("\\begin{verse}\none\\\\\ntwo % ``no''\n\\end{verse}", ["one two"]),
         ("\\begin{displayquote}[Hale]one\n\ntwo \\citep{a}\\end{displayquote}", ["one two"]),
@@ -176,6 +177,8 @@ def test_broken_latex_is_still_read(parts):
         ('He said "quite safe" twice.', False),
         ('It was "not safe" then.', False),
         ('It was "warned of the danger" then.', False),
+        ('"Listen," and so on.', False),
+        ('"God in Heaven!" and so on.', False),
         ("> Go home\n", False),
         ('# Works Cited\n\nHale. "On the tides of the northern sound." 1902.', True),
     ],
@@ -183,6 +186,11 @@ def test_broken_latex_is_still_read(parts):
 def test_only_sure_titles_and_scare_quotes_are_set_apart(essay, apart):
     found = read(essay, "a.md")
     assert (len(found.set_apart), len(found.quotes)) == (apart, not apart)
+
+
+def test_html_inside_markdown():
+    essay = f"A <q>{LONG}</q> and &ldquo;{LONG}&rdquo;\n\n<blockquote><p>{LONG}</p></blockquote>"
+    assert words(read(essay, "a.md").quotes) == [LONG] * 3
 
 
 MANUSCRIPT = f"""# Methods

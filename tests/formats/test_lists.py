@@ -124,6 +124,7 @@ def test_a_line_keeps_its_own_start(line):
     ("text", "pages"),
     [
         ("Quote,Page\nfox, 12-13", "12-13"),
+        ("Quote,Page\nfox,12.0", "12"),
         ('{"text": "fox", "page": 12}', "12"),
         ('{"text": "fox", "pages": [12, 14]}', "12, 14"),
     ],

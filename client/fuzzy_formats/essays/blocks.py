@@ -13,6 +13,7 @@ _MARKED = re.compile(
     r"(?:^[ \t]*>.*+\n?(?:(?:(?<=[\w,;-]\n)|(?<=[\w,;-] \n))[ \t]*[a-z].*+\n?)*)+", re.MULTILINE
 )
 _MARKER = re.compile(r"^(?:[ \t]*>)+", re.MULTILINE)
+_TAGGED = re.compile(r"<blockquote>((?:(?!</?blockquote>).)*+)</blockquote>", re.DOTALL)
 _ALERT = re.compile(r"[\s>]*\[![A-Za-z]+\]")
 
 _LINE = re.compile(r"^([ \t]*+)[^\s\x1f].*+", re.MULTILINE)
@@ -54,6 +55,7 @@ def find_blocks(manuscript: Manuscript, run: Run) -> list[Span]:
         found += (each.span() for each in _MARKED.finditer(run.prose) if not _ALERT.match(each[0]))
     if manuscript.layout in ("plain", "markdown") and not run.note:
         found += _indented(run.prose)
+        found += (each.span(1) for each in _TAGGED.finditer(run.prose))
     blocks: list[Span] = []
     for start, end in sorted(found):
         gap = run.prose[blocks[-1][1] : start] if blocks else "none"

@@ -60,6 +60,8 @@ _INSERTION = re.compile(r"\\textins\b\*?\{([^{}]*)\}")
 _DOTS = re.compile(r"\\(?:l?dots|textellipsis)(?![a-zA-Z])")
 # The converter would drop the words inside some of these.
 _WRAPPER = re.compile(r"\\(?:text(?:tt|sf|up|md|normal|su(?:per|b)script)|[mfh]box)\s*(?=\{)")
+# Those that it does not know.
+_SIGNS = {"S": "§", "P": "¶", "pounds": "£", "slash": "/", "LaTeX": "LaTeX", "TeX": "TeX"}
 
 
 def read_latex(document: Document) -> tuple[Document, str, list[Span]]:
@@ -83,9 +85,12 @@ def as_printed(source: str) -> str:
 
 @cache
 def _converter() -> Any:
-    from pylatexenc.latex2text import LatexNodes2Text
+    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
 
-    return LatexNodes2Text()
+    context = get_default_latex_context_db()
+    signs = [MacroTextSpec(name, simplify_repl=sign) for name, sign in _SIGNS.items()]
+    context.add_context_category("signs", macros=signs, prepend=True)
+    return LatexNodes2Text(latex_context=context)
 
 
 class _Source:

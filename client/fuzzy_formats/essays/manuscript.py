@@ -32,6 +32,8 @@ _CODE_SIGNS = ("`", "~~~", '("', "](", "<")
 _TYPEWRITER_PAIR = re.compile(r"``([^`\0]{1,2000}?)''(?!')")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\((?:https?://|[#/])[^()]*+\)")
 _SENTENCE_AND_LINE_END = re.compile(r"(?<=[.!?:])([ \x1f]*+)\n")
+# Markdown may hold these, which its reader takes for markup.
+_HTML_MARK = re.compile(r"(&ldquo;|<q>)|&rdquo;|</q>")
 _INDENT = re.compile(r"\n[ \t]+")
 # Stands for markup that parts no words, as in un*believ*able.
 _JOINER = "\0"
@@ -92,7 +94,7 @@ class Manuscript:
         return Run(
             start,
             "".join(_replaced(text, shown, start, end)),
-            "".join(_replaced(prose, scanned, start, end)),
+            _HTML_MARK.sub(_as_mark, "".join(_replaced(prose, scanned, start, end))),
         )
 
 
@@ -101,6 +103,11 @@ def _replaced(text: str, fills: Iterable[tuple[Aside, str]], start: int, end: in
         yield text[start : aside.start] + fill
         start = aside.end
     yield text[start:end]
+
+
+def _as_mark(found: re.Match[str]) -> str:
+    size = len(found[0])
+    return "“".rjust(size, BLANK) if found[1] else "”".ljust(size, _JOINER)
 
 
 def _layout(document: Document) -> Layout:

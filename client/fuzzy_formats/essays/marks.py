@@ -38,7 +38,8 @@ def unpaired(text: str, start: int, end: int) -> Iterator[tuple[int, bool]]:
     for found in MARK.finditer(text, start, end):
         mark = _read_mark(text, found.start())
         sure = mark.opens != mark.closes and not mark.doubtful
-        if sure and (mark.family != _SINGLE or mark.sign == "‘"):
+        ditto = mark.sign == "”" and text[mark.at - 1 : mark.at] in (" ", "\t")
+        if sure and not ditto and (mark.family != _SINGLE or mark.sign == "‘"):
             yield mark.at, mark.opens
 
 

@@ -11,9 +11,8 @@ from fuzzy_formats.essays.manuscript import Manuscript, Run
 from fuzzy_formats.essays.marks import Span, between, paired, unpaired
 from fuzzy_formats.essays.places import Places
 from fuzzy_formats.essays.titles import is_set_apart
-from fuzzy_formats.lists import Quote, checked
+from fuzzy_formats.lists import Quote
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import MOST_PHRASE_CHARACTERS
 
 _WORD = re.compile(r"[^\W_]")
 _LINE_BREAK = re.compile(r"[\n\u2029]")
@@ -59,9 +58,7 @@ def read_essay(document: Document) -> Essay:
         seen[place.line] += 1
         name = f"{place.line}.{seen[place.line]}" if seen[place.line] > 1 else str(place.line)
         quote = Quote(words, name, "", place, error)
-        if len(words) > MOST_PHRASE_CHARACTERS:
-            quote = checked(quote._replace(error="is too long to check"))
-        if quote.error:
+        if error:
             essay.unchecked.append(quote)
         elif inline and is_set_apart(
             words, run.prose, start, end, "" if run.note else place.heading

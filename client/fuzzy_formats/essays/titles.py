@@ -32,7 +32,7 @@ def is_set_apart(words: str, prose: str, start: int, end: int, heading: str) -> 
         return False
     found = _WORD.findall(words)
     title = _in_title_case(found) and not words.isupper()
-    if len(found) > (_MOST_TITLE_WORDS if title else _MOST_SCARE_WORDS):
+    if words[-1] in "!?" or len(found) > (_MOST_TITLE_WORDS if title else _MOST_SCARE_WORDS):
         return False
     before, after = (
         prose[max(start - 40, 0) : start - 1].rstrip("\x1f"),
@@ -44,7 +44,7 @@ def is_set_apart(words: str, prose: str, start: int, end: int, heading: str) -> 
         return True
     if _SPOKEN.search(before) or _SPEAKER.match(after.lstrip(", ")) or _ASSERTS.search(words):
         return False
-    if words[0].isupper() and words[-1] in ".!?":
+    if words[0].isupper() and words[-1] in ".,":
         return False
     return len(found) == 1 or not _CITED_LATER.match(after)
 
