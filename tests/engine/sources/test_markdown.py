@@ -69,3 +69,8 @@ def test_front_matter_stays_searchable():
     front = "---\ntitle: Log\ntags:\n- red\nabstract: |\n  A fox.\n\n  It ran.\n---"
     document = document_of(front + "\nbody", "a.md")
     assert (document.title, asides_of(document, "head")) == ("Log", [("head", "", front)])
+
+
+def test_a_long_list_after_a_lone_rule_is_body():
+    lines = "---\nred: fox\n" + '"a": 1\n' * 100 + "It ran."
+    assert body_of(document_of(lines, "a.md")).startswith("red: fox")

@@ -22,7 +22,7 @@ _OPTIONS = (
 # The parser would also take prose between two rules, anywhere in the file, for front matter.
 _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\r?\n(?:#.*\n|\s*\n)*+(?=[\w\"'-]+ ?[:=])"
-    r"(?:(?:[\w\"'.-]+(?: \w+)? *[:=].*|[ \t#\[\]\"-].*|\r?)\n)+?(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)"
+    r"(?>(?:[\w\"'.-]+(?: \w+)? *[:=].*|[ \t#\[\]\"-].*|\r?)\n)+?(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)"
 )
 _TITLE = re.compile(r"^title ?[:=][ \t]*([^\r\n]*)", re.MULTILINE)
 _ENTITY = re.compile(ENTITY)

@@ -15,7 +15,7 @@ ENTITY = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});"
 # Fills the room that a character's spelling took. It has no width, and parts no word.
 _FILLER = "\u200b"
 _MARKUP = re.compile(
-    r"<!--.*?-->|<(script|style)\b.*?</\1\s*>|<[/!?][a-z][^<>]*+>"
+    r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*>|<[/!?][a-z][^<>]*+>"
     r"|<(?P<name>[a-z][\w:.-]*+)(?P<rest>(?:\"[^\"<]*\"|'[^'<]*'|[^<>])*+)>"
     rf"|(?P<entity>{ENTITY})",
     re.DOTALL | re.IGNORECASE,
