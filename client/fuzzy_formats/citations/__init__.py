@@ -1,22 +1,25 @@
-"""Reads the citation beside each quote of an essay, and finds the source that it names."""
+"""Reads the citation beside each quote of an essay, and finds the source that it names.
+
+A wrong source would fail a true quote, so whatever is in doubt is left unresolved.
+"""
 
 from collections.abc import Callable, Iterable, Sequence
-from typing import NamedTuple
 
 from fuzzy_engine.sources.documents import Document
+from fuzzy_formats.citations.reading import Reading
+from fuzzy_formats.citations.resolver import Citation
 from fuzzy_formats.lists import Quote
 from fuzzy_protos.results import DocumentInfo
 
-
-class Citation(NamedTuple):
-    text: str  # as it stands, such as "(Hale 1902, p. 7)", "[2]" or a footnote's text
-    source: str = ""  # the corpus's name for it, if it is resolved
-    pages: str = ""
-    problem: str = ""  # why it is not resolved
+__all__ = ["Citation", "read_citations"]
 
 
 def read_citations(
     document: Document, quotes: Sequence[Quote], sources: Callable[[], Iterable[DocumentInfo]]
 ) -> list[Citation | None]:
     """One for each quote. `sources` is called only if some quote has a citation."""
-    return [None] * len(quotes)
+    spans = [(quote.place.start, quote.place.end) if quote.place else None for quote in quotes]
+    if not any(spans):
+        return [None] * len(quotes)
+    reading = Reading(document, sorted({s for s in spans if s and s[0] < s[1]}), sources)
+    return [reading.citation(span) if span else None for span in spans]

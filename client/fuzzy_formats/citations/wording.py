@@ -1,0 +1,105 @@
+"""The wording that all styles of citation share: names, years, pages, addresses and remarks."""
+
+import re
+import unicodedata
+
+import regex
+
+PARTICLE = r"(?:v[ao]n|de[lnr]?|d[aiou]|l[ae]|te[nr])"
+NAME = rf"(?:{PARTICLE}\s){{0,2}}(?:d['’]|al-)?\p{{Lu}}[\p{{L}}\p{{M}}'’-]*+"
+YEAR = r"(?:1[5-9]|20)\d\d[a-z]?\b"
+URL = r"(?:https?://|www\.)(?:[^\s<>(){}\[\]\"”]|\([^\s()]*+\))*(?:[\w/=]|\([^\s()]*+\))"
+FILE = (
+    r"(?<![\w./%-])[\w./%-]{1,200}\."
+    r"(?i:pdf|txt|md|docx?|odt|rtf|epub|x?html?|xml|tex|rst|eml|srt|vtt|jsonl?|csv)"
+    r"(?:\.(?:gz|bz2|xz|zst))?(?:\#[\w-]++)?(?!\w)"
+)
+IBID = r"(?i:ibid(?:em)?\b\.?|id\.|idem\b|ebd\.)"
+_ROMAN = r"(?=[ivxl])(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})(?<=[ivxlc])\b"
+_PAGE = rf"(?:\d{{1,5}}+(?![.:]\d)|{_ROMAN})"
+_RANGE = rf"{_PAGE}(?:\s?[-–—‑]{{1,2}}\s?{_PAGE}|\s?ff?\b\.?)?"
+PAGES = rf"{_RANGE}(?:,\s?(?!{YEAR}){_RANGE}){{0,5}}"
+PAGE_WORD = r"(?:\b(?:[Pp]p?\.|pp?\b|pg\.?|[Pp]ages?|at(?:\sp\.)?)\s?\*?)"
+# An act, scene and line, or a page of an appendix.
+OTHER_PLACE = r"(?:\d++\.\d++\.[\d–-]++|[A-Z]-\d++)"
+REMARK = (
+    r"(?i:(?:[^\W\d]++,?\s){0,6}(?:omitted|added|mine|original|supplied|modified)"
+    r"|cleaned\sup|my\s(?:emphasis|italics|translation)|sic)"
+)
+# What is numbered, and is neither a page nor an author.
+PART = (
+    r"(?i:(?:vols?|nos?|ch(?:ap)?s?|sec(?:t)?s?|paras?|ll?|nn?|figs?|eqs?|art|bk|pt|v|ed)\b\.?"
+    r"|(?:volume|chapter|section|paragraph|line|note|figure|table|equation|appendix|article|book"
+    r"|part|act|scene|verse|version|edition|release|step|item|rule|slide|participant)s?\b|[§¶]++)"
+)
+
+_LATEX = re.compile(r"\\(?:['`^\"~=.]|[a-zA-Z]+\*?)|\\(?=[&_%#])|[{}]")
+_EMPHASIS = re.compile(r"\*+(?!\d)|(?<!\w)_+|_+(?!\w)|[\x1f↩\ufe0e]")
+_REMARKS = regex.compile(rf"[;,.]\s?{REMARK}\.?$|\s?[(\[]{REMARK}[)\]]")
+_ADDRESSES = regex.compile(rf"{URL}|{FILE}")
+_MARKED = regex.compile(rf"{PAGE_WORD}({PAGES})(?![\w-])(?!\s\p{{L}}{{3}})")
+_PIN = regex.compile(rf"\d\s\p{{Lu}}[\w. ]{{1,20}}\s\d++,\s({PAGES})(?=\s\()")
+_LAST = regex.compile(
+    rf"(?:^|[,:]\s?|\)\s|(?P<spaced>\s))(?:\d++:)?(?!{YEAR})(?P<pages>{PAGES})(?:\s?n\.?\s?\d++)?[.,\s]*$"
+)
+_PART_BEFORE = regex.compile(rf"(?<![\w.]){PART}\s?[\d.,\s–-]*$")
+_PARTS = regex.compile(rf"(?<![\w.]){PART}\s?\d[\d.:–-]*+|(?:\bp\.\s?)?\b{OTHER_PLACE}$")
+_WORD = re.compile(r"\d+|[^\W\d_]+")
+
+
+def plain(text: str) -> str:
+    """On one line, and without the marks of Markdown's emphasis or LaTeX's commands."""
+    if "\\" in text or "{" in text:
+        text = _LATEX.sub("", text.replace("}{", "} {"))
+    return " ".join(_EMPHASIS.sub("", re.sub(r"(?<!/)~", " ", text)).split())
+
+
+def folded(text: str) -> str:
+    if text.isascii():
+        return text.lower()
+    parts = unicodedata.normalize("NFKD", text.casefold())
+    return "".join(part for part in parts if not unicodedata.combining(part))
+
+
+def words(text: str) -> list[str]:
+    return _WORD.findall(folded(text))
+
+
+def addresses(text: str) -> list[str]:
+    """Its URLs and file names."""
+    return _ADDRESSES.findall(text)
+
+
+def without_addresses(text: str) -> str:
+    return _ADDRESSES.sub("", text)
+
+
+def split_pages(text: str, terse: bool = False) -> tuple[str, str]:
+    """What names the work, and the pages. If `terse`, a space may part them, as in "Hale 7"."""
+    text = _REMARKS.sub("", text).strip()
+    masked = _ADDRESSES.sub(lambda found: " " * len(found[0]), text)
+    if marked := _MARKED.findall(masked) or _PIN.findall(masked):
+        # An article's own range comes before the page that is meant.
+        *_, last = [*_MARKED.finditer(masked)] or [*_PIN.finditer(masked)]
+        start = last.start() if last.re is _MARKED else last.start(1)
+        return _without_parts(text[:start] + text[last.end() :]), _tidy(marked[-1])
+    for found in _LAST.finditer(masked, overlapped=True):
+        at = found.start("pages")
+        if (terse or not found["spaced"]) and not _in_part(masked[:at]):
+            rest = text[:at] + text[found.end("pages") :]
+            return _without_parts(rest), _tidy(found["pages"])
+    return _without_parts(text), ""
+
+
+def _in_part(before: str) -> bool:
+    """True of "ch. 3" and "lines 3, 4", and not of "vol. 2, 45"."""
+    found = _PART_BEFORE.search(before)
+    return bool(found and (not re.search(r"\d, ?$", found[0]) or re.match(r"ll|\w+s\b", found[0])))
+
+
+def _without_parts(text: str) -> str:
+    return _PARTS.sub("", text).strip(" ,:;")
+
+
+def _tidy(pages: str) -> str:
+    return re.sub(r" ?[-–—‑]+ ?", "-", re.sub(r"(?<=\b\d),(?=\d{3}\b)", "", pages))
