@@ -42,7 +42,7 @@ def _checked_quote(name: str, quote: Quote) -> Quote:
     for field in ("text", "source", "error", "citation", "pages"):
         if type(value := getattr(quote, field)) is not str:
             check_type(f"{name}.{field}", value, str | int if field == "pages" else str)
-    return quote
+    return quote if type(quote.pages) is str else quote._replace(pages=str(quote.pages))
 
 
 def search(

@@ -99,6 +99,8 @@ def _rule(hint: Any) -> _Rule:
     if kind in _SCALARS:
         return _SCALARS[kind]
     if kind in (Union, UnionType):
+        if Path in parts:  # a str is then checked as a path
+            parts = tuple(each for each in parts if each is not str)
         rules = list(map(_rule, parts))
         wanted = " or ".join(dict.fromkeys(each.wanted for each in rules))
         plain = frozenset[type]().union(*(each.plain for each in rules))
@@ -159,20 +161,24 @@ def _integer(_name: str, value: Any) -> Any:
     return int(value) if isinstance(value, int) and not isinstance(value, bool) else _WRONG
 
 
-def _number(_name: str, value: Any) -> Any:
-    if isinstance(value, bool):
+def _number(name: str, value: Any) -> Any:
+    if isinstance(value, bool) or not hasattr(value, "as_integer_ratio"):
         return _WRONG
-    if isinstance(value, int):
-        return value
-    if not hasattr(value, "as_integer_ratio") or value != value:
-        return _WRONG
-    return float(value)
+    if value != value:
+        raise InvalidInputError(f"{name} is nan; give a number")
+    try:
+        number = float(value)
+    except OverflowError as error:
+        raise InvalidInputError(f"{name} is too large") from error
+    return value if isinstance(value, int) else number
 
 
-def _path(_name: str, value: Any) -> Any:
+def _path(name: str, value: Any) -> Any:
     if not isinstance(value, str | os.PathLike):
         return _WRONG
-    return Path(os.fsdecode(value))
+    if "\0" in os.fsdecode(value):
+        raise InvalidInputError(f"`{name}` holds a null character, which no path can")
+    return value if isinstance(value, str) else Path(os.fsdecode(value))
 
 
 _SCALARS: dict[Any, _Rule] = {

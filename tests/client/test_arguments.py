@@ -48,7 +48,7 @@ def refuses_each_argument(call, **required):
         if each.kind is each.VAR_KEYWORD:
             names = typing.get_args(each.annotation)[0].__annotations__
         for name, wrong in ((name, wrong) for name in names for wrong in (object(), math.nan)):
-            with pytest.raises(InvalidInputError, match=f"`{name}` must be"):
+            with pytest.raises(InvalidInputError, match=f"`{name}` must be|{name} is nan"):
                 if each.kind is each.VAR_POSITIONAL:
                     call(wrong)
                 else:
@@ -75,13 +75,15 @@ def test_every_argument_of_a_connection_is_checked():
         (lambda c: c.search(None), "`phrase` must be a str, not None"),
         (lambda c: c.search(b"fox"), "`phrase` must be a str, not bytes"),
         (lambda c: c.search("fox", True), "`threshold` must be a number or None, not True"),
-        (lambda c: c.search("fox", np.float32("nan")), "`threshold` must be a number"),
+        (lambda c: c.search("fox", np.float32("nan")), "threshold is nan"),
+        (lambda c: c.search("fox", 10**400), "threshold is too large"),
+        (lambda c: c.local("a\0b"), "`path` holds a null character"),
         (lambda c: c.search("fox", np.ones(2)), "`threshold` must be a number"),
         (lambda c: c.search("fox", top=2.0), "`top` must be an int or None, not 2.0"),
         (lambda c: c.search("fox", top=np.True_), "`top` must be an int or None, not True"),
         (lambda c: c.search("fox", passages="no"), "`passages` must be True or False"),
         (lambda c: c.locate("fox", edits=None), "`edits` must be an int, not None"),
-        (lambda c: c.copies_of(0), "`path` must be a str or a path, not int"),
+        (lambda c: c.copies_of(0), "`path` must be a path, not int"),
         (lambda c: c.add("a", 3), "`paths` must be"),
         (lambda c: c.remove(["a"]), "`sources` must be a str, not list"),
         (lambda c: c.verify(7), "`quotes` must be"),

@@ -104,10 +104,11 @@ def test_it_adds_and_removes(ask, tmp_path):
     ("command", "target"),
     [
         (("fuzzy-client", "search", "--dir", EXAMPLES, "harbor", "1"), '"./client[local]"'),
-        (("fuzzy-client", "cache"), '"./client[local]"'),
+        (("fuzzy-client", "cache", "clear"), '"./client[local]"'),
         (("fuzzy-server", EXAMPLES, "--port", "0"), "."),
     ],
 )
+@pytest.mark.usefixtures("address")  # whose index is there to be cleared
 def test_what_it_cannot_do_is_said_in_one_line(run, system, command, target):
     result = run(*command)
     (line,) = result.stderr.splitlines()

@@ -44,9 +44,9 @@ def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
         yield
 
 
-def saved_indexes(data_dir: Path | None = None) -> list[SavedIndex]:
+def saved_indexes(data_dir: str | Path | None = None) -> list[SavedIndex]:
     found = []
-    for note in locations.cache_root(data_dir).glob(f"*/{_ABOUT}"):
+    for note in locations.cache_root(Path(data_dir) if data_dir else None).glob(f"*/{_ABOUT}"):
         try:
             about = json.loads(note.read_bytes())
         except ValueError:
