@@ -32,9 +32,9 @@ class ShardActor:
     def run_job(self, job: Callable[[], Any]) -> Any:
         return outcome_of(job)
 
-    def _answer(self, request: Request[Any] | None) -> Any:
+    def _answer(self, request: Request[Any] | None, abandoned: Callable[[], bool]) -> Any:
         """None is a ping."""
-        return request and outcome_of(lambda: self._shard.answer(request))
+        return request and outcome_of(lambda: self._shard.answer(request, abandoned))
 
 
 @ray.remote(num_cpus=1)

@@ -32,8 +32,11 @@ class Endpoint(NamedTuple):
     key: bytes
 
 
-def listen(host: str, answer: Callable[[Any], Any]) -> Endpoint:
-    """Answer requests in the background, with a thread for each connection."""
+def listen(host: str, answer: Callable[[Any, Callable[[], bool]], Any]) -> Endpoint:
+    """Answer requests in the background, with a thread for each connection.
+
+    `answer` also gets a test of whether the caller has left: it sends nothing while it waits.
+    """
     family = socket.AF_INET6 if ":" in host else socket.AF_INET
     listener = socket.create_server((host, 0), family=family, backlog=1_024)
     key = secrets.token_bytes(32)
@@ -44,7 +47,7 @@ def listen(host: str, answer: Callable[[Any], Any]) -> Endpoint:
             answer_challenge(connection, key)
             _set_timeout(peer, 0)
             while True:
-                connection.send_bytes(pickle.dumps(answer(connection.recv())))
+                connection.send_bytes(pickle.dumps(answer(connection.recv(), connection.poll)))
 
     def accept() -> None:
         while True:

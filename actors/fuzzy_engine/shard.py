@@ -23,11 +23,14 @@ from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import packs
+from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.queries import Query
 from fuzzy_protos.results import DocumentInfo
 
 _REMEMBERED_SCOPES = 16
+# How often a call that waits for its turn sees whether it is still wanted.
+_PATIENCE_SECONDS = 0.1
 
 
 def _count(selections: Sequence[Selection], _request: messages.Count) -> tuple[int, int]:
@@ -70,16 +73,40 @@ class Shard:
         # More at once would be no quicker, and each needs memory.
         self._light_turns = threading.Semaphore(2 * usable_cores())
 
-    def answer(self, request: Request[Result]) -> Result:
+    def answer(self, request: Request[Result], abandoned: Callable[[], bool] = bool) -> Result:
+        """Work stops, between two requests, once it is too late or its caller has left."""
         answer: Any
         if isinstance(request, messages.Hold):
             answer = self._hold(request.places, copy=request.copy)
         else:
             assert isinstance(request, messages.Within)
-            selections = self._select(request.scope)
-            with self._heavy_turns if request.heavy else self._light_turns:
-                answer = [_HANDLERS[type(each)](selections, each) for each in request.requests]
+            answer = self._answer_within(request, abandoned)
         return answer  # type: ignore[no-any-return]
+
+    def _answer_within(
+        self, within: messages.Within[Any], abandoned: Callable[[], bool]
+    ) -> list[Any]:
+        deadline = Deadline(within.seconds)
+
+        def check() -> None:
+            if abandoned():
+                deadline.cancel()
+            deadline.check()
+
+        turns, answers = self._heavy_turns if within.heavy else self._light_turns, list[Any]()
+        waited = False
+        while not turns.acquire(timeout=_PATIENCE_SECONDS if waited else 0):
+            waited = True
+            check()
+        try:
+            selections = self._select(within.scope)
+            for request in within.requests:
+                if answers or waited:
+                    check()
+                answers.append(_HANDLERS[type(request)](selections, request))
+        finally:
+            turns.release()
+        return answers
 
     def _hold(self, places: frozenset[SegmentPlace], *, copy: bool) -> list[SegmentPlace]:
         segments = {place: self._segments[place] for place in places & self._segments.keys()}

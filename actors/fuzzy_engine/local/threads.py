@@ -2,6 +2,7 @@
 
 import contextlib
 import os
+import threading
 from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
 from functools import cached_property
@@ -26,8 +27,8 @@ _WORTH_PROCESSES = 12 << 20
 
 
 class _LocalReply(Generic[T]):
-    def __init__(self, future: Future[T]) -> None:
-        self._future = future
+    def __init__(self, future: Future[T], left: threading.Event) -> None:
+        self._future, self._left = future, left
 
     def wait(self, deadline: Deadline) -> T:
         try:
@@ -38,6 +39,7 @@ class _LocalReply(Generic[T]):
             raise ClosedError from None
 
     def cancel(self) -> None:
+        self._left.set()
         self._future.cancel()
 
 
@@ -60,7 +62,9 @@ class LocalShards:
     def send(self, shard: int, request: Request[Result]) -> _LocalReply[Result]:
         if self._closed:
             raise ClosedError
-        return _LocalReply(self._threads.submit(self._shards[shard].answer, request))
+        left = threading.Event()
+        future = self._threads.submit(self._shards[shard].answer, request, left.is_set)
+        return _LocalReply(future, left)
 
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
         replies = [self.send(shard, Hold(own)) for shard, own in enumerate(places)]

@@ -44,10 +44,14 @@ class Cursor(NamedTuple):
 
 
 class MatchPage(NamedTuple):
-    """Every match before `resume`, which lies in a live document or is None at the end."""
+    """Matches in order of source. No later page has one before `resume`; None is the end.
+
+    Segments' sources interleave, so each has got to a word of its own, which `positions` gives.
+    """
 
     batch: MatchBatch
     resume: Cursor | None
+    positions: tuple[int, ...] = ()
 
 
 class Hit(NamedTuple):
@@ -88,6 +92,7 @@ class Within(Request[list[Result]]):
     scope: Scope
     requests: Sequence[Request[Result]]
     heavy: bool = False  # part of a long call, which must leave room for short ones
+    seconds: float | None = None  # for which its caller will wait
 
 
 @dataclass(frozen=True)
@@ -105,7 +110,7 @@ class Search(Request[MatchPage]):
 
     query: Query
     words: list[str]
-    cursor: Cursor = Cursor()  # noqa: RUF009 - it is immutable
+    positions: tuple[int, ...] = ()  # from the page before
     sequence: bool = False
     spellings: Mapping[str, float] | None = None
 

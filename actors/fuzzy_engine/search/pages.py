@@ -1,14 +1,15 @@
 """Answers a search from a shard's segments, a page at a time."""
 
+import heapq
 import time
 from collections.abc import Mapping, Sequence
 from itertools import compress
+from operator import attrgetter
 
 import numpy as np
 
 from fuzzy_engine.kernels.posting_kernels import find_marked
-from fuzzy_engine.protocol.merge import merge_pages
-from fuzzy_engine.protocol.messages import Cursor, MatchPage, Search
+from fuzzy_engine.protocol.messages import MatchPage, Search
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
 from fuzzy_engine.search.passages import find_passages
 from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
@@ -18,7 +19,7 @@ from fuzzy_protos.results import MatchBatch, Run
 # A page ends at the first of these, or in time. They bound memory, and the wait to cancel.
 PAGE_MATCHES = 16_384
 PAGE_BYTES = 1 << 19
-# What a segment finds beyond the page's end is wasted, so each starts with little and doubles.
+# The first matches should come soon, and later ones in bulk: a segment's limit doubles.
 FIRST_FETCH = 512
 # Each match may need a block of text of its own.
 _MOST_LOCATED = 4_096
@@ -42,28 +43,32 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         end = min(start + SLICE_WORDS, selection.end)
         return find_windows(selection, phrase, query.least_score, phrase.length, start, end, limit)
 
-    def fetch(index: int, cursor: Cursor) -> MatchPage:
+    positions = list(request.positions or [0] * len(selections))
+    cursors = [each.cursor(at) for each, at in zip(selections, positions, strict=True)]
+    waiting = sorted((cursor, index) for index, cursor in enumerate(cursors) if cursor)
+    runs: list[Run] = []
+    matches = size = 0
+    expiry = time.monotonic() + PAGE_SECONDS
+    # Only the segment that is furthest behind goes on, so few matches wait for the others'.
+    while waiting:
+        cursor, index = heapq.heappop(waiting)
         selection = selections[index]
         windows, stop = find(selection, selection.position(cursor), limits[index])
         limits[index] = min(limits[index] * 2, most)
         batch = describe_windows(
             selection.segment, windows, PAGE_BYTES, text_only=query.text_only, context=query.context
         )
-        if len(batch.text) < len(windows.starts):
-            stop = int(windows.starts[len(batch.text)])
-        return MatchPage(batch, selection.cursor(stop))
-
-    cursors = [each.cursor(each.position(request.cursor)) for each in selections]
-    runs: list[Run] = []
-    matches = size = 0
-    expiry = time.monotonic() + PAGE_SECONDS
-    for settled, resume in merge_pages(cursors, fetch):
-        runs += settled
-        matches += sum(run.end - run.start for run in settled)
-        size += sum(map(_characters, settled))
+        count = len(batch.text)
+        positions[index] = int(windows.starts[count]) if count < len(windows.starts) else stop
+        if following := selection.cursor(positions[index]):
+            heapq.heappush(waiting, (following, index))
+        runs += batch.runs()
+        matches += count
+        size += sum(len("".join(column)) for column in (batch.text, batch.before, batch.after))
         if matches >= PAGE_MATCHES or size >= PAGE_BYTES or time.monotonic() > expiry:
-            return MatchPage(MatchBatch.join(runs), resume)
-    return MatchPage(MatchBatch.join(runs), None)
+            break
+    runs.sort(key=attrgetter("source"))
+    return MatchPage(MatchBatch.join(runs), waiting[0][0] if waiting else None, tuple(positions))
 
 
 def _find_words(
@@ -99,8 +104,3 @@ def _find_sequence(
     spelled = describe_windows(selection.segment, found, NO_BUDGET, text_only=True).text
     same = compress(range(len(spelled)), map(" ".join(words).__eq__, spelled))
     return found.take(list(same)), stop - offset
-
-
-def _characters(run: Run) -> int:
-    columns = run.batch.text, run.batch.before, run.batch.after
-    return sum(sum(map(len, column[run.start : run.end])) for column in columns if column)

@@ -1,6 +1,7 @@
 """An immutable, searchable set of documents, and its layout as bytes."""
 
 import json
+import re
 from collections.abc import Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
@@ -97,6 +98,20 @@ class Segment:
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
         _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
+
+    def sources_holding(self, text: str) -> Bytes:
+        """A flag for each document. One search of all the names is far quicker than a loop."""
+        names, starts = self._joined_sources
+        flags = np.full(len(starts), not text, np.uint8)
+        found = [each.start() for each in re.finditer(re.escape(text), names)] if text else []
+        flags[starts.searchsorted(found, "right") - 1] = 1
+        return flags
+
+    @cached_property
+    def _joined_sources(self) -> tuple[str, Integers]:
+        return "/".join(self.sources), np.cumsum(
+            [0, *(len(each) + 1 for each in self.sources[:-1])]
+        )
 
     def run_around(self, word: int) -> tuple[int, int]:
         """The words of the run that holds this one."""

@@ -8,7 +8,7 @@ import numpy as np
 from fuzzy_engine.arrays import Integers
 from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
-from fuzzy_engine.sources.globs import source_matcher
+from fuzzy_engine.sources.globs import literal_part, source_matcher
 from fuzzy_protos.results import DocumentInfo
 
 
@@ -26,7 +26,9 @@ class Selection:
             for document in range(first, bisect_left(segment.sources, name + "$", first)):
                 if segment.origin(document) == name:
                     self.flags[document] = 0
-        for matches in map(source_matcher, globs):
+        for glob in globs:
+            matches = source_matcher(glob)
+            self.flags &= segment.sources_holding(literal_part(glob))
             for document in self.flags.nonzero()[0].tolist():
                 source, origin = segment.sources[document], segment.origin(document)
                 self.flags[document] = matches(source) or (origin != source and matches(origin))

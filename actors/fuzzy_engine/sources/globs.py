@@ -34,3 +34,9 @@ def source_matcher(glob: str) -> Callable[[str], bool]:
 
 def exact_glob(source: str) -> str:
     return "/" + re.sub(r"[*?\[\\]", r"\\\g<0>", source)
+
+
+def literal_part(glob: str) -> str:
+    """Some text that every source which matches must hold. It may be empty."""
+    parts = re.split(r"\\.|\[.*\]|[*?/\[\s]", glob)
+    return max((part for part in parts if part.strip(".")), key=len, default="")

@@ -171,9 +171,13 @@ class Coordinator:
                 )
                 for shard in range(self.shards.count)
             ]
-            for reply in replies:
-                with contextlib.suppress(UnavailableError):
-                    counts += reply.wait(deadline)
+            try:
+                for reply in replies:
+                    with contextlib.suppress(UnavailableError):
+                        counts += reply.wait(deadline)
+            finally:
+                for reply in replies:
+                    reply.cancel()
         return results.Status(
             documents=sum(documents for documents, _ in counts),
             words=sum(words for _, words in counts),

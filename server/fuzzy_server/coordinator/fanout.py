@@ -6,11 +6,9 @@ from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
 from fuzzy_engine.protocol.interface import Reply, ShardDownError, Shards
-from fuzzy_engine.protocol.merge import merge_pages
 from fuzzy_engine.protocol.messages import (
     Best,
     Count,
-    Cursor,
     Hit,
     ListDocuments,
     MatchPage,
@@ -25,6 +23,7 @@ from fuzzy_engine.protocol.messages import (
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.results import DocumentInfo, Match, MatchBatch
+from fuzzy_server.coordinator.merge import merge_pages
 
 if TYPE_CHECKING:  # `check_answer` comes this way, with none of the libraries for storage
     from fuzzy_server.corpus.generations import Generation
@@ -82,20 +81,17 @@ class Fanout:
         """Every match in order, from the shards' first pages on. Each works one page ahead."""
         if firsts is None:
             (firsts,) = self.ask_each([request])
-        shards, pages = list(firsts), dict(firsts)
+        pages = dict(firsts)
         with self._outstanding() as ahead:
 
-            def fetch(index: int, _cursor: Cursor) -> MatchPage:
-                shard = shards[index]
+            def fetch(shard: int) -> MatchPage:
                 page = pages.pop(shard, None) or (self._wait(shard, ahead[shard]) or [_NO_PAGE])[0]
                 if page.resume:
-                    rest = replace(request, cursor=page.resume)
+                    rest = replace(request, positions=page.positions)
                     ahead[shard] = self._send(shard, [rest], heavy=True)
                 return page
 
-            for runs, _ in merge_pages([Cursor()] * len(shards), fetch):
-                if runs:
-                    yield MatchBatch.join(runs)
+            yield from map(MatchBatch.join, merge_pages(firsts, fetch))
 
     def best(self, requests: Sequence[Best]) -> Stream[list[Hit]]:
         """For each request in turn, the best passages of the whole corpus, best first."""
@@ -130,9 +126,8 @@ class Fanout:
         views = self.generation.views[shard]
         if self.hidden:
             views = tuple(SegmentView(place, hidden | self.hidden) for place, hidden in views)
-        return self.shards.send(
-            shard, Within(Scope(views, self.globs), requests, heavy or self.heavy)
-        )
+        scope, seconds = Scope(views, self.globs), self.deadline.remaining()
+        return self.shards.send(shard, Within(scope, requests, heavy or self.heavy, seconds))
 
     def _wait(self, shard: int, reply: Reply[list[Result]]) -> list[Result]:
         """Empty only for a shard that is missing from a partial answer."""

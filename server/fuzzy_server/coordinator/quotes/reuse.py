@@ -30,6 +30,7 @@ from fuzzy_server.coordinator.quotes.tokens import Token, join_broken_words, tok
 
 _PIECE_WORDS, _STRIDE, _THRESHOLD = 8, 5, 0.6
 MOST_SOURCES = 100
+MOST_ANCHORS = 2_000_000  # each takes about 200 bytes until all are grouped
 # A passage that this many documents hold is boilerplate; in a small corpus, most of them will do.
 _MANY_DOCUMENTS, _SEVERAL_DOCUMENTS = 5, 3
 # How far past its anchors a passage is followed, and how far apart its anchors may be.
@@ -63,6 +64,8 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
     found = pieces.find_anchors(fanout, text.words, offsets, _PIECE_WORDS, _THRESHOLD, MOST_SOURCES)
     for done, own in enumerate(found):
         anchors += own
+        if len(anchors) > MOST_ANCHORS:
+            raise InvalidInputError("the text repeats too much of the corpus; give it in parts")
         if done % _PIECES_PER_UPDATE == 0:
             yield ReuseUpdate(done, 2 * len(offsets))
     stretches = [

@@ -1,0 +1,85 @@
+"""Work is counted, not timed."""
+
+import random
+import threading
+import uuid
+from unittest import mock
+
+import pytest
+
+from fuzzy_client import CancelledError, DeadlineError, Query
+from fuzzy_engine import shard as shard_module
+from fuzzy_engine.protocol.messages import Count, Hold, Scope, Search, Within
+from fuzzy_engine.search import pages
+from fuzzy_engine.segment import selection
+from fuzzy_engine.sources.globs import exact_glob, source_matcher
+from tests.harness import engine
+from tests.harness.support import eventually
+
+
+def test_no_word_is_scanned_twice_however_the_sources_interleave():
+    rng = random.Random(1)
+    names = [str(uuid.UUID(int=rng.getrandbits(128))) for _ in range(600)]
+    texts = {name: "red fox" if at % 50 == 0 else "old grey wall" for at, name in enumerate(names)}
+    with (
+        mock.patch.object(pages, "PAGE_SECONDS", -1),
+        mock.patch.object(pages, "find_windows", wraps=pages.find_windows) as scans,
+    ):
+        found = engine.search(engine.deal(texts, 6), "red fox", 1)
+    assert [match.source for match in found] == sorted(names[::50])
+    assert scans.call_count == 6
+
+
+@pytest.fixture
+def held():
+    views = tuple(engine.deal({"a": "red fox"}, 1))
+    shard = shard_module.Shard()
+    shard.answer(Hold(frozenset(view.place for view in views)))
+    return shard, Scope(views)
+
+
+def test_a_shard_stops_when_its_caller_leaves_or_its_time_is_up(held):
+    shard, scope = held
+    counter = mock.Mock(return_value=(1, 2))
+    with mock.patch.dict(shard_module._HANDLERS, {Count: counter}):
+        with pytest.raises(CancelledError):
+            shard.answer(Within(scope, [Count()] * 30), lambda: counter.call_count >= 3)
+        with pytest.raises(DeadlineError):
+            shard.answer(Within(scope, [Count()] * 30, seconds=0))
+    assert counter.call_count == 3 + 1
+
+
+def test_calls_that_are_given_up_do_not_wait_for_their_turn(held):
+    shard, scope = held
+    release, outcomes = threading.Event(), []
+
+    def ask(request, **options):
+        try:
+            shard.answer(Within(scope, [request], heavy=True, **options))
+        except DeadlineError:
+            outcomes.append("late")
+
+    with mock.patch.dict(shard_module._HANDLERS, {Count: lambda *_: release.wait()}):
+        busy = [threading.Thread(target=ask, args=[Count()]) for _ in range(64)]
+        for thread in busy:
+            thread.start()
+        for _ in range(20):
+            search = Search(Query("red"), ["red"])
+            threading.Thread(target=ask, args=[search], kwargs={"seconds": 0.01}).start()
+        eventually(lambda: len(outcomes) == 20)
+        release.set()
+
+
+def test_a_claimed_source_is_found_without_trying_every_name():
+    texts = {f"dir{at % 7}/r[{at}].txt": "red fox" for at in range(2_000)}
+    segment = engine.segment(*engine.deal(texts, 1))
+    globs = ["r?1[0-5]?.txt", exact_glob("dir1/r[15].txt"), "dir3", "./dir3/*5].t?t", "*", "d[i]r2/"]
+    for glob in globs:
+        flags = selection.Selection(segment, globs=[glob]).flags
+        assert flags.tolist() == list(map(source_matcher(glob), segment.sources))
+        assert flags.any()
+    tried = mock.Mock(return_value=True)
+    segment = engine.segment(*engine.deal({f"r{at:04}.txt": "red fox" for at in range(2_000)}, 1))
+    with mock.patch.object(selection, "source_matcher", return_value=tried):
+        selection.Selection(segment, globs=["r0015.txt"])
+    assert tried.call_count == 1
