@@ -61,7 +61,9 @@ def segment(text):
 
 def ready(shards):
     (shard,) = shards.status()
-    return [psutil.Process(each.pid) for each in shard.replicas if each.state == "ready"]
+    pids = {each.pid for each in shard.replicas if each.state == "ready"}
+    # One that has just been killed may still be called ready.
+    return [process for process in psutil.process_iter() if process.pid in pids]
 
 
 def ask(shards, place):
