@@ -13,15 +13,18 @@ SOFT_HYPHEN = "\u00ad"
 LINE_END_HYPHENS = f"-‐¬⸗{SOFT_HYPHEN}"
 
 _FIGURES = "0123456789+-−=()"
-_RAISED = str.maketrans(_FIGURES, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
+RAISED = str.maketrans(_FIGURES, "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻⁼⁽⁾")
 _LOWERED = str.maketrans(_FIGURES, "₀₁₂₃₄₅₆₇₈₉₊₋₋₌₍₎")
 _MARKER = re.compile(
     r"[\[(]?(?:[1-9]\d{0,2}|[*†‡§¶‖]{1,3})(?:\s?[,–-]\s?\d{1,3})*[\])]?|\[\w[\w ]*\]"
 )
+UNITS = r"[cdkmnµμ]m|metres?|meters?|inch|ft|feet|mi|miles?|yd|sec|min|hr|Hz|mol|kg|rad"
 # A power follows a number, a bracket that closes a sum, a variable or a unit.
 _BASE = re.compile(
-    r"(?:\d|[\d+−×/^=][^()]{0,12}\)|(?<![^\W\d])(?<!['’])(?:[^\W\d]|[cdkmnµμ]m|mc|ft|mi|yd|sin|cos|tan))\Z"
+    r"(?:\d|[\d+−×/^=][^()]{0,12}\)|\d ?in|/[^\W\d]{1,3}"
+    rf"|(?<![^\W\d])(?<!['’])(?:[^\W\d]|{UNITS}|mc|sin|cos|tan))\Z"
 )
+_ORDINAL_ENDING = re.compile(r"st|[nr]?d|th|[eè]?m?e|e?re?|[oaºª]")
 _LAST_WORD, _FIRST_WORD = re.compile(r"[^\W\d]{1,40}\Z"), re.compile(r"[^\W\d]*")
 _UP_TO_SPACE = re.compile(r"\s*(\S*)[ \t]*")
 _AFTER_HYPHEN, _WORD = re.compile(r"[-‐](\w+)"), re.compile(r"\w+")
@@ -100,15 +103,18 @@ class Composer:
         figures = bool(mark) and not mark.strip(_FIGURES + ".,/ ")
         touches = bool(behind) and not self._parts[-1][-1].isspace()
         if figures and (takes_power(behind) or not touches or mark[0] in "+-−"):
-            self.write(text.translate(_RAISED))
+            self.write(text.translate(RAISED))
         elif _MARKER.fullmatch(mark):
             self.aside("marker", text, mark.strip("[]()"))
         else:  # an ordinal's ending, "Mme", or a power in letters
-            self.write("^" * (behind[-1:].isdigit() and mark[:1].isdigit()) + text)
+            power = touches and behind[-1].isdigit() and not _ORDINAL_ENDING.fullmatch(mark.lower())
+            self.write("^" * (power and bool(mark)) + text)
 
     def lowered(self, text: str) -> None:
-        """It joins the word before, as in H2O, unless that would make one number of two."""
-        self.write(text.translate(_LOWERED) if self._behind(1)[-1:].isdigit() else text)
+        """It joins the word before, as in H2O, unless that could make one number of two."""
+        behind = self._behind(3)
+        apart = behind[-1:].isdigit() or behind.endswith("log")
+        self.write(text.translate(_LOWERED) if apart else text)
 
     def mark(self) -> int:
         """Stands for the end of what is written so far, whose offset may yet change."""

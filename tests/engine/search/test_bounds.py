@@ -73,7 +73,14 @@ def test_calls_that_are_given_up_do_not_wait_for_their_turn(held):
 def test_a_claimed_source_is_found_without_trying_every_name():
     texts = {f"dir{at % 7}/r[{at}].txt": "red fox" for at in range(2_000)}
     segment = engine.segment(*engine.deal(texts, 1))
-    globs = ["r?1[0-5]?.txt", exact_glob("dir1/r[15].txt"), "dir3", "./dir3/*5].t?t", "*", "d[i]r2/"]
+    globs = [
+        "r?1[0-5]?.txt",
+        exact_glob("dir1/r[15].txt"),
+        "dir3",
+        "./dir3/*5].t?t",
+        "*",
+        "d[i]r2/",
+    ]
     for glob in globs:
         flags = selection.Selection(segment, globs=[glob]).flags
         assert flags.tolist() == list(map(source_matcher(glob), segment.sources))

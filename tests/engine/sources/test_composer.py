@@ -52,6 +52,9 @@ def test_a_word_is_mended_across_a_footnote_and_a_page():
     [
         ("about 10", "6", "about 10⁶"),
         ("5 km", "2", "5 km²"),
+        ("5 inch", "2", "5 inch²"),
+        ("9 m/sec", "2", "9 m/sec²"),
+        ("some 2", "n", "some 2^n"),
         ("let x", "2", "let x²"),
         ("per mol", "-1", "per mol⁻¹"),
         ("(a+1)", "2", "(a+1)²"),

@@ -60,6 +60,7 @@ TIDE = "The tide rose over the causeway before dusk"
         ),
         ("See § 12 of the statute of frauds", "¶ 12 of the statute of frauds", "symbol"),
         ("It would be unkind if you didn’t", "It would be unkind if you did", "negation"),
+        ("it covers 5 inch² of the page", "it covers 5 inch of the page", "number"),
         ("No, not only what one needs", "No, only what one needs", "negation"),
         ("we counted fix boats in the harbour", "we counted six boats in the harbour", "spelling"),
         (

@@ -3,10 +3,10 @@
 from collections.abc import Callable, Iterable
 from xml.etree.ElementTree import Element
 
+from fuzzy_engine.sources.composer import RAISED
 from fuzzy_engine.sources.readers.docx_styles import attribute
 from fuzzy_engine.sources.readers.paragraphs import Contents, Paragraph, Piece
 
-_POWERS = str.maketrans("0123456789+-−", "⁰¹²³⁴⁵⁶⁷⁸⁹⁺⁻⁻")
 GAP = Piece("", "gap")
 # Read as plain text, these would lose what their numbers mean.
 STACKED_MATHML = frozenset({"mfrac", "msup", "msubsup", "msqrt", "mroot"})
@@ -85,8 +85,8 @@ def _root(base: list[Piece], degree: list[Piece]) -> list[Piece]:
 
 
 def _power(pieces: list[Piece]) -> list[Piece]:
-    if all(ord(character) in _POWERS for piece in pieces for character in piece.text):
-        return [*(each._replace(text=each.text.translate(_POWERS)) for each in pieces), GAP]
+    if all(ord(character) in RAISED for piece in pieces for character in piece.text):
+        return [*(each._replace(text=each.text.translate(RAISED)) for each in pieces), GAP]
     return [Piece("^("), *pieces, Piece(")")]
 
 

@@ -11,7 +11,7 @@ from typing import NamedTuple
 import regex
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
-from fuzzy_engine.sources.composer import LINE_END_HYPHENS, SOFT_HYPHEN
+from fuzzy_engine.sources.composer import LINE_END_HYPHENS, SOFT_HYPHEN, UNITS
 from fuzzy_protos.asides import BLANK
 
 _STANDARD = ANALYZERS["standard"]
@@ -28,10 +28,10 @@ _NUMBER = regex.compile(
     |(?:[<>≤≥≈~≠]=?|[\p{Sc}±−])(?=\s+[-−\p{Sc}]?\d)
     |(?<=\d\s+)[%‰°\p{Sc}](?![-−]?\d)
     |[¼-¾⅐-⅞]
-    |(?<=\b(?:[cmk]?m|s|ft)|/\p{L}{1,3})⁻?[¹²³]  # a unit's power, but not a footnote's mark
+    |(?<=\b(?:m|s|\d\s?in|UNITS)|/\p{L}{1,3})⁻?[¹²³]  # a unit's power, but not a footnote's mark
     |(?<=(?<![\w'’])(?!I)[A-Za-z\p{Greek}])[⁰¹²³⁴-⁹]+|(?<=\p{L})⁻[⁰¹²³⁴-⁹]+  # a variable's
     |(?<=\p{L})\^(?:[-−]?\d+|\{[-−]?\d+\})  # the same, as it is typed
-    """,
+    """.replace("UNITS", UNITS),
     regex.VERBOSE,
 )
 _DIGITS = regex.compile(r"[\d¼-¾⅐-⅞⁰¹²³⁴-⁹]")
