@@ -166,6 +166,18 @@ def test_what_is_not_its_citation(cite, text):
     assert cite(text + LIST) == [None]
 
 
+@pytest.mark.parametrize(
+    ("title", "source"),
+    [("Rivers: The North", "a.pdf"), ("Rivers: The East", ""), ("Rivers", ""), ("Lakes", "c.pdf")],
+)
+def test_subtitles(title, source):
+    titles = {"a.pdf": "Rivers: The North", "b.pdf": "Rivers: The West", "c.pdf": "Lakes | A Site"}
+    corpus = [DocumentInfo(name, each, "", 1) for name, each in titles.items()]
+    document = Document("essay", f"{Q} [1].\n\n[1] Hale, A. (1902). {title}. Dent.")
+    found = read_citations(document, read_essay(document).quotes, lambda: corpus)
+    assert brief(found) == [(source, "")]
+
+
 def test_neighbours_keep_their_own(cite):
     text = f"{Q} (Hale 7) and {Q}. {Q} while Cole (1910, 3) has {Q}. {Q} or {Q} [1]."
     assert brief(cite(text + LIST)) == [(HALE, "7"), None, None, (COLE, "3"), None, (HALE, "")]

@@ -17,7 +17,7 @@ _SCHEME = re.compile(r"(?i)(?:https?://)(?:www\.)?|www\.")
 _PACKED = (".gz", ".bz2", ".xz", ".zst")
 _PUNCTUATION = re.compile(r"[\W_]+")
 _ASCII_PUNCTUATION = bytes(code for code in range(128) if not chr(code).isalnum())
-_ARTICLES = ("the ", "a ", "an ")
+_ARTICLE = re.compile(r"(?:the|an?)[ _-]")
 _SUBTITLE = re.compile(r": | [|–—-] ")
 _HUMP = regex.compile(r"(?<=\p{Ll})(?=\p{Lu})")
 _YEAR = re.compile(r"(?<!\d)(?:1[5-9]|20)\d\d(?!\d)(?:[a-z](?![a-z]))?")
@@ -69,10 +69,16 @@ class Catalog:
 
     def _titled(self, work: Work) -> list[DocumentInfo]:
         years = {year[:4] for year in work.years}
-        for key in map(_squashed, work.titles):
+        for title in work.titles:
+            key = _squashed(title)
             # An author's name alone is no title, unless nothing says that it is an author's.
             if not _COMMON.fullmatch(key) and (work.described or not years or key != work.surname):
-                found = self._titles.get(key, []) + self._stems.get(key, [])
+                found = self._titles.get(key, [])
+                subtitled = any(other.startswith(f"{title}:") for other in work.titles)
+                whole = [each for each in found if set(words(each.title)) <= work.words]
+                # Works of a series differ only in their subtitles.
+                found = whole or [s for s in found if not (subtitled and ": " in s.title)]
+                found += self._stems.get(key, [])
                 if found := [each for each in found if not _other_year(each, years)]:
                     return found
         return []
@@ -99,12 +105,9 @@ class Catalog:
 
     @cached_property
     def _titles(self) -> _Table:
-        return _table(
-            (_squashed(title), each)
-            for each in self._sources
-            if each.title
-            for title in {each.title, _SUBTITLE.split(each.title, 1)[0]}
-        )
+        """By what comes before a subtitle, or before the name of a web site."""
+        titled = (each for each in self._sources if each.title)
+        return _table((_squashed(_SUBTITLE.split(each.title, 1)[0]), each) for each in titled)
 
     @cached_property
     def _urls(self) -> _Table:
@@ -187,8 +190,11 @@ def _stem(source: str) -> str:
 
 
 def _squashed(title: str) -> str:
-    title = folded(title).replace("_", " ").replace("-", " ").replace("&", "and").lstrip()
-    title = title.partition(" ")[2] if title.startswith(_ARTICLES) else title
+    """Its letters and digits, in lower case and without an opening article."""
+    title = title.lower().lstrip() if title.isascii() else folded(title).lstrip()
+    if title[:1] in "at" and (article := _ARTICLE.match(title)):
+        title = title[article.end() :]
+    title = title.replace("&", "and")
     if title.isascii():  # several times quicker, and this runs for every source
         return title.encode().translate(None, _ASCII_PUNCTUATION).decode()
     return _PUNCTUATION.sub("", title)

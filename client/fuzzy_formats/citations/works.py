@@ -31,7 +31,7 @@ _NAMES_ONLY = regex.compile(rf"(?:{_PERSON}|{YEAR}|[\W\d]){{0,200}}+")
 _YEAR = re.compile(rf"(?<!\d){YEAR}")
 _FIRST_AUTHOR = re.compile(r"(.*?)(?:[,(:]|\band\b|&|\bet al\b|\d|(?<=\w\w)\.|$)")
 _SEVERAL = re.compile(r"\band\b|&|\bet al\b")
-_BREAK = re.compile(r"""[,:;?!()\[\]"“”‘`]|\.(?!\w)|(?<!\w)['’]|['’](?!\w)|\s[-–—]+\s""")
+_BREAK = re.compile(r"""[,:;?!()\[\]"“”‘`]|\.(?!\w)|(?<!\w)['’]|['’](?!\w)|\s[|–—-]+\s""")
 _LONGEST, _MOST_PIECES = 600, 24
 
 
