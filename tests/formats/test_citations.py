@@ -99,6 +99,7 @@ def brief(citations):
         (f"{Q} [here][e].\n\n[e]: https://example.org/eels", WEB, ""),
         (f"{Q} https://example.org/eels?utm_source=x.", WEB, ""),
         (f"{BLOCK} (Hale 7)", HALE, "7"),
+        (f"{BLOCK} (Hale, p.\n> 7)", HALE, "7"),
         (f"{BLOCK} [2, p. 7]", COLE, "7"),
         (f"{BLOCK}\n>\n> — Ann Hale, *The Tides*, p. 7", HALE, "7"),
         (f"{BLOCK}\n\n(Hale 1902, 7)", HALE, "7"),
@@ -199,7 +200,7 @@ def test_latex(cite):
 
 
 @pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
-@pytest.mark.parametrize("ending", ["md", "docx", "odt", "html", "epub", "rtf"])
+@pytest.mark.parametrize("ending", ["md", "docx", "odt", "html", "epub", "rtf", "tex"])
 def test_notes_and_lists_as_pandoc_writes_them(tmp_path, ending):
     text = (
         f"One {Q}.[^1] Two {Q}.[^2] Three {Q}.[^3]\n\n{BLOCK}[^4]\n\nFive {Q} [2, p. 5].\n\n"
@@ -213,6 +214,21 @@ def test_notes_and_lists_as_pandoc_writes_them(tmp_path, ending):
     assert brief(read(path)) == expected
 
 
+@pytest.mark.skipif(not shutil.which("pandoc"), reason="needs pandoc")
+@pytest.mark.parametrize("form", ["docx", "gfm", "latex", "plain"])
+def test_chicago_as_citeproc_writes_it(tmp_path, form):
+    (tmp_path / "works.bib").write_text(
+        "@book{h, author={Hale, Ann}, title={The Tides}, year=1902, publisher={Dent}}"
+        "@article{c, author={Cole, Bob and van Dunn, Cy and Eve, Di}, journal={Nature},"
+        " title={A history of salt marshes}, pages={1--20}, year=1910}"
+    )
+    name = "essay." + {"gfm": "md", "latex": "tex", "plain": "txt"}.get(form, form)
+    command = ["pandoc", "-C", "--bibliography", "works.bib", "-t", form, "-o", name]
+    text = f"One {Q} [@h, pp. 112-114]. @c [p. 9] say {Q}.\n\n# References"
+    subprocess.run(command, input=text.encode(), cwd=tmp_path, check=True)
+    assert brief(read(tmp_path / name)) == [(HALE, "112-14"), (COLE, "9")]
+
+
 def test_a_wrapped_list_with_a_repeated_author(cite):
     text = (
         f"{Q} (Cole 1910, 7). {Q} (Cole 7).\n\nBibliography\n\n"
@@ -220,6 +236,11 @@ def test_a_wrapped_list_with_a_repeated_author(cite):
     )
     first, second = cite(text, "essay.txt")
     assert (first.source, second.problem) == (COLE, "fits several entries of the reference list")
+
+
+def test_an_address_broken_at_a_hyphen(cite):
+    text = f"{Q} [1].\n\n[1] The language. https://example.org/R\xadlang.pdf"
+    assert brief(cite(text, "essay.txt")) == [("manuals/R-lang.pdf.gz", "")]
 
 
 def test_a_long_chain_of_ibid(cite):

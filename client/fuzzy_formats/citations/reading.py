@@ -24,6 +24,7 @@ from fuzzy_protos.asides import BLANK, blanked
 from fuzzy_protos.results import DocumentInfo
 
 _NOTHING_BEFORE = "refers back, but not to one work"
+_BLOCK_MARKS = re.compile(r"(?m)^>[> ]*")
 _SPECIFIC = regex.compile(rf"\d|\b{IBID}|, \p{{Lu}}")
 _TITLED = regex.compile(rf"^\W*\w[^,]{{0,60}},\s\W?\p{{Lu}}|[(,]\s?{YEAR}")
 # "Hale, Tides, 7:" or "Ibid. (", just before a quote.
@@ -45,6 +46,7 @@ class Reading:
         self._in_notes = set(self._markers)
         unread = {"head", "page", "furniture"}
         text = blanked(document.text, document.asides, kinds=unread)
+        text = _BLOCK_MARKS.sub(lambda found: " " * len(found[0]), text)
         apart = [*self._references.spans, *(n[:2] for n in notes), *(m[:2] for m in self._markers)]
         in_body = [span for span in quotes if not any(a <= span[0] < b for a, b in apart)]
         body = _without(text, apart)

@@ -21,6 +21,10 @@ _SECTION = re.compile(r"(?m)^(?:#+ |\\(?:section|chapter|appendix|end\{document)
 _BIBITEM = re.compile(
     r"(?s)\\bibitem\s*(?:\[[^\]]*\])?\s*\{([^{}]+)\}(.*?)(?=\\bibitem|\\end\{thebib|\Z)"
 )
+_ITEM = re.compile(r"(?s)\\item\b(.*?)(?=\\item\b|\\end\{|\Z)")
+_SCAFFOLDING = re.compile(
+    r"(?m)</?(?:div|span|a|p)\b[^<>]*>|^\\(?:begin|addcontentsline|hypertarget|leavevmode)\b.*[}%]$"
+)
 _LABELLED = re.compile(r"(?m)^[ \t]*(?:[-*] )?\[([\w+ -]{1,40})\](?::[ \t]*|[ \t]+)(\S.*)")
 _LABEL = re.compile(r"(?:[-*•] )?(?:\[([\w+ -]{1,40})\]:?|(\d{1,3})[.)](?!\d))\s*|[-*•] ")
 _DITTO = re.compile(r"[-—–_]{3,}|[—⸺⸻]+")
@@ -78,7 +82,7 @@ def _by_label(labels: list[str], works: list[Work]) -> dict[str, Work]:
 
 def _entries(text: str) -> list[tuple[str, str]]:
     entries: list[tuple[str, str]] = []
-    for entry in _unwrapped(text):
+    for entry in _unwrapped(_SCAFFOLDING.sub("", text)):
         label = _LABEL.match(entry)
         entry = entry[label.end() :] if label else entry
         if entries and (ditto := _DITTO.match(entry)):
@@ -89,6 +93,9 @@ def _entries(text: str) -> list[tuple[str, str]]:
 
 
 def _unwrapped(text: str) -> Iterator[str]:
+    if items := _ITEM.findall(text):
+        yield from map(str.strip, items)
+        return
     lines = ["", *map(str.strip, text.splitlines())]
     labelled = any(map(_LABEL.match, lines))
     spaced = any(a and not b for a, b in pairwise("\n".join(lines).strip().splitlines()))

@@ -101,7 +101,7 @@ class Resolver:
         found = self._catalog.find(mention) if mention.addresses else []
         if not found and (listed := _meant(mention, self._listed)):
             each_found = [self._find(work) for work in listed]
-            if len(listed) > 1 and not all(each_found):
+            if not all(each_found) and any(differ(a, b) for a in listed for b in listed):
                 return Citation(text, "", pages, "fits several entries of the reference list")
             found = sorted({source for sources in each_found for source in sources})
         elif not found:

@@ -34,7 +34,8 @@ PART = (
 )
 
 _LATEX = re.compile(r"\\(?:['`^\"~=.]|[a-zA-Z]+\*?)|\\(?=[&_%#])|[{}]")
-_EMPHASIS = re.compile(r"\*+(?!\d)|(?<!\w)_+|_+(?!\w)|[\x1f↩\ufe0e]")
+_EMPHASIS = re.compile(r"\*+(?!\d)|(?<!\w)_+|_+(?!\w)|[\x1f\xad↩\ufe0e]")
+_ADDRESS_START = re.compile(r"(?:https?://|www\.)\S+")
 _REMARKS = regex.compile(rf"[;,.]\s?{REMARK}\.?$|\s?[(\[]{REMARK}[)\]]")
 _ADDRESSES = regex.compile(rf"{URL}|{FILE}")
 _MARKED = regex.compile(rf"{PAGE_WORD}({PAGES})(?![\w-])(?!\s\p{{L}}{{3}})")
@@ -51,6 +52,8 @@ def plain(text: str) -> str:
     """On one line, and without the marks of Markdown's emphasis or LaTeX's commands."""
     if "\\" in text or "{" in text:
         text = _LATEX.sub("", text.replace("}{", "} {"))
+    if "\xad" in text:  # a hyphen at a line's end, which an address keeps
+        text = _ADDRESS_START.sub(lambda found: found[0].replace("\xad", "-"), text)
     return " ".join(_EMPHASIS.sub("", re.sub(r"(?<!/)~", " ", text)).split())
 
 
