@@ -110,7 +110,8 @@ def passages(corpus: Path) -> list[Passage]:
 
     def mend(broken: re.Match[str]) -> str:
         forms = (broken[1] + broken[2], f"{broken[1]}-{broken[2]}")
-        return next((form for form in forms if form in known), "\0")
+        usual = [form for form in forms if form in known]
+        return usual[0] if len(usual) == 1 else "\0"  # its true spelling is not known
 
     # A wide gap is a table's, and no sentence runs over it.
     texts = {

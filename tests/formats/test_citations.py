@@ -184,6 +184,11 @@ def test_neighbours_keep_their_own(cite):
     assert brief(cite(text + LIST)) == [(HALE, "7"), None, None, (COLE, "3"), None, (HALE, "")]
 
 
+def test_a_quotes_own_words_are_no_signal(cite):
+    text = "So.[^1] So.[^2]\n\n[^1]: Hale, 3.\n\n[^2]: Ibid., 7: “we compare one tide; or 2 tides”."
+    assert brief(cite(text)) == [(HALE, "7")]
+
+
 def test_id_keeps_its_remark(cite):
     text = f"Brown v. Board, 347 U.S. 483 (1954). So {Q}. *Id.* at 214 (citation omitted)."
     assert cite(text) == [Citation("*Id.* at 214 (citation omitted)", "brown-v-board.txt", "214")]

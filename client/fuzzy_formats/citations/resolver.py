@@ -29,6 +29,7 @@ _ASIDE = regex.compile(
     rf"|(?<=(?:[,:]|\bpp?\.|\bat)\s(?!{YEAR}){PAGES})(?:\.\s(?!https?:|www\.)|:?\s\(?[\"“])"
 )
 _SEMICOLON = regex.compile(r";(?![^()]*+\))")
+_QUOTED = re.compile(r'“[^“”]*”|"[^"]*"')
 _LABEL = re.compile(r"-?@?([^,:]+)[,:]?\s*(.*)")
 
 
@@ -117,7 +118,8 @@ class Resolver:
         return bool(_meant(mention, self._listed) or _meant(mention, self._noted))
 
     def is_one_work(self, mark: Mark) -> bool:
-        return len(_clauses(mark.content)) == 1 and not regex.search(_COMPARED, mark.content)
+        own = _QUOTED.sub("“”", mark.content)
+        return len(_clauses(own)) == 1 and not regex.search(_COMPARED, own)
 
     def _labelled(self, mark: Mark) -> Citation:
         found = _LABEL.fullmatch(mark.content)
