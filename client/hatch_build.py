@@ -23,7 +23,7 @@ class SharedMetadata(MetadataHookInterface):
         metadata["scripts"] = project["scripts"]
         metadata["dependencies"] = [bounded[name] for name in self.config["thin"]]
         metadata["optional-dependencies"] = {
-            "local": [bounded[name] for name in self.config["local"]],
+            **{extra: [bounded[name] for name in self.config[extra]] for extra in ("local", "pdf")},
             "mcp": project["optional-dependencies"]["mcp"],
         }
 

@@ -38,6 +38,10 @@ def explain_missing(error: ImportError) -> str | None:
     if module in _MCP_MODULES:  # both distributions have this extra, on every platform
         target = "./client" if _is_thin() else "."
         return f'`mcp` needs the MCP SDK: in a clone of fuzzygrid, run: pip install "{target}[mcp]"'
+    if module == "pypdfium2":  # likewise on every platform
+        return (
+            'reading a PDF needs PDFium: in a clone of fuzzygrid, run: pip install "./client[pdf]"'
+        )
     # On Windows, the larger installs would only fail later, so they are not suggested.
     if sys.platform == "win32" and (module in _UNIX_MODULES or _part_with(module)):
         return (

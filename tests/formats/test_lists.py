@@ -1,3 +1,5 @@
+import csv
+
 """Reading lists of quotes."""
 
 import io
@@ -64,6 +66,7 @@ def test_cells_may_hold_lines_and_their_own_marks():
     ids=lambda value: value[:24],
 )
 def test_a_bad_row_stops_no_other(name, bad, cause):
+    csv.field_size_limit(131_072)  # the default, which reading a corpus raises for the process
     first, last = {"jsonl": ['{"text": "z"}'] * 2, "csv": ["id,text", "2,z"], "txt": "zz"}[name]
     *_, wrong, right = rows(f"{first}\n{bad}\n{last}\n", f"q.{name}")
     assert cause in wrong.error

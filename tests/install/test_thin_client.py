@@ -84,8 +84,12 @@ def test_it_searches_a_server(ask, command):
 
 
 @pytest.mark.parametrize("name", ESSAYS)
-def test_it_reads_an_essay(ask, name, tmp_path):
+def test_it_reads_an_essay(ask, run, address, system, name, tmp_path):
     (tmp_path / name).write_bytes(ESSAYS[name])
+    if name.endswith(".pdf") and system == "thin":
+        result = run("fuzzy-client", "reuse", name, "--server", address)
+        assert (result.returncode, result.stderr[-16:]) == (2, '"./client[pdf]"\n')
+        return
     assert [each["verdict"] for each in ask("verify", name, "--extract")] == ["verbatim"]
     assert "diary.txt" in str(ask("reuse", name))
 

@@ -67,7 +67,9 @@ def test_documents_cannot_control_the_terminal_or_a_spreadsheet(tmp_path, output
     shown = client("search", tmp_path, "red h fox", "1", "--format", output_format).stdout
     assert "fox" in shown
     assert not set(shown) & set("\x1b\x9b\u202e")
-    assert output_format != "csv" or "\n'=cmd" in shown
+    assert (
+        output_format != "csv" or next(csv.DictReader(io.StringIO(shown)))["source"][:5] == "'=cmd"
+    )
 
 
 @pytest.mark.parametrize(

@@ -56,3 +56,9 @@ def test_a_report_that_cannot_be_made_is_refused_first(corpus, name, cause):
     result = verify(corpus, TRUE, "--extract", "--report", corpus.parent / name)
     assert (result.returncode, result.stdout) == (2, "")
     assert cause in result.stderr
+
+
+def test_an_inline_quotation_in_html_is_checked(corpus):
+    page = "<html><p>He wrote <q>the tide rose over the causeway before dawn</q> in the log.</p>"
+    (found,) = records(verify(corpus, page, "--extract", "--format", "jsonl"))
+    assert found["verdict"] == "altered"

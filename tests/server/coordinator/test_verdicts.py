@@ -61,6 +61,13 @@ TIDE = "The tide rose over the causeway before dusk"
         ("See § 12 of the statute of frauds", "¶ 12 of the statute of frauds", "symbol"),
         ("It would be unkind if you didn’t", "It would be unkind if you did", "negation"),
         ("it covers 5 inch² of the page", "it covers 5 inch of the page", "number"),
+        (
+            "it gives the vector c(1, 2, …, 29, 30) here",
+            "it gives the vector c(1, …, 29, 30) here",
+            "number",
+        ),
+        ("it reports a read of size 4 ... and stops", "it reports a read of size ...", "number"),
+        ("The program is written in C today", "The program is written in C++", "symbol"),
         ("No, not only what one needs", "No, only what one needs", "negation"),
         ("we counted fix boats in the harbour", "we counted six boats in the harbour", "spelling"),
         (
@@ -109,7 +116,7 @@ def test_altered(source, quote, expected):
             "[Hale] rowed across the sound for oil",
             "bracket",
         ),
-        (TIDE, "over the causeway", "short"),
+        (TIDE, "tide rose over the causeway", "short"),
     ],
 )
 def test_cautions(source, quote, expected):
@@ -145,6 +152,7 @@ def test_cautions(source, quote, expected):
             "the tide rose over the old causeway, at last",
         ),
         ("a word (from Latin)\n  + a suffix, as usual", "a word (from Latin) + a suffix, as usual"),
+        ("the sum has k − 1 terms in all", "the sum has k - 1 terms in all"),
         ("the tide rose\nover the old causeway", "the tide rose / over the old causeway"),
         (
             "The board was warned of it. See Hale v. Board, 12 U.S. 345, 350 (1902). "

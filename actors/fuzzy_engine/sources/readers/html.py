@@ -37,7 +37,7 @@ _BLOCKS = (
 # These share a line with their neighbours, but not a word. `mn` is a number in a formula.
 _BOXES = names("td th button select input svg text mn")
 _SCRIPTS = STACKED_MATHML | {"sup", "sub"}
-_KNOWN = _UNSEEN | _BLOCKS | _BOXES | _SCRIPTS
+_KNOWN = {"q"} | _UNSEEN | _BLOCKS | _BOXES | _SCRIPTS
 _LONGEST_FORMULA = 2_000  # of markup, which bounds how deep it nests
 
 _XML_START = re.compile(r"<\?xml|<html[^>]*\sxmlns=")
@@ -109,6 +109,8 @@ def write_tree(
                     flow.preformatted -= 1
             elif tag in _BOXES:
                 add(" ")
+            elif tag == "q":
+                add("”")
         elif (tag := node.tag or "") == "-text":
             add(node.text_content or "")
             if parted:
@@ -126,6 +128,8 @@ def write_tree(
                         flow.preformatted += 1
                 elif tag in _BOXES:
                     add(" ")
+                elif tag == "q":  # a browser supplies the marks
+                    add("“")
                 span = _open_span(flow, tag, role) if role or tag in _DIVISIONS else None
                 parents.append((node, tag, span))
                 node = node.first_child

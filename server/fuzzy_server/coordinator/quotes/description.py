@@ -22,6 +22,8 @@ from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
 _WORD_WEIGHT = 2
 _APOSTROPHES = ("'", "’")
 _NAME = regex.compile(r"\[(?:\p{Lu}|(?:the|an?|his|her|their|our|my|i\.e)\b)")
+# A number beside the source's own ellipsis, which therefore marks no omission.
+_LISTED = regex.compile(r"(?=.*(?:…|\.\s?\.\s?\.))\W*\d+\W*", regex.DOTALL)
 _LONGEST_NUMBER, _LONGEST_SHOWN = 8, 200
 
 
@@ -151,7 +153,11 @@ class Describer:
             self._note("omission", [], skipped, *at)
         elif elided and differences.hides_negation(gap, previous.key):
             self._note("negation", [], skipped, *at)
-        elif elided and skipped and (self._number_after(start) or self._number_before(end)):
+        elif (
+            elided
+            and skipped
+            and (self._number_after(start) or self._number_before(end) or _LISTED.fullmatch(gap))
+        ):
             self._note("number", [], skipped, *at)
         elif elided and skipped:
             crossing = self._region.text[source_at : source[end].start + 1]
@@ -214,6 +220,8 @@ class Describer:
                 self._result.end = theirs[-1].end
         elif count := self._number_after(end):
             self._note_outside("number", self._source[end : end + count], at)
+        elif elided and end < len(self._source) and _LISTED.fullmatch(self._around(end, end + 1)):
+            self._note_outside("number", self._source[end : end + 1], at)
         elif surroundings.negates_from_after(clause) and (elided or inserted):
             self._note_outside("negation", clause, at)
         elif surroundings.negates_from_after(clause[:1]):

@@ -91,8 +91,12 @@ class MarkComparer:
         """For the marks that touch a quote's first or last word. It may leave them out, mostly."""
         spans = [_beside(*each, last) for each in ((self._quote, ours), (self._source, theirs))]
         one, other = _spelt(self._quote[slice(*spans[0])]), _spelt(self._source[slice(*spans[1])])
-        renamed = last and _renames(one, other) and self._source[theirs.start].isupper()
-        if renamed or not set(_symbols(one)) <= {*_SYMBOL.findall(other), ">"}:
+        renamed = _renames(one, other) or _renames(other, one)
+        ours_only = set(_symbols(one)) - {*_SYMBOL.findall(other), ">"}
+        # Against no symbol at all, one at the edge may be a bullet.
+        if (last and renamed and self._source[theirs.start].isupper()) or (
+            ours_only and _symbols(other)
+        ):
             yield self._trimmed("symbol", *spans)
 
     def _changes_symbol(self, one: str, other: str, *, terms: bool) -> bool:

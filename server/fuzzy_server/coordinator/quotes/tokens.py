@@ -25,7 +25,7 @@ _NUMBER = regex.compile(
     \d+(?:[-–‒−‑.,:/⁄'’^×*+=<>．]\d+)*[¼-¾⅐-⅞]?[⁺⁻⁰¹²³⁴-⁹]*
     (?:[%％‰°]|\p{Sc}(?!\d)|\+(?!\w))?
     # A mark that a space parts from its number is a token by itself, and so is a fraction.
-    |(?:[<>≤≥≈~≠]=?|[\p{Sc}±−])(?=\s+[-−\p{Sc}]?\d)
+    |(?:[<>≤≥≈~≠]=?|[\p{Sc}±]|(?<!(?:\b\p{L}|[\d)])\s)−)(?=\s+[-−\p{Sc}]?\d)
     |(?<=\d\s+)[%‰°\p{Sc}](?![-−]?\d)
     |[¼-¾⅐-⅞]
     |(?<=\b(?:m|s|\d\s?in|UNITS)|/\p{L}{1,3})⁻?[¹²³]  # a unit's power, but not a footnote's mark

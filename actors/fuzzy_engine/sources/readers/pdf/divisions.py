@@ -7,6 +7,7 @@ from itertools import groupby
 from fuzzy_engine.sources.readers.pdf.lines import Line, Page
 
 _ITEM = re.compile(r"[•◦▪‣·*–\uf0b7-]|\(?\w{1,3}[.)] ")
+_ENDS = tuple('.?!”"')
 _CODE = re.compile(r"[=<>{}\\|]|\w\w\(\w\w")
 
 
@@ -38,12 +39,13 @@ def _is_quote(block: list[Line], before: Line, prose: list[Line]) -> bool:
     else:
         set_off = before.y - first.y > 1.15 * (first.y - block[1].y)
         introduced = before.text.endswith(":") or (set_off and first.left > before.left - 3)
-    if not (introduced and all(line.is_prose for line in block[:-1])):
+    # The last line of each of its paragraphs may be short.
+    if not (introduced and all(line.is_prose or line.text.endswith(_ENDS) for line in block[:-1])):
         return False
     if _CODE.search("".join(line.text for line in block)):
         return False
     # An indented first line is followed by a full one, and one paragraph's by the next's.
-    if len(block) > 1 and all(line.text.endswith(tuple('.?!”"')) for line in block[:-1]):
+    if len(block) > 1 and all(line.text.endswith(_ENDS) for line in block[:-1]):
         return False
     margin = min((line.left for line in prose if line.overlaps(first)), default=first.left)
     return first.left - margin > 1.2 * first.size
