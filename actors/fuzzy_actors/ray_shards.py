@@ -19,11 +19,14 @@ from fuzzy_actors.replica import Loading, Replica
 from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job, unwrap
 from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
+from fuzzy_protos.errors import StorageError, UnavailableError
 from fuzzy_protos.results import ShardStatus
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
+
+_DIED = "a replica died while loading a change; it may have run out of memory"
 
 
 class RayShards:
@@ -41,6 +44,8 @@ class RayShards:
             [Replica(shard, placement) for _ in range(replicas)] for shard in range(self.count)
         ]
         self._serving = False
+        self._held = [Hold(frozenset())] * self.count
+        self._fatal: set[SegmentPlace] = set()  # new when a replica died loading them
 
     def send(self, shard: int, request: Request[Result]) -> FailoverReply[Result]:
         replicas = self._replicas[shard]
@@ -50,6 +55,8 @@ class RayShards:
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
         # A mapped file on a network volume would turn each hiccup of it into a crash.
         requests = [Hold(own, copy=not self.shared_disk) for own in places]
+        self._try_on_one_replica(requests)
+        self._held = requests
         loads = [
             {replica.hold(request): replica for replica in replicas}
             for replicas, request in zip(self._replicas, requests, strict=True)
@@ -84,13 +91,38 @@ class RayShards:
             for replica in chain.from_iterable(self._replicas):
                 step(replica)
 
+    def _try_on_one_replica(self, requests: Sequence[Hold]) -> None:
+        """A load that kills its actor, as for lack of memory, must not kill them all."""
+        trials = []
+        for replicas, held, request in zip(self._replicas, self._held, requests, strict=True):
+            new, ready = request.places - held.places, [r for r in replicas if r.responsive]
+            if new and len(ready) > 1:
+                trials.append((ready[0], ready[0].hold(request), held, new))
+            elif ready and new & self._fatal:
+                raise UnavailableError(_DIED)
+        died = False
+        for replica, loading, held, new in trials:
+            while replica.responsive and not loading.done():
+                wait([loading], 0.1)
+            if replica.killed_by is loading:
+                replica.hold(held)
+                self._fatal |= new
+                died = True
+        if died:
+            raise UnavailableError(_DIED)
+        self._fatal.clear()
+
     def _await_loads(self, loads: dict[Loading, Replica]) -> list[SegmentPlace]:
         """Once one replica has loaded, a change need not wait for others that are in trouble."""
         while True:
             done, pending = wait(loads, 0)
-            results = [loading.result() for loading in done]
+            results = [loading.result() for loading in done if not loading.exception()]
             loaded = self._serving and any(result is not None for result in results)
             if not pending or (loaded and not any(loads[each].responsive for each in pending)):
+                errors = [error for loading in done if (error := loading.exception())]
+                if errors and all(result is None for result in results):
+                    cause = getattr(errors[0], "strerror", "the server's log has the cause")
+                    raise StorageError(f"a shard cannot load the index: {cause}") from errors[0]
                 return [place for result in results for place in result or ()]
             wait(pending, 0.1, FIRST_COMPLETED)
 

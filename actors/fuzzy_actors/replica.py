@@ -15,7 +15,6 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from fuzzy_actors.actor import ShardActor
 from fuzzy_actors.channel import BROKEN, STALLED, Channel
 from fuzzy_actors.placement import Placement
-from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 from fuzzy_protos.results import ReplicaState, ReplicaStatus
 
@@ -26,7 +25,7 @@ _PING_SECONDS = 0.2
 _SILENT_SECONDS, _DEAD_SECONDS = 0.6, 5.0
 # Enough to compile the kernels on a busy machine.
 _START_SECONDS = 180.0
-_RETRY_SECONDS = 0.5
+_RETRY_SECONDS, _RELOAD_SECONDS = 0.5, 2.0
 _PING = pickle.dumps(None)
 
 Loading = Future[list[SegmentPlace] | None]
@@ -39,6 +38,7 @@ class Replica:
         self.shard = shard
         self.channel: Channel | None = None  # only while ready
         self.actor: Any = None
+        self.killed_by: Loading | None = None  # the last load in which an actor died
         self._placement = placement
         self._state: ReplicaState = "loading"
         self._node, self._pid = "", 0
@@ -57,6 +57,7 @@ class Replica:
         """Load these segments, now and after each restart.
 
         The result lists those that are damaged, or is None if there is no actor to load them.
+        If the load fails, the actor goes on serving what it had, and tries again.
         """
         loading = Loading()
         self._wanted = request, loading
@@ -116,19 +117,35 @@ class Replica:
         endpoint, self._pid = ray.get(started)
         self._state, self._heard = "loading", time.monotonic()
         channel = Channel(endpoint)
-        held = None
+        held, failed, retry_at = None, None, 0.0
         while not self._closed:
             self._wake.clear()
-            if (wanted := self._wanted) is held:
+            wanted = self._wanted
+            if wanted is held or (wanted is failed and time.monotonic() < retry_at):
                 self._wake.wait(_PING_SECONDS)
                 self._ask(channel, _PING)
                 continue
-            damaged = unwrap(self._ask(channel, pickle.dumps(wanted[0])))
-            held = wanted
-            if not damaged and self._wanted is held:
+            outcome = self._load(channel, *wanted)
+            if isinstance(outcome, Exception):
+                if not failed:
+                    log.warning("a replica of shard %d failed to load: %s", self.shard, outcome)
+                failed, retry_at = wanted, time.monotonic() + _RELOAD_SECONDS
+                if not wanted[1].done():
+                    wanted[1].set_exception(outcome)
+                continue
+            held, failed = wanted, None
+            if not outcome and self._wanted is held:
                 self.channel, self._state = channel, "ready"
             if not wanted[1].done():
-                wanted[1].set_result(damaged)
+                wanted[1].set_result(outcome)
+
+    def _load(self, channel: Channel, request: Hold, loading: Loading) -> Any:
+        self._ask(channel, _PING)  # so that an earlier death is not blamed on this load
+        try:
+            return self._ask(channel, pickle.dumps(request))
+        except BROKEN:
+            self.killed_by = loading
+            raise
 
     def _ask(self, channel: Channel, request: bytes) -> Any:
         """The answer, however long it takes, so long as the actor answers pings meanwhile."""

@@ -3,8 +3,10 @@
 import gc
 import os
 import signal
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
+from pathlib import Path
 from unittest import mock
 
 import psutil
@@ -17,7 +19,7 @@ from fuzzy_engine.protocol.messages import Count, Scope, SegmentPlace, SegmentVi
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.sources.documents import Document
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import DeadlineError
+from fuzzy_protos.errors import DeadlineError, StorageError, UnavailableError
 from tests.harness.support import eventually, paused
 
 # Ray leaves files and child processes for the garbage collector.
@@ -92,6 +94,41 @@ def test_each_replica_holds_a_new_segment(shards, patient):
 def test_a_missing_segment_is_reported(shards, place, tmp_path):
     missing = SegmentPlace(str(tmp_path / "gone.pack"), 0, 8, 0)
     assert set(shards.hold([frozenset([place, missing])])) == {missing}
+
+
+def test_a_load_that_fails_costs_no_replica(shards, place, tmp_path):
+    processes = ready(shards)
+    with pytest.raises(StorageError, match="Is a directory"):
+        shards.hold([frozenset([place, SegmentPlace(str(tmp_path), 0, 8, 0)])])
+    assert words(ask(shards, place)) == 4
+    assert ready(shards) == processes
+
+
+def test_a_load_that_kills_a_replica_is_not_tried_on_the_last(shards, place, tmp_path):
+    processes = ready(shards)
+    eventually(lambda: all(replica.responsive for replica in shards._replicas[0]))
+    os.mkfifo(pipe := tmp_path / "slow.pack")  # opening it waits, which holds a load in mid-air
+    wanted = [frozenset([place, SegmentPlace(str(pipe), 0, 8, 0)])]
+
+    def loading():
+        return [
+            process
+            for process in processes
+            for state in Path(f"/proc/{process.pid}/task").glob("*/wchan")
+            if state.read_text() in ("wait_for_partner", "fifo_open")
+        ]
+
+    with ThreadPoolExecutor() as pool:
+        holding = pool.submit(shards.hold, wanted)
+        try:
+            (victim,) = eventually(loading, 20)
+            victim.kill()
+            with pytest.raises(UnavailableError, match="died while loading"):
+                holding.result(20)
+        finally:
+            os.close(os.open(pipe, os.O_RDWR))
+    assert words(ask(shards, place)) == 4
+    assert set(processes) - {victim} <= set(ready(shards))
 
 
 @pytest.mark.parametrize("silent", [0, 1])
