@@ -20,11 +20,11 @@ class Selection:
     ) -> None:
         self.segment = segment
         self.flags = np.ones(len(segment.sources), np.uint8)
-        for name in hidden:
+        for name in hidden:  # an origin, or one record
             # An origin's records all start with its name and "#", so they sort together.
             first = bisect_left(segment.sources, name)
             for document in range(first, bisect_left(segment.sources, name + "$", first)):
-                if segment.origin(document) == name:
+                if name in (segment.sources[document], segment.origin(document)):
                     self.flags[document] = 0
         for glob in globs:
             matches = source_matcher(glob)

@@ -21,6 +21,8 @@ _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_020_000_000
 class Listing:
     files: dict[str, InputFile] = field(default_factory=dict)  # by origin
     skipped: list[Skipped] = field(default_factory=list)
+    # Why each of these could not be looked at. They may well be there still.
+    unreadable: dict[str, str] = field(default_factory=dict)
 
 
 def check_readable(path: Path) -> None:
@@ -84,7 +86,7 @@ class _Walk:
         try:
             found = os.stat(path)  # noqa: PTH116 - a Path for each file would double the time
         except OSError as error:
-            self._skip(name, f"unreadable: {error.strerror}")
+            self._fail(name, error)
             return
         if stat.S_ISDIR(found.st_mode):
             self._folders.append((name, path))
@@ -111,7 +113,7 @@ class _Walk:
                     else:
                         self.visit(entry.path, child)
         except OSError as error:
-            self._skip(name, f"unreadable: {error.strerror}")
+            self._fail(name, error)
 
     def _chosen(self, name: str, entry: os.DirEntry[str]) -> bool:
         try:
@@ -133,6 +135,11 @@ class _Walk:
             self.visit(str(target), name)
         else:
             self._skip(name, "a link out of the folder; --follow-links reads it")
+
+    def _fail(self, name: str, error: OSError) -> None:
+        self._skip(name, f"unreadable: {error.strerror}")
+        if not name or not isinstance(error, FileNotFoundError | NotADirectoryError):
+            self.listing.unreadable[name] = str(error.strerror)
 
     def _skip(self, name: str, reason: str) -> None:
         self.listing.skipped.append(Skipped(name, reason))

@@ -2,16 +2,25 @@
 
 One file of JSON Lines for each origin. The first line is a `Header`. Each other line is
 `{"id", "title", "url", "text", "asides", "notice"}` for a document or `{"source", "reason"}` for a
-record that was left out. The last is `{"end": true}`. Format 1 had no asides and no notices.
+record that was left out. The last is `{"end": true, "origin"}`.
+
+Every line opens with `{"sum": "89abcdef", `: the CRC-32 of the line before's opening and the rest
+of its own. So a line that is changed, lost, repeated or moved shows, and the others stay readable.
+A later format must keep the header's sum, which tells it from damage.
+
+Format 1 had no sums, asides or notices, and ended with `{"end": true}`.
 """
 
 import json
 import os
 import re
 import secrets
+import zlib
 from collections.abc import Iterable, Iterator
+from contextlib import suppress
+from itertools import chain
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, BinaryIO, NamedTuple
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.furniture import plain_text_asides
@@ -19,7 +28,11 @@ from fuzzy_protos.errors import StorageError
 from fuzzy_protos.results import Aside, Skipped
 
 FORMAT = 2
-_END = {"end": True}
+DAMAGED = "its stored copy is damaged; add it again"
+_OPENING = b'{"sum": "%08x", '
+_OPENING_BYTES = len(_OPENING % 0)
+_END = b'"end": true'
+_ORIGIN = re.compile(rb'"origin": ("(?:[^"\\\n]|\\.)*+")')
 _UNSTORED = ("origin", "outline")
 # Format 1 is from readers that knew no asides, and misread these or took them for plain text.
 _READ_BETTER_NOW = re.compile(
@@ -33,7 +46,7 @@ _ADD_AGAIN = "was stored by an older reader; add it again to have it read as it 
 class Header(NamedTuple):
     origin: str
     stamp: str  # random; new each time the file is written
-    removed: bool  # no documents: this only masks a source of the served folder
+    removed: bool  # no documents: this only masks a source
     format: int = FORMAT
 
 
@@ -41,46 +54,107 @@ def write_stored(
     path: Path, origin: str, items: Iterable[Document | Skipped], *, removed: bool = False
 ) -> Header:
     header = Header(origin, secrets.token_hex(8), removed)
-    with path.open("x", encoding="ascii", newline="\n") as file:
+    rows = ({k: v for k, v in item._asdict().items() if k not in _UNSTORED} for item in items)
+    with path.open("xb") as file:
         path.chmod(0o600)
-        print(json.dumps(header._asdict()), file=file)
-        for item in items:
-            fields = {key: value for key, value in item._asdict().items() if key not in _UNSTORED}
-            print(json.dumps(fields), file=file)
-        print(json.dumps(_END), file=file, flush=True)
+        opening = b""
+        for fields in chain([header._asdict()], rows, [{"end": True, "origin": origin}]):
+            rest = f"{json.dumps(fields)[1:]}\n".encode("ascii")
+            opening = _opening(opening, rest)
+            file.writelines((opening, rest))
+        file.flush()
         os.fsync(file.fileno())
     return header
 
 
-def read_header(path: Path) -> Header:
-    """Raises `ValueError` if the file is damaged."""
+def read_header(path: Path) -> Header | None:
+    """None if it is damaged."""
     with path.open("rb") as file:
-        fields = json.loads(file.readline())
-    try:
-        if fields["format"] > FORMAT:
-            raise StorageError("the added documents were stored by a later release; upgrade")
-        return Header(**fields)
-    except (KeyError, TypeError) as error:
-        raise ValueError from error
+        return _header(file.readline())
+
+
+def is_whole(path: Path, header: Header) -> bool:
+    if header.format == 1:
+        return Skipped(header.origin, DAMAGED) not in read_stored(path, header.origin)
+    with path.open("rb") as file:
+        return all(_checked_lines(file, file.readline()))
+
+
+def possible_origins(path: Path) -> Iterator[str]:
+    """What a damaged file still says of its origin, unchecked."""
+    with path.open("rb") as file:
+        for found in chain.from_iterable(map(_ORIGIN.finditer, file)):
+            with suppress(ValueError):
+                yield json.loads(found[1])
 
 
 def read_stored(path: Path, origin: str) -> Iterator[Document | Skipped]:
+    """The items that are intact, and then one that reports any damage."""
     with path.open("rb") as file:
-        try:
-            old = json.loads(file.readline())["format"] < FORMAT
-            for fields in map(json.loads, file):
-                if fields == _END:
-                    return
-                yield Skipped(**fields) if "reason" in fields else _document(origin, fields, old)
-        except (KeyError, TypeError, ValueError):
-            pass
-    yield Skipped(origin, "its stored copy is damaged; add it again")
+        header = _header(first := file.readline())
+        if header and header.format == 1:
+            yield from _read_format_1(file, origin)
+            return
+        whole = bool(header)
+        for line in _checked_lines(file, first):
+            if line is None:
+                whole = False
+                continue
+            fields = json.loads(line)
+            del fields["sum"]
+            if "reason" in fields:
+                yield Skipped(**fields)
+            else:
+                fields["asides"] = list(map(Aside._make, fields["asides"]))
+                yield Document(origin, **fields)
+    if not whole:
+        yield Skipped(origin, DAMAGED)
 
 
-def _document(origin: str, fields: dict[str, Any], old: bool) -> Document:
+def _opening(previous: bytes, rest: bytes | memoryview) -> bytes:
+    return _OPENING % zlib.crc32(rest, zlib.crc32(previous))
+
+
+def _follows(previous: bytes, line: bytes) -> bool:
+    return line.startswith(_opening(previous, memoryview(line)[_OPENING_BYTES:]))
+
+
+def _checked_lines(file: BinaryIO, header: bytes) -> Iterator[bytes | None]:
+    """The items' lines, with None for each fault."""
+    previous, ended = header[:_OPENING_BYTES], False
+    for line in file:
+        if not _follows(previous, line):
+            yield None
+        elif not (ended := line.startswith(_END, _OPENING_BYTES)):
+            yield line
+        previous = line[:_OPENING_BYTES]
+    if not ended:
+        yield None
+
+
+def _header(line: bytes) -> Header | None:
+    if _follows(b"", line):
+        fields = json.loads(line)
+        if fields["format"] > FORMAT:
+            raise StorageError("the added documents were stored by a later release; upgrade")
+        return Header._make(map(fields.get, Header._fields))
+    with suppress(TypeError, ValueError):
+        if (header := Header(**json.loads(line))).format == 1:
+            return header
+    return None
+
+
+def _read_format_1(file: BinaryIO, origin: str) -> Iterator[Document | Skipped]:
+    with suppress(KeyError, TypeError, ValueError):
+        for fields in map(json.loads, file):
+            if fields == {"end": True}:
+                return
+            yield Skipped(**fields) if "reason" in fields else _older_document(origin, fields)
+    yield Skipped(origin, DAMAGED)
+
+
+def _older_document(origin: str, fields: dict[str, Any]) -> Document:
     document = Document(origin, **fields)
-    if not old:
-        return document._replace(asides=list(map(Aside._make, document.asides)))
     if document.id is not None:
         return document
     if _READ_BETTER_NOW.search(origin) or _MARKUP_OR_GARBLE.search(document.text):

@@ -18,11 +18,13 @@ from typing import BinaryIO
 import xxhash
 
 from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
+from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_protos.errors import StorageError
 
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
 FORMAT = b"fzpack03"
+OVERRIDDEN = "removed on request, or replaced by another source"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16
@@ -43,6 +45,18 @@ class Contents:
     notices: dict[str, tuple[str, str]] = field(default_factory=dict)  # source, text
     retry: list[str] = field(default_factory=list)  # skipped for a cause that may pass
     characters: int = 0
+    overridden: dict[str, list[str]] = field(default_factory=dict)  # records that were left out
+
+    def covers(self, file: InputFile) -> bool:
+        """Whether it has every document that `file` should give."""
+        left_out = self.overridden.get(file.origin)
+        return self.stamps.get(file.origin) == file.stamp and (
+            not left_out or set(left_out).issubset(file.overridden)
+        )
+
+    def unwanted(self, file: InputFile) -> frozenset[str]:
+        """The records of `file` that have been overridden since."""
+        return frozenset(file.overridden).difference(self.overridden.get(file.origin, ()))
 
 
 def write_segment(file: BinaryIO, parts: Iterable[bytes | memoryview]) -> tuple[int, int, int]:
@@ -60,7 +74,7 @@ def write_contents(file: BinaryIO, contents: Contents) -> None:
     file.write(table + _TRAILER.pack(len(table), xxhash.xxh3_64_intdigest(table), FORMAT))
 
 
-def read_contents(file: BinaryIO) -> Contents:
+def read_contents(file: BinaryIO, *, any_unicode: bool = False) -> Contents:
     end = file.seek(0, os.SEEK_END) - _TRAILER.size
     file.seek(max(end, 0))
     length, checksum, version = _TRAILER.unpack(file.read().rjust(_TRAILER.size))
@@ -73,7 +87,7 @@ def read_contents(file: BinaryIO) -> Contents:
     if xxhash.xxh3_64_intdigest(table) != checksum:
         raise DamagedPackError("is damaged")
     contents = Contents(**json.loads(table))
-    if contents.unicode != UNICODE_VERSION:
+    if contents.unicode != UNICODE_VERSION and not any_unicode:
         raise DamagedPackError("was built with other Unicode tables")
     return contents
 

@@ -10,6 +10,7 @@ from fuzzy_engine.storage import locations
 from fuzzy_protos.errors import naming_missing_parts
 
 _ABOUT = "about.json"
+VOLUMES = "volumes.json"
 
 
 class SavedIndex(NamedTuple):
@@ -25,6 +26,16 @@ class SavedIndex(NamedTuple):
 def index_folder(root: Path, about: dict[str, Any]) -> Path:
     """Each way of reading a folder has an index of its own."""
     return root / locations.digest(about)
+
+
+def packs_of_other_versions(root: Path, about: dict[str, Any]) -> Iterator[Path]:
+    """Those of the same files, read in the same way, but with other Unicode tables."""
+    own = index_folder(root, about)
+    for note in root.glob(f"*/{_ABOUT}"):
+        with contextlib.suppress(OSError, TypeError, ValueError):
+            theirs = json.loads(note.read_bytes()) | {"unicode": about["unicode"]}
+            if note.parent != own and index_folder(root, theirs) == own:
+                yield from note.parent.glob("*.pack")
 
 
 @contextlib.contextmanager
@@ -67,5 +78,6 @@ def clear_index(index: SavedIndex) -> bool:
         deleted = [packs.delete_unless_held(path) for path in folder.glob("*.pack")]
         # The note is also the lock, which others may be waiting for, so it is only emptied.
         if all(deleted):
+            (folder / VOLUMES).unlink(missing_ok=True)
             (folder / _ABOUT).write_bytes(b"")
     return all(deleted)

@@ -183,7 +183,7 @@ class Coordinator:
             words=sum(words for _, words in counts),
             skipped=generation.skipped,
             shards=self.shards.status(),
-            ready=len(counts) == len(replies),
+            ready=len(counts) == len(replies) and not generation.outages,
             notices=generation.notices,
         )
 
@@ -200,17 +200,19 @@ class Coordinator:
         from fuzzy_server.corpus import updates
 
         self._generations.await_opening(deadline)
-        yield from updates.add(self.live, self.shards, uploads)
+        yield from updates.add(self.live, self.shards, uploads, deadline)
 
     def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server.corpus import updates
 
         if removal.undo:
-            yield from updates.restore(self.live, removal.sources)
+            self._generations.await_opening(deadline)
+            yield from updates.restore(self.live, removal.sources, deadline)
             return
         with self._fanout(deadline, answering=False) as fanout:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
-        yield from updates.remove(self.live, removal.sources, set(chain.from_iterable(records)))
+        found = set(chain.from_iterable(records))
+        yield from updates.remove(self.live, removal.sources, found, deadline)
 
     def crawl(
         self, request: queries.CrawlRequest, deadline: Deadline

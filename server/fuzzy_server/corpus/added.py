@@ -5,6 +5,7 @@ import logging
 import os
 import secrets
 from collections.abc import Collection, Iterable
+from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
@@ -15,7 +16,7 @@ from fuzzy_protos.results import Skipped
 
 log = logging.getLogger(__name__)
 
-# By origin. None stands for a note that masks a source of the served folder.
+# By origin. None stands for a note that masks a source: a removal, or a file whose header is lost.
 Entries = dict[str, InputFile | None]
 
 
@@ -26,7 +27,8 @@ class AddedDocuments:
         """If `shareable` and still empty, a folder that another server owns is not an error."""
         self.folder = data_folder / "documents"
         self.entries: Entries = {}
-        self.damaged: list[Skipped] = []
+        self.damaged: set[str] = set()  # origins
+        self.nameless: set[str] = set()  # digests of the origins that damage has erased
         self._incoming = data_folder / "incoming"
         self._lock: TextIO | None = None
         self._refusal = ""
@@ -41,7 +43,7 @@ class AddedDocuments:
             self._refusal = f"the data folder cannot be written ({error.strerror})"
         if self._refusal:
             log.warning("add and remove are off: %s", self._refusal)
-        self._read_headers()
+        self._read_all()
 
     def scratch(self) -> Path:
         """A new name for a file that is on its way in."""
@@ -49,22 +51,47 @@ class AddedDocuments:
             raise InvalidInputError(f"this server takes no changes: {self._refusal}")
         return self._incoming / f"{secrets.token_hex(8)}.upload"
 
-    def preview(self, drafts: Iterable[Draft], deleted: Collection[str]) -> Entries:
-        """The entries as they would be after `commit`, still at their drafts' paths."""
-        entries = {origin: file for origin, file in self.entries.items() if origin not in deleted}
-        return entries | {
-            each.header.origin: _entry(Path(each.path), each.header) for each in drafts
-        }
+    def preview(self, drafts: Iterable[Draft]) -> Entries:
+        """The entries that `commit` would write, still at their drafts' paths."""
+        return {each.header.origin: _entry(Path(each.path), each.header) for each in drafts}
 
     def commit(self, drafts: Iterable[Draft], deleted: Collection[str]) -> None:
         """Once this returns, the change survives a crash or a power cut."""
-        for origin in deleted:
-            self._path(origin).unlink(missing_ok=True)
-            self.entries.pop(origin, None)
         for draft in drafts:
-            path = Path(draft.path).replace(self._path(draft.header.origin))
-            self.entries[draft.header.origin] = _entry(path, draft.header)
+            origin = draft.header.origin
+            self.entries[origin] = _entry(
+                Path(draft.path).replace(self._path(origin)), draft.header
+            )
+            self.damaged.discard(origin)
+            self.nameless.discard(locations.digest(origin))
+        # A note goes only after the text that it masks.
+        for notes in (False, True):
+            if going := [name for name in deleted if (not self.entries.get(name, 1)) == notes]:
+                _sync(self.folder)
+            for origin in going:
+                self._path(origin).unlink(missing_ok=True)
+                self.entries.pop(origin, None)
+                self.damaged.discard(origin)
         _sync(self.folder)
+
+    def recognize(self, names: Iterable[str]) -> list[str]:
+        """Those of `names` that nameless files stood for. From now on they are masked."""
+        found = [n for n in names if locations.digest(n) in self.nameless] if self.nameless else []
+        for name in found:
+            self.nameless.discard(locations.digest(name))
+            self.entries[name] = None
+            self.damaged.add(name)
+        return found
+
+    def damage(self) -> list[Skipped]:
+        masked = "its stored copy or removal is damaged; add it again, or `remove --undo` it"
+        return [
+            *(
+                Skipped(n, added_format.DAMAGED if self.entries[n] else masked)
+                for n in self.damaged
+            ),
+            *(Skipped(f"{each}.jsonl", "a stored document is damaged") for each in self.nameless),
+        ]
 
     def close(self) -> None:
         if self._lock:
@@ -80,20 +107,42 @@ class AddedDocuments:
         _sync(data_folder)
         _sync(data_folder.parent)
 
-    def _read_headers(self) -> None:
+    def _read_all(self) -> None:
         try:
-            paths = [path for path in self.folder.iterdir() if path.suffix == ".jsonl"]
-            for path in paths:
-                try:
-                    header = added_format.read_header(path)
-                    self.entries[header.origin] = _entry(path, header)
-                except ValueError:
-                    self.damaged.append(Skipped(path.name, "a stored document is damaged"))
+            for path in [path for path in self.folder.iterdir() if path.suffix == ".jsonl"]:
+                self._read(path)
         except (FileNotFoundError, NotADirectoryError):
             pass  # the folder could not be made, so nothing was ever stored
         except OSError as error:
             self.close()
             raise StorageError(f"cannot read the added documents: {error.strerror}") from error
+
+    def _read(self, path: Path) -> None:
+        header = added_format.read_header(path)
+        if not header or self._path(header.origin) != path:
+            self.nameless.add(path.stem)
+            self.recognize(set(added_format.possible_origins(path)))
+            return
+        if not added_format.is_whole(path, header):
+            if not header.removed:  # a removal's header says all that there is to say
+                self.damaged.add(header.origin)
+        elif header.format < added_format.FORMAT and not self._refusal:
+            with suppress(
+                OSError
+            ):  # with no room, it is read as it is, and tried at the next start
+                header = self._migrate(path, header)
+        self.entries[header.origin] = _entry(path, header)
+
+    def _migrate(self, path: Path, old: added_format.Header) -> added_format.Header:
+        """Either format is read, so a crash at any point leaves a store that opens."""
+        draft = self.scratch()
+        try:
+            items = added_format.read_stored(path, old.origin)
+            header = added_format.write_stored(draft, old.origin, items, removed=old.removed)
+            draft.replace(path)
+        finally:
+            draft.unlink(missing_ok=True)
+        return header
 
     def _path(self, origin: str) -> Path:
         # A digest, so that no name from a client ever becomes a path.

@@ -2,15 +2,17 @@
 
 import threading
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
+from functools import cached_property
+from itertools import chain
 
 from fuzzy_engine.protocol.messages import SegmentView
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, InvalidInputError, UnavailableError
 from fuzzy_protos.results import Notice, Skipped
-from fuzzy_server.corpus.pack_folder import Pack
+from fuzzy_server.corpus.held_packs import LivePack, Pack
 
 # How long a call waits for a server that is still starting.
 _PATIENCE_SECONDS = 30.0
@@ -21,11 +23,24 @@ PIN_SECONDS = 600.0
 @dataclass(eq=False)
 class Generation:
     views: dict[int, tuple[SegmentView, ...]]  # by shard, for the shards that hold anything
-    skipped: list[Skipped] = field(default_factory=list)
-    packs: list[Pack] = field(default_factory=list)
-    notices: list[Notice] = field(default_factory=list)
+    live: Sequence[LivePack] = ()
+    unindexed: Sequence[Iterable[Skipped]] = ()  # what was left out before any pack saw it
+    outages: list[Notice] = field(default_factory=list)  # parts of the folder that are out of reach
     pins: int = 0
     expiry: float = float("inf")
+
+    @property
+    def packs(self) -> list[Pack]:
+        return [each.pack for each in self.live]
+
+    # These two grow with the corpus, so a change does not pay for them.
+    @cached_property
+    def skipped(self) -> list[Skipped]:
+        return sorted(set(chain(*self.unindexed, *(each.skipped() for each in self.live))))
+
+    @cached_property
+    def notices(self) -> list[Notice]:
+        return self.outages + sorted(notice for each in self.live for notice in each.notices())
 
     def require_documents(self) -> None:
         """Files that could not be read must not pass for files that lack the answer."""

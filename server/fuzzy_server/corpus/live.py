@@ -2,8 +2,9 @@
 
 import logging
 import threading
+import time
 from collections import defaultdict
-from collections.abc import Collection, Iterator, Sequence
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
@@ -11,25 +12,32 @@ from functools import partial
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.machine import allow_open_files
 from fuzzy_engine.protocol.interface import Shards
-from fuzzy_engine.protocol.jobs import Draft, InputFile
+from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.protocol.messages import SegmentPlace, SegmentView
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.listing import Listing, list_files
+from fuzzy_engine.sources.listing import Listing
 from fuzzy_engine.storage import locations
-from fuzzy_engine.storage.saved_indexes import clear_index, saved_indexes
+from fuzzy_engine.storage.lost_names import FindSources
+from fuzzy_engine.storage.saved_indexes import VOLUMES, clear_index, saved_indexes
 from fuzzy_formats.terminal import counted
+from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError, StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import Skipped
 from fuzzy_server.corpus import planning
-from fuzzy_server.corpus.added import AddedDocuments, Entries
+from fuzzy_server.corpus.added import AddedDocuments
 from fuzzy_server.corpus.generations import Generation, Generations
-from fuzzy_server.corpus.pack_folder import PackFolder
+from fuzzy_server.corpus.overlay import Overlay
+from fuzzy_server.corpus.pack_folder import Changes, PackFolder
+from fuzzy_server.corpus.served import ServedFolder
 
 log = logging.getLogger(__name__)
 
 _NOTICES_LOGGED = 5
+# How often a change that waits for its turn sees whether it is still wanted.
+_PATIENCE_SECONDS = 0.05
+# The wait before a file that gave an error is read again doubles from the first to the second.
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 300.0
 
 
 class LiveCorpus:
@@ -37,7 +45,7 @@ class LiveCorpus:
 
     def __init__(self, corpus: Corpus, shards: Shards, store: AddedDocuments | None = None) -> None:
         self.generations = Generations()
-        self.listing = Listing()
+        self.overlay = Overlay()
         self._corpus = corpus
         self._shards = shards
         self._store = store
@@ -50,6 +58,15 @@ class LiveCorpus:
         added = Corpus(store.folder if store else None, corpus.analyzer)
         self._added_index = PackFolder(root, added.describe(), shards)
         self._indexes = self._folder_index, self._added_index
+        self._served = ServedFolder(corpus, self._folder_index.folder / VOLUMES)
+        self._unpublished: set[str] = set()  # names whose last change the shards have yet to see
+        self._behind = False  # whether the last attempt to publish failed
+        self._seen: set[SegmentPlace] = set()  # searched for the names that damage has erased
+        self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
+
+    @property
+    def listing(self) -> Listing:
+        return self._served.last.listing
 
     @property
     def store(self) -> AddedDocuments:
@@ -64,16 +81,26 @@ class LiveCorpus:
         return self._store is not None
 
     @contextmanager
-    def writing(self) -> Iterator[None]:
-        with self._lock, storage_errors():
-            yield
+    def writing(self, deadline: Deadline | None = None) -> Iterator[None]:
+        deadline = deadline or Deadline()
+        while not self._lock.acquire(timeout=_PATIENCE_SECONDS):
+            deadline.check()
+        try:
+            deadline.check()
+            with storage_errors():
+                yield
+        finally:
+            self._lock.release()
 
     def open(self, progress: ProgressReport) -> None:
         allow_open_files()
         with self.writing():
-            self.listing = self._list()
+            self._served.open()
             self._clear_other_added_indexes()
-            self._index(self._entries(), progress)
+            self._index(
+                [*self.listing.files, *(self._store.entries if self._store else ())], progress
+            )
+            self._served.save()
             # A server merges in the background instead.
             with suppress(OSError):  # with no room to merge, the packs serve as they are
                 while not self._store and self._folder_index.merge(progress):
@@ -84,6 +111,8 @@ class LiveCorpus:
         if count := len(generation.skipped):
             left_out = counted(count, "file or record", "files or records")
             log.warning("left out %s; %s says which and why", left_out, command)
+        for entry in sorted(self._store.damage())[:_NOTICES_LOGGED] if self._store else ():
+            log.error("%s: %s", *entry)
         for notice in generation.notices[:_NOTICES_LOGGED]:
             log.warning("%s %s", *notice)
         if more := generation.notices[_NOTICES_LOGGED:]:
@@ -103,26 +132,43 @@ class LiveCorpus:
         self._hold([generation])
         self.generations.publish(generation)
 
-    def rescan(self) -> None:
+    def rescan(self, *, only_failed: bool = False) -> None:
         """Take in what has changed in the served folder."""
-        listing = self._list()
+        last = self._served.last
+        scan = self._served.retry() if only_failed else self._served.scan()
+        if scan == last:
+            return
+        changed = {name for name, _ in last.listing.files.items() ^ scan.listing.files.items()}
         with self.writing():
-            if listing != self.listing:
-                previous, self.listing = self.listing, listing
-                try:
-                    self._publish()
-                except BaseException:
-                    self.listing = previous  # so that the next scan tries again
-                    raise
+            for outage in scan.outages:
+                if outage not in last.outages:
+                    log.error("%s %s", *outage)
+            if last.outages and not scan.outages:
+                log.info("the served folder can be listed again")
+            self._served.last = scan
+            self._unpublished |= changed
+            self._publish()
+            self._served.save()
 
-    def change(self, drafts: Sequence[Draft], deleted: Collection[str]) -> None:
-        """Store and publish a change. It is indexed first, so that a full disk changes nothing."""
-        with self.writing():
+    def change(self, drafts: Sequence[Draft], deleted: Collection[str], deadline: Deadline) -> None:
+        """Store and publish a change. All that is slow or may fail comes before it is stored."""
+        with self.writing(deadline):
+            entries = self.store.preview(drafts)
+            names = {*entries, *deleted}
+            self._catch_up()
             try:
-                self._index(self.store.preview(drafts, deleted))
+                self._unpublished |= names
+                self._apply(self.overlay.update(names, self.listing.files, entries))
+                for draft in drafts:
+                    self._check_indexed(draft)
+                self._load()
+                deadline.check()
                 self.store.commit(drafts, deleted)
-            finally:
-                self._publish()
+            except BaseException:
+                with suppress(Exception):  # upkeep tries again
+                    self._publish()
+                raise
+            self._publish()
 
     def tidy(self) -> None:
         """One step of upkeep: merge, repair, and let go of what no call reads any more."""
@@ -132,7 +178,9 @@ class LiveCorpus:
                 for shard in self._shards.status()
                 for replica in shard.replicas
             )
-            if any(index.merge() for index in self._indexes) or unready:
+            if self._behind:
+                self._publish()
+            if self._retry() or any(index.merge() for index in self._indexes) or unready:
                 self._publish()
             if len(self.generations.in_use()) != self._generations_held:
                 self._release()
@@ -141,10 +189,19 @@ class LiveCorpus:
         for index in self._indexes:
             index.close()
 
-    def _list(self) -> Listing:
-        if not self._corpus.path:
-            return Listing()
-        return list_files(self._corpus, locations.own_folders(self._corpus))
+    def _retry(self) -> bool:
+        if time.monotonic() < self._retry_at:
+            return False
+        tried = [index.retry() for index in self._indexes]
+        longer = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+        self._retry_seconds = longer if any(tried) else _FIRST_RETRY_SECONDS
+        self._retry_at = time.monotonic() + self._retry_seconds * any(tried)
+        return any(tried)
+
+    def _check_indexed(self, draft: Draft) -> None:
+        faults = () if draft.header.removed else self._added_index.faults(draft.header.origin)
+        for source, reason in set(faults) - set(draft.skipped):
+            raise StorageError(f"{source} could not be indexed ({reason}), so nothing was changed")
 
     def _clear_other_added_indexes(self) -> None:
         """One made with another analyzer would keep the text of documents removed from now on."""
@@ -156,25 +213,47 @@ class LiveCorpus:
                 ):
                     clear_index(index)
 
-    def _entries(self) -> Entries:
-        return self._store.entries if self._store else {}
+    def _index(self, names: Collection[str], progress: ProgressReport = no_progress) -> None:
+        """Bring the indexes into line with the folder and the store, for these names."""
+        if self._store:
+            self._store.recognize(names)
+        entries = self._store.entries if self._store else {}
+        self._apply(self.overlay.update(names, self.listing.files, entries), progress)
 
-    def _index(self, entries: Entries, progress: ProgressReport = no_progress) -> None:
-        """An added or removed source takes the place of the folder's."""
-        served = {name: file for name, file in self.listing.files.items() if name not in entries}
-        added = {name: file for name, file in entries.items() if file}
-        for index, files in zip(self._indexes, (served, added), strict=True):
-            index.refresh(_override_records(files, served.keys() | entries.keys()), progress)
+    def _apply(self, changes: Iterable[Changes], progress: ProgressReport = no_progress) -> None:
+        for index, own in zip(self._indexes, changes, strict=True):
+            index.update(own, progress)
+
+    def _mask_nameless_records(self) -> bool:
+        """A stored file with no name left may be a record's removal. Returns whether any was."""
+        if not self._store or not (digests := frozenset(self._store.nameless)):
+            return False
+        places = {p for index in self._indexes for each in index.live for p in each.pack.places}
+        jobs = [FindSources(each, digests) for each in places - self._seen]
+        found = self._store.recognize([name for names in self._shards.run(jobs) for name in names])
+        self._index(found)
+        self._seen = places
+        return bool(found)
+
+    def _catch_up(self, progress: ProgressReport = no_progress) -> None:
+        if self._unpublished:
+            self._index(self._unpublished, progress)
 
     def _publish(self, progress: ProgressReport = no_progress) -> None:
+        self._behind = True
+        self._catch_up(progress)
+        self.generations.publish(self._load(progress))
+        self._unpublished, self._behind = set(), False
+        self._release()
+
+    def _load(self, progress: ProgressReport = no_progress) -> Generation:
+        """Have the shards hold what the indexes now have, beside what calls are reading."""
         for _attempt in range(2):
-            self._index(self._entries(), progress)
+            self._apply(({}, {}), progress)  # rebuilds what was discarded
             generation = self._describe()
             progress("Loading", 0, None)
             if not (damaged := self._hold([*self.generations.in_use(), generation])):
-                self.generations.publish(generation)
-                self._release()
-                return
+                return self._describe() if self._mask_nameless_records() else generation
             log.warning("the saved index is damaged; rebuilding it")
             for index in self._indexes:
                 index.discard({place.path for place in damaged})
@@ -182,19 +261,10 @@ class LiveCorpus:
 
     def _describe(self) -> Generation:
         live = [each for index in self._indexes for each in index.live]
-        views = self._place({place: origins for pack, origins in live for place in pack.places})
-        skipped = self.listing.skipped + (self._store.damaged if self._store else [])
-        skipped += [entry for each in live for entry in each.skipped()]
-        skipped += [
-            Skipped(
-                name,
-                "replaced by an added document" if file else "removed; `remove --undo` restores it",
-            )
-            for name, file in self._entries().items()
-            if name in self.listing.files
-        ]
-        notices = sorted(notice for each in live for notice in each.notices())
-        return Generation(views, sorted(skipped), [pack for pack, _ in live], notices)
+        views = self._place({place: each.hidden() for each in live for place in each.pack.places})
+        damage = self._store.damage() if self._store else []
+        unindexed = self.listing.skipped, damage, list(self.overlay.masked.values())
+        return Generation(views, live, unindexed, self._served.last.outages)
 
     def _place(
         self, stale: dict[SegmentPlace, frozenset[str]]
@@ -236,18 +306,3 @@ def storage_errors() -> Iterator[None]:
         yield
     except OSError as error:
         raise StorageError(f"cannot write to the disk: {error.strerror}") from error
-
-
-def record_origins(source: str) -> list[str]:
-    """The origins of which `source` could name a record."""
-    return [source[:at] for at, character in enumerate(source) if character == "#"]
-
-
-def _override_records(files: dict[str, InputFile], names: Collection[str]) -> dict[str, InputFile]:
-    """Have a record give way to anything of the same name, so that no two share a source."""
-    files = files.copy()
-    for name in sorted(name for name in names if "#" in name):
-        for file in filter(None, map(files.get, record_origins(name))):
-            stamp = locations.digest([file.stamp, name])
-            files[file.origin] = file._replace(stamp=stamp, overridden=(*file.overridden, name))
-    return files

@@ -6,26 +6,28 @@ number of processes can share one. Each holds a shared lock on the packs that it
 pack that nobody holds is deleted.
 """
 
-import fcntl
 import logging
 import os
 import secrets
 import tempfile
-from collections.abc import Collection, Iterator, Mapping, Sequence
+from collections import defaultdict
+from collections.abc import Collection, Mapping, Sequence
 from dataclasses import replace
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any
 
+from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
-from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.readers.errors import is_readable_now
 from fuzzy_engine.storage import packs, saved_indexes
 from fuzzy_protos.errors import StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import Notice, Skipped
+from fuzzy_protos.results import Skipped
 from fuzzy_server.corpus import planning
+from fuzzy_server.corpus.held_packs import LivePack, Pack
+from fuzzy_server.corpus.other_indexes import OtherIndexes
 
 log = logging.getLogger(__name__)
 
@@ -33,90 +35,87 @@ log = logging.getLogger(__name__)
 _BYTES_PER_FILE = 5_000
 _MOST_SMALL_PACKS = 6
 
-
-class Pack:
-    """A saved pack, which no process deletes while this holds it."""
-
-    def __init__(self, path: Path) -> None:
-        self.path = path
-        self._file = path.open("rb")
-        try:
-            fcntl.flock(self._file, fcntl.LOCK_SH)
-            self.contents = packs.read_contents(self._file)
-        except BaseException:
-            self._file.close()
-            raise
-        self.places = [SegmentPlace(str(path), *entry) for entry in self.contents.segments]
-
-    def release(self) -> None:
-        self._file.close()
-
-
-class LivePack(NamedTuple):
-    pack: Pack
-    stale: frozenset[str]  # origins that have changed or gone since
-
-    def skipped(self) -> Iterator[Skipped]:
-        for origin, entries in self.pack.contents.skipped.items():
-            if origin not in self.stale:
-                yield from map(Skipped._make, entries)
-
-    def notices(self) -> Iterator[Notice]:
-        notices = self.pack.contents.notices
-        return (Notice(*notices[origin]) for origin in notices.keys() - self.stale)
-
-    def size(self) -> int:
-        """About how many characters are current."""
-        contents = self.pack.contents
-        return (
-            contents.characters * (len(contents.stamps) - len(self.stale)) // len(contents.stamps)
-        )
+# By origin. None stands for a file that has gone.
+Changes = Mapping[str, InputFile | None]
 
 
 class PackFolder:
     def __init__(self, root: Path, about: dict[str, Any], shards: Shards) -> None:
-        self.live: list[LivePack] = []
-        self._folder = saved_indexes.index_folder(root, about)
-        self._about = about
+        self._root = root
+        self._about = about | {"unicode": UNICODE_VERSION}
+        self.folder = saved_indexes.index_folder(root, self._about)
         self._shards = shards
-        self._files: Mapping[str, InputFile] | None = None
+        self._files: dict[str, InputFile] = {}
+        self._owners: dict[str, Pack] = {}  # by origin
+        self._lost: set[str] = set()  # origins whose pack proved damaged
+        self._live: dict[Pack, LivePack] = {}
         self._held: dict[Path, Pack] = {}
+        self._others: OtherIndexes | None = None
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
 
-    def refresh(self, files: Mapping[str, InputFile], progress: ProgressReport) -> None:
-        """Bring `live` up to date with `files`, reading only those that no pack has."""
-        if files == self._files or not (files or self._held or self._folder_exists()):
+    @property
+    def live(self) -> list[LivePack]:
+        return list(self._live.values())
+
+    def update(self, changes: Changes, progress: ProgressReport = no_progress) -> None:
+        """Bring `live` up to date, reading only files that no pack has, and visiting no others."""
+        changes = {**{origin: self._files[origin] for origin in self._lost}, **changes}
+        unopened = not self._held and self._folder_exists()
+        if not (unopened or any(file or name in self._files for name, file in changes.items())):
             return
         try:
-            self._refresh(files, progress)
+            self._update(changes, progress)
         except OSError as error:
             if self.live or self._temporary or not self._shards.shared_disk:
                 raise
             log.warning("cannot save the index (%s), so it is built each time", error.strerror)
             self._temporary = tempfile.TemporaryDirectory(prefix="fuzzygrid-")
-            self._folder = Path(self._temporary.name)
-            self._refresh(files, progress)
+            self.folder = Path(self._temporary.name)
+            self._update(changes, progress)
+
+    def faults(self, origin: str) -> list[Skipped]:
+        """Why the file as a whole was not indexed, if it was not."""
+        skipped = self._owners[origin].contents.skipped.get(origin, ())
+        return [Skipped(source, reason) for source, reason in skipped if source == origin]
+
+    def retry(self) -> bool:
+        """Read again the files that gave an error, and now open. Returns whether there were any."""
+        failed = [
+            (pack, origin)
+            for pack, stale, _ in self.live
+            for origin in pack.contents.retry
+            if origin not in stale and _opens(self._files[origin])
+        ]
+        for pack, origin in failed:
+            pack.contents.stamps[origin] = ""
+        self.update({origin: self._files[origin] for _, origin in failed})
+        return bool(failed)
 
     def merge(self, progress: ProgressReport = no_progress) -> bool:
         """Rewrite some packs that are small or hold stale text. Returns whether there were any."""
         target = planning.pack_size(sum(each.size() for each in self.live), self._parallelism())
+        chosen = [each for each in self.live if each.hidden()]
         small = [each for each in self.live if each.size() < target // 4]
-        chosen = [each for each in self.live if each.stale]
+        small = planning.of_like_size(small, LivePack.size)
         if len(small) >= _MOST_SMALL_PACKS:
-            chosen += [each for each in small if not each.stale]
+            chosen += [each for each in small if not each.hidden()]
         groups = planning.split(chosen, LivePack.size, target)
-        groups = [group for group in groups if len(group) > 1 or group[0].stale]
-        if not groups or self._files is None:
+        groups = [group for group in groups if len(group) > 1 or group[0].hidden()]
+        groups = groups[: self._shards.workers]
+        if not groups or self._lost:
             return False
-        with saved_indexes.exclusive(self._folder, self._about):
+        with saved_indexes.exclusive(self.folder, self._about):
             jobs = [
                 BuildPack(
                     self._new_path(),
                     self._about["analyzer"],
                     sum(each.size() for each in group),
-                    reused=tuple(CarriedPack(str(pack.path), stale) for pack, stale in group),
+                    reused=tuple(
+                        CarriedPack(str(pack.path), stale, records)
+                        for pack, stale, records in group
+                    ),
                 )
-                for group in groups[: self._shards.workers]
+                for group in groups
             ]
             try:
                 self._build(jobs, "Merging", progress)
@@ -124,7 +123,13 @@ class PackFolder:
                 log.warning("the saved index is damaged; rebuilding it")
                 self.discard({each.path for job in jobs for each in job.reused})
                 return True
-            self.live, _ = self._claim(self._files)
+        moved = {
+            origin: self._files[origin]
+            for group in groups
+            for pack, stale, _ in group
+            for origin in pack.contents.stamps.keys() - stale
+        }
+        self._settle(moved, self._claim(moved))
         return True
 
     def discard(self, paths: Collection[str]) -> None:
@@ -132,15 +137,18 @@ class PackFolder:
         for path in map(Path, paths):
             if path in self._held:
                 path.unlink(missing_ok=True)
-                self._held.pop(path).release()
-                self._files = None
+                (pack := self._held.pop(path)).release()
+                if live := self._live.get(pack):
+                    self._lost |= pack.contents.stamps.keys() - live.stale
 
     def sweep(self, in_use: Collection[Pack]) -> None:
         """Let go of the packs that are neither live nor `in_use`, and delete those that we can."""
-        kept = {*in_use, *(live.pack for live in self.live)}
+        kept = {*in_use, *self._live}
         for pack in [pack for pack in self._held.values() if pack not in kept]:
             self._held.pop(pack.path).release()
             packs.delete_unless_held(pack.path)
+        self._others = self._others or OtherIndexes(self._root, self._about, self._files)
+        self._others.sweep()
 
     def close(self) -> None:
         while self._held:
@@ -149,16 +157,18 @@ class PackFolder:
             self._temporary.cleanup()
 
     def _folder_exists(self) -> bool:
-        return os.access(self._folder, os.W_OK)
+        return os.access(self.folder, os.W_OK)
 
     def _parallelism(self) -> int:
         return max(self._shards.count, self._shards.workers)
 
-    def _refresh(self, files: Mapping[str, InputFile], progress: ProgressReport) -> None:
+    def _update(self, changes: Changes, progress: ProgressReport) -> None:
+        files = {origin: file for origin, file in changes.items() if file}
         progress("Opening the index", 0, None)
-        with saved_indexes.exclusive(self._folder, self._about):
+        with saved_indexes.exclusive(self.folder, self._about):
             self._discover()
-            live, missing = self._claim(files)
+            owners = self._claim(files)
+            missing = [files[origin] for origin in sorted(files.keys() - owners.keys())]
             target = planning.pack_size(sum(map(_cost, missing)), self._parallelism())
             jobs = [
                 BuildPack(
@@ -179,11 +189,14 @@ class PackFolder:
                 key=lambda job: -len(job.files)
             )  # the slowest first, so that all end together
             self._build(jobs, "Indexing", progress)
-        self.live, self._files = self._claim(files)[0] if jobs else live, files
+        self._settle(changes, owners | self._claim({file.origin: file for file in missing}))
+        self._lost.clear()
+        if self._others:
+            self._others.note(changes)
 
     def _discover(self) -> None:
         problems = set()
-        for path in set(self._folder.glob("[0-9]*-*.pack")) - self._held.keys():
+        for path in set(self.folder.glob("[0-9]*-*.pack")) - self._held.keys():
             try:
                 pack = self._held[path] = Pack(path)
             except FileNotFoundError:  # another process has just swept it
@@ -200,23 +213,43 @@ class PackFolder:
         for description in problems:
             log.warning("the saved index %s; rebuilding it", description)
 
-    def _claim(self, files: Mapping[str, InputFile]) -> tuple[list[LivePack], list[InputFile]]:
-        """The packs that hold current files, and the files that none holds."""
-        unclaimed = {origin: file.stamp for origin, file in files.items()}
-        live = []
-        for _, pack in sorted(self._held.items(), key=lambda item: item[0].name, reverse=True):
+    def _claim(self, files: Mapping[str, InputFile]) -> dict[str, Pack]:
+        """For each of `files` that any pack has as it is now, the newest such pack."""
+        owners = {}
+        for _, pack in sorted(self._held.items(), key=lambda item: item[0].name):
+            contents = pack.contents
+            for origin in contents.stamps.keys() & files.keys():
+                if contents.covers(files[origin]):
+                    owners[origin] = pack
+        return owners
+
+    def _settle(self, changes: Changes, owners: Mapping[str, Pack]) -> None:
+        """Move each changed file from the pack that had it to the one that has it now."""
+        left, joined = defaultdict[Pack, set[str]](set), defaultdict[Pack, set[str]](set)
+        unwanted = defaultdict[Pack, dict[str, frozenset[str]]](dict)
+        for origin, file in changes.items():
+            if origin in self._owners:
+                left[self._owners.pop(origin)].add(origin)
+                del self._files[origin]
+            if file:
+                pack = self._owners[origin] = owners[origin]
+                self._files[origin] = file
+                joined[pack].add(origin)
+                if file.overridden and (names := pack.contents.unwanted(file)):
+                    unwanted[pack][origin] = names
+        for pack in left.keys() | joined.keys():
             stamps = pack.contents.stamps
-            current = {origin for origin, stamp in stamps.items() if unclaimed.get(origin) == stamp}
-            if current:
-                live.append(LivePack(pack, frozenset(stamps.keys() - current)))
-            for origin in current:
-                del unclaimed[origin]
-        return live, [files[origin] for origin in sorted(unclaimed)]
+            before = self._live.pop(pack, None)
+            _, stale, records = before or LivePack(pack, frozenset(stamps), {})
+            stale = (stale | left[pack]) - joined[pack]
+            records = {origin: each for origin, each in records.items() if origin not in changes}
+            if len(stale) < len(stamps):
+                self._live[pack] = LivePack(pack, stale, records | unwanted[pack])
 
     def _new_path(self) -> str:
         """A name that sorts after every present one, and was never used before."""
         number = max((int(path.name.partition("-")[0]) for path in self._held), default=0) + 1
-        return str(self._folder / f"{number:012}-{secrets.token_hex(6)}.pack")
+        return str(self.folder / f"{number:012}-{secrets.token_hex(6)}.pack")
 
     def _build(self, jobs: Sequence[BuildPack], task: str, progress: ProgressReport) -> None:
         if not jobs:
@@ -234,3 +267,11 @@ class PackFolder:
 
 def _cost(file: InputFile) -> int:
     return file.size + _BYTES_PER_FILE
+
+
+def _opens(file: InputFile) -> bool:
+    try:
+        os.close(os.open(file.path, os.O_RDONLY | os.O_NONBLOCK))
+    except OSError:
+        return False
+    return True

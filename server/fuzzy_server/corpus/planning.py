@@ -30,6 +30,14 @@ def split(items: Sequence[T], size: Callable[[T], int], target: int) -> list[lis
     return list(groups.values())
 
 
+def of_like_size(items: Iterable[T], size: Callable[[T], int]) -> list[T]:
+    """Leave out those that dwarf the rest, or every few additions would rewrite them."""
+    kept = sorted(items, key=size)
+    while kept and size(kept[-1]) > max(sum(map(size, kept[:-1])), SMALLEST_PACK_BYTES // 16):
+        kept.pop()
+    return kept
+
+
 def assign(
     places: Collection[SegmentPlace], previous: Mapping[SegmentPlace, int], shards: int
 ) -> dict[SegmentPlace, int]:

@@ -11,71 +11,118 @@ from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_engine.storage import added_format
+from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import Upload
-from fuzzy_protos.results import Change
+from fuzzy_protos.results import Change, Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import Entries
-from fuzzy_server.corpus.live import LiveCorpus, record_origins, storage_errors
+from fuzzy_server.corpus.live import LiveCorpus, storage_errors
+from fuzzy_server.corpus.overlay import record_origins
 
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
 
 
-def add(live: LiveCorpus, shards: Shards, uploads: Iterable[Upload]) -> Iterator[Change]:
+def add(
+    live: LiveCorpus, shards: Shards, uploads: Iterable[Upload], deadline: Deadline
+) -> Iterator[Change]:
     parts = iter(uploads)
     while True:
         with storage_errors(), contextlib.ExitStack() as scratch:
             batch = _receive(live, parts, scratch)
             if not batch:
                 return
-            changes = _store(live, _read(shards, batch))
+            deadline.check()
+            changes = _store(live, _read(shards, batch), deadline)
         yield from changes
 
 
-def remove(live: LiveCorpus, sources: Sequence[str], records: Collection[str]) -> list[Change]:
+def remove(
+    live: LiveCorpus, sources: Sequence[str], records: Collection[str], deadline: Deadline
+) -> list[Change]:
     """`records` are those of `sources` that the shards hold as records."""
-    with live.writing(), contextlib.ExitStack() as scratch:
+    with live.writing(deadline), contextlib.ExitStack() as scratch:
         entries, served = live.store.entries, live.listing.files
         sources = [each for name in sources for each in _expand(name, entries, served)]
         files = {name for name in sources if entries.get(name, served.get(name))}
-        owners = {origin for name in records for origin in record_origins(name)} - files
-        drafts = []
-        for file in filter(None, map(entries.get, owners)):
-            kept = (
-                item
-                for item in added_format.read_stored(Path(file.path), file.origin)
-                if not (isinstance(item, Document) and item.source in records)
-            )
-            path = _scratch(live, scratch)
-            drafts.append(Draft(str(path), added_format.write_stored(path, file.origin, kept)))
-        # The served folder is never written to, so a note has to mask what is in it.
+        files |= live.store.damaged.intersection(sources)
+        # A note masks what is in the served folder, which is never written to, and a record of an
+        # added file until `erase_records` gets to it.
         masked = {
             name
             for name in {*files, *records}
             if name in served
-            or any(each in served and each not in entries for each in record_origins(name))
+            or _in_served_file(live, name)
+            or (name in records and any(entries.get(o) for o in set(record_origins(name)) - files))
         }
+        drafts = []
         for name in masked:
             path = _scratch(live, scratch)
             drafts.append(Draft(str(path), added_format.write_stored(path, name, (), removed=True)))
+        notes = _notes_on(live, filter(entries.get, files))
         if drafts or files:
-            live.change(drafts, files - masked)
+            live.change(drafts, (files | notes) - masked, deadline)
     found = {*files, *records}
     return [Change(name, "removed" if name in found else "missing") for name in sources]
 
 
-def restore(live: LiveCorpus, sources: Sequence[str]) -> list[Change]:
+def erase_records(live: LiveCorpus) -> None:
+    """Rewrite the added files that have removed records: once, however many those are."""
+    with live.writing(), contextlib.ExitStack() as scratch:
+        owners = set(live.overlay.unerased)
+        notes = _notes_on(live, owners) - live.store.damaged
+        drafts = []
+        for file in filter(None, map(live.store.entries.get, owners)):
+            if notes.isdisjoint(live.overlay.claims(file.origin)):
+                continue
+            kept = (
+                item
+                for item in added_format.read_stored(Path(file.path), file.origin)
+                if not (isinstance(item, Document) and item.source in notes)
+            )
+            path = _scratch(live, scratch)
+            header = added_format.write_stored(path, file.origin, kept)
+            known_fault = Skipped(file.origin, added_format.DAMAGED)
+            drafts.append(Draft(str(path), header, skipped=(known_fault,)))
+        if drafts:
+            spent = [
+                n for n in notes if n not in live.listing.files and not _in_served_file(live, n)
+            ]
+            live.change(drafts, spent, Deadline())
+        live.overlay.unerased -= owners
+
+
+def restore(live: LiveCorpus, sources: Sequence[str], deadline: Deadline) -> list[Change]:
     """Lift the notes that mask sources of the served folder."""
-    with live.writing():
-        masked = {name for name in sources if live.store.entries.get(name, True) is None}
+    with live.writing(deadline):
+        entries = live.store.entries
+        masked = {
+            name
+            for name in sources
+            if entries.get(name, True) is None
+            and (
+                name in live.store.damaged or live.overlay.unerased.isdisjoint(record_origins(name))
+            )
+        }
         if masked:
-            live.change([], masked)
+            live.change([], masked, deadline)
     reason = "is not a removed source of the served folder"
     return [
         Change(name, "added") if name in masked else Change(name, "missing", reason=reason)
         for name in sources
     ]
+
+
+def _in_served_file(live: LiveCorpus, name: str) -> bool:
+    served, entries = live.listing.files, live.store.entries
+    return any(each in served and each not in entries for each in record_origins(name))
+
+
+def _notes_on(live: LiveCorpus, origins: Iterable[str]) -> set[str]:
+    """The notes that mask records of these files."""
+    names = chain.from_iterable(map(live.overlay.claims, origins))
+    return {name for name in names if live.store.entries.get(name, True) is None}
 
 
 def _expand(name: str, entries: Entries, served: Mapping[str, InputFile]) -> list[str]:
@@ -136,12 +183,12 @@ def _read(shards: Shards, batch: dict[Received, int]) -> list[Draft]:
     return [drafts[upload.origin] for upload in batch]
 
 
-def _store(live: LiveCorpus, drafts: list[Draft]) -> list[Change]:
+def _store(live: LiveCorpus, drafts: list[Draft], deadline: Deadline) -> list[Change]:
     # An upload with nothing readable in it must not replace one that had.
     readable = [draft for draft in drafts if draft.documents or not draft.skipped]
     origins = {draft.header.origin for draft in readable}
     changes = []
-    with live.writing():
+    with live.writing(deadline):
         entries = live.store.entries
         for _, header, documents, skipped, notice in drafts:
             if header.origin in origins:
@@ -150,7 +197,6 @@ def _store(live: LiveCorpus, drafts: list[Draft]) -> list[Change]:
                 changes.append(added._replace(outcome="replaced") if known else added)
             changes += [Change(source, "skipped", 0, reason) for source, reason in skipped]
         # Adding a file again brings back its records that were removed.
-        notes = {name for name, file in entries.items() if not file and name not in origins}
         if readable:
-            live.change(readable, [n for n in notes if origins.intersection(record_origins(n))])
+            live.change(readable, _notes_on(live, origins) - origins, deadline)
     return changes

@@ -4,10 +4,14 @@ import logging
 import threading
 import time
 from collections.abc import Callable, Iterator
+from contextlib import suppress
+from functools import partial
 from pathlib import Path
 
 from fuzzy_protos.errors import FuzzyError
+from fuzzy_server.corpus import updates
 from fuzzy_server.corpus.live import LiveCorpus
+from fuzzy_server.corpus.served import mount_points
 
 log = logging.getLogger(__name__)
 
@@ -17,12 +21,23 @@ _RETRY_SECONDS = 15.0
 _RESCAN_SECONDS = 30.0
 
 
+def tidy(live: LiveCorpus) -> None:
+    try:
+        if live.overlay.unerased:
+            updates.erase_records(live)
+    finally:
+        live.tidy()
+
+
 class Upkeep:
     def __init__(self, live: LiveCorpus, watched: Path | None) -> None:
         self._stop = threading.Event()
-        self._threads = [self._start("merging", live.tidy, self._ticks(_TIDY_SECONDS))]
+        self._threads = [self._start("merging", partial(tidy, live), self._ticks(_TIDY_SECONDS))]
         if watched:
             self._threads.append(self._start("watching", live.rescan, self._changes(watched)))
+        elif live.listing.unreadable:
+            retry = partial(live.rescan, only_failed=True)
+            self._threads.append(self._start("listing", retry, self._ticks(_RETRY_SECONDS)))
 
     def close(self) -> None:
         self._stop.set()
@@ -49,9 +64,21 @@ class Upkeep:
             yield
 
     def _changes(self, path: Path) -> Iterator[None]:
+        """A watch ends with its folder or volume, so each time those change it starts afresh."""
+        while not self._stop.is_set():
+            identity = _identity(path)
+            due = 0.0  # at once, for what changed while nothing was watching
+            for changed in self._events(path):
+                if _identity(path) != identity:
+                    break
+                if changed or time.monotonic() > due:
+                    yield
+                    due = time.monotonic() + _RESCAN_SECONDS
+
+    def _events(self, path: Path) -> Iterator[bool]:
+        """Twice a second or so, whether anything has happened."""
         import watchfiles
 
-        due = 0.0  # at once, for what changed while the server was starting
         try:
             for events in watchfiles.watch(
                 # An editor replaces a file, which would end a watch on the file itself.
@@ -63,9 +90,17 @@ class Upkeep:
                 yield_on_timeout=True,
                 ignore_permission_denied=True,
             ):
-                if events or time.monotonic() > due:
-                    yield
-                    due = time.monotonic() + _RESCAN_SECONDS
+                yield bool(events)
+        except FileNotFoundError:
+            pass  # the scan reports it
         except (OSError, RuntimeError) as error:
             log.warning("scanning every %g s, as events are off: %s", _RESCAN_SECONDS, error)
-        yield from self._ticks(_RESCAN_SECONDS)
+        for _ in self._ticks(_TIDY_SECONDS):
+            yield False
+
+
+def _identity(path: Path) -> object:
+    with suppress(OSError):
+        found = (path if path.is_dir() else path.parent).stat()
+        return found.st_dev, found.st_ino, mount_points(path)
+    return None

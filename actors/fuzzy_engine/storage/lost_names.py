@@ -1,0 +1,24 @@
+"""Finds the source that a stored file stood for, when only the digest in its name is left."""
+
+from dataclasses import dataclass
+
+from fuzzy_engine.protocol.messages import SegmentPlace
+from fuzzy_engine.storage import locations, packs
+
+
+@dataclass(frozen=True)
+class FindSources:
+    """A job: those of a segment's sources that have one of `digests`."""
+
+    place: SegmentPlace
+    digests: frozenset[str]
+
+    @property
+    def size(self) -> int:
+        return self.place.size
+
+    def __call__(self) -> list[str]:
+        from fuzzy_engine.segment.layout import Segment
+
+        sources = Segment.view(packs.read_segment(self.place, copy=True)).sources
+        return [source for source in sources if locations.digest(source) in self.digests]

@@ -1,0 +1,157 @@
+"""Lists the served folder, and tells files that were deleted from files that are out of reach."""
+
+import json
+import os
+import re
+from contextlib import suppress
+from itertools import islice
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.sources.listing import Listing, check_readable, list_files, printable_name
+from fuzzy_engine.storage import locations
+from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_protos.results import Notice
+
+# If any of this many of a volume's files is still there, they were moved off it and not lost.
+_WITNESSES = 20
+_UNMOUNTED = "its volume is not mounted"
+
+# By mount point, some of the corpus's files that lie on it.
+Volumes = dict[str, list[str]]
+
+
+class Scan(NamedTuple):
+    listing: Listing
+    volumes: Volumes
+    outages: list[Notice]
+
+
+class ServedFolder:
+    def __init__(self, corpus: Corpus, note: Path) -> None:
+        """`note` keeps the volumes from one run to the next."""
+        self.last = Scan(Listing(), {}, [])
+        self._corpus = corpus
+        self._note = note
+
+    def open(self) -> None:
+        """Fails rather than take an empty mount point for an emptied folder."""
+        if not self._corpus.path:
+            return
+        with suppress(OSError, ValueError):
+            self.last = Scan(Listing(), json.loads(self._note.read_bytes()), [])
+        listing, mounts = self._list()
+        for mount in self._unmounted(listing, mounts):
+            raise StorageError(
+                f"{mount} is no longer mounted, and held files of {self._corpus.path}; mount it, "
+                "or if they are gone for good, run `fuzzy-client cache clear` on that folder"
+            )
+        self.last = Scan(listing, self._volumes(listing, mounts), [])
+
+    def scan(self) -> Scan:
+        """The folder as it is now, with what is out of reach as it last was."""
+        try:
+            listing, mounts = self._list()
+        except InvalidInputError:
+            return self.last._replace(outages=[_outage("", "it is missing or unreadable")])
+        gone = self._unmounted(listing, mounts)
+        causes = listing.unreadable | {self._name(mount): _UNMOUNTED for mount in gone}
+        outages = []
+        for name, cause in sorted(causes.items()):
+            if kept := {k: v for k, v in self.last.listing.files.items() if _within(k, name)}:
+                listing.files |= kept
+                outages.append(_outage(name, cause))
+        return Scan(listing, self._volumes(listing, mounts) | gone, outages)
+
+    def retry(self) -> Scan:
+        """The last scan, with nothing new but what it failed to look at and now can."""
+        old, root = self.last.listing, self._corpus.path
+        mended = [name for name in old.unreadable if root and _is_readable(root / name)]
+        if not mended:
+            return self.last
+        new = self.scan().listing
+
+        def is_mended(name: str) -> bool:
+            return any(_within(name, each) for each in mended)
+
+        listing = Listing(
+            old.files | {name: file for name, file in new.files.items() if is_mended(name)},
+            [each for each in old.skipped if not is_mended(each.source)]
+            + [each for each in new.skipped if is_mended(each.source)],
+            {name: cause for name, cause in old.unreadable.items() if not is_mended(name)}
+            | {name: cause for name, cause in new.unreadable.items() if is_mended(name)},
+        )
+        return self.last._replace(listing=listing)
+
+    def save(self) -> None:
+        with suppress(OSError):  # as with the index itself, a run can do without it
+            if not self.last.volumes:
+                self._note.unlink(missing_ok=True)
+                return
+            text = json.dumps(self.last.volumes)
+            if not self._note.exists() or self._note.read_text() != text:
+                self._note.touch(0o600)
+                self._note.write_text(text)
+
+    def _list(self) -> tuple[Listing, set[str]]:
+        assert self._corpus.path
+        while True:
+            mounts = mount_points(self._corpus.path)
+            listing = list_files(self._corpus, locations.own_folders(self._corpus))
+            if mounts == mount_points(self._corpus.path):
+                return listing, mounts
+
+    def _unmounted(self, listing: Listing, mounts: set[str]) -> Volumes:
+        return {
+            mount: names
+            for mount, names in self.last.volumes.items()
+            if mount not in mounts and listing.files.keys().isdisjoint(names)
+        }
+
+    def _volumes(self, listing: Listing, mounts: set[str]) -> Volumes:
+        volumes = {}
+        for mount in sorted(mounts):
+            folder = self._name(mount)
+            if names := list(islice((n for n in listing.files if _within(n, folder)), _WITNESSES)):
+                volumes[mount] = names
+        return volumes
+
+    def _name(self, mount: str) -> str:
+        """Its name in the corpus, which is empty if it holds all of it."""
+        assert self._corpus.path
+        below = Path(mount).parts[len(Path(os.path.realpath(self._corpus.path)).parts) :]
+        return printable_name("/".join(below))
+
+
+def mount_points(path: Path) -> set[str]:
+    """Those at, above or below `path`, but for the root, which cannot go."""
+    real = os.path.realpath(path)
+    try:
+        rows = Path("/proc/self/mounts").read_bytes().splitlines()
+    except OSError:
+        found = {str(each) for each in (Path(real), *Path(real).parents) if os.path.ismount(each)}
+    else:
+        found = {_unescape(row.split(b" ")[1]) for row in rows}
+    return {each for each in found - {"/"} if _within(real, each) or _within(each, real)}
+
+
+def _is_readable(path: Path) -> bool:
+    try:
+        check_readable(path)
+    except InvalidInputError:
+        return False
+    return True
+
+
+def _unescape(field: bytes) -> str:
+    return os.fsdecode(re.sub(rb"\\([0-7]{3})", lambda code: bytes([int(code[1], 8)]), field))
+
+
+def _within(name: str, folder: str) -> bool:
+    return not folder or name == folder or name.startswith(folder + "/")
+
+
+def _outage(name: str, cause: str) -> Notice:
+    text = f"cannot be listed ({cause}), so answers come from its files as they last were"
+    return Notice(name or "the served folder", text)
