@@ -4,7 +4,7 @@ Each imports what it uses late, so that planning one loads neither Numba nor a r
 """
 
 import traceback
-from collections.abc import Callable, Iterator
+from collections.abc import Callable, Iterator, Mapping
 from dataclasses import dataclass, field
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, TypeVar
@@ -57,6 +57,7 @@ class CarriedPack(NamedTuple):
 
     path: str
     stale: frozenset[str]
+    records: Mapping[str, frozenset[str]]  # by origin, others to leave out
 
 
 @dataclass(frozen=True)

@@ -48,12 +48,14 @@ def build_pack(job: BuildPack) -> None:
 
 def _read(file: InputFile, options: ReadingOptions, contents: packs.Contents) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
+    if file.overridden:
+        contents.overridden[file.origin] = list(file.overridden)
     overridden = set(file.overridden)
     read = read_stored if file.stored else partial(read_file, **options)
     try:
         for item in read(Path(file.path), file.origin):
             if item.source in overridden:
-                item = Skipped(item.source, "removed on request, or replaced by another source")
+                item = Skipped(item.source, packs.OVERRIDDEN)
             if isinstance(item, Skipped):
                 contents.skipped.setdefault(file.origin, []).append(item)
             else:
@@ -75,9 +77,17 @@ def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Docume
     contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
     contents.notices |= {key: each for key, each in old.notices.items() if key not in reuse.stale}
     contents.retry += [origin for origin in old.retry if origin not in reuse.stale]
+    contents.overridden |= {k: each for k, each in old.overridden.items() if k not in reuse.stale}
+    for origin, names in reuse.records.items():
+        contents.overridden.setdefault(origin, []).extend(names)
+    hidden = reuse.stale.union(*reuse.records.values())
     for entry in old.segments:
         segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry), copy=True))
-        yield from read_documents(Selection(segment, reuse.stale))
+        held = Selection(segment, reuse.stale)
+        for origin, names in reuse.records.items():
+            for name in filter(held.holds_record, names):
+                contents.skipped.setdefault(origin, []).append((name, packs.OVERRIDDEN))
+        yield from read_documents(Selection(segment, hidden))
 
 
 def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document]]:
