@@ -43,7 +43,11 @@ class AddedDocuments:
             self._refusal = f"the data folder cannot be written ({error.strerror})"
         if self._refusal:
             log.warning("add and remove are off: %s", self._refusal)
-        self._read_all()
+        try:
+            self._read_all()
+        except BaseException:
+            self.close()
+            raise
 
     def scratch(self) -> Path:
         """A new name for a file that is on its way in."""
@@ -64,15 +68,11 @@ class AddedDocuments:
             )
             self.damaged.discard(origin)
             self.nameless.discard(locations.digest(origin))
-        # A note goes only after the text that it masks.
-        for notes in (False, True):
-            if going := [name for name in deleted if (not self.entries.get(name, 1)) == notes]:
-                _sync(self.folder)
-            for origin in going:
-                self._path(origin).unlink(missing_ok=True)
-                self.entries.pop(origin, None)
-                self.damaged.discard(origin)
-        _sync(self.folder)
+        # A note goes only once the text that it masks has gone for good.
+        notes = {name for name in deleted if not self.entries.get(name)}
+        self._delete(set(deleted) - notes)
+        if notes:
+            self._delete(notes)
 
     def recognize(self, names: Iterable[str]) -> list[str]:
         """Those of `names` that nameless files stood for. From now on they are masked."""
@@ -97,6 +97,13 @@ class AddedDocuments:
         if self._lock:
             self._lock.close()
 
+    def _delete(self, origins: Iterable[str]) -> None:
+        for origin in origins:
+            self._path(origin).unlink(missing_ok=True)
+            self.entries.pop(origin, None)
+            self.damaged.discard(origin)
+        _sync(self.folder)
+
     def _own(self, data_folder: Path) -> None:
         for folder in (data_folder, self.folder, self._incoming):
             locations.make_private(folder)
@@ -114,7 +121,6 @@ class AddedDocuments:
         except (FileNotFoundError, NotADirectoryError):
             pass  # the folder could not be made, so nothing was ever stored
         except OSError as error:
-            self.close()
             raise StorageError(f"cannot read the added documents: {error.strerror}") from error
 
     def _read(self, path: Path) -> None:

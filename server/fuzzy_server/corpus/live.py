@@ -22,7 +22,7 @@ from fuzzy_engine.storage.lost_names import FindSources
 from fuzzy_engine.storage.saved_indexes import VOLUMES, clear_index, saved_indexes
 from fuzzy_formats.terminal import counted
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_protos.errors import DeadlineError, InvalidInputError, StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import AddedDocuments
@@ -304,5 +304,7 @@ class LiveCorpus:
 def storage_errors() -> Iterator[None]:
     try:
         yield
+    except DeadlineError:  # which is an OSError too
+        raise
     except OSError as error:
         raise StorageError(f"cannot write to the disk: {error.strerror}") from error

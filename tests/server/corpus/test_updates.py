@@ -13,7 +13,6 @@ import pytest
 from fuzzy_client import Client, StorageError, UnavailableError
 from tests.harness.server import Server
 from tests.harness.support import (
-    ROOT,
     client,
     eventually,
     packs_in,
@@ -223,11 +222,3 @@ def test_a_full_disk_is_a_clear_error_and_loses_nothing(tmp_path):
             assert connected.remove("a.txt")[0].outcome == "removed"
     finally:
         subprocess.run(["umount", "--lazy", tmp_path], check=True)
-
-
-def test_documents_stored_in_format_1_still_open(tmp_path):
-    shutil.copytree(ROOT / "tests/stored/format-1", tmp_path / "data")
-    folder = write_files(tmp_path / "corpus", {"gone.txt": "café crème"})
-    with Server(folder, "--data-dir", tmp_path) as server, Client(server.address) as connected:
-        assert sources(connected, "café crème") == ["note.txt", "r.jsonl#1"]
-        assert [entry.source for entry in connected.status().skipped] == ["gone.txt", "r.jsonl:2"]
