@@ -1,7 +1,6 @@
-import csv
-
 """Reading lists of quotes."""
 
+import csv
 import io
 
 import pytest

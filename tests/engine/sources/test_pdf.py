@@ -125,6 +125,11 @@ def test_line_numbers_are_asides_even_on_a_short_last_page(step):
     assert body(read(*drawn)) == " ".join(pages[0] + pages[1])
 
 
+def test_the_numbers_of_one_short_sentence_are_asides():
+    lines = [DUTY[0], DUTY[1], DUTY[1], "for 4 years."]
+    assert body(read(numbered(lines, {n: n + 1 for n in range(4)}))) == " ".join(lines)
+
+
 @pytest.mark.parametrize(
     ("lines", "numbers"),
     [

@@ -48,12 +48,15 @@ def _ascends(strip: list[Line]) -> bool:
 
 def _counts_lines(strip: list[Line], pieces: list[Line]) -> bool:
     step, prose = _step(strip), [piece for piece in pieces if piece.is_prose]
-    if len(strip) < _FEWEST_NUMBERS or step * len(strip) < _FEWEST_LINES or not prose:
+    if len(strip) < _FEWEST_NUMBERS or not step or not prose:
         return False
     beside = min(prose, key=lambda each: _distance(strip[len(strip) // 2], each))
     column = [each for each in pieces if each.overlaps(beside) and each not in strip]
     heights = {round(each.y + each.size / 2) for each in column}
     counts = [sum(b.y < y - beside.size < a.y for y in heights) for a, b in pairwise(strip)]
+    if step * len(strip) < _FEWEST_LINES:  # too few to tell, unless they are one sentence
+        one_sentence = not column[0].runs_on and _wrapped(column) == len(column) - 1
+        return one_sentence and set(counts) == {step}
     if step > 1:
         return 2 * counts.count(step) > len(counts)
     # Pleading paper is numbered evenly down the sheet, however its lines are spaced.
@@ -61,17 +64,16 @@ def _counts_lines(strip: list[Line], pieces: list[Line]) -> bool:
     ruled = len(strip) >= _RULED_LINES and max(pitches) < 1.1 * min(pitches)
     if not ruled and 5 * sum(count > 1 for count in counts) > len(counts):
         return False
-    return len(pieces) - len(strip) <= 3 * len(prose) and _wraps(column)
+    return len(pieces) - len(strip) <= 3 * len(prose) and 4 * _wrapped(column) >= len(column)
 
 
-def _wraps(column: list[Line]) -> bool:
-    """Whether sentences run on from lines that were too full for their next word."""
+def _wrapped(column: list[Line]) -> int:
+    """How many run on from a line that was too full for their first word."""
     edge = max(line.right for line in column)
-    wrapped = sum(
+    return sum(
         b.runs_on and edge - a.right < 0.6 * b.size * (len(b.text.split()[0]) + 1)
         for a, b in pairwise(column)
     )
-    return 4 * wrapped >= len(column)
 
 
 def _distance(number: Line, line: Line) -> float:
