@@ -10,6 +10,7 @@ import operator
 import sys
 import zlib
 from collections.abc import Callable
+from contextlib import suppress
 from pathlib import Path
 from typing import Any, TypeVar, cast
 
@@ -18,6 +19,8 @@ from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
+
+from fuzzy_engine.kernels.cache import CheckedCache
 
 # Loading any kernel would make Numba import SciPy's BLAS, which takes a third of a second and
 # which none of ours needs. It looks only once, so it is made to look now and find nothing.
@@ -41,10 +44,10 @@ def kernel(function: F) -> F:
     """Compile `function` on first use, cache the result on disk, and run it without the GIL."""
     # Numba's cache watches only the kernel's own file; this ties it to the others too.
     function.__qualname__ += f"_{_REVISION:08x}"
-    try:
-        return cast(F, numba.njit(cache=True, nogil=True, error_model="numpy")(function))
-    except RuntimeError:  # no folder is writable, so every process compiles for itself
-        return cast(F, numba.njit(nogil=True, error_model="numpy")(function))
+    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    with suppress(RuntimeError):  # no folder is writable, so every process compiles for itself
+        compiled._cache = CheckedCache(function)
+    return cast(F, compiled)
 
 
 def inlined(function: F) -> F:
