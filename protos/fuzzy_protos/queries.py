@@ -112,6 +112,7 @@ class RankRequest:
     snippets: bool = False
     suggest: bool = False
     source: str = ""
+    in_parts: bool = False
 
     def __post_init__(self) -> None:
         if self.scorer not in (None, *SCORERS):

@@ -273,6 +273,7 @@ class Ranking(NamedTuple):
     ids: Sequence[str] = ()
     titles: Sequence[str] = ()
     suggestions: Sequence[Suggestion] = ()
+    more: bool = False
 
 
 class Explanation(NamedTuple):

@@ -14,6 +14,8 @@ SERVICE = _SERVICE.full_name
 
 # In the trailers of an error that the server wrote for users, as against one from gRPC itself.
 ERROR_MARK = "fuzzygrid-error"
+# In the metadata of a caller that takes messages of over 4 MiB.
+ANY_SIZE = "fuzzygrid-any-size"
 
 _ASIDE = fuzzygrid_pb2.Aside.DESCRIPTOR
 _PLAIN_TYPES = vars(queries) | vars(results)

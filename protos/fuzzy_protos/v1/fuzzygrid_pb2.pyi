@@ -253,7 +253,7 @@ class SharedPassage(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ...) -> None: ...
 
 class RankRequest(_message.Message):
-    __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source")
+    __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source", "in_parts")
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     SCORER_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
@@ -265,6 +265,7 @@ class RankRequest(_message.Message):
     SNIPPETS_FIELD_NUMBER: _ClassVar[int]
     SUGGEST_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
+    IN_PARTS_FIELD_NUMBER: _ClassVar[int]
     queries: _containers.RepeatedScalarFieldContainer[str]
     scorer: str
     top: int
@@ -276,10 +277,11 @@ class RankRequest(_message.Message):
     snippets: bool
     suggest: bool
     source: str
-    def __init__(self, queries: _Optional[_Iterable[str]] = ..., scorer: _Optional[str] = ..., top: _Optional[int] = ..., prefix: _Optional[bool] = ..., k1: _Optional[float] = ..., b: _Optional[float] = ..., no_stemming: _Optional[bool] = ..., keep_stop_words: _Optional[bool] = ..., snippets: _Optional[bool] = ..., suggest: _Optional[bool] = ..., source: _Optional[str] = ...) -> None: ...
+    in_parts: bool
+    def __init__(self, queries: _Optional[_Iterable[str]] = ..., scorer: _Optional[str] = ..., top: _Optional[int] = ..., prefix: _Optional[bool] = ..., k1: _Optional[float] = ..., b: _Optional[float] = ..., no_stemming: _Optional[bool] = ..., keep_stop_words: _Optional[bool] = ..., snippets: _Optional[bool] = ..., suggest: _Optional[bool] = ..., source: _Optional[str] = ..., in_parts: _Optional[bool] = ...) -> None: ...
 
 class Ranking(_message.Message):
-    __slots__ = ("counts", "documents", "scores", "first_words", "snippets", "sources", "ids", "titles", "suggestions")
+    __slots__ = ("counts", "documents", "scores", "first_words", "snippets", "sources", "ids", "titles", "suggestions", "more")
     COUNTS_FIELD_NUMBER: _ClassVar[int]
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]
     SCORES_FIELD_NUMBER: _ClassVar[int]
@@ -289,6 +291,7 @@ class Ranking(_message.Message):
     IDS_FIELD_NUMBER: _ClassVar[int]
     TITLES_FIELD_NUMBER: _ClassVar[int]
     SUGGESTIONS_FIELD_NUMBER: _ClassVar[int]
+    MORE_FIELD_NUMBER: _ClassVar[int]
     counts: _containers.RepeatedScalarFieldContainer[int]
     documents: _containers.RepeatedScalarFieldContainer[int]
     scores: _containers.RepeatedScalarFieldContainer[float]
@@ -298,7 +301,8 @@ class Ranking(_message.Message):
     ids: _containers.RepeatedScalarFieldContainer[str]
     titles: _containers.RepeatedScalarFieldContainer[str]
     suggestions: _containers.RepeatedCompositeFieldContainer[Suggestion]
-    def __init__(self, counts: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., first_words: _Optional[_Iterable[int]] = ..., snippets: _Optional[_Iterable[_Union[Snippet, _Mapping]]] = ..., sources: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ..., titles: _Optional[_Iterable[str]] = ..., suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ...) -> None: ...
+    more: bool
+    def __init__(self, counts: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., first_words: _Optional[_Iterable[int]] = ..., snippets: _Optional[_Iterable[_Union[Snippet, _Mapping]]] = ..., sources: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ..., titles: _Optional[_Iterable[str]] = ..., suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Snippet(_message.Message):
     __slots__ = ("text", "highlights", "word", "start", "line", "page")

@@ -34,6 +34,9 @@ class FuzzyGridStub:
     UNAUTHENTICATED      it needs the metadata "authorization: Bearer TOKEN";
     PERMISSION_DENIED    the token may only read;
     DEADLINE_EXCEEDED    the caller's deadline passed.
+    Answers are divided to fit the 4 MiB that a stock client takes. Where that cannot be done, a
+    `Status` is cut and a `Verification` becomes an "error", unless the call has the metadata
+    "fuzzygrid-any-size: 1". One match is always sent whole; see also `in_parts`.
     """
 
     def __init__(self, channel):
@@ -123,6 +126,9 @@ class FuzzyGridServicer:
     UNAUTHENTICATED      it needs the metadata "authorization: Bearer TOKEN";
     PERMISSION_DENIED    the token may only read;
     DEADLINE_EXCEEDED    the caller's deadline passed.
+    Answers are divided to fit the 4 MiB that a stock client takes. Where that cannot be done, a
+    `Status` is cut and a `Verification` becomes an "error", unless the call has the metadata
+    "fuzzygrid-any-size: 1". One match is always sent whole; see also `in_parts`.
     """
 
     def Search(self, request, context):
@@ -314,6 +320,9 @@ class FuzzyGrid:
     UNAUTHENTICATED      it needs the metadata "authorization: Bearer TOKEN";
     PERMISSION_DENIED    the token may only read;
     DEADLINE_EXCEEDED    the caller's deadline passed.
+    Answers are divided to fit the 4 MiB that a stock client takes. Where that cannot be done, a
+    `Status` is cut and a `Verification` becomes an "error", unless the call has the metadata
+    "fuzzygrid-any-size: 1". One match is always sent whole; see also `in_parts`.
     """
 
     @staticmethod
