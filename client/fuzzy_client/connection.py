@@ -3,12 +3,14 @@
 import contextlib
 import ipaddress
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from pathlib import Path
 from typing import Any
 
 import grpc
 
+from fuzzy_client.keepalive import Keepalive
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import (
     ClosedError,
@@ -18,7 +20,7 @@ from fuzzy_protos.errors import (
     error_for_status,
 )
 from fuzzy_protos.methods import Asked, Given, Method, Stream
-from fuzzy_protos.wire import ERROR_MARK, Route, from_message, routes, to_message
+from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, from_message, routes, to_message
 
 _OPTIONS = [
     # A web proxy in the environment must not see the user's queries.
@@ -30,9 +32,32 @@ _OPTIONS = [
     # Notice soon that a server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1_000),
+    # Or a new channel would share the connection that an old one found silent.
+    ("grpc.use_local_subchannel_pool", 1),
     # Reads a stream on the calling thread instead of starting one for each call.
     ("SingleThreadedUnaryStream", 1),
 ]
+
+
+class _Link:
+    """A channel, for as long as the server answers on it."""
+
+    def __init__(self, channel: grpc.Channel, on_silence: Callable[[], None]) -> None:
+        self._channel = channel
+        self.keepalive = Keepalive(channel, on_silence)
+        self.senders = {
+            route.method: getattr(channel, route.shape)(
+                route.path,
+                route.request.SerializeToString,
+                route.answer.FromString,
+                _registered_method=True,  # as generated stubs do, which saves work on each call
+            )
+            for route in routes()
+        }
+
+    def close(self) -> None:
+        self.keepalive.close()
+        self._channel.close()
 
 
 class Connection:
@@ -46,49 +71,48 @@ class Connection:
         token = (token or os.environ.get("FUZZY_TOKEN", "")).strip()
         if not (token.isascii() and token.isprintable()):
             raise InvalidInputError("the token must be one line of ASCII characters")
-        self._metadata = (("authorization", f"Bearer {token}"),) if token else None
+        self._metadata = ((ANY_SIZE, "1"), *([("authorization", f"Bearer {token}")] * bool(token)))
         tls_ca = tls_ca or os.environ.get("FUZZY_TLS_CA")
         # A token leaves this machine unencrypted only on request.
         self._tls = bool(tls_ca or (token and not _is_loopback(host))) if tls is None else tls
         if self._tls:
             credentials = grpc.ssl_channel_credentials(_read_authority(tls_ca) if tls_ca else None)
-            self._channel = grpc.secure_channel(f"dns:///{address}", credentials, _OPTIONS)
+            self._open = partial(grpc.secure_channel, f"dns:///{address}", credentials, _OPTIONS)
         else:
-            self._channel = grpc.insecure_channel(f"dns:///{address}", _OPTIONS)
-        self._routes = {route.method: (route, self._bind(route)) for route in routes()}
+            self._open = partial(grpc.insecure_channel, f"dns:///{address}", _OPTIONS)
+        self._routes = {route.method: route for route in routes()}
+        self._link = _Link(self._open(), self._reconnect)
         self._closed = False
 
     def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
-        route, send = self._routes[method]
+        route = self._routes[method]
         answer: Any
         if route.takes_stream:
-            answer = self._exchange(send, request, deadline)
+            answer = self._exchange(method, request, deadline)
         else:
             receive = self._stream if route.gives_stream else self._single
-            answer = receive(send, to_message(request), deadline)
+            answer = receive(method, to_message(request), deadline)
         return answer  # type: ignore[no-any-return]
 
     def close(self) -> None:
         self._closed = True
-        self._channel.close()
+        self._link.close()
 
-    def _bind(self, route: Route) -> Any:
-        return getattr(self._channel, route.shape)(
-            route.path,
-            route.request.SerializeToString,
-            route.answer.FromString,
-            _registered_method=True,  # as generated stubs do, which saves work on each call
-        )
+    def _reconnect(self) -> None:
+        silent, self._link = self._link, _Link(self._open(), self._reconnect)
+        silent.close()
+        if self._closed:
+            self._link.close()
 
     def _single(self, method: Any, request: Any, deadline: Deadline) -> Any:
-        with self._translating_errors():
+        with self._sender(method) as send:
             return from_message(
-                method(request, timeout=deadline.remaining(), metadata=self._metadata)
+                send(request, timeout=deadline.remaining(), metadata=self._metadata)
             )
 
     def _stream(self, method: Any, request: Any, deadline: Deadline) -> Stream[Any]:
-        with self._translating_errors():
-            call = method(request, timeout=deadline.remaining(), metadata=self._metadata)
+        with self._sender(method) as send:
+            call = send(request, timeout=deadline.remaining(), metadata=self._metadata)
             try:
                 yield from map(from_message, call)
             finally:
@@ -111,12 +135,17 @@ class Connection:
                 raise failures[0]
 
     @contextlib.contextmanager
-    def _translating_errors(self) -> Iterator[None]:
+    def _sender(self, method: Any) -> Iterator[Any]:
+        """Keeps watch over a call, and translates its errors."""
+        link = self._link
         try:
-            yield
+            with link.keepalive:
+                yield link.senders[method]
         except (grpc.RpcError, ValueError) as error:  # the last is how a closed channel refuses
             if self._closed:
                 raise ClosedError from error
+            if link.keepalive.silent:
+                raise UnavailableError(f"{self._address} has stopped answering") from error
             if not isinstance(error, grpc.RpcError):
                 raise
             code = error.code()
@@ -124,7 +153,10 @@ class Connection:
                 raise DeadlineError from error
             if any(item.key == ERROR_MARK for item in error.trailing_metadata() or ()):
                 raise error_for_status(code.name, error.details() or "") from error
-            if code not in (grpc.StatusCode.UNAVAILABLE, grpc.StatusCode.CANCELLED):
+            if code == grpc.StatusCode.CANCELLED:
+                message = f"{self._address} ended the call: it is stopping, or needed the room"
+                raise UnavailableError(message) from error
+            if code != grpc.StatusCode.UNAVAILABLE:
                 message = f"the server at {self._address} refused the call: {error.details()}"
                 raise error_for_status(code.name, message) from error
             raise UnavailableError(self._explain_silence(error.details() or "")) from error
