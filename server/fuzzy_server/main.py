@@ -1,12 +1,15 @@
 """`fuzzy-server`."""
 
+from typing import NoReturn
+
 from fuzzy_formats.programs import exit_status
+from fuzzy_server.ending import exit_now
 from fuzzy_server.monitoring.logs import configure_logs
 from fuzzy_server.settings import parse_settings
 
 
-def main() -> int:
-    return exit_status("fuzzy-server", _run, interrupted=0)
+def main() -> NoReturn:
+    exit_now(exit_status("fuzzy-server", _run, interrupted=0))
 
 
 def _run() -> None:

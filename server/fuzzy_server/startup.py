@@ -20,6 +20,7 @@ from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import AddedDocuments
 from fuzzy_server.corpus.upkeep import Upkeep
+from fuzzy_server.ending import exit_within, exiting_if_lost
 from fuzzy_server.monitoring.metrics import serve_metrics
 from fuzzy_server.rpc.admission import Admission
 from fuzzy_server.rpc.server import RpcServer, check_certificate, claim_address
@@ -49,6 +50,7 @@ def serve(settings: Settings) -> NoReturn:
             _handle_stop_signals()
             check = stack.enter_context(joined_cluster(address) if address else embedded_cluster())
             _handle_stop_signals()  # again, as Ray installs its own
+            stack.enter_context(exiting_if_lost(check))
             from fuzzy_actors.ray_shards import RayShards
 
             shards = RayShards(settings.shards, settings.replicas, embedded=not address)
@@ -142,6 +144,7 @@ def _handle_stop_signals(rpc: RpcServer | None = None) -> None:
             signal.signal(number, signal.SIG_IGN)
         if rpc:  # someone at a terminal would not wait as long as an orchestrator
             rpc.drain_seconds = _DRAIN_SECONDS if received == signal.SIGTERM else 2.0
+        exit_within(rpc.drain_seconds if rpc else 0, 0, "stopped with work unfinished")
         raise KeyboardInterrupt
 
     for number in _STOP_SIGNALS:
