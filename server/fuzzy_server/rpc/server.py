@@ -23,6 +23,7 @@ _LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
 # Beyond those of admitted calls: for health checks, and for turning calls away.
 _SPARE_THREADS = 32
 _LIVENESS = "liveness"
+_CURVES = ("secp256r1", "secp384r1")
 
 
 def claim_address(host: str, port: int) -> str:
@@ -39,15 +40,26 @@ def claim_address(host: str, port: int) -> str:
 
 
 def check_certificate(settings: Settings) -> None:
-    """gRPC would report a bad one only as a failure to bind."""
-    if settings.tls_cert:
-        try:
-            context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
-            context.load_cert_chain(settings.tls_cert, settings.tls_key, password=b"")
-        except OSError as error:
-            raise InvalidInputError(
-                f"--tls-cert and --tls-key must be a matching pair of PEM files: {error.strerror}"
-            ) from error
+    """gRPC would report a bad one only as a failure to bind, or not at all."""
+    if not settings.tls_cert:
+        return
+    from cryptography import x509
+
+    try:
+        context = ssl.SSLContext(ssl.PROTOCOL_TLS_SERVER)
+        context.load_cert_chain(settings.tls_cert, settings.tls_key, password=b"")
+        leaf = x509.load_pem_x509_certificate(settings.tls_cert.read_bytes())
+    except (OSError, ValueError) as error:
+        cause = getattr(error, "strerror", error)
+        raise InvalidInputError(
+            f"--tls-cert and --tls-key must be a matching pair of PEM files: {cause}"
+        ) from error
+    kind, kinds = leaf.public_key_algorithm_oid, x509.PublicKeyAlgorithmOID
+    curve = getattr(leaf.public_key(), "curve", None) if kind == kinds.EC_PUBLIC_KEY else None
+    if kind != kinds.RSAES_PKCS1_v1_5 and not (curve and curve.name in _CURVES):
+        raise InvalidInputError(
+            "gRPC clients cannot use the key of --tls-cert; it must be RSA, P-256 or P-384"
+        )
 
 
 class RpcServer:
@@ -93,6 +105,8 @@ class RpcServer:
             # Left to itself, gRPC lets a fast sender fill ever larger buffers.
             ("grpc.http2.bdp_probe", 0),
             ("grpc.http2.lookahead_bytes", 1 << 20),
+            # By default, it ends the calls of a client that pings more than once in five minutes.
+            ("grpc.http2.max_ping_strikes", 0),
         ]
         server = grpc.server(ThreadPoolExecutor(threads, "grpc"), None, guards, options)
         health_pb2_grpc.add_HealthServicer_to_server(self._health, server)

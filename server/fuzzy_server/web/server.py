@@ -1,11 +1,17 @@
 """Serves the web page on a port, with Cheroot."""
 
 import logging
+import re
+import selectors
 import socket
 import ssl
+import sys
 import threading
+import time
+from contextlib import suppress
 from dataclasses import replace
 from pathlib import Path
+from typing import Any
 
 from cheroot import wsgi
 from cheroot.ssl.builtin import BuiltinSSLAdapter
@@ -17,24 +23,66 @@ from fuzzy_server.web.context import Site
 log = logging.getLogger(__name__)
 
 _THREADS = 16
+_END_OF_HEAD = re.compile(rb"\n\r?\n")
+_USE_HTTPS = (
+    b"HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: 25\r\n"
+    b"Connection: close\r\n\r\nThis port needs https://\n"
+)
 
 
-class _QuietServer(wsgi.Server):
+class _Server(wsgi.Server):
+    _connections: Any
+
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
         """Browsers drop connections and refuse certificates all the time."""
-        log.log(logging.ERROR if traceback else logging.DEBUG, "web: %s", msg, exc_info=traceback)
+        ours = traceback and not isinstance(sys.exception(), ssl.SSLError | ConnectionError)
+        log.log(logging.ERROR if ours else logging.DEBUG, "web: %s", msg, exc_info=ours)
+
+    def process_conn(self, conn: Any) -> None:
+        """A connection gets a thread only once it has sent the head of a request."""
+        conn.last_used = conn.last_used or time.time()  # from which it expires
+        try:
+            ready = _has_request(conn)
+        except OSError as error:
+            with suppress(OSError):
+                if getattr(error, "reason", "") == "HTTP_REQUEST":
+                    socket.socket.send(conn.socket, _USE_HTTPS)
+                    socket.socket.recv(conn.socket, 1 << 16)  # or closing would send a reset
+            with suppress(OSError):
+                conn.close()
+            return
+        if ready:
+            conn.socket.settimeout(self.timeout)
+            super().process_conn(conn)
+        else:
+            self._connections._selector.register(conn.socket.fileno(), selectors.EVENT_READ, conn)
+
+
+def _has_request(conn: Any) -> bool:
+    """Reads what has come, and takes a TLS handshake as far as it can, without waiting."""
+    conn.socket.setblocking(False)
+    head = conn.rfile.peek(1) if conn.rfile.has_data() else b""
+    try:
+        while len(head) < conn.rbufsize and not _END_OF_HEAD.search(head):
+            if not isinstance(conn.socket, ssl.SSLSocket):
+                conn.socket.recv(1, socket.MSG_PEEK)  # `peek` takes "not yet" for the end
+            if head == (head := conn.rfile.peek(conn.rbufsize)):
+                raise ConnectionError
+    except (BlockingIOError, ssl.SSLWantReadError, ssl.SSLWantWriteError):
+        return False
+    return True
 
 
 class _Tls(BuiltinSSLAdapter):
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
-        """Leaves the handshake to a worker: here, one silent caller would stop all."""
+        """Leaves the handshake to `_has_request`: here, one silent caller would stop all."""
         wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
         return wrapped, {"wsgi.url_scheme": "https", "HTTPS": "on"}
 
 
 class WebServer:
     def __init__(self, site: Site, ip: str, certificate: tuple[Path, Path] | None = None) -> None:
-        self._server = _QuietServer(
+        self._server = _Server(
             (ip.strip("[]"), site.port),
             lambda *_: [],
             _THREADS,
