@@ -19,16 +19,38 @@ _STALLED_SECONDS = 30.0
 @dataclass(eq=False)
 class Ticket:
     cancel: Callable[[], object]
-    # While the server waits for the caller to read or to send: since when.
-    waiting_since: float = math.inf
+    # Since when the server has waited for the caller to read, and to send. Requests are read on
+    # one thread while answers are written on another, so each field has one writer.
+    _unread_since: float = math.inf
+    _unsent_since: float = math.inf
+    _asked: int = 0
+    _answered: int = 0
+    _answered_at: float = 0.0
 
-    def watching(self, items: Iterable[T], *, sending: bool) -> Iterator[T]:
-        """Times the waits: for each item to be read if `sending`, and otherwise for it to come."""
-        for item in items:
-            self.waiting_since = time.monotonic() if sending else math.inf
-            yield item
-            self.waiting_since = math.inf if sending else time.monotonic()
-        self.waiting_since = math.inf
+    @property
+    def waiting_since(self) -> float:
+        """A caller that is owed an answer is not idle, though it sends nothing."""
+        if self._asked > self._answered:
+            return self._unread_since
+        return min(self._unread_since, max(self._unsent_since, self._answered_at))
+
+    def receiving(self, requests: Iterable[T], *, answer_each: bool) -> Iterator[T]:
+        self._unsent_since = time.monotonic()
+        for request in requests:
+            self._unsent_since = math.inf
+            self._asked += answer_each
+            yield request
+            self._unsent_since = time.monotonic()
+        self._unsent_since = math.inf
+
+    def answering(self, messages: Iterable[T]) -> Iterator[T]:
+        """`messages` make up one answer."""
+        for message in messages:
+            self._unread_since = time.monotonic()
+            yield message
+            self._unread_since = math.inf
+        self._answered_at = time.monotonic()
+        self._answered += 1
 
 
 class Admission:

@@ -13,17 +13,15 @@ from grpc import ServicerContext as Context
 
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
-from fuzzy_protos.methods import Length, Method
-from fuzzy_protos.results import MatchBatch, QueryResult
-from fuzzy_protos.wire import ERROR_MARK, from_message, routes, to_message
+from fuzzy_protos.methods import VERIFY, Length, Method
+from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, from_message, routes
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.rpc.admission import Admission, Ticket
+from fuzzy_server.rpc.sizes import messages
 
 log = logging.getLogger(__name__)
 
-# gRPC clients refuse more than 4 MiB unless told otherwise.
-_LARGEST_MESSAGE = 4_000_000
 # gRPC documents the lack of a deadline as None, but reports one in the far future.
 _FOREVER_SECONDS = 1e8
 _QUERY_FIELDS = ("phrase", "word", "term", "queries")
@@ -52,14 +50,14 @@ class Servicer:
 
     def _single(self, method: Method[Any, Any], request: Any, context: Context) -> Any:
         with self._call(method, request, context) as (answer, _):
-            return to_message(answer)
+            return next(_messages(answer, request, context))
 
     def _stream(self, method: Method[Any, Any], request: Any, context: Context) -> Iterator[Any]:
         with self._call(method, request, context) as (answers, ticket), contextlib.closing(answers):
             for number, answer in enumerate(answers):
                 if number and method.length == Length.GROWING:
                     self._admission.prolong(ticket)
-                yield from ticket.watching(_messages(answer), sending=True)
+                yield from ticket.answering(_messages(answer, request, context))
 
     @contextlib.contextmanager
     def _call(
@@ -83,7 +81,7 @@ class Servicer:
                 plain = (
                     from_message(request)
                     if isinstance(request, Message)
-                    else map(from_message, ticket.watching(request, sending=False))
+                    else map(from_message, ticket.receiving(request, answer_each=method is VERIFY))
                 )
                 yield self._coordinator.call(method, plain, deadline), ticket
             status = "OK"
@@ -108,13 +106,6 @@ def abort(context: Context, error: FuzzyError) -> None:
     context.abort(grpc.StatusCode[error.status], str(error)[:600])
 
 
-def _messages(answer: Any) -> Iterator[Any]:
-    """One message, or several if the answer has matches and would be too large."""
-    message = to_message(answer)
-    batch: Any = answer.matches if isinstance(answer, QueryResult) else answer
-    count = len(batch.text) if isinstance(batch, MatchBatch) else 0
-    if count < 2 or message.ByteSize() <= _LARGEST_MESSAGE:
-        yield message
-        return
-    for half in (batch.part(0, count // 2), batch.part(count // 2, count)):
-        yield from _messages(half if batch is answer else answer._replace(matches=half))
+def _messages(answer: Any, request: Any, context: Context) -> Iterator[Any]:
+    any_size = ANY_SIZE in dict(context.invocation_metadata())
+    return messages(answer, any_size=any_size, in_parts=getattr(request, "in_parts", False))

@@ -1,0 +1,122 @@
+"""Fits answers into the 4 MiB that a gRPC client takes unless it is told otherwise."""
+
+from collections.abc import Iterator, Sequence
+from itertools import accumulate, takewhile
+from typing import Any
+
+from fuzzy_protos import results as r
+from fuzzy_protos.wire import to_message
+
+LARGEST_MESSAGE = 4_000_000
+_KEPT_CHARACTERS = 1_000
+# The most that the tags and lengths around two strings take.
+_FRAMING_BYTES = 16
+
+
+def messages(answer: Any, *, any_size: bool = False, in_parts: bool = False) -> Iterator[Any]:
+    """One message, or several if it would be too large.
+
+    What cannot be divided is shortened, unless the caller takes `any_size`. With `in_parts`, the
+    hits of one query can be divided.
+    """
+    message = to_message(answer)
+    if message.ByteSize() > LARGEST_MESSAGE:
+        if halves := _halves(answer, in_parts):
+            del message
+            for half in halves:
+                yield from messages(half, any_size=any_size, in_parts=in_parts)
+            return
+        if not any_size:
+            message = to_message(_shortened(answer))
+    yield message
+
+
+def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
+    match answer:
+        case r.MatchBatch(text=text) if len(text) > 1:
+            return answer.part(0, len(text) // 2), answer.part(len(text) // 2, len(text))
+        case r.QueryResult(matches=matches):
+            return [answer._replace(matches=half) for half in _halves(matches, in_parts)]
+        case r.DocumentList():
+            return _halve_lists(answer, "documents")
+        case r.CrawlUpdate():
+            return _halve_lists(answer, "changes")
+        case r.ReuseUpdate():
+            return _halve_lists(answer, "passages", "itself")
+        case r.Ranking(counts=counts) if len(counts) > 1:
+            return _halve_ranking(answer, counts[: len(counts) // 2], counts[len(counts) // 2 :])
+        case r.Ranking(counts=[count]) if in_parts and count > 1:
+            first, second = _halve_ranking(answer, [count // 2], [count - count // 2])
+            return first._replace(more=True), second
+    return ()
+
+
+def _halve_lists(answer: Any, *names: str) -> Sequence[Any]:
+    """Halves the lists as if they were one."""
+    before = sum(len(getattr(answer, name)) for name in names) // 2
+    if not before:
+        return ()
+    first, second = {}, {}
+    for name in names:
+        items = getattr(answer, name)
+        first[name], second[name] = items[:before], items[before:]
+        before = max(before - len(items), 0)
+    return answer._replace(**first), answer._replace(**second)
+
+
+def _halve_ranking(
+    ranking: r.Ranking, first: Sequence[int], second: Sequence[int]
+) -> tuple[r.Ranking, r.Ranking]:
+    def part(counts: Sequence[int], hits: slice) -> r.Ranking:
+        places: dict[int, int] = {}
+        documents = [places.setdefault(each, len(places)) for each in ranking.documents[hits]]
+        return r.Ranking(
+            counts,
+            documents,
+            ranking.scores[hits],
+            ranking.first_words[hits],
+            ranking.snippets[hits],
+            [ranking.sources[at] for at in places],
+            [ranking.ids[at] for at in places],
+            [ranking.titles[at] for at in places],
+        )
+
+    middle = sum(max(count, 0) for count in first)
+    return (
+        part(first, slice(middle))._replace(suggestions=ranking.suggestions),
+        part(second, slice(middle, None))._replace(more=ranking.more),
+    )
+
+
+def _shortened(answer: Any) -> Any:
+    """Matches and hits stay whole, as a caller could not tell that some were missing."""
+    match answer:
+        case r.Status():
+            return _short_status(answer)
+        case r.Verification():
+            return r.Verification(
+                _clipped(answer.id),
+                "error",
+                quote=_clipped(answer.quote),
+                error=answer.error or f"the verdict is {answer.verdict}, with over 4 MB of text",
+            )
+        case r.Change():
+            return answer._replace(reason=_clipped(answer.reason))
+    return answer
+
+
+def _short_status(status: r.Status) -> r.Status:
+    def fitting(pairs: Sequence[Any]) -> Sequence[Any]:
+        sizes = accumulate(len("".join(pair).encode()) + _FRAMING_BYTES for pair in pairs)
+        return pairs[: len(list(takewhile(lambda size: size < LARGEST_MESSAGE // 2, sizes)))]
+
+    skipped, notices = fitting(status.skipped), fitting(status.notices)
+    rest = (
+        f"this status lists {len(skipped)} of {len(status.skipped)} skipped, and {len(notices)} "
+        f"of {len(status.notices)} notices; a current fuzzy-client lists them all"
+    )
+    return status._replace(skipped=skipped, notices=[*notices, r.Notice("", rest)])
+
+
+def _clipped(text: str) -> str:
+    return text if len(text) <= _KEPT_CHARACTERS else text[:_KEPT_CHARACTERS] + "…"
