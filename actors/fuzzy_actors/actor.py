@@ -37,6 +37,7 @@ class ShardActor:
         return request and outcome_of(lambda: self._shard.answer(request, abandoned))
 
 
-@ray.remote(num_cpus=1)
+# With any retries at all, Ray would retry for ever a job that it kills for its memory.
+@ray.remote(num_cpus=1, max_retries=0)
 def run_job(job: Callable[[], Any]) -> Any:
     return outcome_of(job)

@@ -16,9 +16,9 @@ from fuzzy_actors.actor import run_job
 from fuzzy_actors.failover import FailoverReply
 from fuzzy_actors.placement import Placement, worker_cores
 from fuzzy_actors.replica import Loading, Replica
-from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job, unwrap
 from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
+from fuzzy_engine.protocol.recovery import Recovery
 from fuzzy_protos.errors import StorageError, UnavailableError
 from fuzzy_protos.results import ShardStatus
 
@@ -70,15 +70,20 @@ class RayShards:
         # start. Otherwise jobs are tasks, so that they can neither slow nor crash a shard.
         actors = [replica.actor for replica in chain.from_iterable(self._replicas)]
         if self.shared_disk and not self._serving and len(actors) >= self.workers:
-            running = [actor.run_job.remote(job) for job, actor in zip(jobs, cycle(actors))]
+            running = {actor.run_job.remote(job): job for job, actor in zip(jobs, cycle(actors))}
         else:
-            running = [run_job.remote(job) for job in jobs]
+            running = {run_job.remote(job): job for job in jobs}
+        recovery = Recovery()
         try:
             while running:
-                done, running = ray.wait(running)
-                yield unwrap(ray.get(done[0]))
-        except RayError as error:
-            raise WorkerDiedError from error
+                (done,), _ = ray.wait(list(running))
+                job = running.pop(done)
+                try:
+                    result = unwrap(ray.get(done))
+                except (RayError, MemoryError):
+                    running |= {run_job.remote(each): each for each in recovery.instead_of(job)}
+                else:
+                    yield result
         finally:
             for reference in running:
                 ray.cancel(reference)

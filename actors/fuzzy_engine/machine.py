@@ -4,13 +4,38 @@ import contextlib
 import ctypes
 import gc
 import os
+import signal
 import sys
+from functools import cache
+from pathlib import Path
 
 _M_ARENA_MAX = -8
+_PR_SET_PDEATHSIG = 1
+_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
 
 
 def usable_cores() -> int:
     return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+
+
+@cache
+def usable_memory() -> int:
+    """In bytes: the machine's, or its container's."""
+    import psutil
+
+    sizes = [int(psutil.virtual_memory().total)]
+    for name in _CONTAINER_LIMITS:
+        with contextlib.suppress(OSError, ValueError):
+            sizes.append(int(Path(name).read_text()))
+    return min(sizes)
+
+
+def be_expendable() -> None:
+    """Have Linux end this process with the thread that started it, and first if memory runs out."""
+    if sys.platform == "linux":
+        ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
+        with contextlib.suppress(OSError):
+            Path("/proc/self/oom_score_adj").write_text("1000")
 
 
 def allow_open_files() -> None:

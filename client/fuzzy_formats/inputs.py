@@ -56,11 +56,16 @@ def open_document(name: str | Path, encoding: str | None = None) -> Document:
     shown, options = shown_name(name), reading_options({"encoding": encoding})
     try:
         if name != "-" and to_path(name).is_file():
-            found = list(islice(readers.read_file(Path(name), shown, **options), _MOST_ITEMS))
+            found = list(
+                islice(readers.read_file(Path(name), shown, guarded=True, **options), _MOST_ITEMS)
+            )
         else:
             with _open(name) as file:
                 found = list(
-                    islice(readers.read_content(_rest(file), shown, **options), _MOST_ITEMS)
+                    islice(
+                        readers.read_content(_rest(file), shown, guarded=True, **options),
+                        _MOST_ITEMS,
+                    )
                 )
     except OSError as error:
         raise InvalidInputError(f"cannot read {shown}: {error.strerror}") from error
@@ -83,7 +88,7 @@ def first_document(name: str | Path, encoding: str | None = None) -> Document | 
     if name == "-" or not path.is_file() or path.stat().st_size > _LARGEST_READ_TWICE:
         return None
     items = readers.read_file(
-        path, shown_name(path.resolve()), **reading_options({"encoding": encoding})
+        path, shown_name(path.resolve()), guarded=True, **reading_options({"encoding": encoding})
     )
     return next((each for each in items if isinstance(each, Document)), None)
 

@@ -20,7 +20,8 @@ from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.sources.documents import Document
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import DeadlineError, StorageError, UnavailableError
-from tests.harness.support import eventually, paused
+from tests.harness import deadly
+from tests.harness.support import ROOT, eventually, paused
 
 # Ray leaves files and child processes for the garbage collector.
 pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::ResourceWarning")]
@@ -30,7 +31,7 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::ResourceWarn
 def actors():
     """The package, whose other modules may be imported only once Ray's environment is set."""
     on_sigterm = signal.getsignal(signal.SIGTERM)
-    with mock.patch.dict(os.environ), embedded_cluster():
+    with mock.patch.dict(os.environ, PYTHONPATH=str(ROOT)), embedded_cluster():
         import fuzzy_actors.ray_shards
 
         yield fuzzy_actors
@@ -161,6 +162,10 @@ def test_jobs_run_apart_from_serving_shards_and_keep_their_errors(shards, tmp_pa
     assert not set(pids) & {os.getpid(), *(process.pid for process in ready(shards))}
     with pytest.raises(FileNotFoundError):
         list(shards.run([partial(os.stat, tmp_path / "absent")]))
+
+
+def test_a_file_that_kills_its_worker_is_skipped(shards, tmp_path):
+    deadly.check_that_only_the_deadly_file_is_lost(shards, tmp_path)
 
 
 class TestPlacement:

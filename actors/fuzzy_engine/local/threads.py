@@ -3,16 +3,18 @@
 import contextlib
 import os
 import threading
-from collections.abc import Callable, Iterator, Sequence
-from concurrent.futures import CancelledError, Future, ThreadPoolExecutor, as_completed
+from collections.abc import Iterator, Sequence
+from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPoolExecutor, wait
 from functools import cached_property
-from queue import SimpleQueue
 from typing import TYPE_CHECKING, Generic, TypeVar
 
+from fuzzy_engine.cancellation import cancelled, stop_if_cancelled
 from fuzzy_engine.local.worker import Worker
 from fuzzy_engine.machine import usable_cores
+from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job
 from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
+from fuzzy_engine.protocol.recovery import Recovery
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import ClosedError, DeadlineError
 from fuzzy_protos.results import ReplicaStatus, ShardStatus
@@ -24,6 +26,8 @@ T = TypeVar("T")
 
 # With less to read than this, starting processes takes longer than it saves.
 _WORTH_PROCESSES = 12 << 20
+# A larger job is one huge file, which could exhaust this process or be slow to stop.
+_LARGEST_RUN_HERE = 48 << 20
 
 
 class _LocalReply(Generic[T]):
@@ -71,27 +75,33 @@ class LocalShards:
         return [place for reply in replies for place in reply.wait(Deadline())]
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
-        runners: SimpleQueue[Callable[[Job[T]], T]] = SimpleQueue()
-
-        def perform(job: Job[T]) -> T:
-            runner = runners.get()
-            try:
-                return runner(job)
-            finally:
-                runners.put(runner)
-
+        waiting, recovery = list(jobs)[::-1], Recovery()
+        running: dict[Future[T], tuple[Job[T], Worker | None]] = {}
         heavy = sum(job.size for job in jobs) >= _WORTH_PROCESSES
+        idle: list[Worker] = []
+        left = threading.Event()
         with contextlib.ExitStack() as stack:
-            for number in range(min(len(jobs), self.workers)):
-                helper = (
-                    stack.enter_context(contextlib.closing(Worker())) if heavy and number else None
-                )
-                runners.put(helper.run if helper else _run_here)
-            futures = [self._threads.submit(perform, job) for job in jobs]
-            for future in futures:
-                stack.callback(future.cancel)
-            for future in as_completed(futures):
-                yield future.result()
+            stack.callback(left.set)
+            while waiting or running:
+                while waiting and len(running) < self.workers:
+                    job, worker = waiting.pop(), None
+                    busy_here = not all(each for _, each in running.values())
+                    if job.size > _LARGEST_RUN_HERE or (heavy and busy_here):
+                        worker = (
+                            idle.pop()
+                            if idle
+                            else stack.enter_context(contextlib.closing(Worker()))
+                        )
+                    running[self._threads.submit(_perform, job, worker, left)] = job, worker
+                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                    job, worker = running.pop(future)
+                    if isinstance(future.exception(), WorkerDiedError | MemoryError):
+                        waiting += recovery.instead_of(job)
+                        if worker:
+                            worker.close()
+                    else:
+                        idle += [worker] if worker else []
+                        yield future.result()
 
     def status(self) -> list[ShardStatus]:
         return [ShardStatus([ReplicaStatus("local", os.getpid(), "ready")])] * self.count
@@ -102,5 +112,10 @@ class LocalShards:
         vars(self).pop("_shards", None)
 
 
-def _run_here(job: Job[T]) -> T:
-    return job()
+def _perform(job: Job[T], worker: Worker | None, left: threading.Event) -> T:
+    token = cancelled.set(left)
+    try:
+        stop_if_cancelled()
+        return worker.run(job) if worker else job()
+    finally:
+        cancelled.reset(token)

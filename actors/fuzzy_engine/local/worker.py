@@ -11,6 +11,7 @@ import subprocess
 import sys
 from typing import TypeVar
 
+from fuzzy_engine.machine import be_expendable
 from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job, outcome_of, unwrap
 
@@ -31,7 +32,7 @@ class Worker:
             pickle.dump(job, self._process.stdin)
             self._process.stdin.flush()
             outcome = pickle.load(self._process.stdout)
-        except (OSError, EOFError, ValueError) as error:
+        except (OSError, EOFError, ValueError, pickle.UnpicklingError) as error:
             raise WorkerDiedError from error
         return unwrap(outcome)  # type: ignore[no-any-return]
 
@@ -42,6 +43,7 @@ class Worker:
 
 
 if __name__ == "__main__":
+    be_expendable()
     try:
         while True:
             pickle.dump(outcome_of(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)

@@ -4,10 +4,10 @@ Each imports what it uses late, so that planning one loads neither Numba nor a r
 """
 
 import traceback
-from collections.abc import Callable, Iterator, Mapping
-from dataclasses import dataclass, field
+from collections.abc import Callable, Iterator, Mapping, Sequence
+from dataclasses import dataclass, field, replace
 from pathlib import Path
-from typing import Any, NamedTuple, Protocol, TypeVar
+from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
 from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
@@ -17,6 +17,8 @@ from fuzzy_protos.results import Skipped
 
 T_co = TypeVar("T_co", covariant=True)
 
+KILLS_WORKERS = "interrupted: the process that indexed it died twice, perhaps for want of memory"
+
 
 class Job(Protocol[T_co]):
     @property
@@ -24,6 +26,17 @@ class Job(Protocol[T_co]):
         """About how many bytes it reads."""
 
     def __call__(self) -> T_co: ...
+
+
+@runtime_checkable
+class Divisible(Protocol):
+    """A job that reads files, any of which may be what kills its process."""
+
+    def halves(self) -> Sequence[Job[Any]]:
+        """Two jobs that do its work between them, or none if it has one file."""
+
+    def skipping(self) -> Job[Any] | None:
+        """A job that reports its file as skipped, if that has not been tried."""
 
 
 def unwrap(outcome: Any) -> Any:
@@ -37,7 +50,7 @@ def outcome_of(work: Callable[[], Any]) -> Any:
     """What `work` returns or raises, in a form that can cross to another process."""
     try:
         return work()
-    except (FuzzyError, OSError) as error:
+    except (FuzzyError, OSError, MemoryError) as error:
         return error
     except Exception:
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
@@ -69,12 +82,24 @@ class BuildPack:
     reused: tuple[CarriedPack, ...] = ()
     segment_size: int = 24 << 20  # in characters; bounds the memory that a build needs
     reading: ReadingOptions = field(default_factory=ReadingOptions)
+    skip: bool = False  # its files kill the process that reads them
 
     def __call__(self) -> str:
         from fuzzy_engine.storage.pack_builder import build_pack
 
         build_pack(self)
         return self.path
+
+    def halves(self) -> list[Self]:
+        path, middle = Path(self.path), len(self.files) // 2
+        parts = {"a": self.files[:middle], "b": self.files[middle:]} if middle else {}
+        return [
+            replace(self, path=str(path.with_stem(path.stem + letter)), files=files)
+            for letter, files in parts.items()
+        ]
+
+    def skipping(self) -> Self | None:
+        return replace(self, skip=True) if self.files and not self.skip else None
 
 
 class Received(NamedTuple):
@@ -103,25 +128,36 @@ class Draft(NamedTuple):
 class ReadUploads:
     uploads: tuple[Received, ...]
     size: int
+    skip: bool = False  # as for `BuildPack`
 
     def __call__(self) -> list[Draft]:
-        return [_read_upload(upload) for upload in self.uploads]
+        return [_read_upload(upload, self.skip) for upload in self.uploads]
+
+    def halves(self) -> list[Self]:
+        middle = len(self.uploads) // 2
+        parts = (self.uploads[:middle], self.uploads[middle:]) if middle else ()
+        return [replace(self, uploads=part) for part in parts]
+
+    def skipping(self) -> Self | None:
+        return None if self.skip else replace(self, skip=True)
 
 
-def _read_upload(upload: Received) -> Draft:
-    from fuzzy_engine.sources.readers import read_content
+def _read_upload(upload: Received, skip: bool) -> Draft:
+    from fuzzy_engine.sources.readers import read_file
 
     documents, skipped, notice = 0, [], ""
 
     def items() -> Iterator[Document | Skipped]:
         nonlocal documents, notice
-        for item in read_content(
-            Path(upload.path).read_bytes(),
+        found = read_file(
+            Path(upload.path),
             upload.origin,
             media_type=upload.media_type,
             charset=upload.charset,
+            guarded=True,
             **reading_options(upload._asdict()),
-        ):
+        )
+        for item in [Skipped(upload.origin, KILLS_WORKERS)] if skip else found:
             if isinstance(item, Skipped):
                 skipped.append(item)
             else:
@@ -129,6 +165,6 @@ def _read_upload(upload: Received) -> Draft:
             yield item
 
     draft = Path(upload.path).with_suffix(".draft")
-    draft.unlink(missing_ok=True)  # Ray runs a job again if its worker dies
+    draft.unlink(missing_ok=True)  # a job is run again if its worker dies
     header = write_stored(draft, upload.origin, items())
     return Draft(str(draft), header, documents, tuple(skipped), notice)

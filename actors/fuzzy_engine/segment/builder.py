@@ -13,6 +13,7 @@ import zstandard
 
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers, view_bytes
+from fuzzy_engine.cancellation import stop_if_cancelled
 from fuzzy_engine.kernels import signature_kernels, text_kernels
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.posting_kernels import build_postings
@@ -26,6 +27,8 @@ from fuzzy_engine.segment.runs import Runs, hide, lay_out
 from fuzzy_engine.sources.documents import Document
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
+_LONG = 1 << 20  # characters
+_BLOCKS_AT_ONCE = 4096
 
 
 def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
@@ -34,12 +37,18 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     assert len(ordered) <= MOST_DOCUMENTS
     runs = lay_out(ordered)
     text = runs.text
+    # Unless the caller keeps them, this frees the strings, which take up to four times the text.
+    ordered = [
+        document._replace(text="") if len(document.text) > _LONG else document
+        for document in ordered
+    ]
 
     numbering = tokenizer.WordNumbering(analyzer)
     run_starts = np.zeros(len(runs.offsets), np.int64)
     block_starts = []
     words = 0
     for offset, piece, edges in tokenizer.pieces(hide(text, runs.hidden), analyzer):
+        stop_if_cancelled()
         numbering.add(piece, edges)
         starts = edges[::2] + offset
         run_starts += np.searchsorted(starts, runs.offsets)
@@ -70,8 +79,11 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         more, more_starts = build_postings(ids[words:], title_starts, len(spelling_starts) - 1)
         posting_starts = np.concatenate((posting_starts, more_starts[1:] + len(postings)))
         postings = np.concatenate((postings, more))
-    dictionary, frames = _compress(text, block_offsets)
-    run_positions = _positions(text, runs.offsets)
+    dictionary, frames, frame_starts = _compress(text, block_offsets)
+    run_positions, block_positions = _positions(text, runs.offsets), _positions(text, block_offsets)
+    run_origins = _origins(runs, run_positions[first_runs])
+    run_documents, hidden_edges = runs.documents, runs.hidden
+    del runs, text, piece  # before the signatures take as much again
     aside_rows, aside_labels = tabulate(ordered)
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
@@ -86,9 +98,9 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         document_starts=document_starts,
         run_starts=run_starts,
         run_positions=run_positions,
-        run_documents=runs.documents,
-        run_origins=_origins(runs, run_positions[first_runs]),
-        hidden_edges=runs.hidden,
+        run_documents=run_documents,
+        run_origins=run_origins,
+        hidden_edges=hidden_edges,
         aside_rows=aside_rows,
         aside_labels=_json_array(aside_labels),
         postings=postings,
@@ -97,9 +109,9 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         source_list=_json_array([document.source for document in ordered]),
         detail_list=_json_array([(each.id, each.title, each.url) for each in ordered]),
         text_dictionary=view_bytes(dictionary),
-        text_blocks=view_bytes(b"".join(frames)),
-        block_starts=np.cumsum([0, *map(len, frames)]),
-        block_positions=_positions(text, block_offsets),
+        text_blocks=frames,
+        block_starts=frame_starts,
+        block_positions=block_positions,
     )
 
 
@@ -137,8 +149,8 @@ def _wide_rows(commonest: Integers) -> Integers:
     return rows
 
 
-def _compress(text: Bytes, offsets: Integers) -> tuple[bytes, list[bytes]]:
-    """A zstd dictionary, which makes up for how small the blocks are, and the blocks' frames."""
+def _compress(text: Bytes, offsets: Integers) -> tuple[bytes, Bytes, Integers]:
+    """A zstd dictionary, which makes up for how small blocks are; their frames; and the starts."""
     dictionary = b""
     if step := len(offsets) // _DICTIONARY_SAMPLES:
         samples: list[Any] = [text[start : start + 2_000].tobytes() for start in offsets[:-1:step]]
@@ -147,11 +159,16 @@ def _compress(text: Bytes, offsets: Integers) -> tuple[bytes, list[bytes]]:
                 _DICTIONARY_BYTES, samples, k=256, d=8, f=16, steps=1, split_point=1.0, level=1
             ).as_bytes()
     compressor = zstandard.ZstdCompressor(1, zstandard.ZstdCompressionDict(dictionary))
-    # One call for all blocks: taking the GIL back after each would stall behind other threads.
+    # One call for many blocks: taking the GIL back after each would stall behind other threads.
     spans = np.column_stack((offsets[:-1], np.diff(offsets))).astype(np.uint64)
-    blocks = zstandard.BufferWithSegments(text.data, spans.tobytes())
-    frames = compressor.multi_compress_to_buffer(blocks)
-    return dictionary, [frames[index].tobytes() for index in range(len(frames))]
+    joined, starts = bytearray(), [0]
+    for first in range(0, len(spans), _BLOCKS_AT_ONCE):
+        some = spans[first : first + _BLOCKS_AT_ONCE].tobytes()
+        frames = compressor.multi_compress_to_buffer(zstandard.BufferWithSegments(text.data, some))
+        for index in range(len(frames)):
+            joined += frames[index].tobytes()
+            starts.append(len(joined))
+    return dictionary, np.frombuffer(memoryview(joined).toreadonly(), np.uint8), np.array(starts)
 
 
 def _json_array(value: object) -> Bytes:

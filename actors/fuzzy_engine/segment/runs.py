@@ -10,11 +10,14 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Integers, view_bytes
+from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels.text_kernels import SPACE
 from fuzzy_engine.sources.documents import Document, side_runs
 from fuzzy_protos.asides import UNINDEXED, outermost
 from fuzzy_protos.results import Aside
+
+# Encoding a huge text at once would hold it twice.
+_PIECE_CHARACTERS = 1 << 20
 
 
 class Runs(NamedTuple):
@@ -28,32 +31,36 @@ class Runs(NamedTuple):
 
 
 def lay_out(documents: Sequence[Document]) -> Runs:
-    texts: list[bytes] = []
+    text = bytearray()
+    offsets = [0]
     owners: list[int] = []
     originals: list[int] = []
     hidden: list[int] = []
-    size = 0
     for number, document in enumerate(documents):
-        # JSON can spell a lone surrogate, which UTF-8 cannot; "?" keeps the offsets after it right.
-        data, opening = document.text.encode(errors="replace"), size
-        runs: list[tuple[int, int, Sequence[Aside]]] = [(0, len(data), document.asides)]
+        opening = len(text)
+        for at in range(0, len(document.text), _PIECE_CHARACTERS):
+            # JSON can spell a lone surrogate, which UTF-8 cannot; "?" keeps later offsets right.
+            text += document.text[at : at + _PIECE_CHARACTERS].encode(errors="replace")
+        runs: list[tuple[int, int, Sequence[Aside]]] = [(0, len(text) - opening, document.asides)]
         if document.asides:
             byte = _byte_offsets(document)
             runs += [
                 (byte[run.start], byte[run.end], own) for run, own in side_runs(document.asides)
             ]
-        for start, end, asides in runs:
+        for index, (start, end, asides) in enumerate(runs):
+            size = offsets[-1]
             for aside in (
                 outermost(each for each in asides if each.kind in UNINDEXED) if asides else ()
             ):
                 hidden += size + byte[aside.start] - start, size + min(byte[aside.end], end) - start
-            texts.append(data[start:end])
+            if index:  # the body is there already
+                text += text[opening + start : opening + end]
+            text.append(0)
+            offsets.append(len(text))
             owners.append(number)
             originals.append(opening + start)
-            size += end - start + 1
-    offsets = np.cumsum([0, *(len(text) + 1 for text in texts)])
-    columns = (np.array(each, np.int64) for each in (owners, originals, hidden))
-    return Runs(view_bytes(b"\0".join([*texts, b""])), offsets, *columns)
+    columns = (np.array(each, np.int64) for each in (offsets, owners, originals, hidden))
+    return Runs(np.frombuffer(memoryview(text).toreadonly(), np.uint8), *columns)
 
 
 def hide(text: Bytes, edges: Integers) -> Bytes:

@@ -6,15 +6,16 @@ from functools import partial
 from pathlib import Path
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
-from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
+from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, CarriedPack, InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import read_file
+from fuzzy_engine.sources.readers.errors import INTERRUPTED
 from fuzzy_engine.storage import packs
 from fuzzy_engine.storage.added_format import read_stored
 from fuzzy_protos.results import Skipped
@@ -27,37 +28,44 @@ def build_pack(job: BuildPack) -> None:
         for reuse in job.reused:
             yield from _carry_over(reuse, contents)
         for file in job.files:
-            yield from _read(file, job.reading, contents)
+            yield from _read(file, job, contents)
 
-    # Ray runs a job again if its worker dies, so each attempt has a draft of its own.
+    # A job is run again if its worker dies, so each attempt has a draft of its own.
     draft = Path(job.path).with_suffix(f".{secrets.token_hex(4)}.tmp")
     try:
         with draft.open("xb") as file:
             draft.chmod(0o600)
             for group in _group(documents(), job.segment_size):
                 contents.characters += sum(len(document.text) for document in group)
-                segment = build_segment(group, ANALYZERS[job.analyzer])
+                segment = build_segment(_drained(group), ANALYZERS[job.analyzer])
                 contents.segments.append(packs.write_segment(file, segment.serialize()))
                 del segment
-                group.clear()
             packs.write_contents(file, contents)
         draft.rename(job.path)
     finally:
         draft.unlink(missing_ok=True)
 
 
-def _read(file: InputFile, options: ReadingOptions, contents: packs.Contents) -> Iterator[Document]:
+def _read(file: InputFile, job: BuildPack, contents: packs.Contents) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
     if file.overridden:
         contents.overridden[file.origin] = list(file.overridden)
     overridden = set(file.overridden)
-    read = read_stored if file.stored else partial(read_file, **options)
+    read = read_stored if file.stored else partial(read_file, guarded=True, **job.reading)
     try:
-        for item in read(Path(file.path), file.origin):
+        for item in (
+            [Skipped(file.origin, KILLS_WORKERS)]
+            if job.skip
+            else read(Path(file.path), file.origin)
+        ):
             if item.source in overridden:
                 item = Skipped(item.source, packs.OVERRIDDEN)
             if isinstance(item, Skipped):
                 contents.skipped.setdefault(file.origin, []).append(item)
+                # A stored file's skips are those of its upload, which reading it again cannot mend.
+                passing = item.reason.startswith(INTERRUPTED) and (job.skip or not file.stored)
+                if passing and file.origin not in contents.retry[-1:]:
+                    contents.retry.append(file.origin)
             else:
                 if item.notice:
                     contents.notices.setdefault(file.origin, (item.source, item.notice))
@@ -91,13 +99,21 @@ def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Docume
 
 
 def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document]]:
+    """A group is given only once its readers have moved on, and so let go of its text."""
     group: list[Document] = []
     size = 0
     for document in documents:
-        group.append(document)
-        size += len(document.text) + len(document.source)
+        stop_if_cancelled()
         if size >= target or len(group) == MOST_DOCUMENTS:
             yield group
             group, size = [], 0
+        group.append(document)
+        size += len(document.text) + len(document.source)
     if group:
+        del document
         yield group
+
+
+def _drained(group: list[Document]) -> Iterator[Document]:
+    yield from group
+    group.clear()

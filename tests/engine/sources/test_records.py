@@ -136,6 +136,7 @@ def test_parquet():
 def test_parquet_is_read_once_its_library_is_there(tmp_path, monkeypatch):
     write_files(tmp_path, {"a.parquet": parquet(text=["red fox"])})
     with monkeypatch.context() as patch:
+        patch.setattr("fuzzy_engine.sources.readers.files._needs_guard", lambda *_: False)
         patch.setitem(sys.modules, "pyarrow", None)
         patch.setitem(sys.modules, "pyarrow.parquet", None)
         with Client.local(tmp_path) as local:

@@ -26,9 +26,9 @@ def cache(tmp_path, monkeypatch):
 def files_read(monkeypatch):
     origins, read_file = [], pack_builder.read_file
 
-    def spy(path, origin):
+    def spy(path, origin, **options):
         origins.append(origin)
-        return read_file(path, origin)
+        return read_file(path, origin, **options)
 
     monkeypatch.setattr(pack_builder, "read_file", spy)
     return origins

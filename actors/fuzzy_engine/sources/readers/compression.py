@@ -4,13 +4,14 @@ The libraries' file objects are not used: between them they take a cut frame, or
 second stream, for the end of the data.
 """
 
-import io
 import re
-from collections.abc import Callable
+from collections.abc import Callable, Iterator
+from itertools import chain
 from typing import Protocol
 
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
+from fuzzy_engine.sources.readers.pieces import gathered, joined
 
 _SIGNATURE = re.compile(
     rb"(?P<gzip>\x1f\x8b\x08)"
@@ -54,34 +55,52 @@ class _Zstd:
 
 def unpack(data: bytes, spend: Callable[[int], None] | None = None) -> bytes:
     """What is under the compression of `data`, if any. `spend` is told of each part's size."""
-    most = limits.most_unpacked_bytes(len(data))
+    return joined(unpack_pieces(iter([data]), len(data), spend)) if is_packed(data) else data
+
+
+def is_packed(data: bytes) -> bool:
+    return bool(_SIGNATURE.match(data))
+
+
+def unpack_pieces(
+    pieces: Iterator[bytes], size: int, spend: Callable[[int], None] | None = None
+) -> Iterator[bytes]:
+    """As `unpack`, for `size` bytes that come in pieces."""
     layers = 0
-    while signature := _SIGNATURE.match(data):
+    while signature := _SIGNATURE.match(first := next(pieces, b"")):
         layers += 1
         if layers > limits.MOST_COMPRESSION_LAYERS:
             raise UnreadableError(f"archive: compressed {layers} times or more; unpack it first")
-        kind = str(signature.lastgroup)
-        with reading(kind):
-            data = _unpack_layer(data, kind, most, spend)
-    return data
+        kind, most = str(signature.lastgroup), limits.most_unpacked_bytes(size)
+        pieces = gathered(_unpack_layer(chain([first], pieces), kind, most, spend))
+    return chain([first], pieces)
 
 
-def _unpack_layer(data: bytes, kind: str, most: int, spend: Callable[[int], None] | None) -> bytes:
-    unpacked = io.BytesIO()  # hands over its buffer without a copy
-    position = 0
-    while start := _NOT_PADDING.search(data, position):
-        stream, position = _decompressor(kind), start.start()
-        while not stream.eof:
+def _unpack_layer(
+    pieces: Iterator[bytes], kind: str, most: int, spend: Callable[[int], None] | None
+) -> Iterator[bytes]:
+    stream, size = None, 0
+    for data in pieces:
+        position = 0
+        while position < len(data):
+            if stream is None:
+                if not (start := _NOT_PADDING.search(data, position)):
+                    break
+                stream, position = _decompressor(kind), start.start()
             step = data[position : position + _STEP_BYTES]
-            if not step:
-                raise UnreadableError(f"damaged: the {kind} data is cut short")
             position += len(step)
-            size = unpacked.write(stream.decompress(step, most + 1 - unpacked.tell()))
+            with reading(kind):
+                part = stream.decompress(step, most + 1 - size)
+            size += len(part)
             if spend:
-                spend(size)
-            limits.check_size(unpacked.tell(), most, "unpacks to")
-        position -= len(stream.unused_data)
-    return unpacked.getvalue()
+                spend(len(part))
+            limits.check_size(size, most, "unpacks to")
+            yield part
+            if stream.eof:
+                position -= len(stream.unused_data)
+                stream = None
+    if stream is not None:
+        raise UnreadableError(f"damaged: the {kind} data is cut short")
 
 
 def _decompressor(kind: str) -> _Decompressor:

@@ -2,7 +2,9 @@
 
 import csv
 import io
+from collections import deque
 from collections.abc import Iterable, Iterator
+from itertools import chain, islice
 from typing import NamedTuple
 
 from fuzzy_engine.sources.corpus import ReadingOptions
@@ -16,6 +18,8 @@ from fuzzy_protos.results import Skipped
 
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 20
+# Stray quotation marks may have lines read again: this many, and a few times those of the table.
+_FREE_REREADS, _REREADS_PER_LINE = 1_000_000, 10
 
 
 class _Header(NamedTuple):
@@ -25,12 +29,21 @@ class _Header(NamedTuple):
 
 
 def read_csv(text: str, origin: str, options: ReadingOptions) -> Iterable[Document | Skipped]:
-    fields = Fields(options)
-    if not fields.given_text:
+    if not options.get("text_field"):
         return [read_text(text, origin)]
+    return stream_csv([text], origin, options)
+
+
+def stream_csv(
+    texts: Iterable[str], origin: str, options: ReadingOptions
+) -> Iterable[Document | Skipped]:
+    """Each of `texts` holds whole lines."""
+    fields = Fields(options)
     csv.field_size_limit(limits.MOST_FILE_BYTES - 1)  # a cell may hold a book
-    lines = io.StringIO(text.rstrip(PADDING), newline="").readlines()
-    header = _find_header(lines[:_MOST_TITLE_LINES], fields)
+    lines = chain.from_iterable(io.StringIO(text.rstrip(PADDING), newline="") for text in texts)
+    opening = list(islice(lines, _MOST_TITLE_LINES))
+    header = _find_header(opening, fields)
+    body = chain(opening[header.titles + 1 :], lines)
     columns = header.columns
     places = {name: columns.index(_plain(name)) for name in fields.all if _plain(name) in columns}
 
@@ -44,7 +57,7 @@ def read_csv(text: str, origin: str, options: ReadingOptions) -> Iterable[Docume
 
     rows = (
         (number, cells)
-        for number, cells in enumerate(_rows(lines, header), header.titles + 2)
+        for number, cells in enumerate(_rows(body, header), header.titles + 2)
         if cells is None or ("".join(cells).strip() and list(map(_plain, cells)) != columns)
     )
     return read_records(rows, parse, origin, fields)
@@ -65,21 +78,36 @@ def _find_header(lines: list[str], fields: Fields) -> _Header:
     return max(found, key=lambda each: sum(map(bool, each.columns)))
 
 
-def _rows(lines: list[str], header: _Header) -> Iterator[list[str] | None]:
+def _rows(lines: Iterator[str], header: _Header) -> Iterator[list[str] | None]:
     """A stray quotation mark costs its own line at most: those that it took are read again."""
-    start = header.titles + 1
-    while start < len(lines):
-        rest = map(lines.__getitem__, range(start, len(lines)))
+    again: deque[str] = deque()
+    taken: list[str] = []
+    rereads = _FREE_REREADS
+
+    def take() -> str:
+        nonlocal rereads
+        rereads += -1 if again else _REREADS_PER_LINE
+        taken.append(again.popleft() if again else next(lines, ""))
+        return taken[-1]
+
+    while rereads >= 0:
+        taken.clear()
+        rest = iter(take, "")
         reader = csv.reader(rest, delimiter=header.delimiter, skipinitialspace=True, strict=True)
         try:
-            yield next(reader)
-            start += reader.line_num
+            if (cells := next(reader, None)) is None:
+                return
+            yield cells
         except csv.Error:
-            line, start = lines[start], start + 1
+            line = taken[0]
+            again.extendleft(filter(None, taken[:0:-1]))
             if header.delimiter == "\t":  # programs that write tabs seldom quote
                 yield line.split("\t")
             else:
                 yield None if line.count('"') % 2 else _cells(line, header.delimiter)
+    raise UnreadableError(
+        "damaged: too many quotation marks are never closed; the rest is left out"
+    )
 
 
 def _cells(line: str, delimiter: str) -> list[str]:

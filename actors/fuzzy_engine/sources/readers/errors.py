@@ -5,6 +5,8 @@ from contextlib import contextmanager
 from importlib.util import find_spec
 
 NOT_INSTALLED = "not installed"  # starts a reason that installing a library will lift
+INTERRUPTED = "interrupted"  # starts a reason that lies with the machine, and so may pass
+NO_MEMORY = f"{INTERRUPTED}: there is not enough memory to read it"
 
 
 class UnreadableError(Exception):
@@ -28,6 +30,6 @@ def reading(kind: str) -> Iterator[None]:
     except (UnreadableError, ImportError):  # a broken installation is no fault of the file
         raise
     except MemoryError as error:
-        raise UnreadableError("oversized: does not fit in memory") from error
+        raise UnreadableError(NO_MEMORY) from error
     except Exception as error:
         raise UnreadableError(f"damaged: not a valid {kind} file") from error

@@ -37,6 +37,17 @@ ZIP = Format(
     "zip", "archives.read_zip", "container", signature=rb"PK\x03\x04|PK\x05\x06", role="archive"
 )
 JSON = Format("JSON", "json.read_json", "text", "json", "application/json", role="records")
+JSON_LINES = Format(
+    "JSON Lines",
+    "json.read_json_lines",
+    "text",
+    "jsonl ndjson",
+    "application/jsonl application/jsonlines application/x-jsonlines application/x-ndjson",
+    role="records",
+)
+CSV = Format(
+    "CSV", "csv.read_csv", "text", "csv tsv", "text/csv text/tab-separated-values", role="records"
+)
 XML = Format(
     "XML",
     "xml.read_xml",
@@ -72,22 +83,8 @@ FORMATS = (
         role="archive",
     ),
     JSON,
-    Format(
-        "JSON Lines",
-        "json.read_json_lines",
-        "text",
-        "jsonl ndjson",
-        "application/jsonl application/jsonlines application/x-jsonlines application/x-ndjson",
-        role="records",
-    ),
-    Format(
-        "CSV",
-        "csv.read_csv",
-        "text",
-        "csv tsv",
-        "text/csv text/tab-separated-values",
-        role="records",
-    ),
+    JSON_LINES,
+    CSV,
     Format(
         "Parquet",
         "parquet.read_parquet",

@@ -28,7 +28,21 @@ def read_json_lines(
     fields = Fields(options)
     if _ARRAY_START.match(text) and (values := _values(text)):
         return read_records(enumerate(_elements(values), 1), as_record, origin, fields)
-    return read_records(_lines(text), parse_record, origin, fields)
+    return stream_json_lines([text], origin, options)
+
+
+def stream_json_lines(
+    texts: Iterable[str], origin: str, options: ReadingOptions
+) -> Iterable[Document | Skipped]:
+    """Each of `texts` holds whole lines."""
+    return read_records(_lines(texts), parse_record, origin, Fields(options))
+
+
+def has_a_record_a_line(opening: str, options: ReadingOptions, *, labelled: bool) -> bool:
+    """`labelled` says that its name or media type is that of JSON Lines."""
+    if labelled:
+        return not _ARRAY_START.match(opening)
+    return _starts_with_records(opening, Fields(options))
 
 
 def read_json(text: str, origin: str, options: ReadingOptions) -> Iterable[Document | Skipped]:
@@ -45,7 +59,7 @@ def read_json(text: str, origin: str, options: ReadingOptions) -> Iterable[Docum
 
 def _starts_with_records(text: str, fields: Fields) -> bool:
     """Whether the first lines all open an object, and one of them is a record."""
-    lines = [line for _, line in islice(_lines(text), _SAMPLED_LINES)]
+    lines = [line for _, line in islice(_lines([text]), _SAMPLED_LINES)]
     if len(lines) == 1 and not fields.given_text:
         # A lone object may merely have a `body` among its other strings.
         fields = Fields({"text_field": "text"})
@@ -97,14 +111,16 @@ def _strings(values: list[object]) -> Iterator[str]:
             waiting.extend(reversed(value.values() if isinstance(value, dict) else value))
 
 
-def _lines(text: str) -> Iterator[tuple[int, str]]:
+def _lines(texts: Iterable[str]) -> Iterator[tuple[int, str]]:
     """The lines that are not blank, numbered. `splitlines` would also cut at U+2028."""
-    line_end = "\n" if "\n" in text else "\r"
-    start = number = 0
-    while start < len(text):
-        end = text.find(line_end, start)
-        end = len(text) if end < 0 else end
-        number += 1
-        if line := text[start:end].strip().strip(PADDING):
-            yield number, line
-        start = end + 1
+    number, line_end = 0, "\r"
+    for text in texts:
+        line_end = "\n" if "\n" in text else line_end
+        start = 0
+        while start < len(text):
+            end = text.find(line_end, start)
+            end = len(text) if end < 0 else end
+            number += 1
+            if line := text[start:end].strip().strip(PADDING):
+                yield number, line
+            start = end + 1

@@ -1,4 +1,4 @@
-"""How large a file, its unpacked content and a word may be."""
+"""How large a file, its unpacked content and a word may be, and what reading it may take."""
 
 from collections.abc import Iterable, Iterator
 
@@ -20,6 +20,13 @@ MOST_MEMBERS = 200_000
 MOST_WORD_CHARACTERS = 1_000_000
 MOST_LABEL_CHARACTERS = 4096
 MOST_LISTED_RECORDS = 1000
+# A guarded reader has these, and more for each byte.
+FREE_SECONDS, SECONDS_PER_MIB = 30.0, 30.0
+FREE_MEMORY_BYTES, MEMORY_PER_BYTE = 1 << 30, 200
+MOST_MEMORY_SHARE = 0.75  # of the machine's
+# An archive outlasts a few members that use up their own time.
+_ARCHIVE_TIMES = 4
+_USUAL_PACKING_RATIO = 10
 
 _RUN = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*"
 
@@ -30,6 +37,8 @@ class Allowance:
     def __init__(self, packed: int) -> None:
         self._most = most_unpacked_bytes(packed)
         self._bytes = self._members = 0
+        self.plausible = _USUAL_PACKING_RATIO * packed  # unpacking to more earns a reader nothing
+        self.seconds = _ARCHIVE_TIMES * most_seconds(packed)  # left for its guarded readers
 
     def spend(self, size: int, members: int = 0) -> None:
         self._bytes += size
@@ -37,6 +46,8 @@ class Allowance:
         if self._bytes > self._most or self._members > MOST_MEMBERS:
             excess = f"{self._most >> 20:,} MiB or {MOST_MEMBERS:,} members"
             raise UnreadableError(f"oversized: unpacks to more than {excess}; the rest is left out")
+        if self.seconds < 0:
+            raise UnreadableError("oversized: takes too long to read; the rest is left out")
 
 
 def listing_few(
@@ -50,6 +61,14 @@ def listing_few(
             yield item
     if skipped > MOST_LISTED_RECORDS:
         yield Skipped(origin, f"{cause}: {skipped - MOST_LISTED_RECORDS:,} more, not listed")
+
+
+def most_seconds(size: int) -> float:
+    return FREE_SECONDS + SECONDS_PER_MIB * size / (1 << 20)
+
+
+def most_memory(size: int) -> int:
+    return FREE_MEMORY_BYTES + MEMORY_PER_BYTE * size
 
 
 def most_unpacked_bytes(packed: int) -> int:

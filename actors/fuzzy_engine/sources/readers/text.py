@@ -2,11 +2,13 @@
 
 import codecs
 import re
+from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_engine.sources.readers.pieces import at_line_ends
 
 # Ordinary ASCII such as `~{ab~}` or `+AGE-` is also valid in these.
 _LOOKALIKES = ("hz", "utf-7")
@@ -41,13 +43,39 @@ def decode(data: bytes, charset: str = "", encoding: str = "") -> Decoded:
 
     A byte-order mark, or plain UTF-8, outranks both. Raises `UnreadableError` for binary data.
     """
+    return _decode(data, charset, encoding)[0]
+
+
+def decode_pieces(pieces: Iterable[bytes], charset: str, encoding: str) -> Iterator[Decoded]:
+    """As `decode`. The first piece that is not plain ASCII decides for the rest."""
+    rest = at_line_ends(pieces, b"\n", b"\r")
+    for piece in rest:
+        decoded, codec = _decode(piece, charset, encoding)
+        if codec != "utf-8" or not piece.isascii():
+            break
+        yield decoded
+    else:
+        return
+    decoder = codecs.getincrementaldecoder(codec)("replace")
+    damage = "was read as UTF-8, with \ufffd for what is not valid in it"
+    yield Decoded(
+        decoder.decode(piece), decoded.notice and (damage if codec == "utf-8" else decoded.notice)
+    )
+    for piece in rest:
+        text = decoder.decode(piece)
+        yield Decoded(text, damage if codec == "utf-8" and _bad_bytes(piece, text) else "")
+    yield Decoded(decoder.decode(b"", final=True))
+
+
+def _decode(data: bytes, charset: str, encoding: str) -> tuple[Decoded, str]:
+    """With the codec that it chose."""
     if marked := next((name for name, marks in _MARKS.items() if data.startswith(marks)), None):
-        return Decoded(data.decode(marked, "replace"))
+        return Decoded(data.decode(marked, "replace")), marked
     if plain := _plain_utf8(data):
-        return plain
+        return plain, "utf-8"
     in_xml = _DECLARED.match(data)
     if declared := codec_named(charset) or (in_xml and codec_named(in_xml[1].decode())):
-        return Decoded(data.decode(declared, "replace"))
+        return Decoded(data.decode(declared, "replace")), declared
     import chardet
 
     found = chardet.detect(
@@ -63,9 +91,10 @@ def decode(data: bytes, charset: str = "", encoding: str = "") -> Decoded:
         kind = found["mime_type"]
         raise UnreadableError("binary" if kind == "application/octet-stream" else f"binary: {kind}")
     if (given := codec_named(encoding)) and not guess.startswith(("utf-16", "utf-32")):
-        return Decoded(data.decode(given, "replace"))
+        return Decoded(data.decode(given, "replace")), given
     doubt = f"was read as {guess}, a guess; if its letters are wrong, give --encoding"
-    return Decoded(data.decode(guess, "replace"), doubt * (found["confidence"] < _LEAST_CONFIDENCE))
+    doubt *= found["confidence"] < _LEAST_CONFIDENCE
+    return Decoded(data.decode(guess, "replace"), doubt), guess
 
 
 def codec_named(name: str) -> str | None:
@@ -78,13 +107,17 @@ def codec_named(name: str) -> str | None:
     return None if codec is None or codec in _LOOKALIKES else _SUPERSETS.get(codec, codec)
 
 
+def _bad_bytes(data: bytes, text: str) -> int:
+    return "\ufffd" in text and text.count("\ufffd") - data.count("\ufffd".encode())
+
+
 def _plain_utf8(data: bytes) -> Decoded | None:
     """Other encodings seldom form UTF-8's sequences, so a few bad bytes do not outweigh them."""
     # UTF-16 and ISO-2022 can be valid as ASCII.
     if (0 in data and data.count(0) * 100 > len(data)) or (27 in data and b"\x1b$" in data):
         return None
     text = data.decode(errors="replace")
-    if not (bad := "\ufffd" in text and text.count("\ufffd") - data.count("\ufffd".encode())):
+    if not (bad := _bad_bytes(data, text)):
         return Decoded(text)
     good = len(text) - len(text.encode("ascii", "ignore")) - bad
     notice = f"was read as UTF-8, with \ufffd for what is not valid in it ({bad:,} in all)"
