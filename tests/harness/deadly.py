@@ -37,7 +37,7 @@ def check_that_only_the_deadly_file_is_lost(shards, folder):
     for path in shards.run([DeadlyBuild(str(folder / "1-0.pack"), "standard", 1 << 30, files)]):
         with (folder / path).open("rb") as file:
             contents = read_contents(file)
-        found |= dict.fromkeys(contents.stamps, (contents.characters, contents.retry))
+        found |= dict.fromkeys(contents.stamps, (contents.characters, list(contents.skipped)))
     assert found == {"a": (7, []), "deadly": (0, ["deadly"]), "z": (7, [])}
 
     uploads = tuple(Received(str(folder / name), name) for name in names[:2])

@@ -11,8 +11,8 @@ from fuzzy_protos import installation
 del sys.argv[0]
 (program,) = entry_points(group="console_scripts", name=sys.argv[0])
 
-# The standard library is still this system's, so it loads first, and sees the true platform.
-for name in ("asyncio", "subprocess"):
+# These are still this system's, so they load first, and see the true platform.
+for name in ("asyncio", "psutil", "subprocess"):
     __import__(name)
 installation.sys = SimpleNamespace(platform="win32", argv=sys.argv)
 sys.modules.update(dict.fromkeys(["fcntl", "grp", "pwd", "resource", "termios"]))

@@ -5,6 +5,7 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from fuzzy_protos.asides import outermost
 from fuzzy_protos.results import Aside, AsideKind
 
 _MOST_LINES, _LONGEST_LINE, _NEAR_PAGES = 3, 160, 4
@@ -55,7 +56,9 @@ def plain_text_asides(text: str) -> list[Aside]:
     if "\f" in text:
         paged = list(_page_furniture(text))
         asides += [each for each in paged if each.kind != "page" or not asides]
-        asides.sort()
+        # A star page may stand in a line that is furniture as a whole.
+        spans = outermost(sorted(asides, key=lambda each: (each.start, -each.end)))
+        asides = sorted([*spans, *(each for each in asides if each.start == each.end)])
     return asides
 
 

@@ -15,7 +15,6 @@ from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import read_file
-from fuzzy_engine.sources.readers.errors import INTERRUPTED
 from fuzzy_engine.storage import packs
 from fuzzy_engine.storage.added_format import read_stored
 from fuzzy_protos.results import Skipped
@@ -62,10 +61,6 @@ def _read(file: InputFile, job: BuildPack, contents: packs.Contents) -> Iterator
                 item = Skipped(item.source, packs.OVERRIDDEN)
             if isinstance(item, Skipped):
                 contents.skipped.setdefault(file.origin, []).append(item)
-                # A stored file's skips are those of its upload, which reading it again cannot mend.
-                passing = item.reason.startswith(INTERRUPTED) and (job.skip or not file.stored)
-                if passing and file.origin not in contents.retry[-1:]:
-                    contents.retry.append(file.origin)
             else:
                 if item.notice:
                     contents.notices.setdefault(file.origin, (item.source, item.notice))

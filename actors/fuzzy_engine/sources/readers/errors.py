@@ -18,7 +18,9 @@ class UnreadableError(Exception):
 
 
 def is_readable_now(reason: str) -> bool:
-    """Whether something was skipped for want of a library that has since been installed."""
+    """Whether a new run may read what was skipped for want of memory, or of a library."""
+    if reason.startswith(INTERRUPTED):
+        return True
     return reason.startswith(NOT_INSTALLED) and find_spec("pyarrow") is not None
 
 

@@ -14,7 +14,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import formats, limits, pieces
 from fuzzy_engine.sources.readers.compression import is_packed, unpack, unpack_pieces
 from fuzzy_engine.sources.readers.container import Container
-from fuzzy_engine.sources.readers.errors import INTERRUPTED, NO_MEMORY, UnreadableError, reading
+from fuzzy_engine.sources.readers.errors import NO_MEMORY, UnreadableError, reading
 from fuzzy_engine.sources.readers.text import decode, decode_pieces
 from fuzzy_protos.results import Skipped
 
@@ -29,6 +29,14 @@ class _Context(NamedTuple):
     guarded: bool = False
     depth: int = 0  # how many archives it lies in
     allowance: limits.Allowance | None = None  # that of the outermost
+
+
+class _ReadError(UnreadableError):
+    """Carries an `OSError` past a reader, which would take it for damage."""
+
+    def __init__(self, error: OSError) -> None:
+        super().__init__(str(error))
+        self.error = error
 
 
 def read_file(
@@ -74,6 +82,8 @@ def _read(data: bytes, origin: str, context: _Context) -> Iterator[Document | Sk
 def _or_skipped(items: Iterator[Document | Skipped], origin: str) -> Iterator[Document | Skipped]:
     try:
         yield from items
+    except _ReadError as carrier:
+        raise carrier.error from None
     except UnreadableError as error:
         yield Skipped(origin, error.reason)
     except MemoryError:
@@ -105,8 +115,8 @@ def _rest_of(file: BinaryIO) -> Iterator[bytes]:
             limits.check_size(file.tell(), limits.MOST_FILE_BYTES)  # it may have grown
             stop_if_cancelled()
             yield piece
-    except OSError as error:  # a reader would take it for damage
-        raise UnreadableError(f"{INTERRUPTED}: {error.strerror}") from error
+    except OSError as error:
+        raise _ReadError(error) from error
 
 
 def _streaming(

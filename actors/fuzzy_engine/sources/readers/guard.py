@@ -17,6 +17,8 @@ from concurrent.futures import Future
 from dataclasses import dataclass
 from typing import BinaryIO
 
+import psutil
+
 from fuzzy_engine.cancellation import cancelled, stop_if_cancelled
 from fuzzy_engine.machine import be_expendable, usable_memory
 from fuzzy_engine.sources.documents import Document
@@ -144,8 +146,6 @@ class _Process:
             started.set_exception(error)
             return
         started.set_result(child)
-        import psutil
-
         charged = 0.0
         with contextlib.suppress(psutil.NoSuchProcess):
             usage = psutil.Process(child.pid)
