@@ -12,6 +12,9 @@ from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windo
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_protos.queries import Query
 
+# Of all lengths together, in one step. It bounds a step's memory, and the wait to cancel.
+_MOST_WINDOWS = 1 << 18
+
 
 def find_passages(
     selection: Selection, phrase: Phrase, query: Query, threshold: float, start: int, limit: int
@@ -23,6 +26,7 @@ def find_passages(
     # A window's fate depends on those that start this near it.
     reach = lengths[-1] - 1
     first, stop = max(start - reach, 0), end + reach
+    limit = min(limit, _MOST_WINDOWS // len(lengths))
     found = []
     for length in lengths:
         windows, stop = find_windows(
