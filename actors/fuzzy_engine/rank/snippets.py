@@ -77,9 +77,14 @@ def _densest(positions: Integers, terms: Bytes, weights: Sequence[float], otherw
     """The occurrence that the most weight follows closely. A repeat adds only a little."""
     if not len(positions):
         return otherwise
-    merit = np.zeros(len(positions))
+    merit, reach = np.zeros(len(positions)), _WORDS - _LEAD_WORDS
     for term in np.unique(terms).tolist():
-        own = positions[terms == term]
-        nearby = own.searchsorted(positions + _WORDS - _LEAD_WORDS) - own.searchsorted(positions)
-        merit += weights[term] * nearby / (nearby + 0.2)
+        (places,) = (terms == term).nonzero()
+        # A rare term counts only for the few occurrences just before its own. `+=` adds once to
+        # one that is named twice.
+        rare = reach * len(places) < len(positions)
+        near = (places[:, None] - np.arange(reach)).ravel().clip(0) if rare else slice(None)
+        own, starts = positions[places], positions[near]
+        nearby = own.searchsorted(starts + reach) - own.searchsorted(starts)
+        merit[near] += weights[term] * nearby / (nearby + 0.2)
     return int(positions[merit.argmax()])
