@@ -14,11 +14,11 @@ from grpc import ServicerContext as Context
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.methods import VERIFY, Length, Method
-from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, from_message, routes
+from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, routes
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.rpc.admission import Admission, Ticket
-from fuzzy_server.rpc.sizes import messages
+from fuzzy_server.rpc.sizes import messages, unpacked
 
 log = logging.getLogger(__name__)
 
@@ -79,9 +79,9 @@ class Servicer:
                 if method.length == Length.LONG:
                     self._admission.prolong(ticket)
                 plain = (
-                    from_message(request)
+                    unpacked(request)
                     if isinstance(request, Message)
-                    else map(from_message, ticket.receiving(request, answer_each=method is VERIFY))
+                    else map(unpacked, ticket.receiving(request, answer_each=method is VERIFY))
                 )
                 yield self._coordinator.call(method, plain, deadline), ticket
             status = "OK"

@@ -1,16 +1,28 @@
-"""Fits answers into the 4 MiB that a gRPC client takes unless it is told otherwise."""
+"""Bounds requests, and fits answers into the 4 MiB that a stock gRPC client takes."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import Any
 
 from fuzzy_protos import results as r
-from fuzzy_protos.wire import to_message
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.wire import from_message, to_message
 
 LARGEST_MESSAGE = 4_000_000
+# An item of a few bytes on the wire takes hundreds once it is unpacked.
+MOST_ITEMS = 1_000_000
 _KEPT_CHARACTERS = 1_000
 # The most that the tags and lengths around two strings take.
 _FRAMING_BYTES = 16
+
+
+def unpacked(request: Any) -> Any:
+    for field in request.DESCRIPTOR.fields:
+        if field.is_repeated and (count := len(getattr(request, field.name))) > MOST_ITEMS:
+            raise InvalidInputError(
+                f"`{field.name}` has {count:,} items; the limit for one call is {MOST_ITEMS:,}"
+            )
+    return from_message(request)
 
 
 def messages(answer: Any, *, any_size: bool = False, in_parts: bool = False) -> Iterator[Any]:

@@ -98,6 +98,14 @@ def test_a_huge_verification_holds_up_no_other(large):
     assert len(next(ours.verify(quotes)).match.excerpt) > 4_300_000
 
 
+@pytest.mark.slow
+def test_millions_of_queries_in_one_call_are_refused(large):
+    stock, _ = large
+    one = pb.QueryList(queries=[pb.Query(phrase="fox")]).SerializeToString()
+    with pytest.raises(grpc.RpcError, match="the limit for one call is 1,000,000"):
+        next(stock.SearchMany(pb.QueryList.FromString(one * 1_000_001)))
+
+
 def test_lists_of_changes_and_passages_are_divided():
     from fuzzy_server.rpc.sizes import messages
 
