@@ -86,7 +86,7 @@ def attempt(case: Case, address: str, seconds: float) -> str:
                 count, last = count + 1, time.monotonic()
     except DeadlineError:
         # An answer of terabytes cannot end sooner than its reader takes it.
-        return "streaming" if count and time.monotonic() - last < seconds / 2 else "NO END"
+        return "streaming" if count and time.monotonic() - last < seconds / 2 else "TIMED OUT"
     except InvalidInputError:
         return "refused"
     except FuzzyError as error:
@@ -115,12 +115,12 @@ def main() -> int:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("corpus", type=Path)
     parser.add_argument("--seconds", type=float, default=60, help="the timeout of each case")
-    parser.add_argument("--only", default="", metavar="TEXT", help="the cases whose names have it")
+    parser.add_argument("--only", nargs="+", default=[""], metavar="TEXT", help="part of a name")
     given, sound = parser.parse_args(), True
     with tempfile.TemporaryDirectory() as folder, ExitStack() as stack:
         server = None
         for name, case in cases(given.corpus).items():
-            if given.only in name:
+            if any(text in name for text in given.only):
                 server = server or stack.enter_context(Server(given.corpus, "--data-dir", folder))
                 start = time.monotonic()
                 outcome, peak = run(case, server, given.seconds)
