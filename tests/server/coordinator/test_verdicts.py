@@ -275,3 +275,44 @@ def test_a_scan_traces_misquotes_as_the_index_does():
             (scanned,), (indexed,) = check_answer(f"“{quote}”", texts), client.verify(quote)
             assert scanned.verdict == indexed.verdict
             assert not scanned.match or scanned.match.source == name
+
+
+@pytest.mark.parametrize(
+    "closer",
+    ["[1, p. 46]", "[12, pp. 4–6]", "[3: 46]", "[@hale1902, p. 7]", "[Hale 1902, p. 7]", "[p. 7]"],
+)
+def test_a_closing_citation_in_square_brackets_is_no_part_of_a_quote(closer):
+    answer = verify(f"{TIDE}. Then it fell.", f"{TIDE}. {closer}")
+    assert (answer.verdict, answer.changes, answer.cautions) == ("verbatim", [], [])
+
+
+@pytest.mark.parametrize(
+    ("quote", "expected"),
+    [
+        ("the value must be nonzero at high tide", "spelling"),
+        ("the value must be zero at high tide", "negation"),
+        ("zero at high tide in the old harbour", "negation"),
+    ],
+)
+def test_a_word_with_non(quote, expected):
+    answer = verify("So the value must be non-zero at high tide in the old harbour.", quote)
+    assert [change.kind for change in answer.changes] == [expected]
+
+
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        ("The drug is un-\nable to cross the barrier in adults", "able to cross the barrier"),
+        ("It is im-\npossible to cross the barrier in adults", "possible to cross the barrier"),
+        ("The mate kept the log with care-\nless hands", "The mate kept the log with care"),
+        ("All of the syrup on sale is sugar-free now", "All of the syrup on sale is sugar"),
+    ],
+)
+def test_a_quote_may_not_cut_the_negation_off_a_word(source, quote):
+    answer = verify(source, quote)
+    assert [change.kind for change in answer.changes] == ["negation"]
+
+
+def test_a_date_in_brackets_is_no_citation():
+    answer = verify(f"{TIDE}. Then it fell.", f"{TIDE} [Before 1902]")
+    assert [caution.kind for caution in answer.cautions] == ["bracket"]

@@ -19,7 +19,10 @@ _CLOSER = regex.compile(
             \((?=[^()]*[\p{Lu}\d])(?:(?&mark)*+(?&item)){1,24}+(?&mark)*+\)
             |\((?i:ibid|emphasis|italics|cleaned\sup|[^()]*\bomitted(?=\)))[^()]*+\)
             |【[^】]*+】|（[^）]*[，,]\s?\d{4}）
-            |\(?\[[^\[\]]*+\]\(https?:[^()]*+\)\)?|\[\^?\d+(?:[,–-]\s?\d+)*\])
+            |\(?\[[^\[\]]*+\]\(https?:[^()]*+\)\)?|\[\^?\d+(?:[,–-]\s?\d+)*\]
+            |\[(?!(?:In|On|By|From|Since|Before|After|Around|About|Circa)\s)
+                (?=\d++[,;:]|-?@|\p{Lu}[^\[\]]*(?:\d{4}|\bpp?\.\s?\d)|pp?\.\s?\d)
+                (?:-?@[\w:-]++)?(?:(?&mark)*+(?&item)){0,24}+(?&mark)*+\])
         (?<credit>(?&name)(?:(?&mark)++(?&item)){0,16}+(?&mark)*+(?&enclosed)?)
         )
         (?:(?<=^\s*["“‘'«„「].*["”’'»“」])(?<sure>)

@@ -24,6 +24,8 @@ _APOSTROPHES = ("'", "’")
 _NAME = regex.compile(r"\[(?:\p{Lu}|(?:the|an?|his|her|their|our|my|i\.e)\b)")
 # A number beside the source's own ellipsis, which therefore marks no omission.
 _LISTED = regex.compile(r"(?=.*(?:…|\.\s?\.\s?\.))\W*\d+\W*", regex.DOTALL)
+_PREFIX = regex.compile(r"(?i)(?:(?:non|un|dis)[-‐‑]|i[lmnr][-‐][ \t]*[\r\n])[\s\x1f]*\w+")
+_SUFFIX = regex.compile(r"(?i)\w+[-‐‑][\s\x1f]*(?:less|free)(?:ly|ness)?")
 _LONGEST_NUMBER, _LONGEST_SHOWN = 8, 200
 
 
@@ -184,6 +186,8 @@ class Describer:
             self._note_marks(self._marks.edge(word, self._source[first], last=False))
         if count := self._number_before(first):
             self._note_outside("number", self._source[first - count : first], at)
+        elif self._cuts_off_negation(first, _PREFIX):
+            self._note_outside("negation", self._source[first - 1 : first], at)
         elif (
             (elided or inserted)
             and surroundings.negates_from_before(clause)
@@ -220,6 +224,8 @@ class Describer:
                 self._result.end = theirs[-1].end
         elif count := self._number_after(end):
             self._note_outside("number", self._source[end : end + count], at)
+        elif self._cuts_off_negation(end, _SUFFIX):
+            self._note_outside("negation", self._source[end : end + 1], at)
         elif elided and end < len(self._source) and _LISTED.fullmatch(self._around(end, end + 1)):
             self._note_outside("number", self._source[end : end + 1], at)
         elif surroundings.negates_from_after(clause) and (elided or inserted):
@@ -273,6 +279,13 @@ class Describer:
         if not apostrophe or [cut[0].key[-1], cut[-1].key] != ["n", "t"]:
             return False
         return quoted != cut[0].key or quoted in ("can", "won")
+
+    def _cuts_off_negation(self, at: int, affix: regex.Pattern[str]) -> bool:
+        """Whether this source word and the one before are halves of one such as "non-toxic"."""
+        if not 0 < at < len(self._source):
+            return False
+        halves = self._region.text[self._source[at - 1].start : self._source[at].end]
+        return bool(affix.fullmatch(halves))
 
     def _number_after(self, end: int) -> int:
         """How many source words from `end` on finish a number that is cut there."""

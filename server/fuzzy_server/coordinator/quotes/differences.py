@@ -48,9 +48,12 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
         kept = word.startswith(stem) or word.endswith(stem)
         if kept and _numbers(quote) == _numbers(source) and not _flips(ours, theirs, previous):
             return "editorial"
+    closed_up = "".join(ours) == "".join(theirs)
+    if closed_up and not any(token.numeric for token in (*quote, *source)):
+        return "spelling"  # "nonzero" and "non-zero"
     if _numbers(quote) != _numbers(source) and not _misread(quote, source):
         return "number"
-    if "".join(ours) == "".join(theirs):
+    if closed_up:
         return "spelling"
     if _flips(ours, theirs, previous):
         return "negation"
@@ -138,6 +141,8 @@ def _misread(quote: Sequence[Token], source: Sequence[Token]) -> bool:
 
 def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
     if count_negations(ours, previous) != count_negations(theirs, previous):
+        return True
+    if ["non"] in (ours, theirs) and not (ours and theirs):
         return True
     shorter, longer = sorted(("".join(ours), "".join(theirs)), key=len)
     if len(shorter) > 3 and any(longer == prefix + shorter for prefix in _NEGATING_PREFIXES):
