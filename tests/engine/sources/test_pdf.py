@@ -338,3 +338,16 @@ def test_right_to_left_lines_and_rare_characters_from_libreoffice(tmp_path):
     assert normalize("NFC", document.text).splitlines()[-4:] == [
         normalize("NFC", line) for _, line in lines
     ]
+
+
+@pytest.mark.parametrize(
+    ("lines", "title"),
+    [
+        (["A History of", "Salt Marshes"], "A History of Salt Marshes"),
+        (["1 The keeper"], ""),
+        (["Journal of Tides"], ""),
+        ([], ""),
+    ],
+)
+def test_the_first_page_gives_a_title_that_the_metadata_lacks(lines, title):
+    assert read(block(72, 720, lines, 20) + block(72, 600, DUTY * 4)).title == title

@@ -8,7 +8,7 @@ import pypdfium2
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.pdf.columns import in_reading_order
-from fuzzy_engine.sources.readers.pdf.divisions import mark_divisions
+from fuzzy_engine.sources.readers.pdf.divisions import mark_divisions, printed_title
 from fuzzy_engine.sources.readers.pdf.glyphs import Glyphs, TextLayer
 from fuzzy_engine.sources.readers.pdf.line_numbers import take_line_numbers
 from fuzzy_engine.sources.readers.pdf.lines import Page, body_size, joined
@@ -39,7 +39,7 @@ def read_pdf(data: bytes, origin: str) -> Document | list[Document | Skipped]:
         page.body = joined(in_reading_order(attach_drop_caps(page.body)))
     take_notes(pages, size)
     mark_divisions(pages, size)
-    document = write_pages(pages).document(origin, title)
+    document = write_pages(pages).document(origin, title.strip() or printed_title(pages[0]))
     if scans := [number for number, page in enumerate(pages, 1) if page.pictured and not page.body]:
         reason = f"no text on {_listed(scans)}: scanned pages need OCR, {_HOW_TO_OCR}"
         return [document, Skipped(origin, reason)]

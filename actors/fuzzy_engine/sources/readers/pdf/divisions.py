@@ -2,13 +2,19 @@
 
 import re
 from collections.abc import Sequence
-from itertools import groupby
+from itertools import groupby, takewhile
 
 from fuzzy_engine.sources.readers.pdf.lines import Line, Page
 
 _ITEM = re.compile(r"[•◦▪‣·*–\uf0b7-]|\(?\w{1,3}[.)] ")
 _ENDS = tuple('.?!”"')
 _CODE = re.compile(r"[=<>{}\\|]|\w\w\(\w\w")
+# A section's heading, or a periodical's name.
+_NO_TITLE = re.compile(
+    r"(?i)(?:\d{1,2}(?:\.\d+)*\.?|[ivx]+\.|chapter|part|section|appendix|table of contents)(?!\S)"
+    r"|.*\b(?:journal|proceedings|transactions|bulletin)\b"
+)
+_MOST_TITLE_LINES = 4
 
 
 def mark_divisions(pages: Sequence[Page], size: float) -> None:
@@ -24,6 +30,23 @@ def mark_divisions(pages: Sequence[Page], size: float) -> None:
                 for line in block:
                     line.division = "quote"
             before = block[-1]
+
+
+def printed_title(page: Page) -> str:
+    """The first lines in the page's largest type, if they can be a title."""
+    headings = [line for line in page.body if line.division == "heading"]
+    if not headings:
+        return ""
+    largest = max(headings, key=lambda line: round(line.size))
+    at = page.body.index(largest)
+    lines = list(takewhile(lambda line: abs(line.size - largest.size) < 0.5, page.body[at:]))
+    title = " ".join(span for line in lines for span in _unmarked(line).split())
+    fits = len(lines) <= _MOST_TITLE_LINES and not any(line.is_prose for line in page.body[3:at])
+    return title if fits and " " in title and not _NO_TITLE.match(title) else ""
+
+
+def _unmarked(line: Line) -> str:
+    return "".join(span.text for span in line.spans if span.role not in ("marker", "raised"))
 
 
 def _is_quote(block: list[Line], before: Line, prose: list[Line]) -> bool:
