@@ -9,7 +9,7 @@ from pathlib import Path
 
 from fuzzy_engine.sources import readers
 from fuzzy_engine.sources.corpus import reading_options, to_path
-from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.readers.text import Decoded, decode
 from fuzzy_formats.lists import Quote, read_rows
 from fuzzy_protos.errors import InvalidInputError
@@ -54,6 +54,7 @@ def read_document(name: str | Path, encoding: str | None = None) -> str:
 def open_document(name: str | Path, encoding: str | None = None) -> Document:
     """A file in any format that can be indexed. What in it could not be read is logged."""
     shown, options = shown_name(name), reading_options({"encoding": encoding})
+    before = WANTS_INLINES.set(True)
     try:
         if name != "-" and to_path(name).is_file():
             found = list(
@@ -69,6 +70,8 @@ def open_document(name: str | Path, encoding: str | None = None) -> Document:
                 )
     except OSError as error:
         raise InvalidInputError(f"cannot read {shown}: {error.strerror}") from error
+    finally:
+        WANTS_INLINES.reset(before)
     documents = [each for each in found if isinstance(each, Document)]
     reasons = [each.reason for each in found if isinstance(each, Skipped)]
     if len(documents) > 1:

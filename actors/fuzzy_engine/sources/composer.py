@@ -6,7 +6,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
-from fuzzy_engine.sources.documents import Division, DivisionKind, Document
+from fuzzy_engine.sources.documents import Division, DivisionKind, Document, Inline
 from fuzzy_protos.results import Aside, AsideKind
 
 SOFT_HYPHEN = "\u00ad"
@@ -54,6 +54,7 @@ class Composer:
         self._broken = [False]
         self._mended: list[tuple[int, int, str, str]] = []  # part, hyphen's place, the two halves
         self._paged = False
+        self._inlines: list[tuple[int, int, str]] = []
 
     def write(self, text: str) -> None:
         """After a line that broke a word, this finishes the word, back where that line ended."""
@@ -89,6 +90,10 @@ class Composer:
         if apart:
             del self._latest[-1], self._broken[-1]
         span.last = len(self._parts)
+
+    def inline(self, since: int, target: str) -> None:
+        """What is written since that mark is a link, or with no `target` is code."""
+        self._inlines.append((since, len(self._parts), target))
 
     def start_page(self, label: str = "", *, sheet: bool = True) -> None:
         """`label` is its printed number. A new `sheet` after the first also counts for `page`."""
@@ -136,7 +141,8 @@ class Composer:
             elif start < end or (span.kind == "page" and labelled):
                 asides.append(Aside(start, end, span.kind, span.label))
         text = "".join(self._parts)
-        return Document(origin, text, title=title, asides=asides, outline=outline)
+        inlines = sorted(Inline(places[a], places[b], target) for a, b, target in self._inlines)
+        return Document(origin, text, title=title, asides=asides, outline=outline, inlines=inlines)
 
     def _behind(self, count: int) -> str:
         """The last `count` characters or more, up to the latest that is not space or an aside."""

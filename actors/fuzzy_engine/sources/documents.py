@@ -1,6 +1,7 @@
 """What readers produce."""
 
 from collections.abc import Iterator, Sequence
+from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 from fuzzy_protos.asides import SEARCHED_APART, outermost
@@ -15,6 +16,18 @@ class Division(NamedTuple):
     start: int
     end: int
     kind: DivisionKind
+
+
+class Inline(NamedTuple):
+    """A link or a piece of code, as a span of the text."""
+
+    start: int
+    end: int
+    target: str  # "" for code
+
+
+# Only a manuscript needs its inlines, and finding them would slow the reading of a corpus.
+WANTS_INLINES = ContextVar("wants_inlines", default=False)
 
 
 class Document(NamedTuple):
@@ -32,6 +45,7 @@ class Document(NamedTuple):
     asides: Sequence[Aside] = ()
     notice: str = ""  # a doubt about how it was read
     outline: Sequence[Division] = ()  # in order; for checking its own quotes, and never stored
+    inlines: Sequence[Inline] = ()  # likewise, where the text itself does not show them
 
     @property
     def source(self) -> str:

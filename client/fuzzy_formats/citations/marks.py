@@ -1,14 +1,15 @@
 """Finds whatever in an essay has the form of a citation."""
 
 import re
-from bisect import bisect_left
+from bisect import bisect_left, insort
 from collections import defaultdict
-from collections.abc import Collection, Iterator
+from collections.abc import Collection, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
 import regex
 
-from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.documents import Document, Inline
+from fuzzy_formats.citations.links import with_targets
 from fuzzy_formats.citations.wording import (
     IBID,
     NAME,
@@ -114,6 +115,7 @@ def read_notes(document: Document) -> tuple[list[Note], list[Mark]]:
 def _note_text(document: Document, start: int, end: int) -> str:
     first, last = (bisect_left(document.asides, (at,)) for at in (start, end))
     text = blanked(document.text[start:end], document.asides[first:last], start, {"marker"})
+    text = with_targets(document, text, start)
     return " ".join(re.sub(rf"^\[\^[^\]]*\]:|[{BLANK}↩\ufe0e]", "", text).split())
 
 
@@ -124,12 +126,62 @@ def find_marks(text: str, start: int, end: int, labels: Collection[str]) -> Iter
         if not (mark := _read(found, labels, done)):
             at = found.start() + 1
             continue
-        more = _MORE.match(text, mark.end, end)
-        assert more
-        at = done = more.end()
-        pages = f", {more['pages'].strip(' ,()')}" if more["pages"] else ""
-        shown = " ".join(text[mark.start : at].replace(BLANK, "").split())
-        yield mark._replace(end=at, text=shown, content=mark.content + pages)
+        yield (mark := _completed(mark, text, end))
+        at = done = mark.end
+
+
+def with_links(
+    text: str,
+    marks: Iterable[Mark],
+    links: Iterable[Inline],
+    quotes: Sequence[tuple[int, int]],
+    labels: Collection[str],
+) -> list[Mark]:
+    """The marks in order, and those that are links. A link in a mark tells where its work is."""
+    found = [_after_its_quote(mark, text, quotes) for mark in marks]
+    for start, end, target in links:
+        at = bisect_left(found, (end,)) - 1
+        index = bisect_left(quotes, (end,)) - 1
+        first, last = quotes[index] if index >= 0 else (0, 0)
+        if at >= 0 and start < (mark := found[at]).end:
+            if mark.kind == "page" or (mark.kind == "label" and _label(mark) not in labels):
+                pages = mark.content if mark.kind == "page" else mark.content.partition(",")[2]
+                found[at] = mark._replace(kind="link", content=f"{target} {pages}")
+            elif mark.kind != "label" and not regex.match(IBID, mark.content):
+                found[at] = mark._replace(content=f"{mark.content} {target}")
+        elif last <= start:
+            mark = Mark(start, end, "link", "", f"{target} {plain(text[start:end])}")
+            mark = _completed(mark, text, found[at + 1].start if found[at + 1 :] else len(text))
+            found.insert(at + 1, mark._replace(text=f"{mark.text} <{target}>"))
+        elif not re.search(r"\w", text[first:start] + text[end:last]):
+            # The quote is the link's text. A link on part of a quote may be its source's own.
+            insort(found, Mark(last + 1, last + 1, "link", target, target))
+    return found
+
+
+def _after_its_quote(mark: Mark, text: str, quotes: Sequence[tuple[int, int]]) -> Mark:
+    """A LaTeX link whose text is a quote cites it, as if it stood just after."""
+    if mark.kind != "link" or not text.startswith("\\href", mark.start):
+        return mark
+    target = mark.content.partition(" ")[0]
+    for start, end in quotes[bisect_left(quotes, (mark.start,)) :][:1]:
+        around = text[mark.start : start].partition("}")[2] + text[end : mark.end]
+        if end < mark.end and not re.search(r"\w", around):
+            return Mark(end + 1, mark.end, "link", target, target)
+    return mark
+
+
+def _label(mark: Mark) -> str:
+    return re.split("[,;:–-]", mark.content)[0].strip()
+
+
+def _completed(mark: Mark, text: str, end: int) -> Mark:
+    """With the pages and remarks that follow it."""
+    more = _MORE.match(text, mark.end, end)
+    assert more
+    pages = f", {more['pages'].strip(' ,()')}" if more["pages"] else ""
+    shown = " ".join(text[mark.start : more.end()].replace(BLANK, "").split())
+    return mark._replace(end=more.end(), text=shown, content=mark.content + pages)
 
 
 def _read(found: regex.Match[str], labels: Collection[str], earliest: int) -> Mark | None:

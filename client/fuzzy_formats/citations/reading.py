@@ -2,14 +2,15 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Sequence
 from functools import cached_property
 
 import regex
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.citations.beside import Beside, Run, Span
-from fuzzy_formats.citations.marks import Mark, Note, find_marks, read_notes
+from fuzzy_formats.citations.links import links_in
+from fuzzy_formats.citations.marks import Mark, Note, find_marks, read_notes, with_links
 from fuzzy_formats.citations.references import read_references
 from fuzzy_formats.citations.resolver import (
     NO_SOURCE,
@@ -50,7 +51,7 @@ class Reading:
         apart = [*self._references.spans, *(n[:2] for n in notes), *(m[:2] for m in self._markers)]
         in_body = [span for span in quotes if not any(a <= span[0] < b for a, b in apart)]
         body = _without(text, apart)
-        marks = sorted([*self._marks(body, 0, len(body)), *self._markers])
+        marks = sorted([*self._marks(document, body, (0, len(body)), in_body), *self._markers])
         placed = [(mark.start, mark) for mark in self._read_run(body, 0, marks, in_body)]
         for note in notes:
             inside = quotes[bisect_left(quotes, (note.start,)) : bisect_left(quotes, (note.end,))]
@@ -83,8 +84,13 @@ class Reading:
             return Citation(text, problem="names several works")
         return first
 
-    def _marks(self, text: str, start: int, end: int) -> Iterator[Mark]:
-        return find_marks(text, start, end, self._references.labelled)
+    def _marks(
+        self, document: Document, text: str, run: Span, quotes: Sequence[Span]
+    ) -> list[Mark]:
+        labels = self._references.labelled
+        marks = find_marks(text, *run, labels)
+        links = links_in(document, text[slice(*run)], run[0])
+        return with_links(text, marks, links, quotes, labels)
 
     def _read_run(
         self, text: str, offset: int, marks: list[Mark], quotes: Sequence[Span]
@@ -111,7 +117,7 @@ class Reading:
         own = text[note.start : note.end]
         own = blanked(own, document.asides[first:last], note.start, {"marker", "number"})
         own = re.sub(r"^\[\^[^\]]*\]:", lambda found: BLANK * len(found[0]), own)
-        marks = list(self._marks(text, note.start, note.end))
+        marks = self._marks(document, text, note[:2], quotes)
         self._read_run(own, note.start, marks, quotes)
         quotes = [span for span in quotes if span in self._beside]
         edges = [note.start, *(at for span in quotes for at in span), note.end]

@@ -8,6 +8,7 @@ from typing import NamedTuple
 import regex
 
 from fuzzy_engine.sources.documents import Document
+from fuzzy_formats.citations.links import with_targets
 from fuzzy_formats.citations.wording import NAME, YEAR, plain
 from fuzzy_formats.citations.works import Work, read_work
 from fuzzy_protos.asides import SEARCHED_APART, blanked
@@ -52,13 +53,15 @@ def read_references(document: Document) -> References:
         section = _SECTION.search(text, start)
         end = min([*ends, section.start() if section else len(text)])
         # A table of contents has the same heading, and so may a section of prose.
-        if not items and _is_list(found := _entries(text[start:end])):
+        if not items and _is_list(
+            found := _entries(with_targets(document, text[start:end], start))
+        ):
             entries += found
             spans.append((start, end))
     for line in _LABELLED.finditer(text):
         listed = any(start <= line.start() < end for start, end in spans)
         if not listed and not re.match(r"[a-z]+ ", line[2]):
-            entries.append((line[1], plain(line[2])))
+            entries.append((line[1], plain(with_targets(document, line[2], line.start(2)))))
             spans.append(line.span())
     works = [read_work(entry) for _, entry in entries]
     return References(works, _by_label([label for label, _ in entries], works), spans)

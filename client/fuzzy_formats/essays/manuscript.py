@@ -28,6 +28,7 @@ _CODE = re.compile(
       |<[a-zA-Z][\w-]*+(?:\s++[\w-]++=(?:"[^"\n]*+"|'[^'\n]*+'))++\s*+/?>""",
     re.MULTILINE | re.VERBOSE,
 )
+_BLOCK_TAG = re.compile(r"(?i)<(/?)blockquote(?:\s[^<>]*+)?>")
 _CODE_SIGNS = ("`", "~~~", '("', "](", "<")
 _TYPEWRITER_PAIR = re.compile(r"``([^`\0]{1,2000}?)''(?!')")
 _LINK = re.compile(r"\[([^\[\]]*+)\]\((?:https?://|[#/])[^()]*+\)")
@@ -37,6 +38,7 @@ _HTML_MARK = re.compile(r"(&ldquo;|<q>)|&rdquo;|</q>")
 _INDENT = re.compile(r"\n[ \t]+")
 # Stands for markup that parts no words, as in un*believ*able.
 _JOINER = "\0"
+_MOST_CODE = 0.9
 
 
 class Run(NamedTuple):
@@ -57,7 +59,7 @@ class Manuscript:
             document, prose, self.inputs = latex.read_latex(document)
             self._render = latex.as_printed
         else:
-            prose = _prose(document.text)
+            prose = _prose(_without_marks_in_code(document))
         if self.layout == "paragraphs":
             prose = _SENTENCE_AND_LINE_END.sub("\\1\u2029", prose)
         self.document = document
@@ -121,9 +123,25 @@ def _layout(document: Document) -> Layout:
     )
 
 
+def _without_marks_in_code(document: Document) -> str:
+    text, done, parts = document.text, 0, list[str]()
+    for start, end, target in document.inlines:
+        if not target and end > done:
+            start = max(start, done)
+            parts += text[done:start], MARK.sub("\0", text[start:end])
+            done = end
+    # A whole essay may be set as typed, as by a converter of plain text.
+    if sum(map(len, parts[1::2])) > _MOST_CODE * len(text.strip()):
+        return text
+    return "".join(parts) + text[done:]
+
+
 def _prose(text: str) -> str:
     prose = text.replace("\r\n", " \n").replace("\r", "\n")
     if any(sign in prose for sign in _CODE_SIGNS):
+        prose = _BLOCK_TAG.sub(
+            lambda found: f"<{found[1]}blockquote>".rjust(len(found[0]), BLANK), prose
+        )
         prose = _CODE.sub(lambda found: re.sub(r"\S", "\0", found[0]), prose)
         prose = _TYPEWRITER_PAIR.sub(f"{BLANK}“\\1”{_JOINER}", prose)
     return prose

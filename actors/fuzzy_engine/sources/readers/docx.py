@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from dataclasses import dataclass, field
 from xml.etree.ElementTree import Element, ParseError
 
-from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.readers import equations, limits
 from fuzzy_engine.sources.readers.container import Container
-from fuzzy_engine.sources.readers.docx_links import links_of
+from fuzzy_engine.sources.readers.docx_links import hyperlinks_of, links_of
 from fuzzy_engine.sources.readers.docx_styles import (
     Properties,
     Styles,
@@ -26,6 +26,8 @@ from fuzzy_engine.sources.readers.paragraphs import (
     Paragraph,
     Piece,
     PieceKind,
+    field_target,
+    linked,
     note_label,
 )
 from fuzzy_engine.sources.readers.symbol_font import as_shown, field_symbol
@@ -90,6 +92,10 @@ class DocxReader:
             if f"{kind}s" in self._by_kind
             for note in container.xml(self._by_kind[f"{kind}s"])
         }
+        self._targets = dict(self._hyperlinks(self._package["officeDocument"], [self._main]))
+        for kind in ("footnote", "endnote"):
+            notes = [note for (own, _), note in self._notes.items() if own == kind]
+            self._targets.update(self._hyperlinks(self._by_kind.get(f"{kind}s"), notes))
         self._sections = [
             *self._main.iterfind(".//p/pPr/sectPr"),
             *self._main.iterfind("body/sectPr"),
@@ -112,6 +118,13 @@ class DocxReader:
             self._main.find(f".//{tag}") is not None for tag in ("blip", "imagedata")
         )
         return contents
+
+    def _hyperlinks(self, part: str | None, roots: list[Element]) -> Iterator[tuple[Element, str]]:
+        """Each part numbers its links for itself."""
+        if part and WANTS_INLINES.get():
+            targets = hyperlinks_of(self._container, part)
+            for link in (each for root in roots for each in root.iter("hyperlink")):
+                yield link, targets.get(attribute(link, "id"), "")
 
     def _optional(self, name: str | None) -> Element:
         """A part without which Word still shows the body."""
@@ -197,9 +210,13 @@ class DocxReader:
                 text = field_symbol(attribute(element, "instr"), font)
             else:
                 inside = self._pieces(element, story, look, run)
+                if tag in ("hyperlink", "fldSimple"):
+                    target = self._targets.get(element) or field_target(attribute(element, "instr"))
+                    inside = linked(inside, target)
                 pieces += [equations.GAP, *inside, equations.GAP] if tag == "oMath" else inside
             if text and _visible(story, look):
-                pieces.append(Piece(text, kind, element))
+                target = field_target(story.fields[-1].instruction) if story.fields else ""
+                pieces.append(Piece(text, kind, element, target, "code" in look))
         return pieces
 
     def _note(self, reference: Element, run: Element) -> list[Piece]:

@@ -17,3 +17,14 @@ def links_of(container: Container, part: str) -> Iterator[tuple[str, str, str]]:
     for link in container.xml(listing).iter("Relationship") if listing in container else ():
         if (target := resolve(part, link.get("Target", ""))) in container:
             yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target
+
+
+def hyperlinks_of(container: Container, part: str) -> dict[str, str]:
+    """The address of each link that leads out of `part`, by its id."""
+    listing = listing_of(part)
+    links = container.xml(listing).iter("Relationship") if listing in container else ()
+    return {
+        link.get("Id", ""): link.get("Target", "")
+        for link in links
+        if link.get("Type", "").endswith("/hyperlink")
+    }

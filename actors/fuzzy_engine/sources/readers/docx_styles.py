@@ -2,7 +2,7 @@
 
 from xml.etree.ElementTree import Element
 
-from fuzzy_engine.sources.readers.paragraphs import Paragraph, role_of_style
+from fuzzy_engine.sources.readers.paragraphs import Paragraph, is_code_style, role_of_style
 
 # Keyed by "tag" for a property's `val`, and by "tag.name" for its other attributes.
 Properties = dict[str, str]
@@ -57,6 +57,8 @@ class Styles:
             shown = attribute(style.find("name"), default=name)
             if role_of_style(shown):
                 found["name"] = shown
+            if is_code_style(shown):
+                found["code"] = "1"
         return self._resolved[name]
 
 

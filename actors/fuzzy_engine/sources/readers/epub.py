@@ -32,6 +32,9 @@ def read_epub(container: Container, origin: str) -> Document:
             tree = parse_page(data, xml=True)
             write_tree(flow, tree, find_roles(tree, links, name.rpartition("/")[2]))
     document = composer.document(origin, package.findtext("metadata//title", ""))
+    # Its other links lead to its own chapters.
+    inlines = [each for each in document.inlines if not each.target or "://" in each.target]
+    document = document._replace(inlines=inlines)
     notice = f"lacks {len(missing)} of the {len(spine)} parts that it lists"
     if not document.text.strip():
         raise UnreadableError(f"damaged: it {notice}" if missing else "no text: the EPUB needs OCR")

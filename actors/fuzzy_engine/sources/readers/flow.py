@@ -85,6 +85,14 @@ class Flow:
             self._after = self._after if own_line else ""
 
     @contextmanager
+    def inline(self, target: str) -> Iterator[None]:
+        self._flush()
+        since = self._composer.mark()
+        yield
+        self._flush()
+        self._composer.inline(since, target)
+
+    @contextmanager
     def _trimmed(self, text: str) -> Iterator[str]:
         trimmed = " ".join(text.split())
         self.add(" " * text[:1].isspace())

@@ -7,7 +7,7 @@ from html import escape
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
 from fuzzy_engine.sources.composer import Composer
-from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.furniture import star_pages
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.equations import STACKED_MATHML, mathml_line
@@ -38,6 +38,8 @@ _BLOCKS = (
 _BOXES = names("td th button select input svg text mn")
 _SCRIPTS = STACKED_MATHML | {"sup", "sub"}
 _KNOWN = {"q"} | _UNSEEN | _BLOCKS | _BOXES | _SCRIPTS
+_CODE = names("pre code kbd samp tt listing xmp")
+_INLINES = _CODE | {"a"}
 _LONGEST_FORMULA = 2_000  # of markup, which bounds how deep it nests
 
 _XML_START = re.compile(r"<\?xml|<html[^>]*\sxmlns=")
@@ -98,6 +100,8 @@ def write_tree(
     """Pages nest too deep to recurse, so the elements that are open are kept in a list."""
     parents: list[tuple[LexborNode, str, AbstractContextManager[None] | None]] = []
     node, add = tree.root, flow.add
+    inlines = _INLINES if WANTS_INLINES.get() else frozenset()
+    known, spanning = _KNOWN | inlines, _DIVISIONS | inlines
     while node is not None or parents:
         if node is None:
             node, tag, span = parents.pop()
@@ -115,7 +119,7 @@ def write_tree(
             add(node.text_content or "")
             if parted:
                 add(" ")
-        elif not (role := roles.get(node.mem_id) if roles else None) and tag not in _KNOWN:
+        elif not (role := roles.get(node.mem_id) if roles else None) and tag not in known:
             parents.append((node, tag, None))
             node = node.first_child
             continue
@@ -130,7 +134,7 @@ def write_tree(
                     add(" ")
                 elif tag == "q":  # a browser supplies the marks
                     add("“")
-                span = _open_span(flow, tag, role) if role or tag in _DIVISIONS else None
+                span = _open_span(flow, node, role) if role or tag in spanning else None
                 parents.append((node, tag, span))
                 node = node.first_child
                 continue
@@ -172,11 +176,18 @@ def _write_formula(flow: Flow, markup: str) -> bool:
     return False
 
 
-def _open_span(flow: Flow, tag: str, role: Role | None) -> AbstractContextManager[None] | None:
+def _open_span(
+    flow: Flow, node: LexborNode, role: Role | None
+) -> AbstractContextManager[None] | None:
+    tag = node.tag
     if role and role.kind == "note":
         span = flow.within("note", role.label)
     elif tag in _DIVISIONS:
         span = flow.within("quote" if tag == "blockquote" else "heading")
+    elif role is None and tag in _CODE:
+        span = flow.inline("")
+    elif role is None and (target := node.attributes.get("href")):
+        span = flow.inline(target)
     else:
         return None
     span.__enter__()

@@ -15,6 +15,8 @@ from fuzzy_engine.sources.readers.paragraphs import (
     Paragraph,
     Piece,
     PieceKind,
+    is_code_style,
+    linked,
     role_of_style,
 )
 from fuzzy_engine.sources.readers.symbol_font import as_shown
@@ -89,6 +91,8 @@ class _Reader:
                 look |= {key.rpartition("}")[2]: value for key, value in properties.items()}
             if role_of_style(shown := name.replace("_20_", " ")):
                 look["style"] = shown
+            if is_code_style(shown):
+                look["code"] = "1"
         return self._looks[family, name]
 
     def _paragraphs(self, parent: Element, *, listed: bool = False) -> Iterator[Paragraph]:
@@ -117,7 +121,7 @@ class _Reader:
 
         def written(text: str | None) -> Iterator[Piece]:
             if text and shown:
-                yield Piece(as_shown(_SPACES.sub(" ", text), font), kind)
+                yield Piece(as_shown(_SPACES.sub(" ", text), font), kind, code="code" in look)
 
         yield from written(parent.text)
         for element in parent:
@@ -130,6 +134,8 @@ class _Reader:
                 yield Piece(" " * min(int(attribute(element, "c", "1")), _MOST_SPACES))
             elif element.tag in _CHARACTERS:
                 yield Piece(_CHARACTERS[element.tag])
+            elif element.tag == "a" and element.find(".//frame") is None:
+                yield from linked(self._pieces(element, look, boxes), attribute(element, "href"))
             elif element.tag == "note":
                 label = element.findtext("note-citation", "").strip()
                 self._contents.notes.append(Note(label, list(self._paragraphs(element))))

@@ -1,13 +1,14 @@
 """What the word processors' formats have in common, and how that becomes a document."""
 
-from collections.abc import Iterator, Sequence
+import re
+from collections.abc import Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
 from typing import Literal, NamedTuple
 
 from fuzzy_engine.sources.composer import Composer
-from fuzzy_engine.sources.documents import DivisionKind, Document
+from fuzzy_engine.sources.documents import WANTS_INLINES, DivisionKind, Document, Inline
 from fuzzy_engine.sources.readers.errors import UnreadableError
 
 # A `gap` has no text, and keeps the numbers on its two sides apart.
@@ -16,6 +17,7 @@ PieceKind = Literal["text", "raised", "lowered", "marker", "gap", "html"]
 _QUOTE_INDENT = 20  # in points, beyond that of the body
 _QUOTE_STYLES = ("quot", "block text", "blocktext", "extract", "epigraph", "zitat")
 _HEADING_STYLES = ("heading", "title", "subtitle")
+_CODE_STYLE = re.compile(r"(?i)\bcode\b|source[ _]?(?:code|text)|preformat|verbatim ?char")
 _ROMAN = "m cm d cd c xc l xl x ix v iv i", (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1)
 
 
@@ -23,6 +25,8 @@ class Piece(NamedTuple):
     text: str
     kind: PieceKind = "text"
     source: object = None  # the part of the file that it came from, such as an XML element
+    link: str = ""
+    code: bool = False
 
 
 _Written = list[tuple[int, list[Piece]]]  # pieces, and the composer's mark at their end
@@ -51,7 +55,17 @@ class Contents:
     has_pictures: bool = False
 
     def document(self, origin: str) -> Document:
-        return self._compose(None).document(origin, self.title)
+        document = self._compose(None).document(origin, self.title)
+        if WANTS_INLINES.get():
+            return document._replace(inlines=sorted([*document.inlines, *self._inlines()]))
+        return document
+
+    def _inlines(self) -> Iterator[Inline]:
+        pieces = self.placed_pieces()
+        for (link, code), group in groupby(pieces, lambda each: (each[1].link, each[1].code)):
+            if link or code:
+                placed = list(group)
+                yield Inline(placed[0][0], placed[-1][0] + len(placed[-1][1].text), link)
 
     def placed_pieces(self) -> Iterator[tuple[int, Piece]]:
         """Each piece that has text, with its offset in the document's text, in that order."""
@@ -94,6 +108,20 @@ def role_of_style(name: str) -> DivisionKind | Literal["other"] | None:
         return "quote"
     others = ("toc", "contents", "index", "list", "biblio", "caption", "code", "preformat", "defin")
     return "other" if any(word in name for word in others) else None
+
+
+def is_code_style(name: str) -> bool:
+    return bool(_CODE_STYLE.search(name))
+
+
+def linked(pieces: Iterable[Piece], target: str) -> list[Piece]:
+    return [piece._replace(link=piece.link or target) for piece in pieces]
+
+
+def field_target(instruction: str) -> str:
+    """Where a field of Word's leads, if it is a link out of the document."""
+    found = re.match(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))', instruction)
+    return (found[1] or found[2] or "") if found else ""
 
 
 def note_label(number: int, numbering: str) -> str:

@@ -16,6 +16,8 @@ from fuzzy_engine.sources.readers.paragraphs import (
     Paragraph,
     Piece,
     PieceKind,
+    field_target,
+    linked,
     note_label,
     role_of_style,
 )
@@ -252,6 +254,9 @@ class _Reader:
             instruction, self._instruction = self._instruction, ""
             if len(story.pieces) == inner.field_start and (sign := field_symbol(instruction, "")):
                 self._write(sign)
+            elif target := field_target(instruction):
+                own = slice(inner.field_start, None)
+                story.pieces[own] = linked(story.pieces[own], target)
         if inner.math is not None and self._group.math is None:
             story.pieces += bare_office_math(inner.math)
         if story is outer and self._outer:
