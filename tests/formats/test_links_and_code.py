@@ -20,6 +20,10 @@ CITED = [
     (f"So “{WORDS}” ([Hale 1902, p. 8]({TIDES})).", ("tides.pdf", "8")),
     (f"[The book]({GULLS}) says that “{WORDS}”.", ("gulls.pdf", "")),
     (f"And [“{WORDS}”]({TIDES}) too.", ("tides.pdf", "")),
+    (f"And [“{WORDS} (2) or so”]({TIDES}) too.", ("tides.pdf", "")),
+    (f"And [“{WORDS}”]({TIDES}) (p. 4).", ("tides.pdf", "4")),
+    (f"And [“{WORDS}”]({GULLS}) (Cole, 1910, p. 5).", ("gulls.pdf", "5")),
+    (f"So “{WORDS}” ([2]({GULLS})).", ("gulls.pdf", "")),
     (f"So “{WORDS}” [[9]]({GULLS}).", ("gulls.pdf", "")),
     (f"So “{WORDS}”.^[See [this]({TIDES}), p. 3.]", ("tides.pdf", "3")),
     (f"So “{WORDS}” [1].", ("gulls.pdf", "")),
@@ -45,6 +49,13 @@ def test_a_link_cites_its_target(tmp_path, ending):
     document = open_document(converted(tmp_path, text, ending))
     found = read_citations(document, read_essay(document).quotes, lambda: SOURCES)
     assert [each and (each.source, each.pages) for each in found] == [cited for _, cited in CITED]
+
+
+def test_a_citation_after_a_markdown_link_gives_the_page(tmp_path):
+    (tmp_path / "a.md").write_text(f"And [“{WORDS}”]({GULLS}) (Cole, 1910, p. 5).\n\n{LIST}")
+    document = open_document(tmp_path / "a.md")
+    (found,) = read_citations(document, read_essay(document).quotes, lambda: SOURCES)
+    assert (found.source, found.pages) == ("gulls.pdf", "5")
 
 
 def test_a_latex_link_around_a_quote_cites_it(tmp_path):

@@ -143,9 +143,15 @@ def with_links(
         at = bisect_left(found, (end,)) - 1
         index = bisect_left(quotes, (end,)) - 1
         first, last = quotes[index] if index >= 0 else (0, 0)
-        if at >= 0 and start < (mark := found[at]).end:
+        titled = at >= 0 and found[at].start < first < found[at].end  # it is in a citation
+        if start < last and not re.search(r"\w", text[first:start] + text[end:last]) and not titled:
+            # The quote is the link's text. A link on part of a quote may be its source's own.
+            insort(found, Mark(last + 1, last + 1, "link", target, target))
+        elif at >= 0 and start < (mark := found[at]).end:
             if mark.kind == "page" or (mark.kind == "label" and _label(mark) not in labels):
-                pages = mark.content if mark.kind == "page" else mark.content.partition(",")[2]
+                # A bare number that is a link counts the links.
+                paged = regex.match(PAGE_WORD, mark.content)
+                pages = mark.content if paged else mark.content.partition(",")[2]
                 found[at] = mark._replace(kind="link", content=f"{target} {pages}")
             elif mark.kind != "label" and not regex.match(IBID, mark.content):
                 found[at] = mark._replace(content=f"{mark.content} {target}")
@@ -153,9 +159,6 @@ def with_links(
             mark = Mark(start, end, "link", "", f"{target} {plain(text[start:end])}")
             mark = _completed(mark, text, found[at + 1].start if found[at + 1 :] else len(text))
             found.insert(at + 1, mark._replace(text=f"{mark.text} <{target}>"))
-        elif not re.search(r"\w", text[first:start] + text[end:last]):
-            # The quote is the link's text. A link on part of a quote may be its source's own.
-            insort(found, Mark(last + 1, last + 1, "link", target, target))
     return found
 
 

@@ -82,6 +82,10 @@ class Reading:
         if marks[0].kind != "note" and any(each.source != first.source for each in rivals):
             text = " ".join(mark.text for mark in sorted(marks))
             return Citation(text, problem="names several works")
+        if marks[0].kind != "note" and addresses(marks[0].content) and not first.pages:
+            # What follows a link may give the page, or name a source where the link names none.
+            fuller = (each for each in others if each.source and first.source in ("", each.source))
+            return next(fuller, first)
         return first
 
     def _marks(

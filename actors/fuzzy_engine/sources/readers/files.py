@@ -10,7 +10,7 @@ from typing import BinaryIO, NamedTuple, Unpack
 
 from fuzzy_engine.cancellation import stop_if_cancelled
 from fuzzy_engine.sources.corpus import ReadingOptions
-from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.readers import formats, limits, pieces
 from fuzzy_engine.sources.readers.compression import is_packed, unpack, unpack_pieces
 from fuzzy_engine.sources.readers.container import Container
@@ -183,7 +183,9 @@ def _parse(data: bytes, origin: str, context: _Context) -> Iterator[Document | S
 
         content = data if isinstance(content, Container) else content
         items = run_guarded(
-            partial(_run_reader, kind, content, origin, context.options), len(data), allowance
+            partial(_run_apart, WANTS_INLINES.get(), kind, content, origin, context.options),
+            len(data),
+            allowance,
         )
     else:
         items = _run_reader(kind, content, origin, context.options)
@@ -196,6 +198,18 @@ def _needs_guard(kind: formats.Format, size: int) -> bool:
     if kind in (formats.JSON, formats.JSON_LINES):
         return size >= pieces.PIECE_BYTES
     return bool(kind.reader) and kind not in (formats.TEXT, formats.CSV)
+
+
+def _run_apart(
+    inlines: bool,
+    kind: formats.Format,
+    content: bytes | str | Container,
+    origin: str,
+    options: ReadingOptions,
+) -> Iterator[Document | Skipped]:
+    """In another process, which has none of the caller's context."""
+    WANTS_INLINES.set(inlines)
+    return _run_reader(kind, content, origin, options)
 
 
 def _run_reader(
