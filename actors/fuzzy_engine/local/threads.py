@@ -75,12 +75,17 @@ class LocalShards:
         return [place for reply in replies for place in reply.wait(Deadline())]
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
+        if self._closed:
+            raise ClosedError
         waiting, recovery = list(jobs)[::-1], Recovery()
         running: dict[Future[T], tuple[Job[T], Worker | None]] = {}
         heavy = sum(job.size for job in jobs) >= _WORTH_PROCESSES
         idle: list[Worker] = []
         left = threading.Event()
         with contextlib.ExitStack() as stack:
+            # Never waited for: a job may be compiling kernels, and Ctrl-C must not wait for that.
+            threads = ThreadPoolExecutor(self.workers, "job")
+            stack.callback(threads.shutdown, wait=False)
             stack.callback(left.set)
             while waiting or running:
                 while waiting and len(running) < self.workers:
@@ -92,7 +97,7 @@ class LocalShards:
                             if idle
                             else stack.enter_context(contextlib.closing(Worker()))
                         )
-                    running[self._threads.submit(_perform, job, worker, left)] = job, worker
+                    running[threads.submit(_perform, job, worker, left)] = job, worker
                 for future in wait(running, return_when=FIRST_COMPLETED).done:
                     job, worker = running.pop(future)
                     if isinstance(future.exception(), WorkerDiedError | MemoryError):
