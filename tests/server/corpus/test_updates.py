@@ -190,6 +190,9 @@ def test_sigkill_loses_no_acknowledged_document(tmp_path):
             if unsure and held.get(unsure[0]) == unsure[1]:
                 acknowledged[unsure[0]] = unsure[1]
             assert held == acknowledged
+            # The first add starts a worker, which on a busy machine outlasts the timer.
+            acknowledged["first.txt"] = next(versions)
+            connected.add_content("first.txt", f"version {acknowledged['first.txt']} padding")
             # Merges start a second after the server does.
             killer = threading.Timer(rng.uniform(1, 3.5) * bool(remaining), server.process.kill)
             killer.start()
