@@ -100,9 +100,8 @@ def _parts(page: Page) -> tuple[str, list[str], str]:
     if tree := page.tree:
         headings = [node.text() for node in tree.css("h1, h2, h3, h4, h5, h6")]
         return page_title(tree), headings, page_text(tree)
-    items = list(
-        read_content(page.data, str(page.url), media_type=page.media_type, charset=page.charset)
-    )
+    url, kind = str(page.url), page.media_type
+    items = list(read_content(page.data, url, media_type=kind, charset=page.charset, guarded=True))
     texts = [item.text for item in items if isinstance(item, Document)]
     if not texts and (reasons := [item.reason for item in items if isinstance(item, Skipped)]):
         raise UnreadableError(reasons[0])
