@@ -112,7 +112,10 @@ class Shard:
         segments = {place: self._segments[place] for place in places & self._segments.keys()}
         for place in places - segments.keys():
             with contextlib.suppress(packs.DamagedPackError):
-                segments[place] = Segment.view(place.data or packs.read_segment(place, copy=copy))
+                data = place.data or packs.read_segment(place, copy=copy)
+                segments[place] = Segment.view(data)
+                if not (copy or place.data):
+                    packs.page_out(data, segments[place].seed_bytes)
                 segments[place].prepare()
         self._segments = segments
         self._select.cache_clear()
@@ -134,6 +137,7 @@ def warm_up() -> None:
     one_query = np.array([0]), np.ones(1), np.array([0, 1])
     samples: list[Request[Any]] = [
         messages.Search(Query("warm", passages=True), ["warm"]),
+        messages.Search(Query("warm"), ["warm"] * 3, sequence=True),
         messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
         keyword_messages.CountTerms(terms),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),

@@ -9,11 +9,13 @@ from operator import attrgetter
 import numpy as np
 
 from fuzzy_engine.kernels.posting_kernels import find_marked
+from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, find_sequence
 from fuzzy_engine.protocol.messages import MatchPage, Search
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
 from fuzzy_engine.search.passages import find_passages
 from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.segment.tokenizer import hashes_of
 from fuzzy_protos.results import MatchBatch, Run
 
 # A page ends at the first of these, or in time. They bound memory, and the wait to cancel.
@@ -23,8 +25,6 @@ PAGE_BYTES = 1 << 19
 FIRST_FETCH = 512
 # Each match may need a block of text of its own.
 _MOST_LOCATED = 4_096
-# An exact sequence is found through this many of its words.
-_PROBE_WORDS = 9
 
 
 def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
@@ -88,19 +88,22 @@ def _find_words(
 def _find_sequence(
     selection: Selection, words: list[str], start: int, limit: int
 ) -> tuple[Windows, int]:
-    """Windows of just these words in just this order. Any part of one scores 1 against its own."""
-    offsets = range(0, max(len(words) - _PROBE_WORDS, 0) + 1, _PROBE_WORDS)
-    offset = max(offsets, key=lambda at: len("".join(set(words[at : at + _PROBE_WORDS]))))
-    probe = Phrase(words[offset : offset + _PROBE_WORDS])
-    end = min(start + SLICE_WORDS, selection.end)
-    found, stop = find_windows(
-        selection, probe, 1.0, probe.length, start + offset, end + offset, limit
-    )
-    starts = found.starts - offset
-    found = Windows(starts, starts + len(words), found.scores)
-    bounds = selection.segment.run_starts
-    following = bounds[bounds.searchsorted(starts, "right")]
-    found = found.take((found.ends <= following).nonzero()[0])
-    spelled = describe_windows(selection.segment, found, NO_BUDGET, text_only=True).text
+    """Windows of just these words in just this order."""
+    segment = selection.segment
+    if len(words) < SEED_WORDS:
+        end = min(start + SLICE_WORDS, selection.end)
+        found, stop = find_windows(selection, Phrase(words), 1.0, len(words), start, end, limit)
+    else:
+        seeds = segment.word_ids, segment.word_hashes, segment.seed_starts, segment.seed_places
+        starts = find_sequence(*seeds, hashes_of(words), start, limit)
+        stop = int(starts[-1]) + 1 if len(starts) == limit else selection.end
+        found = Windows(starts, starts + len(words), np.ones(len(starts)))
+    if not len(found.starts):
+        return found, stop
+    runs = segment.run_starts.searchsorted(found.starts, "right") - 1
+    whole = (found.ends <= segment.run_starts[runs + 1]) & (selection.run_flags[runs] > 0)
+    found = found.take(whole.nonzero()[0])
+    # Equal bigrams, or equal hashes, are not quite proof.
+    spelled = describe_windows(segment, found, NO_BUDGET, text_only=True).text
     same = compress(range(len(spelled)), map(" ".join(words).__eq__, spelled))
-    return found.take(list(same)), stop - offset
+    return found.take(list(same)), stop

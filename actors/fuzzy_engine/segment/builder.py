@@ -17,6 +17,7 @@ from fuzzy_engine.cancellation import stop_if_cancelled
 from fuzzy_engine.kernels import signature_kernels, text_kernels
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.posting_kernels import build_postings
+from fuzzy_engine.kernels.seed_kernels import build_seeds, hash_words
 from fuzzy_engine.kernels.signature_kernels import ROWS
 from fuzzy_engine.kernels.text_kernels import TEXT_BLOCK
 from fuzzy_engine.protocol.messages import SegmentPlace
@@ -85,6 +86,7 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     run_documents, hidden_edges = runs.documents, runs.hidden
     del runs, text, piece  # before the signatures take as much again
     aside_rows, aside_labels = tabulate(ordered)
+    seed_starts, seed_places = build_seeds(word_ids, hash_words(spellings, spelling_starts))
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
         word_ids=word_ids,
@@ -112,6 +114,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         text_blocks=frames,
         block_starts=frame_starts,
         block_positions=block_positions,
+        seed_starts=seed_starts,
+        seed_places=seed_places,
     )
 
 

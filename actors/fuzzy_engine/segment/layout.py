@@ -13,6 +13,7 @@ import zstandard
 from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
+from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
@@ -53,6 +54,8 @@ class Segment:
     text_blocks: Bytes  # one zstd frame after another
     block_starts: Integers  # in `text_blocks`, and one past the last
     block_positions: Integers  # likewise
+    seed_starts: Ids  # see `seed_kernels`; these two are last, so that they can be paged out
+    seed_places: Ids
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -69,6 +72,10 @@ class Segment:
     @cached_property
     def asides(self) -> AsideTable:
         return AsideTable(self.aside_rows, self.aside_labels)
+
+    @cached_property
+    def word_hashes(self) -> Integers:
+        return hash_words(self.spellings, self.spelling_starts)
 
     @cached_property
     def masks(self) -> Integers:
@@ -98,6 +105,10 @@ class Segment:
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
         _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
+
+    @property
+    def seed_bytes(self) -> int:
+        return self.seed_starts.nbytes + self.seed_places.nbytes
 
     def sources_holding(self, text: str) -> Bytes:
         """A flag for each document. One search of all the names is far quicker than a loop."""

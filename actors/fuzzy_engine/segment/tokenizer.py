@@ -1,7 +1,7 @@
 """Turns UTF-8 into word ids with compiled code, as the analyzers define."""
 
 import secrets
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from functools import cache
 
 import numpy as np
@@ -9,6 +9,7 @@ import numpy as np
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
 from fuzzy_engine.kernels import text_kernels
+from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.text_kernels import ROLE_PAGE, SPACE, UNCLASSIFIED
 
 # Offsets take 16 bytes a word, so long text is taken a piece at a time.
@@ -82,6 +83,14 @@ class WordNumbering:
             final_ids = final_ids[self._cleaned.pop(0).count(b" ") :]
             done += len(ids)
         return word_ids, spellings
+
+
+def hashes_of(words: Sequence[str]) -> Integers:
+    """Of cleaned words, as `Segment.word_hashes` has them."""
+    spellings = view_bytes(" ".join(["", *words]).encode())
+    starts = spelling_starts(spellings)
+    starts.flags.writeable = False  # as a segment's is, so that one compiled form serves
+    return hash_words(spellings, starts)
 
 
 def spelling_starts(spellings: Bytes) -> Integers:

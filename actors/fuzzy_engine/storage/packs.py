@@ -13,7 +13,7 @@ import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
 from pathlib import Path
-from typing import BinaryIO
+from typing import Any, BinaryIO
 
 import xxhash
 
@@ -23,8 +23,8 @@ from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_protos.errors import StorageError
 
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
-FORMAT = b"fzpack03"
 OVERRIDDEN = "removed on request, or replaced by another source"
+FORMAT = b"fzpack04"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16
@@ -109,6 +109,12 @@ def read_segment(place: SegmentPlace, *, copy: bool = False) -> memoryview:
     if xxhash.xxh3_64_intdigest(data) != place.checksum:
         raise DamagedPackError("part of the saved index is damaged")
     return memoryview(data).toreadonly()
+
+
+def page_out(mapped: Any, size: int) -> None:
+    """Checking a segment brought it all into memory, but its last `size` bytes may go unread."""
+    if (start := -((size - len(mapped)) // mmap.PAGESIZE) * mmap.PAGESIZE) < len(mapped):
+        mapped.obj.madvise(mmap.MADV_DONTNEED, start)
 
 
 def delete_unless_held(path: Path) -> bool:

@@ -1,0 +1,102 @@
+"""Builds and reads the seed index, which gives the places of any run of three words.
+
+A word's hash depends only on its spelling, so a seed is the same in every segment. Its top bits
+choose its bucket: a range of seeds is a range of buckets in any segment, whatever its size.
+Bucket i is `places[starts[i] : starts[i + 1]]`, in ascending order, and holds other seeds too.
+"""
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.kernels.intrinsics import inlined, kernel, lowest_bit
+
+SEED_WORDS = 3
+_WORDS_A_BUCKET = 4
+_MIX, _OTHER_MIX = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
+
+
+@kernel
+def hash_words(spellings: Bytes, spelling_starts: Integers) -> Integers:
+    """64 bits for each word of a vocabulary."""
+    hashes = np.empty(len(spelling_starts) - 1, np.int64)
+    for word in range(len(hashes)):
+        value = _MIX
+        for at in range(spelling_starts[word], spelling_starts[word + 1]):
+            value = (value ^ int(np.int64(spellings[np.uint64(at)]))) * _OTHER_MIX
+            value ^= value >> 31 & 0x1FFFFFFFF
+        hashes[word] = value
+    return hashes
+
+
+@inlined
+def seed_of(first: int, second: int, third: int) -> int:
+    """From three words' hashes."""
+    return ((first * _MIX + second) * _MIX + third) * _MIX
+
+
+@inlined
+def seed_at(word_ids: Ids, word_hashes: Integers, word: int) -> int:
+    at = np.uint64(word)
+    one, two = np.uint64(1), np.uint64(2)
+    return seed_of(
+        word_hashes[word_ids[at]], word_hashes[word_ids[at + one]], word_hashes[word_ids[at + two]]
+    )
+
+
+@inlined
+def bucket_of(seed: int, starts: Ids) -> int:
+    """There are a power of two of them, and at least two."""
+    return int(seed >> (64 - lowest_bit(len(starts) - 1)) & (len(starts) - 2))
+
+
+@kernel
+def build_seeds(word_ids: Ids, word_hashes: Integers) -> tuple[Ids, Ids]:
+    """`starts` and `places`. Seeds that straddle two runs are among them."""
+    count, buckets = max(len(word_ids) - SEED_WORDS + 1, 0), 2
+    while buckets * _WORDS_A_BUCKET < count:
+        buckets *= 2
+    starts, own = np.zeros(buckets + 1, np.uint32), np.empty(count, np.uint32)
+    for word in range(count):
+        own[word] = bucket_of(seed_at(word_ids, word_hashes, word), starts)
+    for bucket in own:
+        starts[bucket] += 1
+    for index in range(buckets):
+        starts[index + 1] += starts[index]
+    places = np.empty(count, np.uint32)
+    for word in range(count - 1, -1, -1):  # which leaves each bucket's end at its start
+        bucket = own[np.uint64(word)]
+        starts[bucket] -= 1
+        places[starts[bucket]] = word
+    return starts, places
+
+
+@kernel
+def find_sequence(
+    word_ids: Ids,
+    word_hashes: Integers,
+    starts: Ids,
+    places: Ids,
+    wanted: Integers,
+    first: int,
+    limit: int,
+) -> Integers:
+    """The first `limit` places from `first` on that have these three or more hashes in a row."""
+    low, high, offset = 0, len(places) + 1, 0
+    for at in range(len(wanted) - SEED_WORDS + 1):
+        bucket = bucket_of(seed_of(wanted[at], wanted[at + 1], wanted[at + 2]), starts)
+        if np.int64(starts[bucket + 1]) - np.int64(starts[bucket]) < high - low:
+            low, high, offset = int(np.int64(starts[bucket])), int(np.int64(starts[bucket + 1])), at
+    top = high
+    while low < top:
+        middle = (low + top) // 2
+        low, top = (middle + 1, top) if places[middle] < first + offset else (low, middle)
+    found, count = np.empty(min(limit, high - low), np.int64), 0
+    while low < high and count < limit:
+        word, same = np.int64(places[low]) - offset, 0
+        if word + len(wanted) <= len(word_ids):
+            while same < len(wanted) and word_hashes[word_ids[word + same]] == wanted[same]:
+                same += 1
+        found[count] = word
+        count += same == len(wanted)
+        low += 1
+    return found[:count]
