@@ -12,7 +12,7 @@ from google.protobuf.message import Message
 from grpc import ServicerContext as Context
 
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.errors import CancelledError, FuzzyError
 from fuzzy_protos.methods import VERIFY, Length, Method
 from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, routes
 from fuzzy_server.coordinator.commands import Coordinator
@@ -81,15 +81,16 @@ class Servicer:
                 plain = (
                     unpacked(request)
                     if isinstance(request, Message)
-                    else map(unpacked, ticket.receiving(request, answer_each=method is VERIFY))
+                    else map(
+                        unpacked,
+                        ticket.receiving(_until_left(request), answer_each=method is VERIFY),
+                    )
                 )
                 yield self._coordinator.call(method, plain, deadline), ticket
             status = "OK"
         except FuzzyError as error:
             status = error.status
             abort(context, error)
-        except grpc.RpcError:  # the caller left in mid-request
-            raise
         except Exception:
             status = FuzzyError.status
             log.exception("a call failed")
@@ -104,6 +105,15 @@ def abort(context: Context, error: FuzzyError) -> None:
     context.set_trailing_metadata(((ERROR_MARK, "1"),))
     # Trailers are limited in size, and a message may quote the request.
     context.abort(grpc.StatusCode[error.status], str(error)[:600])
+
+
+def _until_left(requests: Iterator[Message]) -> Iterator[Message]:
+    try:
+        yield from requests
+    except grpc.RpcError as error:
+        # gRPC keeps this error in the call's state, which the traceback's frames hold in turn.
+        error.__traceback__ = None
+        raise CancelledError("the caller left in mid-request") from None
 
 
 def _messages(answer: Any, request: Any, context: Context) -> Iterator[Any]:

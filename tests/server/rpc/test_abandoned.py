@@ -1,0 +1,49 @@
+import gc
+import queue
+import weakref
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import closing
+
+import grpc
+
+from fuzzy_client import Client
+from fuzzy_protos.results import Verification
+from fuzzy_protos.wire import SERVICE
+from fuzzy_server.coordinator.commands import Coordinator
+from fuzzy_server.rpc.admission import Admission
+from fuzzy_server.rpc.servicer import Servicer
+from tests.harness.support import eventually
+
+
+def test_a_call_left_in_mid_request_is_freed_without_the_collector(caplog):
+    deadlines = weakref.WeakSet()
+
+    class Answering(Coordinator):
+        def __init__(self):
+            pass
+
+        def call(self, _method, checks, deadline):
+            deadlines.add(deadline)
+            return (Verification("", "not_found") for _ in checks)
+
+    handlers = Servicer(Answering(), Admission(20), log_queries=False).handlers()
+    server = grpc.server(
+        ThreadPoolExecutor(4), [grpc.method_handlers_generic_handler(SERVICE, handlers)]
+    )
+    port = server.add_insecure_port("127.0.0.1:0")
+    server.start()
+    gc.disable()
+    try:
+        with Client(f"127.0.0.1:{port}") as client:
+            for _ in range(5):
+                quotes = queue.SimpleQueue()
+                quotes.put("a quote")
+                with closing(client.verify(iter(quotes.get, None))) as answers:
+                    assert next(answers).verdict == "not_found"
+                    assert deadlines
+                quotes.put(None)
+        eventually(lambda: not deadlines, 5)
+    finally:
+        gc.enable()
+        server.stop(0).wait()
+    assert not caplog.records
