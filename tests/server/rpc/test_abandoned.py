@@ -16,17 +16,17 @@ from tests.harness.support import eventually
 
 
 def test_a_call_left_in_mid_request_is_freed_without_the_collector(caplog):
-    deadlines = weakref.WeakSet()
+    admission, tickets = Admission(20), weakref.WeakSet()
 
     class Answering(Coordinator):
         def __init__(self):
             pass
 
-        def call(self, _method, checks, deadline):
-            deadlines.add(deadline)
+        def call(self, _method, checks, _deadline):
+            tickets.update(admission._all)
             return (Verification("", "not_found") for _ in checks)
 
-    handlers = Servicer(Answering(), Admission(20), log_queries=False).handlers()
+    handlers = Servicer(Answering(), admission, log_queries=False).handlers()
     server = grpc.server(
         ThreadPoolExecutor(4), [grpc.method_handlers_generic_handler(SERVICE, handlers)]
     )
@@ -40,9 +40,9 @@ def test_a_call_left_in_mid_request_is_freed_without_the_collector(caplog):
                 quotes.put("a quote")
                 with closing(client.verify(iter(quotes.get, None))) as answers:
                     assert next(answers).verdict == "not_found"
-                    assert deadlines
+                    assert tickets
                 quotes.put(None)
-        eventually(lambda: not deadlines, 5)
+        eventually(lambda: not tickets, 5)
     finally:
         gc.enable()
         server.stop(0).wait()
