@@ -22,9 +22,13 @@ def test_a_call_left_in_mid_request_is_freed_without_the_collector(caplog):
         def __init__(self):
             pass
 
-        def call(self, _method, checks, _deadline):
+        def call(self, _method, checks, deadline):
             tickets.update(admission._all)
-            return (Verification("", "not_found") for _ in checks)
+            next(checks)
+            yield Verification("", "not_found")
+            # A read that was already waiting may see a plain end of the stream, not an error.
+            eventually(lambda: deadline._cancelled)
+            next(checks)
 
     handlers = Servicer(Answering(), admission, log_queries=False).handlers()
     server = grpc.server(
