@@ -15,6 +15,12 @@ _WORDS_A_BUCKET = 4
 _MIX, _OTHER_MIX = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 
 
+@inlined
+def _mixed(value: int, added: int, factor: int) -> int:
+    """Unsigned, since the compiler may assume that signed arithmetic never overflows."""
+    return int(np.int64((np.uint64(value) + np.uint64(added)) * np.uint64(factor)))
+
+
 @kernel
 def hash_words(spellings: Bytes, spelling_starts: Integers) -> Integers:
     """64 bits for each word of a vocabulary."""
@@ -22,7 +28,7 @@ def hash_words(spellings: Bytes, spelling_starts: Integers) -> Integers:
     for word in range(len(hashes)):
         value = _MIX
         for at in range(spelling_starts[word], spelling_starts[word + 1]):
-            value = (value ^ int(np.int64(spellings[np.uint64(at)]))) * _OTHER_MIX
+            value = _mixed(value, spellings[np.uint64(at)], _OTHER_MIX)
             value ^= value >> 31 & 0x1FFFFFFFF
         hashes[word] = value
     return hashes
@@ -31,7 +37,7 @@ def hash_words(spellings: Bytes, spelling_starts: Integers) -> Integers:
 @inlined
 def seed_of(first: int, second: int, third: int) -> int:
     """From three words' hashes."""
-    return ((first * _MIX + second) * _MIX + third) * _MIX
+    return _mixed(_mixed(_mixed(0, first, _MIX), second, _MIX), third, _MIX)
 
 
 @inlined

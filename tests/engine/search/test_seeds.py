@@ -7,6 +7,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzy_engine.search import pages
+from fuzzy_engine.segment.tokenizer import hashes_of
 from tests.harness import engine, reference
 
 
@@ -22,3 +23,7 @@ def test_a_sequence_is_found_wherever_a_scan_finds_it(seed, length, kinds):
     del texts["2"]
     cleaned = " ".join(word for word, *_ in reference.words(phrase))
     assert found == [each for each in reference.search(texts, phrase, 1) if each.text == cleaned]
+
+
+def test_different_words_have_different_hashes():
+    assert len(set(hashes_of([f"w{number}" for number in range(10_000)]))) == 10_000
