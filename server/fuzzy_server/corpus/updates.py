@@ -1,6 +1,7 @@
 """`add` and `remove`."""
 
 import contextlib
+from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
@@ -44,7 +45,7 @@ def remove(
     """`records` are those of `sources` that the shards hold as records."""
     with live.writing(deadline), contextlib.ExitStack() as scratch:
         entries, served = live.store.entries, live.listing.files
-        sources = [each for name in sources for each in _expand(name, entries, served)]
+        sources = list(_expand(sources, entries, served))
         files = {name for name in sources if entries.get(name, served.get(name))}
         files |= live.store.damaged.intersection(sources)
         # A note masks what is in the served folder, which is never written to, and a record of an
@@ -58,6 +59,7 @@ def remove(
         }
         drafts = []
         for name in masked:
+            deadline.check()
             path = _scratch(live, scratch)
             drafts.append(Draft(str(path), added_format.write_stored(path, name, (), removed=True)))
         notes = _notes_on(live, filter(entries.get, files))
@@ -125,14 +127,26 @@ def _notes_on(live: LiveCorpus, origins: Iterable[str]) -> set[str]:
     return {name for name in names if live.store.entries.get(name, True) is None}
 
 
-def _expand(name: str, entries: Entries, served: Mapping[str, InputFile]) -> list[str]:
+def _expand(
+    names: Iterable[str], entries: Entries, served: Mapping[str, InputFile]
+) -> Iterator[str]:
     """A folder's name stands for the files under it, as it does for `add`."""
-    if name in entries or name in served or "#" in name or not name.strip("/"):
-        return [name]
-    name = name.removeprefix("./") or name  # as `add` names it
-    folder = name.rstrip("/") + "/"
-    inside = {each for each in (*entries, *served) if each.startswith(folder)}
-    return sorted(each for each in inside if entries.get(each, True)) or [name]
+    files: list[str] | None = None
+    expanded = set()
+    for name in names:
+        if name in entries or name in served or "#" in name or not name.strip("/"):
+            yield name
+            continue
+        name = name.removeprefix("./") or name  # as `add` names it
+        if (folder := name.rstrip("/")) in expanded:
+            continue
+        if files is None:
+            files = sorted(each for each in {**served, **entries} if entries.get(each, True))
+        # "0" is the character after "/".
+        inside = files[bisect_left(files, folder + "/") : bisect_left(files, folder + "0")]
+        if inside:
+            expanded.add(folder)
+        yield from inside or [name]
 
 
 def _scratch(live: LiveCorpus, scratch: contextlib.ExitStack) -> Path:

@@ -71,6 +71,16 @@ def work_of(step):
         tracemalloc.stop()
 
 
+def test_names_that_might_be_folders_share_one_look_at_the_files(tmp_path):
+    files = {f"{number}.txt": "some words" for number in range(300)}
+    near = dict.fromkeys(["a/b.txt", "a/c/d.txt", "a.txt", "a0.txt", "ab/c.txt"], "red fox")
+    with Staged(tmp_path, write_files(tmp_path / "corpus", files | near)) as corpus:
+        lines, _ = work_of(lambda: corpus.remove(*(f"absent{number}" for number in range(300))))
+        assert lines < 300 * 100
+        corpus.remove("a", "a/")
+        assert corpus.find("red fox") == ["a.txt", "a0.txt", "ab/c.txt"]
+
+
 @pytest.mark.parametrize("kept", ["served", "stored"])
 def test_the_work_of_a_change_does_not_grow_with_the_corpus(tmp_path, kept, monkeypatch):
     monkeypatch.setattr("os.fsync", lambda _: None)
