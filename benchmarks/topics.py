@@ -12,7 +12,6 @@ from pathlib import Path
 from yarl import URL
 
 from benchmarks.report import Table, share
-from fuzzy_engine.sources.readers.html import page_text
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import CloudRequest
 from fuzzy_server.coordinator.topics.frontier import Focused
@@ -45,9 +44,10 @@ def rich_pages(frontier: Frontier, term: str) -> int:
     """Counted apart from the product: the very word, in any case, in a page's text."""
     # A manual links to outside sites, which a benchmark must not even look up.
     rules = Rules(rate=0, may_connect="127.0.0.1".__eq__, may_ask="127.0.0.1".__eq__)
-    trees = (visit.page.tree for visit in crawl(frontier, rules, Deadline()) if visit.page)
+    pages = (visit.page for visit in crawl(frontier, rules, Deadline()) if visit.page)
+    outlines = (page.outline(with_text=True) for page in pages)
     word = re.compile(rf"(?i)(?<![^\W_]){re.escape(term)}(?![^\W_])")
-    return sum(len(word.findall(page_text(tree))) >= MANY for tree in trees if tree)
+    return sum(len(word.findall(each.text)) >= MANY for each in outlines if each)
 
 
 def crawl_table(folder: Path, terms: Iterable[str]) -> Table:

@@ -1,9 +1,19 @@
 """How a job on a thread learns that nobody awaits it any more."""
 
-import threading
+from collections.abc import Iterator
+from contextlib import contextmanager
 from contextvars import ContextVar
+from typing import NamedTuple, Protocol
 
-cancelled: ContextVar[threading.Event | None] = ContextVar("cancelled", default=None)
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import FuzzyError
+
+
+class Flag(Protocol):
+    def is_set(self) -> bool: ...
+
+
+cancelled: ContextVar[Flag | None] = ContextVar("cancelled", default=None)
 
 
 class Cancelled(BaseException):
@@ -13,3 +23,27 @@ class Cancelled(BaseException):
 def stop_if_cancelled() -> None:
     if (event := cancelled.get()) and event.is_set():
         raise Cancelled
+
+
+@contextmanager
+def cancelled_by(deadline: Deadline) -> Iterator[None]:
+    """Work inside ends with its call, and with the call's error."""
+    token = cancelled.set(_Ended(deadline))
+    try:
+        yield
+    except Cancelled:
+        deadline.check()
+        raise
+    finally:
+        cancelled.reset(token)
+
+
+class _Ended(NamedTuple):
+    deadline: Deadline
+
+    def is_set(self) -> bool:
+        try:
+            self.deadline.check()
+        except FuzzyError:
+            return True
+        return False

@@ -9,6 +9,8 @@ from typing import NamedTuple, Protocol
 
 from yarl import URL
 
+from fuzzy_engine.cancellation import cancelled_by
+from fuzzy_engine.sources.readers import UnreadableError
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.methods import Stream
 from fuzzy_server.crawl.fetcher import Fetcher, FetchError, Rules
@@ -29,7 +31,7 @@ class Frontier(Protocol):
         """The next addresses, if they would be fetched whatever those under way bring."""
 
     def record(self, visit: Visit) -> None:
-        """Called for each address, in the order that they were taken."""
+        """Called for each address, in the order taken. `UnreadableError` skips its page."""
 
     def objection(self, url: URL, target: URL) -> str:
         """Why `url` must not redirect to `target`, or "". Called on the fetcher's thread."""
@@ -56,7 +58,11 @@ def crawl(frontier: Frontier, rules: Rules, deadline: Deadline) -> Stream[Visit]
                 visit = Visit(url, None, same_page_as(page.url)) if repeated else Visit(url, page)
             except FetchError as error:
                 visit = Visit(url, None, str(error))
-            frontier.record(visit)
+            try:
+                with cancelled_by(deadline):
+                    frontier.record(visit)
+            except UnreadableError as error:
+                visit = Visit(url, None, error.reason)
             yield visit
 
 
@@ -83,7 +89,8 @@ class BreadthFirst:
         if visit.url == self._start:  # which may have moved to https, or to www
             self._origin = visit.page.url.origin()
         self._redirected_to.add(visit.page.url)
-        for url, _ in visit.page.links() if len(self.queued) < self._limit else ():
+        outline = visit.page.outline() if len(self.queued) < self._limit else None
+        for url, _ in outline.links if outline else ():
             known = url in self.queued or url in self._redirected_to
             if not known and len(self.queued) < self._limit and self._in_scope(url):
                 self.queued.add(url)

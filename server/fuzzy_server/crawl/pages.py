@@ -1,18 +1,19 @@
 """Addresses, and what was fetched from them."""
 
 import re
-from collections.abc import Iterator
+from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from functools import cached_property
+from functools import partial
 from typing import NamedTuple
 from urllib.parse import quote
 
-from selectolax.lexbor import LexborHTMLParser
 from yarl import URL
 
 from fuzzy_engine.sources.readers import UnreadableError
 from fuzzy_engine.sources.readers.formats import HTML, by_text
-from fuzzy_engine.sources.readers.html import parse_page
+from fuzzy_engine.sources.readers.guard import run_guarded
+from fuzzy_engine.sources.readers.html import page_text, page_title, parse_page
+from fuzzy_engine.sources.readers.limits import Allowance
 from fuzzy_protos.errors import InvalidInputError
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
@@ -25,6 +26,13 @@ class Link(NamedTuple):
     text: str = ""
 
 
+class Outline(NamedTuple):
+    links: list[Link]  # in document order
+    title: str = ""
+    headings: Sequence[str] = ()
+    text: str = ""
+
+
 @dataclass
 class Page:
     url: URL  # after redirects
@@ -33,28 +41,34 @@ class Page:
     data: bytes
     moved: bool = False  # whether the first redirect on the way was permanent
 
-    @cached_property
-    def tree(self) -> LexborHTMLParser | None:
+    def outline(self, *, with_text: bool = False) -> Outline | None:
+        """None unless it is HTML. Fails with `UnreadableError` if its parse passes a limit."""
         unlabelled = self.media_type == "application/octet-stream"
         sniffed = unlabelled and by_text(self.data[:4_096].decode("latin-1"), "html") == HTML
-        try:
-            return (
-                parse_page(self.data, self.charset)
-                if sniffed or self.media_type in HTML_TYPES
-                else None
-            )
-        except UnreadableError:
+        if not sniffed and self.media_type not in HTML_TYPES:
             return None
+        # The crawl waits for this, so a large page gets no more than a small one.
+        found = list(run_guarded(partial(_outline, self, with_text), 0, Allowance(0)))
+        return found[0] if found else None
 
-    def links(self) -> Iterator[Link]:
-        """In document order."""
-        if self.tree is None:
-            return
-        declared = self.tree.css_first("base[href]")
-        base = (declared and resolve(self.url, declared.attributes["href"] or "")) or self.url
-        for anchor in self.tree.css("a[href], area[href]"):
-            if url := resolve(base, anchor.attributes.get("href") or ""):
-                yield Link(url, anchor.text())
+
+def _outline(page: Page, with_text: bool) -> Iterator[Outline]:
+    try:
+        tree = parse_page(page.data, page.charset)
+    except UnreadableError:
+        return
+    declared = tree.css_first("base[href]")
+    base = (declared and resolve(page.url, declared.attributes["href"] or "")) or page.url
+    links = [
+        Link(url, anchor.text() if with_text else "")
+        for anchor in tree.css("a[href], area[href]")
+        if (url := resolve(base, anchor.attributes.get("href") or ""))
+    ]
+    outline = Outline(list(dict.fromkeys(links)))
+    if with_text:
+        headings = [node.text() for node in tree.css("h1, h2, h3, h4, h5, h6")]
+        outline = Outline(outline.links, page_title(tree), headings, page_text(tree))
+    yield outline
 
 
 def resolve(base: URL, reference: str) -> URL | None:

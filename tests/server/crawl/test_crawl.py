@@ -7,7 +7,9 @@ import pytest
 from yarl import URL
 
 from fuzzy_client import Client
+from fuzzy_engine.sources.readers import limits
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import DeadlineError
 from fuzzy_server.crawl import fetcher
 from fuzzy_server.crawl.guard import is_public
 from fuzzy_server.crawl.loop import BreadthFirst, crawl
@@ -89,6 +91,22 @@ def test_it_waits_as_long_as_the_rate_and_retry_after_ask(monkeypatch):
     with scripted({"/": lambda h: h.send("x", next(statuses), Retry_After="2")}) as site:
         assert visit(site, rules=fetcher.Rules(1, LOOPBACK.may_connect)) == {"/": ""}
     assert 0 < waits[0] <= 1 < max(waits) <= 2
+
+
+NESTED = "<div>" * 600_000  # minutes to parse
+
+
+def test_a_page_that_is_slow_to_parse_costs_only_itself(monkeypatch):
+    monkeypatch.setattr(limits, "FREE_SECONDS", 2)
+    pages = {"/": links("deep", "good"), "/deep": NESTED, "/good": links("last"), "/last": "words"}
+    with scripted(pages) as site:
+        found = visit(site)
+    assert found == dict.fromkeys(pages, "") | {"/deep": "oversized: takes more than 2 s to read"}
+
+
+def test_the_parse_of_a_page_ends_with_its_call():
+    with scripted({"/": NESTED}) as site, pytest.raises(DeadlineError):
+        next(crawl(BreadthFirst(URL(site), 50), LOOPBACK, Deadline(0.5)))
 
 
 def test_a_host_that_asks_for_a_long_rest_gets_it():

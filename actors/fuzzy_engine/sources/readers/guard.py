@@ -15,18 +15,17 @@ import time
 from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import Future
 from dataclasses import dataclass
-from typing import BinaryIO
+from typing import Any, BinaryIO, TypeVar
 
 import psutil
 
-from fuzzy_engine.cancellation import cancelled, stop_if_cancelled
+from fuzzy_engine.cancellation import Flag, cancelled, stop_if_cancelled
 from fuzzy_engine.machine import be_expendable, usable_memory
-from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import INTERRUPTED, NO_MEMORY, UnreadableError
-from fuzzy_protos.results import Skipped
 
-Work = Callable[[], Iterable[Document | Skipped]]
+T = TypeVar("T")
+Work = Callable[[], Iterable[T]]
 
 _TICK_SECONDS, _IDLE_SECONDS = 0.05, 2.0
 # A process that has kept more than this would charge it to the next file.
@@ -42,7 +41,7 @@ if hasattr(os, "register_at_fork"):
 class _Task:
     size: int
     allowance: limits.Allowance
-    cancelled: threading.Event | None
+    cancelled: Flag | None
     seconds: float = 0
     verdict: str = ""  # why its process was ended
 
@@ -59,14 +58,14 @@ class _Task:
         return NO_MEMORY if memory > usable_memory() * limits.MOST_MEMORY_SHARE else ""
 
 
-def run_guarded(work: Work, size: int, allowance: limits.Allowance) -> Iterator[Document | Skipped]:
+def run_guarded(work: Work[T], size: int, allowance: limits.Allowance) -> Iterator[T]:
     """What `work` yields, within the limits for `size` bytes. It must be picklable."""
     process, finished = _take(), False
     process.task = _Task(min(size, allowance.plausible), allowance, cancelled.get())
     try:
         process.send(work)
         del work
-        while isinstance(item := process.receive(), Document | Skipped):
+        while not isinstance(item := process.receive(), Exception | None):
             yield item
         finished = True
     finally:
@@ -99,16 +98,16 @@ class _Process:
     def is_fit(self) -> bool:
         return not self._killed and self._memory < _MOST_KEPT_BYTES and self._child.poll() is None
 
-    def send(self, work: Work) -> None:
+    def send(self, work: Work[object]) -> None:
         assert self._child.stdin
         with contextlib.suppress(OSError):  # `receive` finds out why
             pickle.dump(work, self._child.stdin)
             self._child.stdin.flush()
 
-    def receive(self) -> Document | Skipped | Exception | None:
+    def receive(self) -> Any:
         assert self._child.stdout
         try:
-            return pickle.load(self._child.stdout)  # type: ignore[no-any-return]
+            return pickle.load(self._child.stdout)
         except (EOFError, pickle.UnpicklingError):
             stop_if_cancelled()
             raise UnreadableError(self._cause_of_death()) from None

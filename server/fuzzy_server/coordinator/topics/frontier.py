@@ -8,13 +8,12 @@ from yarl import URL
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import UnreadableError, read_content
-from fuzzy_engine.sources.readers.html import page_text, page_title
 from fuzzy_protos.queries import CloudRequest
 from fuzzy_protos.results import CloudSource, Skipped
 from fuzzy_server.coordinator.topics.relevance import Relevance
 from fuzzy_server.coordinator.topics.term import Term
 from fuzzy_server.crawl.loop import Visit, same_page_as
-from fuzzy_server.crawl.pages import Link, Page
+from fuzzy_server.crawl.pages import Link, Outline, Page
 
 # What one occurrence counts for, by its place. relevance.rules quotes these.
 _ADDRESS, _TITLE, _HEADING, _PARAGRAPH = 150, 85, 45, 10
@@ -55,7 +54,7 @@ class Focused:
         page, count = visit.page, self._term.count
         self._fetched.add(page.url)
         try:
-            title, headings, text = _parts(page)
+            anchors, title, headings, text = _outline(page)
         except UnreadableError as error:
             self.visited.append(CloudSource(str(page.url), 0, depth, 0, str(error)))
             return
@@ -67,7 +66,7 @@ class Focused:
         self.visited.append(CloudSource(str(page.url), relevance, depth, occurrences))
         self.words.update(self._term.words_around(text))
         if depth < self._request.depth:
-            links = [link.url for link in sorted(page.links(), key=self._is_unpromising)]
+            links = [link.url for link in sorted(anchors, key=self._is_unpromising)]
             if links := self._unseen(links)[: self._request.limit + self._request.branching]:
                 self._candidates.append(_Candidate(relevance, depth, links))
 
@@ -95,14 +94,12 @@ class Focused:
         return not (all(stem in joined for stem in self._term.stems) or self._term.count(named))
 
 
-def _parts(page: Page) -> tuple[str, list[str], str]:
-    """The title, the headings and the whole text."""
-    if tree := page.tree:
-        headings = [node.text() for node in tree.css("h1, h2, h3, h4, h5, h6")]
-        return page_title(tree), headings, page_text(tree)
+def _outline(page: Page) -> Outline:
+    if outline := page.outline(with_text=True):
+        return outline
     url, kind = str(page.url), page.media_type
     items = list(read_content(page.data, url, media_type=kind, charset=page.charset, guarded=True))
     texts = [item.text for item in items if isinstance(item, Document)]
     if not texts and (reasons := [item.reason for item in items if isinstance(item, Skipped)]):
         raise UnreadableError(reasons[0])
-    return "", [], "\n".join(texts)
+    return Outline([], text="\n".join(texts))
