@@ -2,8 +2,10 @@ import json
 
 import pytest
 
+from fuzzy_engine.sources.readers import limits
 from fuzzy_server.compat.site import main
 from fuzzy_server.compat.site.flags import parse_flags
+from fuzzy_server.compat.site.pages import read_pages
 from tests.harness.local_site import local_site
 from tests.harness.support import PUBLIC_DATA, public_data, run, write_files
 
@@ -74,3 +76,13 @@ def test_published_url_cases(case, monkeypatch, tmp_path):
 @pytest.mark.parametrize("limit", ["-limit", "-limit 0", "-limit many", "-limit -3"])
 def test_an_invalid_limit_means_50(limit):
     assert parse_flags([*limit.split(), "-port"]) == parse_flags(["-limit", "50", "-port", "8080"])
+
+
+def test_a_page_that_is_slow_to_parse_is_skipped(tmp_path, monkeypatch):
+    monkeypatch.setattr(limits, "most_seconds", lambda size: 0.2 if size > 5_000 else 30)
+    write_files(tmp_path, {"deep.html": "<div>" * 600_000, "good.html": "<p>a red fox"})
+    deep, good = sorted(read_pages(str(tmp_path), 1), key=lambda page: page.source)
+    assert (deep.reason, good.text.strip()) == (
+        "oversized: takes more than 0 s to read",
+        "a red fox",
+    )

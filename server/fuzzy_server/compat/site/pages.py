@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 from concurrent.futures import ThreadPoolExecutor
+from functools import partial
 from pathlib import Path
 
 from fuzzy_engine.sources.corpus import Corpus
@@ -9,6 +10,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.listing import list_files, printable_name
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
+from fuzzy_engine.sources.readers.guard import run_guarded
 from fuzzy_engine.sources.readers.html import page_title, parse_page, text_parted_at_tags
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
@@ -59,12 +61,18 @@ def crawl_pages(url: str, limit: int) -> Iterator[Document | Skipped]:
 
 
 def _read_page(data: bytes, origin: str, charset: str = "") -> Document | Skipped:
-    """As in the published outputs, every tag separates words and nothing is an aside."""
+    work = partial(_parse, data, origin, charset)
     try:
-        with reading("HTML"):
-            tree = parse_page(data, charset)
-            text = text_parted_at_tags(tree)
-        limits.check_words(text)
+        (document,) = run_guarded(work, len(data), limits.Allowance(len(data)))
     except UnreadableError as error:
         return Skipped(origin, error.reason)
-    return Document(origin, text, title=page_title(tree)[: limits.MOST_LABEL_CHARACTERS])
+    return document
+
+
+def _parse(data: bytes, origin: str, charset: str) -> Iterator[Document]:
+    """As in the published outputs, every tag separates words and nothing is an aside."""
+    with reading("HTML"):
+        tree = parse_page(data, charset)
+        text = text_parted_at_tags(tree)
+    limits.check_words(text)
+    yield Document(origin, text, title=page_title(tree)[: limits.MOST_LABEL_CHARACTERS])
