@@ -37,6 +37,10 @@ def _count(selections: Sequence[Selection], _request: messages.Count) -> tuple[i
     return sum(each.documents for each in selections), sum(each.words for each in selections)
 
 
+def _field_names(selections: Sequence[Selection], _request: messages.FieldNames) -> set[str]:
+    return {name for each in selections for name in each.segment.fields.names}
+
+
 def _find_records(selections: Sequence[Selection], request: messages.FindRecords) -> list[str]:
     return [name for name in request.sources if any(each.holds_record(name) for each in selections)]
 
@@ -58,6 +62,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     keyword_messages.WordsAround: words_around,
     messages.ListDocuments: _list_documents,
     messages.Count: _count,
+    messages.FieldNames: _field_names,
     messages.FindRecords: _find_records,
 }
 
@@ -125,7 +130,10 @@ class Shard:
         segments = self._segments
         if any(view.place not in segments for view in scope.views):
             raise UnavailableError("the corpus changed in mid-answer; ask again")
-        return [Selection(segments[place], hidden, scope.globs) for place, hidden in scope.views]
+        return [
+            Selection(segments[place], hidden, scope.globs, scope.where)
+            for place, hidden in scope.views
+        ]
 
 
 def warm_up() -> None:

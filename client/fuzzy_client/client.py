@@ -28,7 +28,7 @@ from fuzzy_protos.errors import (
 from fuzzy_protos.hits import sole_hits
 from fuzzy_protos.methods import Asked, Given, Method, Stream
 from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.queries import MOST_SOURCE_CHARACTERS, RankRequest, check_text, several
+from fuzzy_protos.queries import MOST_SOURCE_CHARACTERS, RankRequest, Where, check_text, several
 
 if TYPE_CHECKING:
     from fuzzy_formats.row_calls import Rows
@@ -51,6 +51,7 @@ class SearchOptions(TypedDict, total=False):
     top: int | None
     context: int
     source: str | None
+    where: Where
 
 
 class RankOptions(TypedDict, total=False):
@@ -62,6 +63,7 @@ class RankOptions(TypedDict, total=False):
     no_stemming: bool
     keep_stop_words: bool
     source: str | None
+    where: Where
 
 
 class CloudOptions(TypedDict, total=False):
@@ -74,6 +76,7 @@ class CloudOptions(TypedDict, total=False):
     rate: float | None
     rules: str
     source: str | None
+    where: Where
 
 
 class Client:
@@ -182,8 +185,8 @@ class Client:
         `passages` keeps the best of overlapping windows, and `slack` also tries windows of that
         many words more or fewer. `top` gives that many passages, best first, with no default
         threshold. `context` is the number of words in each match's `before` and `after`.
-        `source` is a glob. With `allow_partial`, a shard that is down gives a
-        `PartialAnswerWarning` in place of an error.
+        `source` is a glob, and `where` one or more conditions such as "date>=1850". With
+        `allow_partial`, a shard that is down gives a `PartialAnswerWarning` in place of an error.
         """
         query = queries.Query(
             phrase, threshold, allow_partial=allow_partial, **_given(options, SearchOptions)
@@ -228,6 +231,7 @@ class Client:
         quotes: "Rows",
         *,
         source: str | None = None,
+        where: Where = (),
         max_gap: int | None = None,
         without: str | Iterable[str] = (),
         drafts: str | Iterable[str] = (),
@@ -247,6 +251,7 @@ class Client:
             id="",
             text="",
             source=source or "",
+            where=where,
             max_gap=max_gap,
             without=several(without),
             drafts=several(drafts),
@@ -282,6 +287,7 @@ class Client:
         name: str = "",
         asides: Sequence[results.Aside] = (),
         source: str | None = None,
+        where: Where = (),
         min_words: int | None = None,
         encoding: str | None = None,
         progress: ProgressReport = no_progress,
@@ -299,7 +305,7 @@ class Client:
             document, name = open_document(Path(text), encoding), shown_name(Path(text).absolute())
             text, asides = document.text, document.asides
         request = queries.ReuseRequest(
-            text, name=name, source=source or "", min_words=min_words, asides=asides
+            text, name=name, source=source or "", where=where, min_words=min_words, asides=asides
         )
         updates = _follow(self._call(methods.REUSE, request), "Comparing", progress)
         line_at = line_finder(text)
@@ -353,25 +359,45 @@ class Client:
 
     @checked
     def locate(
-        self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
+        self,
+        word: str,
+        *,
+        edits: int = 0,
+        context: int = 5,
+        source: str | None = None,
+        where: Where = (),
     ) -> Stream[results.Match]:
         """Every occurrence of `word`, or of a spelling within `edits`, by source and position."""
-        batches = self.locate_batches(word, edits=edits, context=context, source=source)
+        batches = self.locate_batches(
+            word, edits=edits, context=context, source=source, where=where
+        )
         return _flatten(batches, context=True)
 
     @checked
     def locate_batches(
-        self, word: str, *, edits: int = 0, context: int = 5, source: str | None = None
+        self,
+        word: str,
+        *,
+        edits: int = 0,
+        context: int = 5,
+        source: str | None = None,
+        where: Where = (),
     ) -> Stream[results.MatchBatch]:
         """As `locate`, in columns."""
-        request = queries.LocateRequest(word, edits=edits, context=context, source=source or "")
+        request = queries.LocateRequest(
+            word, edits=edits, context=context, source=source or "", where=where
+        )
         return self._call(methods.LOCATE, request)
 
     @naming_missing_parts()
     @checked
-    def explain(self, word: str, *, source: str | None = None) -> results.Explanation:
+    def explain(
+        self, word: str, *, source: str | None = None, where: Where = ()
+    ) -> results.Explanation:
         """How much of the corpus a columnar file's statistics could skip for `word`."""
-        return self._call(methods.EXPLAIN, queries.LocateRequest(word, source=source or ""))
+        return self._call(
+            methods.EXPLAIN, queries.LocateRequest(word, source=source or "", where=where)
+        )
 
     @naming_missing_parts()
     @checked
@@ -398,13 +424,15 @@ class Client:
         return cloud
 
     @checked
-    def status(self, *, source: str | None = None) -> results.Status:
-        return self._call(methods.GET_STATUS, queries.StatusRequest(source or ""))
+    def status(self, *, source: str | None = None, where: Where = ()) -> results.Status:
+        return self._call(methods.GET_STATUS, queries.StatusRequest(source or "", where))
 
     @checked
-    def documents(self, *, source: str | None = None) -> Stream[results.DocumentInfo]:
+    def documents(
+        self, *, source: str | None = None, where: Where = ()
+    ) -> Stream[results.DocumentInfo]:
         """Each document's source, title, URL and size, in order of source."""
-        lists = self._call(methods.LIST_DOCUMENTS, queries.StatusRequest(source or ""))
+        lists = self._call(methods.LIST_DOCUMENTS, queries.StatusRequest(source or "", where))
         return (each for listed in lists for each in listed.documents)
 
     @checked

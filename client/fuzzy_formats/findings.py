@@ -87,11 +87,12 @@ def columns(*, essay: bool) -> tuple[str, ...]:
     return (
         *("id", "verdict", "quote", "changes", "gaps", "exact", "occurrences", "weak"),
         "attribution",
-        *flattened("match", dict.fromkeys(MATCH_FIELDS)),
+        *flattened("match", dict.fromkeys(MATCH_FIELDS[:-1])),
         "error",
         *flattened("place", dict.fromkeys((*Place._fields, "description") * essay)),
         *("cautions", "page_attribution"),
         *flattened("citation", dict.fromkeys(Citation._fields * essay)),
+        "match_fields",
     )
 
 

@@ -1,8 +1,10 @@
 """CSV in which a document's text stays text."""
 
 import csv
+import json
 import re
-from collections.abc import Callable, Iterable, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from itertools import chain, groupby, repeat
 from typing import Any, TextIO
 
 from fuzzy_formats.terminal import printable
@@ -28,6 +30,10 @@ def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
     writer.writerow(names)
 
     def write(columns: Sequence[Sequence[Any]]) -> None:
+        columns = [
+            list(by_runs(_in_a_cell, each)) if isinstance(each[0], dict) else each
+            for each in columns
+        ]
         cells = (map(_cell, each) if isinstance(each[0], str) else each for each in columns)
         rows = zip(*cells, strict=True)
         if _has_separator("".join(each) for each in columns if isinstance(each[0], str)):
@@ -37,6 +43,16 @@ def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
             writer.writerows(rows)
 
     return write
+
+
+def by_runs(spell: Callable[[Any], str], column: Iterable[Any]) -> Iterator[str]:
+    """As `map`, with one call for equal neighbours, such as the fields of one document."""
+    return chain.from_iterable(repeat(spell(key), len(list(run))) for key, run in groupby(column))
+
+
+def _in_a_cell(fields: dict[str, str]) -> str:
+    """As JSON, since the header goes out before the names are known."""
+    return json.dumps(fields, ensure_ascii=False) if fields else ""
 
 
 def _row_writer(file: TextIO) -> Callable[[Sequence[Any]], object]:
@@ -56,7 +72,7 @@ def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
 def _cell(value: Any) -> Any:
     """An apostrophe goes before text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
-        return value
+        return _cell(_in_a_cell(value)) if isinstance(value, dict) else value
     if ";" in value or "\t" in value:
         value = _INNER_FORMULA.sub("'", value)
     return printable("'" + value if _FORMULA.match(value) else value)

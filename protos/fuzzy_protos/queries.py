@@ -2,7 +2,7 @@
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from fuzzy_protos.arguments import check_fields
 from fuzzy_protos.errors import InvalidInputError
@@ -23,6 +23,10 @@ DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
 DEFAULT_REUSE_WORDS = 12
 MOST_REUSE_CHARACTERS = 8_000_000
 MOST_SOURCE_CHARACTERS = 8_192
+MOST_CONDITIONS = 32
+
+# One condition on a document's fields, or several that must all hold.
+Where = str | Iterable[str]
 
 
 @dataclass(frozen=True)
@@ -36,6 +40,7 @@ class Query:
     top: int | None = None
     source: str = ""
     allow_partial: bool = False
+    where: Where = ()
 
     def __post_init__(self) -> None:
         if self.source is None:  # as `Client.search` allows
@@ -45,7 +50,7 @@ class Query:
         check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
         check_range("slack", self.slack, 0, MOST_SLACK)
         check_range("top", self.top, 1, MOST_TOP)
-        check_glob(self.source)
+        check_scope(self)
         if self.threshold is not None and not 0 <= self.threshold <= 1:
             hint = f". Did you mean {self.threshold / 100:g}?" if 2 <= self.threshold <= 100 else ""
             raise InvalidInputError(f"threshold is {self.threshold:g}; it runs from 0 to 1{hint}")
@@ -76,10 +81,11 @@ class QuoteCheck:
     pages: str = ""
     citation: str = ""
     drafts: Sequence[str] = ()
+    where: Where = ()
 
     def __post_init__(self) -> None:
         check_range("the longest gap", self.max_gap, 0, MOST_GAP_WORDS)
-        check_glob(self.source)
+        check_scope(self)
 
 
 @dataclass(frozen=True)
@@ -90,13 +96,14 @@ class ReuseRequest:
     min_words: int | None = None
     only_itself: bool = False
     asides: Sequence[Aside] = ()
+    where: Where = ()
 
     def __post_init__(self) -> None:
         check_text("text", self.text, MOST_REUSE_CHARACTERS)
         check_range("the fewest words", self.min_words, 8, 1_000)
         if not all(0 <= each.start <= each.end <= len(self.text) for each in self.asides):
             raise InvalidInputError("an aside lies outside the text")
-        check_glob(self.source)
+        check_scope(self)
 
 
 @dataclass(frozen=True)
@@ -113,6 +120,7 @@ class RankRequest:
     suggest: bool = False
     source: str = ""
     in_parts: bool = False
+    where: Where = ()
 
     def __post_init__(self) -> None:
         if self.scorer not in (None, *SCORERS):
@@ -120,7 +128,7 @@ class RankRequest:
         check_range("top", self.top, 1, MOST_RANKED)
         check_range("k1", self.k1, 0, 1_000)
         check_range("b", self.b, 0, 1)
-        check_glob(self.source)
+        check_scope(self)
         if max(map(len, self.queries), default=0) > MOST_PHRASE_CHARACTERS:
             raise InvalidInputError(f"a query has over {MOST_PHRASE_CHARACTERS:,} characters")
         check_text("query", "-" + "".join(self.queries), MOST_REUSE_CHARACTERS)
@@ -132,12 +140,13 @@ class LocateRequest:
     edits: int = 0
     context: int = 0
     source: str = ""
+    where: Where = ()
 
     def __post_init__(self) -> None:
         check_text("word", self.word, MOST_PHRASE_CHARACTERS)
         check_range("edits", self.edits, 0, MOST_EDITS)
         check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
-        check_glob(self.source)
+        check_scope(self)
 
     def check_explainable(self) -> None:
         if self.edits:
@@ -149,9 +158,10 @@ class LocateRequest:
 @dataclass(frozen=True)
 class StatusRequest:
     source: str = ""
+    where: Where = ()
 
     def __post_init__(self) -> None:
-        check_glob(self.source)
+        check_scope(self)
 
 
 @dataclass(frozen=True)
@@ -211,6 +221,7 @@ class CloudRequest:
     rules: str = ""
     categories: Sequence[Category] = ()
     source: str = ""
+    where: Where = ()
 
     def __post_init__(self) -> None:
         check_text("term", self.term, 1_000)
@@ -221,7 +232,7 @@ class CloudRequest:
         check_range("depth", self.depth, 0, 20)
         check_range("the number of categories", len(self.categories), 0, 200)
         check_text("file of rules", self.rules or "-", 20_000)
-        check_glob(self.source)
+        check_scope(self)
         for start in self.starts:
             CrawlRequest(start, rate=self.rate)
         for text in (text for category in self.categories for text in category):
@@ -257,3 +268,15 @@ def check_text(name: str, text: str, most: int) -> None:
 def check_glob(glob: str) -> None:
     if glob:
         check_text("source", glob, MOST_SOURCE_CHARACTERS)
+
+
+def check_scope(request: Any) -> None:
+    """Its `source` and its `where`, which becomes a tuple."""
+    check_glob(request.source)
+    vars(request)["where"] = where = several(request.where)
+    check_range("the number of conditions", len(where), 0, MOST_CONDITIONS)
+    for condition in where:
+        from fuzzy_protos.conditions import Condition
+
+        check_text("condition", condition, MOST_SOURCE_CHARACTERS)
+        Condition(condition)

@@ -5,8 +5,10 @@ from dataclasses import is_dataclass
 from itertools import accumulate, chain, repeat
 from typing import Any, Literal, NamedTuple
 
+from fuzzy_protos.fields import NO_FIELDS, Fields
+
 # The fields of a `MatchBatch` that have an item for each match.
-_COLUMNS = slice(2, -1)
+_COLUMNS = slice(2, -2)
 
 # What `to_dict` gives: an answer's object in `--format jsonl`, as plain lists and dictionaries.
 Record = dict[str, Any]
@@ -47,6 +49,7 @@ class Match(NamedTuple):
     page_label: str = ""
     end_page_label: str = ""
     asides: tuple[Aside, ...] = ()
+    fields: Fields = NO_FIELDS
 
     def to_dict(self) -> Record:
         return match_record(self)
@@ -62,14 +65,14 @@ class MatchInContext(Match):
 
 
 _LABELS = ("page_label", "end_page_label")
-MATCH_FIELDS = (*Match._fields[: Match._fields.index("before")], *_LABELS)
-FIELDS_WITH_CONTEXT = Match._fields[:-1]
+MATCH_FIELDS = (*Match._fields[: Match._fields.index("before")], *_LABELS, "fields")
+FIELDS_WITH_CONTEXT = tuple(name for name in Match._fields if name != "asides")
 # Columns that one batch of an answer may have and another lack, and what stands for them.
 _BLANKS = {"page_label": "", "end_page_label": "", "asides": AsideList()}
 
 
 def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> Record:
-    return {name: getattr(match, name) for name in fields}
+    return {name: getattr(match, name) for name in fields} | {"fields": dict(match.fields)}
 
 
 class Run(NamedTuple):
@@ -79,6 +82,7 @@ class Run(NamedTuple):
     batch: "MatchBatch"
     start: int
     end: int
+    fields: Fields
 
 
 class MatchBatch(NamedTuple):
@@ -100,6 +104,7 @@ class MatchBatch(NamedTuple):
     end_page_label: Sequence[str] = ()
     asides: Sequence[AsideList] = ()
     missing_shards: Sequence[int] = ()
+    fields: Sequence[Fields] = ()  # by source
 
     def matches(self, *, context: bool = False) -> Iterator[Match]:
         """`context` says that it was asked for, if only of no words."""
@@ -110,14 +115,17 @@ class MatchBatch(NamedTuple):
     def to_dict(self) -> Record:
         """A list for each field of its matches' records."""
         fields = FIELDS_WITH_CONTEXT if self.before else MATCH_FIELDS
-        return dict(zip(fields, map(list, self.columns(fields)), strict=True))
+        record = dict(zip(fields, map(list, self.columns(fields)), strict=True))
+        return record | {"fields": list(map(dict, record["fields"]))}
 
     def columns(self, fields: Sequence[str] | None = None) -> list[Sequence[Any]]:
         """One for each of `fields`, or of those of `Match`."""
         sources = list(chain.from_iterable(map(repeat, self.sources, self.counts)))
         blank = [""] * len(sources)
         asides = [each.asides for each in self.asides] or [()] * len(sources)
-        every = [sources, *(column or blank for column in self[2:-2]), asides]
+        own = list(chain.from_iterable(map(repeat, self.fields, self.counts)))
+        own = own or [NO_FIELDS] * len(sources)
+        every = [sources, *(column or blank for column in self[2:-3]), asides, own]
         return every if fields is None else [every[Match._fields.index(name)] for name in fields]
 
     @classmethod
@@ -130,15 +138,18 @@ class MatchBatch(NamedTuple):
 
     def runs(self) -> Iterator[Run]:
         ends = list(accumulate(self.counts))
-        return map(Run, self.sources, repeat(self), [0, *ends], ends)
+        return map(
+            Run, self.sources, repeat(self), [0, *ends], ends, self.fields or repeat(NO_FIELDS)
+        )
 
     @classmethod
     def join(cls, runs: Iterable[Run]) -> "MatchBatch":
         columns: list[list[Any]] = [[] for _ in cls._fields]
         slices: list[list[Any]] = []  # neighbours in one batch are copied together
-        for source, batch, start, end in runs:
+        for source, batch, start, end, fields in runs:
             columns[0].append(source)
             columns[1].append(end - start)
+            columns[-1].append(fields)
             if slices and slices[-1][0] is batch and slices[-1][2] == start:
                 slices[-1][2] = end
             else:
@@ -152,6 +163,8 @@ class MatchBatch(NamedTuple):
                     getattr(batch, name)[start:end] or [blank] * (end - start)
                     for batch, start, end in slices
                 )
+        if not any(columns[-1]):
+            columns[-1].clear()
         return cls(*columns)
 
     def part(self, start: int, end: int) -> "MatchBatch":
@@ -305,9 +318,10 @@ class DocumentInfo(NamedTuple):
     title: str
     url: str
     words: int  # of its body
+    fields: Fields = NO_FIELDS
 
     def to_dict(self) -> Record:
-        return self._asdict()
+        return self._asdict() | {"fields": dict(self.fields)}
 
 
 class DocumentList(NamedTuple):
@@ -413,6 +427,8 @@ def as_record(value: Any) -> Any:
     if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
         nested = value and not isinstance(value[0], str | int | float)
         return [as_record(item) for item in value] if nested else value
+    if isinstance(value, Fields):
+        return {"values": value}
     if hasattr(value, "_fields") or is_dataclass(value):
         fields = value._asdict() if isinstance(value, tuple) else vars(value)  # type: ignore[attr-defined]
         return {name: as_record(item) for name, item in fields.items()}

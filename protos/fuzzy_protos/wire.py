@@ -6,6 +6,7 @@ from google.protobuf.message import Message
 
 from fuzzy_protos import queries, results
 from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.fields import Fields
 from fuzzy_protos.methods import METHODS, Method
 from fuzzy_protos.v1 import fuzzygrid_pb2
 
@@ -60,6 +61,8 @@ def to_message(value: Any) -> Any:
 
 
 def from_message(message: Message) -> Any:
+    if isinstance(message, fuzzygrid_pb2.Fields):
+        return Fields(sorted(message.values.items()))
     values = {}
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)

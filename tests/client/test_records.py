@@ -112,7 +112,7 @@ def test_columns_are_those_of_the_lines(both):
 def test_documents(both):
     (record,) = dicts(both[0].documents(source="lease.txt"))
     words = both[1]("status", "--source", "lease.txt")[0]["words"]
-    assert record == {"source": "lease.txt", "title": "", "url": "", "words": words}
+    assert record == {"source": "lease.txt", "title": "", "url": "", "words": words, "fields": {}}
 
 
 def test_changes(address):

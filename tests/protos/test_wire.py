@@ -12,7 +12,7 @@ from fuzzy_protos.wire import from_message, to_message
 
 MESSAGES = fuzzygrid_pb2.DESCRIPTOR.message_types_by_name
 PLAIN_TYPES = vars(queries) | vars(results)
-CHOICES = {"scorer": queries.SCORERS, "strategy": queries.STRATEGIES}
+CHOICES = {"scorer": queries.SCORERS, "strategy": queries.STRATEGIES, "where": ["a=b", "date<1850"]}
 ROUNDS = 50
 
 
@@ -41,6 +41,8 @@ def made_up(message, rng):
         kind = tuple if field.message_type is MESSAGES["Aside"] else list
         return kind(item(field) for _ in range(rng.randrange(3)))
 
+    if message.name == "Fields":
+        return results.Fields({name: name * 2 for name in rng.sample("aé山", rng.randrange(3))})
     plain = PLAIN_TYPES[message.name]
     defaults = getattr(plain, "_field_defaults", vars(plain))
     for _ in range(10_000):

@@ -32,10 +32,11 @@ class SegmentView(NamedTuple):
 
 
 class Scope(NamedTuple):
-    """The documents of `views` that match all of `globs`."""
+    """The documents of `views` that match all of `globs`, and meet all of `where`."""
 
     views: tuple[SegmentView, ...] = ()
     globs: tuple[str, ...] = ()
+    where: tuple[str, ...] = ()
 
 
 class Cursor(NamedTuple):
@@ -98,6 +99,11 @@ class Within(Request[list[Result]]):
 @dataclass(frozen=True)
 class Count(Request[tuple[int, int]]):
     """How many documents and words there are."""
+
+
+@dataclass(frozen=True)
+class FieldNames(Request[set[str]]):
+    """Those that a document of any segment of the scope has."""
 
 
 @dataclass(frozen=True)

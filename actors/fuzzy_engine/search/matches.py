@@ -50,7 +50,10 @@ def describe_windows(
     count = len(columns[0]) if columns else count
     counts = Counter(segment.run_documents[runs[:count]].tolist())
     sources = [segment.sources[document] for document in counts]
-    return MatchBatch(sources, list(counts.values()), text[:count], *columns)
+    batch = MatchBatch(sources, list(counts.values()), text[:count], *columns)
+    if text_only or not segment.fields:
+        return batch
+    return batch._replace(fields=list(map(segment.fields.of_document, counts)))
 
 
 def read_hits(selections: Sequence[Selection], request: Read) -> dict[Hit, Match]:

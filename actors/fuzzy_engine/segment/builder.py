@@ -23,6 +23,7 @@ from fuzzy_engine.kernels.text_kernels import TEXT_BLOCK
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.segment.aside_table import tabulate
+from fuzzy_engine.segment.field_table import tabulate_fields
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.runs import Runs, hide, lay_out
 from fuzzy_engine.sources.documents import Document
@@ -86,6 +87,7 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     run_documents, hidden_edges = runs.documents, runs.hidden
     del runs, text, piece  # before the signatures take as much again
     aside_rows, aside_labels = tabulate(ordered)
+    field_text, field_starts = tabulate_fields(ordered)
     seed_starts, seed_places = build_seeds(word_ids, hash_words(spellings, spelling_starts))
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
@@ -110,6 +112,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         title_lengths=title_lengths,
         source_list=_json_array([document.source for document in ordered]),
         detail_list=_json_array([(each.id, each.title, each.url) for each in ordered]),
+        field_text=field_text,
+        field_starts=field_starts,
         text_dictionary=view_bytes(dictionary),
         text_blocks=frames,
         block_starts=frame_starts,

@@ -16,6 +16,7 @@ from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
 from fuzzy_engine.segment.aside_table import AsideTable
+from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
 
 # A posting has 16 bits for its document.
@@ -50,6 +51,8 @@ class Segment:
     title_lengths: Integers  # in words, by document
     source_list: Bytes  # JSON
     detail_list: Bytes  # JSON: [id, title, url] for each document
+    field_text: Bytes  # see `field_table`
+    field_starts: Integers
     text_dictionary: Bytes  # zstd's; empty for little text
     text_blocks: Bytes  # one zstd frame after another
     block_starts: Integers  # in `text_blocks`, and one past the last
@@ -72,6 +75,10 @@ class Segment:
     @cached_property
     def asides(self) -> AsideTable:
         return AsideTable(self.aside_rows, self.aside_labels)
+
+    @cached_property
+    def fields(self) -> FieldTable:
+        return FieldTable(self.field_text, self.field_starts)
 
     @cached_property
     def word_hashes(self) -> Integers:

@@ -46,4 +46,6 @@ def read_documents(selection: Selection) -> Iterator[Document]:
         run = segment.body_run(index)
         whole = text[offsets[run] : offsets[run + 1] - 1].decode()
         asides = segment.asides.of_document(index) if segment.asides else ()
-        yield Document(segment.origin(index), whole, *segment.details[index], asides)
+        every = segment.fields.of_document(index)
+        own = {name: every[name] for name in every.keys() - {"title", "url"}}
+        yield Document(segment.origin(index), whole, *segment.details[index], asides, fields=own)

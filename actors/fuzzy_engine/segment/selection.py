@@ -9,6 +9,7 @@ from fuzzy_engine.arrays import Integers
 from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.sources.globs import literal_part, source_matcher
+from fuzzy_protos.conditions import Condition
 from fuzzy_protos.results import DocumentInfo
 
 
@@ -16,7 +17,11 @@ class Selection:
     """Converts between cursors and word positions in the segment, passing over what is hidden."""
 
     def __init__(
-        self, segment: Segment, hidden: Set[str] = frozenset(), globs: Sequence[str] = ()
+        self,
+        segment: Segment,
+        hidden: Set[str] = frozenset(),
+        globs: Sequence[str] = (),
+        where: Sequence[str] = (),
     ) -> None:
         self.segment = segment
         self.flags = np.ones(len(segment.sources), np.uint8)
@@ -26,6 +31,8 @@ class Selection:
             for document in range(first, bisect_left(segment.sources, name + "$", first)):
                 if name in (segment.sources[document], segment.origin(document)):
                     self.flags[document] = 0
+        for condition in where:
+            self.flags &= segment.fields.meeting(Condition(condition))
         for glob in globs:
             matches = source_matcher(glob)
             self.flags &= segment.sources_holding(literal_part(glob))
@@ -59,7 +66,8 @@ class Selection:
             body = segment.body_run(document)
             words = segment.run_starts[body + 1] - segment.run_starts[body]
             _, title, url = segment.details[document]
-            yield DocumentInfo(segment.sources[document], title, url, int(words))
+            fields = segment.fields.of_document(document)
+            yield DocumentInfo(segment.sources[document], title, url, int(words), fields)
 
     def position(self, cursor: Cursor) -> int:
         """The first position that is not before `cursor`."""

@@ -1,10 +1,11 @@
 """What readers produce."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
 from fuzzy_protos.asides import SEARCHED_APART, outermost
+from fuzzy_protos.fields import NO_FIELDS
 from fuzzy_protos.results import Aside
 
 DivisionKind = Literal["heading", "quote"]
@@ -46,10 +47,15 @@ class Document(NamedTuple):
     notice: str = ""  # a doubt about how it was read
     outline: Sequence[Division] = ()  # in order; for checking its own quotes, and never stored
     inlines: Sequence[Inline] = ()  # likewise, where the text itself does not show them
+    fields: Mapping[str, str] = NO_FIELDS  # other than its title and URL
 
     @property
     def source(self) -> str:
         return self.origin if self.id is None else f"{self.origin}#{self.id}"
+
+    def all_fields(self) -> dict[str, str]:
+        named = {"title": self.title, "url": self.url}
+        return {**self.fields, **{name: value for name, value in named.items() if value}}
 
 
 def side_runs(asides: Sequence[Aside]) -> Iterator[tuple[Aside, Sequence[Aside]]]:

@@ -1,14 +1,14 @@
 """The format of added documents, which every later release must go on reading.
 
 One file of JSON Lines for each origin. The first line is a `Header`. Each other line is
-`{"id", "title", "url", "text", "asides", "notice"}` for a document or `{"source", "reason"}` for a
-record that was left out. The last is `{"end": true, "origin"}`.
+`{"id", "title", "url", "text", "asides", "notice", "fields"}` for a document or
+`{"source", "reason"}` for a record that was left out. The last is `{"end": true, "origin"}`.
 
 Every line opens with `{"sum": "89abcdef", `: the CRC-32 of the line before's opening and the rest
 of its own. So a line that is changed, lost, repeated or moved shows, and the others stay readable.
 A later format must keep the header's sum, which tells it from damage.
 
-Format 1 had no sums, asides or notices, and ended with `{"end": true}`.
+Format 1 had no sums, asides, notices or fields, and ended with `{"end": true}`.
 """
 
 import json

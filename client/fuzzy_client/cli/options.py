@@ -60,6 +60,13 @@ def add_reading_options(
     parser.add_argument(
         "--source", action=_Once, default="", metavar="GLOB", help="use only the sources that match"
     )
+    parser.add_argument(
+        "--where",
+        action="append",
+        default=[],
+        metavar="TEST",
+        help="use only the documents whose fields pass, as in 'date>=1850'; repeatable",
+    )
     add_corpus_arguments(parser)
 
 
@@ -87,13 +94,19 @@ def open_client(arguments: argparse.Namespace) -> Client:
 
 
 def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
-    """Says so if a mistyped `--source`, or an empty folder, is why nothing was found."""
-    glob = arguments.source
-    if not (glob or arguments.dir):  # a server's status can be long, with all that it skipped
+    """Says so if `--source`, `--where` or an empty folder is why nothing was found."""
+    glob, where = arguments.source, arguments.where
+    if not (
+        glob or where or arguments.dir
+    ):  # a server's status can be long, with all that it skipped
         return False
-    status = client.status(source=glob)
+    status = client.status(source=glob, where=where)
     missed = status.ready and not status.documents
-    if missed and glob:
+    if missed and where:
+        log.warning(
+            "no document%s meets --where %s", f" of {glob}" * bool(glob), " and ".join(where)
+        )
+    elif missed and glob:
         log.warning("no source matches --source %s; name it as a search shows it", glob)
     elif missed:
         log.warning("the corpus has no documents; `status` lists any files that were skipped")

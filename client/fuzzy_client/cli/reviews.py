@@ -43,7 +43,9 @@ def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
         document,
         quotes,
         lambda: (
-            each for each in client.documents(source=arguments.source) if each.source not in own
+            each
+            for each in client.documents(source=arguments.source, where=arguments.where)
+            if each.source not in own
         ),
     )
     cited = [
@@ -80,6 +82,7 @@ def _check(
     answers = client.verify(
         remembered(),
         source=arguments.source,
+        where=arguments.where,
         max_gap=arguments.max_gap,
         without=itself,
         drafts=drafts,

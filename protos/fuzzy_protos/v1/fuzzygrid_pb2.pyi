@@ -7,7 +7,7 @@ from typing import ClassVar as _ClassVar, Optional as _Optional, Union as _Union
 DESCRIPTOR: _descriptor.FileDescriptor
 
 class Query(_message.Message):
-    __slots__ = ("phrase", "threshold", "text_only", "context", "passages", "slack", "top", "source", "allow_partial")
+    __slots__ = ("phrase", "threshold", "text_only", "context", "passages", "slack", "top", "source", "allow_partial", "where")
     PHRASE_FIELD_NUMBER: _ClassVar[int]
     THRESHOLD_FIELD_NUMBER: _ClassVar[int]
     TEXT_ONLY_FIELD_NUMBER: _ClassVar[int]
@@ -17,6 +17,7 @@ class Query(_message.Message):
     TOP_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     ALLOW_PARTIAL_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     phrase: str
     threshold: float
     text_only: bool
@@ -26,7 +27,8 @@ class Query(_message.Message):
     top: int
     source: str
     allow_partial: bool
-    def __init__(self, phrase: _Optional[str] = ..., threshold: _Optional[float] = ..., text_only: _Optional[bool] = ..., context: _Optional[int] = ..., passages: _Optional[bool] = ..., slack: _Optional[int] = ..., top: _Optional[int] = ..., source: _Optional[str] = ..., allow_partial: _Optional[bool] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, phrase: _Optional[str] = ..., threshold: _Optional[float] = ..., text_only: _Optional[bool] = ..., context: _Optional[int] = ..., passages: _Optional[bool] = ..., slack: _Optional[int] = ..., top: _Optional[int] = ..., source: _Optional[str] = ..., allow_partial: _Optional[bool] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class QueryList(_message.Message):
     __slots__ = ("queries",)
@@ -45,7 +47,7 @@ class QueryResult(_message.Message):
     def __init__(self, query: _Optional[int] = ..., matches: _Optional[_Union[MatchBatch, _Mapping]] = ..., error: _Optional[str] = ...) -> None: ...
 
 class MatchBatch(_message.Message):
-    __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "missing_shards", "page_label", "end_page_label", "asides")
+    __slots__ = ("sources", "counts", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "missing_shards", "page_label", "end_page_label", "asides", "fields")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     COUNTS_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
@@ -62,6 +64,7 @@ class MatchBatch(_message.Message):
     PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
     END_PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
     ASIDES_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     counts: _containers.RepeatedScalarFieldContainer[int]
     text: _containers.RepeatedScalarFieldContainer[str]
@@ -78,7 +81,21 @@ class MatchBatch(_message.Message):
     page_label: _containers.RepeatedScalarFieldContainer[str]
     end_page_label: _containers.RepeatedScalarFieldContainer[str]
     asides: _containers.RepeatedCompositeFieldContainer[AsideList]
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ..., missing_shards: _Optional[_Iterable[int]] = ..., page_label: _Optional[_Iterable[str]] = ..., end_page_label: _Optional[_Iterable[str]] = ..., asides: _Optional[_Iterable[_Union[AsideList, _Mapping]]] = ...) -> None: ...
+    fields: _containers.RepeatedCompositeFieldContainer[Fields]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., counts: _Optional[_Iterable[int]] = ..., text: _Optional[_Iterable[str]] = ..., score: _Optional[_Iterable[float]] = ..., word: _Optional[_Iterable[int]] = ..., start: _Optional[_Iterable[int]] = ..., end: _Optional[_Iterable[int]] = ..., line: _Optional[_Iterable[int]] = ..., page: _Optional[_Iterable[int]] = ..., excerpt: _Optional[_Iterable[str]] = ..., before: _Optional[_Iterable[str]] = ..., after: _Optional[_Iterable[str]] = ..., missing_shards: _Optional[_Iterable[int]] = ..., page_label: _Optional[_Iterable[str]] = ..., end_page_label: _Optional[_Iterable[str]] = ..., asides: _Optional[_Iterable[_Union[AsideList, _Mapping]]] = ..., fields: _Optional[_Iterable[_Union[Fields, _Mapping]]] = ...) -> None: ...
+
+class Fields(_message.Message):
+    __slots__ = ("values",)
+    class ValuesEntry(_message.Message):
+        __slots__ = ("key", "value")
+        KEY_FIELD_NUMBER: _ClassVar[int]
+        VALUE_FIELD_NUMBER: _ClassVar[int]
+        key: str
+        value: str
+        def __init__(self, key: _Optional[str] = ..., value: _Optional[str] = ...) -> None: ...
+    VALUES_FIELD_NUMBER: _ClassVar[int]
+    values: _containers.ScalarMap[str, str]
+    def __init__(self, values: _Optional[_Mapping[str, str]] = ...) -> None: ...
 
 class AsideList(_message.Message):
     __slots__ = ("asides",)
@@ -99,7 +116,7 @@ class Aside(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., kind: _Optional[str] = ..., label: _Optional[str] = ...) -> None: ...
 
 class Match(_message.Message):
-    __slots__ = ("source", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "page_label", "end_page_label", "asides")
+    __slots__ = ("source", "text", "score", "word", "start", "end", "line", "page", "excerpt", "before", "after", "page_label", "end_page_label", "asides", "fields")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     SCORE_FIELD_NUMBER: _ClassVar[int]
@@ -114,6 +131,7 @@ class Match(_message.Message):
     PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
     END_PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
     ASIDES_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
     source: str
     text: str
     score: float
@@ -128,10 +146,11 @@ class Match(_message.Message):
     page_label: str
     end_page_label: str
     asides: _containers.RepeatedCompositeFieldContainer[Aside]
-    def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., page_label: _Optional[str] = ..., end_page_label: _Optional[str] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
+    fields: Fields
+    def __init__(self, source: _Optional[str] = ..., text: _Optional[str] = ..., score: _Optional[float] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., excerpt: _Optional[str] = ..., before: _Optional[str] = ..., after: _Optional[str] = ..., page_label: _Optional[str] = ..., end_page_label: _Optional[str] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ..., fields: _Optional[_Union[Fields, _Mapping]] = ...) -> None: ...
 
 class QuoteCheck(_message.Message):
-    __slots__ = ("id", "text", "claimed", "source", "max_gap", "without", "strict", "pages", "citation", "drafts")
+    __slots__ = ("id", "text", "claimed", "source", "max_gap", "without", "strict", "pages", "citation", "drafts", "where")
     ID_FIELD_NUMBER: _ClassVar[int]
     TEXT_FIELD_NUMBER: _ClassVar[int]
     CLAIMED_FIELD_NUMBER: _ClassVar[int]
@@ -142,6 +161,7 @@ class QuoteCheck(_message.Message):
     PAGES_FIELD_NUMBER: _ClassVar[int]
     CITATION_FIELD_NUMBER: _ClassVar[int]
     DRAFTS_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     id: str
     text: str
     claimed: str
@@ -152,7 +172,8 @@ class QuoteCheck(_message.Message):
     pages: str
     citation: str
     drafts: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ..., without: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., pages: _Optional[str] = ..., citation: _Optional[str] = ..., drafts: _Optional[_Iterable[str]] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, id: _Optional[str] = ..., text: _Optional[str] = ..., claimed: _Optional[str] = ..., source: _Optional[str] = ..., max_gap: _Optional[int] = ..., without: _Optional[_Iterable[str]] = ..., strict: _Optional[bool] = ..., pages: _Optional[str] = ..., citation: _Optional[str] = ..., drafts: _Optional[_Iterable[str]] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Verification(_message.Message):
     __slots__ = ("id", "verdict", "match", "changes", "gaps", "exact", "occurrences", "weak", "attribution", "quote", "error", "cautions", "page_attribution")
@@ -211,20 +232,22 @@ class Difference(_message.Message):
     def __init__(self, kind: _Optional[str] = ..., quote: _Optional[str] = ..., source: _Optional[str] = ..., quote_start: _Optional[int] = ..., quote_end: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
 class ReuseRequest(_message.Message):
-    __slots__ = ("text", "name", "source", "min_words", "only_itself", "asides")
+    __slots__ = ("text", "name", "source", "min_words", "only_itself", "asides", "where")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     MIN_WORDS_FIELD_NUMBER: _ClassVar[int]
     ONLY_ITSELF_FIELD_NUMBER: _ClassVar[int]
     ASIDES_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     text: str
     name: str
     source: str
     min_words: int
     only_itself: bool
     asides: _containers.RepeatedCompositeFieldContainer[Aside]
-    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReuseUpdate(_message.Message):
     __slots__ = ("done", "total", "passages", "itself")
@@ -253,7 +276,7 @@ class SharedPassage(_message.Message):
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ...) -> None: ...
 
 class RankRequest(_message.Message):
-    __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source", "in_parts")
+    __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source", "in_parts", "where")
     QUERIES_FIELD_NUMBER: _ClassVar[int]
     SCORER_FIELD_NUMBER: _ClassVar[int]
     TOP_FIELD_NUMBER: _ClassVar[int]
@@ -266,6 +289,7 @@ class RankRequest(_message.Message):
     SUGGEST_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     IN_PARTS_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     queries: _containers.RepeatedScalarFieldContainer[str]
     scorer: str
     top: int
@@ -278,7 +302,8 @@ class RankRequest(_message.Message):
     suggest: bool
     source: str
     in_parts: bool
-    def __init__(self, queries: _Optional[_Iterable[str]] = ..., scorer: _Optional[str] = ..., top: _Optional[int] = ..., prefix: _Optional[bool] = ..., k1: _Optional[float] = ..., b: _Optional[float] = ..., no_stemming: _Optional[bool] = ..., keep_stop_words: _Optional[bool] = ..., snippets: _Optional[bool] = ..., suggest: _Optional[bool] = ..., source: _Optional[str] = ..., in_parts: _Optional[bool] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, queries: _Optional[_Iterable[str]] = ..., scorer: _Optional[str] = ..., top: _Optional[int] = ..., prefix: _Optional[bool] = ..., k1: _Optional[float] = ..., b: _Optional[float] = ..., no_stemming: _Optional[bool] = ..., keep_stop_words: _Optional[bool] = ..., snippets: _Optional[bool] = ..., suggest: _Optional[bool] = ..., source: _Optional[str] = ..., in_parts: _Optional[bool] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Ranking(_message.Message):
     __slots__ = ("counts", "documents", "scores", "first_words", "snippets", "sources", "ids", "titles", "suggestions", "more")
@@ -329,16 +354,18 @@ class Suggestion(_message.Message):
     def __init__(self, word: _Optional[str] = ..., nearest: _Optional[str] = ...) -> None: ...
 
 class LocateRequest(_message.Message):
-    __slots__ = ("word", "edits", "context", "source")
+    __slots__ = ("word", "edits", "context", "source", "where")
     WORD_FIELD_NUMBER: _ClassVar[int]
     EDITS_FIELD_NUMBER: _ClassVar[int]
     CONTEXT_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     word: str
     edits: int
     context: int
     source: str
-    def __init__(self, word: _Optional[str] = ..., edits: _Optional[int] = ..., context: _Optional[int] = ..., source: _Optional[str] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, word: _Optional[str] = ..., edits: _Optional[int] = ..., context: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Explanation(_message.Message):
     __slots__ = ("words", "occurrences", "groups", "groups_holding", "groups_minmax", "groups_bloom", "seconds_minmax", "seconds_bloom", "filter_bytes", "word_bytes")
@@ -365,10 +392,12 @@ class Explanation(_message.Message):
     def __init__(self, words: _Optional[int] = ..., occurrences: _Optional[int] = ..., groups: _Optional[int] = ..., groups_holding: _Optional[int] = ..., groups_minmax: _Optional[int] = ..., groups_bloom: _Optional[int] = ..., seconds_minmax: _Optional[float] = ..., seconds_bloom: _Optional[float] = ..., filter_bytes: _Optional[int] = ..., word_bytes: _Optional[int] = ...) -> None: ...
 
 class StatusRequest(_message.Message):
-    __slots__ = ("source",)
+    __slots__ = ("source", "where")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     source: str
-    def __init__(self, source: _Optional[str] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Status(_message.Message):
     __slots__ = ("documents", "words", "skipped", "shards", "ready", "notices")
@@ -393,16 +422,18 @@ class DocumentList(_message.Message):
     def __init__(self, documents: _Optional[_Iterable[_Union[DocumentInfo, _Mapping]]] = ...) -> None: ...
 
 class DocumentInfo(_message.Message):
-    __slots__ = ("source", "title", "url", "words")
+    __slots__ = ("source", "title", "url", "words", "fields")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     TITLE_FIELD_NUMBER: _ClassVar[int]
     URL_FIELD_NUMBER: _ClassVar[int]
     WORDS_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
     source: str
     title: str
     url: str
     words: int
-    def __init__(self, source: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., words: _Optional[int] = ...) -> None: ...
+    fields: Fields
+    def __init__(self, source: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., words: _Optional[int] = ..., fields: _Optional[_Union[Fields, _Mapping]] = ...) -> None: ...
 
 class Notice(_message.Message):
     __slots__ = ("source", "text")
@@ -499,7 +530,7 @@ class CrawlUpdate(_message.Message):
     def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ...) -> None: ...
 
 class CloudRequest(_message.Message):
-    __slots__ = ("term", "starts", "strategy", "words", "limit", "branching", "depth", "width", "rate", "rules", "categories", "source")
+    __slots__ = ("term", "starts", "strategy", "words", "limit", "branching", "depth", "width", "rate", "rules", "categories", "source", "where")
     TERM_FIELD_NUMBER: _ClassVar[int]
     STARTS_FIELD_NUMBER: _ClassVar[int]
     STRATEGY_FIELD_NUMBER: _ClassVar[int]
@@ -512,6 +543,7 @@ class CloudRequest(_message.Message):
     RULES_FIELD_NUMBER: _ClassVar[int]
     CATEGORIES_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
     term: str
     starts: _containers.RepeatedScalarFieldContainer[str]
     strategy: str
@@ -524,7 +556,8 @@ class CloudRequest(_message.Message):
     rules: str
     categories: _containers.RepeatedCompositeFieldContainer[Category]
     source: str
-    def __init__(self, term: _Optional[str] = ..., starts: _Optional[_Iterable[str]] = ..., strategy: _Optional[str] = ..., words: _Optional[int] = ..., limit: _Optional[int] = ..., branching: _Optional[int] = ..., depth: _Optional[int] = ..., width: _Optional[int] = ..., rate: _Optional[float] = ..., rules: _Optional[str] = ..., categories: _Optional[_Iterable[_Union[Category, _Mapping]]] = ..., source: _Optional[str] = ...) -> None: ...
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, term: _Optional[str] = ..., starts: _Optional[_Iterable[str]] = ..., strategy: _Optional[str] = ..., words: _Optional[int] = ..., limit: _Optional[int] = ..., branching: _Optional[int] = ..., depth: _Optional[int] = ..., width: _Optional[int] = ..., rate: _Optional[float] = ..., rules: _Optional[str] = ..., categories: _Optional[_Iterable[_Union[Category, _Mapping]]] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Category(_message.Message):
     __slots__ = ("name", "description")

@@ -109,7 +109,7 @@ class Coordinator:
             with self._fanout(deadline) as fanout:
                 fanout = replace(fanout, heavy=True, hidden=frozenset(check.without))
                 return verify_quote(
-                    CorpusSources(fanout.within(check.source)), self._analyzer, check
+                    CorpusSources(fanout.within(check.source, check.where)), self._analyzer, check
                 )
 
         return map_in_order(verify_one, checks)
@@ -120,7 +120,9 @@ class Coordinator:
         from fuzzy_server.coordinator.quotes.reuse import find_reuse
 
         with self._fanout(deadline) as fanout:
-            yield from find_reuse(fanout.within(request.source), self._analyzer, request)
+            yield from find_reuse(
+                fanout.within(request.source, request.where), self._analyzer, request
+            )
 
     def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
         from fuzzy_server.coordinator.ranking import rank
@@ -132,13 +134,15 @@ class Coordinator:
         self, request: queries.LocateRequest, deadline: Deadline
     ) -> Stream[results.MatchBatch]:
         with self._fanout(deadline) as fanout:
-            yield from searching.locate(fanout.within(request.source), self._analyzer, request)
+            yield from searching.locate(
+                fanout.within(request.source, request.where), self._analyzer, request
+            )
 
     def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
         from fuzzy_server.compat.columnar import explain
 
         with self._fanout(deadline) as fanout:
-            return explain(fanout.within(request.source), self._analyzer, request)
+            return explain(fanout.within(request.source, request.where), self._analyzer, request)
 
     def make_cloud(
         self, request: queries.CloudRequest, deadline: Deadline
@@ -165,9 +169,11 @@ class Coordinator:
         counts = []
         globs = (request.source,) if request.source else ()
         with self._generations.pin(deadline) as generation:
+            if where := queries.several(request.where):
+                Fanout(self.shards, generation, deadline, missing=set()).check_fields(where)
             replies = [
                 self.shards.send(
-                    shard, Within(Scope(generation.views.get(shard, ()), globs), [Count()])
+                    shard, Within(Scope(generation.views.get(shard, ()), globs, where), [Count()])
                 )
                 for shard in range(self.shards.count)
             ]
@@ -191,7 +197,7 @@ class Coordinator:
         self, request: queries.StatusRequest, deadline: Deadline
     ) -> Stream[results.DocumentList]:
         with self._fanout(deadline, answering=False) as fanout:
-            fanout, start = fanout.within(request.source), ""
+            fanout, start = fanout.within(request.source, request.where), ""
             while listed := fanout.documents(start, _DOCUMENTS_A_MESSAGE):
                 yield results.DocumentList(listed)
                 start = listed[-1].source + "\0"

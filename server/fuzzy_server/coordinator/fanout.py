@@ -9,6 +9,7 @@ from fuzzy_engine.protocol.interface import Reply, ShardDownError, Shards
 from fuzzy_engine.protocol.messages import (
     Best,
     Count,
+    FieldNames,
     Hit,
     ListDocuments,
     MatchPage,
@@ -21,7 +22,9 @@ from fuzzy_engine.protocol.messages import (
     Within,
 )
 from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import Stream
+from fuzzy_protos.queries import Where, several
 from fuzzy_protos.results import DocumentInfo, Match, MatchBatch
 from fuzzy_server.coordinator.merge import merge_pages
 
@@ -42,9 +45,27 @@ class Fanout:
     hidden: frozenset[str] = frozenset()  # origins
     heavy: bool = False  # whether even its first requests give way to short calls
     missing: set[int] | None = None  # if a partial answer will do, gathers the shards that fail
+    where: tuple[str, ...] = ()
 
-    def within(self, glob: str) -> "Fanout":
-        return replace(self, globs=(*self.globs, glob)) if glob else self
+    def within(self, glob: str, where: Where = ()) -> "Fanout":
+        fanout = replace(self, globs=(*self.globs, glob)) if glob else self
+        if not where:
+            return fanout
+        self.check_fields(where)
+        return replace(fanout, where=self.where + several(where))
+
+    def check_fields(self, where: Where) -> None:
+        """A mistyped name must not pass for a corpus that lacks the answer."""
+        from fuzzy_protos.conditions import Condition
+
+        known = self.generation.field_names
+        asked = {Condition(each).name for each in several(where)}
+        if not asked <= known:
+            known.update(*self.ask(FieldNames()))
+        if (unknown := asked - known) and not self.missing:
+            names = f"the fields are {', '.join(sorted(known)):.500}"
+            advice = names if known else "none has any, and --metadata can give them some"
+            raise InvalidInputError(f"no document has the field {min(unknown)!r}; {advice}")
 
     def ask(self, request: Request[Result]) -> list[Result]:
         """Each shard's answer."""
@@ -126,7 +147,7 @@ class Fanout:
         views = self.generation.views[shard]
         if self.hidden:
             views = tuple(SegmentView(place, hidden | self.hidden) for place, hidden in views)
-        scope, seconds = Scope(views, self.globs), self.deadline.remaining()
+        scope, seconds = Scope(views, self.globs, self.where), self.deadline.remaining()
         return self.shards.send(shard, Within(scope, requests, heavy or self.heavy, seconds))
 
     def _wait(self, shard: int, reply: Reply[list[Result]]) -> list[Result]:

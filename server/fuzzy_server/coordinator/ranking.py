@@ -110,7 +110,9 @@ def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) ->
     scoring = Score(
         batch.terms, batch.indexes[order], weights[order], batch.starts, top, saturation, by_first
     )
-    hits = merge_scored(list(chain(*fanout.within(request.source).ask(scoring))), top)
+    hits = merge_scored(
+        list(chain(*fanout.within(request.source, request.where).ask(scoring))), top
+    )
     counts = np.bincount(hits.queries, minlength=len(batch.starts) - 1)
     unknown = (
         [word for word in batch.words if not holding[batch.term_of[word]] and " " not in word]

@@ -10,7 +10,7 @@ from fuzzy_engine.analysis.similarity import bigram_score
 from fuzzy_engine.protocol.messages import Best, Search
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import MOST_PHRASE_WORDS, LocateRequest, Query
+from fuzzy_protos.queries import MOST_PHRASE_WORDS, LocateRequest, Query, Where
 from fuzzy_protos.results import MATCH_FIELDS, Match, MatchBatch, QueryResult
 from fuzzy_server.coordinator.fanout import Fanout
 
@@ -30,9 +30,9 @@ def phrase_words(analyzer: Analyzer, phrase: str, noun: str = "phrase") -> list[
 
 
 def search(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
-    fanout = fanout.within(request.query.source)
     if request.query.allow_partial:
         fanout = replace(fanout, missing=set())
+    fanout = fanout.within(request.query.source, request.query.where)
     batches = _top(fanout, request) if request.query.top else fanout.stream(request)
     return batches if fanout.missing is None else _marked(batches, fanout.missing)
 
@@ -83,14 +83,16 @@ def search_many(
 def _answer_in_groups(fanout: Fanout, requests: list[Search]) -> Iterator[Stream[MatchBatch]]:
     """Neighbours with the same scope share their first round trip, which is all that most need."""
 
-    def kind(request: Search) -> tuple[str, bool]:
-        return request.query.source, bool(request.query.top or request.query.allow_partial)
+    def kind(request: Search) -> tuple[str, Where, bool]:
+        query = request.query
+        return query.source, query.where, bool(query.top or query.allow_partial)
 
-    for (glob, singly), alike in groupby(requests, kind):
-        scoped, group = fanout.within(glob), list(alike)
+    for (glob, where, singly), alike in groupby(requests, kind):
+        group = list(alike)
         if singly:
             yield from (search(fanout, request) for request in group)
         else:
+            scoped = fanout.within(glob, where)
             yield from map(scoped.stream, group, scoped.ask_each(group))
 
 

@@ -26,6 +26,7 @@ class Generation:
     live: Sequence[LivePack] = ()
     unindexed: Sequence[Iterable[Skipped]] = ()  # what was left out before any pack saw it
     outages: list[Notice] = field(default_factory=list)  # parts of the folder that are out of reach
+    field_names: set[str] = field(default_factory=set)  # those that calls have found so far
     pins: int = 0
     expiry: float = float("inf")
 

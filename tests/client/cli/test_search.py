@@ -46,9 +46,9 @@ def test_jsonl_and_csv_carry_the_same_fields(server):
         "page_label": "",
         "end_page_label": "",
     }
-    assert records(client(*question, "jsonl")) == [expected]
+    assert records(client(*question, "jsonl")) == [expected | {"fields": {}}]
     rows = list(csv.DictReader(io.StringIO(client(*question, "csv").stdout)))
-    assert rows == [{key: str(value) for key, value in expected.items()}]
+    assert rows == [{key: str(value) for key, value in expected.items()} | {"fields": ""}]
 
 
 def test_a_terminal_shows_overlapping_windows_as_one_passage(tmp_path):

@@ -86,5 +86,5 @@ def test_a_merge_gets_the_documents_back_with_their_asides():
     documents = {name: make_document(name, rng) for name in "abcd"}
     (view,) = engine.deal(documents, 1)
     assert list(read_documents(Selection(engine.segment(view)))) == [
-        each._replace(outline=()) for each in documents.values()
+        each._replace(outline=(), inlines=()) for each in documents.values()
     ]

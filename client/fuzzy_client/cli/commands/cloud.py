@@ -82,6 +82,7 @@ def run(arguments: argparse.Namespace) -> int:
             categories=own,
             words=size,
             source=arguments.source,
+            where=arguments.where,
             progress=progress,
             **crawling,
         )

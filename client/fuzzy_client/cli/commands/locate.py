@@ -38,20 +38,22 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     word, edits, context = arguments.word, arguments.edits, arguments.context
-    request = LocateRequest(word, edits=edits, context=context, source=arguments.source)
+    request = LocateRequest(
+        word, edits=edits, context=context, source=arguments.source, where=arguments.where
+    )
     if arguments.explain:
         request.check_explainable()
     with open_client(arguments) as client:
         if arguments.explain:
             with ProgressBar("Laying out") as progress:
                 progress("Laying out", 0, None)
-                explanation = client.explain(word, source=arguments.source)
+                explanation = client.explain(word, source=arguments.source, where=arguments.where)
             _write_explanation(explanation, arguments.format)
             found = explanation.occurrences
         else:
             write, found = occurrence_writer(arguments.format, context), 0
             batches = client.locate_batches(
-                word, edits=edits, context=context, source=arguments.source
+                word, edits=edits, context=context, source=arguments.source, where=arguments.where
             )
             with closing(batches):
                 for batch in batches:

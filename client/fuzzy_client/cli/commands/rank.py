@@ -16,7 +16,17 @@ from fuzzy_protos.queries import DEFAULT_RANKED, SCORERS
 
 log = logging.getLogger(__name__)
 
-_OPTIONS = ("scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "source")
+_OPTIONS = (
+    "scorer",
+    "top",
+    "prefix",
+    "k1",
+    "b",
+    "no_stemming",
+    "keep_stop_words",
+    "source",
+    "where",
+)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -58,6 +58,7 @@ def run(arguments: argparse.Namespace) -> int:
                 name=path,
                 asides=document.asides,
                 source=arguments.source,
+                where=arguments.where,
                 min_words=arguments.min_words,
                 progress=progress,
             )

@@ -52,6 +52,7 @@ def run(arguments: argparse.Namespace) -> int:
         slack=arguments.slack,
         top=arguments.top,
         source=arguments.source,
+        where=arguments.where,
         allow_partial=arguments.allow_partial,
     )
     if arguments.format == "plain":

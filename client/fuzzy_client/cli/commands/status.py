@@ -20,8 +20,8 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     with open_client(arguments) as client:
-        status = client.status(source=arguments.source)
-        if arguments.source and not status.documents:
+        status = client.status(source=arguments.source, where=arguments.where)
+        if (arguments.source or arguments.where) and not status.documents:
             matches_no_source(client, arguments)
     if arguments.format == "jsonl":
         sys.stdout.write(json_line(status.to_dict()))

@@ -9,6 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterable
 from functools import partial
 
+from fuzzy_client.cli.output.passages import draw_fields
 from fuzzy_client.cli.output.records import columns_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.terminal import one_line
@@ -50,6 +51,7 @@ class _Drawer:
         paint, heading = self._paint, ""
         if match.source != self._source:
             heading = "\n" * (self._source is not None) + paint(match.source, "source") + "\n"
+            heading += draw_fields(match.fields, paint)
             self._source = match.source
         line = str(match.line)
         word, after = one_line(match.excerpt), one_line(match.after).rstrip()

@@ -28,7 +28,8 @@ class MatchWriter:
             from fuzzy_client.cli.output.records import columns_writer
 
             self._fields = FIELDS_WITH_CONTEXT if context else MATCH_FIELDS
-            names = ("query",) * many + self._fields + ("partial",) * query.allow_partial
+            names = ("query",) * many + self._fields[:-1] + ("partial",) * query.allow_partial
+            names += self._fields[-1:]
             self._write = columns_writer(output_format, names)
 
     def write(self, phrase: str, batches: Iterable[MatchBatch], name: str = "") -> int:
@@ -44,8 +45,10 @@ class MatchWriter:
         else:
             for batch in batches:
                 names, partial = ([each] * len(batch.text) for each in (name, self.partial))
-                own = batch.columns(self._fields)
-                self._write([*[names] * self._many, *own, *[partial] * self._query.allow_partial])
+                *own, fields = batch.columns(self._fields)
+                self._write(
+                    [*[names] * self._many, *own, *[partial] * self._query.allow_partial, fields]
+                )
         return self._found - before
 
     def sum_up(self) -> None:

@@ -1,6 +1,6 @@
 """Draws matches for people, with overlapping windows as one passage."""
 
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fuzzy_client.cli.output.styles import Painter
@@ -9,6 +9,8 @@ from fuzzy_protos.results import Match
 
 # A low threshold can chain windows through a whole book.
 _LONGEST_PASSAGE = 2_000
+_FIRST_FIELDS = ("title", "author", "date")
+_MOST_FIELDS, _LONGEST_VALUE = 6, 80
 
 
 class Passage(NamedTuple):
@@ -50,12 +52,25 @@ def draw_place(match: Match, paint: Painter) -> str:
     return f"{paint(match.source, 'source')}:{paint(str(match.line), 'place')}{page}"
 
 
+def draw_fields(fields: Mapping[str, str], paint: Painter) -> str:
+    """An indented line, with its end; or nothing."""
+    names = sorted(fields, key=lambda name: (*_FIRST_FIELDS, name).index(name))
+    shown = [f"{name}: {_clipped(fields[name])}" for name in names[:_MOST_FIELDS]]
+    shown += [f"{len(names) - _MOST_FIELDS} more"] * (len(names) > _MOST_FIELDS)
+    return f"    {paint(' · '.join(shown), 'faint')}\n" if shown else ""
+
+
+def _clipped(value: str) -> str:
+    return value if len(value) <= _LONGEST_VALUE else value[: _LONGEST_VALUE - 1] + "…"
+
+
 def draw_passage(passage: Passage, paint: Painter) -> str:
     match = as_read(passage.match)
     windows = paint(f" (best of {passage.windows} windows)", "faint") * (passage.windows > 1)
     excerpt = paint.mark(match.excerpt, "match")
     return (
         f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')}{windows}\n"
+        f"{draw_fields(match.fields, paint)}"
         f"    {paint(match.before.lstrip())}{excerpt}{paint(match.after.rstrip())}\n"
     )
 

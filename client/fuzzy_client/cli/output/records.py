@@ -3,10 +3,16 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Mapping, Sequence
+from collections.abc import Callable, Iterator, Mapping, Sequence
 from typing import Any
 
-from fuzzy_formats.spreadsheet import ColumnsWriter, RecordWriter, csv_columns_writer, csv_writer
+from fuzzy_formats.spreadsheet import (
+    ColumnsWriter,
+    RecordWriter,
+    by_runs,
+    csv_columns_writer,
+    csv_writer,
+)
 from fuzzy_formats.terminal import one_line
 
 # JSON may hold these as they are, but a terminal or a line splitter would act on them.
@@ -34,7 +40,7 @@ def columns_writer(output_format: str, names: Sequence[str]) -> ColumnsWriter:
     template = json_line(dict.fromkeys(names, "%s")).replace('"%s"', "%s")
 
     def write(columns: Sequence[Sequence[Any]]) -> None:
-        values = (map(_ENCODERS[type(column[0])], column) for column in columns)
+        values = map(_encoded, columns)
         sys.stdout.write(_escaped("".join(map(template.__mod__, zip(*values, strict=True)))))
 
     return write
@@ -47,6 +53,12 @@ def print_columns(*values: object) -> None:
 
 def json_line(record: Mapping[str, Any]) -> str:
     return _escaped(_encode(record)) + "\n"
+
+
+def _encoded(column: Sequence[Any]) -> Iterator[str]:
+    if isinstance(column[0], dict):
+        return by_runs(_encode, column)
+    return map(_ENCODERS[type(column[0])], column)
 
 
 def _escaped(text: str) -> str:

@@ -3,7 +3,7 @@
 import sys
 from collections.abc import Callable, Iterable
 
-from fuzzy_client.cli.output.passages import draw_place
+from fuzzy_client.cli.output.passages import draw_fields, draw_place
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats import differences
@@ -63,7 +63,8 @@ def _draw(finding: Finding, paint: Painter) -> str:
         for label, style, text in rows
         if text
     ]
-    return "\n".join(["  ".join(heading), *lines, ""])
+    fields = draw_fields(match.fields, paint).splitlines() if match else []
+    return "\n".join(["  ".join(heading), *fields, *lines, ""])
 
 
 def _remarks(answer: Verification, paint: Painter) -> Iterable[str]:

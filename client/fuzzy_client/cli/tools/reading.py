@@ -1,8 +1,8 @@
 """The tools. A model reads their docstrings and annotations. None takes a path or a URL."""
 
-from collections.abc import Callable
+from collections.abc import Callable, Sequence
 from contextlib import closing
-from typing import Annotated
+from typing import Annotated, Any
 
 from pydantic import BaseModel, ConfigDict, Field
 
@@ -28,6 +28,10 @@ Source = Annotated[
     str,
     Field(description="Use only this document, or those that match this glob, as in .gitignore"),
 ]
+Where = Annotated[
+    tuple[str, ...],
+    Field(description="Use only documents whose `fields` meet all of these, such as date>=1850"),
+]
 
 
 class Claim(BaseModel):
@@ -41,10 +45,12 @@ class Claim(BaseModel):
 
 
 class Tools:
-    """`within` is a glob that no call can reach beyond."""
+    """`within` is a glob, and `where` are conditions, that no call can reach beyond."""
 
-    def __init__(self, client: Callable[[], Client], within: str) -> None:
-        self._client, self._within = client, within
+    def __init__(
+        self, client: Callable[[], Client], within: str, where: Sequence[str] = ()
+    ) -> None:
+        self._client, self._within, self._where = client, within, where
 
     def offered(self) -> list[Callable[..., Record]]:
         return [
@@ -64,6 +70,7 @@ class Tools:
         ],
         strict: Annotated[bool, Field(description="Also compare case and punctuation")] = False,
         source: Source = "",
+        where: Where = (),
     ) -> Record:
         """Check whether quotations are really in the corpus. Use it before you quote anything.
 
@@ -72,7 +79,7 @@ class Tools:
         unknown_source, or `page_attribution` is elsewhere; and `cautions` say why it may mislead.
         """
         rows = [each if isinstance(each, str) else Quote(**each.model_dump()) for each in quotes]
-        answers = self._client().verify(rows, strict=strict, source=self._glob(source))
+        answers = self._client().verify(rows, strict=strict, **self._scope(source, where))
         more = "The quotes after number {} have no verdict here: send them again."
         return bounded(answers, _MOST_QUOTES, more=more)
 
@@ -86,6 +93,7 @@ class Tools:
         limit: Limit = 10,
         offset: BestOffset = 0,
         source: Source = "",
+        where: Where = (),
     ) -> Record:
         """Find the passages that are worded like a phrase, best first, despite typos or OCR errors.
 
@@ -93,7 +101,7 @@ class Tools:
         quotation right: for that use `verify`.
         """
         matches = self._client().search(
-            phrase, threshold, top=offset + limit + 1, context=context, source=self._glob(source)
+            phrase, threshold, top=offset + limit + 1, context=context, **self._scope(source, where)
         )
         return bounded(matches, limit, offset)
 
@@ -103,12 +111,13 @@ class Tools:
         limit: Limit = 10,
         offset: BestOffset = 0,
         source: Source = "",
+        where: Where = (),
     ) -> Record:
         """Find the documents that are most about some keywords, best first, each with a snippet.
 
         Use it for a topic or a question, when you do not know the wording.
         """
-        hits = self._client().rank(words, top=offset + limit + 1, source=self._glob(source))
+        hits = self._client().rank(words, top=offset + limit + 1, **self._scope(source, where))
         return bounded(hits, limit, offset)
 
     def locate(
@@ -121,12 +130,15 @@ class Tools:
         limit: Limit = 20,
         offset: Offset = 0,
         source: Source = "",
+        where: Where = (),
     ) -> Record:
         """List the occurrences of one word, such as a name, in order of document and position.
 
         For several words use `search`.
         """
-        found = self._client().locate(word, edits=edits, context=context, source=self._glob(source))
+        found = self._client().locate(
+            word, edits=edits, context=context, **self._scope(source, where)
+        )
         return bounded(found, limit, offset)
 
     def read(
@@ -142,7 +154,9 @@ class Tools:
 
         The text is `before`, `excerpt` and `after`. To read on, give the last words of `after`.
         """
-        matches = self._client().search(phrase, 1, context=context, source=self._within or source)
+        matches = self._client().search(
+            phrase, 1, context=context, source=self._within or source, where=self._where
+        )
         with closing(matches):
             for match in matches:
                 if match.source == source and match.end > start:
@@ -157,39 +171,43 @@ class Tools:
         limit: Limit = 10,
         offset: Offset = 0,
         source: Source = "",
+        where: Where = (),
     ) -> Record:
         """Find which passages of a longer text were copied from the corpus, even with changes.
 
         Use it when nothing marks them as quotations. `excerpt` is from your text and `match` from
         the corpus. `coverage` is the share of your text that the match's document accounts for.
         """
-        return bounded(self._client().reuse(text, source=self._glob(source)), limit, offset)
+        return bounded(self._client().reuse(text, **self._scope(source, where)), limit, offset)
 
     def cloud(
         self,
         term: Annotated[str, Field(description="A word or a name")],
         words: Annotated[int, Field(ge=1, le=MOST_RESULTS, description="How many to give")] = 30,
         source: Source = "",
+        where: Where = (),
     ) -> Record:
         """Count the words that occur near a term in the corpus, to see what it is associated with.
 
         They make good keywords for `rank`.
         """
-        cloud = self._client().cloud(term, words=words, source=self._glob(source))
+        cloud = self._client().cloud(term, words=words, **self._scope(source, where))
         return bounded([cloud], 1, most_items=MOST_RESULTS)
 
-    def documents(self, limit: Limit = 50, offset: Offset = 0, source: Source = "") -> Record:
+    def documents(
+        self, limit: Limit = 50, offset: Offset = 0, source: Source = "", where: Where = ()
+    ) -> Record:
         """List the corpus's documents, with the `source` by which the other tools name each."""
-        return bounded(self._client().documents(source=self._glob(source)), limit, offset)
+        return bounded(self._client().documents(**self._scope(source, where)), limit, offset)
 
     def status(self) -> Record:
         """Give the corpus's size, whether it is ready, and the files that could not be read.
 
         Use it when a document seems to be missing.
         """
-        return bounded([self._client().status(source=self._within)], 1)
+        return bounded([self._client().status(source=self._within, where=self._where)], 1)
 
-    def _glob(self, source: str) -> str:
+    def _scope(self, source: str, where: Sequence[str]) -> dict[str, Any]:
         """A mistyped one is an error, or it would read as "not in the corpus"."""
         if source and self._within:
             raise InvalidInputError(f"leave out `source`: every call is held to {self._within!r}")
@@ -197,4 +215,4 @@ class Tools:
             status = self._client().status(source=glob)
             if status.ready and not status.documents:
                 raise InvalidInputError(f"no source matches {glob!r}; `documents` lists them")
-        return glob
+        return {"source": glob, "where": [*self._where, *where]}

@@ -45,7 +45,7 @@ def serve(arguments: argparse.Namespace) -> None:
         log_level="WARNING",
         lifespan=lifespan,
     )
-    for tool in Tools(opening.client, arguments.source).offered():
+    for tool in Tools(opening.client, arguments.source, arguments.where).offered():
         server.add_tool(
             _answering(tool),
             description=inspect.getdoc(tool),

@@ -83,6 +83,7 @@ class Region:
             page_label=self.label_at(first),
             end_page_label=self.label_at(last - 1),
             asides=tuple(each for each in known.asides if each.end > first and each.start < last),
+            fields=known.fields,
         )
 
     def label_at(self, offset: int) -> str:

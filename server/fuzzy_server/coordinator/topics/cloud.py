@@ -29,7 +29,8 @@ _CANDIDATES_FOR_A_PHRASE = 200
 def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> CloudUpdate:
     term = Term(request.term, analyzer)
     top = _DOCUMENTS if len(term.stems) == 1 else _CANDIDATES_FOR_A_PHRASE
-    (ranking,) = rank(fanout, analyzer, RankRequest([request.term], top=top, source=request.source))
+    asked = RankRequest([request.term], top=top, source=request.source, where=request.where)
+    (ranking,) = rank(fanout, analyzer, asked)
     hits = sole_hits(ranking, request.term)
     scores = dict(zip(hits.sources, hits.scores, strict=True))
     answers = fanout.ask(WordsAround(term.stems, list(scores), RADIUS, _DOCUMENTS))

@@ -1,0 +1,62 @@
+"""The fields of a segment's documents: a JSON object for each, read only when it is wanted."""
+
+import json
+from collections.abc import Sequence
+from functools import cached_property, lru_cache
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Integers, view_bytes
+from fuzzy_engine.sources.documents import Document
+from fuzzy_protos.conditions import Condition, folded
+from fuzzy_protos.fields import NO_FIELDS, Fields
+
+_REMEMBERED_DOCUMENTS, _REMEMBERED_COLUMNS = 256, 8
+_encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
+
+
+def tabulate_fields(documents: Sequence[Document]) -> tuple[Bytes, Integers]:
+    """The objects, each with a comma after it, and their starts. Both are empty if all are."""
+    if not any(each.fields or each.title or each.url for each in documents):
+        return view_bytes(b""), np.zeros(0, np.int64)
+    rows = [_encode(each.all_fields()) + "," for each in documents]
+    return view_bytes("".join(rows).encode("ascii")), np.cumsum([0, *map(len, rows)])
+
+
+class FieldTable:
+    def __init__(self, text: Bytes, starts: Integers) -> None:
+        def of_document(document: int) -> Fields:
+            if not len(starts):
+                return NO_FIELDS
+            start, end = starts[document : document + 2].tolist()
+            return Fields(json.loads(text[start : end - 1].tobytes()))
+
+        def rows() -> list[dict[str, str]]:
+            return list(json.loads(b"[%b]" % text[:-1].tobytes()))
+
+        def column(name: str) -> tuple[list[str], Integers]:
+            """Its distinct values, and each document's place among them."""
+            every, places = rows(), dict[str, int]()
+            spellings = [each for each in set[str]().union(*every) if folded(each) == name]
+            values = (next(filter(None, map(row.get, spellings)), "") for row in every)
+            own = np.array([places.setdefault(value, len(places)) for value in values])
+            return list(places), own
+
+        # These hold no reference to the table, so a segment is unmapped as soon as it is dropped.
+        self._any, self._rows = bool(len(starts)), rows
+        self._column = lru_cache(_REMEMBERED_COLUMNS)(column)
+        self.of_document = lru_cache(_REMEMBERED_DOCUMENTS)(of_document)
+
+    def __bool__(self) -> bool:
+        return self._any
+
+    @cached_property
+    def names(self) -> frozenset[str]:
+        return frozenset(map(folded, set[str]().union(*self._rows())))
+
+    def meeting(self, condition: Condition) -> Bytes | bool:
+        """A flag for each document, or one for them all."""
+        if condition.name not in self.names:
+            return condition.holds("")
+        values, places = self._column(condition.name)
+        return np.array(list(map(condition.holds, values)), np.uint8)[places]

@@ -1,0 +1,79 @@
+"""A condition on a document's field, such as `date>=1850`."""
+
+import re
+import unicodedata
+from decimal import Decimal
+from typing import Any
+
+from fuzzy_protos import dates
+from fuzzy_protos.errors import InvalidInputError
+
+_CONDITION = re.compile(r"([^<>=!]+)(!=|<=|>=|==?|<|>)(?![<>=])(.*)", re.DOTALL)
+_GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,4})?")
+LIST_SEPARATOR = "; "
+
+
+class Condition:
+    def __init__(self, text: str) -> None:
+        if not (parts := _CONDITION.fullmatch(text)) or not parts[1].strip():
+            raise InvalidInputError(
+                f"the condition {text!r} needs a field, one of = != < <= > >=, and a value, "
+                "as in 'date>=1850'; in a shell, put it in quotation marks"
+            )
+        self.name, self._operator, value = folded(parts[1]), parts[2], parts[3].strip()
+        if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
+            value = value[1:-1]
+        self._text, self._number, found = folded(value), _number(value), dates.readings(value)
+        self._dates = dates.span(found[0]) if found else None
+        if len(found) > 1:
+            either = " or ".join(map(dates.written, found))
+            raise InvalidInputError(f"the date in {text!r} is ambiguous; write {either}")
+        if self._operator[0] in "<>":
+            if not value:
+                raise InvalidInputError(f"the condition {text!r} has no value to compare with")
+            if self.name == "date" and not found:
+                raise InvalidInputError(f"{value!r} is no date; write 1850, 1850-03 or 1850-03-04")
+
+    def holds(self, value: str) -> bool:
+        """`value` is empty for a document that lacks the field."""
+        if self._operator[0] in "<>":
+            return bool(value) and self._compare(value)
+        items = {value, *filter(None, value.split(LIST_SEPARATOR))}
+        equal = any(folded(item) == self._text or self._compare(item) for item in items)
+        return equal != (self._operator == "!=")
+
+    def _compare(self, value: str) -> bool:
+        """Whether all of the time that a date may mean lies before, within or after the other."""
+        if not (spans := self._spans(value)):
+            return False
+        (first, last), (start, end) = spans
+        match self._operator:
+            case "<":
+                return bool(last < start)
+            case "<=":
+                return bool(last <= end)
+            case ">":
+                return bool(first > end)
+            case ">=":
+                return bool(first >= start)
+        return bool(start <= first and last <= end)
+
+    def _spans(self, value: str) -> tuple[tuple[Any, Any], tuple[Any, Any]] | None:
+        """The value's bounds and the condition's own; None if they are of different kinds."""
+        if self._dates and (found := dates.readings(value)):
+            return (dates.span(min(found))[0], dates.span(max(found))[1]), self._dates
+        if self._number is not None:
+            number = _number(value)
+            return None if number is None else ((number, number), (self._number, self._number))
+        return None if self._dates else ((folded(value),) * 2, (self._text,) * 2)
+
+
+def folded(text: str) -> str:
+    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+
+
+def _number(text: str) -> Decimal | None:
+    if _GROUPED.fullmatch(text):
+        return Decimal(text.replace(",", ""))
+    return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None

@@ -1,0 +1,74 @@
+"""Reads dates as catalogues write them. A date is as many parts as it gives, from the year down."""
+
+import re
+from contextlib import suppress
+from datetime import datetime
+
+Date = tuple[int, ...]
+
+_TIME = (
+    r"(?:(?:T|,? )(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AP]M)? ?(?:Z|UTC|GMT|[-+][\d:]{2,5})?)?"
+)
+_YEAR_FIRST = rf"(\d{{4}})(?:[-/](\d\d?)|([-/.])(\d\d?)\3(\d\d?){_TIME})?"
+_YEAR_LAST = rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}){_TIME}"
+_DAY = r"(?:(\d\d?)(?:st|nd|rd|th|\.)?,?[- ])?"
+_WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
+_IN_WORDS = rf"{_WEEKDAY}{_DAY}([a-z]{{3,9}})\.?,?[- ]{_DAY}(\d{{4}}){_TIME}"
+_MONTHS = (
+    *("january", "february", "march", "april", "may", "june", "july"),
+    *("august", "september", "october", "november", "december"),
+)
+_EARLIEST, _LATEST = (1, 1, 1, 0, 0, 0), (9999, 12, 31, 23, 59, 59)
+
+
+def readings(text: str) -> list[Date]:
+    """None for what is no date; two if ambiguous, with the day first and with the month first."""
+    found: list[Date] = []
+    if parts := re.fullmatch(_YEAR_FIRST, text, re.IGNORECASE):
+        year, lone_month, _, month, day, *time = parts.groups()
+        found = [_numbers(year, lone_month or month, day) + _time(*time)]
+    elif parts := re.fullmatch(_YEAR_LAST, text, re.IGNORECASE):
+        first, mark, second, year, *time = parts.groups()
+        # Where points part a date, the day comes first.
+        orders = [(second, first), (first, second)][: 1 if mark == "." else 2]
+        found = [_numbers(year, *order) + _time(*time) for order in orders]
+    elif parts := re.fullmatch(_IN_WORDS, text, re.IGNORECASE):
+        before, name, after, year, *time = parts.groups()
+        day = before or after
+        found = [
+            _numbers(year, str(number), day) + _time(*time) * bool(day)
+            for number, month in enumerate(_MONTHS, 1)
+            if month.startswith(name.lower()) and not (before and after)
+        ]
+    return list(filter(_exists, dict.fromkeys(found)))
+
+
+def span(date: Date) -> tuple[Date, Date]:
+    """Its first and last second."""
+    last = date + _LATEST[len(date) :]
+    while not _exists(last):
+        last = (*last[:2], last[2] - 1, *last[3:])
+    return date + _EARLIEST[len(date) :], last
+
+
+def written(date: Date) -> str:
+    """As ISO 8601 has it, in which dates sort as text."""
+    forms = "{:04}", "-{:02}", "-{:02}", "T{:02}", ":{:02}", ":{:02}"
+    return "".join(forms[: len(date)]).format(*date)
+
+
+def _numbers(*parts: str | None) -> Date:
+    return tuple(int(part) for part in parts if part)
+
+
+def _time(hour: str | None, minute: str | None, second: str | None, half: str | None) -> Date:
+    if hour and half:
+        hour = str(int(hour) % 12 + 12 * (half.upper() == "PM"))
+    return _numbers(hour, minute, second)
+
+
+def _exists(date: Date) -> bool:
+    with suppress(ValueError):
+        year, month, day, hour, minute, second = date + _EARLIEST[len(date) :]
+        return bool(datetime(year, month, day, hour, minute, second))
+    return False
