@@ -16,6 +16,7 @@ from fuzzy_actors.actor import run_job
 from fuzzy_actors.failover import FailoverReply
 from fuzzy_actors.placement import Placement, worker_cores
 from fuzzy_actors.replica import Loading, Replica
+from fuzzy_engine.cancellation import PATIENCE_SECONDS, stop_if_cancelled
 from fuzzy_engine.protocol.jobs import Job, unwrap
 from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
 from fuzzy_engine.protocol.recovery import Recovery
@@ -76,7 +77,9 @@ class RayShards:
         recovery = Recovery()
         try:
             while running:
-                (done,), _ = ray.wait(list(running))
+                while not (ready := ray.wait(list(running), timeout=PATIENCE_SECONDS)[0]):
+                    stop_if_cancelled()
+                (done,) = ready
                 job = running.pop(done)
                 try:
                     result = unwrap(ray.get(done))

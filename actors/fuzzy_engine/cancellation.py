@@ -8,6 +8,9 @@ from typing import NamedTuple, Protocol
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 
+# How often a wait for jobs sees whether they are still wanted.
+PATIENCE_SECONDS = 0.1
+
 
 class Flag(Protocol):
     def is_set(self) -> bool: ...

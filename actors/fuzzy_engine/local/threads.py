@@ -8,7 +8,7 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPo
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from fuzzy_engine.cancellation import cancelled, stop_if_cancelled
+from fuzzy_engine.cancellation import PATIENCE_SECONDS, cancelled, stop_if_cancelled
 from fuzzy_engine.local.worker import Worker
 from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.protocol.interface import WorkerDiedError
@@ -98,7 +98,8 @@ class LocalShards:
                             else stack.enter_context(contextlib.closing(Worker()))
                         )
                     running[threads.submit(_perform, job, worker, left)] = job, worker
-                for future in wait(running, return_when=FIRST_COMPLETED).done:
+                stop_if_cancelled()
+                for future in wait(running, PATIENCE_SECONDS, FIRST_COMPLETED).done:
                     job, worker = running.pop(future)
                     if isinstance(future.exception(), WorkerDiedError | MemoryError):
                         waiting += recovery.instead_of(job)

@@ -3,16 +3,18 @@
 Each imports what it uses late, so that planning one loads neither Numba nor a reader.
 """
 
+import os
 import traceback
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
+from fuzzy_engine.cancellation import Cancelled, cancelled
 from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage.added_format import Header, write_stored
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.errors import CancelledError, FuzzyError
 from fuzzy_protos.results import Skipped
 
 T_co = TypeVar("T_co", covariant=True)
@@ -142,6 +144,13 @@ class ReadUploads:
         return None if self.skip else replace(self, skip=True)
 
 
+class _Deleted(NamedTuple):
+    path: str
+
+    def is_set(self) -> bool:
+        return not os.path.exists(self.path)  # noqa: PTH110 (this one never raises)
+
+
 def _read_upload(upload: Received, skip: bool) -> Draft:
     from fuzzy_engine.sources.readers import read_file
 
@@ -166,5 +175,15 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
 
     draft = Path(upload.path).with_suffix(".draft")
     draft.unlink(missing_ok=True)  # a job is run again if its worker dies
-    header = write_stored(draft, upload.origin, items())
+    # Ray cannot interrupt the wait for a reader, so the upload's absence says that its call ended.
+    withdrawn = _Deleted(upload.path)
+    token = cancelled.set(withdrawn)
+    try:
+        header = write_stored(draft, upload.origin, items())
+    except Cancelled:
+        raise CancelledError("the call was cancelled") from None
+    finally:
+        cancelled.reset(token)
+        if withdrawn.is_set():
+            draft.unlink(missing_ok=True)
     return Draft(str(draft), header, documents, tuple(skipped), notice)

@@ -6,6 +6,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from itertools import chain
 from pathlib import Path
 
+from fuzzy_engine.cancellation import cancelled_by
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
 from fuzzy_engine.sources.corpus import reading_options
@@ -35,7 +36,9 @@ def add(
             if not batch:
                 return
             deadline.check()
-            changes = _store(live, _read(shards, batch), deadline)
+            with cancelled_by(deadline):
+                drafts = _read(shards, batch)
+            changes = _store(live, drafts, deadline)
         yield from changes
 
 
@@ -151,8 +154,9 @@ def _expand(
 
 def _scratch(live: LiveCorpus, scratch: contextlib.ExitStack) -> Path:
     path = live.store.scratch()
-    scratch.callback(path.unlink, missing_ok=True)
+    # The draft goes last: a job that outlives its call deletes any that it writes after that.
     scratch.callback(path.with_suffix(".draft").unlink, missing_ok=True)
+    scratch.callback(path.unlink, missing_ok=True)
     return path
 
 

@@ -9,9 +9,10 @@ from pathlib import Path
 
 import pytest
 
+from fuzzy_engine.sources.readers import guard
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, DeadlineError, StorageError
-from tests.harness.support import write_files
+from tests.harness.support import eventually, write_files
 from tests.server.corpus.staged import Staged, WatchedShards, records
 
 
@@ -50,6 +51,22 @@ def test_an_add_that_is_cancelled_while_it_is_indexed_never_lands(tmp_path):
         corpus.tidy()
         assert (corpus.find("red fox"), corpus.find("quokka")) == (["a.txt"], [])
     assert not on_disk(tmp_path, "quokka")
+
+
+def test_an_add_stops_reading_a_slow_file_when_its_call_ends(tmp_path, monkeypatch):
+    excess, verdicts, deadline = guard._Task.excess, [], Deadline()
+
+    def cancelling(*arguments):
+        deadline.cancel()
+        verdicts.append(excess(*arguments))
+        return verdicts[-1]
+
+    monkeypatch.setattr(guard._Task, "excess", cancelling)
+    with Staged(tmp_path) as corpus:
+        with pytest.raises(CancelledError):
+            corpus.add({"deep.html": "<div>" * 600_000, "b.txt": "quokka"}, deadline)
+        eventually(lambda: "interrupted" in verdicts)
+        eventually(lambda: not any((tmp_path / "data" / "incoming").iterdir()))
 
 
 def work_of(step):
