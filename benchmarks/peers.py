@@ -59,11 +59,12 @@ PG_TRGM = Peer(
     bool(postgres.programs() and find_spec("psycopg")),
     _pg_trgm,
 )
+RAPIDFUZZ = Peer(
+    "RapidFuzz `partial_ratio_alignment` (best hit)", bool(find_spec("rapidfuzz")), _rapidfuzz
+)
 PEERS = (
     PG_TRGM,
-    Peer(
-        "RapidFuzz `partial_ratio_alignment` (best hit)", bool(find_spec("rapidfuzz")), _rapidfuzz
-    ),
+    RAPIDFUZZ,
     _grep_peer("ugrep -r -i -Z3 -F", "3 edits"),
     # A corpus is often a folder that git ignores, which rg would otherwise skip.
     _grep_peer("rg --no-ignore -i -F", "exact"),

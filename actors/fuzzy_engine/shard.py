@@ -18,6 +18,7 @@ from fuzzy_engine.rank.snippets import make_snippets
 from fuzzy_engine.search.matches import read_hits
 from fuzzy_engine.search.pages import search_page
 from fuzzy_engine.search.passages import best_page
+from fuzzy_engine.search.spelling import align_hits
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
@@ -55,6 +56,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     messages.Search: search_page,
     messages.Best: best_page,
     messages.Read: read_hits,
+    messages.Align: align_hits,
     keyword_messages.CountTerms: scoring.count_terms,
     keyword_messages.Score: scoring.score,
     keyword_messages.NearWords: scoring.near_words,
@@ -147,6 +149,7 @@ def warm_up() -> None:
         messages.Search(Query("warm", passages=True), ["warm"]),
         messages.Search(Query("warm"), ["warm"] * 3, sequence=True),
         messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
+        messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
         keyword_messages.MakeSnippets(terms, [1], ["sample"]),

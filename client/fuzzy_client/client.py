@@ -172,6 +172,25 @@ class Client:
         self.close()
 
     @checked
+    def find(
+        self,
+        phrase: str,
+        *,
+        top: int | None = None,
+        context: int | None = None,
+        source: str | None = None,
+        where: Where = (),
+    ) -> list[results.Finding]:
+        """Where the phrase is from: up to `top` passages (default 5), the likeliest first.
+
+        If none `stands_out` from chance, they are only the nearest.
+        """
+        request = queries.FindRequest(phrase, top, context or 0, source or "", where)
+        kind = results.Match if context is None else results.MatchInContext
+        parts = self._call(methods.FIND, request)
+        return [each._replace(match=kind(*each.match)) for own in parts for each in own.findings]
+
+    @checked
     def search(
         self,
         phrase: str,

@@ -51,6 +51,7 @@ _SHORT, _GROWING, _LONG = Length
 
 SEARCH = Method[q.Query, Stream[r.MatchBatch]]("Search", _READ, _GROWING)
 SEARCH_MANY = Method[q.QueryList, Stream[r.QueryResult]]("SearchMany", _READ, _GROWING)
+FIND = Method[q.FindRequest, Stream[r.FindingList]]("Find", _READ, _GROWING)
 VERIFY = Method[Iterable[q.QuoteCheck], Stream[r.Verification]]("Verify", _READ, _LONG)
 REUSE = Method[q.ReuseRequest, Stream[r.ReuseUpdate]]("Reuse", _READ, _GROWING)
 RANK = Method[q.RankRequest, Stream[r.Ranking]]("Rank", _READ, _GROWING)

@@ -19,6 +19,7 @@ MOST_EDITS = 5
 DEFAULT_CRAWL_LIMIT, MOST_CRAWLED = 50, 100_000
 MOST_SLACK = 20
 MOST_TOP = 10_000
+DEFAULT_FOUND, MOST_FOUND = 5, 100
 DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
 DEFAULT_REUSE_WORDS = 12
 MOST_REUSE_CHARACTERS = 8_000_000
@@ -65,6 +66,21 @@ class Query:
 @dataclass(frozen=True)
 class QueryList:
     queries: Sequence[Query]
+
+
+@dataclass(frozen=True)
+class FindRequest:
+    phrase: str
+    top: int | None = None
+    context: int = 0
+    source: str = ""
+    where: Where = ()
+
+    def __post_init__(self) -> None:
+        check_text("phrase", self.phrase, MOST_PHRASE_CHARACTERS)
+        check_range("top", self.top, 1, MOST_FOUND)
+        check_range("context", self.context, 0, MOST_CONTEXT_WORDS)
+        check_scope(self)
 
 
 @dataclass(frozen=True)

@@ -244,6 +244,19 @@ class Verification(NamedTuple):
         }
 
 
+class Finding(NamedTuple):
+    match: Match
+    similarity: float = 0.0
+    stands_out: bool = False
+
+    def to_dict(self) -> Record:
+        return self.match.to_dict() | {"similarity": self.similarity, "stands_out": self.stands_out}
+
+
+class FindingList(NamedTuple):
+    findings: Sequence[Finding] = ()
+
+
 class SharedPassage(NamedTuple):
     start: int
     end: int

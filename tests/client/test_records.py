@@ -43,6 +43,8 @@ def dicts(answers):
 @pytest.mark.parametrize(
     ("words", "call"),
     [
+        (("find", PHRASE), lambda c: c.find(PHRASE)),
+        (("find", PHRASE, "--context", 2), lambda c: c.find(PHRASE, context=2)),
         (("search", PHRASE), lambda c: c.search(PHRASE)),
         (("search", PHRASE, "--context", 3), lambda c: c.search(PHRASE, context=3)),
         (("search", PHRASE, "--context", 0), lambda c: c.search(PHRASE, context=0)),

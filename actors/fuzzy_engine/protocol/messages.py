@@ -140,6 +140,17 @@ class Read(Request[dict[Hit, Match]]):
 
 
 @dataclass(frozen=True)
+class Align(Request[tuple[list[Hit], int]]):
+    """Of each of `hits` that the scope holds, the part that most nearly spells `words`.
+
+    It also counts the scope's words, which saves a round trip.
+    """
+
+    words: list[str]
+    hits: Sequence[Hit]
+
+
+@dataclass(frozen=True)
 class FindRecords(Request[list[str]]):
     """Which of `sources` name a record."""
 

@@ -59,23 +59,30 @@ def describe_windows(
 def read_hits(selections: Sequence[Selection], request: Read) -> dict[Hit, Match]:
     found: dict[Hit, Match] = {}
     for selection in selections:
-        bounds, own = selection.segment.document_starts, []
-        for hit in request.hits:
-            if (document := selection.find(hit.source)) is not None:
-                opening, closing = bounds[document : document + 2].tolist()
-                anchor = opening + (hit.word if hit.anchor is None else hit.anchor)
-                low, high = selection.segment.run_around(anchor) if anchor < closing else (0, 0)
-                start = max(opening + hit.word, low)
-                end = min(opening + hit.word + hit.length, high)
-                own += [(start, end, hit.score, hit)] * (start < end)
-        if own:
-            *columns, hits = zip(*sorted(own, key=itemgetter(0, 1)), strict=True)
-            windows = Windows(*map(np.array, columns))
+        windows, hits = windows_of(selection, request.hits)
+        if hits:
             batch = describe_windows(
                 selection.segment, windows, NO_BUDGET, context=request.context, asides=True
             )
             found.update(zip(hits, batch.matches(), strict=True))
     return found
+
+
+def windows_of(selection: Selection, hits: Sequence[Hit]) -> tuple[Windows, Sequence[Hit]]:
+    """Those of `hits` that it holds, in its own order, each cut short at the ends of its run."""
+    bounds, own = selection.segment.document_starts, []
+    for hit in hits:
+        if (document := selection.find(hit.source)) is not None:
+            opening, closing = bounds[document : document + 2].tolist()
+            anchor = opening + (hit.word if hit.anchor is None else hit.anchor)
+            low, high = selection.segment.run_around(anchor) if anchor < closing else (0, 0)
+            start = max(opening + hit.word, low)
+            end = min(opening + hit.word + hit.length, high)
+            own += [(start, end, hit.score, hit)] * (start < end)
+    if not own:
+        return Windows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)), ()
+    *columns, held = zip(*sorted(own, key=itemgetter(0, 1)), strict=True)
+    return Windows(*map(np.array, columns)), held
 
 
 def _locate(

@@ -231,6 +231,36 @@ class Difference(_message.Message):
     end: int
     def __init__(self, kind: _Optional[str] = ..., quote: _Optional[str] = ..., source: _Optional[str] = ..., quote_start: _Optional[int] = ..., quote_end: _Optional[int] = ..., start: _Optional[int] = ..., end: _Optional[int] = ...) -> None: ...
 
+class FindRequest(_message.Message):
+    __slots__ = ("phrase", "top", "context", "source", "where")
+    PHRASE_FIELD_NUMBER: _ClassVar[int]
+    TOP_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    phrase: str
+    top: int
+    context: int
+    source: str
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, phrase: _Optional[str] = ..., top: _Optional[int] = ..., context: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Finding(_message.Message):
+    __slots__ = ("match", "similarity", "stands_out")
+    MATCH_FIELD_NUMBER: _ClassVar[int]
+    SIMILARITY_FIELD_NUMBER: _ClassVar[int]
+    STANDS_OUT_FIELD_NUMBER: _ClassVar[int]
+    match: Match
+    similarity: float
+    stands_out: bool
+    def __init__(self, match: _Optional[_Union[Match, _Mapping]] = ..., similarity: _Optional[float] = ..., stands_out: _Optional[bool] = ...) -> None: ...
+
+class FindingList(_message.Message):
+    __slots__ = ("findings",)
+    FINDINGS_FIELD_NUMBER: _ClassVar[int]
+    findings: _containers.RepeatedCompositeFieldContainer[Finding]
+    def __init__(self, findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
+
 class ReuseRequest(_message.Message):
     __slots__ = ("text", "name", "source", "min_words", "only_itself", "asides", "where")
     TEXT_FIELD_NUMBER: _ClassVar[int]

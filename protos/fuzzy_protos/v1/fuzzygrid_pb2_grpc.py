@@ -55,6 +55,11 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryList.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryResult.FromString,
                 _registered_method=True)
+        self.Find = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Find',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.FindRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.FindingList.FromString,
+                _registered_method=True)
         self.Verify = channel.stream_stream(
                 '/fuzzygrid.v1.FuzzyGrid/Verify',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QuoteCheck.SerializeToString,
@@ -140,6 +145,13 @@ class FuzzyGridServicer:
 
     def SearchMany(self, request, context):
         """Runs many searches, and streams their matches in the order of the queries.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Find(self, request, context):
+        """Gives the passages that a phrase most likely comes from, best first.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -242,6 +254,11 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.SearchMany,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryList.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryResult.SerializeToString,
+            ),
+            'Find': grpc.unary_stream_rpc_method_handler(
+                    servicer.Find,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.FindRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.FindingList.SerializeToString,
             ),
             'Verify': grpc.stream_stream_rpc_method_handler(
                     servicer.Verify,
@@ -369,6 +386,33 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/SearchMany',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryList.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.QueryResult.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Find(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Find',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.FindRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.FindingList.FromString,
             options,
             channel_credentials,
             insecure,

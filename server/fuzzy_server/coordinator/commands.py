@@ -97,6 +97,12 @@ class Coordinator:
         with self._fanout(deadline) as fanout:
             yield from searching.search_many(fanout, self._analyzer, batch.queries)
 
+    def find(self, request: queries.FindRequest, deadline: Deadline) -> Stream[results.FindingList]:
+        from fuzzy_server.coordinator.finding import find
+
+        with self._fanout(deadline) as fanout:
+            yield from find(fanout.within(request.source, request.where), self._analyzer, request)
+
     def verify(
         self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
     ) -> Stream[results.Verification]:

@@ -15,7 +15,18 @@ from tests.harness.support import client_process
 mcp = pytest.importorskip("mcp")
 pytestmark = pytest.mark.slow
 
-TOOLS = {"verify", "search", "rank", "locate", "read", "reuse", "cloud", "documents", "status"}
+TOOLS = {
+    "verify",
+    "find",
+    "search",
+    "rank",
+    "locate",
+    "read",
+    "reuse",
+    "cloud",
+    "documents",
+    "status",
+}
 
 
 def talk(conversation, *arguments, before="", mode="auto"):

@@ -14,6 +14,7 @@ SERVICE = fuzzygrid_pb2.DESCRIPTOR.services_by_name["FuzzyGrid"]
 SCOPES = {
     "Search": "read",
     "SearchMany": "read",
+    "Find": "read",
     "Verify": "read",
     "Reuse": "read",
     "Rank": "read",

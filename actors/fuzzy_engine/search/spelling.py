@@ -1,0 +1,77 @@
+"""Says how nearly passages spell a phrase, counting the usual misreadings of OCR lightly."""
+
+from collections.abc import Sequence
+from itertools import product
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.kernels.spelling_kernels import align_passages
+from fuzzy_engine.protocol.messages import Align, Hit
+from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, windows_of
+from fuzzy_engine.segment.selection import Selection
+
+# Letters and figures of like shape. The long s is read as f.
+_LOOKALIKES = "ceo aeos il1jt itr ft fsl s58 o0d hb hn nu nr mn nau uv vy gq9 b6 hk z2 rx pr"
+_LIGATURES = "rn:m in:m ni:m nn:m ii:unh li:hbu ri:n ir:n ll:hu il:hu ti:hu cl:d vv:w lc:k ci:a"
+_COPY = 0.7  # as a similarity
+
+
+def _tables() -> tuple[Bytes, Integers]:
+    lookalikes, ligatures = np.zeros((128, 128), np.uint8), np.zeros((128, 128), np.int64)
+    for group in _LOOKALIKES.encode().split():
+        for first, second in product(group, group):
+            lookalikes[first, second] = 1
+    for first, second, _, *letters in _LIGATURES.encode().split():
+        ligatures[first, second] = sum(1 << (letter & 31) for letter in letters)
+    return lookalikes, ligatures
+
+
+_TABLES = _tables()
+
+
+def align_hits(selections: Sequence[Selection], request: Align) -> tuple[list[Hit], int]:
+    """The best part of each stretch, and how many words the selections have."""
+    phrase, stretches, parts = _codes(" ".join(request.words)), request.hits, list[Hit]()
+    while stretches:
+        aligned = _best_parts(selections, phrase, stretches)
+        parts += (part for _, part in aligned)
+        stretches = [rest for each in aligned if (rest := _passed_over(*each))]
+    return parts, sum(each.words for each in selections)
+
+
+def _best_parts(
+    selections: Sequence[Selection], phrase: Ids, stretches: Sequence[Hit]
+) -> list[tuple[Hit, Hit]]:
+    """Each stretch that they hold, with its best part."""
+    texts: list[str] = []
+    places: list[tuple[Hit, int]] = []
+    for selection in selections:
+        windows, hits = windows_of(selection, stretches)
+        segment = selection.segment
+        texts += describe_windows(segment, windows, NO_BUDGET, text_only=True).text
+        documents = segment.document_starts.searchsorted(windows.starts, "right") - 1
+        words = (windows.starts - segment.document_starts[documents]).tolist()
+        places += zip(hits, words, strict=True)
+    passages = _codes("".join(text + "\n" for text in texts))
+    found, whole = align_passages(phrase, passages, *_TABLES)
+    return [
+        (stretch, Hit(stretch.source, word + first, last - first + 1, 1 - cost / whole))
+        for (stretch, word), (cost, first, last) in zip(places, found.tolist(), strict=True)
+    ]
+
+
+def _passed_over(stretch: Hit, part: Hit) -> Hit | None:
+    """The side that it was chosen for, if a copy next door won, as in a refrain."""
+    anchor, end = stretch.anchor, part.word + part.length
+    if anchor is None or part.score < _COPY:
+        return None
+    if anchor >= end:
+        return stretch._replace(word=end, length=stretch.word + stretch.length - end)
+    if anchor + part.length <= part.word:
+        return stretch._replace(length=part.word - stretch.word)
+    return None
+
+
+def _codes(text: str) -> Ids:
+    return np.frombuffer(bytearray(text, "utf-32-le"), np.uint32)

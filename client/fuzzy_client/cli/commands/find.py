@@ -1,0 +1,58 @@
+"""Find where PHRASE is from: the likeliest passages, best first. It needs no threshold."""
+
+import argparse
+import sys
+
+from fuzzy_client import Finding
+from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.cli.output.passages import Passage, draw_passage
+from fuzzy_client.cli.output.records import columns_writer
+from fuzzy_client.cli.output.styles import Painter
+from fuzzy_protos.queries import DEFAULT_FOUND
+from fuzzy_protos.results import FIELDS_WITH_CONTEXT, MATCH_FIELDS
+
+_PRETTY_CONTEXT = 6
+
+
+def configure(parser: argparse.ArgumentParser) -> None:
+    add = parser.add_argument
+    add("words", nargs="+", metavar="PHRASE", help="from a few words to a page")
+    add("--top", type=int, metavar="N", help=f"the most passages (default: {DEFAULT_FOUND})")
+    add("--context", type=int, metavar="N", help="give N words before and after each passage")
+    add_reading_options(parser)
+
+
+def run(arguments: argparse.Namespace) -> int:
+    pretty = arguments.format == "pretty"
+    context = _PRETTY_CONTEXT * pretty if arguments.context is None else arguments.context
+    with open_client(arguments) as client:
+        phrase = " ".join(arguments.words)
+        found = client.find(
+            phrase,
+            top=arguments.top,
+            context=context,
+            source=arguments.source,
+            where=arguments.where,
+        )
+        likely = bool(found) and found[0].stands_out
+        if not likely and (found or not matches_no_source(client, arguments)):
+            Painter(sys.stderr).note(
+                "Nothing stands out from chance." + " The nearest:" * bool(found)
+            )
+    _write(found, arguments)
+    return 0 if likely else 1
+
+
+def _write(found: list[Finding], arguments: argparse.Namespace) -> None:
+    if arguments.format == "pretty":
+        for each in found:
+            shown = each.match._replace(score=each.similarity)
+            print(draw_passage(Passage(shown), Painter(sys.stdout)))
+    elif arguments.format == "plain":
+        sys.stdout.writelines(each.match.text + "\n" for each in found)
+    else:
+        fields = MATCH_FIELDS if arguments.context is None else FIELDS_WITH_CONTEXT
+        write = columns_writer(arguments.format, (*fields, *Finding._fields[1:]))
+        rows = [(*(getattr(each.match, name) for name in fields), *each[1:]) for each in found]
+        if rows:
+            write(list(zip(*rows, strict=True)))
