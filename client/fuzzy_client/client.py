@@ -43,6 +43,7 @@ class FileOptions(ReadingOptions, total=False):
     exclude: str | Iterable[str]
     hidden: bool
     follow_links: bool
+    metadata: StrPath
 
 
 class SearchOptions(TypedDict, total=False):

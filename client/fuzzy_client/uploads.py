@@ -15,7 +15,7 @@ from fuzzy_protos.progress import ProgressReport
 from fuzzy_protos.queries import Upload
 from fuzzy_protos.results import Change
 
-_PART_BYTES = 1 << 20
+_PART_BYTES, _PART_ROWS = 1 << 20, 8
 
 
 class FileUploads:
@@ -34,6 +34,11 @@ class FileUploads:
                 self._files[str(PurePosixPath(folder, name))] = file
             for name, reason in listing.skipped:
                 self._skip(str(PurePosixPath(folder, name)), reason)
+        if choice.metadata:
+            from fuzzy_engine.sources.catalog import Catalog
+
+            for notice in Catalog(Path(choice.metadata), choice.encoding).apply(self._files):
+                self._skip(*notice)
 
     def __iter__(self) -> Iterator[Upload]:
         for done, (source, file) in enumerate(self._files.items()):
@@ -47,7 +52,10 @@ class FileUploads:
                 self._skip(source, f"unreadable: {error.strerror}")
                 continue
             with opened:
-                yield from _parts(Upload(source, **self._options), opened)
+                upload = Upload(source, **self._options)
+                for at in range(0, len(file.metadata), _PART_ROWS):
+                    yield replace(upload, metadata=file.metadata[at : at + _PART_ROWS], more=True)
+                yield from _parts(upload, opened)
 
     def _skip(self, source: str, reason: str) -> None:
         self.skipped.append(Change(source, "skipped", 0, reason))

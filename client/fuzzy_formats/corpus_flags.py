@@ -40,6 +40,11 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
     )
     add("--id-field", metavar="F", help="the one that names it (default: id or _id)")
     add(
+        "--metadata",
+        metavar="FILE",
+        help="a table with a `source` column, which gives documents their fields",
+    )
+    add(
         "--encoding",
         metavar="E",
         help="for files whose encoding would be a guess, such as windows-1252",

@@ -63,7 +63,7 @@ class Condition:
         """The value's bounds and the condition's own; None if they are of different kinds."""
         if self._dates and (found := dates.readings(value)):
             return (dates.span(min(found))[0], dates.span(max(found))[1]), self._dates
-        if self._number is not None:
+        if self._number is not None and not (self._dates and self.name == "date"):
             number = _number(value)
             return None if number is None else ((number, number), (self._number, self._number))
         return None if self._dates else ((folded(value),) * 2, (self._text,) * 2)

@@ -6,6 +6,7 @@ from typing import Any, NamedTuple
 
 from fuzzy_protos.arguments import check_fields
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.fields import NO_FIELDS, Fields
 from fuzzy_protos.results import Aside
 
 DEFAULT_THRESHOLD = 0.75
@@ -180,6 +181,11 @@ class StatusRequest:
         check_scope(self)
 
 
+class MetadataRow(NamedTuple):
+    source: str
+    fields: Fields = NO_FIELDS
+
+
 @dataclass(frozen=True)
 class Upload:
     source: str
@@ -190,6 +196,7 @@ class Upload:
     text_field: str = ""
     id_field: str = ""
     encoding: str = ""
+    metadata: Sequence[MetadataRow] = ()
 
     def __post_init__(self) -> None:
         check_text("source", self.source, MOST_SOURCE_CHARACTERS)

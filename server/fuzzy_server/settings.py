@@ -49,6 +49,8 @@ def parse_settings(argv: Sequence[str] | None = None) -> Settings:
         parser.error("--watch needs a DIR to watch")
     if bool(arguments.tls_cert) != bool(arguments.tls_key):
         parser.error("--tls-cert and --tls-key go together")
+    if arguments.metadata and not arguments.dir:
+        parser.error("--metadata needs a DIR to describe; `add` has its own")
     path = None if arguments.dir is None else to_path(arguments.dir)
     arguments.corpus = Corpus(path, **corpus_options(arguments))
     return Settings(**{field.name: getattr(arguments, field.name) for field in fields(Settings)})

@@ -15,6 +15,7 @@ from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage.added_format import Header, write_stored
 from fuzzy_protos.errors import CancelledError, FuzzyError
+from fuzzy_protos.queries import MetadataRow
 from fuzzy_protos.results import Skipped
 
 T_co = TypeVar("T_co", covariant=True)
@@ -65,6 +66,7 @@ class InputFile(NamedTuple):
     stamp: str  # changes whenever the documents may have
     stored: bool = False  # in the format of added documents
     overridden: tuple[str, ...] = ()  # its records that were removed, or whose source is taken
+    metadata: tuple[MetadataRow, ...] = ()
 
 
 class CarriedPack(NamedTuple):
@@ -114,6 +116,7 @@ class Received(NamedTuple):
     text_field: str = ""
     id_field: str = ""
     encoding: str = ""
+    metadata: tuple[MetadataRow, ...] = ()
 
 
 class Draft(NamedTuple):
@@ -152,6 +155,7 @@ class _Deleted(NamedTuple):
 
 
 def _read_upload(upload: Received, skip: bool) -> Draft:
+    from fuzzy_engine.sources.metadata import with_rows
     from fuzzy_engine.sources.readers import read_file
 
     documents, skipped, notice = 0, [], ""
@@ -166,7 +170,9 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
             guarded=True,
             **reading_options(upload._asdict()),
         )
-        for item in [Skipped(upload.origin, KILLS_WORKERS)] if skip else found:
+        for item in (
+            [Skipped(upload.origin, KILLS_WORKERS)] if skip else with_rows(found, upload.metadata)
+        ):
             if isinstance(item, Skipped):
                 skipped.append(item)
             else:

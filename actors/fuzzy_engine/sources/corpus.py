@@ -45,10 +45,13 @@ class Corpus:
     text_field: str = ""
     id_field: str = ""
     encoding: str = ""
+    metadata: str | Path | None = None  # a table of fields for its documents
 
     def __post_init__(self) -> None:
         vars(self).update(include=several(self.include), exclude=several(self.exclude))
         reading_options(vars(self))
+        if self.metadata is not None:
+            to_path(self.metadata)
         if self.analyzer not in ANALYZER_NAMES:
             choices = ", ".join(ANALYZER_NAMES)
             raise InvalidInputError(
@@ -59,6 +62,8 @@ class Corpus:
         """Everything that decides what an index of it holds. It names the index's folder."""
         unset = ReadingOptions.__annotations__.keys() - reading_options(vars(self)).keys()
         about = {name: value for name, value in vars(self).items() if name not in unset}
+        if catalog := about.pop("metadata"):
+            about["metadata"] = str(Path(catalog).resolve())
         return about | {"path": self.path and str(self.path.resolve()), "data_dir": None}
 
 

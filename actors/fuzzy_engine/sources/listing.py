@@ -11,7 +11,7 @@ from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.globs import glob_matcher
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Skipped
+from fuzzy_protos.results import Notice, Skipped
 
 # A clock tick, with room to spare: on most file systems, and on those that keep whole seconds.
 _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_020_000_000
@@ -23,6 +23,7 @@ class Listing:
     skipped: list[Skipped] = field(default_factory=list)
     # Why each of these could not be looked at. They may well be there still.
     unreadable: dict[str, str] = field(default_factory=dict)
+    notices: list[Notice] = field(default_factory=list)  # about the metadata
 
 
 def check_readable(path: Path) -> None:
@@ -44,7 +45,8 @@ def list_files(corpus: Corpus, own_folders: Collection[Path] = ()) -> Listing:
     root = corpus.path
     assert root
     check_readable(root)
-    walk = _Walk(corpus, root.resolve(), {str(folder.resolve()) for folder in own_folders})
+    own = [*own_folders, *([Path(corpus.metadata)] if corpus.metadata else ())]
+    walk = _Walk(corpus, root.resolve(), {str(path.resolve()) for path in own})
     if root.is_dir():
         walk.visit_all()
     else:

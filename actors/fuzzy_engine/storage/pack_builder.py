@@ -14,6 +14,7 @@ from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.metadata import with_rows
 from fuzzy_engine.sources.readers import read_file
 from fuzzy_engine.storage import packs
 from fuzzy_engine.storage.added_format import read_stored
@@ -55,7 +56,7 @@ def _read(file: InputFile, job: BuildPack, contents: packs.Contents) -> Iterator
         for item in (
             [Skipped(file.origin, KILLS_WORKERS)]
             if job.skip
-            else read(Path(file.path), file.origin)
+            else with_rows(read(Path(file.path), file.origin), file.metadata)
         ):
             if item.source in overridden:
                 item = Skipped(item.source, packs.OVERRIDDEN)

@@ -498,7 +498,7 @@ class ReplicaStatus(_message.Message):
     def __init__(self, node: _Optional[str] = ..., pid: _Optional[int] = ..., state: _Optional[str] = ...) -> None: ...
 
 class Upload(_message.Message):
-    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding")
+    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding", "metadata")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
@@ -507,6 +507,7 @@ class Upload(_message.Message):
     TEXT_FIELD_FIELD_NUMBER: _ClassVar[int]
     ID_FIELD_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
+    METADATA_FIELD_NUMBER: _ClassVar[int]
     source: str
     data: bytes
     more: bool
@@ -515,7 +516,16 @@ class Upload(_message.Message):
     text_field: str
     id_field: str
     encoding: str
-    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[str] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ...) -> None: ...
+    metadata: _containers.RepeatedCompositeFieldContainer[MetadataRow]
+    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[str] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ...) -> None: ...
+
+class MetadataRow(_message.Message):
+    __slots__ = ("source", "fields")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    fields: Fields
+    def __init__(self, source: _Optional[str] = ..., fields: _Optional[_Union[Fields, _Mapping]] = ...) -> None: ...
 
 class Removal(_message.Message):
     __slots__ = ("sources", "undo")

@@ -27,6 +27,7 @@ class Generation:
     unindexed: Sequence[Iterable[Skipped]] = ()  # what was left out before any pack saw it
     outages: list[Notice] = field(default_factory=list)  # parts of the folder that are out of reach
     field_names: set[str] = field(default_factory=set)  # those that calls have found so far
+    catalog_notices: Sequence[Notice] = ()
     pins: int = 0
     expiry: float = float("inf")
 
@@ -41,7 +42,8 @@ class Generation:
 
     @cached_property
     def notices(self) -> list[Notice]:
-        return self.outages + sorted(notice for each in self.live for notice in each.notices())
+        own = sorted(notice for each in self.live for notice in each.notices())
+        return [*self.outages, *self.catalog_notices, *own]
 
     def require_documents(self) -> None:
         """Files that could not be read must not pass for files that lack the answer."""

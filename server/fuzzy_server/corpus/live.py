@@ -143,6 +143,9 @@ class LiveCorpus:
             for outage in scan.outages:
                 if outage not in last.outages:
                     log.error("%s %s", *outage)
+            fresh = [each for each in scan.listing.notices if each not in last.listing.notices]
+            for notice in fresh[:_NOTICES_LOGGED]:
+                log.warning("%s %s", *notice)
             if last.outages and not scan.outages:
                 log.info("the served folder can be listed again")
             self._served.last = scan
@@ -264,7 +267,9 @@ class LiveCorpus:
         views = self._place({place: each.hidden() for each in live for place in each.pack.places})
         damage = self._store.damage() if self._store else []
         unindexed = self.listing.skipped, damage, list(self.overlay.masked.values())
-        return Generation(views, live, unindexed, self._served.last.outages)
+        return Generation(
+            views, live, unindexed, self._served.last.outages, catalog_notices=self.listing.notices
+        )
 
     def _place(
         self, stale: dict[SegmentPlace, frozenset[str]]

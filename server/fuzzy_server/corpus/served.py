@@ -6,13 +6,16 @@ import re
 from contextlib import suppress
 from itertools import islice
 from pathlib import Path
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import Listing, check_readable, list_files, printable_name
 from fuzzy_engine.storage import locations
 from fuzzy_protos.errors import InvalidInputError, StorageError
 from fuzzy_protos.results import Notice
+
+if TYPE_CHECKING:
+    from fuzzy_engine.sources.catalog import Catalog
 
 # If any of this many of a volume's files is still there, they were moved off it and not lost.
 _WITNESSES = 20
@@ -34,6 +37,7 @@ class ServedFolder:
         self.last = Scan(Listing(), {}, [])
         self._corpus = corpus
         self._note = note
+        self._catalog: Catalog | None = None
 
     def open(self) -> None:
         """Fails rather than take an empty mount point for an emptied folder."""
@@ -81,6 +85,7 @@ class ServedFolder:
             + [each for each in new.skipped if is_mended(each.source)],
             {name: cause for name, cause in old.unreadable.items() if not is_mended(name)}
             | {name: cause for name, cause in new.unreadable.items() if is_mended(name)},
+            new.notices,
         )
         return self.last._replace(listing=listing)
 
@@ -100,7 +105,22 @@ class ServedFolder:
             mounts = mount_points(self._corpus.path)
             listing = list_files(self._corpus, locations.own_folders(self._corpus))
             if mounts == mount_points(self._corpus.path):
+                self._describe(listing)
                 return listing, mounts
+
+    def _describe(self, listing: Listing) -> None:
+        """Once it has been read, a catalogue that breaks costs no document its fields."""
+        if not self._corpus.metadata:
+            return
+        from fuzzy_engine.sources.catalog import Catalog
+
+        try:
+            self._catalog = Catalog(Path(self._corpus.metadata), self._corpus.encoding)
+        except InvalidInputError as error:
+            if not self._catalog:
+                raise
+            listing.notices.append(Notice("the metadata", f"stays as it last was: {error}"))
+        listing.notices += self._catalog.apply(listing.files)
 
     def _unmounted(self, listing: Listing, mounts: set[str]) -> Volumes:
         return {

@@ -15,7 +15,7 @@ from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_engine.storage import added_format
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import Upload
+from fuzzy_protos.queries import MetadataRow, Upload
 from fuzzy_protos.results import Change, Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import Entries
@@ -24,6 +24,7 @@ from fuzzy_server.corpus.overlay import record_origins
 
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
+_ROW_BYTES = 200  # that a row of metadata takes in memory besides its text
 
 
 def add(
@@ -168,12 +169,15 @@ def _receive(
     total = 0
     for first in parts:
         path = _scratch(live, scratch)
+        rows, described = list[MetadataRow](), 0
         with path.open("xb") as file:
             for part in chain([first], parts):
                 if part.source != first.source:
                     break
                 file.write(part.data)
-                if file.tell() > MOST_FILE_BYTES:
+                rows += part.metadata
+                described += sum(_ROW_BYTES + len(str(row)) for row in part.metadata)
+                if max(file.tell(), described) > MOST_FILE_BYTES:
                     raise InvalidInputError(f"{first.source} is over {MOST_FILE_BYTES:,} bytes")
                 if not part.more:
                     break
@@ -184,10 +188,11 @@ def _receive(
                 first.source,
                 first.media_type,
                 first.charset,
+                metadata=tuple(rows),
                 **reading_options(vars(first)),
             )
             batch[first.source] = received, file.tell()
-            total += file.tell()
+            total += file.tell() + described
         if total >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
             break
     return dict(batch.values())

@@ -90,7 +90,7 @@ def test_lines_and_arrays_give_the_same_records(name, field):
 def test_fields_can_be_named():
     data = json.dumps([{"key": 5, "text": "no", "page": {"words": "a"}}, {"page": {"words": "b"}}])
     first, second = read(data, "a.json", text_field="page.words", id_field="key")
-    assert first == Document("a.json", "a", "5")
+    assert first == Document("a.json", "a", "5", fields={"text": "no"})
     assert (second.id, second.notice) == ("2", 'has no "key", so its number is its id')
     assert "(key, text, page)" in read(data, "a.json", text_field="typo")[0].reason
 

@@ -3,7 +3,7 @@
 import csv
 import io
 from collections import deque
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
@@ -12,7 +12,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.json_lines import PADDING, BadRecordError
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
-from fuzzy_engine.sources.readers.records import Fields, Record, read_records
+from fuzzy_engine.sources.readers.records import Fields, read_records
 from fuzzy_engine.sources.readers.text import read_text
 from fuzzy_protos.results import Skipped
 
@@ -28,6 +28,12 @@ class _Header(NamedTuple):
     columns: list[str]
 
 
+class Table(NamedTuple):
+    columns: list[str]  # in lower case
+    rows: Iterator[tuple[int, list[str] | None]]  # numbered, and without the blank ones
+    parse: Callable[[list[str] | None], dict[str, str]]  # may raise `BadRecordError`
+
+
 def read_csv(text: str, origin: str, options: ReadingOptions) -> Iterable[Document | Skipped]:
     if not options.get("text_field"):
         return [read_text(text, origin)]
@@ -39,15 +45,32 @@ def stream_csv(
 ) -> Iterable[Document | Skipped]:
     """Each of `texts` holds whole lines."""
     fields = Fields(options)
+    table = read_table(
+        texts, fields.text[0], lambda columns: f"bad record: {fields.no_text(columns)}", fields.all
+    )
+    return read_records(table.rows, table.parse, origin, fields)
+
+
+def read_table(
+    texts: Iterable[str],
+    needed: str,
+    explain: Callable[[list[str]], str],
+    spellings: Iterable[str] = (),
+) -> Table:
+    """`explain` says what is wrong with columns that lack `needed`. `spellings` rename columns."""
     csv.field_size_limit(limits.MOST_FILE_BYTES - 1)  # a cell may hold a book
     lines = chain.from_iterable(io.StringIO(text.rstrip(PADDING), newline="") for text in texts)
     opening = list(islice(lines, _MOST_TITLE_LINES))
-    header = _find_header(opening, fields)
+    header = _find_header(opening, needed, explain)
     body = chain(opening[header.titles + 1 :], lines)
     columns = header.columns
-    places = {name: columns.index(_plain(name)) for name in fields.all if _plain(name) in columns}
+    places = {name: columns.index(_plain(name)) for name in spellings if _plain(name) in columns}
+    renamed = set(map(_plain, places))
+    places |= {
+        name: at for at, name in reversed(list(enumerate(columns))) if name and name not in renamed
+    }
 
-    def parse(cells: list[str] | None) -> Record:
+    def parse(cells: list[str] | None) -> dict[str, str]:
         if cells is None:
             raise BadRecordError("a quotation mark is never closed")
         if "".join(cells[len(columns) :]).strip():
@@ -60,20 +83,20 @@ def stream_csv(
         for number, cells in enumerate(_rows(body, header), header.titles + 2)
         if cells is None or ("".join(cells).strip() and list(map(_plain, cells)) != columns)
     )
-    return read_records(rows, parse, origin, fields)
+    return Table(columns, rows, parse)
 
 
-def _find_header(lines: list[str], fields: Fields) -> _Header:
+def _find_header(lines: list[str], needed: str, explain: Callable[[list[str]], str]) -> _Header:
     """It may be under title rows, or Excel's `sep=` line."""
     candidates = [
         _Header(titles, delimiter, list(map(_plain, _cells(line, delimiter))))
         for titles, line in enumerate(lines)
         for delimiter in _DELIMITERS
     ]
-    found = [each for each in candidates if _plain(fields.text[0]) in each.columns]
+    found = [each for each in candidates if _plain(needed) in each.columns]
     if not found:
         first = max((each.columns for each in candidates[: len(_DELIMITERS)]), key=len, default=[])
-        raise UnreadableError(f"bad record: {fields.no_text(first)}")
+        raise UnreadableError(explain(first))
     # A title may be that very word.
     return max(found, key=lambda each: sum(map(bool, each.columns)))
 

@@ -113,7 +113,12 @@ class DocxReader:
                 contents.heads.append(
                     self._story(self._optional(self._by_id.pop(attribute(link, "id"), None)))
                 )
-        contents.title = self._optional(self._package.get("core-properties")).findtext("title", "")
+        about = self._optional(self._package.get("core-properties"))
+        contents.title = about.findtext("title", "")
+        contents.author, contents.date = (
+            about.findtext("creator", ""),
+            about.findtext("created", ""),
+        )
         contents.has_pictures = any(
             self._main.find(f".//{tag}") is not None for tag in ("blip", "imagedata")
         )

@@ -7,6 +7,7 @@ from email.message import Message
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
 from fuzzy_engine.sources.readers.text import decode_text
 from fuzzy_protos.results import Skipped
@@ -55,6 +56,8 @@ def _read_message(data: bytes, origin: str, number: str | None) -> list[Document
             else:
                 _write_plain(composer, part)
         document = composer.document(origin, _valid(message.get("subject", "")))._replace(id=number)
+        sender, date = (_header(message, name) for name in ("from", "date"))
+        document = with_byline(document, [sender], date)
     reason = "attachment: save it as a file to search it"
     return [document, *(Skipped(f"{document.source}/{_valid(name)}", reason) for name in left_out)]
 
@@ -100,6 +103,13 @@ def _write_plain(composer: Composer, part: Message) -> None:
             composer.aside("markup", piece)
         else:
             composer.write(piece)
+
+
+def _header(message: Message, name: str) -> str:
+    try:
+        return _valid(message.get(name, ""))
+    except Exception:  # the parser of addresses fails in many ways, none a reason to lose the text
+        return ""
 
 
 def _valid(header: str) -> str:

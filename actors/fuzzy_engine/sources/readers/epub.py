@@ -4,6 +4,7 @@ from xml.etree.ElementTree import Element
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers.container import Container, resolve
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.flow import Flow
@@ -32,6 +33,8 @@ def read_epub(container: Container, origin: str) -> Document:
             tree = parse_page(data, xml=True)
             write_tree(flow, tree, find_roles(tree, links, name.rpartition("/")[2]))
     document = composer.document(origin, package.findtext("metadata//title", ""))
+    authors = (each.text or "" for each in package.findall("metadata//creator"))
+    document = with_byline(document, authors, package.findtext("metadata//date", ""))
     # Its other links lead to its own chapters.
     inlines = [each for each in document.inlines if not each.target or "://" in each.target]
     document = document._replace(inlines=inlines)

@@ -9,6 +9,7 @@ from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNod
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.furniture import star_pages
+from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.equations import STACKED_MATHML, mathml_line
 from fuzzy_engine.sources.readers.errors import UnreadableError
@@ -48,13 +49,31 @@ _XML_ONLY = re.compile(
     r"|<!\[CDATA\[(.*?)(?:\]\]>|\Z)",
     re.DOTALL,
 )
+_AUTHOR_METAS = ("citation_author", "dc.creator", "dcterms.creator", "author")
+_DATE_METAS = (
+    *("citation_publication_date", "citation_date", "dc.date", "dcterms.date"),
+    *("article:published_time", "date"),
+)
 
 
 def read_html(markup: str, origin: str) -> Document:
     tree = parse_markup(markup)
     if "ocr_page" in markup and is_hocr(tree):
         return read_hocr(tree, origin, page_title(tree))
-    return _with_star_pages(_compose(tree).document(origin, page_title(tree)))
+    authors, dates = _metas(tree, _AUTHOR_METAS), _metas(tree, _DATE_METAS)
+    document = _with_star_pages(_compose(tree).document(origin, page_title(tree)))
+    return with_byline(document, authors, dates[0] if dates else "")
+
+
+def _metas(tree: LexborHTMLParser, names: tuple[str, ...]) -> list[str]:
+    """The contents of the first of `names` that the page has."""
+    found: dict[str, list[str]] = {}
+    for meta in tree.head.css("meta") if tree.head else ():
+        given = meta.attributes
+        if content := given.get("content"):
+            name = given.get("name") or given.get("property") or ""
+            found.setdefault(name.lower(), []).append(content)
+    return next(filter(None, map(found.get, names)), [])
 
 
 def write_html(composer: Composer, markup: str) -> None:

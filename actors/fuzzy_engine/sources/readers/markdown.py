@@ -8,6 +8,7 @@ import pyromark
 from pyromark.event import Event
 
 from fuzzy_engine.sources.documents import Division, Document
+from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.marked_text import ENTITY, MarkedText
 from fuzzy_protos.results import AsideKind
@@ -24,7 +25,7 @@ _FRONT_MATTER = re.compile(
     r"(---|\+\+\+)[ \t]*\r?\n(?:#.*\n|\s*\n)*+(?=[\w\"'-]+ ?[:=])"
     r"(?>(?:[\w\"'.-]+(?: \w+)? *[:=].*|[ \t#\[\]\"-].*|\r?)\n)+?(?:\1|\.\.\.)[ \t]*(?=\r?\n|\Z)"
 )
-_TITLE = re.compile(r"^title ?[:=][ \t]*([^\r\n]*)", re.MULTILINE)
+_ABOUT = re.compile(r"^(title|author|date) ?[:=][ \t]*([^\r\n]*)", re.MULTILINE)
 _ENTITY = re.compile(ENTITY)
 _RAISED = re.compile(r"<sup>([^\s<>&]{1,12})</sup>")
 _PANDOC_POWER = re.compile(r"(?<=\w)\^[-−]?\d+(\^)(?!\d)")
@@ -36,13 +37,17 @@ _LINE = re.compile(r"\S(?:[^\r\n]*\S)?")
 
 def read_markdown(text: str, origin: str) -> Document:
     limits.check_size(len(text), limits.MOST_MARKUP_BYTES)
-    reader, title = _Reader(text), ""
+    reader, about = _Reader(text), {}
     lines = _OLD_LINE_END.sub("\n", text)
     if front := _FRONT_MATTER.match(lines):
         reader.add(0, front.end(), "head")
-        title = found[1].strip("\"' ") if (found := _TITLE.search(front[0])) else ""
+        about = {name: value.strip("\"' ") for name, value in reversed(_ABOUT.findall(front[0]))}
     reader.read(_events(lines, front.end() if front else 0))
-    return reader.marked.document(origin)._replace(title=title, outline=reader.outline)
+    document = reader.marked.document(origin)
+    document = document._replace(title=about.get("title", ""), outline=reader.outline)
+    author = about.get("author", "")
+    listed = author[1:-1].split(",") if author.startswith("[") else [author]
+    return with_byline(document, (each.strip("\"' ") for each in listed), about.get("date", ""))
 
 
 def _events(text: str, offset: int) -> Iterator[tuple[Event, int, int]]:

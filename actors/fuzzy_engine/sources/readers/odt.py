@@ -72,7 +72,10 @@ class _Reader:
                     contents.heads.append(list(self._paragraphs(head)))
         self._use_styles(content)
         contents.body = list(self._paragraphs(body))
-        contents.title = self._part("meta.xml").findtext("meta/title", "")
+        about = self._part("meta.xml")
+        contents.title = about.findtext("meta/title", "")
+        contents.author = about.findtext("meta/initial-creator", "")
+        contents.date = about.findtext("meta/creation-date", "")
         contents.has_pictures = body.find(".//image") is not None
         return contents
 

@@ -1,5 +1,6 @@
 """Reads Parquet: one document a row."""
 
+import re
 from collections.abc import Iterator
 from typing import Any
 
@@ -31,14 +32,28 @@ def read_parquet(data: bytes, origin: str, options: ReadingOptions) -> Iterator[
     if not columns(fields.text):
         raise UnreadableError(f"bad record: {fields.no_text(names)}")
 
+    needed = columns(fields.all)
+    read = [each.name for each in file.schema_arrow if each.name in needed or _describes(each)]
+
     def rows() -> Iterator[dict[str, Any]]:
         unpacked = 0
-        for batch in file.iter_batches(_BATCH_ROWS, columns=columns(fields.all), use_threads=False):
+        for batch in file.iter_batches(_BATCH_ROWS, columns=read, use_threads=False):
             unpacked += batch.nbytes
             limits.check_size(unpacked, limits.most_unpacked_bytes(len(data)), "unpacks to")
+            for at, column in enumerate(batch.schema):
+                # Python's own times lack nanoseconds, and some zones.
+                if column.name not in needed and pyarrow.types.is_temporal(column.type):
+                    batch = batch.set_column(at, column.name, batch[at].cast("string"))
             yield from batch.to_pylist()
 
     return read_records(enumerate(rows(), 1), _spelt, origin, fields)
+
+
+def _describes(column: Any) -> bool:
+    """Pictures, vectors and the like are no fields, and would be slow to unpack."""
+    kind = str(column.type)
+    listed = re.search(r"list<\w+: (?!(?:large_)?string)|map<|<.*\[ns", kind)
+    return not (listed or "binary" in kind or column.name.startswith("__index_level_"))
 
 
 def _spelt(value: Any) -> Any:

@@ -7,6 +7,7 @@ from typing import Any, TypeVar
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.json_lines import BadRecordError, is_blank
+from fuzzy_engine.sources.metadata import with_record
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_protos.results import Skipped
@@ -60,6 +61,7 @@ def _items(
     rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Record], origin: str, fields: Fields
 ) -> Iterator[Document | Skipped]:
     seen: set[str] = set()
+    used = set(fields.all)
     for number, row in rows:
         source = f"{origin}:{number}"
         try:
@@ -82,7 +84,7 @@ def _items(
             if fields.given_id and not given:
                 notice = f'has no "{fields.given_id}", so its number is its id'
                 document = document._replace(notice=notice)
-            yield document
+            yield with_record(document, record, used)
 
 
 def _text(record: Record, fields: Fields) -> str:

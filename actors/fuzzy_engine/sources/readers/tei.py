@@ -7,6 +7,7 @@ from xml.etree.ElementTree import Element
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers.flow import LONGEST_SCRIPT, Flow, names, note_label
 from fuzzy_engine.sources.readers.xml_tree import Visit, content, text_in, walk
 
@@ -41,7 +42,13 @@ def _read_text(root: Element, origin: str) -> Document:
     flow = Flow(composer)
     walk(root, _Writer(flow, root).visit)
     flow.end_block()
-    return composer.document(origin, text_in(root.find("teiHeader//titleStmt/title")))
+    document = composer.document(origin, text_in(root.find("teiHeader//titleStmt/title")))
+    authors = (" ".join(each.itertext()) for each in root.findall("teiHeader//titleStmt/author"))
+    # The work's date comes before that of its digital edition.
+    places = ("sourceDesc", "creation", "publicationStmt")
+    dates = (each for place in places for each in root.findall(f"teiHeader//{place}//date"))
+    date = next(filter(None, (each.get("when") or text_in(each) for each in dates)), "")
+    return with_byline(document, authors, date)
 
 
 def _is_page_number(element: Element) -> bool:

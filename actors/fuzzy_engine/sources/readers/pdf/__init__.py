@@ -6,6 +6,7 @@ from contextlib import closing
 import pypdfium2
 
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.metadata import pdf_date, with_byline
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.pdf.columns import in_reading_order
 from fuzzy_engine.sources.readers.pdf.divisions import mark_divisions, printed_title
@@ -29,7 +30,7 @@ _HOW_TO_OCR = "as by `ocrmypdf --redo-ocr in.pdf out.pdf`"
 def read_pdf(data: bytes, origin: str) -> Document | list[Document | Skipped]:
     with _PDFIUM, closing(_open(data)) as pdf:
         pages = [_read_page(pdf, number) for number in range(len(pdf))]
-        title = _title(pdf)
+        title, author, date = (_about(pdf, key) for key in ("Title", "Author", "CreationDate"))
     if not any(page.body or page.turned for page in pages):
         raise UnreadableError(f"no text: the PDF needs OCR, {_HOW_TO_OCR}")
     size = body_size(pages)
@@ -40,6 +41,7 @@ def read_pdf(data: bytes, origin: str) -> Document | list[Document | Skipped]:
     take_notes(pages, size)
     mark_divisions(pages, size)
     document = write_pages(pages).document(origin, title.strip() or printed_title(pages[0]))
+    document = with_byline(document, [author], pdf_date(date))
     if scans := [number for number, page in enumerate(pages, 1) if page.pictured and not page.body]:
         reason = f"no text on {_listed(scans)}: scanned pages need OCR, {_HOW_TO_OCR}"
         return [document, Skipped(origin, reason)]
@@ -86,8 +88,8 @@ def _label(pdf: pypdfium2.PdfDocument, number: int) -> str:
         return ""
 
 
-def _title(pdf: pypdfium2.PdfDocument) -> str:
+def _about(pdf: pypdfium2.PdfDocument, key: str) -> str:
     try:
-        return str(pdf.get_metadata_value("Title"))
+        return str(pdf.get_metadata_value(key))
     except UnicodeError:  # no reason to lose the pages
         return ""

@@ -1,0 +1,168 @@
+"""Reads `--metadata`: a table of documents' fields, whose `source` column names them."""
+
+import hashlib
+import posixpath
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzzy_engine.protocol.jobs import InputFile
+from fuzzy_engine.sources.json_lines import BadRecordError
+from fuzzy_engine.sources.listing import check_readable, printable_name
+from fuzzy_engine.sources.metadata import MOST_FIELDS, MOST_VALUE_CHARACTERS, ambiguity
+from fuzzy_engine.sources.readers.csv import read_table
+from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_engine.sources.readers.text import decode
+from fuzzy_protos import dates
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.fields import Fields
+from fuzzy_protos.queries import MetadataRow
+from fuzzy_protos.results import Notice
+
+MOST_CATALOG_BYTES = 256 << 20
+_MOST_NOTICES = 100
+_YEAR_LAST = re.compile(r"(\d\d?)[-/] ?(\d\d?)[-/] ?\d{4}")
+_PLAIN_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|1\d|2[0-8]))?)?")
+
+
+class _Row(NamedTuple):
+    number: int
+    source: str
+    fields: dict[str, str]
+
+
+class Catalog:
+    def __init__(self, path: Path, encoding: str = "") -> None:
+        self._name, self._folder = printable_name(path.name), path.resolve().parent
+        self._notices: list[Notice] = []
+        check_readable(path)
+        if path.is_dir() or path.stat().st_size > MOST_CATALOG_BYTES:
+            raise InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
+        try:
+            text, doubt = decode(path.read_bytes(), encoding=encoding)
+            self._rows = list(self._read(text))
+        except UnreadableError as error:
+            raise InvalidInputError(
+                f"the metadata {path} must be a CSV or TSV file with a `source` column "
+                f"({error.reason})"
+            ) from error
+        self._notices += [Notice(self._name, doubt)] * bool(doubt)
+        for column in sorted(set[str]().union(*(row.fields for row in self._rows))):
+            self._settle_dates(column)
+
+    def apply(self, files: dict[str, InputFile]) -> list[Notice]:
+        """Gives `files`, which are by source, their rows. Returns what is wrong with any."""
+        notices, find = self._notices.copy(), self._finder(files)
+        rows: dict[str, dict[str, Fields]] = {}
+        for row in self._rows:
+            if not (found := find(row.source)):
+                notices.append(self._notice(row.number, f"names no document: {row.source[:200]!r}"))
+            elif (
+                rows.setdefault(found[0], {}).setdefault("".join(found), Fields(row.fields))
+                != row.fields
+            ):
+                again = f"names {row.source[:200]!r} again; the first row counts"
+                notices.append(self._notice(row.number, again))
+        for origin, own in rows.items():
+            metadata = tuple(map(MetadataRow._make, sorted(own.items())))
+            # With its rows in its stamp, a file is read again when they change.
+            digest = hashlib.blake2b(ascii(metadata).encode(), digest_size=8).hexdigest()
+            file = files[origin]
+            files[origin] = file._replace(stamp=f"{file.stamp}:{digest}", metadata=metadata)
+        if (rest := len(notices) - _MOST_NOTICES) > 0:
+            notices[_MOST_NOTICES:] = [Notice(self._name, f"has {rest:,} more rows with faults")]
+        return notices
+
+    def _read(self, text: str) -> Iterator[_Row]:
+        table = read_table([text], "source", lambda columns: f"it has {', '.join(columns):.200}")
+        if len(set(table.columns) - {"", "source"}) > MOST_FIELDS:
+            raise UnreadableError(f"the limit is {MOST_FIELDS} other columns")
+        for name in sorted(set(table.columns) - {""}):
+            if table.columns.count(name) > 1:
+                doubt = f"has more than one column {name!r}; the first counts"
+                self._notices.append(Notice(self._name, doubt))
+        for number, cells in table.rows:
+            try:
+                fields = {name: cell for name, cell in table.parse(cells).items() if cell}
+            except BadRecordError as error:
+                self._notices.append(self._notice(number, f"cannot be read: {error}"))
+                continue
+            for name in [name for name in fields if len(fields[name]) > MOST_VALUE_CHARACTERS]:
+                doubt = (
+                    f"has over {MOST_VALUE_CHARACTERS:,} characters in {name!r}, which is left out"
+                )
+                self._notices.append(self._notice(number, doubt))
+                del fields[name]
+            yield _Row(number, fields.pop("source", ""), fields)
+
+    def _settle_dates(self, column: str) -> None:
+        """A spreadsheet writes a column in one order, which any day after the 12th shows."""
+        rows = [row for row in self._rows if column in row.fields]
+        numeric = [(row, found) for row in rows if (found := _YEAR_LAST.match(row.fields[column]))]
+        orders = {
+            at
+            for row, found in numeric
+            for at in (0, 1)
+            if int(found[at + 1]) > 12 and dates.readings(row.fields[column])
+        }
+        doubtful = []
+        for row, _ in numeric:
+            readings = dates.readings(row.fields[column])
+            if len(readings) > 1 and len(orders) != 1:
+                doubtful.append(row)
+            elif readings:
+                row.fields[column] = dates.written(readings[min(orders) if readings[1:] else 0])
+        self._note_first(doubtful, lambda row: f"has the {column} {ambiguity(row.fields[column])}")
+        if column == "date":
+            odd = [row for row in rows if not _is_date(row.fields[column])]
+            advice = "which is no date to compare; write 1850, 1850-03 or 1850-03-04"
+            self._note_first(odd, lambda row: f"has {row.fields[column][:60]!r}, {advice}")
+
+    def _note_first(self, rows: list[_Row], say: Callable[[_Row], str]) -> None:
+        if rows:
+            more = f" (and {len(rows) - 1:,} more like it)" * (len(rows) > 1)
+            self._notices.append(self._notice(rows[0].number, say(rows[0]) + more))
+
+    def _notice(self, number: int, text: str) -> Notice:
+        return Notice(f"{self._name}:{number}", text)
+
+    def _finder(self, files: Mapping[str, InputFile]) -> Callable[[str], tuple[str, str] | None]:
+        """From a row's source to its file's, and any `#id`. It may be a path from the table too."""
+        others: dict[str, str] = {}
+
+        def origin_of(name: str) -> str | None:
+            if name in files:
+                return name
+            if not others:
+                others.update({_plain(file.path): source for source, file in files.items()})
+                # `add` names a file by its whole path, and lists it by that within its folder.
+                listed = Counter(file.origin for file in files.values())
+                others.update(
+                    {
+                        _plain(file.origin): source
+                        for source, file in files.items()
+                        if listed[file.origin] == 1
+                    }
+                )
+                others.update({_plain(source): source for source in files})
+            name = _plain(name)
+            return others.get(name) or others.get(_plain(str(self._folder / name)))
+
+        def find(source: str) -> tuple[str, str] | None:
+            for end in (len(source), *(mark.start() for mark in re.finditer("#", source))):
+                if origin := origin_of(source[:end]):
+                    return origin, source[end:]
+            return None
+
+        return find
+
+
+def _plain(path: str) -> str:
+    return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
+
+
+def _is_date(text: str) -> bool:
+    return bool(_PLAIN_DATE.fullmatch(text) or dates.readings(text))

@@ -1,0 +1,129 @@
+"""Gives documents their fields, within limits, whether from a record, a file or a catalogue."""
+
+import re
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from typing import Any
+
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.json_lines import is_blank
+from fuzzy_protos import dates
+from fuzzy_protos.conditions import LIST_SEPARATOR
+from fuzzy_protos.queries import MetadataRow
+from fuzzy_protos.results import Skipped
+
+# Every answer carries its documents' fields. The total is of names and values.
+MOST_FIELDS, MOST_NAME_CHARACTERS = 64, 100
+MOST_VALUE_CHARACTERS, MOST_TOTAL_CHARACTERS = 4_096, 8_192
+_MOST_DEPTH = 4
+_STANDARD = frozenset(("title", "url", "author", "date"))
+_ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d\d:.*)?)?)?")
+_PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?")
+
+
+def with_fields(document: Document, given: Mapping[str, str]) -> Document:
+    """`given` outranks what it has. What does not fit is left out, the longest first."""
+    fields = dict(document.fields)
+    if fields:
+        replaced = {name.lower() for name, value in given.items() if value}
+        fields = {name: value for name, value in fields.items() if name.lower() not in replaced}
+    left_out = []
+    for name, value in given.items():
+        if len(name) > MOST_NAME_CHARACTERS or len(value) > MOST_VALUE_CHARACTERS:
+            left_out.append(name)
+        elif name and value:
+            fields[name.lower() if name.lower() in _STANDARD else name] = value
+    title, url = fields.pop("title", document.title), fields.pop("url", document.url)
+    excess = sum(map(len, fields)) + sum(map(len, fields.values())) - MOST_TOTAL_CHARACTERS
+    if excess > 0 or len(fields) > MOST_FIELDS:
+        spare = sorted(fields, key=lambda name: (name not in _STANDARD, len(fields[name])))
+        while excess > 0 or len(fields) > MOST_FIELDS:
+            left_out.append(name := spare.pop())
+            excess -= len(name) + len(fields.pop(name))
+    if (date := fields.get("date")) and not _ISO_DATE.fullmatch(date):
+        with suppress(ValueError):
+            (only,) = dates.readings(date)
+            fields["date"] = dates.written(only)
+    document = document._replace(title=title, url=url, fields=fields)
+    if left_out:
+        more = f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
+        doubt = f"has fields beyond the limits, so {left_out[0][:60]!r}{more} cannot be kept"
+        return _noting(document, doubt)
+    return document
+
+
+def with_record(document: Document, record: Mapping[str, Any], used: set[str]) -> Document:
+    """With the fields of its record, but for those that are `used` already."""
+    if record.keys() <= used:
+        return document
+    document = with_fields(document, dict(_flattened(record, used, "", _MOST_DEPTH)))
+    date = document.fields.get("date", "")
+    if date and not _ISO_DATE.fullmatch(date) and len(dates.readings(date)) > 1:
+        return _noting(document, f"has the date {ambiguity(date)}")
+    return document
+
+
+def with_byline(document: Document, authors: Iterable[str], date: str) -> Document:
+    """With what a file says of itself. Its date is kept to the day."""
+    names = dict.fromkeys(filter(None, (" ".join(each.split()) for each in authors)))
+    date = " ".join(date.split())
+    if len(found := dates.readings(date)) == 1:
+        date = dates.written(found[0][:3])
+    return with_record(document, {"author": LIST_SEPARATOR.join(names), "date": date}, set())
+
+
+def pdf_date(text: str) -> str:
+    found = _PDF_DATE.match(text)
+    return "-".join(filter(None, found.groups())) if found else text
+
+
+def ambiguity(date: str) -> str:
+    either = " or ".join(map(dates.written, dates.readings(date)))
+    return f"{date!r}, which is ambiguous; write {either}"
+
+
+def with_rows(
+    items: Iterable[Document | Skipped], rows: Sequence[MetadataRow]
+) -> Iterable[Document | Skipped]:
+    """`rows` are those of one file. The file's own row goes to each of its records too."""
+    return _with_rows(items, dict(rows)) if rows else items
+
+
+def _with_rows(
+    items: Iterable[Document | Skipped], rows: Mapping[str, Mapping[str, str]]
+) -> Iterator[Document | Skipped]:
+    unused = set(rows)
+    for item in items:
+        unused.discard(item.source)
+        if isinstance(item, Document):
+            unused.discard(item.origin)
+            for name in dict.fromkeys((item.origin, item.source)):
+                item = with_fields(item, rows[name]) if name in rows else item
+        yield item
+    for source in sorted(unused):
+        yield Skipped(source, "no such document: only the metadata names it")
+
+
+def _flattened(
+    record: Mapping[str, Any], used: set[str], prefix: str, depth: int
+) -> Iterator[tuple[str, str]]:
+    for key, value in record.items():
+        if (name := prefix + key) in used:
+            continue
+        if isinstance(value, dict):
+            yield from _flattened(value, used, name + ".", depth - 1) if depth else ()
+        elif isinstance(value, list):
+            items = filter(None, map(_spelt, value[:MOST_VALUE_CHARACTERS]))
+            yield _spelt(name), LIST_SEPARATOR.join(items)
+        else:
+            yield _spelt(name), _spelt(value)
+
+
+def _spelt(value: object) -> str:
+    if isinstance(value, str):  # JSON can spell half of a surrogate pair
+        return (value if value.isascii() else value.encode(errors="replace").decode()).strip()
+    return "" if is_blank(value) or isinstance(value, dict | list) else str(value).lower()
+
+
+def _noting(document: Document, doubt: str) -> Document:
+    return document._replace(notice="; it ".join(filter(None, (document.notice, doubt))))
