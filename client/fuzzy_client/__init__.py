@@ -5,6 +5,7 @@ from typing import TYPE_CHECKING, Any
 
 from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, SharedPassage
 from fuzzy_client.client import Client
+from fuzzy_client.reprints import Family, Pair
 from fuzzy_protos.arguments import checked as _checked
 from fuzzy_protos.errors import (
     CancelledError,
@@ -70,6 +71,7 @@ __all__ = [
     "Difference",
     "DocumentInfo",
     "Explanation",
+    "Family",
     "Finding",
     "ForbiddenError",
     "FuzzyError",
@@ -78,6 +80,7 @@ __all__ = [
     "MatchBatch",
     "Notice",
     "OverloadedError",
+    "Pair",
     "PartialAnswerWarning",
     "Place",
     "Query",

@@ -15,6 +15,7 @@ from fuzzy_client.answers import (
     RankedList,
     SharedPassage,
 )
+from fuzzy_client.reprints import Family, Pair, gather
 from fuzzy_engine.sources.corpus import Corpus, ReadingOptions, to_path
 from fuzzy_protos import methods, queries, results
 from fuzzy_protos.arguments import checked
@@ -336,6 +337,23 @@ class Client:
         )
         passages.itself = [each for update in updates for each in update.itself]
         return passages
+
+    @checked
+    def reprints(
+        self,
+        *,
+        pairs: bool = False,
+        min_words: int | None = None,
+        source: str | None = None,
+        where: Where = (),
+        progress: ProgressReport = no_progress,
+    ) -> Stream[Family | Pair]:
+        """The passages that documents share with each other: each `Family` of copies, or `Pair`.
+
+        `min_words` is the fewest matching words that make a passage (default 15).
+        """
+        request = queries.ReprintRequest(pairs, min_words, source or "", where)
+        return gather(self._call(methods.REPRINTS, request), pairs, progress)
 
     @checked
     def rank(

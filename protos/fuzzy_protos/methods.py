@@ -54,6 +54,7 @@ SEARCH_MANY = Method[q.QueryList, Stream[r.QueryResult]]("SearchMany", _READ, _G
 FIND = Method[q.FindRequest, Stream[r.FindingList]]("Find", _READ, _GROWING)
 VERIFY = Method[Iterable[q.QuoteCheck], Stream[r.Verification]]("Verify", _READ, _LONG)
 REUSE = Method[q.ReuseRequest, Stream[r.ReuseUpdate]]("Reuse", _READ, _GROWING)
+REPRINTS = Method[q.ReprintRequest, Stream[r.ReprintUpdate]]("Reprints", _READ, _LONG)
 RANK = Method[q.RankRequest, Stream[r.Ranking]]("Rank", _READ, _GROWING)
 LOCATE = Method[q.LocateRequest, Stream[r.MatchBatch]]("Locate", _READ, _GROWING)
 EXPLAIN = Method[q.LocateRequest, r.Explanation]("Explain", _READ, _LONG)

@@ -24,6 +24,7 @@ DEFAULT_FOUND, MOST_FOUND = 5, 100
 DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
 DEFAULT_REUSE_WORDS = 12
 MOST_REUSE_CHARACTERS = 8_000_000
+DEFAULT_REPRINT_WORDS = 15
 MOST_SOURCE_CHARACTERS = 8_192
 MOST_CONDITIONS = 32
 
@@ -120,6 +121,18 @@ class ReuseRequest:
         check_range("the fewest words", self.min_words, 8, 1_000)
         if not all(0 <= each.start <= each.end <= len(self.text) for each in self.asides):
             raise InvalidInputError("an aside lies outside the text")
+        check_scope(self)
+
+
+@dataclass(frozen=True)
+class ReprintRequest:
+    pairs: bool = False
+    min_words: int | None = None
+    source: str = ""
+    where: Where = ()
+
+    def __post_init__(self) -> None:
+        check_range("the fewest words", self.min_words, 12, 1_000)
         check_scope(self)
 
 

@@ -272,6 +272,13 @@ class ReuseUpdate(NamedTuple):
     itself: Sequence[str] = ()
 
 
+class ReprintUpdate(NamedTuple):
+    done: int
+    total: int
+    passages: Sequence[Match] = ()
+    groups: Sequence[int] = ()
+
+
 class Snippet(NamedTuple):
     text: str = ""
     highlights: Sequence[int] = ()

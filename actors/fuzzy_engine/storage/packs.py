@@ -12,6 +12,7 @@ import os
 import struct
 from collections.abc import Iterable
 from dataclasses import dataclass, field
+from functools import lru_cache
 from pathlib import Path
 from typing import Any, BinaryIO
 
@@ -92,7 +93,7 @@ def read_contents(file: BinaryIO, *, any_unicode: bool = False) -> Contents:
     return contents
 
 
-def read_segment(place: SegmentPlace, *, copy: bool = False) -> memoryview:
+def read_segment(place: SegmentPlace, *, copy: bool = False, check: bool = True) -> memoryview:
     """The segment's bytes, checked: kernels trust every index that they find there."""
     try:
         with Path(place.path).open("rb") as file:
@@ -106,9 +107,20 @@ def read_segment(place: SegmentPlace, *, copy: bool = False) -> memoryview:
                 )
     except (FileNotFoundError, ValueError) as error:
         raise DamagedPackError("part of the saved index is missing") from error
-    if xxhash.xxh3_64_intdigest(data) != place.checksum:
+    if check and xxhash.xxh3_64_intdigest(data) != place.checksum:
         raise DamagedPackError("part of the saved index is damaged")
     return memoryview(data).toreadonly()
+
+
+def map_segment(place: SegmentPlace) -> memoryview:
+    """For jobs, each of which reads a little of every segment: a process checks it only once."""
+    _check_segment(place)
+    return read_segment(place, check=False)
+
+
+@lru_cache(4_096)
+def _check_segment(place: SegmentPlace) -> None:
+    read_segment(place)
 
 
 def page_out(mapped: Any, size: int) -> None:

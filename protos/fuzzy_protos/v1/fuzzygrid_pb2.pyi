@@ -305,6 +305,30 @@ class SharedPassage(_message.Message):
     boilerplate: bool
     def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ...) -> None: ...
 
+class ReprintRequest(_message.Message):
+    __slots__ = ("pairs", "min_words", "source", "where")
+    PAIRS_FIELD_NUMBER: _ClassVar[int]
+    MIN_WORDS_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    pairs: bool
+    min_words: int
+    source: str
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, pairs: _Optional[bool] = ..., min_words: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ReprintUpdate(_message.Message):
+    __slots__ = ("done", "total", "passages", "groups")
+    DONE_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    PASSAGES_FIELD_NUMBER: _ClassVar[int]
+    GROUPS_FIELD_NUMBER: _ClassVar[int]
+    done: int
+    total: int
+    passages: _containers.RepeatedCompositeFieldContainer[Match]
+    groups: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., groups: _Optional[_Iterable[int]] = ...) -> None: ...
+
 class RankRequest(_message.Message):
     __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source", "in_parts", "where")
     QUERIES_FIELD_NUMBER: _ClassVar[int]

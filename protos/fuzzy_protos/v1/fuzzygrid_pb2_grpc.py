@@ -70,6 +70,11 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.FromString,
                 _registered_method=True)
+        self.Reprints = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Reprints',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReprintRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReprintUpdate.FromString,
+                _registered_method=True)
         self.Rank = channel.unary_stream(
                 '/fuzzygrid.v1.FuzzyGrid/Rank',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.RankRequest.SerializeToString,
@@ -166,6 +171,13 @@ class FuzzyGridServicer:
 
     def Reuse(self, request, context):
         """Finds every passage that a text shares with the corpus.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Reprints(self, request, context):
+        """Finds the passages that the corpus's documents share with each other.
         """
         context.set_code(grpc.StatusCode.UNIMPLEMENTED)
         context.set_details('Method not implemented!')
@@ -269,6 +281,11 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.Reuse,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.SerializeToString,
+            ),
+            'Reprints': grpc.unary_stream_rpc_method_handler(
+                    servicer.Reprints,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReprintRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReprintUpdate.SerializeToString,
             ),
             'Rank': grpc.unary_stream_rpc_method_handler(
                     servicer.Rank,
@@ -467,6 +484,33 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/Reuse',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReuseUpdate.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Reprints(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Reprints',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReprintRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReprintUpdate.FromString,
             options,
             channel_credentials,
             insecure,

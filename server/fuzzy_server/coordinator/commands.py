@@ -130,6 +130,14 @@ class Coordinator:
                 fanout.within(request.source, request.where), self._analyzer, request
             )
 
+    def reprints(
+        self, request: queries.ReprintRequest, deadline: Deadline
+    ) -> Stream[results.ReprintUpdate]:
+        from fuzzy_server.coordinator.reprints.finding import find_reprints
+
+        with self._fanout(deadline) as fanout:
+            yield from find_reprints(fanout.within(request.source, request.where), request)
+
     def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
         from fuzzy_server.coordinator.ranking import rank
 

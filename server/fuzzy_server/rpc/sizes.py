@@ -55,6 +55,9 @@ def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
             return _halve_lists(answer, "changes")
         case r.ReuseUpdate():
             return _halve_lists(answer, "passages", "itself")
+        case r.ReprintUpdate(passages=passages, groups=groups) if len(groups) > 1:
+            parts = slice(len(groups) // 2), slice(len(groups) // 2, None)
+            return [answer._replace(passages=passages[at], groups=groups[at]) for at in parts]
         case r.Ranking(counts=counts) if len(counts) > 1:
             return _halve_ranking(answer, counts[: len(counts) // 2], counts[len(counts) // 2 :])
         case r.Ranking(counts=[count]) if in_parts and count > 1:

@@ -17,6 +17,7 @@ SCOPES = {
     "Find": "read",
     "Verify": "read",
     "Reuse": "read",
+    "Reprints": "read",
     "Rank": "read",
     "Locate": "read",
     "Explain": "read",

@@ -13,7 +13,7 @@ from fuzzy_client.cli.options import (
     note_left_out,
     open_client,
 )
-from fuzzy_client.cli.output.passages import draw_place, draw_score
+from fuzzy_client.cli.output.passages import draw_place, draw_score, shortened
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.inputs import open_document, shown_name
@@ -28,8 +28,6 @@ _COLUMNS = (
     *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
     *flattened("match", dict.fromkeys(MATCH_FIELDS)),
 )
-# A shared passage can be a whole book; a terminal gets this many characters from each end.
-_SHOWN_END = 300
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -101,17 +99,11 @@ def _draw(passages: Sequence[SharedPassage], name: str) -> None:
         size = counted(match.text.count(" ") + 1, "word") + ", boilerplate" * boilerplate
         print(
             f"{paint(name, 'source')}:{paint(str(passage.line), 'place')}\n"
-            f"    {_shortened(passage.excerpt, paint)}\n"
+            f"    {shortened(passage.excerpt, paint)}\n"
             f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')} "
             f"{paint(f'({size})', 'faint')}\n"
-            f"    {_shortened(as_read(match).excerpt, paint)}\n"
+            f"    {shortened(as_read(match).excerpt, paint)}\n"
         )
-
-
-def _shortened(text: str, paint: Painter) -> str:
-    if len(text) <= 3 * _SHOWN_END:
-        return paint(text)
-    return paint(text[:_SHOWN_END]) + paint(" […] ", "faint") + paint(text[-_SHOWN_END:])
 
 
 def _draw_coverage(passages: Sequence[SharedPassage], name: str) -> None:

@@ -11,6 +11,8 @@ from fuzzy_protos.results import Match
 _LONGEST_PASSAGE = 2_000
 _FIRST_FIELDS = ("title", "author", "date")
 _MOST_FIELDS, _LONGEST_VALUE = 6, 80
+# A shared passage can be a whole book; a terminal gets this many characters from each end.
+_SHOWN_END = 300
 
 
 class Passage(NamedTuple):
@@ -73,6 +75,12 @@ def draw_passage(passage: Passage, paint: Painter) -> str:
         f"{draw_fields(match.fields, paint)}"
         f"    {paint(match.before.lstrip())}{excerpt}{paint(match.after.rstrip())}\n"
     )
+
+
+def shortened(text: str, paint: Painter) -> str:
+    if len(text) <= 3 * _SHOWN_END:
+        return paint(text)
+    return paint(text[:_SHOWN_END]) + paint(" […] ", "faint") + paint(text[-_SHOWN_END:])
 
 
 def draw_score(score: float) -> str:

@@ -1,0 +1,48 @@
+"""The two rounds of jobs that find reprints. Each job maps the packs, so no text is relayed.
+
+A *place* counts the words of the scope's documents, in order of source.
+"""
+
+from dataclasses import dataclass
+from typing import NamedTuple
+
+from fuzzy_engine.arrays import Integers
+from fuzzy_engine.protocol.messages import Scope
+
+
+class Alignments(NamedTuple):
+    # For each pair: the earlier passage's two places, the later one's, and their equal words.
+    rows: Integers
+    sources: dict[int, str]  # by the place where each starts
+
+
+@dataclass(frozen=True)
+class JoinSeeds:
+    """Finds *hits*, two places each, among the seeds whose top `bits` bits are in `parts`.
+
+    They are dealt into `piles`, in such a way that those of two documents stay together.
+    """
+
+    scope: Scope
+    parts: range
+    bits: int
+    piles: int
+    size = 0  # it maps what it reads, and its kernels free the GIL: a thread will do
+
+    def __call__(self) -> list[Integers]:
+        from fuzzy_engine.search.reprints import join_seeds
+
+        return join_seeds(self)
+
+
+@dataclass(frozen=True)
+class AlignHits:
+    scope: Scope
+    hits: Integers
+    min_words: int
+    size = 0
+
+    def __call__(self) -> Alignments:
+        from fuzzy_engine.search.reprints import align_hits
+
+        return align_hits(self)

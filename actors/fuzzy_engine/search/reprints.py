@@ -1,0 +1,157 @@
+"""Does the jobs of `reprint_jobs`: a self-join on the seed index, and alignment of its hits."""
+
+from itertools import pairwise
+
+import numpy as np
+
+from fuzzy_engine.arrays import Integers
+from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_engine.kernels import reprint_kernels as kernels
+from fuzzy_engine.protocol.messages import Scope
+from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
+from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.storage.packs import map_segment
+
+# A passage needs this score for each of the fewest words; an equal word gives three.
+_SCORE_A_WORD = 2
+# With this score it is no accident, however few of its words match.
+_SURE_SCORE = 90
+_MIX = 0x2545F4914F6CDD1D
+
+
+class _Places:
+    """The runs of a scope's documents, laid end to end in order of source."""
+
+    def __init__(self, scope: Scope) -> None:
+        self.selections = [
+            Selection(
+                Segment.view(place.data or map_segment(place)), hidden, scope.globs, scope.where
+            )
+            for place, hidden in scope.views
+        ]
+        segments = [each.segment for each in self.selections]
+        sources = [source for segment in segments for source in segment.sources]
+        by_source = sorted(range(len(sources)), key=sources.__getitem__)
+        self.sources = [sources[at] for at in by_source]
+        ranks = np.split(np.argsort(by_source), np.cumsum([len(each.sources) for each in segments]))
+        # These two have an array for each segment, by its own runs.
+        self.own_documents = [ranks[at][each.run_documents] for at, each in enumerate(segments)]
+        counts = [len(each) for each in self.own_documents]
+        documents = np.concatenate(self.own_documents)
+        order = documents.argsort(kind="stable")
+        lengths = [np.diff(each.segment.run_starts) * each.run_flags for each in self.selections]
+        self.starts = np.append(0, np.concatenate(lengths)[order].cumsum())
+        self.own_places = np.split(self.starts[order.argsort()], np.cumsum(counts))
+        self.documents = documents[order]
+        self.segments = np.arange(len(segments)).repeat(counts)[order]
+        self.first_words = np.concatenate([each.run_starts[:-1] for each in segments])[order]
+
+    def runs(self, places: Integers) -> Integers:
+        return self.starts.searchsorted(places, "right") - 1
+
+
+def join_seeds(job: JoinSeeds) -> list[Integers]:
+    places = _Places(job.scope)
+    hits = np.concatenate([_join_part(places, part, job.bits) for part in job.parts])
+    runs = places.runs(hits)
+    piles = ((runs[:, 0] * _MIX + runs[:, 1]) * _MIX >> 32) % job.piles
+    order = piles.argsort()
+    return np.split(hits[order], piles[order].searchsorted(np.arange(1, job.piles)))
+
+
+def _join_part(places: _Places, part: int, bits: int) -> Integers:
+    stop_if_cancelled()
+    segments = [each.segment for each in places.selections]
+    found = [
+        kernels.seeds_in_part(
+            each.word_ids, each.word_hashes, each.seed_starts, each.seed_places, part, bits
+        )
+        for each in segments
+    ]
+    seeds, words = map(np.concatenate, zip(*found, strict=True))
+    shared = _repeated(seeds)
+    seeds, words = seeds[shared], words[shared]
+    owners = np.cumsum([len(each) for each, _ in found]).searchsorted(shared, "right")
+    holders = np.zeros((len(shared), kernels.HOLDER_COLUMNS), np.int64)
+    by_owner = owners.astype(np.min_scalar_type(len(segments))).argsort(kind="stable")
+    for owner, rows in enumerate(np.split(by_owner, np.bincount(owners).cumsum())[:-1]):
+        segment = segments[owner]
+        kernels.describe_holders(
+            segment.word_ids,
+            segment.word_hashes,
+            segment.run_starts,
+            places.selections[owner].run_flags,
+            places.own_places[owner],
+            places.own_documents[owner],
+            words[rows],
+            rows,
+            holders,
+        )
+    order = np.flatnonzero(holders[:, kernels.PLACE] >= 0)
+    sizes = np.diff(_edges(seeds[order]))
+    common = (sizes > kernels.FEW_HOLDERS).repeat(sizes)
+    rows, groups = order[common], np.arange(len(sizes)).repeat(sizes)[common]
+    keys = holders[rows, kernels.PLACE], holders[rows, kernels.AFTER], groups
+    order[common] = rows[np.lexsort(keys)]
+    hits = np.empty((len(order), 2), np.int64)
+    while (count := kernels.join_holders(seeds, holders, order, hits)) > len(hits):
+        hits = np.empty((count, 2), np.int64)
+    return hits[:count].copy()
+
+
+def _repeated(seeds: Integers) -> Integers:
+    """The indexes of those that occur again, with equal ones together."""
+    # Sorting an index in the low bits of its key is several times as quick as `argsort`.
+    bits = len(seeds).bit_length()
+    keys = np.sort((seeds ^ seeds >> 32) * _MIX >> bits << bits | np.arange(len(seeds)))
+    sizes = np.diff(_edges(keys >> bits))
+    return keys[(sizes > 1).repeat(sizes)] & (1 << bits) - 1
+
+
+def _edges(values: Integers) -> Integers:
+    """Where each stretch of equal values starts, and one past the last."""
+    changes = np.ones(len(values) + 1, np.bool_)
+    changes[1:-1] = values[1:] != values[:-1]
+    return np.flatnonzero(changes)
+
+
+def align_hits(job: AlignHits) -> Alignments:
+    places = _Places(job.scope)
+    runs = places.runs(job.hits)
+    pairs = runs[:, 0] * len(places.starts) + runs[:, 1]
+    owners = places.segments[runs] @ (len(places.selections), 1)
+    order = np.lexsort((job.hits[:, 1], job.hits[:, 0], pairs, owners))
+    found = [np.empty((0, 5), np.int64)]
+    for low, high in pairwise(_edges(owners[order]).tolist()):
+        stop_if_cancelled()
+        own = order[low:high]
+        found.append(_align(places, job.hits[own], runs[own], pairs[own], job.min_words))
+    rows = np.concatenate(found)
+    documents = np.unique(places.documents[places.runs(rows[:, [0, 2]])])
+    starts = places.starts[places.documents.searchsorted(documents)].tolist()
+    return Alignments(
+        rows, {at: places.sources[d] for at, d in zip(starts, documents, strict=True)}
+    )
+
+
+def _align(
+    places: _Places, hits: Integers, runs: Integers, pairs: Integers, min_words: int
+) -> Integers:
+    """The rows of `Alignments`, from the hits between two segments."""
+    ours, theirs = (places.selections[each].segment for each in places.segments[runs[0]])
+    lows = places.first_words[runs]
+    highs, shifts = lows + places.starts[runs + 1] - places.starts[runs], places.starts[runs] - lows
+    table = np.column_stack(
+        (pairs, hits - shifts, lows[:, 0], highs[:, 0], lows[:, 1], highs[:, 1])
+    )
+    pieces = kernels.align_pieces(
+        ours.word_ids, ours.word_hashes, theirs.word_ids, theirs.word_hashes, table
+    )
+    rows = kernels.join_pieces(pieces[np.lexsort((pieces[:, 2], pieces[:, 0], pieces[:, -1]))])
+    same, scores = rows[:, kernels.SAME_WORDS], rows[:, kernels.SCORE]
+    lengths = np.maximum(rows[:, 1] - rows[:, 0], rows[:, 3] - rows[:, 2])
+    close = (same >= kernels.LEAST_SHARE * lengths) & (scores >= _SCORE_A_WORD * min_words)
+    rows = rows[(same >= min_words) & (close | (scores >= _SURE_SCORE))]
+    spans = rows[:, :4] + shifts[pairs.searchsorted(rows[:, -1])].repeat(2, axis=1)
+    return np.column_stack((spans, rows[:, kernels.SAME_WORDS]))

@@ -1,0 +1,1 @@
+"""`reprints`: the passages that the documents of a corpus share with each other."""

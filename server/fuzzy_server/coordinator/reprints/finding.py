@@ -1,0 +1,138 @@
+"""Runs the jobs that find reprints, relays hits between them, and reads out the passages."""
+
+import os
+import tempfile
+from collections.abc import Generator, Iterable, Iterator
+from contextlib import closing
+from dataclasses import replace
+from itertools import chain, groupby, islice
+from operator import itemgetter
+from typing import TypeVar
+
+import numpy as np
+
+from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_engine.protocol.jobs import Job
+from fuzzy_engine.protocol.messages import Hit, Scope
+from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
+from fuzzy_protos import dates
+from fuzzy_protos.methods import Stream
+from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS, ReprintRequest
+from fuzzy_protos.results import Match, ReprintUpdate
+from fuzzy_server.coordinator.fanout import Fanout
+from fuzzy_server.coordinator.reprints.families import group_families
+
+T = TypeVar("T")
+
+# A part is what a job holds in memory at once. A job takes about a second.
+_SEEDS_A_PART, _PARTS_A_JOB = 1 << 17, 32
+_HITS_A_JOB, _PILES_A_JOB = 1 << 19, 8
+# Hits beyond this wait on disk for the second round.
+_HELD_BYTES = 32 << 20
+_WORDS_A_READ, _PASSAGES_A_READ = 100_000, 1_000
+
+
+def find_reprints(fanout: Fanout, request: ReprintRequest) -> Stream[ReprintUpdate]:
+    documents, _ = fanout.count()
+    if documents < 2:
+        return
+    found, total = yield from _align_all(fanout, request.min_words or DEFAULT_REPRINT_WORDS)
+    rows = np.concatenate([each.rows for each in found])
+    sources = dict(chain.from_iterable(each.sources.items() for each in found))
+    del found
+    rows = rows[np.lexsort(rows.T[[3, 1, 2, 0]])]
+    spans = rows[:, :4].reshape(-1, 2)
+    scores = np.minimum(rows[:, 4] / np.maximum(*np.diff(spans).reshape(-1, 2).T), 1).repeat(2)
+    groups = (
+        zip(spans.reshape(-1, 2, 2), scores.reshape(-1, 2), strict=True)
+        if request.pairs
+        else group_families(spans, scores)
+    )
+    passages = _read(replace(fanout, heavy=True), _as_hits(groups, sources))
+    in_order = chain.from_iterable(
+        sorted(group, key=lambda each: _age(each[1]))
+        for _, group in groupby(passages, itemgetter(0))
+    )
+    while batch := list(islice(in_order, _PASSAGES_A_READ // 10)):
+        numbers, matches = zip(*batch, strict=True)
+        yield ReprintUpdate(total, total, matches, numbers)
+
+
+def _align_all(
+    fanout: Fanout, min_words: int
+) -> Generator[ReprintUpdate, None, tuple[list[Alignments], int]]:
+    """Reports progress. Returns what each job found, and the total that progress reached."""
+    views = tuple(chain.from_iterable(fanout.generation.views.values()))
+    scope = Scope(views, fanout.globs, fanout.where)
+    _, words = Fanout(fanout.shards, fanout.generation, fanout.deadline).count()  # all have seeds
+    bits = max((words // _SEEDS_A_PART).bit_length(), 1)
+    parts = range(1 << bits)
+    step = min(-(-len(parts) // fanout.shards.workers), _PARTS_A_JOB)
+    jobs = -(-len(parts) // step)
+    count = jobs * _PILES_A_JOB
+    joins = (JoinSeeds(scope, parts[at : at + step], bits, count) for at in parts[::step])
+    found, total = [], 2 * count
+    yield ReprintUpdate(0, total)
+    with tempfile.SpooledTemporaryFile(_HELD_BYTES) as file:
+        edges = []  # for each job, the offsets of its piles
+        with closing(_run(fanout, joins)) as results:
+            for piles in results:
+                edges.append(np.cumsum([file.seek(0, os.SEEK_END), *(p.nbytes for p in piles)]))
+                file.write(np.concatenate(piles).tobytes())
+                yield ReprintUpdate(len(edges) * _PILES_A_JOB, total)
+        offsets = np.array(edges)
+        before = (offsets - offsets[:, :1]).sum(axis=0) // 16  # hits, for each pile
+        share = min(before[-1] // fanout.shards.workers + 1, _HITS_A_JOB)
+        cuts = [*np.unique(before[:-1] // share, return_index=True)[1].tolist(), count]
+
+        def alignment(index: int) -> AlignHits:
+            data = bytearray()
+            for low, high in offsets[:, cuts[index : index + 2]].tolist():
+                file.seek(low)
+                data += file.read(high - low)
+            return AlignHits(scope, np.frombuffer(data, np.int64).reshape(-1, 2), min_words)
+
+        with closing(_run(fanout, map(alignment, range(len(cuts) - 1)))) as aligned:
+            for each in aligned:
+                found.append(each)
+                yield ReprintUpdate(count + cuts[len(found)], total)
+    return found, total
+
+
+def _run(fanout: Fanout, jobs: Iterator[Job[T]]) -> Stream[T]:
+    """A few at a time, so that neither their hits pile up nor a build waits behind them all."""
+    while wave := list(islice(jobs, 2 * fanout.shards.workers)):
+        fanout.deadline.check()
+        for result in fanout.shards.run(wave):
+            fanout.deadline.check()
+            fanout.generation.check()
+            yield result
+
+
+def _as_hits(
+    groups: Iterable[tuple[Integers, Floats]], sources: dict[int, str]
+) -> Iterator[tuple[int, Hit]]:
+    openings = np.array(sorted(sources), np.int64)
+    for number, (spans, scores) in enumerate(groups):
+        own = openings[openings.searchsorted(spans[:, 0], "right") - 1].tolist()
+        for opening, (start, end), score in zip(own, spans.tolist(), scores.tolist(), strict=True):
+            yield number, Hit(sources[opening], start - opening, end - start, score)
+
+
+def _read(fanout: Fanout, hits: Iterator[tuple[int, Hit]]) -> Iterator[tuple[int, Match]]:
+    while True:
+        batch, words = [], 0
+        for each in islice(hits, _PASSAGES_A_READ):
+            batch.append(each)
+            if (words := words + each[1].length) > _WORDS_A_READ:
+                break
+        if not batch:
+            return
+        numbers, own = zip(*batch, strict=True)
+        yield from zip(numbers, fanout.read(own), strict=True)
+
+
+def _age(match: Match) -> tuple[bool, dates.Date]:
+    """The earliest time that its date may mean. Those with none come last."""
+    found = dates.readings(match.fields.get("date", ""))
+    return not found, dates.span(min(found))[0] if found else ()
