@@ -20,7 +20,7 @@ from fuzzy_server.coordinator.searching import phrase_words
 # A longer phrase is sought in pieces, since any long windows share most of their bigrams.
 _WHOLE_WORDS, _PIECE_WORDS, _MOST_PIECES = 20, 12, 6
 # It looks harder until the best passage is this similar, or this far above chance.
-_SURE, _CLEAR = 0.85, 0.08
+_SURE, _CLEAR = 0.85, 0.15
 _SPACED_WORDS = 12  # more than the phrase has, where a word is s p a c e d
 # Cells of the alignment's table: for all the candidates, and for one request.
 _CELLS, _CELLS_AT_ONCE = 60_000_000, 4_000_000
