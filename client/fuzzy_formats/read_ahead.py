@@ -12,8 +12,11 @@ T = TypeVar("T")
 
 def as_they_arrive(items: Iterable[T], size: Callable[[T], int], most: int) -> Stream[list[T]]:
     """Whatever has come since the last batch. Another thread reads about `most` ahead."""
-    arrived: SimpleQueue[tuple[T] | BaseException | None] = SimpleQueue()
+    arrived: SimpleQueue[tuple[T] | None] = SimpleQueue()
     taken, stop = threading.Event(), threading.Event()
+    # An error holds the frames that it passed through. If one of them held the error in turn,
+    # all of an abandoned call would stay in memory until the collector next ran.
+    errors: list[BaseException] = []
 
     def feed() -> None:
         waiting = 0
@@ -29,21 +32,24 @@ def as_they_arrive(items: Iterable[T], size: Callable[[T], int], most: int) -> S
                     break
             if isinstance(items, Generator):  # only the thread that runs it can
                 items.close()
-            arrived.put(None)
         except BaseException as error:
-            arrived.put(error)
+            errors.append(error)
+            if stop.is_set():
+                errors.clear()
+        arrived.put(None)
 
     threading.Thread(target=feed, daemon=True).start()
     try:
         while True:
             ready = [arrived.get(), *(arrived.get() for _ in range(arrived.qsize()))]
             taken.set()
-            if batch := [each[0] for each in ready if isinstance(each, tuple)]:
+            if batch := [each[0] for each in ready if each]:
                 yield batch
-            if isinstance(ready[-1], BaseException):
-                raise ready[-1]
             if ready[-1] is None:
-                return
+                break
+        if errors:
+            raise errors.pop()
     finally:
         stop.set()
+        errors.clear()
         taken.set()

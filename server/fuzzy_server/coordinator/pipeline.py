@@ -1,7 +1,7 @@
 """Works through a stream with a few items under way at once."""
 
-from collections.abc import Callable, Iterable, Iterator
-from concurrent.futures import Future, ThreadPoolExecutor
+from collections.abc import Callable, Iterable
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
@@ -19,28 +19,11 @@ _READ_AHEAD = 8
 def map_in_order(function: Callable[[T], R], items: Iterable[T]) -> Stream[R]:
     """Unlike `Executor.map`, this reads only a little ahead, and answers while input waits."""
     pool = ThreadPoolExecutor(_WIDTH, "pipeline")
-    # An error holds the frames that it passed through. If one of them held the error in turn,
-    # all of an abandoned call would stay in memory until the collector next ran.
-    input_errors: list[Exception] = []
-    ended = False
-
-    def submit_each() -> Iterator[Future[R]]:
-        try:
-            for item in items:
-                yield pool.submit(function, item)
-        except Exception as error:
-            input_errors.append(error)
-            if ended:
-                input_errors.clear()
-
+    futures = (pool.submit(function, item) for item in items)
     try:
-        with closing(as_they_arrive(submit_each(), lambda _future: 1, _READ_AHEAD)) as batches:
+        with closing(as_they_arrive(futures, lambda _future: 1, _READ_AHEAD)) as batches:
             for batch in batches:
-                while batch:
+                while batch:  # a future that stayed in it would form a cycle with its error
                     yield batch.pop(0).result()
-        if input_errors:
-            raise input_errors.pop()
     finally:
-        ended = True
-        input_errors.clear()
         pool.shutdown(wait=False, cancel_futures=True)

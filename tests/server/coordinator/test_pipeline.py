@@ -5,6 +5,7 @@ from threading import Event
 
 import pytest
 
+from fuzzy_formats.read_ahead import as_they_arrive
 from fuzzy_server.coordinator.pipeline import map_in_order
 from tests.harness.support import eventually
 
@@ -32,6 +33,15 @@ def test_failed_work_leaves_nothing_behind(failure):
 
     with pytest.raises(failure):
         list(map_in_order(work, range(20)))
+
+
+def test_reading_ahead_leaves_nothing_behind_when_its_input_fails(failure):
+    def items():
+        yield 1
+        raise failure
+
+    with pytest.raises(failure):
+        list(as_they_arrive(items(), lambda _item: 1, 8))
 
 
 def test_failed_input_comes_after_earlier_answers_and_leaves_nothing_behind(failure):
