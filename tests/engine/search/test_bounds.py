@@ -1,18 +1,22 @@
 """Work is counted, not timed."""
 
+import pickle
 import random
 import threading
 import uuid
+from dataclasses import replace
 from unittest import mock
 
 import pytest
 
+from fuzzy_actors import channel
 from fuzzy_client import CancelledError, DeadlineError, Query
 from fuzzy_engine import shard as shard_module
 from fuzzy_engine.protocol.messages import Count, Hold, Scope, Search, Within
 from fuzzy_engine.search import pages
 from fuzzy_engine.segment import selection
 from fuzzy_engine.sources.globs import exact_glob, source_matcher
+from fuzzy_protos.deadline import Deadline
 from tests.harness import engine
 from tests.harness.support import eventually
 
@@ -47,6 +51,23 @@ def test_a_shard_stops_when_its_caller_leaves_or_its_time_is_up(held):
         with pytest.raises(DeadlineError):
             shard.answer(Within(scope, [Count()] * 30, seconds=0))
     assert counter.call_count == 3 + 1
+
+
+def test_a_request_carries_its_deadline_to_the_shard():
+    fanout = replace(engine.fanout(engine.deal({"a": "red fox"}, 1)), deadline=Deadline(600))
+    with mock.patch.object(fanout.shards, "send", wraps=fanout.shards.send) as send:
+        assert fanout.count() == (1, 2)
+    assert 0 < send.call_args.args[1].seconds <= 600
+
+
+def test_an_actor_sees_that_its_caller_has_left():
+    tests, release = [], threading.Event()
+    endpoint = channel.listen("127.0.0.1", lambda _, left: (tests.append(left), release.wait()))
+    with channel.Channel(endpoint).send(pickle.dumps(None)):
+        eventually(lambda: tests)
+        assert not tests[0]()
+    eventually(tests[0])
+    release.set()
 
 
 def test_calls_that_are_given_up_do_not_wait_for_their_turn(held):

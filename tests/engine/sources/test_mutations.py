@@ -6,18 +6,26 @@ import random
 import re
 import tarfile
 import zipfile
+from contextlib import suppress
+from functools import partial
 
 import pytest
+from yarl import URL
 
+from fuzzy_client import check_answer
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.segment.builder import build_segment
-from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.readers import formats, read_content
 from fuzzy_formats import inputs
 from fuzzy_formats.categories import read_categories
+from fuzzy_formats.citations import read_citations
 from fuzzy_formats.essays.reading import read_essay
 from fuzzy_protos.asides import SEARCHED_APART
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.results import DocumentInfo
+from fuzzy_server.coordinator.topics.relevance import Relevance
+from fuzzy_server.crawl import pages
 from tests.engine.sources.test_records import parquet
 from tests.harness import samples
 
@@ -76,6 +84,10 @@ TEXTS = {
     "a.jsonl": RECORDS.decode(),
     "a.json": '[{"text": "red", "id": 1.5}, {"text": "fox", "a": {"b": [null, "c"]}}]',
     "a.csv": 'Title\nid,text,url\n1,"red, ""fox""\nran",u\n2,far,\n',
+    "a.tsv": "id\ttext\n1\tred fox\n2\tfar\n",
+    "flat.xml": '<document xmlns:office="o"><body><text><h>H</h><p>red<s c="2"/>fox<note>'
+    "<note-body><p>a note</p></note-body></note></p></text></body></document>",
+    "corpus.xml": "<teiCorpus>" + "<TEI><text><p>red fox</p></text></TEI>" * 2 + "</teiCorpus>",
     "tagged": '<doc id="1">red <b>fox</b> & <i>x</i></doc>\n<doc id="2">ran</doc>',
     "other.xml": '<?xml version="1.0"?><!DOCTYPE a [<!ENTITY e "x">]>'
     "<a><b>red &e;</b><![CDATA[c]]></a>",
@@ -112,6 +124,7 @@ FILES = {name: text.encode() for name, text in TEXTS.items()} | {
         '<h>H</h><p>red<s c="2"/>fox<note><note-citation>1</note-citation><note-body><p>a note</p>'
         "</note-body></note><soft-page-break/><span>ran</span></p>"
     ),
+    "utf-16.txt": "red fox\r\nran é\r\n".encode("utf-16"),
     "a.zip": samples.zipped({"a.md": MARKDOWN, "b/c.jsonl": RECORDS}),
     "a.tar": tarred({"a.txt": b"red fox", "b.jsonl": RECORDS}),
     **{f"a.jsonl.{ending}": pack(RECORDS) for ending, pack in samples.COMPRESSORS.items()},
@@ -121,6 +134,25 @@ LISTS = {
     "a.csv": 'sep=;\nid;quote;source;page\n1;"red; ""fox""\nran";a.txt;7\n2;far;;\n',
     "a.tsv": "id\ttext\tsource\n1\tred fox\ta.txt\n",
     "a.jsonl": '{"id": 1, "text": "red fox", "source": "a", "pages": 7}\n{"quote": "é"}\n',
+}
+CITING = (
+    'It says "the red fox ran far" (Lee 2001, p. 7), "and then it slept" [1, pp. 8-9] and\n'
+    '"woke at the dawn"[^a], or "not at all today" ([log](http://a.example/log)).\n\n'
+    "# References\n\n1. Lee, A. (2001). *The Log*. http://a.example/log\n"
+    "2. ———. 2002. Tides. doi:10.1000/x\n\n[^a]: Ibid., 9; see Lee, The Log, xii.\n"
+)
+LATEX = (
+    r"\begin{document}``red fox'' \cite[p.~7]{lee} \enquote{a b}\footnote{``c d''}"
+    r"\begin{thebibliography}{9}\bibitem{lee} Lee, A. The Log. 2001.\end{thebibliography}"
+    r"\end{document}"
+)
+QUOTING = '<p><r><t>He said "the red fox ran far" (Lee 2001, 7).</t></r></p>'
+ESSAYS = {
+    "a.md": FILES["a.md"],
+    "a.html": FILES["a.html"],
+    "a.tex": LATEX.encode(),
+    "citing.md": CITING.encode(),
+    "citing.docx": samples.docx(QUOTING),
 }
 
 
@@ -212,10 +244,11 @@ def test_every_reader_has_a_sample():
     assert [row.name for row in named if not endings & set(row.endings.split())] == []
 
 
+@pytest.mark.parametrize("encoding", ["utf-8", "utf-16"])
 @pytest.mark.parametrize("name", LISTS)
-def test_a_mutated_list_gives_rows_or_is_refused(name, tmp_path):
+def test_a_mutated_list_gives_rows_or_is_refused(name, encoding, tmp_path):
     path, usable = tmp_path / name, 0
-    for data in mutations(name, LISTS[name].encode()):
+    for data in mutations(name, LISTS[name].encode(encoding)):
         path.write_bytes(data)
         assert all(read_categories(data.decode(errors="replace")).values())
         try:
@@ -229,13 +262,47 @@ def test_a_mutated_list_gives_rows_or_is_refused(name, tmp_path):
     assert usable
 
 
-@pytest.mark.parametrize("name", ["a.md", "a.html", "a.tex"])
-def test_the_quotes_of_a_mutated_essay_lie_inside_it(name):
-    latex = rb"\begin{document}``red fox'' \enquote{a b}\footnote{``c d''}\end{document}"
-    quotes = 0
-    for data in mutations(name, FILES.get(name, latex)):
+@pytest.mark.parametrize("name", ESSAYS)
+def test_the_quotes_of_a_mutated_essay_lie_inside_it_and_cite_what_there_is(name, request):
+    request.addfinalizer(partial(WANTS_INLINES.reset, WANTS_INLINES.set(True)))
+    held, count = [DocumentInfo("lee2001.txt", "The Log", "http://a.example/log", 9)], 0
+    for data in mutations(name, ESSAYS[name]):
         for item in read_content(data, name):
-            for quote in read_essay(item).quotes if isinstance(item, Document) else ():
-                assert 0 <= quote.place.start <= quote.place.end <= len(item.text), data
-                quotes += 1
-    assert quotes
+            quotes = read_essay(item).quotes if isinstance(item, Document) else []
+            assert all(0 <= q.place.start <= q.place.end <= len(item.text) for q in quotes), data
+            for citation in filter(None, read_citations(item, quotes, lambda: held)):
+                assert citation.source in ("", "lee2001.txt"), data
+            count += len(quotes)
+    assert count
+
+
+def test_a_mutated_answer_gets_verdicts():
+    answer = 'It says "the red fox ran far" [1, 2] and “then it slept well”【a】 (Source 2).'
+    verdicts = {
+        check.verdict
+        for data in mutations("answer", answer.encode())
+        for check in check_answer(data.decode(errors="replace"), {"a": "the red fox ran far"})
+    }
+    assert verdicts == {"verbatim", "altered", "not_found", "error"}
+
+
+def test_a_mutated_page_gives_links_that_can_be_fetched():
+    html = b'<base href="/b/"><h1>T</h1><a href="c?d=%e9#f">g</a><a href="//[::1]:80/../h">i</a>'
+    page = partial(pages.Page, URL("http://a.example/"), "text/html", "")
+    schemes = {
+        link.url.scheme
+        for data in mutations("page", html)
+        for outline in pages._outline(page(data), with_text=True)
+        for link in outline.links
+    }
+    assert schemes == {"http"}
+
+
+def test_mutated_rules_give_a_relevance_or_are_refused():
+    rules = b"set depth low 0 0 5 20\nset relevance high 0 50 99 100\n"
+    scores = []
+    for data in mutations("rules", rules + b"if depth is low then relevance is high # a\n"):
+        with suppress(InvalidInputError):
+            scores.append(Relevance(data.decode(errors="replace"))(3, 1))
+    assert scores
+    assert all(0 <= score <= 100 for score in scores)

@@ -1,11 +1,13 @@
 """A pass must mean a pass: each kind of misleading quote, and each kind of true one."""
 
 import random
+from unittest import mock
 
 import pytest
 from rapidfuzz.distance import OSA
 
 from fuzzy_client import Client, Quote, check_answer
+from fuzzy_server.coordinator.quotes import verify as verifying
 from fuzzy_server.coordinator.quotes.alignment import alike
 from tests.harness.misquotes import misquote
 from tests.harness.support import EXAMPLES
@@ -248,12 +250,25 @@ def test_the_cited_page_is_checked(pages, expected, label):
 
 
 def test_common_words_are_looked_for_from_the_rarest():
-    with Client.from_texts("the end of it, " * 20_000 + "qz") as client:
-        absent, found, refused = client.verify(
-            ["the ... of ... zq", "the ... of ... qz", "of ... end ... -5"]
-        )
+    with (
+        Client.from_texts("the end of it, " * 20_000 + "qz") as client,
+        mock.patch.object(verifying, "Region", wraps=verifying.Region) as places,
+    ):
+        absent, found = client.verify(["the ... of ... zq", "the ... of ... qz"])
     assert (absent.verdict, found.verdict) == ("not_found", "verbatim")
-    assert refused.verdict != "verbatim"
+    assert places.call_count < 20
+
+
+def test_a_quote_of_only_common_words_is_given_up():
+    with (
+        Client.from_texts("the end of it, " * 2_000) as client,
+        mock.patch.object(verifying, "_MOST_WORDS_COMPARED", 5_000),
+        mock.patch.object(verifying, "Region", wraps=verifying.Region) as places,
+    ):
+        refused, behind = client.verify(["it ... of ... the", "no such words"], max_gap=1)
+    assert "too many to check" in refused.error
+    assert behind.verdict == "not_found"
+    assert places.call_count < 200
 
 
 def test_alike_is_the_library_s_measure():
