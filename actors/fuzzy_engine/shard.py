@@ -12,12 +12,14 @@ from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.protocol import keyword_messages, messages
 from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
+from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_engine.rank import scoring
 from fuzzy_engine.rank.neighbours import words_around
 from fuzzy_engine.rank.snippets import make_snippets
 from fuzzy_engine.search.matches import read_hits
 from fuzzy_engine.search.pages import search_page
 from fuzzy_engine.search.passages import best_page
+from fuzzy_engine.search.shared import shared_passages
 from fuzzy_engine.search.spelling import align_hits
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
@@ -62,6 +64,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     keyword_messages.NearWords: scoring.near_words,
     keyword_messages.MakeSnippets: make_snippets,
     keyword_messages.WordsAround: words_around,
+    FindShared: shared_passages,
     messages.ListDocuments: _list_documents,
     messages.Count: _count,
     messages.FieldNames: _field_names,
@@ -152,6 +155,7 @@ def warm_up() -> None:
         messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
+        FindShared(["warm"], [0, 1], (), 0, 1, 1),
         keyword_messages.MakeSnippets(terms, [1], ["sample"]),
     ]
     shard.answer(messages.Within(Scope((SegmentView(place),)), samples))

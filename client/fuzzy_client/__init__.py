@@ -3,7 +3,7 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, SharedPassage
+from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, ReuseAnswer, SharedPassage
 from fuzzy_client.client import Client
 from fuzzy_client.reprints import Family, Pair
 from fuzzy_protos.arguments import checked as _checked
@@ -88,6 +88,7 @@ __all__ = [
     "RankAnswer",
     "Ranked",
     "ReplicaStatus",
+    "ReuseAnswer",
     "SavedIndex",
     "ShardStatus",
     "SharedPassage",

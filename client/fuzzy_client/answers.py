@@ -51,24 +51,49 @@ class RankAnswer(NamedTuple):
         return self._asdict() | {"hits": records(self.hits)}
 
 
-class SharedPassage(results.SharedPassage):
-    """`line` and `excerpt` are of the caller's text. They are no items of the tuple."""
+class _PassageItems(NamedTuple):
+    start: int
+    end: int
+    match: Match
+    coverage: float = 0.0
+    boilerplate: bool = False
+
+
+class SharedPassage(_PassageItems):
+    """`line` and `excerpt`, of the caller's text, and `holders` are no items of the tuple."""
 
     line = 0
     excerpt = ""
+    holders = 1
 
     @classmethod
     def placed(cls, passage: results.SharedPassage, line: int, excerpt: str) -> Self:
-        placed = cls(*passage)
-        placed.line, placed.excerpt = line, excerpt
+        placed = cls._make(passage[: len(cls._fields)])
+        placed.line, placed.excerpt, placed.holders = line, excerpt, passage.holders
         return placed
 
     def _replace(self, **fields: Any) -> Self:
-        return self.placed(super()._replace(**fields), self.line, self.excerpt)
+        changed = super()._replace(**fields)
+        vars(changed).update(vars(self))
+        return changed
 
     def to_dict(self) -> Record:
-        names = ("start", "end", "line", "excerpt", "coverage", "boilerplate")
+        names = ("start", "end", "line", "excerpt", "coverage", "boilerplate", "holders")
         return {name: getattr(self, name) for name in names} | {"match": match_record(self.match)}
+
+
+class ReuseAnswer(NamedTuple):
+    """What the corpus holds of one row. `query` is its id; `error` is why it could not be run."""
+
+    query: str
+    coverage: float
+    passages: list[SharedPassage]
+    error: str = ""
+
+    def to_dict(self) -> Record:
+        passages = [each.to_dict() for each in self.passages]
+        record = {"query": self.query, "coverage": self.coverage, "passages": passages}
+        return record | ({"error": self.error} if self.error else {})
 
 
 class RankedList(list[Ranked]):

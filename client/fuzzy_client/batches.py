@@ -7,7 +7,7 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from fuzzy_client.answers import BatchedAnswer, RankAnswer
+from fuzzy_client.answers import BatchedAnswer, RankAnswer, ReuseAnswer, SharedPassage
 from fuzzy_formats.lists import Quote
 from fuzzy_formats.row_calls import Rows, in_groups
 from fuzzy_protos import methods
@@ -16,7 +16,7 @@ from fuzzy_protos.backend import Backend
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.hits import NO_WORDS, hits_by_query
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import Query, QueryList, RankRequest
+from fuzzy_protos.queries import Query, QueryList, RankRequest, ReuseRequest
 
 _PHRASES_A_CALL, _QUERIES_A_CALL = 256, 2_048
 
@@ -70,3 +70,20 @@ def rank(
                     pairs = zip(errors, ranking.counts, strict=True)
                     errors = [error or NO_WORDS * (count < 0) for error, count in pairs]
                 yield from map(RankAnswer, ids, hits_by_query(ranking, ids), errors)
+
+
+def reuse(
+    backend: Backend, rows: Rows, template: ReuseRequest, deadline: Deadline, *, live: bool
+) -> Stream[ReuseAnswer]:
+    from fuzzy_formats.essays import line_finder
+
+    for ids, texts, errors in in_groups(rows, _QUERIES_A_CALL, live=live):
+        coverages, passages = list[float](), [list[SharedPassage]() for _ in ids]
+        with closing(backend.call(methods.REUSE, replace(template, rows=texts), deadline)) as own:
+            for update in own:
+                coverages += update.coverages
+                for each in update.passages:
+                    text = texts[each.row]
+                    line, excerpt = line_finder(text)(each.start), text[each.start : each.end]
+                    passages[each.row].append(SharedPassage.placed(each, line, excerpt))
+        yield from map(ReuseAnswer._make, zip(ids, coverages, passages, errors, strict=True))

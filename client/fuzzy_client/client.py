@@ -13,6 +13,7 @@ from fuzzy_client.answers import (
     PassageList,
     RankAnswer,
     RankedList,
+    ReuseAnswer,
     SharedPassage,
 )
 from fuzzy_client.reprints import Family, Pair, gather
@@ -29,7 +30,14 @@ from fuzzy_protos.errors import (
 from fuzzy_protos.hits import sole_hits
 from fuzzy_protos.methods import Asked, Given, Method, Stream
 from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.queries import MOST_SOURCE_CHARACTERS, RankRequest, Where, check_text, several
+from fuzzy_protos.queries import (
+    MOST_SOURCE_CHARACTERS,
+    RankRequest,
+    ReuseRequest,
+    Where,
+    check_text,
+    several,
+)
 
 if TYPE_CHECKING:
     from fuzzy_formats.row_calls import Rows
@@ -292,9 +300,7 @@ class Client:
         if not first or not first.text.strip() or len(first.text) > queries.MOST_REUSE_CHARACTERS:
             return []
         text = first.text.encode(errors="replace").decode()
-        request = queries.ReuseRequest(
-            text, name=first.source, only_itself=True, asides=first.asides
-        )
+        request = ReuseRequest(text, name=first.source, only_itself=True, asides=first.asides)
         record = first.source.removeprefix(first.origin)
         updates = self._call(methods.REUSE, request)
         return [source.removesuffix(record) for update in updates for source in update.itself]
@@ -310,11 +316,13 @@ class Client:
         source: str | None = None,
         where: Where = (),
         min_words: int | None = None,
+        every_holder: bool = False,
         encoding: str | None = None,
         progress: ProgressReport = no_progress,
     ) -> PassageList:
         """The passages that a text shares with the corpus, in its order, with boilerplate marked.
 
+        That is given once, or with `every_holder` for each document that has it.
         A str is the text itself, with its path as `name` and its `asides` if it has those.
         A path names a file. Either way, the file is left out if the corpus holds it.
         """
@@ -325,8 +333,14 @@ class Client:
 
             document, name = open_document(Path(text), encoding), shown_name(Path(text).absolute())
             text, asides = document.text, document.asides
-        request = queries.ReuseRequest(
-            text, name=name, source=source or "", where=where, min_words=min_words, asides=asides
+        request = ReuseRequest(
+            text,
+            name=name,
+            source=source or "",
+            where=where,
+            min_words=min_words,
+            asides=asides,
+            every_holder=every_holder,
         )
         updates = _follow(self._call(methods.REUSE, request), "Comparing", progress)
         line_at = line_finder(text)
@@ -337,6 +351,31 @@ class Client:
         )
         passages.itself = [each for update in updates for each in update.itself]
         return passages
+
+    @checked
+    def reuse_many(
+        self,
+        queries: "Rows",
+        *,
+        source: str | None = None,
+        where: Where = (),
+        min_words: int | None = None,
+        every_holder: bool = False,
+        live: bool = False,
+    ) -> Stream[ReuseAnswer]:
+        """How much of each row the corpus holds, and where. Rows are read as in `search_many`."""
+        from fuzzy_client import batches
+
+        template = ReuseRequest(
+            "",
+            rows=[""],
+            source=source or "",
+            where=where,
+            min_words=min_words,
+            every_holder=every_holder,
+        )
+        queries = batches.checked_rows("queries", queries)
+        return batches.reuse(self._backend, queries, template, self._deadline(), live=live)
 
     @checked
     def reprints(

@@ -115,9 +115,13 @@ class ReuseRequest:
     only_itself: bool = False
     asides: Sequence[Aside] = ()
     where: Where = ()
+    rows: Sequence[str] = ()
+    every_holder: bool = False
 
     def __post_init__(self) -> None:
-        check_text("text", self.text, MOST_REUSE_CHARACTERS)
+        if self.rows and (self.text or self.name or self.asides):
+            raise InvalidInputError("give either a text or rows")
+        check_text("text", "-".join(["", *self.rows]) or self.text, MOST_REUSE_CHARACTERS)
         check_range("the fewest words", self.min_words, 8, 1_000)
         if not all(0 <= each.start <= each.end <= len(self.text) for each in self.asides):
             raise InvalidInputError("an aside lies outside the text")

@@ -263,6 +263,8 @@ class SharedPassage(NamedTuple):
     match: Match
     coverage: float = 0.0
     boilerplate: bool = False
+    holders: int = 1
+    row: int = 0
 
 
 class ReuseUpdate(NamedTuple):
@@ -270,6 +272,7 @@ class ReuseUpdate(NamedTuple):
     total: int
     passages: Sequence[SharedPassage] = ()
     itself: Sequence[str] = ()
+    coverages: Sequence[float] = ()
 
 
 class ReprintUpdate(NamedTuple):

@@ -84,6 +84,16 @@ class Segment:
     def word_hashes(self) -> Integers:
         return hash_words(self.spellings, self.spelling_starts)
 
+    def ids_of(self, hashes: Integers) -> Integers:
+        """Of the words that have these hashes, with -1 for each that it lacks."""
+        order = self._ids_by_hash
+        ids = order.take(self.word_hashes.searchsorted(hashes, sorter=order), mode="clip")
+        return np.where(self.word_hashes[ids] == hashes, ids, -1)
+
+    @cached_property
+    def _ids_by_hash(self) -> Integers:
+        return self.word_hashes.argsort()
+
     @cached_property
     def masks(self) -> Integers:
         """Not saved: they are quick to work out, and would add a tenth to the file."""

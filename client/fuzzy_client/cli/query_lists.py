@@ -8,7 +8,7 @@ from contextlib import closing
 from pathlib import Path
 from typing import TypeVar
 
-from fuzzy_client import BatchedAnswer, Client, Quote, RankAnswer
+from fuzzy_client import BatchedAnswer, Client, Quote, RankAnswer, ReuseAnswer
 from fuzzy_client.cli.options import matches_no_source, open_client
 from fuzzy_formats.inputs import count_lines, open_rows, shown_name
 from fuzzy_formats.programs import TROUBLE
@@ -17,7 +17,7 @@ from fuzzy_protos.methods import Stream
 
 log = logging.getLogger(__name__)
 
-A = TypeVar("A", BatchedAnswer, RankAnswer)
+A = TypeVar("A", BatchedAnswer, RankAnswer, ReuseAnswer)
 
 
 def answer_list(

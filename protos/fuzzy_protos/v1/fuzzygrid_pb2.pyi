@@ -262,7 +262,7 @@ class FindingList(_message.Message):
     def __init__(self, findings: _Optional[_Iterable[_Union[Finding, _Mapping]]] = ...) -> None: ...
 
 class ReuseRequest(_message.Message):
-    __slots__ = ("text", "name", "source", "min_words", "only_itself", "asides", "where")
+    __slots__ = ("text", "name", "source", "min_words", "only_itself", "asides", "where", "rows", "every_holder")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     NAME_FIELD_NUMBER: _ClassVar[int]
     SOURCE_FIELD_NUMBER: _ClassVar[int]
@@ -270,6 +270,8 @@ class ReuseRequest(_message.Message):
     ONLY_ITSELF_FIELD_NUMBER: _ClassVar[int]
     ASIDES_FIELD_NUMBER: _ClassVar[int]
     WHERE_FIELD_NUMBER: _ClassVar[int]
+    ROWS_FIELD_NUMBER: _ClassVar[int]
+    EVERY_HOLDER_FIELD_NUMBER: _ClassVar[int]
     text: str
     name: str
     source: str
@@ -277,33 +279,41 @@ class ReuseRequest(_message.Message):
     only_itself: bool
     asides: _containers.RepeatedCompositeFieldContainer[Aside]
     where: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
+    rows: _containers.RepeatedScalarFieldContainer[str]
+    every_holder: bool
+    def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ..., where: _Optional[_Iterable[str]] = ..., rows: _Optional[_Iterable[str]] = ..., every_holder: _Optional[bool] = ...) -> None: ...
 
 class ReuseUpdate(_message.Message):
-    __slots__ = ("done", "total", "passages", "itself")
+    __slots__ = ("done", "total", "passages", "itself", "coverages")
     DONE_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
     ITSELF_FIELD_NUMBER: _ClassVar[int]
+    COVERAGES_FIELD_NUMBER: _ClassVar[int]
     done: int
     total: int
     passages: _containers.RepeatedCompositeFieldContainer[SharedPassage]
     itself: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[SharedPassage, _Mapping]]] = ..., itself: _Optional[_Iterable[str]] = ...) -> None: ...
+    coverages: _containers.RepeatedScalarFieldContainer[float]
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[SharedPassage, _Mapping]]] = ..., itself: _Optional[_Iterable[str]] = ..., coverages: _Optional[_Iterable[float]] = ...) -> None: ...
 
 class SharedPassage(_message.Message):
-    __slots__ = ("start", "end", "match", "coverage", "boilerplate")
+    __slots__ = ("start", "end", "match", "coverage", "boilerplate", "holders", "row")
     START_FIELD_NUMBER: _ClassVar[int]
     END_FIELD_NUMBER: _ClassVar[int]
     MATCH_FIELD_NUMBER: _ClassVar[int]
     COVERAGE_FIELD_NUMBER: _ClassVar[int]
     BOILERPLATE_FIELD_NUMBER: _ClassVar[int]
+    HOLDERS_FIELD_NUMBER: _ClassVar[int]
+    ROW_FIELD_NUMBER: _ClassVar[int]
     start: int
     end: int
     match: Match
     coverage: float
     boilerplate: bool
-    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ...) -> None: ...
+    holders: int
+    row: int
+    def __init__(self, start: _Optional[int] = ..., end: _Optional[int] = ..., match: _Optional[_Union[Match, _Mapping]] = ..., coverage: _Optional[float] = ..., boilerplate: _Optional[bool] = ..., holders: _Optional[int] = ..., row: _Optional[int] = ...) -> None: ...
 
 class ReprintRequest(_message.Message):
     __slots__ = ("pairs", "min_words", "source", "where")

@@ -138,15 +138,16 @@ def test_reuse_leaves_out_the_file_and_sets_boilerplate_apart(tmp_path):
     write_files(tmp_path, files | {"letter.txt": borrowed, "own.txt": borrowed[:400] + licence})
     question = "reuse", tmp_path / "own.txt", "--dir", tmp_path
     result = client(*question, "--format", "jsonl")
-    (passage,) = records(result)
+    passage, common = records(result)
     assert (passage["start"], passage["match"]["source"]) == (0, "letter.txt")
+    assert (passage["holders"], common["holders"], common["boilerplate"]) == (1, 5, True)
     assert "own.txt, which is the file itself" in result.stderr
-    assert "5 passages in 5 sources" in result.stderr
+    assert "listed once: 1 passage" in result.stderr
     assert len(table(client(*question, "--boilerplate", "--format", "csv"))) == 6
     share = f"{passage['coverage']:.1%}  letter.txt (1 passage)\n"
     assert client(*question, "--format", "pretty").stdout.endswith(share)
     only_licence = client("reuse", "-", "--dir", tmp_path, input=licence)
-    assert (only_licence.returncode, only_licence.stdout) == (1, "")
+    assert (only_licence.returncode, only_licence.stdout.count("\tboilerplate")) == (0, 1)
 
 
 @pytest.mark.parametrize(

@@ -3,10 +3,10 @@
 import argparse
 import sys
 from collections import Counter
-from collections.abc import Sequence
+from collections.abc import Callable, Sequence
 from pathlib import Path
 
-from fuzzy_client import SharedPassage
+from fuzzy_client import ReuseAnswer, SharedPassage
 from fuzzy_client.cli.options import (
     add_reading_options,
     matches_no_source,
@@ -16,6 +16,7 @@ from fuzzy_client.cli.options import (
 from fuzzy_client.cli.output.passages import draw_place, draw_score, shortened
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_client.cli.query_lists import answer_list
 from fuzzy_formats.inputs import open_document, shown_name
 from fuzzy_formats.spreadsheet import flattened
 from fuzzy_formats.terminal import ProgressBar, counted
@@ -27,23 +28,76 @@ from fuzzy_protos.results import MATCH_FIELDS
 _COLUMNS = (
     *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
     *flattened("match", dict.fromkeys(MATCH_FIELDS)),
+    "holders",
 )
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
+    parser.usage = "%(prog)s (FILE | --queries FILE) [options]"
     add = parser.add_argument
-    add("file", metavar="FILE", help="one document, in any format that is indexed; - is stdin")
+    add("--queries", metavar="FILE", help="many texts: text lines, CSV or JSON Lines; - is stdin")
+    add(
+        "file",
+        nargs="?",
+        metavar="FILE",
+        help="one document, in any format that is indexed; - is stdin",
+    )
     add(
         "--min-words",
         type=int,
         metavar="N",
         help=f"the fewest matching words that make a passage (default: {DEFAULT_REUSE_WORDS})",
     )
-    add("--boilerplate", action="store_true", help="also list what many documents hold")
+    add("--boilerplate", action="store_true", help="list each holder of a much-copied passage")
     add_reading_options(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
+    if (arguments.file is None) == (arguments.queries is None):
+        raise InvalidInputError("give either FILE or --queries FILE")
+    return (_compare_rows if arguments.file is None else _compare_file)(arguments)
+
+
+def _compare_rows(arguments: argparse.Namespace) -> int:
+    return answer_list(
+        arguments,
+        "Comparing",
+        lambda client, rows, live: client.reuse_many(
+            rows,
+            source=arguments.source,
+            where=arguments.where,
+            min_words=arguments.min_words,
+            every_holder=arguments.boilerplate,
+            live=live,
+        ),
+        lambda: _row_writer(arguments.format),
+    )
+
+
+def _row_writer(output_format: str) -> Callable[[ReuseAnswer], int]:
+    columns, paint = ("query", "coverage", "passages", "source"), Painter(sys.stdout)
+    write = record_writer(output_format, columns) if output_format in ("jsonl", "csv") else None
+
+    def write_row(answer: ReuseAnswer) -> int:
+        query, coverage, passages, _ = answer
+        longest = max(passages, key=lambda each: each.end - each.start, default=None)
+        source = longest.match.source if longest else ""
+        if write and output_format == "jsonl":
+            write(answer.to_dict())
+        elif write:
+            write(dict(zip(columns, (query, coverage, len(passages), source), strict=True)))
+        elif output_format == "plain":
+            print_columns(query, f"{coverage:.4f}", len(passages), source)
+        else:
+            place = f"  {draw_place(longest.match, paint)}" if longest else ""
+            share = paint(f"{coverage:6.1%}", "strong" if longest else "faint")
+            print(f"{share}  {paint(query)}{place}")
+        return len(passages)
+
+    return write_row
+
+
+def _compare_file(arguments: argparse.Namespace) -> int:
     document, name = open_document(arguments.file, arguments.encoding), shown_name(arguments.file)
     text = document.text
     if not text.strip():
@@ -58,26 +112,25 @@ def run(arguments: argparse.Namespace) -> int:
                 source=arguments.source,
                 where=arguments.where,
                 min_words=arguments.min_words,
+                every_holder=arguments.boilerplate,
                 progress=progress,
             )
         if not passages:
             matches_no_source(client, arguments)
     note_left_out(passages.itself)
-    own = [each for each in passages if not each.boilerplate]
-    listed = passages if arguments.boilerplate else own
     if arguments.format == "pretty":
-        _draw(listed, name)
-        _draw_coverage(own, name)
+        _draw(passages, name)
+        _draw_coverage([each for each in passages if not each.boilerplate], name)
+        if not passages:
+            Painter(sys.stderr).note(f"{name} shares no passage with the corpus.")
     else:
-        _write(listed, arguments.format)
-    if common := [each.match.source for each in passages if each.boilerplate]:
+        _write(passages, arguments.format)
+    if not arguments.boilerplate and (common := sum(each.boilerplate for each in passages)):
         Painter(sys.stderr).note(
-            f"Boilerplate, not counted: {counted(len(common), 'passage')} in "
-            f"{counted(len(set(common)), 'source')}."
-            + " `--boilerplate` lists it."
-            * (not arguments.boilerplate)
+            f"Held by many documents, and listed once: {counted(common, 'passage')}. "
+            "`--boilerplate` lists the holders."
         )
-    return 0 if own else 1
+    return 0 if passages else 1
 
 
 def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
@@ -86,7 +139,8 @@ def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
         if write is None:
             start, end, match, coverage, boilerplate = passage
             share = "boilerplate" if boilerplate else f"{coverage:.4f}"
-            print_columns(start, end, match.source, match.start, match.end, share, passage.excerpt)
+            place = match.source, match.start, match.end
+            print_columns(start, end, *place, share, passage.excerpt, passage.holders)
             continue
         record = passage.to_dict()
         write(record | flattened("match", record["match"]) if output_format == "csv" else record)
@@ -95,8 +149,8 @@ def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
 def _draw(passages: Sequence[SharedPassage], name: str) -> None:
     paint = Painter(sys.stdout)
     for passage in passages:
-        match, boilerplate = passage.match, passage.boilerplate
-        size = counted(match.text.count(" ") + 1, "word") + ", boilerplate" * boilerplate
+        match, held = passage.match, f", in {passage.holders:,} documents"
+        size = counted(match.text.count(" ") + 1, "word") + held * (passage.holders > 1)
         print(
             f"{paint(name, 'source')}:{paint(str(passage.line), 'place')}\n"
             f"    {shortened(passage.excerpt, paint)}\n"
@@ -108,7 +162,6 @@ def _draw(passages: Sequence[SharedPassage], name: str) -> None:
 
 def _draw_coverage(passages: Sequence[SharedPassage], name: str) -> None:
     if not passages:
-        Painter(sys.stderr).note(f"{name} shares no passage of its own with the corpus.")
         return
     paint = Painter(sys.stdout)
     counts = Counter(each.match.source for each in passages)

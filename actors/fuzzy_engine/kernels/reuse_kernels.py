@@ -1,0 +1,162 @@
+"""Finds the passages that a text shares with a segment, from its seeds.
+
+Each seed hit is aligned in order. A reworded passage keeps its rarer words but not their order,
+so it is followed further by looking for each word near where the source has got to.
+"""
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
+from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, SAME, Bounds, align_from
+from fuzzy_engine.kernels.intrinsics import inlined, kernel
+from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_of
+
+# However common a seed is, this many of its places are tried.
+_FEWEST_PLACES = 16
+# Words that may be aligned in search of a closer copy, in a run that has given one already.
+_SPARE_WORDS = 1 << 20
+# How far a word may have moved.
+_REACH, _AHEAD = 40, 15
+_NOWHERE = -(1 << 62)
+# These are evidence, in the units of `weights`: logarithms of odds.
+_MISSING, _FILLER, _IN_ORDER = 0.9, 0.1, 1.0
+_WORTH_FOLLOWING, _GIVE_UP, _WORTH_ADDING, _A_WORD = 3.0, 20.0, 5.0, 2.6
+
+
+@inlined
+def _follow(
+    ours: Integers, theirs: Ids, weights: Floats, at: int, other: int, step: int, bounds: Bounds
+) -> tuple[int, int, float]:
+    """How many more words of each, from `at` and `other` on, are a rewording; and the evidence."""
+    low, high, other_low, other_high = bounds
+    room = high - at if step > 0 else at - low + 1
+    other_room = other_high - other if step > 0 else other - other_low + 1
+    behind = min(other - other_low if step > 0 else other_high - 1 - other, _REACH)
+    evidence, best, taken, other_taken, centre, farthest = 0.0, 0.0, 0, 0, 0.0, 0
+    for line in range(room):
+        here, found = at + line * step, _NOWHERE
+        if weights[here] > 0:
+            middle = int(centre)
+            for column in range(max(middle - _REACH, 1 - behind), min(middle + _REACH, other_room)):
+                if theirs[other + column * step] == ours[here] and (
+                    found == _NOWHERE or abs(column - middle) < abs(found - middle)
+                ):
+                    found = column
+        if found == _NOWHERE:
+            evidence -= _MISSING if weights[here] > 0 else _FILLER
+            if evidence < best - _GIVE_UP:
+                break
+        else:
+            in_order = ours[here - step] == theirs[other + (found - 1) * step]
+            evidence += weights[here] + _IN_ORDER * in_order
+            centre += (found - centre) / 3
+            farthest = max(farthest, found + 1)
+            if evidence > best:
+                best, taken, other_taken = (
+                    evidence,
+                    line + 1,
+                    max(min(farthest, int(centre) + _AHEAD), 0),
+                )
+        centre += 1
+    return (taken, other_taken, best) if best >= _WORTH_ADDING else (0, 0, 0.0)
+
+
+@kernel
+def _buckets(
+    ours: Integers, hashes: Integers, starts: Ids, budget: int
+) -> tuple[Integers, Integers, int]:
+    """For each word, its seed's first place and their number; and how many of each can be tried."""
+    firsts, sizes = np.zeros(len(ours), np.int64), np.zeros(len(ours), np.int64)
+    for at in range(len(ours) - SEED_WORDS + 1):
+        if min(ours[at], ours[at + 1], ours[at + 2]) >= 0:
+            bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
+            firsts[at] = starts[bucket]
+            sizes[at] = np.int64(starts[bucket + 1]) - firsts[at]
+    most = _FEWEST_PLACES
+    while most < budget:
+        if np.minimum(sizes, 2 * most).sum() > budget:
+            break
+        most *= 2
+    return firsts, sizes, most
+
+
+@kernel
+def find_shared(
+    ours: Integers,
+    hashes: Integers,
+    weights: Floats,
+    edges: Integers,
+    theirs: Ids,
+    starts: Ids,
+    places: Ids,
+    run_starts: Integers,
+    run_flags: Bytes,
+    least: int,
+    budget: int,
+) -> list[tuple[int, int, int, int, int, int]]:
+    """Each passage's run, its spans in both, and its score, in the order of `ours`.
+
+    `ours` has the segment's ids, or -1, and `edges` bound its runs. With no `weights`, nothing is
+    taken for a rewording. About `budget` places are tried.
+    """
+    firsts, sizes, most = _buckets(ours, hashes, starts, budget)
+    found = [(0, 0, 0, 0, 0, 0)]
+    latest = np.zeros(len(run_flags), np.int32)  # by run, an index of `found`
+    aligned_to = np.zeros(len(run_flags), np.int32)  # and where that ceased to be in order
+    row, own, spare = np.empty(ROW_CELLS, np.int64), 0, _SPARE_WORDS
+    for at in range(len(ours) - SEED_WORDS + 1):
+        while edges[own + 1] <= at:
+            own += 1
+        size = sizes[at] if at + SEED_WORDS <= edges[own + 1] else 0
+        # The next seed takes the next few places, so a long passage meets all of its holders.
+        for turn in range(min(size, most)):
+            other = int(
+                np.int64(places[firsts[at] + (turn if size <= most else (at * most + turn) % size)])
+            )
+            if (theirs[other], theirs[other + 1], theirs[other + 2]) != (
+                ours[at],
+                ours[at + 1],
+                ours[at + 2],
+            ):
+                continue
+            run = _run_of(run_starts, other)
+            if not run_flags[run] or other + SEED_WORDS > run_starts[run + 1]:
+                continue
+            _, _, end, other_start, other_end, rival = found[latest[run]]
+            again = at < end
+            if again and (other_start <= other < other_end or spare < 0):
+                continue
+            bounds = edges[own], edges[own + 1], run_starts[run], run_starts[run + 1]
+            start, end, other_start, other_end, score, _ = align_from(
+                ours, theirs, at, other, bounds, DROP, row
+            )
+            spare -= again * (end - start)
+            if again and score <= max(rival * (at < aligned_to[run]), SAME * least):
+                continue
+            evidence, in_order_to = 0.0, end
+            for word in range(start, end if len(weights) else start):
+                evidence += weights[word]
+            evidence *= score / (SAME * (end - start))
+            if evidence >= _WORTH_FOLLOWING:
+                back, other_back, before = _follow(
+                    ours, theirs, weights, start - 1, other_start - 1, -1, bounds
+                )
+                on, other_on, after = _follow(ours, theirs, weights, end, other_end, 1, bounds)
+                start, other_start = start - back, other_start - other_back
+                end, other_end = end + on, other_end + other_on
+                if back or on:
+                    worth = min((evidence + before + after) / _A_WORD, (end - start) / 2)
+                    score = max(score, int(SAME * worth))
+            if score >= SAME * least:
+                latest[run], aligned_to[run] = len(found), in_order_to
+                found.append((run, start, end, other_start, other_end, score))
+    return found[1:]
+
+
+@inlined
+def _run_of(run_starts: Integers, word: int) -> int:
+    low, high = 0, len(run_starts) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if run_starts[middle] <= word else (low, middle)
+    return low

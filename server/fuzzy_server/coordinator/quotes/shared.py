@@ -1,0 +1,194 @@
+"""Gathers from the shards the passages that a text shares, joins them, and counts their holders."""
+
+from bisect import bisect_left, bisect_right
+from collections import Counter
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import replace
+from itertools import chain, groupby
+from math import expm1, log
+
+import numpy as np
+
+from fuzzy_engine.analysis.english import stop_words
+from fuzzy_engine.protocol.reuse_messages import FindShared, Shared
+from fuzzy_server.coordinator.fanout import Fanout
+
+MOST_SOURCES = 100
+# A step of the text, which bounds a shard's work; and how much of the next one it also takes.
+_STEP, _OVERLAP = 8_192, 256
+# Seed hits for a shard to try. A short text's allow for every holder of a much-copied passage.
+_PLACES_A_STEP, _PLACES_A_TEXT = 1 << 16, 1 << 21
+# A passage that this many documents hold is boilerplate; in a small corpus, most of them will do.
+_MANY_DOCUMENTS, _SEVERAL_DOCUMENTS = 5, 3
+# A document holds a passage if it has this share of it.
+_MOST_OF_IT = 0.8
+# Pieces are one passage if no more than this many words lie between them, in either text.
+# What lies between two close copies is the writer's own, unless it is very little.
+_GAP, _GAP_A_WORD, _GAP_IN_A_COPY = 150, 4, 12
+_PIECE_WORDS = 6
+# How often a word of each length is met, before the text says otherwise; and among how many
+# words of a source it is looked for.
+_USUAL_RATES, _AMONG = (0, 1e-2, 1e-2, 3e-3, 8e-4, 5e-4, 3e-4, 2e-4), 50
+_KEPT_IN_REWORDING = 0.65
+
+
+class Gathering:
+    """`edges` bound the runs of `words`, which no passage crosses."""
+
+    def __init__(
+        self, fanout: Fanout, words: Sequence[str], edges: Sequence[int], *, every_holder: bool
+    ) -> None:
+        self._fanout, self._words, self._edges = fanout, words, edges
+        self._listed = MOST_SOURCES if every_holder else 1
+        self._many = min(_MANY_DOCUMENTS, max(_SEVERAL_DOCUMENTS, fanout.count()[0] * 2 // 3 + 1))
+        self._holders = np.zeros(len(words), np.int32)  # by word
+        self._common = bytearray(len(words))
+        self._found: list[Shared] = []
+
+    def gather(self, least: int, *, reworded: bool) -> Iterator[int]:
+        """Yields how many words it has done."""
+        fanout, edges, total = self._fanout, self._edges, len(self._words)
+        places = max(_PLACES_A_TEXT // (total // 512 + 1), _PLACES_A_STEP)
+        for start in range(0, total, _STEP):
+            words = self._words[start : start + _STEP + _OVERLAP]
+            end = start + len(words)
+            inner = edges[bisect_right(edges, start) : bisect_left(edges, end)]
+            request = FindShared(
+                words,
+                [0, *(edge - start for edge in inner), len(words)],
+                _weights(words) if reworded else (),
+                start,
+                _PIECE_WORDS
+                if reworded
+                else min(least, _OVERLAP // 4),  # the rest may lie in other pieces
+                places,
+            )
+            found = self._join(chain.from_iterable(fanout.ask(request)))
+            inside = range(start + _OVERLAP * (start > 0), end - _OVERLAP * (end < total) + 1)
+            whole, cut = list[Shared](), list[Shared]()
+            for each in found:
+                if each.start not in inside or each.end not in inside:
+                    cut.append(each)
+                elif each.worth >= least:
+                    whole.append(each)
+            self._count_holders(sorted(whole + cut), start, end)
+            self._found += self._thin(whole, self._listed) + self._thin(cut, MOST_SOURCES)
+            fanout = replace(fanout, heavy=True)
+            yield min(start + _STEP, total)
+        joined = [each for each in self._join(self._found) if each.worth >= least]
+        self._found = self._thin(joined, self._listed)
+
+    def passages(self) -> list[Shared]:
+        return self._found
+
+    def run_of(self, passage: Shared) -> int:
+        return bisect_right(self._edges, passage.start) - 1
+
+    def is_boilerplate(self, passage: Shared) -> bool:
+        start, end = passage.start, passage.end
+        return self._common.count(1, start, end) > _MOST_OF_IT * (end - start)
+
+    def holders(self, passage: Shared) -> int:
+        counts = np.sort(self._holders[passage.start : passage.end])
+        return max(counts.item(len(counts) - 1 - int(_MOST_OF_IT * len(counts))), 1)
+
+    def _count_holders(self, passages: list[Shared], start: int, end: int) -> None:
+        """`passages` are in order of source."""
+        changes = [0] * (end - start + 1)
+        for first, last in chain.from_iterable(
+            covered(own) for _, own in groupby(passages, lambda each: each.source)
+        ):
+            changes[first - start] += 1
+            changes[last - start] -= 1
+        counts = self._holders[start:end]
+        np.maximum(counts, np.cumsum(changes[:-1]), out=counts)
+        self._common[start:end] = (counts >= self._many).tobytes()
+
+    def _thin(self, passages: list[Shared], most: int) -> list[Shared]:
+        """Of each piece of boilerplate, keeps the `most` closest copies."""
+        kept, listed = [], np.zeros(len(self._words), np.uint8)
+        for each in sorted(passages, key=lambda each: (-each.worth, each)):
+            if self.is_boilerplate(each):
+                own = listed[each.start : each.end]
+                if np.count_nonzero(room := own < most) < (1 - _MOST_OF_IT) * len(own):
+                    continue
+                own += room
+            kept.append(each)
+        return kept
+
+    def _join(self, pieces: Iterable[Shared]) -> list[Shared]:
+        joined: list[Shared] = []
+        for _, own in groupby(sorted(pieces), lambda each: (each[:2], self.run_of(each))):
+            chains: list[Shared] = []
+            for piece in own:
+                # The one before the last too, since a stray piece may come between two halves.
+                for at in range(len(chains) - 1, max(len(chains) - 4, -1), -1):
+                    if whole := _as_one(chains[at], piece):
+                        chains[at] = whole
+                        break
+                else:
+                    chains.append(piece)
+            joined += _outermost(chains)
+        return joined
+
+
+def covered(passages: Iterable[Shared]) -> Iterator[tuple[int, int]]:
+    """Spans of the text that do not overlap, and have the same words as `passages`."""
+    reach = 0
+    for start, end in sorted((each.start, each.end) for each in passages):
+        if end > reach:
+            yield max(start, reach), end
+            reach = end
+
+
+def _as_one(earlier: Shared, later: Shared) -> Shared | None:
+    """Both, if they are near in both texts and the later is no repeat."""
+    gap = later.start - earlier.end
+    source_gap = max(
+        later.source_start - earlier.source_end, earlier.source_start - later.source_end
+    )
+    if not (earlier.reworded or later.reworded) and gap > -_GAP_IN_A_COPY:
+        swapped = later.source_start < earlier.source_start
+        if swapped or max(gap, source_gap) > _GAP_IN_A_COPY:
+            return None
+    size = later.end - later.start
+    shorter = min(earlier.end - earlier.start, size)
+    if (
+        max(gap, source_gap) > min(_GAP, _GAP_A_WORD * shorter)
+        or min(gap, 0) - source_gap > shorter / 2
+    ):
+        return None
+    return earlier._replace(
+        end=max(earlier.end, later.end),
+        source_start=min(earlier.source_start, later.source_start),
+        source_end=max(earlier.source_end, later.source_end),
+        worth=max(earlier.worth + later.worth * max(size + min(gap, 0), 0) / size, later.worth),
+    )
+
+
+def _outermost(chains: list[Shared]) -> list[Shared]:
+    """Where one source has the same words of the text twice, the closer copy."""
+    kept: list[Shared] = []
+    for each in chains:
+        while kept and _within(kept[-1], each) and kept[-1].worth < each.worth:
+            kept.pop()
+        if not (kept and _within(each, kept[-1])):
+            kept.append(each)
+    return kept
+
+
+def _within(one: Shared, other: Shared) -> bool:
+    overlap = min(one.end, other.end) - max(one.start, other.start)
+    return overlap > _MOST_OF_IT * (one.end - one.start)
+
+
+def _weights(words: Sequence[str]) -> list[float]:
+    """The log of how much likelier each word is in a rewording than in text on its subject."""
+    weights, stop = {}, stop_words()
+    for word, count in Counter(words).items():
+        rate = _USUAL_RATES[min(len(word), len(_USUAL_RATES) - 1)] + (count - 1) / (
+            len(words) + 200
+        )
+        chance = -expm1(-_AMONG * rate) or 1
+        weights[word] = 0.0 if word in stop else max(log(_KEPT_IN_REWORDING / chance), 0.0)
+    return list(map(weights.__getitem__, words))
