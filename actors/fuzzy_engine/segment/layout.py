@@ -2,9 +2,11 @@
 
 import json
 import re
-from collections.abc import Iterator
+from bisect import bisect_left, bisect_right
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
+from operator import itemgetter
 from typing import Any
 
 import numpy as np
@@ -126,6 +128,15 @@ class Segment:
     @property
     def seed_bytes(self) -> int:
         return self.seed_starts.nbytes + self.seed_places.nbytes
+
+    def sources_starting(self, starts: Iterable[str]) -> Bytes:
+        """A flag for each document, found by bisection."""
+        flags = np.zeros(len(self.sources), np.uint8)
+        for start in starts:
+            first = bisect_left(self.sources, start)
+            head = itemgetter(slice(len(start)))
+            flags[first : bisect_right(self.sources, start, first, key=head)] = 1
+        return flags
 
     def sources_holding(self, text: str) -> Bytes:
         """A flag for each document. One search of all the names is far quicker than a loop."""

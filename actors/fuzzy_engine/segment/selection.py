@@ -8,7 +8,7 @@ import numpy as np
 from fuzzy_engine.arrays import Integers
 from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
-from fuzzy_engine.sources.globs import literal_part, source_matcher
+from fuzzy_engine.sources.globs import literal_part, literal_starts, source_matcher
 from fuzzy_protos.conditions import Condition
 from fuzzy_protos.results import DocumentInfo
 
@@ -35,7 +35,10 @@ class Selection:
             self.flags &= segment.fields.meeting(Condition(condition))
         for glob in globs:
             matches = source_matcher(glob)
-            self.flags &= segment.sources_holding(literal_part(glob))
+            if starts := literal_starts(glob):
+                self.flags &= segment.sources_starting(starts)
+            else:
+                self.flags &= segment.sources_holding(literal_part(glob))
             for document in self.flags.nonzero()[0].tolist():
                 source, origin = segment.sources[document], segment.origin(document)
                 self.flags[document] = matches(source) or (origin != source and matches(origin))

@@ -23,13 +23,24 @@ def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 def source_matcher(glob: str) -> Callable[[str], bool]:
     """As `glob_matcher`, for sources: these may be URLs, and may be given just as they are."""
     # Plain names are far quicker than patterns, and a batch of quotes may claim a thousand.
-    if not re.search(r"[*?\[]|^\./", re.sub(r"\\.", "", glob)):
-        name = "/" + re.sub(r"\\(.)", r"\1", glob).strip("/") + "/"
+    if (plain := _plain_name(glob)) is not None:
+        name = f"/{plain}/"
         if glob.startswith("/"):
             return lambda source: source == glob or f"/{source.strip('/')}/".startswith(name)
         return lambda source: source == glob or name in f"/{source}/"
     matches = glob_matcher([glob.replace("://", ":/")])
     return lambda source: source == glob or matches(source.replace("://", ":/"))
+
+
+def _plain_name(glob: str) -> str | None:
+    is_pattern = re.search(r"[*?\[]|^\./", re.sub(r"\\.", "", glob))
+    return None if is_pattern else re.sub(r"\\(.)", r"\1", glob).strip("/")
+
+
+def literal_starts(glob: str) -> tuple[str, ...]:
+    """Every source that matches starts with one of these. There are none if that is unknown."""
+    name = glob.startswith("/") and _plain_name(glob)
+    return (name, "/" + name, "//", glob) if name else ()
 
 
 def exact_glob(source: str) -> str:

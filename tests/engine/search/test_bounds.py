@@ -111,3 +111,13 @@ def test_a_claimed_source_is_found_without_trying_every_name():
     with mock.patch.object(selection, "source_matcher", return_value=tried):
         selection.Selection(segment, globs=["r0015.txt"])
     assert tried.call_count == 1
+
+
+def test_an_exact_name_is_found_without_searching_the_names():
+    rng = random.Random(1)
+    names = {"".join(rng.choices("ab/*\\😀", k=rng.randint(1, 4))) for _ in range(500)}
+    segment = engine.segment(*engine.deal(dict.fromkeys(names, "red fox"), 1))
+    with mock.patch.object(type(segment), "sources_holding", side_effect=AssertionError):
+        for glob in (exact_glob(name) for name in names if name.strip("/")):
+            flags = selection.Selection(segment, globs=[glob]).flags
+            assert flags.tolist() == list(map(source_matcher(glob), segment.sources))
