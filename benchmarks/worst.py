@@ -1,11 +1,12 @@
 """Every command on its worst input within the stated limits: does it end, and in what memory?"""
 
 import argparse
+import json
 import random
 import sys
 import tempfile
 import time
-from collections.abc import Callable, Iterable
+from collections.abc import Callable, Iterable, Iterator
 from concurrent.futures import ThreadPoolExecutor, wait
 from contextlib import ExitStack
 from itertools import chain
@@ -45,6 +46,17 @@ def cases(corpus: Path) -> dict[str, Case]:
             each.batches for each in client.search_many_batches([phrase] * 256, template)
         )
 
+    def reprints_of(copied: str, copies: int) -> Case:
+        def case(client: Client) -> Iterator[object]:
+            records = (json.dumps({"id": at, "text": copied}) for at in range(copies))
+            client.add_content("copies.jsonl", "\n".join(records))
+            try:
+                yield from client.reprints(source="copies.jsonl")
+            finally:
+                client.remove("copies.jsonl")
+
+        return case
+
     return {
         "search: threshold 0, context 1,000": search("the", 0, context=wide),
         "search: 2,000 words, threshold 0": search(longest, 0),
@@ -73,6 +85,11 @@ def cases(corpus: Path) -> dict[str, Case]:
         "status and documents": lambda c: [c.status(), *c.documents()],
         "reuse: 8,000,000 characters of the corpus": lambda c: c.reuse(text, min_words=8),
         "reuse: 8,000,000 characters of one phrase": lambda c: c.reuse("one of the " * 727_272),
+        "reprints: the fewest words": lambda c: c.reprints(min_words=12),
+        "reprints: the same as pairs": lambda c: c.reprints(min_words=12, pairs=True),
+        "reprints: two of 8,000,000 characters": reprints_of(text, 2),
+        "reprints: two of one phrase over and over": reprints_of("one of the " * 727_272, 2),
+        "reprints: 10,000 copies of 2,000 words": reprints_of(longest, 10_000),
         "add: 8,000,000 characters": lambda c: c.add_content("worst.txt", text),
         "remove: 100,000 names": lambda c: c.remove("worst.txt", *map(str, range(99_999))),
     }

@@ -33,11 +33,26 @@ def gather(
     updates: Stream[ReprintUpdate], pairs: bool, progress: ProgressReport
 ) -> Stream[Family | Pair]:
     def numbered() -> Stream[tuple[int, Match]]:
+        parts: list[Match] = []
         for update in updates:
             progress("Comparing", update.done, update.total)
-            yield from zip(update.groups, update.passages, strict=True)
+            if not (parts or update.more):
+                yield from zip(update.groups, update.passages, strict=True)
+                continue
+            parts += update.passages
+            if not update.more:
+                yield update.groups[0], _joined(parts)
+                parts = []
 
     with closing(updates):
         for _, group in groupby(numbered(), itemgetter(0)):
             passages = tuple(match for _, match in group)
             yield Pair(*passages) if pairs else Family(passages)
+
+
+def _joined(parts: list[Match]) -> Match:
+    return parts[0]._replace(
+        text="".join(each.text for each in parts),
+        excerpt="".join(each.excerpt for each in parts),
+        asides=tuple(aside for each in parts for aside in each.asides),
+    )

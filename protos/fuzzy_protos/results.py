@@ -280,6 +280,7 @@ class ReprintUpdate(NamedTuple):
     total: int
     passages: Sequence[Match] = ()
     groups: Sequence[int] = ()
+    more: bool = False
 
 
 class Snippet(NamedTuple):

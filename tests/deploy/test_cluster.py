@@ -4,6 +4,7 @@ import os
 
 import pytest
 
+from fuzzy_client import Client
 from fuzzy_protos.errors import FuzzyError
 from tests.harness.cluster.faults import inflict, steady_queries, write_corpus
 from tests.harness.cluster.operator import Cluster
@@ -55,6 +56,13 @@ def test_it_serves_over_tls_to_holders_of_a_token(cluster, questions):
         pytest.raises(FuzzyError, match="token"),
     ):
         client.status()
+
+
+def test_reprints_run_as_tasks_on_the_workers(cluster, corpus, tmp_path):
+    with Client.local(corpus, data_dir=tmp_path) as local:
+        expected = list(local.reprints(source="0?.txt"))
+    with cluster.client() as client:
+        assert list(client.reprints(source="0?.txt")) == expected != []
 
 
 def test_the_replicas_of_a_shard_are_on_different_workers(cluster):

@@ -58,6 +58,8 @@ def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
         case r.ReprintUpdate(passages=passages, groups=groups) if len(groups) > 1:
             parts = slice(len(groups) // 2), slice(len(groups) // 2, None)
             return [answer._replace(passages=passages[at], groups=groups[at]) for at in parts]
+        case r.ReprintUpdate(passages=[passage]):
+            return _halve_passage(answer, passage)
         case r.Ranking(counts=counts) if len(counts) > 1:
             return _halve_ranking(answer, counts[: len(counts) // 2], counts[len(counts) // 2 :])
         case r.Ranking(counts=[count]) if in_parts and count > 1:
@@ -77,6 +79,18 @@ def _halve_lists(answer: Any, *names: str) -> Sequence[Any]:
         first[name], second[name] = items[:before], items[before:]
         before = max(before - len(items), 0)
     return answer._replace(**first), answer._replace(**second)
+
+
+def _halve_passage(update: r.ReprintUpdate, passage: r.Match) -> Sequence[r.ReprintUpdate]:
+    """Two editions of a book share all of it."""
+    bare = to_message(passage._replace(text="", excerpt="", asides=()))
+    if bare.ByteSize() > LARGEST_MESSAGE // 2:  # each part would repeat that
+        return ()
+    halves = _halve_lists(passage, "text", "excerpt", "asides")
+    return [
+        update._replace(passages=[half], more=more)
+        for half, more in zip(halves, (True, update.more), strict=False)
+    ]
 
 
 def _halve_ranking(

@@ -32,9 +32,11 @@ def write_corpus(folder: Path) -> dict[str, Question]:
     rng = random.Random(7)
     words = ["".join(rng.choices("etaoinshrdlu", k=rng.randint(2, 9))) for _ in range(3000)]
     rare = "a zilver lantern hung by the quay"
+    reprinted = " ".join(words[:40])
     for number in range(20):
         lines = [f"{' '.join(rng.choices(words, k=5))} {COMMON}" for _ in range(4000)]
         lines.insert(rng.randrange(len(lines)), rare)
+        lines.append(reprinted)
         (folder / f"{number:02}.txt").write_text("\n".join(lines))
     asked = {"short": (rare, 0.7), "long": (COMMON, 0.99)}
     with tempfile.TemporaryDirectory() as data, Client.local(folder, data_dir=data) as local:

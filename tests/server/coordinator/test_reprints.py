@@ -2,6 +2,8 @@
 
 import csv
 import random
+import threading
+import time
 from difflib import SequenceMatcher
 from itertools import combinations
 
@@ -9,17 +11,20 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_client import CancelledError, Client, DeadlineError, InvalidInputError
+from fuzzy_client import CancelledError, Client, DeadlineError, Family, InvalidInputError
+from fuzzy_client.reprints import gather
+from fuzzy_engine.cancellation import Cancelled, stop_if_cancelled
 from fuzzy_engine.local.threads import LocalShards
-from fuzzy_engine.protocol.reprint_jobs import AlignHits
+from fuzzy_engine.protocol.reprint_jobs import AlignHits, JoinSeeds
 from fuzzy_engine.sources.documents import Document
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.fields import Fields
+from fuzzy_protos.progress import no_progress
 from fuzzy_protos.queries import ReprintRequest
-from fuzzy_protos.results import Match, ReprintUpdate
+from fuzzy_protos.results import Aside, Match, ReprintUpdate
 from fuzzy_protos.wire import from_message
 from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.reprints import finding
+from fuzzy_server.coordinator.reprints import finding, passages
 from fuzzy_server.corpus.generations import Generation
 from fuzzy_server.rpc.sizes import messages
 from tests.harness.engine import deal
@@ -200,6 +205,46 @@ def test_a_large_family_is_divided_among_messages():
     assert [pair for part in parts for pair in zip(part.groups, part.passages, strict=True)] == [
         (7, each) for each in passages
     ]
+
+
+def test_a_passage_longer_than_a_message_arrives_whole():
+    asides = tuple(Aside(at, at + 1, "page") for at in range(0, 9_000, 3))
+    book = Match("a", "é ß " * 900_000, 1, *[0] * 5, "É, ß! " * 900_000, asides=asides)
+    copies = (book, book._replace(source="b"), Match("c", "short", 1, *[0] * 5, "Short"))
+    sent = list(messages(ReprintUpdate(1, 1, copies, [0, 0, 0])))
+    assert max(each.ByteSize() for each in sent) < 4 << 20
+    received = (from_message(each) for each in sent)
+    assert list(gather(received, False, no_progress)) == [Family(copies)]
+
+
+def test_a_family_is_read_out_a_little_at_a_time(monkeypatch):
+    monkeypatch.setattr(passages, "_WORDS_A_READ", 50)
+    views = deal({f"{at:02}": words("t", 30) for at in range(20)}, 2)
+    assert [len(each.passages) for each in updates(views) if each.passages] == [2] * 10
+
+
+def test_each_pair_of_32_copies_is_given_once():
+    texts = {f"{at:02}": words("t", 30) for at in range(32)}
+    found = groups(deal(texts, 3), 2, pairs=True)
+    assert sorted((one[0], other[0]) for one, other in found) == list(combinations(texts, 2))
+
+
+def test_a_call_that_ends_does_not_wait_for_its_jobs_and_they_stop(monkeypatch):
+    deadline, stopped = Deadline(), threading.Event()
+
+    def endless(_job):
+        deadline.cancel()
+        try:
+            for _ in range(2_000):
+                stop_if_cancelled()
+                time.sleep(0.01)
+        except Cancelled:
+            stopped.set()
+
+    monkeypatch.setattr(JoinSeeds, "__call__", endless)
+    with pytest.raises(CancelledError):
+        list(updates(deal({"a": words("t", 30), "b": words("t", 30)}, 1), deadline=deadline))
+    assert stopped.wait(10)
 
 
 @pytest.mark.slow

@@ -6,9 +6,12 @@ from itertools import pairwise
 import numpy as np
 
 from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_engine.cancellation import stop_if_cancelled
+
+Copies = tuple[Integers, Floats]  # spans of places, in order, and their scores
 
 
-def group_families(spans: Integers, scores: Floats) -> Iterator[tuple[Integers, Floats]]:
+def group_families(spans: Integers, scores: Floats) -> Iterator[Copies]:
     """Each family's copies, with their best scores. `spans` has each pair's two in turn."""
     order = np.lexsort((-spans[:, 1], spans[:, 0]))
     copies = np.empty(len(spans), np.int64)
@@ -20,8 +23,8 @@ def group_families(spans: Integers, scores: Floats) -> Iterator[tuple[Integers, 
     families = _components(len(whole), copies[::2], copies[1::2])
     order = families.argsort(kind="stable")
     _, starts = np.unique(families[order], return_index=True)
-    for low, high in pairwise(np.append(starts, len(order))):
-        yield whole[order[low:high]], best[order[low:high]]
+    members = (order[low:high] for low, high in pairwise(np.append(starts, len(order))))
+    return ((whole[own], best[own]) for own in members)
 
 
 def _number_copies(spans: Integers) -> Iterator[int]:
@@ -37,6 +40,7 @@ def _number_copies(spans: Integers) -> Iterator[int]:
                 yield number
                 break
         else:
+            stop_if_cancelled()
             recent.append((start, end, count))
             yield count
             count += 1
@@ -46,6 +50,7 @@ def _components(count: int, ones: Integers, others: Integers) -> Integers:
     """For each node, the least that links lead to."""
     roots = np.arange(count)
     while ((left := roots[ones]) != (right := roots[others])).any():
+        stop_if_cancelled()
         np.minimum.at(roots, np.maximum(left, right), np.minimum(left, right))
         while ((above := roots[roots]) != roots).any():
             roots = above

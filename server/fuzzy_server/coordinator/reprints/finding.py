@@ -1,26 +1,25 @@
-"""Runs the jobs that find reprints, relays hits between them, and reads out the passages."""
+"""Runs the jobs that find reprints, and relays hits between them."""
 
 import os
 import tempfile
 from collections.abc import Generator, Iterable, Iterator
 from contextlib import closing
 from dataclasses import replace
-from itertools import chain, groupby, islice
-from operator import itemgetter
+from itertools import chain, islice
 from typing import TypeVar
 
 import numpy as np
 
-from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_engine.cancellation import cancelled_by
 from fuzzy_engine.protocol.jobs import Job
-from fuzzy_engine.protocol.messages import Hit, Scope
+from fuzzy_engine.protocol.messages import Scope
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
-from fuzzy_protos import dates
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS, ReprintRequest
-from fuzzy_protos.results import Match, ReprintUpdate
+from fuzzy_protos.results import ReprintUpdate
 from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.reprints.families import group_families
+from fuzzy_server.coordinator.reprints.families import Copies, group_families
+from fuzzy_server.coordinator.reprints.passages import read_groups
 
 T = TypeVar("T")
 
@@ -29,7 +28,6 @@ _SEEDS_A_PART, _PARTS_A_JOB = 1 << 17, 32
 _HITS_A_JOB, _PILES_A_JOB = 1 << 19, 8
 # Hits beyond this wait on disk for the second round.
 _HELD_BYTES = 32 << 20
-_WORDS_A_READ, _PASSAGES_A_READ = 100_000, 1_000
 
 
 def find_reprints(fanout: Fanout, request: ReprintRequest) -> Stream[ReprintUpdate]:
@@ -43,18 +41,13 @@ def find_reprints(fanout: Fanout, request: ReprintRequest) -> Stream[ReprintUpda
     rows = rows[np.lexsort(rows.T[[3, 1, 2, 0]])]
     spans = rows[:, :4].reshape(-1, 2)
     scores = np.minimum(rows[:, 4] / np.maximum(*np.diff(spans).reshape(-1, 2).T), 1).repeat(2)
-    groups = (
-        zip(spans.reshape(-1, 2, 2), scores.reshape(-1, 2), strict=True)
-        if request.pairs
-        else group_families(spans, scores)
-    )
-    passages = _read(replace(fanout, heavy=True), _as_hits(groups, sources))
-    in_order = chain.from_iterable(
-        sorted(group, key=lambda each: _age(each[1]))
-        for _, group in groupby(passages, itemgetter(0))
-    )
-    while batch := list(islice(in_order, _PASSAGES_A_READ // 10)):
-        numbers, matches = zip(*batch, strict=True)
+    groups: Iterable[Copies]
+    if request.pairs:
+        groups = zip(spans.reshape(-1, 2, 2), scores.reshape(-1, 2), strict=True)
+    else:
+        with cancelled_by(fanout.deadline):
+            groups = group_families(spans, scores)
+    for numbers, matches in read_groups(replace(fanout, heavy=True), groups, sources):
         yield ReprintUpdate(total, total, matches, numbers)
 
 
@@ -103,36 +96,12 @@ def _run(fanout: Fanout, jobs: Iterator[Job[T]]) -> Stream[T]:
     """A few at a time, so that neither their hits pile up nor a build waits behind them all."""
     while wave := list(islice(jobs, 2 * fanout.shards.workers)):
         fanout.deadline.check()
-        for result in fanout.shards.run(wave):
+        results = fanout.shards.run(wave)
+        while True:
+            with cancelled_by(fanout.deadline):  # a job may wait long for a free core
+                result = next(results, None)
+            if result is None:
+                break
             fanout.deadline.check()
             fanout.generation.check()
             yield result
-
-
-def _as_hits(
-    groups: Iterable[tuple[Integers, Floats]], sources: dict[int, str]
-) -> Iterator[tuple[int, Hit]]:
-    openings = np.array(sorted(sources), np.int64)
-    for number, (spans, scores) in enumerate(groups):
-        own = openings[openings.searchsorted(spans[:, 0], "right") - 1].tolist()
-        for opening, (start, end), score in zip(own, spans.tolist(), scores.tolist(), strict=True):
-            yield number, Hit(sources[opening], start - opening, end - start, score)
-
-
-def _read(fanout: Fanout, hits: Iterator[tuple[int, Hit]]) -> Iterator[tuple[int, Match]]:
-    while True:
-        batch, words = [], 0
-        for each in islice(hits, _PASSAGES_A_READ):
-            batch.append(each)
-            if (words := words + each[1].length) > _WORDS_A_READ:
-                break
-        if not batch:
-            return
-        numbers, own = zip(*batch, strict=True)
-        yield from zip(numbers, fanout.read(own), strict=True)
-
-
-def _age(match: Match) -> tuple[bool, dates.Date]:
-    """The earliest time that its date may mean. Those with none come last."""
-    found = dates.readings(match.fields.get("date", ""))
-    return not found, dates.span(min(found))[0] if found else ()
