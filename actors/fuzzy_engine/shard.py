@@ -41,7 +41,7 @@ def _count(selections: Sequence[Selection], _request: messages.Count) -> tuple[i
 
 
 def _field_names(selections: Sequence[Selection], _request: messages.FieldNames) -> set[str]:
-    return {name for each in selections for name in each.segment.fields.names}
+    return {name for each in selections for name in each.segment.fields.names_among(each.flags)}
 
 
 def _find_records(selections: Sequence[Selection], request: messages.FindRecords) -> list[str]:

@@ -15,7 +15,7 @@ from fuzzy_protos.progress import ProgressReport
 from fuzzy_protos.queries import Upload
 from fuzzy_protos.results import Change
 
-_PART_BYTES, _PART_ROWS = 1 << 20, 8
+_PART_BYTES, _PART_ROWS = 1 << 20, 32
 
 
 class FileUploads:
@@ -37,8 +37,8 @@ class FileUploads:
         if choice.metadata:
             from fuzzy_engine.sources.catalog import Catalog
 
-            for notice in Catalog(Path(choice.metadata), choice.encoding).apply(self._files):
-                self._skip(*notice)
+            for place, text in Catalog(Path(choice.metadata), choice.encoding).apply(self._files):
+                self.skipped.append(Change(place, "notice", 0, text))
 
     def __iter__(self) -> Iterator[Upload]:
         for done, (source, file) in enumerate(self._files.items()):

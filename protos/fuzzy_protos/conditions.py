@@ -11,6 +11,7 @@ from fuzzy_protos.errors import InvalidInputError
 _CONDITION = re.compile(r"([^<>=!]+)(!=|<=|>=|==?|<|>)(?![<>=])(.*)", re.DOTALL)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,4})?")
+_SHORT = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d$")  # a date with no century
 LIST_SEPARATOR = "; "
 
 
@@ -24,6 +25,7 @@ class Condition:
         self.name, self._operator, value = folded(parts[1]), parts[2], parts[3].strip()
         if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
             value = value[1:-1]
+        value = dates.tidied(value) if self.name == "date" else value
         self._text, self._number, found = folded(value), _number(value), dates.readings(value)
         self._dates = dates.span(found[0]) if found else None
         if len(found) > 1:
@@ -32,8 +34,8 @@ class Condition:
         if self._operator[0] in "<>":
             if not value:
                 raise InvalidInputError(f"the condition {text!r} has no value to compare with")
-            if self.name == "date" and not found:
-                raise InvalidInputError(f"{value!r} is no date; write 1850, 1850-03 or 1850-03-04")
+        if self.name == "date" and not found and (self._operator[0] in "<>" or _SHORT.match(value)):
+            raise InvalidInputError(f"{value!r} is no date; {dates.ADVICE}")
 
     def holds(self, value: str) -> bool:
         """`value` is empty for a document that lacks the field."""

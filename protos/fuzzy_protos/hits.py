@@ -9,6 +9,7 @@ from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.fields import NO_FIELDS, Fields
 from fuzzy_protos.results import Ranking, Record, Snippet
 
 NO_WORDS = "the query has no words"
@@ -18,7 +19,7 @@ class Ranked(NamedTuple):
     """A document that a query found. `query` is its id in a batch, and otherwise its text.
 
     `highlights` are the half-open spans of the matching words in `snippet`, which starts at `line`
-    and `page`. Without snippets, all four are empty or 0.
+    and `page`. Without snippets, all four are empty or 0, and so is `fields`.
     """
 
     query: str
@@ -30,9 +31,11 @@ class Ranked(NamedTuple):
     highlights: Sequence[tuple[int, int]] = ()
     line: int = 0
     page: int = 0
+    fields: Fields = NO_FIELDS
 
     def to_dict(self) -> Record:
-        return self._asdict() | {"highlights": list(map(list, self.highlights))}
+        highlights = list(map(list, self.highlights))
+        return self._asdict() | {"highlights": highlights, "fields": dict(self.fields)}
 
 
 class Hits(Sequence[Ranked]):
@@ -82,9 +85,9 @@ class Hits(Sequence[Ranked]):
             self.scores,
         ]
         if snippets := self.snippets:
-            texts, bounds, _, _, lines, pages = zip(*snippets, strict=True)
+            texts, bounds, _, _, lines, pages, fields = zip(*snippets, strict=True)
             spans = [list(zip(each[::2], each[1::2], strict=True)) for each in bounds]
-            columns += texts, spans, lines, pages
+            columns += texts, spans, lines, pages, fields
         return list(map(Ranked, repeat(self._query), *columns))
 
     def _named(self, names: Sequence[str]) -> list[str]:

@@ -290,6 +290,7 @@ class Snippet(NamedTuple):
     start: int = 0
     line: int = 1
     page: int = 1
+    fields: Fields = NO_FIELDS
 
 
 class Suggestion(NamedTuple):
@@ -394,7 +395,7 @@ class Status(NamedTuple):
 
 class Change(NamedTuple):
     source: str
-    outcome: Literal["added", "replaced", "removed", "skipped", "missing"]
+    outcome: Literal["added", "replaced", "removed", "skipped", "missing", "notice"]
     documents: int = 0
     reason: str = ""
 

@@ -103,7 +103,7 @@ class Count(Request[tuple[int, int]]):
 
 @dataclass(frozen=True)
 class FieldNames(Request[set[str]]):
-    """Those that a document of any segment of the scope has."""
+    """Those that any document of the scope has."""
 
 
 @dataclass(frozen=True)

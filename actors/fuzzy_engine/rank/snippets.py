@@ -46,6 +46,8 @@ def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dic
                 word = max(min(best - _LEAD_WORDS, high - _WORDS), low)
                 marked = marks[segment.word_ids[word : min(word + _WORDS, high)]]
                 hits[Hit(source, word - first, _WORDS)] = marked.tolist(), best - word
+            else:  # it has only a title
+                snippets[source] = Snippet(fields=segment.fields.of_document(document))
         for hit, match in read_hits([selection], Read(list(hits))).items():
             snippets[hit.source] = _cut(match, segment.analyzer, *hits[hit])
     return snippets
@@ -70,6 +72,7 @@ def _cut(match: Match, analyzer: Analyzer, marked: Sequence[int], best: int) -> 
         match.start + len(passed),
         match.line + len(re.findall(r"\r\n?|\n", passed)),
         match.page + passed.count("\f"),
+        match.fields,
     )
 
 

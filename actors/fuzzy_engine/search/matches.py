@@ -44,14 +44,16 @@ def describe_windows(
         budget,
     )
     text = spelled[1:].tobytes().decode().split("\n")
-    windows = windows.take(slice(count))
-    runs = segment.run_starts.searchsorted(windows.starts, "right") - 1
+    runs = segment.run_starts.searchsorted(windows.starts[:count], "right") - 1
+    if with_fields := not text_only and bool(segment.fields):
+        count = segment.fields.fitting(segment.run_documents[runs].astype(np.int64), budget)
+    windows, runs = windows.take(slice(count)), runs[:count]
     columns = [] if text_only else _locate(segment, windows, runs, budget, context, asides)
     count = len(columns[0]) if columns else count
     counts = Counter(segment.run_documents[runs[:count]].tolist())
     sources = [segment.sources[document] for document in counts]
     batch = MatchBatch(sources, list(counts.values()), text[:count], *columns)
-    if text_only or not segment.fields:
+    if not with_fields:
         return batch
     return batch._replace(fields=list(map(segment.fields.of_document, counts)))
 

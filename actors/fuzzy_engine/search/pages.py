@@ -65,6 +65,7 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         runs += batch.runs()
         matches += count
         size += sum(len("".join(column)) for column in (batch.text, batch.before, batch.after))
+        size += len(batch.fields) * selection.segment.fields.mean_bytes
         if matches >= PAGE_MATCHES or size >= PAGE_BYTES or time.monotonic() > expiry:
             break
     runs.sort(key=attrgetter("source"))

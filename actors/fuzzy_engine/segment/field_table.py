@@ -3,6 +3,7 @@
 import json
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
+from itertools import compress
 
 import numpy as np
 
@@ -43,16 +44,28 @@ class FieldTable:
             return list(places), own
 
         # These hold no reference to the table, so a segment is unmapped as soon as it is dropped.
-        self._any, self._rows = bool(len(starts)), rows
+        self._starts, self._rows = starts, rows
+        self.mean_bytes = len(text) // max(len(starts) - 1, 1)
         self._column = lru_cache(_REMEMBERED_COLUMNS)(column)
         self.of_document = lru_cache(_REMEMBERED_DOCUMENTS)(of_document)
 
     def __bool__(self) -> bool:
-        return self._any
+        return bool(len(self._starts))
 
     @cached_property
     def names(self) -> frozenset[str]:
         return frozenset(map(folded, set[str]().union(*self._rows())))
+
+    def names_among(self, flags: Bytes) -> frozenset[str]:
+        if flags.all():
+            return self.names
+        return frozenset(map(folded, set[str]().union(*compress(self._rows(), flags.tolist()))))
+
+    def fitting(self, documents: Integers, budget: int) -> int:
+        """How many of `documents`, at least one, fit in `budget` bytes. Repeats are free."""
+        sizes = self._starts[documents + 1] - self._starts[documents]
+        sizes[1:] *= documents[1:] != documents[:-1]
+        return max(int(sizes.cumsum().searchsorted(budget, "right")), 1)
 
     def meeting(self, condition: Condition) -> Bytes | bool:
         """A flag for each document, or one for them all."""

@@ -12,7 +12,7 @@ from typing import NamedTuple
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.json_lines import BadRecordError
 from fuzzy_engine.sources.listing import check_readable, printable_name
-from fuzzy_engine.sources.metadata import MOST_FIELDS, MOST_VALUE_CHARACTERS, ambiguity
+from fuzzy_engine.sources.metadata import date_doubt, within_limits
 from fuzzy_engine.sources.readers.csv import read_table
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.text import decode
@@ -25,7 +25,10 @@ from fuzzy_protos.results import Notice
 MOST_CATALOG_BYTES = 256 << 20
 _MOST_NOTICES = 100
 _YEAR_LAST = re.compile(r"(\d\d?)[-/] ?(\d\d?)[-/] ?\d{4}")
-_PLAIN_DATE = re.compile(r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|1\d|2[0-8]))?)?")
+_FLOAT_YEAR = re.compile(r"\d{4}[.,]0+")
+_CONTINENTAL = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+)(?:,\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_TO_POINTS = str.maketrans(",", ".", ". \xa0\u202f")
 
 
 class _Row(NamedTuple):
@@ -35,14 +38,21 @@ class _Row(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, path: Path, encoding: str = "") -> None:
+    def __init__(self, path: Path, encoding: str = "", last: "Catalog | None" = None) -> None:
+        """`last` is an earlier reading of the same file, which serves if that is unchanged."""
         self._name, self._folder = printable_name(path.name), path.resolve().parent
         self._notices: list[Notice] = []
+        self._rows: list[_Row] = []
         check_readable(path)
         if path.is_dir() or path.stat().st_size > MOST_CATALOG_BYTES:
             raise InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
+        data = path.read_bytes()
+        self._digest: bytes = hashlib.blake2b(data).digest()
+        if last and last._digest == self._digest:
+            self._rows, self._notices = last._rows, last._notices
+            return
         try:
-            text, doubt = decode(path.read_bytes(), encoding=encoding)
+            text, doubt = decode(data, encoding=encoding)
             self._rows = list(self._read(text))
         except UnreadableError as error:
             raise InvalidInputError(
@@ -51,7 +61,9 @@ class Catalog:
             ) from error
         self._notices += [Notice(self._name, doubt)] * bool(doubt)
         for column in sorted(set[str]().union(*(row.fields for row in self._rows))):
-            self._settle_dates(column)
+            rows = [row for row in self._rows if column in row.fields]
+            _settle_numbers(rows, column)
+            self._settle_dates(rows, column)
 
     def apply(self, files: dict[str, InputFile]) -> list[Notice]:
         """Gives `files`, which are by source, their rows. Returns what is wrong with any."""
@@ -78,10 +90,8 @@ class Catalog:
 
     def _read(self, text: str) -> Iterator[_Row]:
         table = read_table([text], "source", lambda columns: f"it has {', '.join(columns):.200}")
-        if len(set(table.columns) - {"", "source"}) > MOST_FIELDS:
-            raise UnreadableError(f"the limit is {MOST_FIELDS} other columns")
-        for name in sorted(set(table.columns) - {""}):
-            if table.columns.count(name) > 1:
+        for name, count in Counter(table.columns).items():
+            if name and count > 1:
                 doubt = f"has more than one column {name!r}; the first counts"
                 self._notices.append(Notice(self._name, doubt))
         for number, cells in table.rows:
@@ -90,17 +100,14 @@ class Catalog:
             except BadRecordError as error:
                 self._notices.append(self._notice(number, f"cannot be read: {error}"))
                 continue
-            for name in [name for name in fields if len(fields[name]) > MOST_VALUE_CHARACTERS]:
-                doubt = (
-                    f"has over {MOST_VALUE_CHARACTERS:,} characters in {name!r}, which is left out"
-                )
+            source = fields.pop("source", "")
+            fields, doubt = within_limits(fields)
+            if doubt:
                 self._notices.append(self._notice(number, doubt))
-                del fields[name]
-            yield _Row(number, fields.pop("source", ""), fields)
+            yield _Row(number, source, fields)
 
-    def _settle_dates(self, column: str) -> None:
+    def _settle_dates(self, rows: list[_Row], column: str) -> None:
         """A spreadsheet writes a column in one order, which any day after the 12th shows."""
-        rows = [row for row in self._rows if column in row.fields]
         numeric = [(row, found) for row in rows if (found := _YEAR_LAST.match(row.fields[column]))]
         orders = {
             at
@@ -115,16 +122,16 @@ class Catalog:
                 doubtful.append(row)
             elif readings:
                 row.fields[column] = dates.written(readings[min(orders) if readings[1:] else 0])
-        self._note_first(doubtful, lambda row: f"has the {column} {ambiguity(row.fields[column])}")
+        self._note_first(doubtful, column)
         if column == "date":
-            odd = [row for row in rows if not _is_date(row.fields[column])]
-            advice = "which is no date to compare; write 1850, 1850-03 or 1850-03-04"
-            self._note_first(odd, lambda row: f"has {row.fields[column][:60]!r}, {advice}")
+            odd = (row for row in rows if date_doubt(row.fields[column]))
+            self._note_first([row for row in odd if not dates.readings(row.fields[column])], column)
 
-    def _note_first(self, rows: list[_Row], say: Callable[[_Row], str]) -> None:
+    def _note_first(self, rows: list[_Row], column: str) -> None:
         if rows:
             more = f" (and {len(rows) - 1:,} more like it)" * (len(rows) > 1)
-            self._notices.append(self._notice(rows[0].number, say(rows[0]) + more))
+            doubt = date_doubt(rows[0].fields[column], column)
+            self._notices.append(self._notice(rows[0].number, doubt + more))
 
     def _notice(self, number: int, text: str) -> Notice:
         return Notice(f"{self._name}:{number}", text)
@@ -164,5 +171,14 @@ def _plain(path: str) -> str:
     return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
 
 
-def _is_date(text: str) -> bool:
-    return bool(_PLAIN_DATE.fullmatch(text) or dates.readings(text))
+def _settle_numbers(rows: list[_Row], column: str) -> None:
+    """One decimal comma shows how the column's other numbers, such as 1,250, are meant."""
+    values = [row.fields[column] for row in rows]
+    if all(map(_FLOAT_YEAR.fullmatch, values)):  # as pandas saves a column with a blank in it
+        values = [value[:4] for value in values]
+    elif all(map(_CONTINENTAL.fullmatch, values)) and any(
+        "," in value and not _THOUSANDS.fullmatch(value) for value in values
+    ):
+        values = [value.translate(_TO_POINTS) for value in values]
+    for row, value in zip(rows, values, strict=True):
+        row.fields[column] = value

@@ -2,7 +2,6 @@
 
 import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
-from contextlib import suppress
 from typing import Any
 
 from fuzzy_engine.sources.documents import Document
@@ -13,43 +12,50 @@ from fuzzy_protos.queries import MetadataRow
 from fuzzy_protos.results import Skipped
 
 # Every answer carries its documents' fields. The total is of names and values.
-MOST_FIELDS, MOST_NAME_CHARACTERS = 64, 100
+MOST_FIELDS, MOST_NAME_CHARACTERS = 256, 100
 MOST_VALUE_CHARACTERS, MOST_TOTAL_CHARACTERS = 4_096, 8_192
-_MOST_DEPTH = 4
+_MOST_DEPTH, _MOST_STRAY_ROWS = 4, 100
 _STANDARD = frozenset(("title", "url", "author", "date"))
-_ISO_DATE = re.compile(r"\d{4}(?:-\d\d(?:-\d\d(?:[T ]\d\d:.*)?)?)?")
+# Most dates need no closer look.
+_ISO_DATE = re.compile(
+    r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|1\d|2[0-8])(?:T\d\d:[\d:.]+(?:Z|[-+][\d:]+))?)?)?"
+)
 _PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?")
 
 
 def with_fields(document: Document, given: Mapping[str, str]) -> Document:
-    """`given` outranks what it has. What does not fit is left out, the longest first."""
-    fields = dict(document.fields)
-    if fields:
+    """`given` outranks what it has."""
+    own = document.fields
+    if own:
         replaced = {name.lower() for name, value in given.items() if value}
-        fields = {name: value for name, value in fields.items() if name.lower() not in replaced}
-    left_out = []
+        given = {name: own[name] for name in own if name.lower() not in replaced} | {
+            name: value for name, value in given.items() if value
+        }
+    fields, doubt = within_limits(given)
+    if (date := fields.get("date")) and not _ISO_DATE.fullmatch(date):
+        fields["date"] = dates.tidied(date)
+    title, url = fields.pop("title", document.title), fields.pop("url", document.url)
+    return _noting(document._replace(title=title, url=url, fields=fields), doubt)
+
+
+def within_limits(given: Mapping[str, str]) -> tuple[dict[str, str], str]:
+    """Leaves out what does not fit, the longest first, and says so."""
+    fields, left_out = {}, []
     for name, value in given.items():
         if len(name) > MOST_NAME_CHARACTERS or len(value) > MOST_VALUE_CHARACTERS:
             left_out.append(name)
         elif name and value:
             fields[name.lower() if name.lower() in _STANDARD else name] = value
-    title, url = fields.pop("title", document.title), fields.pop("url", document.url)
     excess = sum(map(len, fields)) + sum(map(len, fields.values())) - MOST_TOTAL_CHARACTERS
     if excess > 0 or len(fields) > MOST_FIELDS:
         spare = sorted(fields, key=lambda name: (name not in _STANDARD, len(fields[name])))
         while excess > 0 or len(fields) > MOST_FIELDS:
             left_out.append(name := spare.pop())
             excess -= len(name) + len(fields.pop(name))
-    if (date := fields.get("date")) and not _ISO_DATE.fullmatch(date):
-        with suppress(ValueError):
-            (only,) = dates.readings(date)
-            fields["date"] = dates.written(only)
-    document = document._replace(title=title, url=url, fields=fields)
-    if left_out:
-        more = f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
-        doubt = f"has fields beyond the limits, so {left_out[0][:60]!r}{more} cannot be kept"
-        return _noting(document, doubt)
-    return document
+    if not left_out:
+        return fields, ""
+    more = f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
+    return fields, f"has fields beyond the limits, so {left_out[0][:60]!r}{more} cannot be kept"
 
 
 def with_record(document: Document, record: Mapping[str, Any], used: set[str]) -> Document:
@@ -57,10 +63,7 @@ def with_record(document: Document, record: Mapping[str, Any], used: set[str]) -
     if record.keys() <= used:
         return document
     document = with_fields(document, dict(_flattened(record, used, "", _MOST_DEPTH)))
-    date = document.fields.get("date", "")
-    if date and not _ISO_DATE.fullmatch(date) and len(dates.readings(date)) > 1:
-        return _noting(document, f"has the date {ambiguity(date)}")
-    return document
+    return _noting(document, date_doubt(document.fields.get("date", "")))
 
 
 def with_byline(document: Document, authors: Iterable[str], date: str) -> Document:
@@ -69,7 +72,8 @@ def with_byline(document: Document, authors: Iterable[str], date: str) -> Docume
     date = " ".join(date.split())
     if len(found := dates.readings(date)) == 1:
         date = dates.written(found[0][:3])
-    return with_record(document, {"author": LIST_SEPARATOR.join(names), "date": date}, set())
+    fields = {"author": _spelt(LIST_SEPARATOR.join(names)), "date": _spelt(date)}
+    return _noting(with_fields(document, fields), date_doubt(date) if found else "")
 
 
 def pdf_date(text: str) -> str:
@@ -77,9 +81,15 @@ def pdf_date(text: str) -> str:
     return "-".join(filter(None, found.groups())) if found else text
 
 
-def ambiguity(date: str) -> str:
-    either = " or ".join(map(dates.written, dates.readings(date)))
-    return f"{date!r}, which is ambiguous; write {either}"
+def date_doubt(date: str, name: str = "date") -> str:
+    """Empty, unless it is ambiguous or no date."""
+    if not date or _ISO_DATE.fullmatch(date):
+        return ""
+    found = dates.readings(dates.tidied(date))
+    if not found:
+        return f"has the {name} {date[:60]!r}, which cannot be compared; {dates.ADVICE}"
+    either = " or ".join(map(dates.written, found))
+    return f"has the {name} {date!r}, which is ambiguous; write {either}" * (len(found) > 1)
 
 
 def with_rows(
@@ -100,8 +110,10 @@ def _with_rows(
             for name in dict.fromkeys((item.origin, item.source)):
                 item = with_fields(item, rows[name]) if name in rows else item
         yield item
-    for source in sorted(unused):
-        yield Skipped(source, "no such document: only the metadata names it")
+    for number, source in enumerate(sorted(unused)[:_MOST_STRAY_ROWS], 1):
+        rest = (len(unused) - number) * (number == _MOST_STRAY_ROWS)
+        more = f", and {rest:,} more of that file" * bool(rest)
+        yield Skipped(source, f"no such document: only the metadata names it{more}")
 
 
 def _flattened(
@@ -126,4 +138,6 @@ def _spelt(value: object) -> str:
 
 
 def _noting(document: Document, doubt: str) -> Document:
+    if not doubt:
+        return document
     return document._replace(notice="; it ".join(filter(None, (document.notice, doubt))))

@@ -105,6 +105,7 @@ def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document
             group, size = [], 0
         group.append(document)
         size += len(document.text) + len(document.source)
+        size += sum(map(len, document.fields.values())) if document.fields else 0
     if group:
         del document
         yield group

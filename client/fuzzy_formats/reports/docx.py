@@ -7,7 +7,14 @@ from fuzzy_formats.differences import marked_sides
 from fuzzy_formats.findings import Review
 from fuzzy_formats.lists import Quote
 from fuzzy_formats.reports.comments import Comment, with_comments
-from fuzzy_formats.reports.wording import NOT_CHECKED, found_in, headline, plain, source_label
+from fuzzy_formats.reports.wording import (
+    NOT_CHECKED,
+    about_source,
+    found_in,
+    headline,
+    plain,
+    source_label,
+)
 from fuzzy_protos.errors import InvalidInputError
 
 
@@ -30,6 +37,7 @@ def _comments(review: Review) -> Iterator[Comment]:
             lines = [headline(finding), *remarks]
             if source := found_in(finding):
                 lines.append(f"{source_label(finding)}: {', '.join(source)}")
+                lines += filter(None, [about_source(finding)])
                 if finding.answer.verdict != "verbatim" or finding.answer.changes:
                     _, passage = marked_sides(finding.answer)
                     lines.append(f"It reads: “{''.join(text for text, _ in passage)}”")

@@ -9,7 +9,14 @@ from importlib.resources import files
 from fuzzy_formats.differences import marked_sides
 from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.lists import Quote
-from fuzzy_formats.reports.wording import NOT_CHECKED, found_in, headline, plain, source_label
+from fuzzy_formats.reports.wording import (
+    NOT_CHECKED,
+    about_source,
+    found_in,
+    headline,
+    plain,
+    source_label,
+)
 from fuzzy_formats.spans import Parts
 
 _PAGE = """<!DOCTYPE html>
@@ -138,7 +145,8 @@ def _where(quote: Quote) -> str:
 
 
 def _source(finding: Finding) -> str:
-    return ", ".join(map(_text, found_in(finding)))
+    about = about_source(finding)
+    return ", ".join(map(_text, found_in(finding))) + f"<br>{_text(about)}" * bool(about)
 
 
 def _marked(parts: Parts, tag: str) -> str:

@@ -1,5 +1,6 @@
 """What both reports say of a finding."""
 
+from fuzzy_formats.bylines import byline
 from fuzzy_formats.findings import Finding
 from fuzzy_formats.terminal import one_line
 from fuzzy_protos.asides import pages_of
@@ -28,6 +29,10 @@ def found_in(finding: Finding) -> list[str]:
     """The source, and the page if it is known."""
     match = finding.answer.match
     return [*filter(None, (match.source, pages_of(match)))] if match else []
+
+
+def about_source(finding: Finding) -> str:
+    return byline(finding.answer.match.fields) if finding.answer.match else ""
 
 
 def source_label(finding: Finding) -> str:

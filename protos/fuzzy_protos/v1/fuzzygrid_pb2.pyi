@@ -396,20 +396,22 @@ class Ranking(_message.Message):
     def __init__(self, counts: _Optional[_Iterable[int]] = ..., documents: _Optional[_Iterable[int]] = ..., scores: _Optional[_Iterable[float]] = ..., first_words: _Optional[_Iterable[int]] = ..., snippets: _Optional[_Iterable[_Union[Snippet, _Mapping]]] = ..., sources: _Optional[_Iterable[str]] = ..., ids: _Optional[_Iterable[str]] = ..., titles: _Optional[_Iterable[str]] = ..., suggestions: _Optional[_Iterable[_Union[Suggestion, _Mapping]]] = ..., more: _Optional[bool] = ...) -> None: ...
 
 class Snippet(_message.Message):
-    __slots__ = ("text", "highlights", "word", "start", "line", "page")
+    __slots__ = ("text", "highlights", "word", "start", "line", "page", "fields")
     TEXT_FIELD_NUMBER: _ClassVar[int]
     HIGHLIGHTS_FIELD_NUMBER: _ClassVar[int]
     WORD_FIELD_NUMBER: _ClassVar[int]
     START_FIELD_NUMBER: _ClassVar[int]
     LINE_FIELD_NUMBER: _ClassVar[int]
     PAGE_FIELD_NUMBER: _ClassVar[int]
+    FIELDS_FIELD_NUMBER: _ClassVar[int]
     text: str
     highlights: _containers.RepeatedScalarFieldContainer[int]
     word: int
     start: int
     line: int
     page: int
-    def __init__(self, text: _Optional[str] = ..., highlights: _Optional[_Iterable[int]] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ...) -> None: ...
+    fields: Fields
+    def __init__(self, text: _Optional[str] = ..., highlights: _Optional[_Iterable[int]] = ..., word: _Optional[int] = ..., start: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., fields: _Optional[_Union[Fields, _Mapping]] = ...) -> None: ...
 
 class Suggestion(_message.Message):
     __slots__ = ("word", "nearest")

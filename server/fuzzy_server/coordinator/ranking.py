@@ -154,7 +154,6 @@ def _snippets(fanout: Fanout, batch: _Batch, hits: Scored, idf: Floats) -> Itera
         found = {
             source: each for own_shard in answers.values() for source, each in own_shard.items()
         }
-        # A document may have only a title.
         yield from (found.get(source, Snippet()) for source in request.sources)
 
 

@@ -46,7 +46,7 @@ class LiveCorpus:
     def __init__(self, corpus: Corpus, shards: Shards, store: AddedDocuments | None = None) -> None:
         self.generations = Generations()
         self.overlay = Overlay()
-        self._corpus = corpus
+        self.corpus = corpus
         self._shards = shards
         self._store = store
         self._lock = threading.RLock()
@@ -125,7 +125,7 @@ class LiveCorpus:
             return len(document.text) + 400  # which keeps a segment's documents under its limit
 
         target = planning.pack_size(sum(map(size, documents)), self._shards.count)
-        build = partial(build_in_memory, analyzer=ANALYZERS[self._corpus.analyzer])
+        build = partial(build_in_memory, analyzer=ANALYZERS[self.corpus.analyzer])
         with ThreadPoolExecutor(self._shards.count) as pool:
             places = list(pool.map(build, planning.split(documents, size, target)))
         generation = Generation(self._place(dict.fromkeys(places, frozenset())))
@@ -209,10 +209,10 @@ class LiveCorpus:
     def _clear_other_added_indexes(self) -> None:
         """One made with another analyzer would keep the text of documents removed from now on."""
         with suppress(OSError):
-            for index in saved_indexes(self._corpus.data_dir) if self._store else ():
+            for index in saved_indexes(self.corpus.data_dir) if self._store else ():
                 if (
                     index.path == str(self.store.folder.resolve())
-                    and index.analyzer != self._corpus.analyzer
+                    and index.analyzer != self.corpus.analyzer
                 ):
                     clear_index(index)
 

@@ -115,7 +115,9 @@ class ServedFolder:
         from fuzzy_engine.sources.catalog import Catalog
 
         try:
-            self._catalog = Catalog(Path(self._corpus.metadata), self._corpus.encoding)
+            self._catalog = Catalog(
+                Path(self._corpus.metadata), self._corpus.encoding, self._catalog
+            )
         except InvalidInputError as error:
             if not self._catalog:
                 raise

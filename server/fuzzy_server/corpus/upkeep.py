@@ -32,6 +32,7 @@ def tidy(live: LiveCorpus) -> None:
 class Upkeep:
     def __init__(self, live: LiveCorpus, watched: Path | None) -> None:
         self._stop = threading.Event()
+        self._catalog = live.corpus.metadata
         self._threads = [self._start("merging", partial(tidy, live), self._ticks(_TIDY_SECONDS))]
         if watched:
             self._threads.append(self._start("watching", live.rescan, self._changes(watched)))
@@ -65,13 +66,15 @@ class Upkeep:
 
     def _changes(self, path: Path) -> Iterator[None]:
         """A watch ends with its folder or volume, so each time those change it starts afresh."""
+        catalog = _stamp(self._catalog)  # which may lie outside the folder
         while not self._stop.is_set():
             identity = _identity(path)
             due = 0.0  # at once, for what changed while nothing was watching
             for changed in self._events(path):
                 if _identity(path) != identity:
                     break
-                if changed or time.monotonic() > due:
+                before, catalog = catalog, _stamp(self._catalog)
+                if changed or catalog != before or time.monotonic() > due:
                     yield
                     due = time.monotonic() + _RESCAN_SECONDS
 
@@ -97,6 +100,12 @@ class Upkeep:
             log.warning("scanning every %g s, as events are off: %s", _RESCAN_SECONDS, error)
         for _ in self._ticks(_TIDY_SECONDS):
             yield False
+
+
+def _stamp(path: str | Path | None) -> object:
+    with suppress(OSError):
+        return path and ((found := Path(path).stat()).st_ino, found.st_size, found.st_ctime_ns)
+    return None
 
 
 def _identity(path: Path) -> object:

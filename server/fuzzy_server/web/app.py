@@ -14,6 +14,7 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
+from fuzzy_formats.bylines import byline
 from fuzzy_formats.terminal import counted, printable
 from fuzzy_protos import errors
 from fuzzy_protos.asides import as_read, pages_of
@@ -61,7 +62,7 @@ def create_app(parts: Site) -> Flask:
         site=parts, link=link, account=account, scope=scope, is_private=is_private
     )
     app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment, wraps=_WRAP.split)
-    app.jinja_env.filters.update(as_read=as_read, pages=pages_of)
+    app.jinja_env.filters.update(as_read=as_read, pages=pages_of, byline=byline)
     app.before_request(_start_clock)
     app.after_request(_record)
     app.before_request(_check_host)

@@ -32,10 +32,11 @@ class WatchedShards(LocalShards):
 
 
 class Staged:
-    def __init__(self, state, folder=None, shards=None):
+    def __init__(self, state, folder=None, shards=None, **options):
         self.shards = shards or WatchedShards()
         self.store = AddedDocuments(state / "data", shareable=False)
-        self.coordinator = Coordinator(Corpus(folder, data_dir=state), self.shards, self.store)
+        corpus = Corpus(folder, data_dir=state, **options)
+        self.coordinator = Coordinator(corpus, self.shards, self.store)
         self.live = self.coordinator.live
 
     def __enter__(self):

@@ -25,6 +25,6 @@ def run(arguments: argparse.Namespace) -> int:
     skipped = {Path(change.source) for change in changes if change.outcome == "skipped"}
     # A folder may well hold a picture; a file asked for by name must get in.
     refused = skipped.intersection(map(Path, arguments.paths))
-    if all(change.outcome == "skipped" for change in changes):
+    if all(change.outcome in ("skipped", "notice") for change in changes):
         raise InvalidInputError("nothing was added")
     return 2 if refused else 0

@@ -37,7 +37,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add("--scorer", choices=SCORERS, default=SCORERS[0], help="default: %(default)s")
     add("--prefix", action="store_true", help="match every word that starts with a query word")
     add("--top", type=int, metavar="N", help=f"how many documents (default: {DEFAULT_RANKED})")
-    add("--no-snippets", action="store_true", help="give no text, which is much faster")
+    add("--no-snippets", action="store_true", help="give no text or fields, which is much faster")
     add = parser.add_argument_group("for bm25").add_argument
     add("--k1", type=float, help="how much repeats of a word count (default: 1.2)")
     add("--b", type=float, help="how much length counts against a document (default: 0.75)")

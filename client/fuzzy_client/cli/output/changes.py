@@ -22,7 +22,9 @@ def write_changes(changes: Iterable[Change], output_format: str) -> None:
     for source, outcome, documents, reason in changes:
         if reason and outcome in ("added", "replaced"):
             log.warning("%s %s", source, reason)
-        if outcome == "skipped":
+        if outcome == "notice":
+            log.warning("%s %s", source, reason)
+        elif outcome == "skipped":
             log.warning("skipped %s: %s", source, reason)
         elif outcome == "missing":
             advice = f"there is no source {source}; give it as a search shows it"

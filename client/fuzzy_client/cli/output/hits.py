@@ -6,10 +6,11 @@ from collections.abc import Sequence
 from urllib.parse import quote
 
 from fuzzy_client import Ranked
+from fuzzy_client.cli.output.passages import draw_fields
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 
-_CSV_COLUMNS = ("query", "source", "id", "title", "score", "snippet")
+_CSV_COLUMNS = ("query", "source", "id", "title", "score", "snippet", "fields")
 _UNSAFE_IN_TREC = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -53,6 +54,7 @@ class HitWriter:
             title = f"  {paint(hit.title, 'strong')}" * bool(hit.title)
             score = paint(f"{hit.score:.4f}".rstrip("0").rstrip("."), "faint")
             print(f"{place:>2}. {paint(hit.source, 'source')}{line}{page}{title}  {score}")
+            sys.stdout.write(draw_fields(hit.fields, paint, without="title"))
             if hit.snippet:
                 print(f"    {_highlighted(hit, paint)}\n")
 

@@ -4,13 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.bylines import byline
 from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.results import Match
 
 # A low threshold can chain windows through a whole book.
 _LONGEST_PASSAGE = 2_000
-_FIRST_FIELDS = ("title", "author", "date")
-_MOST_FIELDS, _LONGEST_VALUE = 6, 80
 # A shared passage can be a whole book; a terminal gets this many characters from each end.
 _SHOWN_END = 300
 
@@ -54,16 +53,10 @@ def draw_place(match: Match, paint: Painter) -> str:
     return f"{paint(match.source, 'source')}:{paint(str(match.line), 'place')}{page}"
 
 
-def draw_fields(fields: Mapping[str, str], paint: Painter) -> str:
+def draw_fields(fields: Mapping[str, str], paint: Painter, without: str = "") -> str:
     """An indented line, with its end; or nothing."""
-    names = sorted(fields, key=lambda name: (*_FIRST_FIELDS, name).index(name))
-    shown = [f"{name}: {_clipped(fields[name])}" for name in names[:_MOST_FIELDS]]
-    shown += [f"{len(names) - _MOST_FIELDS} more"] * (len(names) > _MOST_FIELDS)
-    return f"    {paint(' · '.join(shown), 'faint')}\n" if shown else ""
-
-
-def _clipped(value: str) -> str:
-    return value if len(value) <= _LONGEST_VALUE else value[: _LONGEST_VALUE - 1] + "…"
+    line = byline(fields, without)
+    return line and f"    {paint(line, 'faint')}\n"
 
 
 def draw_passage(passage: Passage, paint: Painter) -> str:

@@ -1,0 +1,18 @@
+"""A document's fields in one line, for people."""
+
+from collections.abc import Mapping
+
+_FIRST = ("title", "author", "date")
+_MOST_FIELDS, _LONGEST_VALUE = 6, 80
+
+
+def byline(fields: Mapping[str, str], without: str = "") -> str:
+    """`without` names a field that is shown already. The caller escapes the result."""
+    names = sorted(fields.keys() - {without}, key=lambda name: ((*_FIRST, name).index(name), name))
+    shown = [f"{name}: {_clipped(fields[name])}" for name in names[:_MOST_FIELDS]]
+    shown += [f"{len(names) - _MOST_FIELDS} more"] * (len(names) > _MOST_FIELDS)
+    return " · ".join(shown)
+
+
+def _clipped(value: str) -> str:
+    return value if len(value) <= _LONGEST_VALUE else value[: _LONGEST_VALUE - 1] + "…"
