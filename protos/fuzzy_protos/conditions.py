@@ -25,16 +25,16 @@ class Condition:
         self.name, self._operator, value = folded(parts[1]), parts[2], parts[3].strip()
         if len(value) > 1 and value[0] == value[-1] and value[0] in "'\"":
             value = value[1:-1]
-        value = dates.tidied(value) if self.name == "date" else value
+        value = dates.tidied(value) if self.name == "date" and ":" not in value else value
         self._text, self._number, found = folded(value), _number(value), dates.readings(value)
         self._dates = dates.span(found[0]) if found else None
         if len(found) > 1:
             either = " or ".join(map(dates.written, found))
             raise InvalidInputError(f"the date in {text!r} is ambiguous; write {either}")
-        if self._operator[0] in "<>":
-            if not value:
-                raise InvalidInputError(f"the condition {text!r} has no value to compare with")
-        if self.name == "date" and not found and (self._operator[0] in "<>" or _SHORT.match(value)):
+        ordering = self._operator[0] in "<>"
+        if ordering and not value:
+            raise InvalidInputError(f"the condition {text!r} has no value to compare with")
+        if self.name == "date" and not found and (ordering or _SHORT.match(value)):
             raise InvalidInputError(f"{value!r} is no date; {dates.ADVICE}")
 
     def holds(self, value: str) -> bool:

@@ -18,6 +18,7 @@ _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
+_ZONED = re.compile(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+][\d:]+)$")
 ADVICE = "write 1850, 1850-03 or 1850-03-04"
 _EARLIEST, _LATEST = (1, 1, 1, 0, 0, 0), (9999, 12, 31, 23, 59, 59)
 
@@ -48,9 +49,9 @@ def tidied(text: str) -> str:
     """Of text that is known to be a date, and so can be no other number: 1850.0, 850, 18500304."""
     if parts := re.fullmatch(r"(?:(\d{3,4})|(\d{4})(\d\d)(\d\d))(?:[.,]0+)?", text):
         found = list(filter(_exists, [_numbers(*parts.groups())]))
+    elif text[:4].isdigit() and _ZONED.search(text):
+        return text
     else:
-        if re.search(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+][\d:]+)$", text) and text[:4].isdigit():
-            return text  # which keeps its zone
         # Spreadsheets save a day as its midnight.
         found = [each if any(each[3:]) else each[:3] for each in readings(text)]
     return written(found[0]) if len(found) == 1 else text

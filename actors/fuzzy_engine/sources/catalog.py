@@ -25,6 +25,7 @@ from fuzzy_protos.results import Notice
 MOST_CATALOG_BYTES = 256 << 20
 _MOST_NOTICES = 100
 _YEAR_LAST = re.compile(r"(\d\d?)[-/] ?(\d\d?)[-/] ?\d{4}")
+_DAY_NUMBER, _LAST_YEAR = re.compile(r"-?\d{1,5}(?:\.\d+)?"), 2_200
 _FLOAT_YEAR = re.compile(r"\d{4}[.,]0+")
 _CONTINENTAL = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+)(?:,\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -89,18 +90,22 @@ class Catalog:
         return notices
 
     def _read(self, text: str) -> Iterator[_Row]:
-        table = read_table([text], "source", lambda columns: f"it has {', '.join(columns):.200}")
+        table = read_table(
+            [text], "source", lambda columns: f"it has {', '.join(columns) or 'none':.200}"
+        )
         for name, count in Counter(table.columns).items():
             if name and count > 1:
                 doubt = f"has more than one column {name!r}; the first counts"
                 self._notices.append(Notice(self._name, doubt))
         for number, cells in table.rows:
             try:
-                fields = {name: cell for name, cell in table.parse(cells).items() if cell}
+                fields = {name: cell.strip("\0") for name, cell in table.parse(cells).items()}
             except BadRecordError as error:
                 self._notices.append(self._notice(number, f"cannot be read: {error}"))
                 continue
-            source = fields.pop("source", "")
+            if not (source := fields.pop("source", "")):
+                self._notices.append(self._notice(number, "has no source"))
+                continue
             fields, doubt = within_limits(fields)
             if doubt:
                 self._notices.append(self._notice(number, doubt))
@@ -124,8 +129,22 @@ class Catalog:
                 row.fields[column] = dates.written(readings[min(orders) if readings[1:] else 0])
         self._note_first(doubtful, column)
         if column == "date":
+            rows = self._drop_day_numbers(rows)
             odd = (row for row in rows if date_doubt(row.fields[column]))
             self._note_first([row for row in odd if not dates.readings(row.fields[column])], column)
+
+    def _drop_day_numbers(self, rows: list[_Row]) -> list[_Row]:
+        """A spreadsheet's day 1850 is in 1905. One number that is no year gives them all away."""
+        numbers = [row for row in rows if _DAY_NUMBER.fullmatch(row.fields["date"])]
+        if telling := [row for row in numbers if float(row.fields["date"]) > _LAST_YEAR]:
+            doubt = (
+                f"has the date {telling[0].fields['date']!r}, a spreadsheet's day number, so the "
+                "column's numbers are left out; format them as dates"
+            )
+            self._notices.append(self._notice(telling[0].number, doubt))
+            for row in numbers:
+                del row.fields["date"]
+        return [row for row in rows if "date" in row.fields]
 
     def _note_first(self, rows: list[_Row], column: str) -> None:
         if rows:

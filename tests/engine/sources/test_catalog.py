@@ -82,7 +82,7 @@ def test_a_column_shows_what_its_commas_mean(read, cells, values):
         ("in/é.txt,1851", "names 'in/é.txt' again; the first row counts"),
         ("a.txt,3/4/1850", "'3/4/1850', which is ambiguous; write 1850-04-03 or 1850-03-04"),
         ("a.txt,c. 1850", "has the date 'c. 1850', which cannot be compared"),
-        ("a.txt,43831", "has the date '43831', which cannot be compared"),
+        (",1850", "has no source"),
         ("a.txt,1850,more", "cannot be read"),
         ("a.txt," + "x" * 5_000, "so 'date' cannot be kept"),
     ],
@@ -92,6 +92,12 @@ def test_a_faulty_row_is_named_and_the_others_count(read, row, notice):
     fields, (found,) = read(f"source,date\nin/é.txt,1849.0\n{row}\n")
     assert fields["in/é.txt"] == {"date": "1849"}
     assert found.startswith("list.csv:3 ") and notice in found
+
+
+def test_day_numbers_are_not_taken_for_years(read):
+    fields, (notice,) = read("source,date\na.txt,1850\nin/é.txt,43831\n")
+    assert fields == {name: {} for name in FIELDS}
+    assert "'43831', a spreadsheet's day number" in notice
 
 
 def test_many_faults_are_counted(read):

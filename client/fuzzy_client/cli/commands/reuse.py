@@ -13,7 +13,7 @@ from fuzzy_client.cli.options import (
     note_left_out,
     open_client,
 )
-from fuzzy_client.cli.output.passages import draw_place, draw_score, shortened
+from fuzzy_client.cli.output.passages import draw_fields, draw_place, draw_score, shortened
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.query_lists import answer_list
@@ -156,6 +156,7 @@ def _draw(passages: Sequence[SharedPassage], name: str) -> None:
             f"    {shortened(passage.excerpt, paint)}\n"
             f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')} "
             f"{paint(f'({size})', 'faint')}\n"
+            f"{draw_fields(match.fields, paint)}"
             f"    {shortened(as_read(match).excerpt, paint)}\n"
         )
 
