@@ -24,6 +24,7 @@ COMMANDS = [
     ("rank", "--queries", "quotes.txt"),
     ("verify", "quotes.txt"),
     ("reuse", "quotes.txt"),
+    ("reuse", "--queries", "quotes.txt"),
 ]
 
 
@@ -48,6 +49,7 @@ def run(place):
 def test_each_format_has_the_fields_as_text(run, command):
     shown = {name: run(*command, "--format", name) for name in ("jsonl", "csv", "pretty")}
     (record,) = records(shown["jsonl"])
+    (record,) = record.get("passages", [record])
     match = record.get("match", record)
     assert (match["source"], match["fields"]) == ("b.txt", NEW)
     (row,) = csv.DictReader(io.StringIO(shown["csv"].stdout))
@@ -57,12 +59,21 @@ def test_each_format_has_the_fields_as_text(run, command):
     assert not set("".join(each.stdout for each in shown.values())) & set("\x1b\x9b\u202e")
 
 
-@pytest.mark.parametrize("command", [*COMMANDS, ("status",), ("cloud", "lamp")], ids=lambda c: c[0])
+@pytest.mark.parametrize(
+    "command", [*COMMANDS, ("status",), ("cloud", "lamp"), ("reprints",)], ids=lambda c: c[0]
+)
 def test_an_unknown_field_is_an_error(run, command):
     result = run(*command, where="yeer>1")
     assert result.returncode == 2
     message = "no document has the field 'yeer'; the fields are author, date, title"
     assert message in result.stderr + result.stdout
+
+
+def test_reprints_compares_only_the_chosen_documents(run):
+    options = "reprints", "--min-words", "15", "--format", "jsonl"
+    (family,) = records(run(*options, where="date>1800"))
+    assert [each["fields"] for each in family["passages"]] == [{"date": "1849"}, NEW]
+    assert run(*options).returncode == 1
 
 
 def test_a_condition_that_nothing_meets_is_named(run):
@@ -77,8 +88,23 @@ def test_reports_describe_the_source(run, place):
     with zipfile.ZipFile(place / "out.docx") as file:
         (comments,) = (file.read(n).decode() for n in file.namelist() if "comments" in n)
     for report in ((place / "out.html").read_text(), comments):
-        assert "title: New · author: =cmd|&lt;b&gt;" in report
+        assert "title: New" in report and "author: =cmd|&lt;b&gt;" in report
         assert "\x1b" not in report
+
+
+@pytest.mark.slow
+def test_a_model_is_held_to_the_command_s_conditions(place):
+    from tests.client.cli.test_mcp import ask, refusal, talk
+
+    async def conversation(session):
+        for tool, question in ("find", "phrase"), ("search", "phrase"), ("rank", "words"):
+            (found,), _ = await ask(session, tool, **{question: TEXT}, where=["date>1800"])
+            assert found["fields"] == NEW
+        assert (await ask(session, "documents", where=["date<1850"]))[0] == []
+        assert "the field 'yeer'" in await refusal(session, "documents", where=["yeer=1"])
+
+    books = place / "books"
+    talk(conversation, "--dir", books, "--metadata", books / "list.csv", "--where", "date>=1850")
 
 
 def test_python(place):
@@ -91,5 +117,5 @@ def test_python(place):
             "a.txt"
         ]
         assert len(set(opened.search("lamp", 1))) == 2
-        with pytest.raises(InvalidInputError, match="where"):
+        with pytest.raises(InvalidInputError, match="needs a field"):
             opened.search("lamp", where={"date": 1849})

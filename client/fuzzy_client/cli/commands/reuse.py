@@ -22,6 +22,7 @@ from fuzzy_formats.spreadsheet import flattened
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.asides import as_read
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.fields import NO_FIELDS
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS
 from fuzzy_protos.results import MATCH_FIELDS
 
@@ -75,23 +76,25 @@ def _compare_rows(arguments: argparse.Namespace) -> int:
 
 
 def _row_writer(output_format: str) -> Callable[[ReuseAnswer], int]:
-    columns, paint = ("query", "coverage", "passages", "source"), Painter(sys.stdout)
+    columns, paint = ("query", "coverage", "passages", "source", "fields"), Painter(sys.stdout)
     write = record_writer(output_format, columns) if output_format in ("jsonl", "csv") else None
 
     def write_row(answer: ReuseAnswer) -> int:
         query, coverage, passages, _ = answer
         longest = max(passages, key=lambda each: each.end - each.start, default=None)
-        source = longest.match.source if longest else ""
+        source, fields = (
+            (longest.match.source, longest.match.fields) if longest else ("", NO_FIELDS)
+        )
         if write and output_format == "jsonl":
             write(answer.to_dict())
         elif write:
-            write(dict(zip(columns, (query, coverage, len(passages), source), strict=True)))
+            write(dict(zip(columns, (query, coverage, len(passages), source, fields), strict=True)))
         elif output_format == "plain":
             print_columns(query, f"{coverage:.4f}", len(passages), source)
         else:
             place = f"  {draw_place(longest.match, paint)}" if longest else ""
             share = paint(f"{coverage:6.1%}", "strong" if longest else "faint")
-            print(f"{share}  {paint(query)}{place}")
+            print(f"{share}  {paint(query)}{place}\n{draw_fields(fields, paint)}", end="")
         return len(passages)
 
     return write_row
