@@ -1,9 +1,10 @@
 """How well `reuse` finds the plagiarism of PAN 2013's text alignment corpus.
 
-    python -m benchmarks.pan FOLDER [--tuning] [--every N]
+    python -m benchmarks.pan FOLDER [--tuning] [--every N] [--among DIR]
 
 FOLDER has `documents.jsonl.xz` and `pairs.jsonl.xz`. Suspicious documents with an even number are
-for tuning, and the others are reported.
+for tuning, and the others are reported. With `--among`, each is also compared with a whole
+unrelated corpus, where everything that is found counts as wrong.
 """
 
 import argparse
@@ -14,7 +15,7 @@ from math import log2
 from pathlib import Path
 from statistics import mean
 
-from fuzzy_client import Client
+from fuzzy_client import Client, SharedPassage
 
 # A half-open span of the text, and then one of its source.
 Spans = tuple[int, int, int, int]
@@ -51,6 +52,10 @@ def describe(pairs: list[tuple[list[Spans], list[Spans]]]) -> str:
     )
 
 
+def spans_of(passages: list[SharedPassage]) -> list[Spans]:
+    return [(each.start, each.end, each.match.start, each.match.end) for each in passages]
+
+
 def read(path: Path) -> list[dict]:
     with lzma.open(path, "rt") as lines:
         return list(map(json.loads, lines))
@@ -61,6 +66,7 @@ def main() -> None:
     parser.add_argument("folder", type=Path)
     parser.add_argument("--tuning", action="store_true", help="use the half that is for tuning")
     parser.add_argument("--every", type=int, default=1, help="take one text in this many")
+    parser.add_argument("--among", type=Path, metavar="DIR", help="a folder of unrelated text")
     arguments = parser.parse_args()
     texts = {each["id"]: each["text"] for each in read(arguments.folder / "documents.jsonl.xz")}
     pairs = defaultdict(list)
@@ -68,16 +74,24 @@ def main() -> None:
         if int(pair["text"][-1]) % 2 != arguments.tuning:
             pairs[pair["text"]].append(pair)
     sources = {name: text for name, text in texts.items() if name.startswith("source")}
-    kinds = defaultdict(list)
+    kinds, names = defaultdict(list), sorted(pairs)[:: arguments.every]
     with Client.from_texts(sources) as client:
-        for name in sorted(pairs)[:: arguments.every]:
+        for name in names:
             for pair in pairs[name]:
-                found = client.reuse(texts[name], source=pair["source"])
-                spans = [(*each[:2], each.match.start, each.match.end) for each in found]
+                spans = spans_of(client.reuse(texts[name], source=pair["source"]))
                 for kind in (pair["kind"], "all"):
                     kinds[kind].append((list(map(tuple, pair["cases"])), spans))
     for kind, own in sorted(kinds.items()):
         print(f"{kind:24} {describe(own)}")
+    if arguments.among:
+        with Client.local(arguments.among) as client:
+            wrong = [each for name in names for each in spans_of(client.reuse(texts[name]))]
+        real = [bool(touching(each, cases)) for cases, found in kinds["all"] for each in found]
+        print(
+            f"With {len(wrong):,} passages from {arguments.among}, {sum(real):,} of"
+            f" {len(real) + len(wrong):,} reports touch a true case"
+            f" ({sum(real) / (len(real) + len(wrong)):.1%})"
+        )
 
 
 if __name__ == "__main__":

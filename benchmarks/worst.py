@@ -90,9 +90,24 @@ def cases(corpus: Path) -> dict[str, Case]:
         "reprints: two of 8,000,000 characters": reprints_of(text, 2),
         "reprints: two of one phrase over and over": reprints_of("one of the " * 727_272, 2),
         "reprints: 10,000 copies of 2,000 words": reprints_of(longest, 10_000),
+        "reuse: 7,900,000 characters of a licence": lambda c: repeat_a_licence(c, words[:170]),
+        "reuse: 2,048 rows of 3,900 characters": lambda c: c.reuse_many(
+            text[at : at + 3_900] for at in range(0, min(2_048 * 3_900, len(text)), 3_900)
+        ),
         "add: 8,000,000 characters": lambda c: c.add_content("worst.txt", text),
         "remove: 100,000 names": lambda c: c.remove("worst.txt", *map(str, range(99_999))),
     }
+
+
+def repeat_a_licence(client: Client, words: list[str]) -> Iterable[object]:
+    """A hundred documents hold it, while the call lasts."""
+    licence = " ".join(reversed(words)) + "\n"
+    records = "\n".join(json.dumps({"text": licence}) for _ in range(100))
+    client.add_content("licences.jsonl", records)
+    passages = client.reuse(licence * (7_900_000 // len(licence)))
+    client.remove("licences.jsonl")
+    assert passages and all(each.holders >= 100 for each in passages)
+    return passages
 
 
 def attempt(case: Case, address: str, seconds: float) -> str:

@@ -155,7 +155,7 @@ def warm_up() -> None:
         messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
-        FindShared(["warm"], [0, 1], (), 0, 1, 1),
+        FindShared(["warm"], [0, 1], (), 0, 1),
         keyword_messages.MakeSnippets(terms, [1], ["sample"]),
     ]
     shard.answer(messages.Within(Scope((SegmentView(place),)), samples))

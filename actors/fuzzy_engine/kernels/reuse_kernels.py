@@ -7,12 +7,17 @@ so it is followed further by looking for each word near where the source has got
 import numpy as np
 
 from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
-from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, SAME, Bounds, align_from
+from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, SAME, Alignment, Bounds, align_from
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_of
 
-# However common a seed is, this many of its places are tried.
-_FEWEST_PLACES = 16
+# A seed's places that are tried, and how many more each find earns. So a common phrase costs
+# little, and a much-copied passage is met in every holder.
+_TRIES, _TRIES_EARNED = 32, 16
+# Places in documents that are left out, which cost no try.
+_FREE_PASSES = 1 << 22
+# The least that a piece of a reworded passage is worth.
+_PIECE_WORDS = 6
 # Words that may be aligned in search of a closer copy, in a run that has given one already.
 _SPARE_WORDS = 1 << 20
 # How far a word may have moved.
@@ -61,23 +66,26 @@ def _follow(
     return (taken, other_taken, best) if best >= _WORTH_ADDING else (0, 0, 0.0)
 
 
-@kernel
-def _buckets(
-    ours: Integers, hashes: Integers, starts: Ids, budget: int
-) -> tuple[Integers, Integers, int]:
-    """For each word, its seed's first place and their number; and how many of each can be tried."""
-    firsts, sizes = np.zeros(len(ours), np.int64), np.zeros(len(ours), np.int64)
-    for at in range(len(ours) - SEED_WORDS + 1):
-        if min(ours[at], ours[at + 1], ours[at + 2]) >= 0:
-            bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
-            firsts[at] = starts[bucket]
-            sizes[at] = np.int64(starts[bucket + 1]) - firsts[at]
-    most = _FEWEST_PLACES
-    while most < budget:
-        if np.minimum(sizes, 2 * most).sum() > budget:
-            break
-        most *= 2
-    return firsts, sizes, most
+@inlined
+def _reworded(
+    ours: Integers, theirs: Ids, weights: Floats, aligned: Alignment, bounds: Bounds
+) -> Alignment:
+    """The same passage, followed both ways if it has enough rare words to start from."""
+    start, end, other_start, other_end, score, same = aligned
+    evidence = 0.0
+    for word in range(start, end):
+        evidence += weights[word]
+    evidence *= score / (SAME * (end - start))
+    if evidence < _WORTH_FOLLOWING:
+        return aligned
+    back, other_back, before = _follow(
+        ours, theirs, weights, start - 1, other_start - 1, -1, bounds
+    )
+    on, other_on, after = _follow(ours, theirs, weights, end, other_end, 1, bounds)
+    if back or on:
+        worth = min((evidence + before + after) / _A_WORD, (end + on - start + back) / 2)
+        score = max(score, int(SAME * worth))
+    return start - back, end + on, other_start - other_back, other_end + other_on, score, same
 
 
 @kernel
@@ -92,65 +100,61 @@ def find_shared(
     run_starts: Integers,
     run_flags: Bytes,
     least: int,
-    budget: int,
+    room: int,
 ) -> list[tuple[int, int, int, int, int, int]]:
-    """Each passage's run, its spans in both, and its score, in the order of `ours`.
+    """Each piece's run, its spans in both, and its score, from runs that have `least` words in all.
 
     `ours` has the segment's ids, or -1, and `edges` bound its runs. With no `weights`, nothing is
-    taken for a rewording. About `budget` places are tried.
+    taken for a rewording. After `room` pieces, it tries only one place for each seed.
     """
-    firsts, sizes, most = _buckets(ours, hashes, starts, budget)
     found = [(0, 0, 0, 0, 0, 0)]
     latest = np.zeros(len(run_flags), np.int32)  # by run, an index of `found`
     aligned_to = np.zeros(len(run_flags), np.int32)  # and where that ceased to be in order
-    row, own, spare = np.empty(ROW_CELLS, np.int64), 0, _SPARE_WORDS
+    totals = np.zeros(len(run_flags), np.int32)
+    row, own, spare, passes = np.empty(ROW_CELLS, np.int64), 0, _SPARE_WORDS, _FREE_PASSES
+    floor = SAME * (_PIECE_WORDS if len(weights) else least)
     for at in range(len(ours) - SEED_WORDS + 1):
         while edges[own + 1] <= at:
             own += 1
-        size = sizes[at] if at + SEED_WORDS <= edges[own + 1] else 0
-        # The next seed takes the next few places, so a long passage meets all of its holders.
-        for turn in range(min(size, most)):
-            other = int(
-                np.int64(places[firsts[at] + (turn if size <= most else (at * most + turn) % size)])
-            )
-            if (theirs[other], theirs[other + 1], theirs[other + 2]) != (
-                ours[at],
-                ours[at + 1],
-                ours[at + 2],
-            ):
-                continue
+        seed = ours[at], ours[at + 1], ours[at + 2]
+        if min(seed) < 0 or at + SEED_WORDS > edges[own + 1]:
+            continue
+        bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
+        first = int(np.int64(starts[bucket]))
+        size, tries = int(np.int64(starts[bucket + 1])) - first, _TRIES
+        for turn in range(size):
+            if tries <= 0 or (turn and len(found) > room):
+                break
+            tries -= 1
+            # The next seed starts at other places, so a long passage meets all of its holders.
+            other = int(np.int64(places[first + (at * _TRIES + turn) % size]))
             run = _run_of(run_starts, other)
-            if not run_flags[run] or other + SEED_WORDS > run_starts[run + 1]:
+            if not run_flags[run]:
+                passes -= 1
+                tries += passes > 0
+                continue
+            same = (theirs[other], theirs[other + 1], theirs[other + 2]) == seed
+            if not same or other + SEED_WORDS > run_starts[run + 1]:
                 continue
             _, _, end, other_start, other_end, rival = found[latest[run]]
             again = at < end
             if again and (other_start <= other < other_end or spare < 0):
                 continue
             bounds = edges[own], edges[own + 1], run_starts[run], run_starts[run + 1]
-            start, end, other_start, other_end, score, _ = align_from(
-                ours, theirs, at, other, bounds, DROP, row
-            )
-            spare -= again * (end - start)
-            if again and score <= max(rival * (at < aligned_to[run]), SAME * least):
+            aligned = align_from(ours, theirs, at, other, bounds, DROP, row)
+            start, in_order_to, _, _, score, _ = aligned
+            spare -= again * (in_order_to - start)
+            if again and score <= max(rival * (at < aligned_to[run]), floor):
                 continue
-            evidence, in_order_to = 0.0, end
-            for word in range(start, end if len(weights) else start):
-                evidence += weights[word]
-            evidence *= score / (SAME * (end - start))
-            if evidence >= _WORTH_FOLLOWING:
-                back, other_back, before = _follow(
-                    ours, theirs, weights, start - 1, other_start - 1, -1, bounds
-                )
-                on, other_on, after = _follow(ours, theirs, weights, end, other_end, 1, bounds)
-                start, other_start = start - back, other_start - other_back
-                end, other_end = end + on, other_end + other_on
-                if back or on:
-                    worth = min((evidence + before + after) / _A_WORD, (end - start) / 2)
-                    score = max(score, int(SAME * worth))
-            if score >= SAME * least:
+            if len(weights):
+                aligned = _reworded(ours, theirs, weights, aligned, bounds)
+            start, end, other_start, other_end, score, _ = aligned
+            if score >= floor:
                 latest[run], aligned_to[run] = len(found), in_order_to
+                totals[run] += score
                 found.append((run, start, end, other_start, other_end, score))
-    return found[1:]
+                tries += _TRIES_EARNED
+    return [each for each in found[1:] if totals[each[0]] >= SAME * least]
 
 
 @inlined

@@ -28,11 +28,10 @@ class Shared(NamedTuple):
 
 @dataclass(frozen=True)
 class FindShared(Request[list[Shared]]):
-    """Passages worth `least` words, among a text's cleaned `words` from `offset` on."""
+    """Pieces that may join to be worth `least`, among a text's cleaned `words` from `offset` on."""
 
     words: Sequence[str]
     edges: Sequence[int]  # of the runs in `words`, from 0 to their number
     weights: Sequence[float]  # what it tells to find each word; empty to follow no rewording
     offset: int
     least: int
-    places: int  # about how many seed hits to try

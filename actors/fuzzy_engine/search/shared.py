@@ -10,9 +10,12 @@ from fuzzy_engine.protocol.reuse_messages import FindShared, Shared
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
 
+# Past this, a reply grows by at most one for each word and segment.
+_MOST_PIECES = 1 << 17
+
 
 def shared_passages(selections: Sequence[Selection], request: FindShared) -> list[Shared]:
-    hashes, passages = hashes_of(request.words), []
+    hashes, passages = hashes_of(request.words), list[Shared]()
     distinct, order = np.unique(hashes, return_inverse=True)
     weights, edges = np.array(request.weights, np.float64), np.array(request.edges, np.int64)
     for selection in selections:
@@ -30,7 +33,7 @@ def shared_passages(selections: Sequence[Selection], request: FindShared) -> lis
             segment.run_starts,
             selection.run_flags,
             request.least,
-            request.places // len(selections),
+            _MOST_PIECES - len(passages),
         ):
             document = segment.run_documents.item(run)
             opening = segment.document_starts.item(document)

@@ -150,6 +150,23 @@ def test_reuse_leaves_out_the_file_and_sets_boilerplate_apart(tmp_path):
     assert (only_licence.returncode, only_licence.stdout.count("\tboilerplate")) == (0, 1)
 
 
+def test_reuse_gives_each_row_its_coverage(tmp_path):
+    lease = (EXAMPLES / "lease.txt").read_text()
+    papers = [json.dumps({"id": year, "text": lease, "year": year}) for year in (1850, 1900)]
+    write_files(tmp_path, {"papers.jsonl": "\n".join(papers)})
+    copied = " ".join(word for word in lease.split()[20:60] if word.isalpha())
+    rows = f"id,query\na,{copied}\nb,{FOX}\n"
+    question = "reuse", "--queries", "-", "--dir", tmp_path, "--where", "year>1860"
+    first, second = records(client(*question, "--format", "jsonl", input=rows))
+    assert second == {"query": "b", "coverage": 0, "passages": []}
+    assert [each["match"]["source"] for each in first["passages"]] == ["papers.jsonl#1900"]
+    plain = client(*question, input=rows)
+    assert (plain.returncode, plain.stdout) == (
+        0,
+        "a\t1.0000\t1\tpapers.jsonl#1900\nb\t0.0000\t0\t\n",
+    )
+
+
 @pytest.mark.parametrize(
     ("arguments", "cause"),
     [

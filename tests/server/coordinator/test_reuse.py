@@ -1,6 +1,14 @@
+import random
+from itertools import chain
+from string import ascii_lowercase
+
+import pytest
+
+from fuzzy_client import Client, FuzzyError
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_protos.queries import ReuseRequest
 from fuzzy_server.coordinator.quotes.reuse import find_reuse
+from fuzzy_server.coordinator.quotes.shared import Gathering
 from tests.harness import engine, reference
 
 
@@ -46,3 +54,117 @@ def test_reuse_finds_passages_that_were_swapped(examples):
     assert [(each.match.word, each.coverage) for each in found] == [(120, 1), (40, 1)]
     (reordered,) = reuse(examples, " ".join(words[120:140] + words[100:120]))
     assert (reordered.match.word, reordered.coverage) == (100, 1)
+
+
+def invented(count, seed):
+    """Words that no other seed gives."""
+    rng = random.Random(seed)
+    return ["".join(rng.choices(ascii_lowercase, k=7)) for _ in range(count)]
+
+
+def spans(text, passages):
+    """In words of the text, and then of the source."""
+    return [
+        (
+            len(text[: each.start].split()),
+            len(text[: each.end].split()),
+            each.match.word,
+            each.match.word + len(each.match.text.split()),
+        )
+        for each in passages
+    ]
+
+
+@pytest.mark.parametrize("seed", range(5))
+def test_a_reworded_passage_is_followed_to_its_ends(seed):
+    source, rng = invented(400, 0), random.Random(seed)
+    clauses = [
+        rng.sample(source[at : at + 10], 7) + invented(3, at)[: 3 * (at < 290)]
+        for at in range(100, 300, 10)
+    ]
+    clauses[10] = source[200:205]
+    borrowed = list(chain.from_iterable(clauses))
+    text = " ".join(invented(50, 1) + borrowed + invented(50, 2))
+    (found,) = spans(text, reuse({"source": " ".join(source)}, text))
+    assert found[:2] == (50, 50 + len(borrowed))
+    assert found[2:] == pytest.approx((100, 300), abs=5)
+
+
+@pytest.mark.parametrize(
+    ("own", "skipped", "expected"),
+    [
+        (0, 20, [(0, 60, 0, 80)]),
+        (5, 0, [(0, 65, 0, 60)]),
+        (40, 0, [(0, 30, 0, 30), (70, 100, 30, 60)]),
+        (0, 100, [(0, 30, 0, 30), (30, 60, 130, 160)]),
+    ],
+)
+def test_close_copies_are_joined_only_across_a_little(own, skipped, expected):
+    source = invented(200, 0)
+    text = " ".join(source[:30] + invented(own, 1) + source[30 + skipped :][:30])
+    assert spans(text, reuse({"source": " ".join(source)}, text)) == expected
+
+
+@pytest.mark.parametrize("least", [12, 1_000])
+def test_a_passage_runs_on_through_the_steps_of_a_long_text(least):
+    source = invented(17_000, 0)
+    text = " ".join(invented(100, 1) + source)
+    found = reuse({"source": " ".join(source)}, text, min_words=least)
+    assert spans(text, found) == [(100, 17_100, 0, 17_000)]
+
+
+@pytest.fixture(scope="module")
+def papers():
+    """2,000 of them print one notice, and `p0077` alone has its last word."""
+    notice = invented(14, 0)
+    texts = {
+        f"p{number:04}": " ".join([*invented(3, number + 1), *notice][: 16 + (number == 77)])
+        for number in range(2_000)
+    }
+    with Client.from_texts(texts) as client:
+        yield client, " ".join(notice)
+
+
+def test_a_much_copied_passage_is_listed_once_with_all_its_holders(papers):
+    client, notice = papers
+    (passage,) = client.reuse(notice)
+    assert (passage.match.source, passage.holders, passage.boilerplate) == ("p0077", 2_000, True)
+    assert len(client.reuse(notice, every_holder=True)) == 100
+
+
+def test_a_much_copied_passage_is_found_in_the_one_source_asked_for(papers):
+    client, notice = papers
+    (passage,) = client.reuse(notice, source="p1999")
+    assert (passage.match.source, passage.holders, passage.boilerplate) == ("p1999", 1, False)
+
+
+def test_a_repeated_licence_is_thinned_as_the_text_goes_by():
+    licence, repeats = invented(200, 0), 130
+    documents = {str(number): " ".join(licence) for number in range(100)}
+    words = licence * repeats
+    gathering = Gathering(
+        engine.fanout(engine.deal(documents, 3), 2), words, [0, len(words)], every_holder=False
+    )
+    kept = [len(gathering.passages()) for _ in gathering.gather(12, reworded=True)]
+    assert max(kept) < 100 * repeats / 5  # only where a step ends is every holder kept
+    found = [(each.start, each.end, gathering.holders(each)) for each in gathering.passages()]
+    assert sorted(found) == [(at, at + 200, 100) for at in range(0, len(words), 200)]
+
+
+def test_a_cancelled_call_takes_no_further_step():
+    fanout, text = engine.fanout(engine.deal({"a": "b c d"}, 1)), "b c d " * 10_000
+    updates = find_reuse(fanout, ANALYZERS["standard"], ReuseRequest(text))
+    assert next(updates)[:2] == (8_192, 30_000)
+    fanout.deadline.cancel()
+    with pytest.raises(FuzzyError):
+        next(updates)
+
+
+def test_each_row_is_compared_by_itself():
+    source = invented(100, 0)
+    rows = [invented(30, 1) + source[:20] + invented(30, 2), source[40:50], source[50:60], ["?!"]]
+    with Client.from_texts({"source": " ".join(source)}) as client:
+        answers = list(client.reuse_many([*map(" ".join, rows), "", " ".join(source)]))
+    assert [each.coverage for each in answers] == [0.25, 0, 0, 0, 0, 1]
+    assert [each.query for each in answers if each.error] == ["5"]
+    assert [each.excerpt for each in answers[0].passages] == [" ".join(source[:20])]

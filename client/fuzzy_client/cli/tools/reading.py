@@ -192,6 +192,7 @@ class Tools:
 
         Use it when nothing marks them as quotations. `excerpt` is from your text and `match` from
         the corpus. `coverage` is the share of your text that the match's document accounts for.
+        A passage that many documents hold is listed once, and `holders` says how many do.
         """
         return bounded(self._client().reuse(text, **self._scope(source, where)), limit, offset)
 

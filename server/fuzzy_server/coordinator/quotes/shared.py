@@ -4,6 +4,7 @@ from bisect import bisect_left, bisect_right
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
+from functools import cached_property
 from itertools import chain, groupby
 from math import expm1, log
 
@@ -16,16 +17,17 @@ from fuzzy_server.coordinator.fanout import Fanout
 MOST_SOURCES = 100
 # A step of the text, which bounds a shard's work; and how much of the next one it also takes.
 _STEP, _OVERLAP = 8_192, 256
-# Seed hits for a shard to try. A short text's allow for every holder of a much-copied passage.
-_PLACES_A_STEP, _PLACES_A_TEXT = 1 << 16, 1 << 21
+# After this many passages, boilerplate is listed once whatever was asked.
+_MOST_LISTED = 250_000
 # A passage that this many documents hold is boilerplate; in a small corpus, most of them will do.
 _MANY_DOCUMENTS, _SEVERAL_DOCUMENTS = 5, 3
 # A document holds a passage if it has this share of it.
 _MOST_OF_IT = 0.8
-# Pieces are one passage if no more than this many words lie between them, in either text.
-# What lies between two close copies is the writer's own, unless it is very little.
-_GAP, _GAP_A_WORD, _GAP_IN_A_COPY = 150, 4, 12
-_PIECE_WORDS = 6
+# Pieces are one passage if at most this many words lie between them: in all, and for each word of
+# the shorter. What lies between two close copies is the writer's own, unless it is very little.
+_GAP, _GAP_A_WORD, _GAP_IN_A_COPY = 60, 4, 12
+# The same in the source, of which a summary leaves out much, and a copy perhaps a running head.
+_CUT, _CUT_A_WORD, _CUT_IN_A_COPY = 400, 16, 30
 # How often a word of each length is met, before the text says otherwise; and among how many
 # words of a source it is looked for.
 _USUAL_RATES, _AMONG = (0, 1e-2, 1e-2, 3e-3, 8e-4, 5e-4, 3e-4, 2e-4), 50
@@ -40,7 +42,6 @@ class Gathering:
     ) -> None:
         self._fanout, self._words, self._edges = fanout, words, edges
         self._listed = MOST_SOURCES if every_holder else 1
-        self._many = min(_MANY_DOCUMENTS, max(_SEVERAL_DOCUMENTS, fanout.count()[0] * 2 // 3 + 1))
         self._holders = np.zeros(len(words), np.int32)  # by word
         self._common = bytearray(len(words))
         self._found: list[Shared] = []
@@ -48,7 +49,6 @@ class Gathering:
     def gather(self, least: int, *, reworded: bool) -> Iterator[int]:
         """Yields how many words it has done."""
         fanout, edges, total = self._fanout, self._edges, len(self._words)
-        places = max(_PLACES_A_TEXT // (total // 512 + 1), _PLACES_A_STEP)
         for start in range(0, total, _STEP):
             words = self._words[start : start + _STEP + _OVERLAP]
             end = start + len(words)
@@ -58,10 +58,7 @@ class Gathering:
                 [0, *(edge - start for edge in inner), len(words)],
                 _weights(words) if reworded else (),
                 start,
-                _PIECE_WORDS
-                if reworded
-                else min(least, _OVERLAP // 4),  # the rest may lie in other pieces
-                places,
+                min(least, _OVERLAP // 4),  # the rest may lie in another step
             )
             found = self._join(chain.from_iterable(fanout.ask(request)))
             inside = range(start + _OVERLAP * (start > 0), end - _OVERLAP * (end < total) + 1)
@@ -72,7 +69,8 @@ class Gathering:
                 elif each.worth >= least:
                     whole.append(each)
             self._count_holders(sorted(whole + cut), start, end)
-            self._found += self._thin(whole, self._listed) + self._thin(cut, MOST_SOURCES)
+            listed = self._listed if len(self._found) < _MOST_LISTED else 1
+            self._found += self._thin(whole, listed) + self._thin(cut, MOST_SOURCES)
             fanout = replace(fanout, heavy=True)
             yield min(start + _STEP, total)
         joined = [each for each in self._join(self._found) if each.worth >= least]
@@ -102,7 +100,13 @@ class Gathering:
             changes[last - start] -= 1
         counts = self._holders[start:end]
         np.maximum(counts, np.cumsum(changes[:-1]), out=counts)
-        self._common[start:end] = (counts >= self._many).tobytes()
+        if counts.max() >= _SEVERAL_DOCUMENTS:
+            self._common[start:end] = (counts >= self._many).tobytes()
+
+    @cached_property
+    def _many(self) -> int:
+        documents, _ = self._fanout.count()
+        return min(_MANY_DOCUMENTS, max(_SEVERAL_DOCUMENTS, documents * 2 // 3 + 1))
 
     def _thin(self, passages: list[Shared], most: int) -> list[Shared]:
         """Of each piece of boilerplate, keeps the `most` closest copies."""
@@ -147,16 +151,14 @@ def _as_one(earlier: Shared, later: Shared) -> Shared | None:
     source_gap = max(
         later.source_start - earlier.source_end, earlier.source_start - later.source_end
     )
-    if not (earlier.reworded or later.reworded) and gap > -_GAP_IN_A_COPY:
-        swapped = later.source_start < earlier.source_start
-        if swapped or max(gap, source_gap) > _GAP_IN_A_COPY:
-            return None
     size = later.end - later.start
     shorter = min(earlier.end - earlier.start, size)
-    if (
-        max(gap, source_gap) > min(_GAP, _GAP_A_WORD * shorter)
-        or min(gap, 0) - source_gap > shorter / 2
-    ):
+    most, source_most = min(_GAP, _GAP_A_WORD * shorter), min(_CUT, _CUT_A_WORD * shorter)
+    if not (earlier.reworded or later.reworded):
+        most, source_most = _GAP_IN_A_COPY, _CUT_IN_A_COPY
+        if gap > -_GAP_IN_A_COPY and later.source_start < earlier.source_start:
+            return None
+    if gap > most or source_gap > source_most or min(gap, 0) - source_gap > shorter / 2:
         return None
     return earlier._replace(
         end=max(earlier.end, later.end),
