@@ -136,23 +136,29 @@ def find_shared(
             same = (theirs[other], theirs[other + 1], theirs[other + 2]) == seed
             if not same or other + SEED_WORDS > run_starts[run + 1]:
                 continue
-            _, _, end, other_start, other_end, rival = found[latest[run]]
-            again = at < end
-            if again and (other_start <= other < other_end or spare < 0):
+            _, rival_start, end, other_start, other_end, rival = found[latest[run]]
+            again, within = at < end, other_start <= other < other_end
+            # A short one may have set out from an echo of its first words, just before them.
+            if again and ((within and rival >= SAME * least + DROP) or spare < 0):
                 continue
             bounds = edges[own], edges[own + 1], run_starts[run], run_starts[run + 1]
             aligned = align_from(ours, theirs, at, other, bounds, DROP, row)
             start, in_order_to, _, _, score, _ = aligned
             spare -= again * (in_order_to - start)
-            if again and score <= max(rival * (at < aligned_to[run]), floor):
+            if again and score <= max(rival * (within or at < aligned_to[run]), floor):
                 continue
             if len(weights):
                 aligned = _reworded(ours, theirs, weights, aligned, bounds)
             start, end, other_start, other_end, score, _ = aligned
             if score >= floor:
-                latest[run], aligned_to[run] = len(found), in_order_to
+                piece = run, start, end, other_start, other_end, score
+                if again and within and start <= rival_start:
+                    found[latest[run]] = piece
+                else:
+                    latest[run] = len(found)
+                    found.append(piece)
+                aligned_to[run] = in_order_to
                 totals[run] += score
-                found.append((run, start, end, other_start, other_end, score))
                 tries += _TRIES_EARNED
     return [each for each in found[1:] if totals[each[0]] >= SAME * least]
 

@@ -105,6 +105,13 @@ def test_close_copies_are_joined_only_across_a_little(own, skipped, expected):
     assert spans(text, reuse({"source": " ".join(source)}, text)) == expected
 
 
+@pytest.mark.parametrize("between", range(8))
+def test_an_echo_of_its_first_words_does_not_hide_a_passage(between):
+    copied = invented(12, 0)
+    source, text = " ".join(copied[:3] + invented(between, 1) + copied), " ".join(copied)
+    assert spans(text, reuse({"source": source}, text)) == [(0, 12, 3 + between, 15 + between)]
+
+
 @pytest.mark.parametrize("least", [12, 1_000])
 def test_a_passage_runs_on_through_the_steps_of_a_long_text(least):
     source = invented(17_000, 0)
