@@ -64,7 +64,8 @@ class Condition:
     def _spans(self, value: str) -> tuple[tuple[Any, Any], tuple[Any, Any]] | None:
         """The value's bounds and the condition's own; None if they are of different kinds."""
         if self._dates and (found := dates.readings(value)):
-            return (dates.span(min(found))[0], dates.span(max(found))[1]), self._dates
+            spans = sorted(map(dates.span, found))
+            return (spans[0][0], spans[-1][1]), self._dates
         if self._number is not None and not (self._dates and self.name == "date"):
             number = _number(value)
             return None if number is None else ((number, number), (self._number, self._number))

@@ -1,7 +1,6 @@
 """Reads dates as catalogues write them. A date is as many parts as it gives, from the year down."""
 
 import re
-from contextlib import suppress
 from datetime import datetime
 
 Date = tuple[int, ...]
@@ -9,15 +8,20 @@ Date = tuple[int, ...]
 _TIME = (
     r"(?:(?:T|,? )(\d\d?):(\d\d)(?::(\d\d)(?:\.\d+)?)? ?([AP]M)? ?(?:Z|UTC|GMT|[-+][\d:]{2,5})?)?"
 )
-_YEAR_FIRST = rf"(\d{{4}})(?:[-/](\d\d?)|([-/.])(\d\d?)\3(\d\d?){_TIME})?"
-_YEAR_LAST = rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}){_TIME}"
+_YEAR_FIRST = re.compile(
+    rf"(\d{{4}})(?:[-/](\d\d?)|([-/.])(\d\d?)\3(\d\d?){_TIME})?", re.IGNORECASE
+)
+_YEAR_LAST = re.compile(rf"(\d\d?)([-/.]) ?(\d\d?)\2 ?(\d{{4}}){_TIME}", re.IGNORECASE)
 _DAY = r"(?:(\d\d?)(?:st|nd|rd|th|\.)?,?[- ])?"
 _WEEKDAY = r"(?:(?:mon|tue|wed|thu|fri|sat|sun)[a-z]*\.?,? )?"
-_IN_WORDS = rf"{_WEEKDAY}{_DAY}([a-z]{{3,9}})\.?,?[- ]{_DAY}(\d{{4}}){_TIME}"
+_IN_WORDS = re.compile(
+    rf"{_WEEKDAY}{_DAY}([a-z]{{3,9}})\.?,?[- ]{_DAY}(\d{{4}}){_TIME}", re.IGNORECASE
+)
 _MONTHS = (
     *("january", "february", "march", "april", "may", "june", "july"),
     *("august", "september", "october", "november", "december"),
 )
+_DAY_IN_ISO = re.compile(r"\d{4}-\d\d-\d\d")
 _ZONED = re.compile(r":\d\d(?:\.\d+)? ?(?:Z|UTC|GMT|[-+][\d:]+)$")
 ADVICE = "write 1850, 1850-03 or 1850-03-04"
 _EARLIEST, _LATEST = (1, 1, 1, 0, 0, 0), (9999, 12, 31, 23, 59, 59)
@@ -26,15 +30,18 @@ _EARLIEST, _LATEST = (1, 1, 1, 0, 0, 0), (9999, 12, 31, 23, 59, 59)
 def readings(text: str) -> list[Date]:
     """None for what is no date; two if ambiguous, with the day first and with the month first."""
     found: list[Date] = []
-    if parts := re.fullmatch(_YEAR_FIRST, text, re.IGNORECASE):
+    if _DAY_IN_ISO.fullmatch(text):  # a filter may read one for every document
+        day_only = int(text[:4]), int(text[5:7]), int(text[8:])
+        return [day_only] if _exists(day_only) else []
+    if parts := _YEAR_FIRST.fullmatch(text):
         year, lone_month, _, month, day, *time = parts.groups()
         found = [_numbers(year, lone_month or month, day) + _time(*time)]
-    elif parts := re.fullmatch(_YEAR_LAST, text, re.IGNORECASE):
+    elif parts := _YEAR_LAST.fullmatch(text):
         first, mark, second, year, *time = parts.groups()
         # Where points part a date, the day comes first.
         orders = [(second, first), (first, second)][: 1 if mark == "." else 2]
         found = [_numbers(year, *order) + _time(*time) for order in orders]
-    elif parts := re.fullmatch(_IN_WORDS, text, re.IGNORECASE):
+    elif parts := _IN_WORDS.fullmatch(text):
         before, name, after, year, *time = parts.groups()
         day = before or after
         found = [
@@ -60,7 +67,7 @@ def tidied(text: str) -> str:
 def span(date: Date) -> tuple[Date, Date]:
     """Its first and last second."""
     last = date + _LATEST[len(date) :]
-    while not _exists(last):
+    while len(date) == 2 and not _exists(last):
         last = (*last[:2], last[2] - 1, *last[3:])
     return date + _EARLIEST[len(date) :], last
 
@@ -82,7 +89,8 @@ def _time(hour: str | None, minute: str | None, second: str | None, half: str | 
 
 
 def _exists(date: Date) -> bool:
-    with suppress(ValueError):
+    try:
         year, month, day, hour, minute, second = date + _EARLIEST[len(date) :]
         return bool(datetime(year, month, day, hour, minute, second))
-    return False
+    except ValueError:
+        return False

@@ -26,6 +26,7 @@ MOST_CATALOG_BYTES = 256 << 20
 _MOST_NOTICES = 100
 _YEAR_LAST = re.compile(r"(\d\d?)[-/] ?(\d\d?)[-/] ?\d{4}")
 _DAY_NUMBER, _LAST_YEAR = re.compile(r"-?\d{1,5}(?:\.\d+)?"), 2_200
+_DAY_AND_MONTH = re.compile(r"\d[-/.]\d\d?[-/.]\d")
 _FLOAT_YEAR = re.compile(r"\d{4}[.,]0+")
 _CONTINENTAL = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+)(?:,\d+)?")
 _THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
@@ -136,10 +137,15 @@ class Catalog:
     def _drop_day_numbers(self, rows: list[_Row]) -> list[_Row]:
         """A spreadsheet's day 1850 is in 1905. One number that is no year gives them all away."""
         numbers = [row for row in rows if _DAY_NUMBER.fullmatch(row.fields["date"])]
-        if telling := [row for row in numbers if float(row.fields["date"]) > _LAST_YEAR]:
+        # It keeps dates before 1900 as text, so among those, 379 is a day too.
+        least = 1_000 if any(_DAY_AND_MONTH.search(row.fields["date"]) for row in rows) else 0
+        unpadded = (row for row in numbers if not row.fields["date"].startswith("0"))
+        if telling := [
+            r for r in unpadded if not least <= abs(float(r.fields["date"])) <= _LAST_YEAR
+        ]:
             doubt = (
-                f"has the date {telling[0].fields['date']!r}, a spreadsheet's day number, so the "
-                "column's numbers are left out; format them as dates"
+                f"has the date {telling[0].fields['date']!r}, which may be a spreadsheet's day "
+                "number, so the column's numbers are left out; write 1901-01-13, or 0850 for a year"
             )
             self._notices.append(self._notice(telling[0].number, doubt))
             for row in numbers:

@@ -97,7 +97,12 @@ def test_a_faulty_row_is_named_and_the_others_count(read, row, notice):
 def test_day_numbers_are_not_taken_for_years(read):
     fields, (notice,) = read("source,date\na.txt,1850\nin/é.txt,43831\n")
     assert fields == {name: {} for name in FIELDS}
-    assert "'43831', a spreadsheet's day number" in notice
+    assert "'43831', which may be a spreadsheet's day number" in notice
+    fields, (notice,) = read("source,date\na.txt,1850-03-04\nin/é.txt,379\n")
+    assert fields["in/é.txt"] == {} and "day number" in notice
+    for other, year in ("1200", "850"), ("1850-03-04", "0850"):
+        fields, notices = read(f"source,date\na.txt,{other}\nin/é.txt,{year}\n")
+        assert (fields["in/é.txt"], notices) == ({"date": "0850"}, [])
 
 
 def test_many_faults_are_counted(read):
