@@ -19,6 +19,8 @@ PLACE, DOCUMENT, _BEFORE, AFTER, HOLDER_COLUMNS = range(_SKETCH, _SKETCH + 5)
 _SKETCH_WORDS, _BEFORE_WORDS, _AFTER_WORDS = 16, 8, 3
 # Unrelated sketches share about two bits.
 _LEAST_SHARED_BITS = 6
+# Any two tables of digits look alike. With so few different words, a whole side must be the same.
+_LEAST_VARIETY = 0.4
 # Deep inside an identical stretch, one seed in this many is enough.
 _SAMPLE = 64
 # An alignment's row starts with its two spans.
@@ -48,6 +50,19 @@ def seeds_in_part(
     return seeds[:count], words[:count]
 
 
+@inlined
+def _sketch_whole(
+    word_ids: Ids, word_hashes: Integers, edge: int, step: int, room: int, side: Integers
+) -> None:
+    """Two bits in each lane, which depend on every word of one side."""
+    whole = 0
+    for distance in range(1, min(room, _SKETCH_WORDS) + 1):
+        whole = seed_of(0, whole, word_hashes[word_ids[np.uint64(edge + distance * step)]])
+    for lane in range(LANES):
+        bits = whole >> (16 + 12 * lane)
+        side[lane] = 1 << (bits & 63) | 1 << (bits >> 6 & 63) if room >= _SKETCH_WORDS else 0
+
+
 @kernel
 def describe_holders(
     word_ids: Ids,
@@ -75,6 +90,7 @@ def describe_holders(
             holder[PLACE] = -1
             continue
         holder[PLACE], holder[DOCUMENT] = run_places[run] + word - low, run_documents[run]
+        seen = different = around = 0
         for side in range(2):
             edge, step = (last, 1) if side else (word, -1)
             room = min(high - 1 - last if side else word - low, _SKETCH_WORDS)
@@ -85,9 +101,14 @@ def describe_holders(
                 bit = seed_of(0, inner, outer) >> 56 & 255
                 holder[np.uint64(LANES * side + (bit >> 6))] |= 1 << (bit & 63)
                 beside = seed_of(0, beside, outer) if distance <= hashed else beside
-                inner = outer
+                different += ~seen >> (outer & 63) & 1
+                inner, seen = outer, seen | 1 << (outer & 63)
+            around += room
             # Near a run's start, no earlier seed stands in for this one.
             holder[_BEFORE + side] = beside if side or room >= hashed else holder[PLACE]
+        if around >= _SKETCH_WORDS and different < _LEAST_VARIETY * around:
+            _sketch_whole(word_ids, word_hashes, word, -1, word - low, holder[:LANES])
+            _sketch_whole(word_ids, word_hashes, last, 1, high - 1 - last, holder[LANES:_SKETCH])
 
 
 @inlined

@@ -115,6 +115,13 @@ def test_a_document_is_no_reprint_of_itself_but_each_of_its_copies_counts():
     assert family == [*(("a", 80 * at, 30) for at in range(40)), ("b", 0, 30)]
 
 
+def test_tables_of_digits_are_reprints_only_if_they_are_the_same():
+    rng = random.Random(4)
+    one, other = (" ".join(rng.choices("0123456789", k=20_000)) for _ in range(2))
+    views = deal({"a": one, "b": other, "c": one}, 2)
+    assert groups(views) == [[("a", 0, 20_000), ("c", 0, 20_000)]]
+
+
 def test_a_second_edition_does_not_join_what_is_quoted_from_it():
     book = words("t", 600)
     quotes = {"c": " ".join(book.split()[50:80]), "d": " ".join(book.split()[400:430])}
