@@ -1,5 +1,6 @@
 """What `Client.reprints` gives."""
 
+import warnings
 from contextlib import closing
 from itertools import groupby
 from operator import itemgetter
@@ -7,7 +8,13 @@ from typing import NamedTuple
 
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.progress import ProgressReport
+from fuzzy_protos.queries import MOST_PAIRED_COPIES
 from fuzzy_protos.results import Match, Record, ReprintUpdate, records
+
+_CROWDED = (
+    f"in a family of over {MOST_PAIRED_COPIES} copies, each is paired with only a few others, "
+    "and this corpus has {:,} of those; list families in place of pairs to see them whole"
+)
 
 
 class Family(NamedTuple):
@@ -36,6 +43,8 @@ def gather(
         parts: list[Match] = []
         for update in updates:
             progress("Comparing", update.done, update.total)
+            if update.crowded:
+                warnings.warn(_CROWDED.format(update.crowded), stacklevel=3)
             if not (parts or update.more):
                 yield from zip(update.groups, update.passages, strict=True)
                 continue

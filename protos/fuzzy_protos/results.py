@@ -281,6 +281,7 @@ class ReprintUpdate(NamedTuple):
     passages: Sequence[Match] = ()
     groups: Sequence[int] = ()
     more: bool = False
+    crowded: int = 0
 
 
 class Snippet(NamedTuple):

@@ -328,18 +328,20 @@ class ReprintRequest(_message.Message):
     def __init__(self, pairs: _Optional[bool] = ..., min_words: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class ReprintUpdate(_message.Message):
-    __slots__ = ("done", "total", "passages", "groups", "more")
+    __slots__ = ("done", "total", "passages", "groups", "more", "crowded")
     DONE_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
     GROUPS_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
+    CROWDED_FIELD_NUMBER: _ClassVar[int]
     done: int
     total: int
     passages: _containers.RepeatedCompositeFieldContainer[Match]
     groups: _containers.RepeatedScalarFieldContainer[int]
     more: bool
-    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., groups: _Optional[_Iterable[int]] = ..., more: _Optional[bool] = ...) -> None: ...
+    crowded: int
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., groups: _Optional[_Iterable[int]] = ..., more: _Optional[bool] = ..., crowded: _Optional[int] = ...) -> None: ...
 
 class RankRequest(_message.Message):
     __slots__ = ("queries", "scorer", "top", "prefix", "k1", "b", "no_stemming", "keep_stop_words", "snippets", "suggest", "source", "in_parts", "where")

@@ -236,6 +236,15 @@ def test_each_pair_of_32_copies_is_given_once():
     assert sorted((one[0], other[0]) for one, other in found) == list(combinations(texts, 2))
 
 
+def test_a_warning_says_when_a_family_has_too_many_copies_to_pair_them_all(tmp_path):
+    folder = write_files(tmp_path, {f"{at:02}.txt": words("t", 30) for at in range(33)})
+    with Client.local(folder) as opened, pytest.warns(UserWarning, match="over 32 copies"):
+        assert 32 <= len(list(opened.reprints(pairs=True))) < 33 * 32 // 2
+    assert "has 1 of those" in client("reprints", "--pairs", "--dir", folder).stderr
+    fewer = client("reprints", "--pairs", "--dir", folder, "--exclude", "00.txt")
+    assert (len(fewer.stdout.splitlines()), fewer.stderr) == (32 * 31 // 2, "")
+
+
 def test_a_call_that_ends_does_not_wait_for_its_jobs_and_they_stop(monkeypatch):
     deadline, stopped = Deadline(), threading.Event()
 

@@ -1,7 +1,9 @@
 """List the passages that the corpus's documents share with each other, as families of copies."""
 
 import argparse
+import logging
 import sys
+import warnings
 from collections.abc import Callable, Sequence
 
 from fuzzy_client import Family, Match, Pair
@@ -14,6 +16,8 @@ from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.asides import as_read
 from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS
 from fuzzy_protos.results import MATCH_FIELDS
+
+log = logging.getLogger(__name__)
 
 Writer = Callable[[int, Family | Pair], object]
 
@@ -32,7 +36,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int:
     count = 0
-    with open_client(arguments) as client, ProgressBar("Comparing") as progress:
+    with (
+        open_client(arguments) as client,
+        ProgressBar("Comparing") as progress,
+        warnings.catch_warnings(record=True) as warned,
+    ):
         found = client.reprints(
             pairs=arguments.pairs,
             min_words=arguments.min_words,
@@ -47,6 +55,8 @@ def run(arguments: argparse.Namespace) -> int:
         progress.close()
         if not count and matches_no_source(client, arguments):
             return 1
+    for each in warned:
+        log.warning("%s", each.message)
     if arguments.format == "pretty":
         total = counted(count, "pair") if arguments.pairs else counted(count, "family", "families")
         Painter(sys.stderr).note(total if count else "No two documents share a passage.")

@@ -11,8 +11,8 @@ from fuzzy_engine.cancellation import stop_if_cancelled
 Copies = tuple[Integers, Floats]  # spans of places, in order, and their scores
 
 
-def group_families(spans: Integers, scores: Floats) -> Iterator[Copies]:
-    """Each family's copies, with their best scores. `spans` has each pair's two in turn."""
+def group_families(spans: Integers, scores: Floats) -> tuple[Iterator[Copies], Integers]:
+    """Each family's copies with their best scores, and how many. `spans` has each pair's two."""
     order = np.lexsort((-spans[:, 1], spans[:, 0]))
     copies = np.empty(len(spans), np.int64)
     copies[order] = np.fromiter(_number_copies(spans[order]), np.int64, len(spans))
@@ -22,9 +22,9 @@ def group_families(spans: Integers, scores: Floats) -> Iterator[Copies]:
     np.maximum.at(best, copies, scores)
     families = _components(len(whole), copies[::2], copies[1::2])
     order = families.argsort(kind="stable")
-    _, starts = np.unique(families[order], return_index=True)
+    _, starts, sizes = np.unique(families[order], return_index=True, return_counts=True)
     members = (order[low:high] for low, high in pairwise(np.append(starts, len(order))))
-    return ((whole[own], best[own]) for own in members)
+    return ((whole[own], best[own]) for own in members), sizes
 
 
 def _number_copies(spans: Integers) -> Iterator[int]:

@@ -15,7 +15,7 @@ from fuzzy_engine.protocol.jobs import Job
 from fuzzy_engine.protocol.messages import Scope
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS, ReprintRequest
+from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS, MOST_PAIRED_COPIES, ReprintRequest
 from fuzzy_protos.results import ReprintUpdate
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.reprints.families import Copies, group_families
@@ -42,11 +42,11 @@ def find_reprints(fanout: Fanout, request: ReprintRequest) -> Stream[ReprintUpda
     spans = rows[:, :4].reshape(-1, 2)
     scores = np.minimum(rows[:, 4] / np.maximum(*np.diff(spans).reshape(-1, 2).T), 1).repeat(2)
     groups: Iterable[Copies]
+    with cancelled_by(fanout.deadline):
+        groups, sizes = group_families(spans, scores)
     if request.pairs:
+        yield ReprintUpdate(total, total, crowded=int((sizes > MOST_PAIRED_COPIES).sum()))
         groups = zip(spans.reshape(-1, 2, 2), scores.reshape(-1, 2), strict=True)
-    else:
-        with cancelled_by(fanout.deadline):
-            groups = group_families(spans, scores)
     for numbers, matches in read_groups(replace(fanout, heavy=True), groups, sources):
         yield ReprintUpdate(total, total, matches, numbers)
 
