@@ -14,7 +14,9 @@ from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_of
 # A seed's places that are tried, and how many more each find earns. So a common phrase costs
 # little, and a much-copied passage is met in every holder.
 _TRIES, _TRIES_EARNED = 32, 16
-# Places in documents that are left out, which cost no try.
+# A seed that the text has had so many times already starts with fewer.
+_OFTEN, _LATER_TRIES, _COUNTERS = 8, 2, 1 << 14
+# Places of other seeds, or in documents that are left out, which cost no try.
 _FREE_PASSES = 1 << 22
 # The least that a piece of a reworded passage is worth.
 _PIECE_WORDS = 6
@@ -110,7 +112,7 @@ def find_shared(
     found = [(0, 0, 0, 0, 0, 0)]
     latest = np.zeros(len(run_flags), np.int32)  # by run, an index of `found`
     aligned_to = np.zeros(len(run_flags), np.int32)  # and where that ceased to be in order
-    totals = np.zeros(len(run_flags), np.int32)
+    totals, met = np.zeros(len(run_flags), np.int32), np.zeros(_COUNTERS, np.uint16)
     row, own, spare, passes = np.empty(ROW_CELLS, np.int64), 0, _SPARE_WORDS, _FREE_PASSES
     floor = SAME * (_PIECE_WORDS if len(weights) else least)
     for at in range(len(ours) - SEED_WORDS + 1):
@@ -121,20 +123,20 @@ def find_shared(
             continue
         bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
         first = int(np.int64(starts[bucket]))
-        size, tries = int(np.int64(starts[bucket + 1])) - first, _TRIES
+        size = int(np.int64(starts[bucket + 1])) - first
+        met[bucket % _COUNTERS] += 1
+        tries = _TRIES if met[bucket % _COUNTERS] <= _OFTEN else _LATER_TRIES
         for turn in range(size):
             if tries <= 0 or (turn and len(found) > room):
                 break
             tries -= 1
             # The next seed starts at other places, so a long passage meets all of its holders.
             other = int(np.int64(places[first + (at * _TRIES + turn) % size]))
-            run = _run_of(run_starts, other)
-            if not run_flags[run]:
+            same = (theirs[other], theirs[other + 1], theirs[other + 2]) == seed
+            run = _run_of(run_starts, other) if same else 0
+            if not (same and run_flags[run] and other + SEED_WORDS <= run_starts[run + 1]):
                 passes -= 1
                 tries += passes > 0
-                continue
-            same = (theirs[other], theirs[other + 1], theirs[other + 2]) == seed
-            if not same or other + SEED_WORDS > run_starts[run + 1]:
                 continue
             _, rival_start, end, other_start, other_end, rival = found[latest[run]]
             again, within = at < end, other_start <= other < other_end
