@@ -1,40 +1,90 @@
 """What runs on Ray's workers."""
 
 import os
+import pickle
 from collections.abc import Callable
-from typing import Any
+from typing import Any, NamedTuple
 
 import ray
 
-from fuzzy_actors import channel
+from fuzzy_actors import socket_link
 from fuzzy_engine.machine import allow_open_files, release_build_memory, settle_garbage_collector
 from fuzzy_engine.protocol.jobs import outcome_of
-from fuzzy_engine.protocol.messages import Request
+from fuzzy_engine.protocol.messages import Hold, SegmentPlace
+from fuzzy_protos.errors import UnavailableError
 
 
-@ray.remote(num_cpus=0)
-class ShardActor:
-    def __init__(self) -> None:
+class Greeting(NamedTuple):
+    node: str
+    pid: int
+    memory: int  # that it declared
+    held: frozenset[SegmentPlace]
+
+
+def actor_class(kind: type, **threads: int) -> Any:
+    """Each kind of call has `threads` of its own, so that none waits behind another kind."""
+    options: dict[str, Any] = {"concurrency_groups": threads or None, "enable_task_events": False}
+    return ray.remote(num_cpus=0, **options)(kind)
+
+
+class ShardServer:
+    def __init__(self, memory: int, socket_path: str | None) -> None:
         # Imported here, so that Numba loads on the worker and not in the server.
         from fuzzy_engine.shard import Shard, warm_up
 
         allow_open_files()
         warm_up()
         self._shard = Shard()
+        self._memory = memory
+        self._owner = ""
+        self._held = frozenset[SegmentPlace]()
+        if socket_path:
+            socket_link.listen(socket_path, self._answer)
 
-    def start(self) -> tuple[channel.Endpoint, int]:
-        """Begin answering requests. Returns where, and the process id."""
-        release_build_memory()
-        settle_garbage_collector()
-        endpoint = channel.listen(ray.util.get_node_ip_address(), self._answer)
-        return endpoint, os.getpid()
+    def greet(self, owner: str) -> Greeting:
+        """From now on only `owner` may load it: one that was replaced may not know that yet."""
+        if not self._owner:
+            release_build_memory()
+            settle_garbage_collector()
+        self._owner = owner
+        node = ray.get_runtime_context().get_node_id()
+        return Greeting(node, os.getpid(), self._memory, self._held)
+
+    @ray.method(concurrency_group="load")
+    def load(self, owner: str, request: Hold) -> Any:
+        if owner != self._owner:
+            return UnavailableError("another controller has taken over")
+        outcome = outcome_of(lambda: self._shard.answer(request))
+        if not isinstance(outcome, Exception):
+            self._held = request.places.difference(outcome)
+        return outcome
+
+    @ray.method(concurrency_group="light")
+    def light(self, request: bytes) -> bytes:
+        return self._answer(request, ray.get_runtime_context().is_canceled)
+
+    @ray.method(concurrency_group="heavy")
+    def heavy(self, request: bytes) -> bytes:
+        return self._answer(request, ray.get_runtime_context().is_canceled)
+
+    @ray.method(concurrency_group="ping")
+    def ping(self, nothing: bytes = b"") -> bytes:
+        return nothing
 
     def run_job(self, job: Callable[[], Any]) -> Any:
         return outcome_of(job)
 
-    def _answer(self, request: Request[Any] | None, abandoned: Callable[[], bool]) -> Any:
-        """None is a ping."""
-        return request and outcome_of(lambda: self._shard.answer(request, abandoned))
+    def _answer(self, pickled: bytes, abandoned: Callable[[], bool]) -> bytes:
+        request = pickle.loads(pickled)
+        return pickle.dumps(request and outcome_of(lambda: self._shard.answer(request, abandoned)))
+
+
+class Room:
+    """Waits in Ray's queue for a replica that no node can take, where an autoscaler sees it."""
+
+
+SHARD_ACTOR = actor_class(ShardServer, light=16, heavy=8, ping=1, load=1)
+ROOM_ACTOR = actor_class(Room)
 
 
 # With any retries at all, Ray would retry for ever a job that it kills for its memory.

@@ -14,7 +14,7 @@ import tempfile
 import time
 from collections.abc import Callable, Iterator
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
 import psutil
 
@@ -48,8 +48,11 @@ _EMBEDDED_ENVIRONMENT = {
     # Shards do no linear algebra, and each idle thread pool costs memory.
     "OPENBLAS_NUM_THREADS": "1",
 }
+# A page then travels in the reply to its call, and not by way of two object stores.
+_INLINE = {"RAY_max_direct_call_object_size": str(8 << 20)}
+ACTOR_ENVIRONMENT = {"env_vars": _INLINE | {"MALLOC_ARENA_MAX": "2", "OPENBLAS_NUM_THREADS": "1"}}
 # Without these, a head that vanishes without closing its connections goes unnoticed for minutes.
-_JOINED_ENVIRONMENT = {
+_JOINED_ENVIRONMENT = _INLINE | {
     "RAY_gcs_rpc_server_reconnect_timeout_s": "20",
     "RAY_grpc_client_keepalive_time_ms": "10000",
     "RAY_grpc_client_keepalive_timeout_ms": "10000",
@@ -59,12 +62,14 @@ _HEAD_PATIENCE_SECONDS = 30.0
 # Ray adds up to 64 bytes to make socket paths, which may have 103.
 _LONGEST_TEMPORARY_ROOT = 20
 
-# Raises `UnavailableError` once the cluster is lost for good.
-ClusterCheck = Callable[[], None]
+
+class Cluster(NamedTuple):
+    check: Callable[[], None]  # raises `UnavailableError` once the cluster is lost for good
+    folder: str  # private, and gone with this process
 
 
 @contextlib.contextmanager
-def embedded_cluster() -> Iterator[ClusterCheck]:
+def embedded_cluster() -> Iterator[Cluster]:
     """A private one-node cluster that listens only on loopback and calls no outside address."""
     _set_environment(_EMBEDDED_ENVIRONMENT | {"RAY_AUTH_TOKEN": secrets.token_hex(32)})
     from ray._private.node import Node
@@ -88,11 +93,12 @@ def embedded_cluster() -> Iterator[ClusterCheck]:
         ),
     ):
         children = psutil.Process().children()
-        yield _watch([each for each in children if each.name() in ("raylet", "gcs_server")])
+        vital = [each for each in children if each.name() in ("raylet", "gcs_server")]
+        yield Cluster(_watch(vital), folder)
 
 
 @contextlib.contextmanager
-def joined_cluster(address: str) -> Iterator[ClusterCheck]:
+def joined_cluster(address: str) -> Iterator[Cluster]:
     """An existing cluster. A driver needs a node on its own machine, so it may start one."""
     _set_environment({key: os.environ.get(key, each) for key, each in _JOINED_ENVIRONMENT.items()})
     host, port = _await_head(address)
@@ -105,7 +111,18 @@ def joined_cluster(address: str) -> Iterator[ClusterCheck]:
             stack.enter_context(_driver(folder, address=address, **options))
         except Exception as error:
             raise UnavailableError(_refusal(address, str(error))) from error
-        yield _watch(vital)
+        yield Cluster(_watch(vital), folder)
+
+
+def named_actors(namespace: str) -> dict[str, Any]:
+    import ray
+
+    actors = {}
+    for each in ray.util.list_named_actors(all_namespaces=True):
+        if each["namespace"] == namespace:
+            with contextlib.suppress(ValueError):  # it has just died
+                actors[each["name"]] = ray.get_actor(each["name"], namespace)
+    return actors
 
 
 def _set_environment(extra: dict[str, str]) -> None:
@@ -131,7 +148,7 @@ def _driver(folder: str, **options: Any) -> Iterator[None]:
         ray.shutdown()
 
 
-def _watch(vital: list[psutil.Process]) -> ClusterCheck:
+def _watch(vital: list[psutil.Process]) -> Callable[[], None]:
     def check() -> None:
         if not all(map(_running, vital)):
             raise UnavailableError("the Ray cluster is lost; start the server again")

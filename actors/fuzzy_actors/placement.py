@@ -1,47 +1,101 @@
-"""Chooses a node for each replica."""
+"""Chooses a node for each replica, and the moves that even them out."""
 
 import threading
 import time
 from collections import Counter
+from collections.abc import Hashable, Mapping
+from typing import Generic, NamedTuple, TypeVar
 
 import ray
+
+K = TypeVar("K", bound=Hashable)
 
 # Ray takes up to a minute to notice a node that has dropped off the network.
 _SHUN_SECONDS = 70.0
 
 
-def worker_cores() -> dict[str, float]:
-    """By node id, for the live nodes that have any."""
-    cores = {
-        node["NodeID"]: node["Resources"].get("CPU", 0) for node in ray.nodes() if node["Alive"]
+class Node(NamedTuple):
+    cores: float
+    memory: float
+
+
+class Seat(NamedTuple):
+    shard: int
+    node: str
+    memory: int
+
+
+def worker_nodes() -> dict[str, Node]:
+    """By id, the live nodes that have CPUs."""
+    return {
+        node["NodeID"]: Node(node["Resources"]["CPU"], node["Resources"].get("memory", 0))
+        for node in ray.nodes()
+        if node["Alive"] and node["Resources"].get("CPU")
     }
-    return {node: count for node, count in cores.items() if count}
 
 
-class Placement:
+class Placement(Generic[K]):
     def __init__(self, *, spread: bool) -> None:
         """With `spread`, no node gets two replicas of one shard."""
         self._spread = spread
-        self._lock = threading.Lock()
-        self._placed: list[tuple[int, str]] = []
+        self._lock = threading.RLock()
+        self._seats: dict[K, Seat] = {}
         self._shunned_until: dict[str, float] = {}
 
-    def claim(self, shard: int) -> str | None:
-        """The least loaded node that can take a replica of `shard`, if any can."""
-        cores = worker_cores()
+    def claim(self, replica: K, shard: int, memory: int, instead_of: K | None = None) -> str | None:
+        """The least loaded node that can take it, if any can."""
+        nodes = worker_nodes()
         with self._lock:
-            load, now = Counter(node for _, node in self._placed), time.monotonic()
-            free = [node for node in cores if not self._spread or (shard, node) not in self._placed]
-            if not free:
-                return None
-            node = min(
-                free, key=lambda n: (self._shunned_until.get(n, 0) > now, load[n] / cores[n], n)
-            )
-            self._placed.append((shard, node))
+            if node := self._best(nodes, shard, memory, instead_of):
+                self.seat(replica, Seat(shard, node, memory))
             return node
 
-    def release(self, shard: int, node: str) -> None:
-        """Its replica failed, so for a while other nodes come first."""
+    def seat(self, replica: K, seat: Seat) -> None:
         with self._lock:
-            self._placed.remove((shard, node))
-            self._shunned_until[node] = time.monotonic() + _SHUN_SECONDS
+            self._seats[replica] = seat
+
+    def release(self, replica: K, *, failed: bool) -> None:
+        """If it failed, other nodes come first for a while."""
+        with self._lock:
+            if (seat := self._seats.pop(replica, None)) and failed:
+                self._shunned_until[seat.node] = time.monotonic() + _SHUN_SECONDS
+
+    def nodes_with(self, shard: int) -> list[str]:
+        with self._lock:
+            return [seat.node for seat in self._seats.values() if seat.shard == shard]
+
+    def misplaced(self, outgrown: Mapping[K, int]) -> K | None:
+        """One that has outgrown its seat, and can have that much, or whose node has too many."""
+        nodes = worker_nodes()
+        with self._lock:
+            load = self._load()
+            for replica, seat in sorted(self._seats.items(), key=lambda each: -load[each[1].node]):
+                node = self._best(nodes, seat.shard, outgrown.get(replica, seat.memory), replica)
+                if not node or seat.node not in nodes or self._is_shunned(node):
+                    continue
+                here, there = load[seat.node] - 1, load[node] + 1
+                crowded = here / nodes[seat.node].cores >= there / nodes[node].cores
+                if crowded or replica in outgrown:
+                    return replica
+        return None
+
+    def _best(
+        self, nodes: Mapping[str, Node], shard: int, memory: int, instead_of: K | None
+    ) -> str | None:
+        load, used = self._load(), Counter[str]()
+        taken = set()
+        for replica, seat in self._seats.items():
+            used[seat.node] += seat.memory
+            if self._spread and seat.shard == shard and replica != instead_of:
+                taken.add(seat.node)
+        return min(
+            (n for n in nodes.keys() - taken if used[n] + memory <= nodes[n].memory),
+            key=lambda n: (self._is_shunned(n), load[n] / nodes[n].cores, n),
+            default=None,
+        )
+
+    def _load(self) -> Counter[str]:
+        return Counter(seat.node for seat in self._seats.values())
+
+    def _is_shunned(self, node: str) -> bool:
+        return self._shunned_until.get(node, 0) > time.monotonic()

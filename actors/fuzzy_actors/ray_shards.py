@@ -1,108 +1,171 @@
-"""The shard interface, filled with Ray actors."""
+"""The shard interface, filled with Ray actors that this process looks after."""
 
 import logging
-import pickle
-import random
+import re
+import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from concurrent.futures import FIRST_COMPLETED, wait
-from itertools import chain, cycle
-from typing import TypeVar
+from contextlib import suppress
+from itertools import chain
+from typing import Any, TypeVar
 
 import ray
 from ray.exceptions import RayError
 
-from fuzzy_actors.actor import run_job
-from fuzzy_actors.failover import FailoverReply
-from fuzzy_actors.placement import Placement, worker_cores
-from fuzzy_actors.replica import Loading, Replica
-from fuzzy_engine.cancellation import PATIENCE_SECONDS, stop_if_cancelled
-from fuzzy_engine.protocol.jobs import Job, unwrap
-from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
-from fuzzy_engine.protocol.recovery import Recovery
+from fuzzy_actors.actor import Greeting
+from fuzzy_actors.cluster import named_actors
+from fuzzy_actors.placement import Placement, worker_nodes
+from fuzzy_actors.replica import DEAD_SECONDS, Crew, Loading, Replica
+from fuzzy_actors.router import Router
+from fuzzy_actors.tasks import run_jobs
+from fuzzy_engine.local.threads import LocalShards
+from fuzzy_engine.protocol.jobs import Job
+from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 from fuzzy_protos.errors import StorageError, UnavailableError
-from fuzzy_protos.results import ShardStatus
 
 log = logging.getLogger(__name__)
 
 T = TypeVar("T")
 
 _DIED = "a replica died while loading a change; it may have run out of memory"
+_NAME = re.compile(r"shard-(\d+)-of-(\d+)-\w+")
+# Once the front end that made the controller has gone, Ray starts a new worker for each of its
+# tasks, which takes far longer than to index this much.
+_SMALL_JOB_BYTES = 2 << 20
+# For front ends to learn of a replica's successor.
+_HANDOVER_SECONDS = 2.0
+_MOVE_SECONDS = 600.0
 
 
-class RayShards:
-    def __init__(self, count: int | None, replicas: int, *, embedded: bool) -> None:
-        """By default there are as many shards as give each core one replica."""
-        cores = _await_workers()
-        self.workers = max(int(sum(cores.values())), 1)
-        self.count = count or max(self.workers // replicas, 1)
+class RayShards(Router):
+    replicas: list[list[Replica]]
+
+    def __init__(
+        self,
+        count: int | None,
+        replicas: int,
+        *,
+        embedded: bool,
+        sockets: str | None = None,
+        namespace: str = "fuzzygrid",
+        confirm: Callable[[], object] = bool,
+    ) -> None:
+        """By default there are as many shards as before, or as give each core one replica."""
+        nodes = worker_nodes()
+        self.workers = max(int(sum(node.cores for node in nodes.values())), 1)
         self.shared_disk = embedded
-        if replicas > len(cores):
-            outcome = "they share it" if embedded else "the rest wait for more to join"
-            log.warning("%d replicas need as many nodes, not %d; %s", replicas, len(cores), outcome)
-        placement = Placement(spread=not embedded)
-        self._replicas = [
-            [Replica(shard, placement) for _ in range(replicas)] for shard in range(self.count)
-        ]
-        self._serving = False
+        left = {} if embedded else named_actors(namespace)
+        found = {name: match for name in left if (match := _NAME.fullmatch(name))}
+        counts = {int(match[2]) for match in found.values()}
+        self.count = count or max(counts, default=max(self.workers // replicas, 1))
+        if embedded and replicas > 1:
+            log.warning("%d replicas need as many nodes, not 1; they share it", replicas)
+        placement = Placement[Replica](spread=not embedded)
+        self._crew = Crew(namespace, self.count, embedded, sockets, placement, confirm)
+        self._lock = threading.Lock()  # over a load, and over a change to `replicas`
         self._held = [Hold(frozenset())] * self.count
         self._fatal: set[SegmentPlace] = set()  # new when a replica died loading them
-
-    def send(self, shard: int, request: Request[Result]) -> FailoverReply[Result]:
-        replicas = self._replicas[shard]
-        first = random.randrange(len(replicas))
-        return FailoverReply(replicas[first:] + replicas[:first], pickle.dumps(request))
+        self._here = LocalShards()
+        self.replicas = [
+            [Replica(shard, self._crew) for _ in range(replicas)] for shard in range(self.count)
+        ]
+        # What the actors of an earlier controller hold, by shard, and if there are as many.
+        self.inherited = [frozenset[SegmentPlace]()] * self.count
+        self.recounted = counts != {self.count}
+        self._serving = bool(found)
+        self._adopt({name: (int(match[1]), left[name]) for name, match in found.items()})
+        for replica in chain.from_iterable(self.replicas) if embedded else ():
+            replica.create_actor(self._held[0])
 
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
         # A mapped file on a network volume would turn each hiccup of it into a crash.
         requests = [Hold(own, copy=not self.shared_disk) for own in places]
-        self._try_on_one_replica(requests)
-        self._held = requests
-        loads = [
-            {replica.hold(request): replica for replica in replicas}
-            for replicas, request in zip(self._replicas, requests, strict=True)
-        ]
-        damaged = [place for shard in loads for place in self._await_loads(shard)]
+        with self._lock:
+            self._try_on_one_replica(requests)
+            self._held = requests
+            loads = [
+                {replica.hold(request): replica for replica in replicas}
+                for replicas, request in zip(self.replicas, requests, strict=True)
+            ]
+            damaged = [place for shard in loads for place in self._await_loads(shard)]
         self._serving = True
         return damaged
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
+        if not self.shared_disk and sum(job.size for job in jobs) < _SMALL_JOB_BYTES:
+            return self._here.run(jobs)
         # Actors with nothing to serve yet save each core the second that a new worker takes to
         # start. Otherwise jobs are tasks, so that they can neither slow nor crash a shard.
-        actors = [replica.actor for replica in chain.from_iterable(self._replicas)]
+        actors = [replica.actor for replica in chain.from_iterable(self.replicas)]
         if self.shared_disk and not self._serving and len(actors) >= self.workers:
-            running = {actor.run_job.remote(job): job for job, actor in zip(jobs, cycle(actors))}
-        else:
-            running = {run_job.remote(job): job for job in jobs}
-        recovery = Recovery()
-        try:
-            while running:
-                while not (ready := ray.wait(list(running), timeout=PATIENCE_SECONDS)[0]):
-                    stop_if_cancelled()
-                (done,) = ready
-                job = running.pop(done)
-                try:
-                    result = unwrap(ray.get(done))
-                except (RayError, MemoryError):
-                    running |= {run_job.remote(each): each for each in recovery.instead_of(job)}
-                else:
-                    yield result
-        finally:
-            for reference in running:
-                ray.cancel(reference)
+            return run_jobs(jobs, [actor.run_job for actor in actors])
+        return run_jobs(jobs)
 
-    def status(self) -> list[ShardStatus]:
-        return [ShardStatus([each.status() for each in replicas]) for replicas in self._replicas]
+    def even_out(self) -> None:
+        """Move a replica that needs it, if all is well. The old one serves until the new does."""
+        self.workers = max(int(sum(node.cores for node in worker_nodes().values())), 1)
+        seated = [each for each in chain.from_iterable(self.replicas) if each.actor]
+        if not all(each.responsive for each in seated):
+            return
+        outgrown = {each: memory for each in seated if (memory := each.outgrown())}
+        if not (old := self._crew.placement.misplaced(outgrown)):
+            return
+        new = leaving = Replica(old.shard, self._crew)
+        with self._lock:
+            if not new.create_actor(self._held[old.shard], old):
+                return
+            new.hold(self._held[old.shard])
+            self.replicas[old.shard] = [*self.replicas[old.shard], new]
+        expiry = time.monotonic() + _MOVE_SECONDS
+        while new.status().state == "loading" and time.monotonic() < expiry:
+            time.sleep(0.1)
+        if new.responsive:
+            leaving = old
+            time.sleep(_HANDOVER_SECONDS)
+        with self._lock:
+            self.replicas[old.shard] = [r for r in self.replicas[old.shard] if r is not leaving]
+        leaving.close()
+        leaving.join()
+
+    def end_strays(self) -> None:
+        """The actors that an earlier controller left, and that nothing has a use for."""
+        actors = named_actors(self._crew.namespace)
+        self._crew.confirm()
+        for name in actors.keys() - {each.name for each in chain.from_iterable(self.replicas)}:
+            if _NAME.fullmatch(name):
+                ray.kill(actors[name])
 
     def close(self) -> None:
         for step in (Replica.close, Replica.join):
-            for replica in chain.from_iterable(self._replicas):
+            for replica in chain.from_iterable(self.replicas):
                 step(replica)
+
+    def _adopt(self, actors: dict[str, tuple[int, Any]]) -> None:
+        greetings = {
+            name: actor.greet.remote(self._crew.owner)
+            for name, (shard, actor) in actors.items()
+            if shard < self.count
+        }
+        if greetings:
+            ray.wait([*greetings.values()], num_returns=len(greetings), timeout=DEAD_SECONDS)
+        answered: dict[str, Greeting] = {}
+        for name, reference in greetings.items():
+            with suppress(RayError):
+                answered[name] = ray.get(reference, timeout=0)
+        for name, greeting in sorted(answered.items(), key=lambda each: -len(each[1].held)):
+            shard, actor = actors[name]
+            vacant = [each for each in self.replicas[shard] if not each.actor]
+            beside = greeting.node in self._crew.placement.nodes_with(shard)
+            if vacant and greeting.held and not beside:
+                vacant[0].adopt(name, actor, greeting)
+                self.inherited[shard] |= greeting.held
+        self._held = [Hold(own, copy=True) for own in self.inherited]
 
     def _try_on_one_replica(self, requests: Sequence[Hold]) -> None:
         """A load that kills its actor, as for lack of memory, must not kill them all."""
         trials = []
-        for replicas, held, request in zip(self._replicas, self._held, requests, strict=True):
+        for replicas, held, request in zip(self.replicas, self._held, requests, strict=True):
             new, ready = request.places - held.places, [r for r in replicas if r.responsive]
             if new and len(ready) > 1:
                 trials.append((ready[0], ready[0].hold(request), held, new))
@@ -133,11 +196,3 @@ class RayShards:
                     raise StorageError(f"a shard cannot load the index: {cause}") from errors[0]
                 return [place for result in results for place in result or ()]
             wait(pending, 0.1, FIRST_COMPLETED)
-
-
-def _await_workers() -> dict[str, float]:
-    if not worker_cores():
-        log.warning("waiting for a Ray node that has CPUs")
-    while not (cores := worker_cores()):
-        time.sleep(1)
-    return cores

@@ -2,56 +2,110 @@
 
 import contextlib
 import logging
-import pickle
+import secrets
 import threading
 import time
+from collections.abc import Callable
 from concurrent.futures import Future
+from dataclasses import dataclass, field
 from typing import Any
 
 import ray
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from fuzzy_actors.actor import ShardActor
-from fuzzy_actors.channel import BROKEN, STALLED, Channel
-from fuzzy_actors.placement import Placement
+from fuzzy_actors import socket_link
+from fuzzy_actors.actor import ROOM_ACTOR, SHARD_ACTOR, Greeting
+from fuzzy_actors.cluster import ACTOR_ENVIRONMENT
+from fuzzy_actors.links import ActorLink
+from fuzzy_actors.placement import Placement, Seat
+from fuzzy_actors.router import Route
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 from fuzzy_protos.results import ReplicaState, ReplicaStatus
 
 log = logging.getLogger(__name__)
 
-_PING_SECONDS = 0.2
-# An actor that is silent for the first of these is passed over, and for the second is replaced.
-_SILENT_SECONDS, _DEAD_SECONDS = 0.6, 5.0
+_PING_SECONDS = 0.3
+# A change does not wait for an actor that is silent for the first; after the second it is replaced.
+_SILENT_SECONDS, DEAD_SECONDS = 1.0, 5.0
 # Enough to compile the kernels on a busy machine.
 _START_SECONDS = 180.0
 _RETRY_SECONDS, _RELOAD_SECONDS = 0.5, 2.0
-_PING = pickle.dumps(None)
+# Python, Numba and the work of a few calls; and the growth that a new actor leaves room for.
+_BASE_BYTES, _HEADROOM = 300 << 20, 1.25
 
 Loading = Future[list[SegmentPlace] | None]
+
+
+@dataclass(frozen=True)
+class Crew:
+    """What the replicas of one corpus have in common."""
+
+    namespace: str
+    shards: int
+    embedded: bool
+    sockets: str | None  # a private folder, if requests go by socket
+    placement: "Placement[Replica]"
+    # Returns only if this process is still in charge, and can reach the head.
+    confirm: Callable[[], object]
+    owner: str = field(default_factory=lambda: secrets.token_hex(8))
 
 
 class Replica:
     """A thread that starts an actor, watches it, and replaces it when it fails."""
 
-    def __init__(self, shard: int, placement: Placement) -> None:
+    def __init__(self, shard: int, crew: Crew) -> None:
         self.shard = shard
-        self.channel: Channel | None = None  # only while ready
+        self.route: Route | None = None  # only while ready
         self.actor: Any = None
+        self.name = ""
         self.killed_by: Loading | None = None  # the last load in which an actor died
-        self._placement = placement
+        self._crew = crew
         self._state: ReplicaState = "loading"
-        self._node, self._pid = "", 0
+        self._node, self._pid, self._memory = "", 0, 0
+        self._room: Any = None
         self._heard = 0.0
         self._wanted: tuple[Hold, Loading] = Hold(frozenset()), Loading()
         self._wake = threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._supervise, name=f"shard-{shard}", daemon=True)
-        self._create_actor()
 
     @property
     def responsive(self) -> bool:
-        return self.channel is not None and time.monotonic() - self._heard < _SILENT_SECONDS
+        return self.route is not None and time.monotonic() - self._heard < _SILENT_SECONDS
+
+    def adopt(self, name: str, actor: Any, greeting: Greeting) -> None:
+        """Take over an actor that an earlier controller left."""
+        self.name, self.actor = name, actor
+        self._node, self._pid, self._memory, _ = greeting
+        self._crew.placement.seat(self, Seat(self.shard, self._node, self._memory))
+        self._state, self._heard = "ready", time.monotonic()
+        self.route = Route(ActorLink(actor))
+
+    def create_actor(self, request: Hold, instead_of: "Replica | None" = None) -> bool:
+        """One with the memory for `request`. Returns whether any node could take it."""
+        crew = self._crew
+        memory = 0 if crew.embedded else self._fitting(request)
+        node = crew.placement.claim(self, self.shard, memory, instead_of)
+        if not node:
+            self._ask_for_room(memory)
+            return False
+        self._node, self._pid, self._memory, self._room = node, 0, memory, None
+        self.name = f"shard-{self.shard}-of-{crew.shards}-{secrets.token_hex(4)}"
+        self.actor = SHARD_ACTOR.options(
+            name=self.name,
+            namespace=crew.namespace,
+            lifetime="detached",
+            memory=memory or None,
+            runtime_env=None if crew.embedded else ACTOR_ENVIRONMENT,
+            scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False),
+        ).remote(memory, self._socket_path())
+        return True
+
+    def outgrown(self) -> int:
+        """The memory to declare in its place, if it holds more than it declared."""
+        request = self._wanted[0]
+        return self._fitting(request) if _BASE_BYTES + _size(request) > self._memory else 0
 
     def hold(self, request: Hold) -> Loading:
         """Load these segments, now and after each restart.
@@ -67,11 +121,6 @@ class Replica:
             self._thread.start()
         return loading
 
-    def suspect(self) -> None:
-        """A call to it failed: pass it over, and check on it at once."""
-        self._heard = min(self._heard, time.monotonic() - _SILENT_SECONDS)
-        self._wake.set()
-
     def status(self) -> ReplicaStatus:
         return ReplicaStatus(self._node, self._pid, self._state)
 
@@ -81,51 +130,68 @@ class Replica:
 
     def join(self) -> None:
         if self._thread.ident is not None:
-            self._thread.join(_DEAD_SECONDS)  # Ray's calls block while its head is unreachable
+            self._thread.join(DEAD_SECONDS)  # Ray's calls block while its head is unreachable
+
+    def _socket_path(self) -> str | None:
+        return self._crew.sockets and f"{self._crew.sockets}/{self.name}"
+
+    @staticmethod
+    def _fitting(request: Hold) -> int:
+        return int(_HEADROOM * (_BASE_BYTES + _size(request)))
+
+    def _ask_for_room(self, memory: int) -> None:
+        if self._room:
+            return
+        log.warning(
+            "a replica of shard %d waits for another worker with %.1f GB free",
+            *(self.shard, memory / 1e9),
+        )
+        # The fraction of a CPU keeps it off the head and the front ends.
+        taken = ",".join(self._crew.placement.nodes_with(self.shard))
+        elsewhere = {"ray.io/node-id": f"!in({taken})"} if taken else None
+        room = ROOM_ACTOR.options(num_cpus=0.001, memory=memory, label_selector=elsewhere)
+        self._room = room.remote()
 
     def _supervise(self) -> None:
         while not self._closed:
             try:
-                if self.actor or self._create_actor():
+                if self.actor or self._replace_actor():
                     self._serve()
             except Exception as error:
-                self.channel, self._state = None, "down"
+                self.route, self._state = None, "down"
                 if not self._closed:
                     log.warning("a replica of shard %d is down: %s", self.shard, _cause(error))
-            self.channel, self._state = None, "down"
+            self.route, self._state = None, "down"
             if not self._wanted[1].done():
                 self._wanted[1].set_result(None)
             if self.actor:
                 with contextlib.suppress(Exception):  # Ray refuses once its head is gone
                     ray.kill(self.actor)
                 self.actor = None
-                self._placement.release(self.shard, self._node)
+            self._crew.placement.release(self, failed=not self._closed)
             self._wake.clear()
             self._wake.wait(0 if self._closed else _RETRY_SECONDS)
 
-    def _create_actor(self) -> bool:
-        if node := self._placement.claim(self.shard):
-            self._node, self._pid = node, 0
-            there = NodeAffinitySchedulingStrategy(node, soft=False)
-            self.actor = ShardActor.options(scheduling_strategy=there).remote()  # type: ignore[attr-defined]
-        return bool(node)
+    def _replace_actor(self) -> bool:
+        self._crew.confirm()
+        return self.create_actor(self._wanted[0])
 
     def _serve(self) -> None:
-        started, self._heard = self.actor.start.remote(), time.monotonic()
-        while not ray.wait([started], timeout=_PING_SECONDS)[0]:
-            self._check_patience(_START_SECONDS)
-        endpoint, self._pid = ray.get(started)
-        self._state, self._heard = "loading", time.monotonic()
-        channel = Channel(endpoint)
+        self._heard = time.monotonic()
+        greeting = self.actor.greet.remote(self._crew.owner)
+        self._pid = self._await(greeting, DEAD_SECONDS if self.route else _START_SECONDS).pid
+        path = self._socket_path()
+        route = self.route or Route(socket_link.SocketLink(path) if path else ActorLink(self.actor))
+        self._state = "ready" if self.route else "loading"
         held, failed, retry_at = None, None, 0.0
         while not self._closed:
             self._wake.clear()
             wanted = self._wanted
             if wanted is held or (wanted is failed and time.monotonic() < retry_at):
-                self._wake.wait(_PING_SECONDS)
-                self._ask(channel, _PING)
+                if not self._wake.wait(_PING_SECONDS):
+                    self._ping()
                 continue
-            outcome = self._load(channel, *wanted)
+            outcome = self._load(*wanted)
             if isinstance(outcome, Exception):
                 if not failed:
                     log.warning("a replica of shard %d failed to load: %s", self.shard, outcome)
@@ -135,38 +201,48 @@ class Replica:
                 continue
             held, failed = wanted, None
             if not outcome and self._wanted is held:
-                self.channel, self._state = channel, "ready"
+                self.route, self._state = route, "ready"
             if not wanted[1].done():
                 wanted[1].set_result(outcome)
 
-    def _load(self, channel: Channel, request: Hold, loading: Loading) -> Any:
-        self._ask(channel, _PING)  # so that an earlier death is not blamed on this load
+    def _load(self, request: Hold, loading: Loading) -> Any:
+        """However long it takes, so long as the actor answers pings meanwhile."""
+        self._ping()  # so that an earlier death is not blamed on this load
         try:
-            return self._ask(channel, pickle.dumps(request))
-        except BROKEN:
+            loaded = self.actor.load.remote(self._crew.owner, request)
+            while not ray.wait([loaded], timeout=_PING_SECONDS)[0]:
+                self._ping()
+            return self._await(loaded, DEAD_SECONDS)
+        except RayError:
             self.killed_by = loading
             raise
 
-    def _ask(self, channel: Channel, request: bytes) -> Any:
-        """The answer, however long it takes, so long as the actor answers pings meanwhile."""
-        while True:
-            try:
-                connection = channel.send(request)
-                while not connection.poll(_PING_SECONDS):
-                    self._check_patience(_DEAD_SECONDS)
-                    if request is not _PING:
-                        self._ask(channel, _PING)
-                answer = channel.receive(connection)
-            except STALLED:
-                self._check_patience(_DEAD_SECONDS)
-            else:
-                self._heard = time.monotonic()
-                return answer
+    def _ping(self) -> None:
+        self._await(self.actor.ping.remote(), DEAD_SECONDS)
 
-    def _check_patience(self, seconds: float) -> None:
-        if self._closed or time.monotonic() - self._heard > seconds:
-            raise RuntimeError("it stopped answering")
+    def _await(self, reference: Any, patience: float) -> Any:
+        # Waits are counted and not timed, so that a pause of this process condemns nobody.
+        waits = 0
+        while not ray.wait([reference], timeout=_PING_SECONDS)[0]:
+            waits += 1
+            if self._closed or waits * _PING_SECONDS > patience:
+                raise RuntimeError("it stopped answering")
+            if waits % 5 == 0 and not self._in_touch():
+                waits = 0
+        answer = ray.get(reference)
+        self._heard = time.monotonic()
+        return answer
+
+    def _in_touch(self) -> bool:
+        """If it is this node that is cut off, every replica looks dead, and none is."""
+        start = time.monotonic()
+        self._crew.confirm()
+        return time.monotonic() - start < _SILENT_SECONDS
+
+
+def _size(request: Hold) -> int:
+    return sum(place.size for place in request.places)
 
 
 def _cause(error: Exception) -> str:
-    return "its process or node ended" if isinstance(error, (RayError, *BROKEN)) else str(error)
+    return "its process or node ended" if isinstance(error, RayError) else str(error)

@@ -2,9 +2,10 @@
 
 import contextlib
 import ipaddress
+import json
 import os
 from collections.abc import Callable, Iterator
-from functools import partial
+from functools import cache, partial
 from pathlib import Path
 from typing import Any
 
@@ -19,8 +20,8 @@ from fuzzy_protos.errors import (
     UnavailableError,
     error_for_status,
 )
-from fuzzy_protos.methods import Asked, Given, Method, Stream
-from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, from_message, routes, to_message
+from fuzzy_protos.methods import AccessScope, Asked, Given, Method, Stream
+from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, SERVICE, from_message, routes, to_message
 
 _OPTIONS = [
     # A web proxy in the environment must not see the user's queries.
@@ -37,6 +38,22 @@ _OPTIONS = [
     # Reads a stream on the calling thread instead of starting one for each call.
     ("SingleThreadedUnaryStream", 1),
 ]
+
+
+@cache
+def _options() -> list[tuple[str, Any]]:
+    """A read that a front end cut off before its first answer goes again, and so to another."""
+    reads = [route.method for route in routes() if route.method.scope is AccessScope.READ]
+    policy = {
+        "maxAttempts": 4,
+        "initialBackoff": "0.01s",
+        "maxBackoff": "0.1s",
+        "backoffMultiplier": 3,
+        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
+    }
+    names = [{"service": SERVICE, "method": method.name} for method in reads]
+    config = {"methodConfig": [{"name": names, "retryPolicy": policy}]}
+    return [*_OPTIONS, ("grpc.service_config", json.dumps(config))]
 
 
 class _Link:
@@ -77,9 +94,9 @@ class Connection:
         self._tls = bool(tls_ca or (token and not _is_loopback(host))) if tls is None else tls
         if self._tls:
             credentials = grpc.ssl_channel_credentials(_read_authority(tls_ca) if tls_ca else None)
-            self._open = partial(grpc.secure_channel, f"dns:///{address}", credentials, _OPTIONS)
+            self._open = partial(grpc.secure_channel, f"dns:///{address}", credentials, _options())
         else:
-            self._open = partial(grpc.insecure_channel, f"dns:///{address}", _OPTIONS)
+            self._open = partial(grpc.insecure_channel, f"dns:///{address}", _options())
         self._routes = {route.method: route for route in routes()}
         self._link = _Link(self._open(), self._reconnect)
         self._closed = False

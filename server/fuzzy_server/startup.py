@@ -5,20 +5,24 @@ import logging
 import signal
 import sys
 import time
-from contextlib import ExitStack, closing
-from typing import NoReturn
+from collections.abc import Callable
+from contextlib import AbstractContextManager, ExitStack, closing
+from typing import NamedTuple, NoReturn
 
-from fuzzy_actors.cluster import embedded_cluster, joined_cluster
+from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
 from fuzzy_engine.machine import settle_garbage_collector, share_heaps
+from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import check_readable
 from fuzzy_engine.storage import locations
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.progress import ProgressReport
 from fuzzy_protos.queries import StatusRequest
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.corpus.upkeep import Upkeep
 from fuzzy_server.ending import exit_within, exiting_if_lost
 from fuzzy_server.monitoring.metrics import serve_metrics
@@ -32,6 +36,7 @@ log = logging.getLogger(__name__)
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _HEALTH_SECONDS = 0.1
 _DRAIN_SECONDS = 20.0
+_SOCKETS = True  # `benchmarks/transport.py` compares the alternative
 
 
 def serve(settings: Settings) -> NoReturn:
@@ -42,20 +47,9 @@ def serve(settings: Settings) -> NoReturn:
     # A short call takes the GIL several times, and by default waits 5 ms each time under load.
     sys.setswitchinterval(0.0005)
     with ExitStack() as stack:
-        store = AddedDocuments(
-            locations.data_folder(corpus), shareable=not corpus.data_dir and not address
-        )
-        stack.callback(store.close)
         with ProgressBar("Starting Ray") as progress:
             _handle_stop_signals()
-            check = stack.enter_context(joined_cluster(address) if address else embedded_cluster())
-            _handle_stop_signals()  # again, as Ray installs its own
-            stack.enter_context(exiting_if_lost(check))
-            from fuzzy_actors.ray_shards import RayShards
-
-            shards = RayShards(settings.shards, settings.replicas, embedded=not address)
-            coordinator = Coordinator(corpus, shards, store, crawl_policy=settings.crawl_policy)
-            stack.callback(coordinator.close)
+            coordinator, open_corpus, check = (_join if address else _embed)(stack, settings)
             admission = Admission(settings.max_calls)
             service = Servicer(coordinator, admission, log_queries=settings.log_queries)
             rpc = stack.enter_context(closing(RpcServer(service, settings, tokens, ip)))
@@ -63,26 +57,78 @@ def serve(settings: Settings) -> NoReturn:
                 serve_metrics(coordinator, admission, ip, settings.metrics_port)
             if settings.web is not None:
                 _start_web(stack, coordinator, settings, tokens, ip)
-            coordinator.live.open(progress)
-            stack.callback(Upkeep(coordinator.live, corpus.path if settings.watch else None).close)
-            while not coordinator.ready():
+            open_corpus(progress)
+            while not (address or coordinator.ready()):
                 check()
                 time.sleep(_HEALTH_SECONDS)
-        _log_summary(coordinator, store)
+        _log_summary(coordinator, corpus)
         settle_garbage_collector()
-        rpc.set_ready(True)
+        rpc.set_ready(True, whole=coordinator.ready())
         stack.callback(rpc.set_ready, False)  # first of all, on the way out
         _handle_stop_signals(rpc)
         print(f"ready on {rpc.address}", flush=True)
         while True:
             time.sleep(_HEALTH_SECONDS)
             check()
-            rpc.set_ready(coordinator.ready())
+            rpc.set_ready(True, whole=coordinator.ready())
+
+
+class _Parts(NamedTuple):
+    coordinator: Coordinator
+    open_corpus: Callable[[ProgressReport], None]
+    check: Callable[[], None]
+
+
+def _embed(stack: ExitStack, settings: Settings) -> _Parts:
+    """This process keeps the corpus, on a Ray of its own."""
+    corpus = settings.corpus
+    store = AddedDocuments(locations.data_folder(corpus), shareable=not corpus.data_dir)
+    stack.callback(store.close)
+    cluster = _enter(stack, embedded_cluster())
+    from fuzzy_actors.ray_shards import RayShards
+
+    sockets = cluster.folder if _SOCKETS else None
+    shards = RayShards(settings.shards, settings.replicas, embedded=True, sockets=sockets)
+    live = LiveCorpus(corpus, shards, store)
+    coordinator = Coordinator(live, shards, corpus.analyzer, settings.crawl_policy)
+    stack.callback(coordinator.close)
+
+    def open_corpus(progress: ProgressReport) -> None:
+        live.open(progress)
+        stack.callback(Upkeep(live, corpus.path if settings.watch else None).close)
+
+    return _Parts(coordinator, open_corpus, cluster.check)
+
+
+def _join(stack: ExitStack, settings: Settings) -> _Parts:
+    """A controller keeps the corpus, and this process is one of its front ends."""
+    assert settings.ray_address
+    cluster = _enter(stack, joined_cluster(settings.ray_address))
+    from fuzzy_actors.followed_shards import FollowedShards
+    from fuzzy_server.control.appointing import namespace_of
+    from fuzzy_server.control.follower import Follower
+    from fuzzy_server.control.news import Plan
+
+    corpus = settings.corpus.anchored()
+    namespace, homes = namespace_of(corpus), {} if corpus.data_dir else locations.homes()
+    plan = Plan(namespace, corpus, settings.watch, settings.shards, settings.replicas, homes)
+    shards = FollowedShards(namespace)
+    follower = Follower(plan, shards)
+    coordinator = Coordinator(follower, shards, corpus.analyzer, settings.crawl_policy)
+    stack.callback(coordinator.close)
+    return _Parts(coordinator, follower.open, cluster.check)
+
+
+def _enter(stack: ExitStack, ray: AbstractContextManager[Cluster]) -> Cluster:
+    cluster = stack.enter_context(ray)
+    _handle_stop_signals()  # again, as Ray installs its own
+    stack.enter_context(exiting_if_lost(cluster.check))
+    return cluster
 
 
 def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
     """Finds what mistakes it can before the slow steps. Returns the IP address to listen on."""
-    if settings.corpus.path:
+    if settings.corpus.path and not settings.ray_address:  # else only workers need it
         check_readable(settings.corpus.path)
     check_certificate(settings)
     ip = claim_address(settings.host, settings.port)
@@ -127,7 +173,7 @@ def _start_web(
         log.warning("nobody can sign in to it yet: run `fuzzy-account add NAME`")
 
 
-def _log_summary(coordinator: Coordinator, store: AddedDocuments) -> None:
+def _log_summary(coordinator: Coordinator, corpus: Corpus) -> None:
     status = coordinator.get_status(StatusRequest(), Deadline())
     log.info(
         "serving %s (%s) from %s",
@@ -135,7 +181,7 @@ def _log_summary(coordinator: Coordinator, store: AddedDocuments) -> None:
         counted(status.words, "word"),
         counted(len(status.shards), "shard"),
     )
-    log.info("added documents are kept in %s", store.folder.parent)
+    log.info("added documents are kept in %s", locations.data_folder(corpus))
 
 
 def _handle_stop_signals(rpc: RpcServer | None = None) -> None:

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -28,20 +29,26 @@ pytestmark = [pytest.mark.slow, pytest.mark.filterwarnings("ignore::ResourceWarn
 
 
 @pytest.fixture(scope="module")
-def actors():
-    """The package, whose other modules may be imported only once Ray's environment is set."""
+def ray_folder():
     on_sigterm = signal.getsignal(signal.SIGTERM)
-    with mock.patch.dict(os.environ, PYTHONPATH=str(ROOT)), embedded_cluster():
-        import fuzzy_actors.ray_shards
-
-        yield fuzzy_actors
+    with mock.patch.dict(os.environ, PYTHONPATH=str(ROOT)), embedded_cluster() as cluster:
+        yield cluster.folder
     signal.signal(signal.SIGTERM, on_sigterm)
     gc.collect()
 
 
 @pytest.fixture(scope="module")
-def running(actors):
-    with closing(actors.ray_shards.RayShards(1, 2, embedded=True)) as shards:
+def actors(ray_folder):
+    """The package, whose other modules may be imported only once Ray's environment is set."""
+    import fuzzy_actors.ray_shards
+
+    return fuzzy_actors
+
+
+@pytest.fixture(scope="module", params=["sockets", "Ray calls"])
+def running(actors, ray_folder, request):
+    sockets = ray_folder if request.param == "sockets" else None
+    with closing(actors.ray_shards.RayShards(1, 2, embedded=True, sockets=sockets)) as shards:
         yield shards
 
 
@@ -81,7 +88,7 @@ def words(reply, seconds=30):
 @pytest.fixture
 def patient(actors, monkeypatch):
     """No silent replica is replaced, so an answer cannot come from a new one."""
-    monkeypatch.setattr(actors.replica, "_DEAD_SECONDS", 600)
+    monkeypatch.setattr(actors.replica, "DEAD_SECONDS", 600)
 
 
 def test_each_replica_holds_a_new_segment(shards, patient):
@@ -107,7 +114,7 @@ def test_a_load_that_fails_costs_no_replica(shards, place, tmp_path):
 
 def test_a_load_that_kills_a_replica_is_not_tried_on_the_last(shards, place, tmp_path):
     processes = ready(shards)
-    eventually(lambda: all(replica.responsive for replica in shards._replicas[0]))
+    eventually(lambda: all(replica.responsive for replica in shards.replicas[0]))
     os.mkfifo(pipe := tmp_path / "slow.pack")  # opening it waits, which holds a load in mid-air
     wanted = [frozenset([place, SegmentPlace(str(pipe), 0, 8, 0)])]
 
@@ -132,11 +139,11 @@ def test_a_load_that_kills_a_replica_is_not_tried_on_the_last(shards, place, tmp
     assert set(processes) - {victim} <= set(ready(shards))
 
 
-@pytest.mark.parametrize("silent", [0, 1])
-def test_a_request_to_a_silent_replica_goes_on_to_another(shards, place, patient, silent):
+def test_a_request_to_a_silent_replica_goes_on_to_another(shards, place, patient):
     processes = ready(shards)
-    eventually(lambda: all(replica.responsive for replica in shards._replicas[0]))
-    with mock.patch("random.randrange", return_value=silent), paused([processes[silent]]):
+    eventually(lambda: all(route.responsive for route in shards.routes(0)))
+    first = psutil.Process(shards.status()[0].replicas[0].pid)
+    with mock.patch("random.shuffle"), paused([first]):
         assert words(ask(shards, place)) == 4
     assert ready(shards) == processes
 
@@ -170,19 +177,47 @@ def test_a_file_that_kills_its_worker_is_skipped(shards, tmp_path):
 
 class TestPlacement:
     @pytest.fixture
-    def placement(self, actors, monkeypatch):
-        monkeypatch.setattr(actors.placement, "worker_cores", lambda: {"big": 3, "small": 1})
-        return actors.placement.Placement
+    def nodes(self, actors, monkeypatch):
+        nodes = {"big": actors.placement.Node(3, 100), "small": actors.placement.Node(1, 100)}
+        monkeypatch.setattr(actors.placement, "worker_nodes", nodes.copy)
+        return nodes
+
+    @pytest.fixture
+    def placement(self, actors, nodes):
+        return actors.placement.Placement(spread=True)
 
     def test_nodes_are_loaded_by_their_cores(self, placement):
-        chooser = placement(spread=True)
-        assert sorted(map(chooser.claim, range(8))) == ["big"] * 6 + ["small"] * 2
+        assert sorted(placement.claim(n, n, 1) for n in range(8)) == ["big"] * 6 + ["small"] * 2
 
-    def test_replicas_share_a_node_only_if_they_may(self, placement):
-        assert list(map(placement(spread=True).claim, [0] * 3)) == ["big", "small", None]
-        assert list(map(placement(spread=False).claim, [0] * 3)) == ["big", "small", "big"]
+    def test_replicas_of_a_shard_share_no_node(self, placement):
+        assert [placement.claim(n, 0, 1) for n in range(3)] == ["big", "small", None]
+
+    def test_a_node_takes_only_what_its_memory_holds(self, placement):
+        assert [placement.claim(n, n, 60) for n in range(3)] == ["big", "small", None]
 
     def test_a_node_that_failed_comes_last(self, placement):
-        chooser = placement(spread=True)
-        chooser.release(0, chooser.claim(0))
-        assert [chooser.claim(0), chooser.claim(0)] == ["small", "big"]
+        placement.claim("a", 0, 1)
+        placement.release("a", failed=True)
+        assert [placement.claim(name, 0, 1) for name in "bc"] == ["small", "big"]
+
+    def test_one_that_has_outgrown_its_memory_moves_only_if_there_is_room(self, placement):
+        placement.claim("a", 0, 50)
+        assert [placement.misplaced({"a": size}) for size in (101, 70)] == [None, "a"]
+
+    def test_workers_that_join_in_turn_end_within_one_replica(self, actors, nodes, placement):
+        nodes.clear()
+        seats, moves = {}, 0
+        for joined in range(9):
+            nodes[f"n{joined}"] = actors.placement.Node(2, 100)
+            for key in [(shard, copy) for shard in range(8) for copy in (0, 1)]:
+                if not any(each[:2] == key for each in seats):
+                    seats |= {key: node} if (node := placement.claim(key, key[0], 1)) else {}
+            while old := placement.misplaced({}):
+                moves += 1
+                new = (*old[:2], moves)
+                seats[new] = placement.claim(new, old[0], 1, instead_of=old)
+                placement.release(old, failed=False)
+                del seats[old]
+        assert sorted(Counter(seats.values()).values()) == [1] * 2 + [2] * 7
+        assert len({(key[0], node) for key, node in seats.items()}) == 16
+        assert moves < 24

@@ -4,7 +4,7 @@ from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
 from fuzzy_engine.protocol.jobs import Job
-from fuzzy_engine.protocol.messages import Request, Result, SegmentPlace
+from fuzzy_engine.protocol.messages import SegmentPlace, Within
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import UnavailableError
 from fuzzy_protos.results import ShardStatus
@@ -30,17 +30,14 @@ class Reply(Protocol[T_co]):
     def cancel(self) -> None: ...
 
 
-class Shards(Protocol):
+class Readers(Protocol):
+    """The shards, to one who only asks them."""
+
     count: int
     # How many jobs can run at once.
     workers: int
-    # Whether they run on this machine, and so can use its temporary folder.
-    shared_disk: bool
 
-    def send(self, shard: int, request: Request[Result]) -> Reply[Result]: ...
-
-    def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
-        """Have shard i hold just `places[i]`, and return the segments that proved damaged."""
+    def send(self, shard: int, request: Within[T]) -> Reply[list[T]]: ...
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
         """Run jobs in parallel. Results come as they finish; an error cancels the rest."""
@@ -48,3 +45,13 @@ class Shards(Protocol):
     def status(self) -> list[ShardStatus]: ...
 
     def close(self) -> None: ...
+
+
+class Shards(Readers, Protocol):
+    """The shards, to the one who loads them."""
+
+    # Whether they run on this machine, and so can use its temporary folder.
+    shared_disk: bool
+
+    def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
+        """Have shard i hold just `places[i]`, and return the segments that proved damaged."""

@@ -1,9 +1,9 @@
 """Which files make a corpus and how they are read."""
 
 from collections.abc import Mapping
-from dataclasses import dataclass
+from dataclasses import dataclass, replace
 from pathlib import Path
-from typing import Any, TypedDict, cast
+from typing import Any, Self, TypedDict, cast
 
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import check_text, several
@@ -57,6 +57,11 @@ class Corpus:
             raise InvalidInputError(
                 f"there is no analyzer {self.analyzer!r}; choose from {choices}"
             )
+
+    def anchored(self) -> Self:
+        """The same corpus to a process in another folder."""
+        given = {name: vars(self)[name] for name in ("path", "data_dir", "metadata")}
+        return replace(self, **{k: Path(v).absolute() for k, v in given.items() if v})  # type: ignore[arg-type]
 
     def describe(self) -> dict[str, Any]:
         """Everything that decides what an index of it holds. It names the index's folder."""

@@ -7,9 +7,11 @@ from pathlib import Path
 
 from fuzzy_engine.sources.corpus import Corpus
 
+_HOMES = {"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share"}
+
 
 def cache_root(data_dir: Path | None) -> Path:
-    return data_dir.resolve() / "cache" if data_dir else _xdg("XDG_CACHE_HOME", ".cache")
+    return data_dir.resolve() / "cache" if data_dir else _xdg("XDG_CACHE_HOME")
 
 
 def data_folder(corpus: Corpus) -> Path:
@@ -17,12 +19,17 @@ def data_folder(corpus: Corpus) -> Path:
     if corpus.data_dir:
         return corpus.data_dir.resolve() / "data"
     name = digest(str(corpus.path.resolve())) if corpus.path else "default"
-    return _xdg("XDG_DATA_HOME", ".local/share") / name
+    return _xdg("XDG_DATA_HOME") / name
 
 
 def accounts_file(data_dir: Path | None) -> Path:
-    root = data_dir.resolve() / "data" if data_dir else _xdg("XDG_DATA_HOME", ".local/share")
+    root = data_dir.resolve() / "data" if data_dir else _xdg("XDG_DATA_HOME")
     return root / "accounts.sqlite"
+
+
+def homes() -> dict[str, str]:
+    """The variables that would give another process the same default folders."""
+    return {name: str(_xdg(name).parent) for name in _HOMES}
 
 
 def own_folders(corpus: Corpus) -> list[Path]:
@@ -44,6 +51,6 @@ def digest(value: object) -> str:
     return hashlib.sha256(json.dumps(value).encode()).hexdigest()[:32]
 
 
-def _xdg(variable: str, default: str) -> Path:
+def _xdg(variable: str) -> Path:
     root = Path(os.environ.get(variable, ""))
-    return (root if root.is_absolute() else Path.home() / default) / "fuzzygrid"
+    return (root if root.is_absolute() else Path.home() / _HOMES[variable]) / "fuzzygrid"

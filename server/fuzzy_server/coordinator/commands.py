@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING, Self
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.local.threads import LocalShards
-from fuzzy_engine.protocol.interface import Shards
+from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.messages import (
     Count,
     FindRecords,
@@ -31,7 +31,7 @@ from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_protos.results import DocumentInfo
 from fuzzy_server.coordinator import searching
 from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.keeper import Keeper
 from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.crawl.guard import CrawlPolicy
 
@@ -44,26 +44,25 @@ _DOCUMENTS_A_MESSAGE = 1_000
 class Coordinator:
     def __init__(
         self,
-        corpus: Corpus,
-        shards: Shards,
-        store: AddedDocuments | None = None,
-        *,
+        keeper: Keeper,
+        shards: Readers,
+        analyzer: str,
         crawl_policy: CrawlPolicy = CrawlPolicy.PUBLIC,
     ) -> None:
-        self._crawl_policy = crawl_policy
-        self.live = LiveCorpus(corpus, shards, store)
-        self._analyzer = ANALYZERS[corpus.analyzer]
         self.shards = shards
-        self._generations = self.live.generations
+        self._keeper, self._generations = keeper, keeper.generations
+        self._analyzer = ANALYZERS[analyzer]
+        self._crawl_policy = crawl_policy
 
     @classmethod
     def local(
         cls, corpus: Corpus, progress: ProgressReport = no_progress, shards: int | None = None
     ) -> Self:
         """A loaded coordinator whose shards are threads of this process."""
-        coordinator = cls(corpus, LocalShards(shards), crawl_policy=CrawlPolicy.NAMED)
+        live = LiveCorpus(corpus, threads := LocalShards(shards))
+        coordinator = cls(live, threads, corpus.analyzer, CrawlPolicy.NAMED)
         try:
-            coordinator.live.open(progress)
+            live.open(progress)
         except BaseException:
             coordinator.close()
             raise
@@ -77,11 +76,9 @@ class Coordinator:
         shards: int | None = None,
     ) -> Self:
         """As `local`, for documents whose sources differ. It touches no file."""
-        coordinator = cls(
-            Corpus(analyzer=analyzer), LocalShards(shards), crawl_policy=CrawlPolicy.NAMED
-        )
-        coordinator.live.open_in_memory(documents)
-        return coordinator
+        live = LiveCorpus(Corpus(analyzer=analyzer), threads := LocalShards(shards))
+        live.open_in_memory(documents)
+        return cls(live, threads, analyzer, CrawlPolicy.NAMED)
 
     def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
         return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
@@ -198,13 +195,14 @@ class Coordinator:
             finally:
                 for reply in replies:
                     reply.cancel()
+        skipped, notices = self._keeper.report(generation)
         return results.Status(
             documents=sum(documents for documents, _ in counts),
             words=sum(words for _, words in counts),
-            skipped=generation.skipped,
+            skipped=skipped,
             shards=self.shards.status(),
             ready=len(counts) == len(replies) and not generation.outages,
-            notices=generation.notices,
+            notices=notices,
         )
 
     def list_documents(
@@ -220,31 +218,35 @@ class Coordinator:
         from fuzzy_server.corpus import updates
 
         self._generations.await_opening(deadline)
-        yield from updates.add(self.live, self.shards, uploads, deadline)
+        yield from updates.add(self._keeper, self.shards, uploads, deadline)
 
     def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server.corpus import updates
 
         if removal.undo:
             self._generations.await_opening(deadline)
-            yield from updates.restore(self.live, removal.sources, deadline)
+            yield from self._keeper.perform(partial(updates.restore, removal.sources), deadline)
             return
         with self._fanout(deadline, answering=False) as fanout:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
         found = set(chain.from_iterable(records))
-        yield from updates.remove(self.live, removal.sources, found, deadline)
+        yield from self._keeper.perform(partial(updates.remove, removal.sources, found), deadline)
 
     def crawl(
         self, request: queries.CrawlRequest, deadline: Deadline
     ) -> Stream[results.CrawlUpdate]:
+        from fuzzy_server.corpus import updates
         from fuzzy_server.crawl.adding import crawl_and_add
 
-        self.live.store.scratch()  # fails now if no page could be kept
+        def stored(sources: list[str]) -> list[str]:
+            return self._keeper.perform(partial(updates.stored, sources), deadline, repeatable=True)
+
+        stored([])  # fails now if no page could be kept
         add = partial(self.add, deadline=deadline)
 
         def remove(sources: list[str]) -> Iterable[results.Change]:
-            stored = [source for source in sources if self.live.store.entries.get(source)]
-            return self.remove(queries.Removal(stored), deadline) if stored else ()
+            kept = sources and stored(sources)
+            return self.remove(queries.Removal(kept), deadline) if kept else ()
 
         yield from crawl_and_add(
             request, self._crawl_rules([], request.rate), add, remove, deadline
@@ -274,7 +276,7 @@ class Coordinator:
 
     def close(self) -> None:
         self.shards.close()
-        self.live.close()
+        self._keeper.close()
 
     def _crawl_rules(self, hosts: list[str], rate: float | None) -> "Rules":
         """`hosts` are those that the caller named."""

@@ -5,7 +5,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
-from fuzzy_engine.protocol.interface import Reply, ShardDownError, Shards
+from fuzzy_engine.protocol.interface import Readers, Reply, ShardDownError
 from fuzzy_engine.protocol.messages import (
     Best,
     Count,
@@ -38,7 +38,7 @@ _NO_PAGE = MatchPage(MatchBatch(), None)
 
 @dataclass(frozen=True)
 class Fanout:
-    shards: Shards
+    shards: Readers
     generation: "Generation"
     deadline: Deadline
     globs: tuple[str, ...] = ()

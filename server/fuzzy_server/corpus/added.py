@@ -4,6 +4,7 @@ import fcntl
 import logging
 import os
 import secrets
+import time
 from collections.abc import Collection, Iterable
 from contextlib import suppress
 from pathlib import Path
@@ -16,6 +17,9 @@ from fuzzy_protos.results import Skipped
 
 log = logging.getLogger(__name__)
 
+# How long an upload may be on its way, and a controller that was ended may keep the lock.
+_UPLOAD_SECONDS, _DYING_SECONDS = 24 * 3600, 10
+
 # By origin. None stands for a note that masks a source: a removal, or a file whose header is lost.
 Entries = dict[str, InputFile | None]
 
@@ -23,8 +27,11 @@ Entries = dict[str, InputFile | None]
 class AddedDocuments:
     """One file for each origin, replaced by an atomic rename. One server owns it at a time."""
 
-    def __init__(self, data_folder: Path, *, shareable: bool) -> None:
-        """If `shareable` and still empty, a folder that another server owns is not an error."""
+    def __init__(self, data_folder: Path, *, shareable: bool, heir: bool = False) -> None:
+        """If `shareable` and still empty, a folder that another server owns is not an error.
+
+        An `heir` takes over from a controller, whose front ends may be in mid-upload.
+        """
         self.folder = data_folder / "documents"
         self.entries: Entries = {}
         self.damaged: set[str] = set()  # origins
@@ -33,7 +40,7 @@ class AddedDocuments:
         self._lock: TextIO | None = None
         self._refusal = ""
         try:
-            self._own(data_folder)
+            self._own(data_folder, heir)
         except BlockingIOError:
             self._refusal = "another server owns the data folder; give each its own --data-dir"
             if not shareable or any(self.folder.glob("*.jsonl")):
@@ -53,7 +60,11 @@ class AddedDocuments:
         """A new name for a file that is on its way in."""
         if self._refusal:
             raise InvalidInputError(f"this server takes no changes: {self._refusal}")
-        return self._incoming / f"{secrets.token_hex(8)}.upload"
+        return scratch_in(self.folder.parent)
+
+    def has(self, draft: Draft) -> bool:
+        entry = self.entries.get(draft.header.origin)
+        return entry is not None and entry.stamp == draft.header.stamp
 
     def preview(self, drafts: Iterable[Draft]) -> Entries:
         """The entries that `commit` would write, still at their drafts' paths."""
@@ -104,13 +115,21 @@ class AddedDocuments:
             self.damaged.discard(origin)
         _sync(self.folder)
 
-    def _own(self, data_folder: Path) -> None:
+    def _own(self, data_folder: Path, heir: bool) -> None:
         for folder in (data_folder, self.folder, self._incoming):
             locations.make_private(folder)
         self._lock = (data_folder / "lock").open("a")
+        expiry = time.monotonic() + _DYING_SECONDS * heir
+        while time.monotonic() < expiry:
+            with suppress(BlockingIOError):
+                fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
+                break
+            time.sleep(0.1)
         fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         for abandoned in self._incoming.iterdir():
-            abandoned.unlink()
+            with suppress(FileNotFoundError):
+                if not heir or time.time() - abandoned.stat().st_mtime > _UPLOAD_SECONDS:
+                    abandoned.unlink()
         _sync(data_folder)
         _sync(data_folder.parent)
 
@@ -153,6 +172,10 @@ class AddedDocuments:
     def _path(self, origin: str) -> Path:
         # A digest, so that no name from a client ever becomes a path.
         return self.folder / f"{locations.digest(origin)}.jsonl"
+
+
+def scratch_in(data_folder: Path) -> Path:
+    return data_folder / "incoming" / f"{secrets.token_hex(8)}.upload"
 
 
 def _entry(path: Path, header: added_format.Header) -> InputFile | None:

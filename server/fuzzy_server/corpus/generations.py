@@ -2,7 +2,7 @@
 
 import threading
 import time
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -28,6 +28,7 @@ class Generation:
     outages: list[Notice] = field(default_factory=list)  # parts of the folder that are out of reach
     field_names: set[str] = field(default_factory=set)  # those that calls have found so far
     catalog_notices: Sequence[Notice] = ()
+    number: int = 0
     pins: int = 0
     expiry: float = float("inf")
 
@@ -44,6 +45,10 @@ class Generation:
     def notices(self) -> list[Notice]:
         own = sorted(notice for each in self.live for notice in each.notices())
         return [*self.outages, *self.catalog_notices, *own]
+
+    def for_followers(self) -> "Generation":
+        """What another process needs to answer from it."""
+        return Generation(self.views, (), [] if self.views else [self.skipped], self.outages)
 
     def require_documents(self) -> None:
         """Files that could not be read must not pass for files that lack the answer."""
@@ -63,16 +68,23 @@ class Generation:
 
 
 class Generations:
-    def __init__(self) -> None:
+    def __init__(self, await_fresh: Callable[[], object] = bool) -> None:
         self.opened = threading.Event()
-        self._lock = threading.Lock()
+        self._await_fresh = await_fresh
+        self._lock = threading.Condition()
         self._generations = [Generation({})]
 
     def publish(self, generation: Generation) -> None:
         with self._lock:
             self._generations[-1].expiry = time.monotonic() + PIN_SECONDS
+            generation.number = self._generations[-1].number + 1
             self._generations.append(generation)
+            self._lock.notify_all()
         self.opened.set()
+
+    def await_newer(self, number: int, seconds: float) -> bool:
+        with self._lock:
+            return self._lock.wait_for(lambda: self._generations[-1].number > number, seconds)
 
     def in_use(self) -> list[Generation]:
         """The current generation, last, and the older ones that calls may still read."""
@@ -92,11 +104,20 @@ class Generations:
     @contextmanager
     def pin(self, deadline: Deadline) -> Iterator[Generation]:
         self.await_opening(deadline)
-        with self._lock:
-            generation = self._generations[-1]
-            generation.pins += 1
+        self._await_fresh()
+        generation = self.take()
         try:
             yield generation
         finally:
-            with self._lock:
-                generation.pins -= 1
+            self.give_back(generation)
+
+    def take(self, generation: Generation | None = None) -> Generation:
+        """Pin it, or the current one."""
+        with self._lock:
+            generation = generation or self._generations[-1]
+            generation.pins += 1
+            return generation
+
+    def give_back(self, generation: Generation) -> None:
+        with self._lock:
+            generation.pins -= 1

@@ -8,6 +8,8 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
+from typing import TypeVar
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.machine import allow_open_files
@@ -27,11 +29,14 @@ from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import AddedDocuments
 from fuzzy_server.corpus.generations import Generation, Generations
+from fuzzy_server.corpus.keeper import Errand, Report
 from fuzzy_server.corpus.overlay import Overlay
 from fuzzy_server.corpus.pack_folder import Changes, PackFolder
 from fuzzy_server.corpus.served import ServedFolder
 
 log = logging.getLogger(__name__)
+
+T = TypeVar("T")
 
 _NOTICES_LOGGED = 5
 # How often a change that waits for its turn sees whether it is still wanted.
@@ -50,8 +55,10 @@ class LiveCorpus:
         self._shards = shards
         self._store = store
         self._lock = threading.RLock()
+        self._scanning = threading.Lock()
         self._assignment: dict[SegmentPlace, int] = {}
         self._generations_held = 0
+        self._held: list[frozenset[SegmentPlace]] = []
         root = locations.cache_root(corpus.data_dir)
         # The folder's index is shared with other processes; that of added documents is not.
         self._folder_index = PackFolder(root, corpus.describe(), shards)
@@ -77,8 +84,24 @@ class LiveCorpus:
         return self._store
 
     @property
-    def takes_changes(self) -> bool:
-        return self._store is not None
+    def has_folder(self) -> bool:
+        return self.corpus.path is not None
+
+    def scratch(self) -> Path:
+        return self.store.scratch()
+
+    def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
+        return errand(self, deadline)
+
+    def report(self, generation: Generation) -> Report:
+        return Report(generation.skipped, generation.notices)
+
+    def inherit(self, held: Sequence[Collection[SegmentPlace]], *, settled: bool) -> None:
+        """What the shards already hold. If `settled`, it stays where it is."""
+        views = {shard: tuple(map(SegmentView, own)) for shard, own in enumerate(held)}
+        self.generations.in_use()[-1].views = views
+        if settled:
+            self._assignment = {place: shard for shard, own in enumerate(held) for place in own}
 
     @contextmanager
     def writing(self, deadline: Deadline | None = None) -> Iterator[None]:
@@ -134,6 +157,10 @@ class LiveCorpus:
 
     def rescan(self, *, only_failed: bool = False) -> None:
         """Take in what has changed in the served folder."""
+        with self._scanning:
+            self._rescan(only_failed)
+
+    def _rescan(self, only_failed: bool) -> None:
         last = self._served.last
         scan = self._served.retry() if only_failed else self._served.scan()
         if scan == last:
@@ -282,24 +309,23 @@ class LiveCorpus:
         return {shard: tuple(own) for shard, own in views.items()}
 
     def _hold(self, generations: Sequence[Generation]) -> list[SegmentPlace]:
-        held: list[set[SegmentPlace]] = [set() for _ in range(self._shards.count)]
-        for generation in generations:
-            for shard, views in generation.views.items():
-                held[shard].update(view.place for view in views)
+        self._held = self._needed(generations)
         current = {place for pack in generations[-1].packs for place in pack.places}
+        return [place for place in self._shards.hold(self._held) if place in current]
+
+    def _needed(self, generations: Sequence[Generation]) -> list[frozenset[SegmentPlace]]:
         return [
-            place for place in self._shards.hold(list(map(frozenset, held))) if place in current
+            frozenset(view.place for each in generations for view in each.views.get(shard, ()))
+            for shard in range(self._shards.count)
         ]
 
     def _release(self) -> None:
         generations = self.generations.in_use()
         packs = {pack for generation in generations for pack in generation.packs}
-        places = {place for pack in packs for place in pack.places}
-        if not places.issuperset(self._assignment):
-            self._assignment = {
-                key: each for key, each in self._assignment.items() if key in places
-            }
+        if self._needed(generations) != self._held:
             self._hold(generations)
+            places = frozenset().union(*self._held)
+            self._assignment = {p: shard for p, shard in self._assignment.items() if p in places}
         self._generations_held = len(generations)
         for index in self._indexes:
             index.sweep(packs)

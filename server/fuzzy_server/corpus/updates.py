@@ -1,13 +1,14 @@
-"""`add` and `remove`."""
+"""`add` and `remove`. Those that end with a corpus and a deadline are errands for a keeper."""
 
 import contextlib
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from functools import partial
 from itertools import chain
 from pathlib import Path
 
 from fuzzy_engine.cancellation import cancelled_by
-from fuzzy_engine.protocol.interface import Shards
+from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
 from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.documents import Document
@@ -19,6 +20,7 @@ from fuzzy_protos.queries import MetadataRow, Upload
 from fuzzy_protos.results import Change, Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import Entries
+from fuzzy_server.corpus.keeper import Keeper
 from fuzzy_server.corpus.live import LiveCorpus, storage_errors
 from fuzzy_server.corpus.overlay import record_origins
 
@@ -28,23 +30,23 @@ _ROW_BYTES = 200  # that a row of metadata takes in memory besides its text
 
 
 def add(
-    live: LiveCorpus, shards: Shards, uploads: Iterable[Upload], deadline: Deadline
+    keeper: Keeper, shards: Readers, uploads: Iterable[Upload], deadline: Deadline
 ) -> Iterator[Change]:
     parts = iter(uploads)
     while True:
         with storage_errors(), contextlib.ExitStack() as scratch:
-            batch = _receive(live, parts, scratch)
+            batch = _receive(keeper, parts, scratch)
             if not batch:
                 return
             deadline.check()
             with cancelled_by(deadline):
                 drafts = _read(shards, batch)
-            changes = _store(live, drafts, deadline)
+            changes = keeper.perform(partial(_store, drafts), deadline, repeatable=True)
         yield from changes
 
 
 def remove(
-    live: LiveCorpus, sources: Sequence[str], records: Collection[str], deadline: Deadline
+    sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
 ) -> list[Change]:
     """`records` are those of `sources` that the shards hold as records."""
     with live.writing(deadline), contextlib.ExitStack() as scratch:
@@ -99,7 +101,7 @@ def erase_records(live: LiveCorpus) -> None:
         live.overlay.unerased -= owners
 
 
-def restore(live: LiveCorpus, sources: Sequence[str], deadline: Deadline) -> list[Change]:
+def restore(sources: Sequence[str], live: LiveCorpus, deadline: Deadline) -> list[Change]:
     """Lift the notes that mask sources of the served folder."""
     with live.writing(deadline):
         entries = live.store.entries
@@ -118,6 +120,17 @@ def restore(live: LiveCorpus, sources: Sequence[str], deadline: Deadline) -> lis
         Change(name, "added") if name in masked else Change(name, "missing", reason=reason)
         for name in sources
     ]
+
+
+def stored(sources: Sequence[str], live: LiveCorpus, _deadline: Deadline) -> list[str]:
+    """Those that were added. Fails if none could be."""
+    live.scratch()
+    return [source for source in sources if live.store.entries.get(source)]
+
+
+def rescan(live: LiveCorpus, _deadline: Deadline) -> None:
+    if live.has_folder:
+        live.rescan()
 
 
 def _in_served_file(live: LiveCorpus, name: str) -> bool:
@@ -153,8 +166,8 @@ def _expand(
         yield from inside or [name]
 
 
-def _scratch(live: LiveCorpus, scratch: contextlib.ExitStack) -> Path:
-    path = live.store.scratch()
+def _scratch(keeper: Keeper, scratch: contextlib.ExitStack) -> Path:
+    path = keeper.scratch()
     # The draft goes last: a job that outlives its call deletes any that it writes after that.
     scratch.callback(path.with_suffix(".draft").unlink, missing_ok=True)
     scratch.callback(path.unlink, missing_ok=True)
@@ -162,13 +175,13 @@ def _scratch(live: LiveCorpus, scratch: contextlib.ExitStack) -> Path:
 
 
 def _receive(
-    live: LiveCorpus, parts: Iterator[Upload], scratch: contextlib.ExitStack
+    keeper: Keeper, parts: Iterator[Upload], scratch: contextlib.ExitStack
 ) -> dict[Received, int]:
     """The next batch of whole uploads, with their sizes. The last of one source wins."""
     batch: dict[str, tuple[Received, int]] = {}
     total = 0
     for first in parts:
-        path = _scratch(live, scratch)
+        path = _scratch(keeper, scratch)
         rows, described = list[MetadataRow](), 0
         with path.open("xb") as file:
             for part in chain([first], parts):
@@ -198,7 +211,7 @@ def _receive(
     return dict(batch.values())
 
 
-def _read(shards: Shards, batch: dict[Received, int]) -> list[Draft]:
+def _read(shards: Readers, batch: dict[Received, int]) -> list[Draft]:
     target = planning.pack_size(sum(batch.values()), shards.workers)
     groups = planning.split(list(batch), batch.__getitem__, target)
     jobs = [ReadUploads(tuple(group), sum(batch[each] for each in group)) for group in groups]
@@ -206,7 +219,7 @@ def _read(shards: Shards, batch: dict[Received, int]) -> list[Draft]:
     return [drafts[upload.origin] for upload in batch]
 
 
-def _store(live: LiveCorpus, drafts: list[Draft], deadline: Deadline) -> list[Change]:
+def _store(drafts: list[Draft], live: LiveCorpus, deadline: Deadline) -> list[Change]:
     # An upload with nothing readable in it must not replace one that had.
     readable = [draft for draft in drafts if draft.documents or not draft.skipped]
     origins = {draft.header.origin for draft in readable}
@@ -220,6 +233,8 @@ def _store(live: LiveCorpus, drafts: list[Draft], deadline: Deadline) -> list[Ch
                 changes.append(added._replace(outcome="replaced") if known else added)
             changes += [Change(source, "skipped", 0, reason) for source, reason in skipped]
         # Adding a file again brings back its records that were removed.
-        if readable:
+        # A controller that was lost before it could answer may have stored some.
+        readable = [each for each in readable if not live.store.has(each)]
+        if origins:
             live.change(readable, _notes_on(live, origins) - origins, deadline)
     return changes

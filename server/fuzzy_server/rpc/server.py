@@ -22,7 +22,7 @@ from fuzzy_server.settings import Settings
 _LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
 # Beyond those of admitted calls: for health checks, and for turning calls away.
 _SPARE_THREADS = 32
-_LIVENESS = "liveness"
+_LIVENESS, _SHARDS = "liveness", "shards"
 _CURVES = ("secp256r1", "secp384r1")
 
 
@@ -85,10 +85,11 @@ class RpcServer:
             self._servers.append(self._create(2, []))
             _start(self._servers[-1], ip, settings.health_port, None)
 
-    def set_ready(self, ready: bool) -> None:
+    def set_ready(self, ready: bool, *, whole: bool = False) -> None:
+        """With a shard down, every front end would be dropped, and with them partial answers."""
         response = health_pb2.HealthCheckResponse
-        for service in ("", SERVICE):
-            self._health.set(service, response.SERVING if ready else response.NOT_SERVING)
+        for service, good in (("", ready), (SERVICE, ready), (_SHARDS, whole)):
+            self._health.set(service, response.SERVING if good else response.NOT_SERVING)
 
     def close(self) -> None:
         """Refuses new calls, and gives those in progress time to end."""

@@ -102,7 +102,8 @@ class Servicer:
 
 
 def abort(context: Context, error: FuzzyError) -> None:
-    context.set_trailing_metadata(((ERROR_MARK, "1"),))
+    # A client repeats a read that a stopping server cut off, but not one that it answered.
+    context.set_trailing_metadata(((ERROR_MARK, "1"), ("grpc-retry-pushback-ms", "-1")))
     # Trailers are limited in size, and a message may quote the request.
     context.abort(grpc.StatusCode[error.status], str(error)[:600])
 

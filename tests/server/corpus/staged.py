@@ -11,6 +11,7 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.corpus.upkeep import tidy
 
 
@@ -36,8 +37,8 @@ class Staged:
         self.shards = shards or WatchedShards()
         self.store = AddedDocuments(state / "data", shareable=False)
         corpus = Corpus(folder, data_dir=state, **options)
-        self.coordinator = Coordinator(corpus, self.shards, self.store)
-        self.live = self.coordinator.live
+        self.live = LiveCorpus(corpus, self.shards, self.store)
+        self.coordinator = Coordinator(self.live, self.shards, Corpus.analyzer)
 
     def __enter__(self):
         try:

@@ -1,0 +1,79 @@
+"""Which generations the front ends read, so that those stay loaded, and which they have seen."""
+
+import threading
+import time
+from dataclasses import dataclass, field
+
+from fuzzy_protos.deadline import Deadline
+from fuzzy_server.control.news import LEASE_SECONDS, Edition, Poll
+from fuzzy_server.corpus.generations import Generation, Generations
+
+# A front end that has been silent for this long loses its generations.
+_FORGET_SECONDS = 30.0
+
+
+@dataclass
+class _Lease:
+    heard: float = field(default_factory=time.monotonic)
+    seen: int = 0
+    pinned: dict[Edition, Generation] = field(default_factory=dict)
+
+
+class Leases:
+    def __init__(self, controller: str, generations: Generations, *, inherited: bool) -> None:
+        """If the shards were `inherited`, front ends that have yet to call may be reading them."""
+        self._controller, self._generations = controller, generations
+        self._changed = threading.Condition()
+        self._inherited = generations.take()
+        # It stands for those front ends.
+        unknown = _Lease(pinned={Edition(): self._inherited})
+        self._leases = {"": unknown}
+        if not inherited:
+            self.end("")
+
+    def renew(self, poll: Poll) -> None:
+        with self._changed:
+            lease = self._leases.setdefault(poll.follower, _Lease())
+            lease.heard = time.monotonic()
+            lease.seen = poll.seen.number if poll.seen.controller == self._controller else 0
+            for edition in lease.pinned.keys() - poll.pinned:
+                self._generations.give_back(lease.pinned.pop(edition))
+            for edition in poll.pinned - lease.pinned.keys():
+                if edition.controller not in ("", self._controller):
+                    lease.pinned[edition] = self._generations.take(self._inherited)
+            self._changed.notify_all()
+
+    def lend(self, follower: str) -> tuple[Edition, Generation]:
+        """The current generation."""
+        with self._changed:
+            pinned = self._leases.setdefault(follower, _Lease()).pinned
+            generation = self._generations.take()
+            edition = Edition(self._controller, generation.number)
+            if edition in pinned:
+                self._generations.give_back(generation)
+            return edition, pinned.setdefault(edition, generation)
+
+    def end(self, follower: str) -> None:
+        with self._changed:
+            for generation in self._leases.pop(follower, _Lease()).pinned.values():
+                self._generations.give_back(generation)
+            self._changed.notify_all()
+
+    def expire(self) -> None:
+        with self._changed:
+            for follower in self._leases.keys() - self._heard_within(_FORGET_SECONDS).keys():
+                self.end(follower)
+
+    def followers(self) -> set[str]:
+        with self._changed:
+            return self._heard_within(LEASE_SECONDS).keys() - {""}
+
+    def await_seen(self, number: int, deadline: Deadline) -> None:
+        with self._changed:
+            while any(each.seen < number for each in self._heard_within(LEASE_SECONDS).values()):
+                deadline.check()
+                self._changed.wait(0.1)
+
+    def _heard_within(self, seconds: float) -> dict[str, _Lease]:
+        since = time.monotonic() - seconds
+        return {name: lease for name, lease in self._leases.items() if lease.heard > since}

@@ -1,0 +1,36 @@
+"""What a coordinator knows of whatever keeps its corpus: this process, or a controller."""
+
+from collections.abc import Callable
+from pathlib import Path
+from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.results import Notice, Skipped
+from fuzzy_server.corpus.generations import Generation, Generations
+
+if TYPE_CHECKING:
+    from fuzzy_server.corpus.live import LiveCorpus
+
+T = TypeVar("T")
+
+# It runs where the corpus is kept, so it must be picklable.
+Errand = Callable[["LiveCorpus", Deadline], T]
+
+
+class Report(NamedTuple):
+    skipped: list[Skipped]
+    notices: list[Notice]
+
+
+class Keeper(Protocol):
+    generations: Generations
+
+    def scratch(self) -> Path:
+        """A new name, which workers can read too, for a file that is on its way in."""
+
+    def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
+        """Once it returns, every front end reads what the errand changed."""
+
+    def report(self, generation: Generation) -> Report: ...
+
+    def close(self) -> None: ...
