@@ -1,7 +1,7 @@
 """Requests over a Unix socket, for actors on this machine.
 
-A Ray call would take about as long as the search: see `benchmarks/transport.py`. The socket lies
-in a folder that only its owner can enter, so whoever connects may be trusted with pickles.
+A Ray call would take about as long as the search: see the benchmark suite `transport`. The socket
+lies in a folder that only its owner can enter, so whoever connects may be trusted with pickles.
 """
 
 import contextlib

@@ -23,6 +23,7 @@ from benchmarks.suites import (
     site,
     stream,
     top,
+    transport,
 )
 from benchmarks.workload import Workload
 
@@ -44,6 +45,7 @@ SUITES: dict[str, Callable[[Workload], Iterator[Table]]] = {
     "site": site.run,
     "crawl": crawl.run,
     "shards": shards.run,
+    "transport": transport.run,
     "load": load.run,
     "scale": scale.run,
 }

@@ -36,7 +36,7 @@ log = logging.getLogger(__name__)
 _STOP_SIGNALS = (signal.SIGINT, signal.SIGTERM, signal.SIGHUP)
 _HEALTH_SECONDS = 0.1
 _DRAIN_SECONDS = 20.0
-_SOCKETS = True  # `benchmarks/transport.py` compares the alternative
+_SOCKETS = True  # the benchmark suite `transport` compares the alternative
 
 
 def serve(settings: Settings) -> NoReturn:
