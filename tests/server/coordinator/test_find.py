@@ -1,3 +1,4 @@
+import json
 import random
 from functools import cache
 
@@ -97,3 +98,16 @@ def test_the_command_says_when_nothing_stands_out():
     done = client("find", "quarterly dividends of mining shares fell", "--dir", EXAMPLES)
     assert done.returncode == 1
     assert "Nothing stands out from chance" in done.stderr
+
+
+def test_where_limits_the_documents(tmp_path):
+    rows = [
+        {"id": str(year), "text": "the lamp went out at dawn", "year": year}
+        for year in (1840, 1860)
+    ]
+    (tmp_path / "papers.jsonl").write_text("\n".join(map(json.dumps, rows)))
+    done = client(
+        *("find", "the lamp went out", "--dir", tmp_path),
+        *("--where", "year>1850", "--format", "jsonl"),
+    )
+    assert [json.loads(line)["fields"] for line in done.stdout.splitlines()] == [{"year": "1860"}]
