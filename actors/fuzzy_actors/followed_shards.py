@@ -7,7 +7,7 @@ from typing import NamedTuple, TypeVar
 
 import ray
 
-from fuzzy_actors.links import ActorLink
+from fuzzy_actors.actor_link import ActorLink
 from fuzzy_actors.router import Route, Router
 from fuzzy_actors.tasks import run_jobs
 from fuzzy_engine.protocol.jobs import Job

@@ -16,8 +16,8 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from fuzzy_actors import socket_link
 from fuzzy_actors.actor import ROOM_ACTOR, SHARD_ACTOR, Greeting
+from fuzzy_actors.actor_link import ActorLink
 from fuzzy_actors.cluster import ACTOR_ENVIRONMENT
-from fuzzy_actors.links import ActorLink
 from fuzzy_actors.placement import Placement, Seat
 from fuzzy_actors.router import Route
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace

@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 _UNIX_MODULES = {"fcntl", "resource"}
 _MCP_MODULES = {"mcp", "pydantic"}
-_SERVING = {"fuzzy-account", "fuzzy-server"}
+_SERVING = {"fuzzy-account", "fuzzy-corpus", "fuzzy-server"}
 
 
 class _Part(NamedTuple):
@@ -18,13 +18,13 @@ class _Part(NamedTuple):
 _LOCAL = _Part(
     '"./client[local]"',
     "working without a server, or reading Zstandard or garbled OCR,",
-    "Bio Stemmer ftfy llvmlite numba numpy rapidfuzz rbloom xxhash zstandard",
+    "Stemmer ftfy llvmlite numba numpy rapidfuzz rbloom xxhash zstandard",
 )
 _WHOLE = _Part(
     ".",
     "serving, crawling or drawing a cloud",
-    """aiohttp argon2 cheroot flask flask_wtf grpc_health grpc_reflection matplotlib
-    prometheus_client protego ray skfuzzy watchfiles werkzeug wordcloud yarl""",
+    """aiohttp argon2 cheroot cryptography flask flask_wtf grpc_health grpc_reflection
+    matplotlib prometheus_client protego ray skfuzzy watchfiles werkzeug wordcloud yarl""",
 )
 _PARQUET = _Part('".[parquet]"', "reading Parquet", "pyarrow")
 _TOPICS = _Part('".[topics]"', "a term's category", "huggingface_hub onnxruntime tokenizers")

@@ -55,7 +55,7 @@ def test_wrong_types_are_refused(arguments):
 def test_it_needs_no_compiled_library_beyond_the_thin_install():
     program = f"""
 import sys
-sys.modules.update(dict.fromkeys(["numba", "ray", "numpy", "rapidfuzz", "Bio", "xxhash", "grpc"]))
+sys.modules.update(dict.fromkeys(["numba", "ray", "numpy", "rapidfuzz", "xxhash", "grpc"]))
 from fuzzy_client import check_answer
 (check,) = check_answer('"the harbour light was not out before the storm"', {CHUNKS!r})
 print(check.changes[0].kind)

@@ -26,6 +26,7 @@ class Site:
     loopback: bool = True
     host_names: frozenset[str] = frozenset()
     tls: bool = False
+    takes_changes: bool = True
     first_mode: str = "passage"
     scorer: str | None = None
     state: dict[str, Any] = field(default_factory=dict)  # what pages keep between requests

@@ -1,7 +1,7 @@
 """Work is counted, not timed."""
 
-import pickle
 import random
+import tempfile
 import threading
 import uuid
 from dataclasses import replace
@@ -9,7 +9,7 @@ from unittest import mock
 
 import pytest
 
-from fuzzy_actors import channel
+from fuzzy_actors import socket_link
 from fuzzy_client import CancelledError, DeadlineError, Query
 from fuzzy_engine import shard as shard_module
 from fuzzy_engine.protocol.messages import Count, Hold, Scope, Search, Within
@@ -62,10 +62,18 @@ def test_a_request_carries_its_deadline_to_the_shard():
 
 def test_an_actor_sees_that_its_caller_has_left():
     tests, release = [], threading.Event()
-    endpoint = channel.listen("127.0.0.1", lambda _, left: (tests.append(left), release.wait()))
-    with channel.Channel(endpoint).send(pickle.dumps(None)):
-        eventually(lambda: tests)
-        assert not tests[0]()
+
+    def answer(request, left):
+        tests.append(left)
+        release.wait()
+        return request
+
+    with tempfile.TemporaryDirectory() as folder:  # a socket's path must be short
+        socket_link.listen(f"{folder}/s", answer)
+        call = socket_link.SocketLink(f"{folder}/s").send(None)
+    eventually(lambda: tests)
+    assert not tests[0]()
+    call.cancel()
     eventually(tests[0])
     release.set()
 

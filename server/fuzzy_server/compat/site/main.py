@@ -73,7 +73,10 @@ def _serve(coordinator: "Coordinator", port: int) -> None:
 
     accounts, tokens = Accounts(locations.accounts_file(None)), Tokens()
     site = Site(
-        coordinator, accounts, tokens, not tokens, port, first_mode="keywords", scorer="count"
+        *(coordinator, accounts, tokens, not tokens, port),
+        takes_changes=False,
+        first_mode="keywords",
+        scorer="count",
     )
     with closing(WebServer(site, DEFAULT_HOST)) as web:
         print(f"ready on {web.address}", flush=True)
