@@ -1,11 +1,9 @@
 """The Python API. What only some commands need is imported when they are first called."""
 
 import os
-import warnings
 from collections.abc import Iterable, Mapping, Sequence
-from contextlib import closing
 from pathlib import Path
-from typing import TYPE_CHECKING, Any, Self, TypedDict, Unpack
+from typing import TYPE_CHECKING, Self, Unpack
 
 from fuzzy_client.answers import (
     Answer,
@@ -16,15 +14,23 @@ from fuzzy_client.answers import (
     ReuseAnswer,
     SharedPassage,
 )
+from fuzzy_client.keywords import (
+    CloudOptions,
+    FileOptions,
+    RankOptions,
+    SearchOptions,
+    StrPath,
+    given,
+)
 from fuzzy_client.reprints import Family, Pair, gather
-from fuzzy_engine.sources.corpus import Corpus, ReadingOptions, to_path
+from fuzzy_client.streams import collect, flatten, follow
+from fuzzy_engine.sources.corpus import Corpus, to_path
 from fuzzy_protos import methods, queries, results
 from fuzzy_protos.arguments import checked
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import (
     ClosedError,
-    PartialAnswerWarning,
     naming_missing_parts,
 )
 from fuzzy_protos.hits import sole_hits
@@ -42,51 +48,8 @@ from fuzzy_protos.queries import (
 if TYPE_CHECKING:
     from fuzzy_formats.row_calls import Rows
 
-StrPath = str | Path
 # Locks and gRPC overflow on far longer ones, such as infinity.
 _LONGEST_TIMEOUT = 1e8
-
-
-class FileOptions(ReadingOptions, total=False):
-    include: str | Iterable[str]
-    exclude: str | Iterable[str]
-    hidden: bool
-    follow_links: bool
-    metadata: StrPath
-
-
-class SearchOptions(TypedDict, total=False):
-    passages: bool
-    slack: int | None
-    top: int | None
-    context: int
-    source: str | None
-    where: Where
-
-
-class RankOptions(TypedDict, total=False):
-    scorer: str | None
-    top: int | None
-    prefix: bool
-    k1: float | None
-    b: float | None
-    no_stemming: bool
-    keep_stop_words: bool
-    source: str | None
-    where: Where
-
-
-class CloudOptions(TypedDict, total=False):
-    strategy: str
-    words: int
-    limit: int
-    branching: int
-    depth: int
-    width: int
-    rate: float | None
-    rules: str
-    source: str | None
-    where: Where
 
 
 class Client:
@@ -137,7 +100,7 @@ class Client:
         from fuzzy_server.coordinator.commands import Coordinator
 
         saved_in = Path(data_dir) if data_dir else None
-        corpus = Corpus(to_path(path), analyzer, saved_in, **_given(options, FileOptions))
+        corpus = Corpus(to_path(path), analyzer, saved_in, **given(options, FileOptions))
         return cls._around(Coordinator.local(corpus, progress), timeout)
 
     @classmethod
@@ -218,9 +181,9 @@ class Client:
         `allow_partial`, a shard that is down gives a `PartialAnswerWarning` in place of an error.
         """
         query = queries.Query(
-            phrase, threshold, allow_partial=allow_partial, **_given(options, SearchOptions)
+            phrase, threshold, allow_partial=allow_partial, **given(options, SearchOptions)
         )
-        return _flatten(self.search_batches(query), options.get("context") is not None)
+        return flatten(self.search_batches(query), options.get("context") is not None)
 
     @checked
     def search_batches(self, query: queries.Query) -> Stream[results.MatchBatch]:
@@ -240,9 +203,9 @@ class Client:
 
         With `live`, `phrases` is read on another thread, and none waits for the next to come.
         """
-        template = queries.Query("-", threshold, **_given(options, SearchOptions))
+        template = queries.Query("-", threshold, **given(options, SearchOptions))
         answers = self.search_many_batches(phrases, template, live=live)
-        return _collect(answers, options.get("context") is not None)
+        return collect(answers, options.get("context") is not None)
 
     @checked
     def search_many_batches(
@@ -342,7 +305,7 @@ class Client:
             asides=asides,
             every_holder=every_holder,
         )
-        updates = _follow(self._call(methods.REUSE, request), "Comparing", progress)
+        updates = follow(self._call(methods.REUSE, request), "Comparing", progress)
         line_at = line_finder(text)
         passages = PassageList(
             SharedPassage.placed(each, line_at(each.start), text[each.start : each.end])
@@ -411,7 +374,7 @@ class Client:
         """
         check_text("query", words, queries.MOST_PHRASE_CHARACTERS)
         request = RankRequest(
-            [words], snippets=snippets, suggest=suggest, **_given(options, RankOptions)
+            [words], snippets=snippets, suggest=suggest, **given(options, RankOptions)
         )
         (ranking,) = self._call(methods.RANK, request)
         hits = RankedList(sole_hits(ranking, words))
@@ -430,7 +393,7 @@ class Client:
         """As `rank`, for many queries in few calls, which are read as in `search_many`."""
         from fuzzy_client import batches
 
-        template = RankRequest((), snippets=snippets, **_given(options, RankOptions))
+        template = RankRequest((), snippets=snippets, **given(options, RankOptions))
         queries = batches.checked_rows("queries", queries)
         return batches.rank(self._backend, queries, template, self._deadline(), live=live)
 
@@ -448,7 +411,7 @@ class Client:
         batches = self.locate_batches(
             word, edits=edits, context=context, source=source, where=where
         )
-        return _flatten(batches, context=True)
+        return flatten(batches, context=True)
 
     @checked
     def locate_batches(
@@ -493,10 +456,10 @@ class Client:
         """
         own = queries.as_categories(categories or {})
         request = queries.CloudRequest(
-            term, several(starts), categories=own, **_given(options, CloudOptions)
+            term, several(starts), categories=own, **given(options, CloudOptions)
         )
         method = methods.CRAWL_CLOUD if request.starts else methods.MAKE_CLOUD
-        cloud = _follow(self._call(method, request), "Exploring", progress)[-1].cloud
+        cloud = follow(self._call(method, request), "Exploring", progress)[-1].cloud
         assert cloud
         return cloud
 
@@ -525,7 +488,7 @@ class Client:
         """
         from fuzzy_client.uploads import FileUploads
 
-        uploads = FileUploads(map(to_path, paths), Corpus(**_given(options, FileOptions)), progress)
+        uploads = FileUploads(map(to_path, paths), Corpus(**given(options, FileOptions)), progress)
         return list(self._call(methods.ADD, uploads)) + uploads.skipped
 
     @checked
@@ -558,7 +521,7 @@ class Client:
         `rate` is the most requests a second to one host (default 10); 0 lifts the limit.
         """
         request = queries.CrawlRequest(url, limit=limit, rate=rate, any_origin=any_origin)
-        updates = _follow(self._call(methods.CRAWL, request), "Crawling", progress)
+        updates = follow(self._call(methods.CRAWL, request), "Crawling", progress)
         return [change for update in updates for change in update.changes]
 
     @classmethod
@@ -575,33 +538,3 @@ class Client:
             raise ClosedError
         endless = self._timeout is None or self._timeout > _LONGEST_TIMEOUT
         return Deadline(None if endless else self._timeout)
-
-
-def _given(options: Mapping[str, object], known: Any) -> dict[str, Any]:
-    """Of the keywords that `known` lists. None stands for the default."""
-    if unknown := options.keys() - known.__optional_keys__:
-        raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
-    return {name: value for name, value in options.items() if value is not None}
-
-
-def _follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list[Given]:
-    seen = []
-    with closing(updates):
-        for update in updates:
-            progress(task, update.done, update.total)  # type: ignore[attr-defined]
-            seen.append(update)
-    return seen
-
-
-def _collect(answers: Stream[BatchedAnswer], context: bool) -> Stream[Answer]:
-    with closing(answers):
-        for answer in answers:
-            yield answer.collect(context=context)
-
-
-def _flatten(batches: Stream[results.MatchBatch], context: bool) -> Stream[results.Match]:
-    with closing(batches):
-        for batch in batches:
-            if batch.missing_shards:
-                warnings.warn(PartialAnswerWarning(batch.missing_shards), stacklevel=2)
-            yield from batch.matches(context=context)

@@ -1,0 +1,33 @@
+"""Reads a call's stream of messages, and closes it when the reader stops."""
+
+import warnings
+from contextlib import closing
+
+from fuzzy_client.answers import Answer, BatchedAnswer
+from fuzzy_protos import results
+from fuzzy_protos.errors import PartialAnswerWarning
+from fuzzy_protos.methods import Given, Stream
+from fuzzy_protos.progress import ProgressReport
+
+
+def follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list[Given]:
+    seen = []
+    with closing(updates):
+        for update in updates:
+            progress(task, update.done, update.total)  # type: ignore[attr-defined]
+            seen.append(update)
+    return seen
+
+
+def collect(answers: Stream[BatchedAnswer], context: bool) -> Stream[Answer]:
+    with closing(answers):
+        for answer in answers:
+            yield answer.collect(context=context)
+
+
+def flatten(batches: Stream[results.MatchBatch], context: bool) -> Stream[results.Match]:
+    with closing(batches):
+        for batch in batches:
+            if batch.missing_shards:
+                warnings.warn(PartialAnswerWarning(batch.missing_shards), stacklevel=2)
+            yield from batch.matches(context=context)
