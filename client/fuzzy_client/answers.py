@@ -103,6 +103,10 @@ class RankedList(list[Ranked]):
 
 
 class PassageList(list[SharedPassage]):
-    """`itself` names the sources that were left out as being the text itself."""
+    """`itself` names the sources that were left out as being the text itself.
+
+    `too_short` says that the text has fewer words than a passage needs.
+    """
 
     itself: Sequence[str] = ()
+    too_short = False

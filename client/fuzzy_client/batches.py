@@ -16,9 +16,10 @@ from fuzzy_protos.backend import Backend
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.hits import NO_WORDS, hits_by_query
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import Query, QueryList, RankRequest, ReuseRequest
+from fuzzy_protos.queries import FEWEST_REUSE_WORDS, Query, QueryList, RankRequest, ReuseRequest
 
 _PHRASES_A_CALL, _QUERIES_A_CALL = 256, 2_048
+_TOO_SHORT = f"too short to check, with under {FEWEST_REUSE_WORDS} words; use `verify` for it"
 
 
 def checked_rows(name: str, rows: Rows) -> Rows:
@@ -77,11 +78,14 @@ def reuse(
 ) -> Stream[ReuseAnswer]:
     from fuzzy_formats.essays import line_finder
 
-    for ids, texts, errors in in_groups(rows, _QUERIES_A_CALL, live=live):
+    for ids, texts, faults in in_groups(rows, _QUERIES_A_CALL, live=live):
         coverages, passages = list[float](), [list[SharedPassage]() for _ in ids]
+        errors = list(faults)
         with closing(backend.call(methods.REUSE, replace(template, rows=texts), deadline)) as own:
             for update in own:
                 coverages += update.coverages
+                for row in update.too_short:
+                    errors[row] = errors[row] or _TOO_SHORT
                 for each in update.passages:
                     text = texts[each.row]
                     line, excerpt = line_finder(text)(each.start), text[each.start : each.end]

@@ -313,6 +313,7 @@ class Client:
             for each in update.passages
         )
         passages.itself = [each for update in updates for each in update.itself]
+        passages.too_short = any(update.too_short for update in updates)
         return passages
 
     @checked

@@ -23,6 +23,7 @@ MOST_TOP = 10_000
 DEFAULT_FOUND, MOST_FOUND = 5, 100
 DEFAULT_GAP_WORDS, MOST_GAP_WORDS = 50, 10_000
 DEFAULT_REUSE_WORDS = 12
+FEWEST_REUSE_WORDS = 8
 MOST_REUSE_CHARACTERS = 8_000_000
 DEFAULT_REPRINT_WORDS, MOST_PAIRED_COPIES = 15, 32
 MOST_SOURCE_CHARACTERS = 8_192
@@ -122,7 +123,7 @@ class ReuseRequest:
         if self.rows and (self.text or self.name or self.asides):
             raise InvalidInputError("give either a text or rows")
         check_text("text", "-".join(["", *self.rows]) or self.text, MOST_REUSE_CHARACTERS)
-        check_range("the fewest words", self.min_words, 8, 1_000)
+        check_range("the fewest words", self.min_words, FEWEST_REUSE_WORDS, 1_000)
         if not all(0 <= each.start <= each.end <= len(self.text) for each in self.asides):
             raise InvalidInputError("an aside lies outside the text")
         check_scope(self)

@@ -115,6 +115,7 @@ class ReuseUpdate(NamedTuple):
     passages: Sequence[SharedPassage] = ()
     itself: Sequence[str] = ()
     coverages: Sequence[float] = ()
+    too_short: Sequence[int] = ()
 
 
 class ReprintUpdate(NamedTuple):

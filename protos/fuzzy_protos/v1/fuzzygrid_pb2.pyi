@@ -284,18 +284,20 @@ class ReuseRequest(_message.Message):
     def __init__(self, text: _Optional[str] = ..., name: _Optional[str] = ..., source: _Optional[str] = ..., min_words: _Optional[int] = ..., only_itself: _Optional[bool] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ..., where: _Optional[_Iterable[str]] = ..., rows: _Optional[_Iterable[str]] = ..., every_holder: _Optional[bool] = ...) -> None: ...
 
 class ReuseUpdate(_message.Message):
-    __slots__ = ("done", "total", "passages", "itself", "coverages")
+    __slots__ = ("done", "total", "passages", "itself", "coverages", "too_short")
     DONE_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     PASSAGES_FIELD_NUMBER: _ClassVar[int]
     ITSELF_FIELD_NUMBER: _ClassVar[int]
     COVERAGES_FIELD_NUMBER: _ClassVar[int]
+    TOO_SHORT_FIELD_NUMBER: _ClassVar[int]
     done: int
     total: int
     passages: _containers.RepeatedCompositeFieldContainer[SharedPassage]
     itself: _containers.RepeatedScalarFieldContainer[str]
     coverages: _containers.RepeatedScalarFieldContainer[float]
-    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[SharedPassage, _Mapping]]] = ..., itself: _Optional[_Iterable[str]] = ..., coverages: _Optional[_Iterable[float]] = ...) -> None: ...
+    too_short: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., passages: _Optional[_Iterable[_Union[SharedPassage, _Mapping]]] = ..., itself: _Optional[_Iterable[str]] = ..., coverages: _Optional[_Iterable[float]] = ..., too_short: _Optional[_Iterable[int]] = ...) -> None: ...
 
 class SharedPassage(_message.Message):
     __slots__ = ("start", "end", "match", "coverage", "boilerplate", "holders", "row")

@@ -54,7 +54,7 @@ def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
         case r.CrawlUpdate():
             return _halve_lists(answer, "changes")
         case r.ReuseUpdate():
-            return _halve_lists(answer, "passages", "itself", "coverages")
+            return _halve_lists(answer, "passages", "itself", "coverages", "too_short")
         case r.ReprintUpdate(passages=passages, groups=groups) if len(groups) > 1:
             parts = slice(len(groups) // 2), slice(len(groups) // 2, None)
             return [answer._replace(passages=passages[at], groups=groups[at]) for at in parts]

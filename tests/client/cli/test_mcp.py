@@ -97,7 +97,9 @@ def test_a_model_uses_every_tool(option, prose, request):
         found, cut = await ask(session, "locate", word="e", limit=100, context=100)
         assert len(compact(found)) <= MOST_CHARACTERS and f"offset={len(found)}" in cut
 
-        assert (await ask(session, "reuse", text=str(prose / "03.txt")))[0] == []
+        long_path = prose.joinpath(*["..", prose.name] * 12, "03.txt")
+        assert (await ask(session, "reuse", text=str(long_path)))[0] == []
+        assert "too short" in await refusal(session, "reuse", text="the harbor light")
         assert "empty" in await refusal(session, "search", phrase=" ")
         assert "limit" in await refusal(session, "search", phrase="fox", limit=10**6)
         assert "no source matches" in await refusal(session, "verify", quotes=["a"], source="z")

@@ -165,6 +165,19 @@ def test_reuse_gives_each_row_its_coverage(tmp_path):
         0,
         "a\t1.0000\t1\tpapers.jsonl#1900\nb\t0.0000\t0\t\n",
     )
+    short = client(*question, input=f"{rows}c,What is the rent?\n")
+    assert (short.returncode, short.stdout) == (2, plain.stdout)
+    assert "query c: too short to check" in short.stderr
+
+
+def test_reuse_draws_a_file_without_its_running_heads(tmp_path):
+    words = (EXAMPLES / "lease.txt").read_text().split()
+    pages = (f"THE GAZETTE {7 + at // 40}\n{' '.join(words[at : at + 40])}\n" for at in (0, 40, 80))
+    question = "reuse", "-", "--dir", EXAMPLES
+    drawn = client(*question, "--format", "pretty", input="\f".join(pages)).stdout
+    assert "100.0%  lease.txt (1 passage)" in drawn and "GAZETTE" not in drawn
+    short = client(*question, input=" ".join(words[:9]))
+    assert (short.returncode, "too short to check" in short.stderr) == (2, True)
 
 
 @pytest.mark.parametrize(

@@ -6,7 +6,10 @@ import pytest
 
 from fuzzy_client import Client, FuzzyError
 from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_protos.queries import ReuseRequest
+from fuzzy_server.coordinator.fanout import Fanout
+from fuzzy_server.coordinator.quotes import shared
 from fuzzy_server.coordinator.quotes.reuse import find_reuse
 from fuzzy_server.coordinator.quotes.shared import Gathering
 from tests.harness import engine, reference
@@ -152,10 +155,32 @@ def test_a_repeated_licence_is_thinned_as_the_text_goes_by():
     gathering = Gathering(
         engine.fanout(engine.deal(documents, 3), 2), words, [0, len(words)], every_holder=False
     )
-    kept = [len(gathering.passages()) for _ in gathering.gather(12, reworded=True)]
+    kept = [len(gathering.passages()) for _ in gathering.gather(12, rows=False)]
     assert max(kept) < 100 * repeats / 5  # only where a step ends is every holder kept
     found = [(each.start, each.end, gathering.holders(each)) for each in gathering.passages()]
     assert sorted(found) == [(at, at + 200, 100) for at in range(0, len(words), 200)]
+
+
+@pytest.mark.parametrize("every_holder", [False, True])
+def test_a_repeated_licence_costs_bounded_replies_and_a_bounded_answer(monkeypatch, every_holder):
+    licence, repeats, replies, ask = invented(200, 0), 330, [], Fanout.ask
+
+    def counting(fanout, request):
+        answers = list(ask(fanout, request))
+        if isinstance(request, FindShared):
+            replies.append(sum(map(len, answers)))
+        return answers
+
+    monkeypatch.setattr(Fanout, "ask", counting)
+    monkeypatch.setattr(shared, "_MOST_LISTED", 1_000)
+    documents = {str(number): " ".join(licence) for number in range(100)}
+    found = reuse(documents, " ".join(licence * repeats), every_holder=every_holder)
+    in_a_step = 100 * (2 + (8_192 + 256) // len(licence))
+    assert max(replies) <= in_a_step
+    assert sum(replies) <= 1.1 * 100 * repeats  # each holder is met once for each repeat
+    assert len({each.start for each in found}) == repeats
+    assert len(found) <= repeats + every_holder * 2 * in_a_step
+    assert {each.holders for each in found} == {100}
 
 
 def test_a_cancelled_call_takes_no_further_step():
@@ -169,9 +194,53 @@ def test_a_cancelled_call_takes_no_further_step():
 
 def test_each_row_is_compared_by_itself():
     source = invented(100, 0)
-    rows = [invented(30, 1) + source[:20] + invented(30, 2), source[40:50], source[50:60], ["?!"]]
+    halves = invented(5, 3) + source[40:50], source[50:60] + invented(5, 4)
+    rows = [invented(30, 1) + source[:20] + invented(30, 2), *halves, ["?!"]]
     with Client.from_texts({"source": " ".join(source)}) as client:
         answers = list(client.reuse_many([*map(" ".join, rows), "", " ".join(source)]))
     assert [each.coverage for each in answers] == [0.25, 0, 0, 0, 0, 1]
-    assert [each.query for each in answers if each.error] == ["5"]
+    assert [each.query for each in answers if each.error] == ["4", "5"]
     assert [each.excerpt for each in answers[0].passages] == [" ".join(source[:20])]
+
+
+@pytest.mark.parametrize("least", [None, 8, 40, 100])
+def test_a_short_row_counts_if_it_is_held_whole_and_a_shorter_one_is_an_error(least):
+    source = invented(100, 0)
+    held = [source[:size] for size in (8, 11, 12, 39, 70)]
+    rows = [*held, source[:7], invented(8, 1), source[:5] + invented(1, 2) + source[6:11]]
+    with Client.from_texts({"source": " ".join(source)}) as client:
+        answers = list(client.reuse_many(map(" ".join, rows), min_words=least))
+    assert [(each.coverage, len(each.passages)) for each in answers[:5]] == [(1, 1)] * 5
+    assert ["too short" in each.error for each in answers[5:]] == [True, False, False]
+    assert [bool(each.passages) for each in answers[5:]] == [False, False, least == 8]
+
+
+def test_short_rows_are_found_across_the_steps_of_a_long_list():
+    source = invented(10_000, 0)
+    rows = [" ".join(source[at : at + 9]) for at in range(0, 9_990, 9)]
+    with Client.from_texts({"source": " ".join(source)}) as client:
+        answers = list(client.reuse_many(rows))
+    assert [[each.excerpt for each in own.passages] for own in answers] == [[row] for row in rows]
+
+
+def paged(words):
+    head = "THE QUARTERLY JOURNAL OF THE HARBOUR TRUST AND OF ITS FRIENDS IN THE TOWN"
+    return "\f".join(
+        f"{head} {12 + at // 50}\n\n{' '.join(words[at : at + 50])}\n"
+        for at in range(0, len(words), 50)
+    )
+
+
+@pytest.mark.parametrize("lay_out_source", [paged, " ".join])
+@pytest.mark.parametrize("lay_out_text", [paged, " ".join])
+def test_running_heads_in_either_plain_text_make_no_difference(lay_out_source, lay_out_text):
+    with Client.from_texts([lay_out_source(invented(300, 0))]) as client:
+        (passage,) = client.reuse(lay_out_text(invented(300, 0)))
+        assert (passage.coverage, passage.match.score) == (1, 1)
+        assert not client.reuse(lay_out_text(invented(300, 1)))
+
+
+def test_a_text_that_is_too_short_says_so():
+    with Client.from_texts([" ".join(invented(20, 0))]) as client:
+        said = [client.reuse(" ".join(invented(size, 0))).too_short for size in (11, 12)]
+    assert said == [True, False]

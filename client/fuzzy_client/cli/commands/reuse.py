@@ -20,7 +20,7 @@ from fuzzy_client.cli.query_lists import answer_list
 from fuzzy_formats.inputs import open_document, shown_name
 from fuzzy_formats.spreadsheet import flattened
 from fuzzy_formats.terminal import ProgressBar, counted
-from fuzzy_protos.asides import as_read
+from fuzzy_protos.asides import as_read, blanked, closed_up
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.fields import NO_FIELDS
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS
@@ -120,9 +120,15 @@ def _compare_file(arguments: argparse.Namespace) -> int:
             )
         if not passages:
             matches_no_source(client, arguments)
+    if passages.too_short:
+        least = arguments.min_words or DEFAULT_REUSE_WORDS
+        raise InvalidInputError(
+            f"{name} is too short to check: a passage needs {least} words (`--min-words`); "
+            "`find` and `verify` take a short phrase"
+        )
     note_left_out(passages.itself)
     if arguments.format == "pretty":
-        _draw(passages, name)
+        _draw(passages, name, blanked(text, document.asides))
         _draw_coverage([each for each in passages if not each.boilerplate], name)
         if not passages:
             Painter(sys.stderr).note(f"{name} shares no passage with the corpus.")
@@ -149,14 +155,16 @@ def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
         write(record | flattened("match", record["match"]) if output_format == "csv" else record)
 
 
-def _draw(passages: Sequence[SharedPassage], name: str) -> None:
+def _draw(passages: Sequence[SharedPassage], name: str, body: str) -> None:
     paint = Painter(sys.stdout)
     for passage in passages:
         match, held = passage.match, f", in {passage.holders:,} documents"
         size = counted(match.text.count(" ") + 1, "word") + held * (passage.holders > 1)
+        # A passage in a note is all aside.
+        own = closed_up(body[passage.start : passage.end]) or passage.excerpt
         print(
             f"{paint(name, 'source')}:{paint(str(passage.line), 'place')}\n"
-            f"    {shortened(passage.excerpt, paint)}\n"
+            f"    {shortened(own, paint)}\n"
             f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')} "
             f"{paint(f'({size})', 'faint')}\n"
             f"{draw_fields(match.fields, paint)}"

@@ -194,7 +194,10 @@ class Tools:
         the corpus. `coverage` is the share of your text that the match's document accounts for.
         A passage that many documents hold is listed once, and `holders` says how many do.
         """
-        return bounded(self._client().reuse(text, **self._scope(source, where)), limit, offset)
+        passages = self._client().reuse(text, **self._scope(source, where))
+        if passages.too_short:
+            raise InvalidInputError("the text is too short to share a passage; use find or verify")
+        return bounded(passages, limit, offset)
 
     def cloud(
         self,

@@ -15,11 +15,12 @@ from fuzzy_engine.arrays import Integers
 from fuzzy_engine.protocol.messages import Hit
 from fuzzy_engine.protocol.reuse_messages import Shared
 from fuzzy_engine.sources.documents import side_runs
+from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_protos.asides import UNINDEXED, blanked
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
-from fuzzy_protos.results import ReuseUpdate, SharedPassage
+from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, FEWEST_REUSE_WORDS, ReuseRequest
+from fuzzy_protos.results import Match, ReuseUpdate, SharedPassage
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes.shared import Gathering, covered
 
@@ -36,8 +37,8 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
         raise InvalidInputError(f"the text has no words, by the {analyzer.name} analyzer")
     fanout = replace(fanout, hidden=frozenset(itself))
     found = Gathering(fanout, text.words, text.edges, every_holder=request.every_holder)
-    # A row's weights would depend on the rows beside it, so rows are only aligned in order.
-    for done in found.gather(request.min_words or DEFAULT_REUSE_WORDS, reworded=not request.rows):
+    least = request.min_words or DEFAULT_REUSE_WORDS
+    for done in found.gather(least, rows=bool(request.rows)):
         yield ReuseUpdate(done, len(text.words))
     by_row, by_source = defaultdict(list), defaultdict(list)
     placed = []
@@ -53,7 +54,9 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
     coverages = [
         _words_in(by_row[row]) / size if row in by_row else 0.0 for row, size in enumerate(sizes)
     ]
-    yield ReuseUpdate(1, 1, itself=itself, coverages=coverages)
+    fewest = FEWEST_REUSE_WORDS if request.rows else least
+    too_short = [row for row, size in enumerate(sizes) if size < fewest]
+    yield ReuseUpdate(1, 1, itself=itself, coverages=coverages, too_short=too_short)
     for group in _in_groups(sorted(placed)):
         hits = [
             Hit(each.source, each.source_start, each.source_end - each.source_start)
@@ -62,9 +65,7 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
         described = [
             SharedPassage(
                 *span,
-                match._replace(
-                    score=bigram_score(match.text, " ".join(text.words[each.start : each.end]))
-                ),
+                _scored(match, " ".join(text.words[each.start : each.end]), analyzer),
                 shares.get((row, each.source), 0.0),
                 found.is_boilerplate(each),
                 found.holders(each),
@@ -79,9 +80,10 @@ class _Text:
     """Runs of words: the rows; or else the body with its asides blanked, and then each note."""
 
     def __init__(self, request: ReuseRequest, analyzer: Analyzer) -> None:
-        self._runs = list(request.rows) or [blanked(request.text, request.asides)]
+        asides = request.asides or plain_text_asides(request.text)
+        self._runs = list(request.rows) or [blanked(request.text, asides)]
         self._origins = [0] * len(self._runs)
-        for (start, end, kind, _), inner in side_runs(request.asides):
+        for (start, end, kind, _), inner in side_runs(asides):
             if kind == "note":
                 self._runs.append(blanked(request.text[start:end], inner, start))
                 self._origins.append(start)
@@ -108,6 +110,15 @@ def _copies_of_itself(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest)
     words = analyzer.words(blanked(request.text, request.asides, 0, UNINDEXED)) if named else []
     found = fanout.read([Hit(each.source, 0, len(words) + 1) for each in named])
     return [match.source for match in found if match.text == " ".join(words)]
+
+
+def _scored(match: Match, words: str, analyzer: Analyzer) -> Match:
+    """The index keeps a plain text's running heads, which are no difference between two copies."""
+    score = bigram_score(match.text, words)
+    if any(each.kind == "furniture" for each in match.asides):
+        body = analyzer.words(blanked(match.excerpt, match.asides, match.start))
+        score = max(score, bigram_score(" ".join(body), words))
+    return match._replace(score=score)
 
 
 def _words_in(passages: Iterable[Shared]) -> int:

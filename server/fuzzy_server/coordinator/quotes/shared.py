@@ -5,13 +5,14 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import cached_property
-from itertools import chain, groupby
+from itertools import chain, groupby, pairwise
 from math import expm1, log
 
 import numpy as np
 
 from fuzzy_engine.analysis.english import stop_words
 from fuzzy_engine.protocol.reuse_messages import FindShared, Shared
+from fuzzy_protos.queries import FEWEST_REUSE_WORDS
 from fuzzy_server.coordinator.fanout import Fanout
 
 MOST_SOURCES = 100
@@ -46,8 +47,12 @@ class Gathering:
         self._common = bytearray(len(words))
         self._found: list[Shared] = []
 
-    def gather(self, least: int, *, reworded: bool) -> Iterator[int]:
-        """Yields how many words it has done."""
+    def gather(self, least: int, *, rows: bool) -> Iterator[int]:
+        """Yields how many words it has done. A row of under `least` words must be held whole."""
+
+        def enough(passage: Shared) -> bool:
+            return passage.worth >= least or (rows and passage.worth >= self._run_size(passage))
+
         fanout, edges, total = self._fanout, self._edges, len(self._words)
         for start in range(0, total, _STEP):
             words = self._words[start : start + _STEP + _OVERLAP]
@@ -56,24 +61,32 @@ class Gathering:
             request = FindShared(
                 words,
                 [0, *(edge - start for edge in inner), len(words)],
-                _weights(words) if reworded else (),
+                # A row's weights would depend on the rows beside it, so rows are aligned in order.
+                () if rows else _weights(words),
                 start,
                 min(least, _OVERLAP // 4),  # the rest may lie in another step
             )
-            found = self._join(chain.from_iterable(fanout.ask(request)))
+            pieces = list(chain.from_iterable(fanout.ask(request)))
+            if rows and (short := _for_short_rows(request)):
+                pieces += (
+                    each
+                    for each in chain.from_iterable(fanout.ask(short))
+                    if each.worth >= self._run_size(each)
+                )
+            found = self._join(pieces)
             inside = range(start + _OVERLAP * (start > 0), end - _OVERLAP * (end < total) + 1)
             whole, cut = list[Shared](), list[Shared]()
             for each in found:
                 if each.start not in inside or each.end not in inside:
                     cut.append(each)
-                elif each.worth >= least:
+                elif enough(each):
                     whole.append(each)
             self._count_holders(sorted(whole + cut), start, end)
             listed = self._listed if len(self._found) < _MOST_LISTED else 1
             self._found += self._thin(whole, listed) + self._thin(cut, MOST_SOURCES)
             fanout = replace(fanout, heavy=True)
             yield min(start + _STEP, total)
-        joined = [each for each in self._join(self._found) if each.worth >= least]
+        joined = list(filter(enough, self._join(self._found)))
         self._found = self._thin(joined, self._listed)
 
     def passages(self) -> list[Shared]:
@@ -89,6 +102,10 @@ class Gathering:
     def holders(self, passage: Shared) -> int:
         counts = np.sort(self._holders[passage.start : passage.end])
         return max(counts.item(len(counts) - 1 - int(_MOST_OF_IT * len(counts))), 1)
+
+    def _run_size(self, passage: Shared) -> int:
+        run = self.run_of(passage)
+        return self._edges[run + 1] - self._edges[run]
 
     def _count_holders(self, passages: list[Shared], start: int, end: int) -> None:
         """`passages` are in order of source."""
@@ -143,6 +160,15 @@ def covered(passages: Iterable[Shared]) -> Iterator[tuple[int, int]]:
         if end > reach:
             yield max(start, reach), end
             reach = end
+
+
+def _for_short_rows(request: FindShared) -> FindShared | None:
+    """The same with only the rows that are too short for it, each in its place."""
+    words = [""] * len(request.words)
+    for start, end in pairwise(request.edges):
+        if FEWEST_REUSE_WORDS <= end - start < request.least:
+            words[start:end] = request.words[start:end]
+    return replace(request, words=words, least=FEWEST_REUSE_WORDS) if any(words) else None
 
 
 def _as_one(earlier: Shared, later: Shared) -> Shared | None:
