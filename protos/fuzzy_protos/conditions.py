@@ -10,6 +10,10 @@ from fuzzy_protos.errors import InvalidInputError
 
 _CONDITION = re.compile(r"([^<>=!]+)(!=|<=|>=|==?|<|>)(?![<>=])(.*)", re.DOTALL)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")
+_SPACED = re.compile(r"[-+]?[1-9]\d{0,2}(?:[ \xa0\u202f'’]\d{3})+(?:[.,]\d+)?")
+_NO_SPACES = str.maketrans("", "", " \xa0\u202f'’")
+# Spreadsheets and word processors curl these as they are typed.
+_STRAIGHT = str.maketrans("‘’“”", "''\"\"")
 _NUMBER = re.compile(r"[-+]?(?:\d+(?:[.,]\d+)?|\.\d+)(?:[eE][-+]?\d{1,4})?")
 _SHORT = re.compile(r"\d\d?[-/.]\d\d?[-/.]\d\d$")  # a date with no century
 LIST_SEPARATOR = "; "
@@ -73,10 +77,13 @@ class Condition:
 
 
 def folded(text: str) -> str:
-    return unicodedata.normalize("NFC", " ".join(text.split()).casefold())
+    text = " ".join(text.split()).casefold()
+    return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_STRAIGHT)
 
 
 def _number(text: str) -> Decimal | None:
     if _GROUPED.fullmatch(text):
         return Decimal(text.replace(",", ""))
+    if _SPACED.fullmatch(text):
+        text = text.translate(_NO_SPACES)
     return Decimal(text.replace(",", ".")) if _NUMBER.fullmatch(text) else None

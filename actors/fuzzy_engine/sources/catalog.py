@@ -62,9 +62,13 @@ class Catalog:
                 f"({error.reason})"
             ) from error
         self._notices += [Notice(self._name, doubt)] * bool(doubt)
-        for column in sorted(set[str]().union(*(row.fields for row in self._rows))):
-            rows = [row for row in self._rows if column in row.fields]
-            _settle_numbers(rows, column)
+        columns = {
+            column: [row for row in self._rows if column in row.fields]
+            for column in sorted(set[str]().union(*(row.fields for row in self._rows)))
+        }
+        commas = any(_has_decimal_commas(rows, column) for column, rows in columns.items())
+        for column, rows in columns.items():
+            self._settle_numbers(rows, column, decimal_commas=commas)
             self._settle_dates(rows, column)
 
     def apply(self, files: dict[str, InputFile]) -> list[Notice]:
@@ -111,6 +115,25 @@ class Catalog:
             if doubt:
                 self._notices.append(self._notice(number, doubt))
             yield _Row(number, source, fields)
+
+    def _settle_numbers(self, rows: list[_Row], column: str, *, decimal_commas: bool) -> None:
+        """A spreadsheet writes all its numbers one way, so one 0,5 shows how 1,250 is meant."""
+        values = [row.fields[column] for row in rows]
+        if all(map(_FLOAT_YEAR.fullmatch, values)):  # as pandas saves a column with a blank in it
+            values = [value[:4] for value in values]
+        elif decimal_commas and all(map(_CONTINENTAL.fullmatch, values)):
+            if any("," in value for value in values):
+                values = [value.translate(_TO_POINTS) for value in values]
+            # Points alone may be a shelf mark's, such as 823.912.
+            elif row := next((row for row in rows if "." in row.fields[column]), None):
+                value = row.fields[column]
+                doubt = (
+                    f"has the {column} {value!r} among decimal commas; the column's points are not "
+                    f"taken for thousands, so write {value.translate(_TO_POINTS)} if they are"
+                )
+                self._notices.append(self._notice(row.number, doubt))
+        for row, value in zip(rows, values, strict=True):
+            row.fields[column] = value
 
     def _settle_dates(self, rows: list[_Row], column: str) -> None:
         """A spreadsheet writes a column in one order, which any day after the 12th shows."""
@@ -196,14 +219,8 @@ def _plain(path: str) -> str:
     return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
 
 
-def _settle_numbers(rows: list[_Row], column: str) -> None:
-    """One decimal comma shows how the column's other numbers, such as 1,250, are meant."""
+def _has_decimal_commas(rows: list[_Row], column: str) -> bool:
     values = [row.fields[column] for row in rows]
-    if all(map(_FLOAT_YEAR.fullmatch, values)):  # as pandas saves a column with a blank in it
-        values = [value[:4] for value in values]
-    elif all(map(_CONTINENTAL.fullmatch, values)) and any(
+    return all(map(_CONTINENTAL.fullmatch, values)) and any(
         "," in value and not _THOUSANDS.fullmatch(value) for value in values
-    ):
-        values = [value.translate(_TO_POINTS) for value in values]
-    for row, value in zip(rows, values, strict=True):
-        row.fields[column] = value
+    )

@@ -75,6 +75,14 @@ def test_a_column_shows_what_its_commas_mean(read, cells, values):
     assert tuple(fields[name]["price"] for name in FIELDS) == values
 
 
+def test_one_column_shows_what_the_commas_of_the_others_mean(read):
+    table = "source;price;weight;pages\na.txt;0,5;1,250;12\nin/é.txt;3;2;1.200\n"
+    fields, (notice,) = read(table)
+    assert (fields["a.txt"]["weight"], fields["in/é.txt"]["pages"]) == ("1.250", "1.200")
+    assert notice.startswith("list.csv:3 has the pages '1.200'") and "write 1200" in notice
+    assert read(table.replace("0,5", "0.5"))[1] == []
+
+
 @pytest.mark.parametrize(
     ("row", "notice"),
     [
