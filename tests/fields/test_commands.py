@@ -76,8 +76,11 @@ def test_reprints_compares_only_the_chosen_documents(run):
     assert run(*options).returncode == 1
 
 
-def test_a_condition_that_nothing_meets_is_named(run):
-    result = run("search", "trimmed the lamp", "--where", "date<1900")
+@pytest.mark.parametrize(
+    "command", [*COMMANDS[2:], ("cloud", "lamp"), ("reprints",)], ids=lambda each: each[0]
+)
+def test_a_condition_that_nothing_meets_is_named(run, command):
+    result = run(*command, "--where", "date<1900")
     assert result.returncode == 1
     assert "no document meets --where date<1900 and date>=1850" in result.stderr
 

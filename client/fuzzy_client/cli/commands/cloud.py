@@ -6,7 +6,7 @@ import logging
 import sys
 from pathlib import Path
 
-from fuzzy_client.cli.options import add_reading_options, open_client
+from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats import pictures
@@ -86,11 +86,13 @@ def run(arguments: argparse.Namespace) -> int:
             progress=progress,
             **crawling,
         )
+        progress.close()
+        explained = not (cloud.words or arguments.starts) and matches_no_source(client, arguments)
     _write(cloud, arguments.format)
     problems = [each for each in cloud.sources if each.problem]
     if problems and len(problems) == len(cloud.sources):
         raise InvalidInputError(f"cannot fetch {problems[0].source}: {problems[0].problem}")
-    if cloud.notice or not cloud.words:
+    if cloud.notice or not (cloud.words or explained):
         log.warning("%s", cloud.notice or "the term was not found")
     if arguments.out and cloud.words:
         pictures.save(cloud.words, arguments.out)
