@@ -24,7 +24,7 @@ from fuzzy_protos.queries import ReprintRequest
 from fuzzy_protos.results import Aside, Match, ReprintUpdate
 from fuzzy_protos.wire import from_message
 from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.reprints import finding, passages
+from fuzzy_server.coordinator.reprints import finding
 from fuzzy_server.corpus.generations import Generation
 from fuzzy_server.rpc.sizes import messages
 from tests.harness.engine import deal
@@ -225,7 +225,7 @@ def test_a_passage_longer_than_a_message_arrives_whole():
 
 
 def test_a_family_is_read_out_a_little_at_a_time(monkeypatch):
-    monkeypatch.setattr(passages, "_WORDS_A_READ", 50)
+    monkeypatch.setattr("fuzzy_server.coordinator.reads._WORDS_A_READ", 50)
     views = deal({f"{at:02}": words("t", 30) for at in range(20)}, 2)
     assert [len(each.passages) for each in updates(views) if each.passages] == [2] * 10
 

@@ -1,7 +1,7 @@
 """Lists the passages that a text, or each row of a list, shares with the corpus."""
 
 from collections import defaultdict
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable
 from dataclasses import replace
 from functools import lru_cache
 from itertools import accumulate, chain
@@ -23,8 +23,9 @@ from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, FEWEST_REUSE_WORDS, ReuseR
 from fuzzy_protos.results import Match, ReuseUpdate, SharedPassage
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes.shared import Gathering, covered
+from fuzzy_server.coordinator.reads import in_reads
 
-_PASSAGES_PER_UPDATE, _WORDS_PER_UPDATE = 256, 100_000
+_PASSAGES_PER_UPDATE = 256
 
 
 def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Stream[ReuseUpdate]:
@@ -57,11 +58,8 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
     fewest = FEWEST_REUSE_WORDS if request.rows else least
     too_short = [row for row, size in enumerate(sizes) if size < fewest]
     yield ReuseUpdate(1, 1, itself=itself, coverages=coverages, too_short=too_short)
-    for group in _in_groups(sorted(placed)):
-        hits = [
-            Hit(each.source, each.source_start, each.source_end - each.source_start)
-            for *_, each in group
-        ]
+    for group in in_reads(sorted(placed), lambda each: _hit(each[2]).length, _PASSAGES_PER_UPDATE):
+        hits = [_hit(each) for *_, each in group]
         described = [
             SharedPassage(
                 *span,
@@ -112,6 +110,10 @@ def _copies_of_itself(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest)
     return [match.source for match in found if match.text == " ".join(words)]
 
 
+def _hit(shared: Shared) -> Hit:
+    return Hit(shared.source, shared.source_start, shared.source_end - shared.source_start)
+
+
 def _scored(match: Match, words: str, analyzer: Analyzer) -> Match:
     """The index keeps a plain text's running heads, which are no difference between two copies."""
     score = bigram_score(match.text, words)
@@ -123,18 +125,3 @@ def _scored(match: Match, words: str, analyzer: Analyzer) -> Match:
 
 def _words_in(passages: Iterable[Shared]) -> int:
     return sum(end - start for start, end in covered(passages))
-
-
-_Placed = tuple[int, tuple[int, int], Shared]  # its row, and its span there
-
-
-def _in_groups(passages: list[_Placed]) -> Iterator[list[_Placed]]:
-    group, words = list[_Placed](), 0
-    for each in passages:
-        group.append(each)
-        words += each[2].source_end - each[2].source_start
-        if len(group) == _PASSAGES_PER_UPDATE or words > _WORDS_PER_UPDATE:
-            yield group
-            group, words = [], 0
-    if group:
-        yield group

@@ -1,7 +1,6 @@
 """Reads out the text of families or pairs, a little at a time however large they are."""
 
 from collections.abc import Iterable, Iterator, Sequence
-from itertools import islice
 
 import numpy as np
 
@@ -10,9 +9,8 @@ from fuzzy_engine.protocol.messages import FieldNames, Hit
 from fuzzy_protos import dates
 from fuzzy_protos.results import Match
 from fuzzy_server.coordinator.fanout import Fanout
+from fuzzy_server.coordinator.reads import PASSAGES_A_READ, in_reads
 from fuzzy_server.coordinator.reprints.families import Copies
-
-_WORDS_A_READ, _PASSAGES_A_READ = 100_000, 1_000
 
 
 def read_groups(
@@ -30,18 +28,9 @@ def read_groups(
                 start, end = (spans[at] - openings[own[at]]).tolist()
                 yield number, Hit(names[own[at]], start, end - start, float(scores[at]))
 
-    waiting = hits()
-    while batch := list(_one_read(waiting)):
+    for batch in in_reads(hits(), lambda each: each[1].length):
         numbers, wanted = zip(*batch, strict=True)
         yield numbers, fanout.read(wanted)
-
-
-def _one_read(hits: Iterator[tuple[int, Hit]]) -> Iterator[tuple[int, Hit]]:
-    words = 0
-    for number, hit in islice(hits, _PASSAGES_A_READ):
-        yield number, hit
-        if (words := words + hit.length) > _WORDS_A_READ:
-            return
 
 
 def _ranks_by_date(fanout: Fanout, sources: list[str]) -> Integers:
@@ -50,8 +39,8 @@ def _ranks_by_date(fanout: Fanout, sources: list[str]) -> Integers:
         return np.arange(len(sources))
     ages = [
         _age(match)
-        for at in range(0, len(sources), _PASSAGES_A_READ)
-        for match in fanout.read([Hit(each, 0, 1) for each in sources[at : at + _PASSAGES_A_READ]])
+        for at in range(0, len(sources), PASSAGES_A_READ)
+        for match in fanout.read([Hit(each, 0, 1) for each in sources[at : at + PASSAGES_A_READ]])
     ]
     return np.argsort(sorted(range(len(sources)), key=ages.__getitem__))
 
