@@ -274,6 +274,10 @@ class CloudRequest:
         check_range("the number of categories", len(self.categories), 0, 200)
         check_text("file of rules", self.rules or "-", 20_000)
         check_scope(self)
+        if self.starts and self.where:
+            raise InvalidInputError(
+                "a condition chooses among the corpus's documents, not a crawl's"
+            )
         for start in self.starts:
             CrawlRequest(start, rate=self.rate)
         for text in (text for category in self.categories for text in category):

@@ -2,7 +2,7 @@ import pytest
 
 from fuzzy_protos.conditions import Condition
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import MOST_CONDITIONS, Query
+from fuzzy_protos.queries import MOST_CONDITIONS, CloudRequest, Query
 
 
 @pytest.mark.parametrize(
@@ -52,3 +52,8 @@ def test_values_compare_as_what_they_are(condition, passing, failing):
 def test_a_bad_condition_is_refused(where, message):
     with pytest.raises(InvalidInputError, match=message):
         Query("fox", where=where)
+
+
+def test_a_crawl_does_not_ignore_a_condition():
+    with pytest.raises(InvalidInputError, match="not a crawl's"):
+        CloudRequest("fox", ["http://127.0.0.1/"], where="date>1850")
