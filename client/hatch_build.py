@@ -13,6 +13,7 @@ HERE = Path(__file__).resolve().parent
 CARRIED = "repository"
 REPOSITORY = HERE / CARRIED if (HERE / CARRIED).is_dir() else HERE.parent
 WHOLE = tomllib.loads((REPOSITORY / "pyproject.toml").read_text(encoding="utf-8"))
+EXTRAS = ("local", "pdf", "s3")
 
 
 class SharedMetadata(MetadataHookInterface):
@@ -23,7 +24,7 @@ class SharedMetadata(MetadataHookInterface):
         metadata["scripts"] = project["scripts"]
         metadata["dependencies"] = [bounded[name] for name in self.config["thin"]]
         metadata["optional-dependencies"] = {
-            **{extra: [bounded[name] for name in self.config[extra]] for extra in ("local", "pdf")},
+            **{extra: [bounded[name] for name in self.config[extra]] for extra in EXTRAS},
             "mcp": project["optional-dependencies"]["mcp"],
         }
 

@@ -192,6 +192,8 @@ class RayShards(Router):
             if not pending or (loaded and not any(loads[each].responsive for each in pending)):
                 errors = [error for loading in done if (error := loading.exception())]
                 if errors and all(result is None for result in results):
+                    if isinstance(errors[0], StorageError):
+                        raise errors[0]
                     cause = getattr(errors[0], "strerror", "the server's log has the cause")
                     raise StorageError(f"a shard cannot load the index: {cause}") from errors[0]
                 return [place for result in results for place in result or ()]

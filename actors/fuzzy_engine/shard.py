@@ -9,6 +9,7 @@ from typing import Any
 import numpy as np
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.bucket import is_address
 from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.protocol import keyword_messages, messages
 from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
@@ -124,7 +125,7 @@ class Shard:
             with contextlib.suppress(packs.DamagedPackError):
                 data = place.data or packs.read_segment(place, copy=copy)
                 segments[place] = Segment.view(data)
-                if not (copy or place.data):
+                if is_address(place.path) or not (copy or place.data):
                     packs.page_out(data, segments[place].seed_bytes)
                 segments[place].prepare()
         self._segments = segments

@@ -24,7 +24,7 @@ from fuzzy_client.keywords import (
 )
 from fuzzy_client.reprints import Family, Pair, gather
 from fuzzy_client.streams import collect, flatten, follow
-from fuzzy_engine.sources.corpus import Corpus, to_path
+from fuzzy_engine.sources.corpus import Corpus, to_location, to_path
 from fuzzy_protos import methods, queries, results
 from fuzzy_protos.arguments import checked
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
@@ -96,11 +96,11 @@ class Client:
         progress: ProgressReport = no_progress,
         **options: Unpack[FileOptions],
     ) -> Self:
-        """Search a folder or file as it is now, with no server. Its index is saved."""
+        """Search a folder, file or bucket as it is now, with no server. Its index is saved."""
         from fuzzy_server.coordinator.commands import Coordinator
 
-        saved_in = Path(data_dir) if data_dir else None
-        corpus = Corpus(to_path(path), analyzer, saved_in, **given(options, FileOptions))
+        saved_in = to_location(data_dir) if data_dir else None
+        corpus = Corpus(to_location(path), analyzer, saved_in, **given(options, FileOptions))
         return cls._around(Coordinator.local(corpus, progress), timeout)
 
     @classmethod

@@ -7,6 +7,7 @@ from dataclasses import replace
 from pathlib import Path, PurePosixPath
 from typing import BinaryIO
 
+from fuzzy_engine.bucket import locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus, reading_options
 from fuzzy_engine.sources.listing import list_files, printable_name
@@ -37,7 +38,7 @@ class FileUploads:
         if choice.metadata:
             from fuzzy_engine.sources.catalog import Catalog
 
-            for place, text in Catalog(Path(choice.metadata), choice.encoding).apply(self._files):
+            for place, text in Catalog(locate(choice.metadata), choice.encoding).apply(self._files):
                 self.skipped.append(Change(place, "notice", 0, text))
 
     def __iter__(self) -> Iterator[Upload]:

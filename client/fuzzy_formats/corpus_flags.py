@@ -2,10 +2,9 @@
 
 import argparse
 from dataclasses import fields
-from pathlib import Path
 from typing import Any
 
-from fuzzy_engine.sources.corpus import ANALYZER_NAMES, Corpus
+from fuzzy_engine.sources.corpus import ANALYZER_NAMES, Corpus, to_location
 
 
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
@@ -15,9 +14,9 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     )
     group.add_argument(
         "--data-dir",
-        type=Path,
         metavar="D",
-        help="for indexes and stored data (default: under XDG_CACHE_HOME and XDG_DATA_HOME)",
+        help="a folder or s3:// address for indexes and stored data "
+        "(default: under XDG_CACHE_HOME and XDG_DATA_HOME)",
     )
     add_file_choice_arguments(parser)
 
@@ -54,4 +53,7 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
 def corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:
     """Those of the flags above that were given, as keywords for `Corpus` or the client."""
     names = (field.name for field in fields(Corpus) if field.name != "path")
-    return {name: value for name in names if (value := getattr(arguments, name, None))}
+    given = {name: getattr(arguments, name, None) for name in names}
+    if given["data_dir"] is not None:
+        to_location(given["data_dir"])  # an empty one must not pass for the default
+    return {name: value for name, value in given.items() if value}

@@ -42,6 +42,8 @@ def explain_missing(error: ImportError) -> str | None:
         return (
             'reading a PDF needs PDFium: in a clone of fuzzygrid, run: pip install "./client[pdf]"'
         )
+    if module == "obstore":
+        return 'a bucket needs obstore: in a clone of fuzzygrid, run: pip install "./client[s3]"'
     # On Windows, the larger installs would only fail later, so they are not suggested.
     if sys.platform == "win32" and (module in _UNIX_MODULES or _part_with(module)):
         return (

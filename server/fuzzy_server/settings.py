@@ -4,7 +4,7 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
-from fuzzy_engine.sources.corpus import Corpus, to_path
+from fuzzy_engine.sources.corpus import Corpus, to_location
 from fuzzy_formats.corpus_flags import add_corpus_arguments, corpus_options
 from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT
@@ -51,7 +51,7 @@ def parse_settings(argv: Sequence[str] | None = None) -> Settings:
         parser.error("--tls-cert and --tls-key go together")
     if arguments.metadata and not arguments.dir:
         parser.error("--metadata needs a DIR to describe; `add` has its own")
-    path = None if arguments.dir is None else to_path(arguments.dir)
+    path = None if arguments.dir is None else to_location(arguments.dir)
     arguments.corpus = Corpus(path, **corpus_options(arguments))
     return Settings(**{field.name: getattr(arguments, field.name) for field in fields(Settings)})
 
@@ -61,7 +61,7 @@ def _parser() -> ArgumentParser:
         "fuzzy-server", description="Index a folder and serve fuzzy passage search over gRPC."
     )
     add = parser.add_argument
-    add("dir", nargs="?", metavar="DIR", help="the folder or file to search")
+    add("dir", nargs="?", metavar="DIR", help="the folder, file or s3:// address to search")
     add("--watch", action="store_true", help="follow changes to DIR")
     add("--host", default=DEFAULT_HOST, metavar="H", help="default: %(default)s")
     add(

@@ -7,6 +7,7 @@ import sys
 import time
 from collections.abc import Callable
 from contextlib import AbstractContextManager, ExitStack, closing
+from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
@@ -21,7 +22,7 @@ from fuzzy_protos.progress import ProgressReport
 from fuzzy_protos.queries import StatusRequest
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.added import open_store
 from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.corpus.upkeep import Upkeep
 from fuzzy_server.ending import exit_within, exiting_if_lost
@@ -82,7 +83,7 @@ class _Parts(NamedTuple):
 def _embed(stack: ExitStack, settings: Settings) -> _Parts:
     """This process keeps the corpus, on a Ray of its own."""
     corpus = settings.corpus
-    store = AddedDocuments(locations.data_folder(corpus), shareable=not corpus.data_dir)
+    store = open_store(corpus)
     stack.callback(store.close)
     cluster = _enter(stack, embedded_cluster())
     from fuzzy_actors.ray_shards import RayShards
@@ -128,8 +129,8 @@ def _enter(stack: ExitStack, ray: AbstractContextManager[Cluster]) -> Cluster:
 
 def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
     """Finds what mistakes it can before the slow steps. Returns the IP address to listen on."""
-    if settings.corpus.path and not settings.ray_address:  # else only workers need it
-        check_readable(settings.corpus.path)
+    if isinstance(settings.corpus.path, Path) and not settings.ray_address:
+        check_readable(settings.corpus.path)  # on a joined cluster, only workers need it
     check_certificate(settings)
     ip = claim_address(settings.host, settings.port)
     for port in filter(None, (settings.web, settings.health_port, settings.metrics_port)):

@@ -55,7 +55,8 @@ def test_a_missing_library_names_the_smallest_install_that_has_it(libraries):
             assert advice is None, module
         else:
             target = '"./client[local]"' if names & set(LOCAL) else "."
-            target = '"./client[pdf]"' if module == "pypdfium2" else target
+            if extra := {"pypdfium2": "pdf", "obstore": "s3"}.get(module):
+                target = f'"./client[{extra}]"'
             assert str(advice).endswith(f"pip install {target}"), module
 
 

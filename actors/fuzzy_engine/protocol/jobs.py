@@ -1,4 +1,4 @@
-"""Work that runs beside the shards. A job is picklable, and needs only shared files.
+"""Work that runs beside the shards. A job is picklable, and needs only shared files or objects.
 
 Each imports what it uses late, so that planning one loads neither Numba nor a reader.
 """
@@ -10,6 +10,7 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
+from fuzzy_engine.bucket import Address, Location, in_parallel, is_address, locate
 from fuzzy_engine.cancellation import Cancelled, cancelled
 from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
@@ -67,6 +68,7 @@ class InputFile(NamedTuple):
     stored: bool = False  # in the format of added documents
     overridden: tuple[str, ...] = ()  # its records that were removed, or whose source is taken
     metadata: tuple[MetadataRow, ...] = ()
+    etag: str = ""  # of an object, as it was listed
 
 
 class CarriedPack(NamedTuple):
@@ -95,10 +97,10 @@ class BuildPack:
         return self.path
 
     def halves(self) -> list[Self]:
-        path, middle = Path(self.path), len(self.files) // 2
+        stem, middle = self.path.removesuffix(".pack"), len(self.files) // 2
         parts = {"a": self.files[:middle], "b": self.files[middle:]} if middle else {}
         return [
-            replace(self, path=str(path.with_stem(path.stem + letter)), files=files)
+            replace(self, path=f"{stem}{letter}.pack", files=files)
             for letter, files in parts.items()
         ]
 
@@ -124,6 +126,7 @@ class Draft(NamedTuple):
 
     path: str
     header: Header
+    size: int
     documents: int = 0
     skipped: tuple[Skipped, ...] = ()
     notice: str = ""
@@ -136,6 +139,8 @@ class ReadUploads:
     skip: bool = False  # as for `BuildPack`
 
     def __call__(self) -> list[Draft]:
+        if is_address(self.uploads[0].path):
+            return _read_objects(self.uploads, self.skip)
         return [_read_upload(upload, self.skip) for upload in self.uploads]
 
     def halves(self) -> list[Self]:
@@ -145,6 +150,28 @@ class ReadUploads:
 
     def skipping(self) -> Self | None:
         return None if self.skip else replace(self, skip=True)
+
+
+def draft_of(upload: Location) -> Location:
+    return upload.parent / f"{upload.name}.draft"
+
+
+def _read_objects(uploads: Sequence[Received], skip: bool) -> list[Draft]:
+    from fuzzy_engine.storage import transfers
+
+    def fetch(upload: Received) -> Received:
+        return upload._replace(path=str(transfers.fetch(locate(upload.path), folder)))
+
+    def send(pair: tuple[Received, Draft]) -> Draft:
+        upload, draft = pair
+        address = draft_of(locate(upload.path))
+        assert isinstance(address, Address)
+        address.upload(Path(draft.path))
+        return draft._replace(path=str(address))
+
+    with transfers.temporary_folder() as folder:
+        drafts = [_read_upload(each, skip) for each in in_parallel(fetch, uploads)]
+        return in_parallel(send, list(zip(uploads, drafts, strict=True)))
 
 
 class _Deleted(NamedTuple):
@@ -179,17 +206,18 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
                 documents, notice = documents + 1, notice or item.notice
             yield item
 
-    draft = Path(upload.path).with_suffix(".draft")
+    draft = Path(str(draft_of(Path(upload.path))))
     draft.unlink(missing_ok=True)  # a job is run again if its worker dies
     # Ray cannot interrupt the wait for a reader, so the upload's absence says that its call ended.
     withdrawn = _Deleted(upload.path)
     token = cancelled.set(withdrawn)
     try:
         header = write_stored(draft, upload.origin, items())
+        size = draft.stat().st_size
     except Cancelled:
         raise CancelledError("the call was cancelled") from None
     finally:
         cancelled.reset(token)
         if withdrawn.is_set():
             draft.unlink(missing_ok=True)
-    return Draft(str(draft), header, documents, tuple(skipped), notice)
+    return Draft(str(draft), header, size, documents, tuple(skipped), notice)

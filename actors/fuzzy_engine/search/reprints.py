@@ -11,7 +11,7 @@ from fuzzy_engine.protocol.messages import Scope
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.storage.packs import map_segment
+from fuzzy_engine.storage.packs import map_segments
 
 # A passage needs this score for each of the fewest words; an equal word gives three.
 _SCORE_A_WORD = 2
@@ -24,11 +24,10 @@ class _Places:
     """The runs of a scope's documents, laid end to end in order of source."""
 
     def __init__(self, scope: Scope) -> None:
+        mapped = map_segments([view.place for view in scope.views])
         self.selections = [
-            Selection(
-                Segment.view(place.data or map_segment(place)), hidden, scope.globs, scope.where
-            )
-            for place, hidden in scope.views
+            Selection(Segment.view(data), view.hidden, scope.globs, scope.where)
+            for view, data in zip(scope.views, mapped, strict=True)
         ]
         segments = [each.segment for each in self.selections]
         sources = [source for segment in segments for source in segment.sources]

@@ -6,9 +6,9 @@ import re
 import unicodedata
 from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
-from pathlib import Path
 from typing import NamedTuple
 
+from fuzzy_engine.bucket import Address, Location
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.json_lines import BadRecordError
 from fuzzy_engine.sources.listing import check_readable, printable_name
@@ -40,21 +40,18 @@ class _Row(NamedTuple):
 
 
 class Catalog:
-    def __init__(self, path: Path, encoding: str = "", last: "Catalog | None" = None) -> None:
+    def __init__(self, path: Location, encoding: str = "", last: "Catalog | None" = None) -> None:
         """`last` is an earlier reading of the same file, which serves if that is unchanged."""
         self._name, self._folder = printable_name(path.name), path.resolve().parent
         self._notices: list[Notice] = []
         self._rows: list[_Row] = []
-        check_readable(path)
-        if path.is_dir() or path.stat().st_size > MOST_CATALOG_BYTES:
-            raise InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
-        data = path.read_bytes()
-        self._digest: bytes = hashlib.blake2b(data).digest()
+        self._digest: object
+        self._digest, read = _open(path)
         if last and last._digest == self._digest:
             self._rows, self._notices = last._rows, last._notices
             return
         try:
-            text, doubt = decode(data, encoding=encoding)
+            text, doubt = decode(read(), encoding=encoding)
             self._rows = list(self._read(text))
         except UnreadableError as error:
             raise InvalidInputError(
@@ -213,6 +210,24 @@ class Catalog:
             return None
 
         return find
+
+
+def _open(path: Location) -> tuple[object, Callable[[], bytes]]:
+    """What changes when its content does, and a way to get that content."""
+    too_large = InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
+    if isinstance(path, Address):
+        try:
+            found = path.find()
+        except FileNotFoundError:
+            raise InvalidInputError(f"there is no file {path}") from None
+        if found.size > MOST_CATALOG_BYTES:
+            raise too_large
+        return found, path.read_bytes
+    check_readable(path)
+    if path.is_dir() or path.stat().st_size > MOST_CATALOG_BYTES:
+        raise too_large
+    data = path.read_bytes()
+    return hashlib.blake2b(data).digest(), lambda: data
 
 
 def _plain(path: str) -> str:

@@ -1,10 +1,12 @@
 """Which files make a corpus and how they are read."""
 
+import re
 from collections.abc import Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict, cast
 
+from fuzzy_engine.bucket import Address, Location, is_address, locate
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import check_text, several
 
@@ -35,9 +37,9 @@ def reading_options(values: Mapping[str, Any]) -> ReadingOptions:
 
 @dataclass(frozen=True)
 class Corpus:
-    path: Path | None = None  # a folder or a single file
+    path: Location | None = None  # a folder or a single file
     analyzer: str = ANALYZER_NAMES[0]
-    data_dir: Path | None = None
+    data_dir: Location | None = None
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     hidden: bool = False
@@ -45,13 +47,12 @@ class Corpus:
     text_field: str = ""
     id_field: str = ""
     encoding: str = ""
-    metadata: str | Path | None = None  # a table of fields for its documents
+    metadata: str | Location | None = None  # a table of fields for its documents
 
     def __post_init__(self) -> None:
         vars(self).update(include=several(self.include), exclude=several(self.exclude))
         reading_options(vars(self))
-        if self.metadata is not None:
-            to_path(self.metadata)
+        vars(self).update({name: to_location(each) for name, each in self._locations().items()})
         if self.analyzer not in ANALYZER_NAMES:
             choices = ", ".join(ANALYZER_NAMES)
             raise InvalidInputError(
@@ -60,20 +61,32 @@ class Corpus:
 
     def anchored(self) -> Self:
         """The same corpus to a process in another folder."""
-        given = {name: vars(self)[name] for name in ("path", "data_dir", "metadata")}
-        return replace(self, **{k: Path(v).absolute() for k, v in given.items() if v})  # type: ignore[arg-type]
+        absolute: dict[str, Any] = {k: each.absolute() for k, each in self._locations().items()}
+        return replace(self, **absolute)
 
     def describe(self) -> dict[str, Any]:
         """Everything that decides what an index of it holds. It names the index's folder."""
         unset = ReadingOptions.__annotations__.keys() - reading_options(vars(self)).keys()
         about = {name: value for name, value in vars(self).items() if name not in unset}
         if catalog := about.pop("metadata"):
-            about["metadata"] = str(Path(catalog).resolve())
+            about["metadata"] = str(catalog.resolve())
         return about | {"path": self.path and str(self.path.resolve()), "data_dir": None}
 
+    def _locations(self) -> dict[str, Location]:
+        names = "path", "data_dir", "metadata"
+        return {name: each for name in names if (each := vars(self)[name]) is not None}
 
-def to_path(name: str | Path) -> Path:
+
+def to_location(name: str | Location) -> Location:
     """An empty name is usually an unset variable, and must not mean the current folder."""
     if name == "":
         raise InvalidInputError("the name of the file or folder is empty")
-    return Path(name)
+    if re.match(r"\w\w+://", str(name)) and not is_address(name):
+        raise InvalidInputError(f"{name} is neither a path nor an s3:// address")
+    return locate(name)
+
+
+def to_path(name: str | Path) -> Path:
+    if isinstance(location := to_location(name), Address):
+        raise InvalidInputError(f"{name} is in a bucket, but here it must be on this machine")
+    return location

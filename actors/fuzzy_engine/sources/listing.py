@@ -7,6 +7,7 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fuzzy_engine.bucket import Location, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.globs import glob_matcher
@@ -40,12 +41,12 @@ def check_readable(path: Path) -> None:
         raise InvalidInputError(f"cannot read {path}: {error.strerror}") from error
 
 
-def list_files(corpus: Corpus, own_folders: Collection[Path] = ()) -> Listing:
+def list_files(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listing:
     """The chosen files under the corpus's path, or that one file. `own_folders` are left out."""
     root = corpus.path
-    assert root
+    assert isinstance(root, Path)
     check_readable(root)
-    own = [*own_folders, *([Path(corpus.metadata)] if corpus.metadata else ())]
+    own = [*own_folders, *([locate(corpus.metadata)] if corpus.metadata else ())]
     walk = _Walk(corpus, root.resolve(), {str(path.resolve()) for path in own})
     if root.is_dir():
         walk.visit_all()

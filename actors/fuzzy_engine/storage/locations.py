@@ -5,16 +5,17 @@ import json
 import os
 from pathlib import Path
 
+from fuzzy_engine.bucket import Location
 from fuzzy_engine.sources.corpus import Corpus
 
 _HOMES = {"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share"}
 
 
-def cache_root(data_dir: Path | None) -> Path:
+def cache_root(data_dir: Location | None) -> Location:
     return data_dir.resolve() / "cache" if data_dir else _xdg("XDG_CACHE_HOME")
 
 
-def data_folder(corpus: Corpus) -> Path:
+def data_folder(corpus: Corpus) -> Location:
     """What cannot be rebuilt. Without `--data-dir`, each served folder has its own."""
     if corpus.data_dir:
         return corpus.data_dir.resolve() / "data"
@@ -22,9 +23,11 @@ def data_folder(corpus: Corpus) -> Path:
     return _xdg("XDG_DATA_HOME") / name
 
 
-def accounts_file(data_dir: Path | None) -> Path:
-    root = data_dir.resolve() / "data" if data_dir else _xdg("XDG_DATA_HOME")
-    return root / "accounts.sqlite"
+def accounts_file(data_dir: Location | None) -> Path:
+    """SQLite needs a disk, so each bucket's accounts have a folder of their own on this one."""
+    if isinstance(data_dir, Path):
+        return data_dir.resolve() / "data/accounts.sqlite"
+    return _xdg("XDG_DATA_HOME") / (digest(str(data_dir)) if data_dir else "") / "accounts.sqlite"
 
 
 def homes() -> dict[str, str]:
@@ -32,7 +35,7 @@ def homes() -> dict[str, str]:
     return {name: str(_xdg(name).parent) for name in _HOMES}
 
 
-def own_folders(corpus: Corpus) -> list[Path]:
+def own_folders(corpus: Corpus) -> list[Location]:
     """These are never part of a corpus, even where they lie inside it."""
     stored = data_folder(corpus)
     return [cache_root(corpus.data_dir), stored if corpus.data_dir else stored.parent]

@@ -2,10 +2,13 @@
 
 import secrets
 from collections.abc import Iterable, Iterator
+from contextlib import contextmanager
 from functools import partial
 from pathlib import Path
+from typing import BinaryIO
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.bucket import ChangedError, Location, in_parallel, is_address, locate
 from fuzzy_engine.cancellation import stop_if_cancelled
 from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, CarriedPack, InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
@@ -15,8 +18,9 @@ from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.metadata import with_rows
-from fuzzy_engine.sources.readers import read_file
-from fuzzy_engine.storage import packs
+from fuzzy_engine.sources.readers import limits, read_file
+from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_engine.storage import packs, transfers
 from fuzzy_engine.storage.added_format import read_stored
 from fuzzy_protos.results import Skipped
 
@@ -27,37 +31,71 @@ def build_pack(job: BuildPack) -> None:
     def documents() -> Iterator[Document]:
         for reuse in job.reused:
             yield from _carry_over(reuse, contents)
-        for file in job.files:
-            yield from _read(file, job, contents)
+        for file, path in zip(job.files, paths, strict=True):
+            yield from _read(file, path, job, contents)
 
-    # A job is run again if its worker dies, so each attempt has a draft of its own.
-    draft = Path(job.path).with_suffix(f".{secrets.token_hex(4)}.tmp")
-    try:
-        with draft.open("xb") as file:
-            draft.chmod(0o600)
-            for group in _group(documents(), job.segment_size):
-                contents.characters += sum(len(document.text) for document in group)
-                segment = build_segment(_drained(group), ANALYZERS[job.analyzer])
-                contents.segments.append(packs.write_segment(file, segment.serialize()))
-                del segment
-            packs.write_contents(file, contents)
-        draft.rename(job.path)
-    finally:
-        draft.unlink(missing_ok=True)
+    with _fetched(job) as paths, _creating(locate(job.path)) as file:
+        for group in _group(documents(), job.segment_size):
+            contents.characters += sum(len(document.text) for document in group)
+            segment = build_segment(_drained(group), ANALYZERS[job.analyzer])
+            contents.segments.append(packs.write_segment(file, segment.serialize()))
+            del segment
+        packs.write_contents(file, contents)
 
 
-def _read(file: InputFile, job: BuildPack, contents: packs.Contents) -> Iterator[Document]:
+@contextmanager
+def _creating(location: Location) -> Iterator[BinaryIO]:
+    with transfers.writing(location) as path:
+        # A job is run again if its worker dies, so each attempt has a draft of its own.
+        draft = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
+        try:
+            with draft.open("xb") as file:
+                draft.chmod(0o600)
+                yield file
+            draft.rename(path)
+        finally:
+            draft.unlink(missing_ok=True)
+
+
+@contextmanager
+def _fetched(job: BuildPack) -> Iterator[list[Path | Exception]]:
+    """Where each of the job's files can be read on this machine, or why it cannot."""
+
+    def fetch(file: InputFile) -> Path | Exception:
+        try:
+            if not file.stored:
+                limits.check_size(file.size, limits.MOST_FILE_BYTES)
+            return transfers.fetch(locate(file.path), folder, file.etag)
+        except (FileNotFoundError, ChangedError, UnreadableError) as error:
+            return error
+
+    if job.skip or not any(is_address(file.path) for file in job.files):
+        yield [Path(file.path) for file in job.files]
+        return
+    with transfers.temporary_folder() as folder:
+        yield in_parallel(fetch, job.files)
+
+
+def _items(file: InputFile, path: Path | Exception, job: BuildPack) -> Iterable[Document | Skipped]:
+    if job.skip:
+        return [Skipped(file.origin, KILLS_WORKERS)]
+    if isinstance(path, UnreadableError):
+        return [Skipped(file.origin, path.reason)]
+    if isinstance(path, Exception):
+        raise path
+    read = read_stored if file.stored else partial(read_file, guarded=True, **job.reading)
+    return with_rows(read(path, file.origin), file.metadata)
+
+
+def _read(
+    file: InputFile, path: Path | Exception, job: BuildPack, contents: packs.Contents
+) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
     if file.overridden:
         contents.overridden[file.origin] = list(file.overridden)
     overridden = set(file.overridden)
-    read = read_stored if file.stored else partial(read_file, guarded=True, **job.reading)
     try:
-        for item in (
-            [Skipped(file.origin, KILLS_WORKERS)]
-            if job.skip
-            else with_rows(read(Path(file.path), file.origin), file.metadata)
-        ):
+        for item in _items(file, path, job):
             if item.source in overridden:
                 item = Skipped(item.source, packs.OVERRIDDEN)
             if isinstance(item, Skipped):
@@ -73,7 +111,7 @@ def _read(file: InputFile, job: BuildPack, contents: packs.Contents) -> Iterator
 
 def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Document]:
     try:
-        with Path(reuse.path).open("rb") as file:
+        with transfers.open_for_seeking(locate(reuse.path)) as file:
             old = packs.read_contents(file)
     except FileNotFoundError as error:
         raise packs.DamagedPackError("part of the saved index is missing") from error

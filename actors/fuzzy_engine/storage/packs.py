@@ -2,7 +2,7 @@
 
     segment ... | contents as JSON | its length | its checksum | format  (8 bytes each)
 
-A pack appears by an atomic rename and never changes.
+A pack appears whole, by a rename or a put, and never changes.
 """
 
 import fcntl
@@ -10,7 +10,9 @@ import json
 import mmap
 import os
 import struct
-from collections.abc import Iterable
+import tempfile
+import threading
+from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
 from functools import lru_cache
 from pathlib import Path
@@ -19,6 +21,7 @@ from typing import Any, BinaryIO
 import xxhash
 
 from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
+from fuzzy_engine.bucket import Address, in_parallel, is_address, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_protos.errors import StorageError
@@ -29,6 +32,9 @@ FORMAT = b"fzpack06"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16
+
+_fetched: dict[SegmentPlace, memoryview] = {}
+_fetching = threading.Lock()
 
 
 class DamagedPackError(StorageError):
@@ -96,15 +102,7 @@ def read_contents(file: BinaryIO, *, any_unicode: bool = False) -> Contents:
 def read_segment(place: SegmentPlace, *, copy: bool = False, check: bool = True) -> memoryview:
     """The segment's bytes, checked: kernels trust every index that they find there."""
     try:
-        with Path(place.path).open("rb") as file:
-            if copy:
-                data = mmap.mmap(-1, place.size, mmap.MAP_PRIVATE)  # aligned, unlike `bytes`
-                file.seek(place.offset)
-                file.readinto(data)
-            else:
-                data = mmap.mmap(
-                    file.fileno(), place.size, offset=place.offset, access=mmap.ACCESS_READ
-                )
+        data = _load(place, copy)
     except (FileNotFoundError, ValueError) as error:
         raise DamagedPackError("part of the saved index is missing") from error
     if check and xxhash.xxh3_64_intdigest(data) != place.checksum:
@@ -112,8 +110,39 @@ def read_segment(place: SegmentPlace, *, copy: bool = False, check: bool = True)
     return memoryview(data).toreadonly()
 
 
-def map_segment(place: SegmentPlace) -> memoryview:
-    """For jobs, each of which reads a little of every segment: a process checks it only once."""
+def _load(place: SegmentPlace, copy: bool) -> mmap.mmap:
+    if isinstance(location := locate(place.path), Address):
+        # The file has no name, so it goes with its mapping, however the process ends.
+        with tempfile.TemporaryFile() as local:
+            location.download(local, (place.offset, place.offset + place.size))
+            return mmap.mmap(local.fileno(), place.size, access=mmap.ACCESS_READ)
+    with location.open("rb") as file:
+        if not copy:
+            return mmap.mmap(
+                file.fileno(), place.size, offset=place.offset, access=mmap.ACCESS_READ
+            )
+        data = mmap.mmap(-1, place.size, mmap.MAP_PRIVATE)  # aligned, unlike `bytes`
+        file.seek(place.offset)
+        file.readinto(data)
+        return data
+
+
+def map_segments(places: Sequence[SegmentPlace]) -> list[bytes | memoryview]:
+    """For jobs, each of which reads a little of every segment.
+
+    A process checks each only once, and keeps those that it fetched for its last job.
+    """
+    with _fetching:
+        remote = {place for place in places if is_address(place.path)}
+        for place in _fetched.keys() - remote:
+            del _fetched[place]
+        new = list(remote - _fetched.keys())
+        _fetched.update(zip(new, in_parallel(read_segment, new), strict=True))
+        fetched = _fetched.copy()
+    return [place.data or fetched.get(place) or _map_segment(place) for place in places]
+
+
+def _map_segment(place: SegmentPlace) -> memoryview:
     _check_segment(place)
     return read_segment(place, check=False)
 

@@ -2,15 +2,21 @@
 
 import contextlib
 import json
+import re
+from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, TypeVar, cast
 
+from fuzzy_engine.bucket import Address, Found, Location, delete_all, locate
+from fuzzy_engine.sources.corpus import to_location
 from fuzzy_engine.storage import locations
 from fuzzy_protos.errors import naming_missing_parts
 
-_ABOUT = "about.json"
+ABOUT = "about.json"
 VOLUMES = "volumes.json"
+
+Root = TypeVar("Root", bound=Location)
 
 
 class SavedIndex(NamedTuple):
@@ -23,15 +29,19 @@ class SavedIndex(NamedTuple):
         return self._asdict()
 
 
-def index_folder(root: Path, about: dict[str, Any]) -> Path:
+def index_folder(root: Root, about: dict[str, Any]) -> Root:
     """Each way of reading a folder has an index of its own."""
-    return root / locations.digest(about)
+    return cast(Root, root / locations.digest(about))
+
+
+def is_pack(name: str) -> bool:
+    return bool(re.fullmatch(r"\d+-\w+\.pack", name))
 
 
 def packs_of_other_versions(root: Path, about: dict[str, Any]) -> Iterator[Path]:
     """Those of the same files, read in the same way, but with other Unicode tables."""
     own = index_folder(root, about)
-    for note in root.glob(f"*/{_ABOUT}"):
+    for note in root.glob(f"*/{ABOUT}"):
         with contextlib.suppress(OSError, TypeError, ValueError):
             theirs = json.loads(note.read_bytes()) | {"unicode": about["unicode"]}
             if note.parent != own and index_folder(root, theirs) == own:
@@ -44,10 +54,10 @@ def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
     import fcntl  # late, as a thin install on any platform can import this module
 
     locations.make_private(folder)
-    with (folder / _ABOUT).open("a") as lock:
+    with (folder / ABOUT).open("a") as lock:
         fcntl.flock(lock, fcntl.LOCK_EX)
-        if not (folder / _ABOUT).stat().st_size:
-            (folder / _ABOUT).chmod(0o600)
+        if not (folder / ABOUT).stat().st_size:
+            (folder / ABOUT).chmod(0o600)
             json.dump(about, lock)
             lock.flush()
         for draft in folder.glob("*.tmp"):
@@ -55,17 +65,38 @@ def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
         yield
 
 
-def saved_indexes(data_dir: str | Path | None = None) -> list[SavedIndex]:
+def saved_indexes(
+    data_dir: str | Location | None = None, *, of: str | Location | None = None
+) -> list[SavedIndex]:
+    """All of them, or only those `of` one folder."""
     found = []
-    for note in locations.cache_root(Path(data_dir) if data_dir else None).glob(f"*/{_ABOUT}"):
+    root = locations.cache_root(to_location(data_dir) if data_dir else None)
+    for folder, size in _sizes(root).items():
         try:
-            about = json.loads(note.read_bytes())
-        except ValueError:
+            about = json.loads((folder / ABOUT).read_bytes())
+        except (FileNotFoundError, ValueError):
             about = {}
-        if size := sum(file.stat().st_size for file in note.parent.iterdir() if file != note):
+        if size:
             path, analyzer = about.get("path", "(unknown)"), about.get("analyzer", "")
-            found.append(SavedIndex(path, analyzer, size, str(note.parent)))
-    return sorted(found)
+            found.append(SavedIndex(path, analyzer, size, str(folder)))
+    return sorted(each for each in found if not of or each.path == str(locate(of).resolve()))
+
+
+def _sizes(root: Location) -> dict[Location, int]:
+    """Of each index's folder, less its note."""
+    if isinstance(root, Path):
+        return {
+            note.parent: sum(file.stat().st_size for file in note.parent.iterdir() if file != note)
+            for note in root.glob(f"*/{ABOUT}")
+        }
+    sizes = Counter[Location]()
+    for each in _own_objects(root):
+        sizes[each.address.parent] += each.size
+    return sizes
+
+
+def _own_objects(folder: Address) -> list[Found]:
+    return [f for f in folder.list() if is_pack(f.address.name) or f.address.name == VOLUMES]
 
 
 @naming_missing_parts()
@@ -73,11 +104,13 @@ def clear_index(index: SavedIndex) -> bool:
     """Delete an index's text, but for packs that a process is using. Returns whether all went."""
     from fuzzy_engine.storage import packs
 
-    folder = Path(index.location)
+    if isinstance(folder := locate(index.location), Address):
+        delete_all(each.address for each in _own_objects(folder))
+        return True
     with exclusive(folder, {}):
         deleted = [packs.delete_unless_held(path) for path in folder.glob("*.pack")]
         # The note is also the lock, which others may be waiting for, so it is only emptied.
         if all(deleted):
             (folder / VOLUMES).unlink(missing_ok=True)
-            (folder / _ABOUT).write_bytes(b"")
+            (folder / ABOUT).write_bytes(b"")
     return all(deleted)

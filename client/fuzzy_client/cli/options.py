@@ -56,7 +56,9 @@ def add_reading_options(
 ) -> None:
     """For commands that only read, and so can do without a server."""
     add_server_options(parser, formats, timeout)
-    parser.add_argument("--dir", action=_Once, help="use this folder or file, with no server")
+    parser.add_argument(
+        "--dir", action=_Once, help="use this folder, file or s3:// address, with no server"
+    )
     parser.add_argument(
         "--source", action=_Once, default="", metavar="GLOB", help="use only the sources that match"
     )

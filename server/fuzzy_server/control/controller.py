@@ -18,12 +18,11 @@ from fuzzy_actors.actor import actor_class
 from fuzzy_actors.followed_shards import Roster
 from fuzzy_actors.ray_shards import RayShards
 from fuzzy_engine.protocol.jobs import outcome_of
-from fuzzy_engine.storage import locations
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_server.control.leases import Leases
 from fuzzy_server.control.news import CONTROLLER, POLL_SECONDS, Edition, News, Plan, Poll, release
-from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.added import open_store
 from fuzzy_server.corpus.keeper import Errand, Report
 from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.corpus.upkeep import Upkeep
@@ -143,7 +142,7 @@ class Controller:
             namespace=plan.namespace,
             confirm=self._confirm,
         )
-        store = AddedDocuments(locations.data_folder(plan.corpus), shareable=False, heir=True)
+        store = open_store(plan.corpus, heir=True)
         self._live = live = LiveCorpus(plan.corpus, shards, store)
         live.inherit(shards.inherited, settled=not shards.recounted)
         self._leases = Leases(self._name, live.generations, inherited=any(shards.inherited))

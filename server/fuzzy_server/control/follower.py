@@ -8,13 +8,13 @@ import secrets
 import threading
 import time
 from contextlib import suppress
-from pathlib import Path
 from typing import Any, TypeVar
 
 import ray
 from ray.exceptions import GetTimeoutError, RayError
 
 from fuzzy_actors.followed_shards import FollowedShards
+from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_engine.storage import locations
 from fuzzy_protos.deadline import Deadline
@@ -24,9 +24,9 @@ from fuzzy_protos.results import Notice
 from fuzzy_server.control import appointing
 from fuzzy_server.control.news import LEASE_SECONDS, POLL_SECONDS, Edition, News, Plan, Poll
 from fuzzy_server.corpus import updates
-from fuzzy_server.corpus.added import scratch_in
 from fuzzy_server.corpus.generations import Generation, Generations
 from fuzzy_server.corpus.keeper import Errand, Report
+from fuzzy_server.corpus.store import incoming_folder
 
 log = logging.getLogger(__name__)
 
@@ -71,8 +71,8 @@ class Follower:
         elif others and self._open and not self._plan.watch:
             self._open.perform.remote(updates.rescan, None)
 
-    def scratch(self) -> Path:
-        return scratch_in(locations.data_folder(self._plan.corpus))
+    def incoming(self) -> Location:
+        return incoming_folder(locations.data_folder(self._plan.corpus))
 
     def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
         lost = None

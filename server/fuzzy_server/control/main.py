@@ -2,9 +2,9 @@
 
 import argparse
 
-from fuzzy_engine.sources.corpus import Corpus, to_path
+from fuzzy_engine.sources.corpus import Corpus, to_location
 from fuzzy_formats.programs import exit_status
-from fuzzy_formats.terminal import ArgumentParser, counted
+from fuzzy_formats.terminal import ArgumentParser, ProgressBar, counted
 
 
 def main() -> int:
@@ -16,17 +16,32 @@ def _run() -> None:
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
     stop = commands.add_parser("stop", help="end a corpus's actors; what is stored stays")
     stop.add_argument("dir", nargs="?", metavar="DIR", help="as the servers were given it")
-    stop.add_argument("--data-dir", type=to_path, metavar="D", help="likewise")
+    stop.add_argument("--data-dir", metavar="D", help="likewise")
     stop.add_argument("--ray-address", required=True, metavar="A", help="the head's HOST:PORT")
     stop.set_defaults(run=_stop)
+    copy = commands.add_parser("copy", help="copy added documents and accounts, as to a bucket")
+    copy.add_argument("source", metavar="FROM", help="a --data-dir, or a default data folder")
+    copy.add_argument("target", metavar="TO", help="the new --data-dir, with no documents yet")
+    copy.set_defaults(run=_copy)
     arguments = parser.parse_args()
     arguments.run(arguments)
+
+
+def _copy(arguments: argparse.Namespace) -> None:
+    from fuzzy_server.corpus.copying import copy_data
+
+    source, target = to_location(arguments.source), to_location(arguments.target)
+    with ProgressBar("Copying") as progress:
+        files, removals, accounts = copy_data(source, target, progress)
+    print(f"copied {counted(files, 'added file')} and {counted(removals, 'removal')} to {target}")
+    if accounts:
+        print(f"the accounts are in {accounts}")
 
 
 def _stop(arguments: argparse.Namespace) -> None:
     from fuzzy_actors.cluster import joined_cluster
 
-    path = None if arguments.dir is None else to_path(arguments.dir)
+    path = None if arguments.dir is None else to_location(arguments.dir)
     with joined_cluster(arguments.ray_address):
         from fuzzy_server.control.appointing import take_down
 

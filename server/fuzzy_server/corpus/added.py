@@ -3,51 +3,59 @@
 import fcntl
 import logging
 import os
-import secrets
 import time
-from collections.abc import Collection, Iterable
+from collections.abc import Collection, Iterable, Sequence
 from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
+from fuzzy_engine.bucket import Address
 from fuzzy_engine.protocol.jobs import Draft, InputFile
+from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.storage import added_format, locations
 from fuzzy_protos.errors import InvalidInputError, StorageError
-from fuzzy_protos.results import Skipped
+from fuzzy_server.corpus.added_bucket import BucketDocuments
+from fuzzy_server.corpus.store import UPLOAD_SECONDS, Store, entry_of, incoming_folder
 
 log = logging.getLogger(__name__)
 
-# How long an upload may be on its way, and a controller that was ended may keep the lock.
-_UPLOAD_SECONDS, _DYING_SECONDS = 24 * 3600, 10
-
-# By origin. None stands for a note that masks a source: a removal, or a file whose header is lost.
-Entries = dict[str, InputFile | None]
+# How long a controller that was ended may keep the lock.
+_DYING_SECONDS = 10
 
 
-class AddedDocuments:
+def open_store(corpus: Corpus, *, heir: bool = False) -> Store:
+    """An `heir` takes over from a controller, whose front ends may be in mid-upload."""
+    if isinstance(folder := locations.data_folder(corpus), Address):
+        return BucketDocuments(folder)
+    return AddedDocuments(folder, shareable=not (heir or corpus.data_dir), heir=heir)
+
+
+class AddedDocuments(Store):
     """One file for each origin, replaced by an atomic rename. One server owns it at a time."""
 
-    def __init__(self, data_folder: Path, *, shareable: bool, heir: bool = False) -> None:
-        """If `shareable` and still empty, a folder that another server owns is not an error.
+    folder: Path
 
-        An `heir` takes over from a controller, whose front ends may be in mid-upload.
-        """
-        self.folder = data_folder / "documents"
-        self.entries: Entries = {}
-        self.damaged: set[str] = set()  # origins
-        self.nameless: set[str] = set()  # digests of the origins that damage has erased
-        self._incoming = data_folder / "incoming"
+    def __init__(
+        self, data_folder: Path, *, shareable: bool, heir: bool = False, migrate: bool = True
+    ) -> None:
+        """If `shareable` and still empty, a folder that another server owns is not an error."""
+        super().__init__(data_folder)
+        self._incoming = Path(str(incoming_folder(data_folder)))
+        self._migrating = migrate
         self._lock: TextIO | None = None
         self._refusal = ""
         try:
             self._own(data_folder, heir)
         except BlockingIOError:
-            self._refusal = "another server owns the data folder; give each its own --data-dir"
+            self._refusal = (
+                f"another server owns the data folder {data_folder}; "
+                "stop it, or give each its own --data-dir"
+            )
             if not shareable or any(self.folder.glob("*.jsonl")):
                 self.close()
                 raise StorageError(self._refusal) from None
         except OSError as error:
-            self._refusal = f"the data folder cannot be written ({error.strerror})"
+            self._refusal = f"{error.filename or data_folder} cannot be written ({error.strerror})"
         if self._refusal:
             log.warning("add and remove are off: %s", self._refusal)
         try:
@@ -56,22 +64,14 @@ class AddedDocuments:
             self.close()
             raise
 
-    def scratch(self) -> Path:
-        """A new name for a file that is on its way in."""
+    def incoming(self) -> Path:
         if self._refusal:
             raise InvalidInputError(f"this server takes no changes: {self._refusal}")
-        return scratch_in(self.folder.parent)
+        return self._incoming
 
-    def has(self, draft: Draft) -> bool:
-        entry = self.entries.get(draft.header.origin)
-        return entry is not None and entry.stamp == draft.header.stamp
-
-    def preview(self, drafts: Iterable[Draft]) -> Entries:
-        """The entries that `commit` would write, still at their drafts' paths."""
-        return {each.header.origin: _entry(Path(each.path), each.header) for each in drafts}
-
-    def commit(self, drafts: Iterable[Draft], deleted: Collection[str]) -> None:
-        """Once this returns, the change survives a crash or a power cut."""
+    def commit(
+        self, drafts: Sequence[Draft], deleted: Collection[str], *, rewrite: bool = False
+    ) -> None:
         for draft in drafts:
             origin = draft.header.origin
             self.entries[origin] = _entry(
@@ -84,25 +84,6 @@ class AddedDocuments:
         self._delete(set(deleted) - notes)
         if notes:
             self._delete(notes)
-
-    def recognize(self, names: Iterable[str]) -> list[str]:
-        """Those of `names` that nameless files stood for. From now on they are masked."""
-        found = [n for n in names if locations.digest(n) in self.nameless] if self.nameless else []
-        for name in found:
-            self.nameless.discard(locations.digest(name))
-            self.entries[name] = None
-            self.damaged.add(name)
-        return found
-
-    def damage(self) -> list[Skipped]:
-        masked = "its stored copy or removal is damaged; add it again, or `remove --undo` it"
-        return [
-            *(
-                Skipped(n, added_format.DAMAGED if self.entries[n] else masked)
-                for n in self.damaged
-            ),
-            *(Skipped(f"{each}.jsonl", "a stored document is damaged") for each in self.nameless),
-        ]
 
     def close(self) -> None:
         if self._lock:
@@ -128,7 +109,7 @@ class AddedDocuments:
         fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
         for abandoned in self._incoming.iterdir():
             with suppress(FileNotFoundError):
-                if not heir or time.time() - abandoned.stat().st_mtime > _UPLOAD_SECONDS:
+                if not heir or time.time() - abandoned.stat().st_mtime > UPLOAD_SECONDS:
                     abandoned.unlink()
         _sync(data_folder)
         _sync(data_folder.parent)
@@ -140,7 +121,10 @@ class AddedDocuments:
         except (FileNotFoundError, NotADirectoryError):
             pass  # the folder could not be made, so nothing was ever stored
         except OSError as error:
-            raise StorageError(f"cannot read the added documents: {error.strerror}") from error
+            where = error.filename or self.folder
+            raise StorageError(
+                f"cannot read the added documents in {where}: {error.strerror}"
+            ) from error
 
     def _read(self, path: Path) -> None:
         header = added_format.read_header(path)
@@ -151,7 +135,7 @@ class AddedDocuments:
         if not added_format.is_whole(path, header):
             if not header.removed:  # a removal's header says all that there is to say
                 self.damaged.add(header.origin)
-        elif header.format < added_format.FORMAT and not self._refusal:
+        elif header.format < added_format.FORMAT and self._migrating and not self._refusal:
             with suppress(
                 OSError
             ):  # with no room, it is read as it is, and tried at the next start
@@ -160,7 +144,7 @@ class AddedDocuments:
 
     def _migrate(self, path: Path, old: added_format.Header) -> added_format.Header:
         """Either format is read, so a crash at any point leaves a store that opens."""
-        draft = self.scratch()
+        draft = self._incoming / path.name
         try:
             items = added_format.read_stored(path, old.origin)
             header = added_format.write_stored(draft, old.origin, items, removed=old.removed)
@@ -174,14 +158,8 @@ class AddedDocuments:
         return self.folder / f"{locations.digest(origin)}.jsonl"
 
 
-def scratch_in(data_folder: Path) -> Path:
-    return data_folder / "incoming" / f"{secrets.token_hex(8)}.upload"
-
-
 def _entry(path: Path, header: added_format.Header) -> InputFile | None:
-    if header.removed:
-        return None
-    return InputFile(header.origin, str(path), path.stat().st_size, header.stamp, stored=True)
+    return entry_of(path, header, path.stat().st_size)
 
 
 def _sync(folder: Path) -> None:

@@ -6,19 +6,21 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.messages import SegmentPlace
-from fuzzy_engine.storage import packs
+from fuzzy_engine.storage import packs, transfers
 from fuzzy_protos.results import Notice, Skipped
 
 
 class Pack:
-    """A saved pack, which no process deletes while this holds it."""
+    """A saved pack, which no process deletes from a folder while this holds it."""
 
-    def __init__(self, path: Path) -> None:
+    def __init__(self, path: Location) -> None:
         self.path = path
-        self._file = path.open("rb")
+        self._file = transfers.open_for_seeking(path)
         try:
-            fcntl.flock(self._file, fcntl.LOCK_SH)
+            if isinstance(path, Path):
+                fcntl.flock(self._file, fcntl.LOCK_SH)
             self.contents = packs.read_contents(self._file)
         except BaseException:
             self._file.close()

@@ -1,9 +1,9 @@
 """What a coordinator knows of whatever keeps its corpus: this process, or a controller."""
 
 from collections.abc import Callable
-from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
+from fuzzy_engine.bucket import Location
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.results import Notice, Skipped
 from fuzzy_server.corpus.generations import Generation, Generations
@@ -25,8 +25,8 @@ class Report(NamedTuple):
 class Keeper(Protocol):
     generations: Generations
 
-    def scratch(self) -> Path:
-        """A new name, which workers can read too, for a file that is on its way in."""
+    def incoming(self) -> Location:
+        """The folder, which workers can read too, for files that are on their way in."""
 
     def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
         """Once it returns, every front end reads what the errand changed."""

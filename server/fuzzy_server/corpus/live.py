@@ -8,10 +8,10 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
-from typing import TypeVar
+from typing import Any, TypeVar
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.bucket import Address, Location
 from fuzzy_engine.machine import allow_open_files
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import Draft
@@ -27,12 +27,14 @@ from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import DeadlineError, InvalidInputError, StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_server.corpus import planning
-from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.added_bucket import BucketDocuments
 from fuzzy_server.corpus.generations import Generation, Generations
 from fuzzy_server.corpus.keeper import Errand, Report
 from fuzzy_server.corpus.overlay import Overlay
+from fuzzy_server.corpus.pack_bucket import PackBucket
 from fuzzy_server.corpus.pack_folder import Changes, PackFolder
 from fuzzy_server.corpus.served import ServedFolder
+from fuzzy_server.corpus.store import Store
 
 log = logging.getLogger(__name__)
 
@@ -48,7 +50,7 @@ _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 300.0
 class LiveCorpus:
     """Changes take turns, under `writing`. Queries never wait for them."""
 
-    def __init__(self, corpus: Corpus, shards: Shards, store: AddedDocuments | None = None) -> None:
+    def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
         self.generations = Generations()
         self.overlay = Overlay()
         self.corpus = corpus
@@ -61,9 +63,9 @@ class LiveCorpus:
         self._held: list[frozenset[SegmentPlace]] = []
         root = locations.cache_root(corpus.data_dir)
         # The folder's index is shared with other processes; that of added documents is not.
-        self._folder_index = PackFolder(root, corpus.describe(), shards)
+        self._folder_index = _index_in(root, corpus.describe(), shards)
         added = Corpus(store.folder if store else None, corpus.analyzer)
-        self._added_index = PackFolder(root, added.describe(), shards)
+        self._added_index = _index_in(root, added.describe(), shards)
         self._indexes = self._folder_index, self._added_index
         self._served = ServedFolder(corpus, self._folder_index.folder / VOLUMES)
         self._unpublished: set[str] = set()  # names whose last change the shards have yet to see
@@ -76,7 +78,7 @@ class LiveCorpus:
         return self._served.last.listing
 
     @property
-    def store(self) -> AddedDocuments:
+    def store(self) -> Store:
         if not self._store:
             raise InvalidInputError(
                 "only a server takes changes; a local search follows its folder"
@@ -87,8 +89,8 @@ class LiveCorpus:
     def has_folder(self) -> bool:
         return self.corpus.path is not None
 
-    def scratch(self) -> Path:
-        return self.store.scratch()
+    def incoming(self) -> Location:
+        return self.store.incoming()
 
     def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
         return errand(self, deadline)
@@ -110,7 +112,7 @@ class LiveCorpus:
             deadline.check()
         try:
             deadline.check()
-            with storage_errors():
+            with storage_errors(locations.cache_root(self.corpus.data_dir)):
                 yield
         finally:
             self._lock.release()
@@ -180,7 +182,14 @@ class LiveCorpus:
             self._publish()
             self._served.save()
 
-    def change(self, drafts: Sequence[Draft], deleted: Collection[str], deadline: Deadline) -> None:
+    def change(
+        self,
+        drafts: Sequence[Draft],
+        deleted: Collection[str],
+        deadline: Deadline,
+        *,
+        rewrite: bool = False,
+    ) -> None:
         """Store and publish a change. All that is slow or may fail comes before it is stored."""
         with self.writing(deadline):
             entries = self.store.preview(drafts)
@@ -193,12 +202,30 @@ class LiveCorpus:
                     self._check_indexed(draft)
                 self._load()
                 deadline.check()
-                self.store.commit(drafts, deleted)
+                self.store.commit(drafts, deleted, rewrite=rewrite)
             except BaseException:
                 with suppress(Exception):  # upkeep tries again
                     self._publish()
                 raise
             self._publish()
+
+    def follow_others(self, deadline: Deadline | None = None) -> None:
+        """Take in what other writers have stored. A bucket that is away holds up no one else."""
+        if isinstance(store := self._store, BucketDocuments) and store.is_behind():
+            with self.writing(deadline):
+                if store.refresh():
+                    self._publish()
+
+    def audit(self) -> None:
+        """Delete what failed changes left in a bucket, and rebuild the packs that it has lost."""
+        if not isinstance(store := self._store, BucketDocuments):
+            return
+        abandoned = store.abandoned()
+        with self.writing():
+            store.collect(abandoned)
+            lost = [index.audit() for index in self._indexes if isinstance(index, PackBucket)]
+            if any(lost) or store.arrived:
+                self._publish()
 
     def tidy(self) -> None:
         """One step of upkeep: merge, repair, and let go of what no call reads any more."""
@@ -266,6 +293,9 @@ class LiveCorpus:
         return bool(found)
 
     def _catch_up(self, progress: ProgressReport = no_progress) -> None:
+        if self._store:
+            self._unpublished |= self._store.arrived
+            self._store.arrived.clear()
         if self._unpublished:
             self._index(self._unpublished, progress)
 
@@ -331,11 +361,18 @@ class LiveCorpus:
             index.sweep(packs)
 
 
+def _index_in(root: Location, about: dict[str, Any], shards: Shards) -> PackFolder:
+    if isinstance(root, Address):
+        return PackBucket(root, about, shards)
+    return PackFolder(root, about, shards)
+
+
 @contextmanager
-def storage_errors() -> Iterator[None]:
+def storage_errors(place: Location) -> Iterator[None]:
+    """`place` is named if the error itself names nothing, as when a disk is full."""
     try:
         yield
     except DeadlineError:  # which is an OSError too
         raise
     except OSError as error:
-        raise StorageError(f"cannot write to the disk: {error.strerror}") from error
+        raise StorageError(f"cannot use {error.filename or place}: {error.strerror}") from error

@@ -4,8 +4,8 @@ from collections.abc import Collection, Iterable, Mapping
 
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_protos.results import Skipped
-from fuzzy_server.corpus.added import Entries
 from fuzzy_server.corpus.pack_folder import Changes
+from fuzzy_server.corpus.store import Entries
 
 _REPLACED, _REMOVED = "replaced by an added document", "removed; `remove --undo` restores it"
 

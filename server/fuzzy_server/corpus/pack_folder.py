@@ -12,16 +12,18 @@ import secrets
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import AbstractContextManager
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
 from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
+from fuzzy_engine.bucket import Location, is_address, locate
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
 from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.readers.errors import is_readable_now
-from fuzzy_engine.storage import packs, saved_indexes
+from fuzzy_engine.storage import packs, saved_indexes, transfers
 from fuzzy_protos.errors import StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_protos.results import Skipped
@@ -40,7 +42,7 @@ Changes = Mapping[str, InputFile | None]
 
 
 class PackFolder:
-    def __init__(self, root: Path, about: dict[str, Any], shards: Shards) -> None:
+    def __init__(self, root: Location, about: dict[str, Any], shards: Shards) -> None:
         self._root = root
         self._about = about | {"unicode": UNICODE_VERSION}
         self.folder = saved_indexes.index_folder(root, self._about)
@@ -49,7 +51,7 @@ class PackFolder:
         self._owners: dict[str, Pack] = {}  # by origin
         self._lost: set[str] = set()  # origins whose pack proved damaged
         self._live: dict[Pack, LivePack] = {}
-        self._held: dict[Path, Pack] = {}
+        self._held: dict[Location, Pack] = {}
         self._others: OtherIndexes | None = None
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
 
@@ -60,16 +62,17 @@ class PackFolder:
     def update(self, changes: Changes, progress: ProgressReport = no_progress) -> None:
         """Bring `live` up to date, reading only files that no pack has, and visiting no others."""
         changes = {**{origin: self._files[origin] for origin in self._lost}, **changes}
-        unopened = not self._held and self._folder_exists()
-        if not (unopened or any(file or name in self._files for name, file in changes.items())):
+        changed = any(file or name in self._files for name, file in changes.items())
+        if not (changed or self._is_unopened()):
             return
         try:
             self._update(changes, progress)
         except OSError as error:
-            if self.live or self._temporary or not self._shards.shared_disk:
+            if not self._can_be_temporary():
                 raise
-            log.warning("cannot save the index (%s), so it is built each time", error.strerror)
-            self._temporary = tempfile.TemporaryDirectory(prefix="fuzzygrid-")
+            where, cause = error.filename or self.folder, error.strerror
+            log.warning("cannot save the index in %s (%s), so it is built each time", where, cause)
+            self._temporary = transfers.temporary_folder()
             self.folder = Path(self._temporary.name)
             self._update(changes, progress)
 
@@ -104,7 +107,7 @@ class PackFolder:
         groups = groups[: self._shards.workers]
         if not groups or self._lost:
             return False
-        with saved_indexes.exclusive(self.folder, self._about):
+        with self._changing():
             jobs = [
                 BuildPack(
                     self._new_path(),
@@ -134,9 +137,9 @@ class PackFolder:
 
     def discard(self, paths: Collection[str]) -> None:
         """Delete packs that proved damaged, whoever holds them."""
-        for path in map(Path, paths):
+        for path in map(locate, paths):
             if path in self._held:
-                path.unlink(missing_ok=True)
+                self._delete(path, even_if_held=True)
                 (pack := self._held.pop(path)).release()
                 if live := self._live.get(pack):
                     self._lost |= pack.contents.stamps.keys() - live.stale
@@ -146,9 +149,8 @@ class PackFolder:
         kept = {*in_use, *self._live}
         for pack in [pack for pack in self._held.values() if pack not in kept]:
             self._held.pop(pack.path).release()
-            packs.delete_unless_held(pack.path)
-        self._others = self._others or OtherIndexes(self._root, self._about, self._files)
-        self._others.sweep()
+            self._delete(pack.path)
+        self._finish_sweep()
 
     def close(self) -> None:
         while self._held:
@@ -156,8 +158,38 @@ class PackFolder:
         if self._temporary:
             self._temporary.cleanup()
 
-    def _folder_exists(self) -> bool:
-        return os.access(self.folder, os.W_OK)
+    @property
+    def _directory(self) -> Path:
+        assert isinstance(self.folder, Path)
+        return self.folder
+
+    def _is_unopened(self) -> bool:
+        return not self._held and os.access(self._directory, os.W_OK)
+
+    def _can_be_temporary(self) -> bool:
+        return self._shards.shared_disk and not (self.live or self._temporary)
+
+    def _changing(self) -> AbstractContextManager[None]:
+        return saved_indexes.exclusive(self._directory, self._about)
+
+    def _hold_unknown(self) -> dict[Location, Pack | packs.DamagedPackError | None]:
+        paths = (each for each in self._directory.iterdir() if saved_indexes.is_pack(each.name))
+        return {path: try_to_hold(path) for path in paths if path not in self._held}
+
+    def _token(self) -> str:
+        return secrets.token_hex(6)
+
+    def _delete(self, path: Location, *, even_if_held: bool = False) -> None:
+        assert isinstance(path, Path)
+        if even_if_held:
+            path.unlink(missing_ok=True)
+        else:
+            packs.delete_unless_held(path)
+
+    def _finish_sweep(self) -> None:
+        assert isinstance(self._root, Path)
+        self._others = self._others or OtherIndexes(self._root, self._about, self._files)
+        self._others.sweep()
 
     def _parallelism(self) -> int:
         return max(self._shards.count, self._shards.workers)
@@ -165,7 +197,7 @@ class PackFolder:
     def _update(self, changes: Changes, progress: ProgressReport) -> None:
         files = {origin: file for origin, file in changes.items() if file}
         progress("Opening the index", 0, None)
-        with saved_indexes.exclusive(self.folder, self._about):
+        with self._changing():
             self._discover()
             owners = self._claim(files)
             missing = [files[origin] for origin in sorted(files.keys() - owners.keys())]
@@ -196,15 +228,13 @@ class PackFolder:
 
     def _discover(self) -> None:
         problems = set()
-        for path in set(self.folder.glob("[0-9]*-*.pack")) - self._held.keys():
-            try:
-                pack = self._held[path] = Pack(path)
-            except FileNotFoundError:  # another process has just swept it
+        for path, pack in self._hold_unknown().items():
+            if isinstance(pack, packs.DamagedPackError):
+                problems.add(str(pack))
+                self._delete(path)
+            if not isinstance(pack, Pack):
                 continue
-            except packs.DamagedPackError as problem:
-                problems.add(str(problem))
-                packs.delete_unless_held(path)
-                continue
+            self._held[path] = pack
             for origin in pack.contents.retry:
                 pack.contents.stamps[origin] = ""
             for origin, skipped in pack.contents.skipped.items():
@@ -249,13 +279,13 @@ class PackFolder:
     def _new_path(self) -> str:
         """A name that sorts after every present one, and was never used before."""
         number = max((int(path.name.partition("-")[0]) for path in self._held), default=0) + 1
-        return str(self.folder / f"{number:012}-{secrets.token_hex(6)}.pack")
+        return str(self.folder / f"{number:012}-{self._token()}.pack")
 
     def _build(self, jobs: Sequence[BuildPack], task: str, progress: ProgressReport) -> None:
         if not jobs:
             return
         progress(task, 0, len(jobs))
-        for done, path in enumerate(map(Path, self._shards.run(jobs)), 1):
+        for done, path in enumerate(map(locate, self._shards.run(jobs)), 1):
             try:
                 self._held[path] = Pack(path)
             except packs.DamagedPackError as problem:
@@ -265,11 +295,22 @@ class PackFolder:
             progress(task, done, len(jobs))
 
 
+def try_to_hold(path: Location) -> Pack | packs.DamagedPackError | None:
+    try:
+        return Pack(path)
+    except FileNotFoundError:  # another process has just swept it
+        return None
+    except packs.DamagedPackError as problem:
+        return problem
+
+
 def _cost(file: InputFile) -> int:
     return file.size + _BYTES_PER_FILE
 
 
 def _opens(file: InputFile) -> bool:
+    if is_address(file.path):  # only fetching it tells, and the waits between attempts grow
+        return True
     try:
         os.close(os.open(file.path, os.O_RDONLY | os.O_NONBLOCK))
     except OSError:

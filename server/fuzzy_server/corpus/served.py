@@ -8,6 +8,8 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from fuzzy_engine.bucket import Address, BucketError, Location, locate
+from fuzzy_engine.sources.bucket_listing import list_objects
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import Listing, check_readable, list_files, printable_name
 from fuzzy_engine.storage import locations
@@ -32,11 +34,12 @@ class Scan(NamedTuple):
 
 
 class ServedFolder:
-    def __init__(self, corpus: Corpus, note: Path) -> None:
+    def __init__(self, corpus: Corpus, note: Location) -> None:
         """`note` keeps the volumes from one run to the next."""
         self.last = Scan(Listing(), {}, [])
         self._corpus = corpus
         self._note = note
+        self._noted: Volumes = {}
         self._catalog: Catalog | None = None
 
     def open(self) -> None:
@@ -44,7 +47,8 @@ class ServedFolder:
         if not self._corpus.path:
             return
         with suppress(OSError, ValueError):
-            self.last = Scan(Listing(), json.loads(self._note.read_bytes()), [])
+            self._noted = json.loads(self._note.read_bytes())
+            self.last = Scan(Listing(), self._noted, [])
         listing, mounts = self._list()
         for mount in self._unmounted(listing, mounts):
             raise StorageError(
@@ -59,6 +63,8 @@ class ServedFolder:
             listing, mounts = self._list()
         except InvalidInputError:
             return self.last._replace(outages=[_outage("", "it is missing or unreadable")])
+        except BucketError as error:
+            return self.last._replace(outages=[_outage("", str(error))])
         gone = self._unmounted(listing, mounts)
         causes = listing.unreadable | {self._name(mount): _UNMOUNTED for mount in gone}
         outages = []
@@ -71,7 +77,9 @@ class ServedFolder:
     def retry(self) -> Scan:
         """The last scan, with nothing new but what it failed to look at and now can."""
         old, root = self.last.listing, self._corpus.path
-        mended = [name for name in old.unreadable if root and _is_readable(root / name)]
+        mended = [
+            name for name in old.unreadable if isinstance(root, Path) and _is_readable(root / name)
+        ]
         if not mended:
             return self.last
         new = self.scan().listing
@@ -90,17 +98,21 @@ class ServedFolder:
         return self.last._replace(listing=listing)
 
     def save(self) -> None:
-        with suppress(OSError):  # as with the index itself, a run can do without it
-            if not self.last.volumes:
-                self._note.unlink(missing_ok=True)
-                return
-            text = json.dumps(self.last.volumes)
-            if not self._note.exists() or self._note.read_text() != text:
+        if (volumes := self.last.volumes) == self._noted:
+            return
+        with suppress(OSError, BucketError):  # as with the index itself, a run can do without it
+            if isinstance(self._note, Path):
                 self._note.touch(0o600)
-                self._note.write_text(text)
+            self._note.write_bytes(json.dumps(volumes).encode())
+            self._noted = volumes
 
     def _list(self) -> tuple[Listing, set[str]]:
         assert self._corpus.path
+        if isinstance(self._corpus.path, Address):
+            self._describe(
+                listing := list_objects(self._corpus, locations.own_folders(self._corpus))
+            )
+            return listing, set()
         while True:
             mounts = mount_points(self._corpus.path)
             listing = list_files(self._corpus, locations.own_folders(self._corpus))
@@ -116,9 +128,9 @@ class ServedFolder:
 
         try:
             self._catalog = Catalog(
-                Path(self._corpus.metadata), self._corpus.encoding, self._catalog
+                locate(self._corpus.metadata), self._corpus.encoding, self._catalog
             )
-        except InvalidInputError as error:
+        except (InvalidInputError, BucketError) as error:
             if not self._catalog:
                 raise
             listing.notices.append(Notice("the metadata", f"stays as it last was: {error}"))
@@ -141,7 +153,7 @@ class ServedFolder:
 
     def _name(self, mount: str) -> str:
         """Its name in the corpus, which is empty if it holds all of it."""
-        assert self._corpus.path
+        assert isinstance(self._corpus.path, Path)
         below = Path(mount).parts[len(Path(os.path.realpath(self._corpus.path)).parts) :]
         return printable_name("/".join(below))
 

@@ -1,28 +1,29 @@
 """`add` and `remove`. Those that end with a corpus and a deadline are errands for a keeper."""
 
-import contextlib
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from functools import partial
 from itertools import chain
-from pathlib import Path
 
+from fuzzy_engine.bucket import locate
 from fuzzy_engine.cancellation import cancelled_by
 from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
 from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
-from fuzzy_engine.storage import added_format
+from fuzzy_engine.storage import added_format, transfers
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import MetadataRow, Upload
 from fuzzy_protos.results import Change, Skipped
 from fuzzy_server.corpus import planning
-from fuzzy_server.corpus.added import Entries
 from fuzzy_server.corpus.keeper import Keeper
 from fuzzy_server.corpus.live import LiveCorpus, storage_errors
 from fuzzy_server.corpus.overlay import record_origins
+from fuzzy_server.corpus.scratch import Scratch
+from fuzzy_server.corpus.store import Entries, OvertakenError
 
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
@@ -34,11 +35,12 @@ def add(
 ) -> Iterator[Change]:
     parts = iter(uploads)
     while True:
-        with storage_errors(), contextlib.ExitStack() as scratch:
-            batch = _receive(keeper, parts, scratch)
+        with storage_errors(keeper.incoming()), Scratch(keeper.incoming) as scratch:
+            batch = _receive(parts, scratch)
             if not batch:
                 return
             deadline.check()
+            scratch.send()
             with cancelled_by(deadline):
                 drafts = _read(shards, batch)
             changes = keeper.perform(partial(_store, drafts), deadline, repeatable=True)
@@ -49,7 +51,8 @@ def remove(
     sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
 ) -> list[Change]:
     """`records` are those of `sources` that the shards hold as records."""
-    with live.writing(deadline), contextlib.ExitStack() as scratch:
+    live.follow_others(deadline)
+    with live.writing(deadline), Scratch(live.incoming) as scratch:
         entries, served = live.store.entries, live.listing.files
         sources = list(_expand(sources, entries, served))
         files = {name for name in sources if entries.get(name, served.get(name))}
@@ -66,8 +69,7 @@ def remove(
         drafts = []
         for name in masked:
             deadline.check()
-            path = _scratch(live, scratch)
-            drafts.append(Draft(str(path), added_format.write_stored(path, name, (), removed=True)))
+            drafts.append(scratch.draft(name, None))
         notes = _notes_on(live, filter(entries.get, files))
         if drafts or files:
             live.change(drafts, (files | notes) - masked, deadline)
@@ -77,32 +79,35 @@ def remove(
 
 def erase_records(live: LiveCorpus) -> None:
     """Rewrite the added files that have removed records: once, however many those are."""
-    with live.writing(), contextlib.ExitStack() as scratch:
+    live.follow_others()
+    with suppress(OvertakenError), live.writing(), Scratch(live.incoming) as scratch:
         owners = set(live.overlay.unerased)
         notes = _notes_on(live, owners) - live.store.damaged
         drafts = []
         for file in filter(None, map(live.store.entries.get, owners)):
             if notes.isdisjoint(live.overlay.claims(file.origin)):
                 continue
-            kept = (
-                item
-                for item in added_format.read_stored(Path(file.path), file.origin)
-                if not (isinstance(item, Document) and item.source in notes)
-            )
-            path = _scratch(live, scratch)
-            header = added_format.write_stored(path, file.origin, kept)
+            with transfers.reading(locate(file.path)) as path:
+                kept = (
+                    item
+                    for item in added_format.read_stored(path, file.origin)
+                    if not (isinstance(item, Document) and item.source in notes)
+                )
+                draft = scratch.draft(file.origin, kept)
             known_fault = Skipped(file.origin, added_format.DAMAGED)
-            drafts.append(Draft(str(path), header, skipped=(known_fault,)))
+            drafts.append(draft._replace(skipped=(known_fault,)))
         if drafts:
             spent = [
                 n for n in notes if n not in live.listing.files and not _in_served_file(live, n)
             ]
-            live.change(drafts, spent, Deadline())
+            scratch.send()
+            live.change(drafts, spent, Deadline(), rewrite=True)
         live.overlay.unerased -= owners
 
 
 def restore(sources: Sequence[str], live: LiveCorpus, deadline: Deadline) -> list[Change]:
     """Lift the notes that mask sources of the served folder."""
+    live.follow_others(deadline)
     with live.writing(deadline):
         entries = live.store.entries
         masked = {
@@ -124,7 +129,7 @@ def restore(sources: Sequence[str], live: LiveCorpus, deadline: Deadline) -> lis
 
 def stored(sources: Sequence[str], live: LiveCorpus, _deadline: Deadline) -> list[str]:
     """Those that were added. Fails if none could be."""
-    live.scratch()
+    live.incoming()
     return [source for source in sources if live.store.entries.get(source)]
 
 
@@ -166,22 +171,12 @@ def _expand(
         yield from inside or [name]
 
 
-def _scratch(keeper: Keeper, scratch: contextlib.ExitStack) -> Path:
-    path = keeper.scratch()
-    # The draft goes last: a job that outlives its call deletes any that it writes after that.
-    scratch.callback(path.with_suffix(".draft").unlink, missing_ok=True)
-    scratch.callback(path.unlink, missing_ok=True)
-    return path
-
-
-def _receive(
-    keeper: Keeper, parts: Iterator[Upload], scratch: contextlib.ExitStack
-) -> dict[Received, int]:
+def _receive(parts: Iterator[Upload], scratch: Scratch) -> dict[Received, int]:
     """The next batch of whole uploads, with their sizes. The last of one source wins."""
     batch: dict[str, tuple[Received, int]] = {}
     total = 0
     for first in parts:
-        path = _scratch(keeper, scratch)
+        location, path = scratch.new()
         rows, described = list[MetadataRow](), 0
         with path.open("xb") as file:
             for part in chain([first], parts):
@@ -197,7 +192,7 @@ def _receive(
             if part.more or part.source != first.source:
                 raise InvalidInputError(f"the upload of {first.source} stopped before its end")
             received = Received(
-                str(path),
+                str(location),
                 first.source,
                 first.media_type,
                 first.charset,
@@ -224,9 +219,10 @@ def _store(drafts: list[Draft], live: LiveCorpus, deadline: Deadline) -> list[Ch
     readable = [draft for draft in drafts if draft.documents or not draft.skipped]
     origins = {draft.header.origin for draft in readable}
     changes = []
+    live.follow_others(deadline)
     with live.writing(deadline):
         entries = live.store.entries
-        for _, header, documents, skipped, notice in drafts:
+        for _, header, _, documents, skipped, notice in drafts:
             if header.origin in origins:
                 known = entries.get(header.origin, live.listing.files.get(header.origin))
                 added = Change(header.origin, "added", documents, notice)

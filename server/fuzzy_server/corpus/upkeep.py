@@ -8,6 +8,7 @@ from contextlib import suppress
 from functools import partial
 from pathlib import Path
 
+from fuzzy_engine.bucket import Address, Location
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_server.corpus import updates
 from fuzzy_server.corpus.live import LiveCorpus
@@ -17,7 +18,8 @@ log = logging.getLogger(__name__)
 
 _TIDY_SECONDS = 1.0
 _RETRY_SECONDS = 15.0
-# A network volume sends no events, so the folder is also scanned this often.
+_FOLLOW_SECONDS, _AUDIT_SECONDS = 2.0, 600.0
+# A network volume or a bucket sends no events, so the folder is also scanned this often.
 _RESCAN_SECONDS = 30.0
 
 
@@ -30,11 +32,20 @@ def tidy(live: LiveCorpus) -> None:
 
 
 class Upkeep:
-    def __init__(self, live: LiveCorpus, watched: Path | None) -> None:
+    def __init__(self, live: LiveCorpus, watched: Location | None) -> None:
         self._stop = threading.Event()
         self._catalog = live.corpus.metadata
         self._threads = [self._start("merging", partial(tidy, live), self._ticks(_TIDY_SECONDS))]
-        if watched:
+        if isinstance(live.corpus.data_dir, Address):
+            self._threads += [
+                self._start(
+                    "following the bucket", live.follow_others, self._ticks(_FOLLOW_SECONDS)
+                ),
+                self._start("auditing the bucket", live.audit, self._ticks(_AUDIT_SECONDS)),
+            ]
+        if isinstance(watched, Address):
+            self._threads.append(self._start("watching", live.rescan, self._ticks(_RESCAN_SECONDS)))
+        elif watched:
             self._threads.append(self._start("watching", live.rescan, self._changes(watched)))
         elif live.listing.unreadable:
             retry = partial(live.rescan, only_failed=True)
@@ -102,9 +113,10 @@ class Upkeep:
             yield False
 
 
-def _stamp(path: str | Path | None) -> object:
+def _stamp(path: object) -> object:
     with suppress(OSError):
-        return path and ((found := Path(path).stat()).st_ino, found.st_size, found.st_ctime_ns)
+        if isinstance(path, Path):
+            return (found := path.stat()).st_ino, found.st_size, found.st_ctime_ns
     return None
 
 

@@ -79,7 +79,7 @@ class Accounts:
             path.parent.mkdir(0o700, parents=True, exist_ok=True)
             path.touch(0o600)
         except OSError as error:
-            raise StorageError(f"cannot open the accounts: {error.strerror}") from error
+            raise StorageError(f"cannot open the accounts in {path}: {error.strerror}") from error
         with self._database() as database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > len(_MIGRATIONS):
@@ -202,7 +202,7 @@ class Accounts:
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
                 yield database
         except sqlite3.Error as error:
-            raise StorageError(f"cannot use the accounts: {error}") from error
+            raise StorageError(f"cannot use the accounts in {self._path}: {error}") from error
 
 
 def clean_name(name: str) -> str:

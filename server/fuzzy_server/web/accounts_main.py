@@ -6,6 +6,7 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+from fuzzy_engine.sources.corpus import to_location
 from fuzzy_engine.storage import locations
 from fuzzy_formats.programs import exit_status
 from fuzzy_formats.terminal import ArgumentParser
@@ -27,7 +28,7 @@ def _parse() -> argparse.Namespace:
     add("name", nargs="?", metavar="NAME")
     add("--write", action="store_true", help="with add: the account may start crawls")
     add("--accounts", type=Path, metavar="F", help="as given to fuzzy-server")
-    add("--data-dir", type=Path, metavar="D", help="as given to fuzzy-server")
+    add("--data-dir", metavar="D", help="as given to fuzzy-server")
     arguments = parser.parse_intermixed_args()
     if arguments.action != "list" and not arguments.name:
         parser.error(f"{arguments.action} needs a NAME")
@@ -37,7 +38,8 @@ def _parse() -> argparse.Namespace:
 def _run(arguments: argparse.Namespace) -> None:
     from fuzzy_server.web.accounts import Accounts  # a thin install lacks its libraries
 
-    accounts = Accounts(arguments.accounts or locations.accounts_file(arguments.data_dir))
+    data_dir = None if arguments.data_dir is None else to_location(arguments.data_dir)
+    accounts = Accounts(arguments.accounts or locations.accounts_file(data_dir))
     if arguments.action == "add":
         scope = AccessScope.WRITE if arguments.write else AccessScope.READ
         accounts.create(arguments.name, _ask_password(), scope, self_made=False)

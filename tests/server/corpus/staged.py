@@ -10,7 +10,7 @@ from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
 from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.added import open_store
 from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.corpus.upkeep import tidy
 
@@ -35,8 +35,8 @@ class WatchedShards(LocalShards):
 class Staged:
     def __init__(self, state, folder=None, shards=None, **options):
         self.shards = shards or WatchedShards()
-        self.store = AddedDocuments(state / "data", shareable=False)
         corpus = Corpus(folder, data_dir=state, **options)
+        self.store = open_store(corpus)
         self.live = LiveCorpus(corpus, self.shards, self.store)
         self.coordinator = Coordinator(self.live, self.shards, Corpus.analyzer)
 

@@ -3,7 +3,6 @@
 import argparse
 import logging
 import sys
-from pathlib import Path
 
 from fuzzy_client import SavedIndex, clear_index, saved_indexes
 from fuzzy_client.cli.options import add_format_option
@@ -15,15 +14,13 @@ log = logging.getLogger(__name__)
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument("action", nargs="?", choices=("list", "clear"), default="list")
-    parser.add_argument("path", nargs="?", type=Path, metavar="DIR", help="only this folder's")
-    parser.add_argument("--data-dir", type=Path, metavar="D", help="as given when indexing")
+    parser.add_argument("path", nargs="?", metavar="DIR", help="only this folder's")
+    parser.add_argument("--data-dir", metavar="D", help="as given when indexing")
     add_format_option(parser)
 
 
 def run(arguments: argparse.Namespace) -> int:
-    indexes = saved_indexes(arguments.data_dir)
-    if arguments.path:
-        indexes = [index for index in indexes if index.path == str(arguments.path.resolve())]
+    indexes = saved_indexes(arguments.data_dir, of=arguments.path)
     if not indexes:
         log.warning("there is no saved index%s", f" of {arguments.path}" if arguments.path else "")
     busy = [index for index in indexes if arguments.action == "clear" and not clear_index(index)]

@@ -1,0 +1,227 @@
+"""Objects in an S3 bucket. This is the only importer of obstore, and loads it when first used.
+
+A missing object is a `FileNotFoundError`. Any other failure is a `BucketError`, which is not an
+`OSError`, so that nothing takes an outage for one unreadable file.
+"""
+
+import errno
+import os
+import re
+from collections import defaultdict
+from collections.abc import Callable, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager
+from dataclasses import dataclass
+from datetime import timedelta
+from functools import cache
+from pathlib import Path
+from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Self, TypeVar
+
+from fuzzy_protos.errors import InvalidInputError, StorageError, naming_missing_parts
+
+if TYPE_CHECKING:
+    from obstore import GetOptions, PutMode
+    from obstore.store import ClientConfig, S3Store
+
+T = TypeVar("T")
+U = TypeVar("U")
+
+# Throttling, server errors and lost connections are tried again for this long.
+RETRY_SECONDS = 5.0
+# The wait for an answer includes the time to send the request, so a large one is allowed longer.
+_SILENCE_SECONDS, _UPLOAD_SECONDS, _LARGE_BYTES = 8.0, 120.0, 1 << 20
+_PARALLEL_REQUESTS = 16
+# One slash is what `Path` leaves of two.
+_SCHEME = re.compile(r"(?i)s3:/+")
+_BUCKET_NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
+
+
+class BucketError(StorageError):
+    pass
+
+
+class ChangedError(OSError):
+    """The object is not the version that was asked for, or that was to be replaced."""
+
+
+class Found(NamedTuple):
+    address: "Address"
+    size: int
+    etag: str
+    modified: float
+
+
+@dataclass(frozen=True)
+class Address:
+    """`s3://bucket/key`: an object, or the folder of those under it. It is used like a `Path`."""
+
+    bucket: str
+    key: str = ""
+
+    def __str__(self) -> str:
+        return f"s3://{self.bucket}/{self.key}".removesuffix("/")
+
+    def __truediv__(self, name: str) -> "Address":
+        return Address(self.bucket, f"{self.key}/{name}".strip("/"))
+
+    @property
+    def name(self) -> str:
+        return self.key.rpartition("/")[2]
+
+    @property
+    def parent(self) -> "Address":
+        return Address(self.bucket, self.key.rpartition("/")[0])
+
+    def resolve(self) -> Self:
+        return self
+
+    absolute = resolve
+
+    def below(self, folder: "Address") -> str | None:
+        """Its name within `folder`, if it lies there."""
+        own, prefix = str(self), f"{folder}/"
+        return own.removeprefix(prefix) if own.startswith(prefix) else None
+
+    def list(self) -> list[Found]:
+        """Every object under it, from as many pages as that takes."""
+        with self._request("list") as store:
+            return [
+                Found(
+                    Address(self.bucket, each["path"]),
+                    each["size"],
+                    each["e_tag"] or "",
+                    each["last_modified"].timestamp(),
+                )
+                for page in store.list(self.key or None, chunk_size=1_000)
+                for each in page
+            ]
+
+    def find(self) -> Found:
+        with self._request("read") as store:
+            meta = store.head(self.key)
+        return Found(self, meta["size"], meta["e_tag"] or "", meta["last_modified"].timestamp())
+
+    def read(self, span: tuple[int, int] | None = None) -> tuple[bytes, str]:
+        """Its bytes, or those from a start to an end, and its ETag."""
+        with self._request("read") as store:
+            result = store.get(self.key, options={"range": span} if span else {})
+            etag = result.meta["e_tag"] or ""
+            return bytes(result.bytes()), etag
+
+    def read_bytes(self) -> bytes:
+        return self.read()[0]
+
+    def download(self, file: BinaryIO, span: tuple[int, int] | None = None, etag: str = "") -> None:
+        options: GetOptions = {"range": span} if span else {}
+        if etag:
+            options["if_match"] = etag
+        with self._request("read") as store:
+            file.writelines(store.get(self.key, options=options).stream(_LARGE_BYTES))
+        file.flush()
+
+    def write_bytes(self, data: bytes, *, replacing: str | None = None) -> str:
+        """Returns its ETag. `replacing` is the ETag that it must have now; "" is for none yet."""
+        mode: PutMode = {"e_tag": replacing} if replacing else "create"
+        with self._request("write", len(data)) as store:
+            put = store.put(self.key, data, mode="overwrite" if replacing is None else mode)
+        return put["e_tag"] or ""
+
+    def upload(self, path: Path) -> None:
+        with self._request("write", path.stat().st_size) as store:
+            store.put(self.key, path, max_concurrency=4)
+
+    def copy_from(self, source: "Address", size: int) -> None:
+        """From the same bucket, without the bytes leaving it."""
+        with self._request("write", size) as store:
+            store.copy(source.key, self.key)
+
+    @contextmanager
+    def _request(self, verb: str, size: int = 0) -> Iterator["S3Store"]:
+        with naming_missing_parts():
+            from obstore import exceptions
+        try:
+            yield _client(self.bucket, _UPLOAD_SECONDS if size > _LARGE_BYTES else _SILENCE_SECONDS)
+        except (exceptions.PreconditionError, exceptions.AlreadyExistsError) as error:
+            raise ChangedError(errno.ESTALE, "it has changed meanwhile", str(self)) from error
+        except (exceptions.BaseError, FileNotFoundError) as error:
+            if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
+                raise FileNotFoundError(errno.ENOENT, "no such object", str(self)) from error
+            raise BucketError(f"cannot {verb} {self}: {_cause(str(error))}") from error
+
+
+Location = Path | Address
+
+
+def is_address(name: object) -> bool:
+    return bool(_SCHEME.match(str(name)))
+
+
+def locate(name: str | Location) -> Location:
+    if isinstance(name, Address):
+        return name
+    if not (scheme := _SCHEME.match(str(name))):
+        return Path(name)
+    bucket, _, key = str(name)[scheme.end() :].rstrip("/").partition("/")
+    if not _BUCKET_NAME.fullmatch(bucket) or (key and {"", ".", ".."} & set(key.split("/"))):
+        raise InvalidInputError(f"{name} is not an address such as s3://bucket/folder")
+    return Address(bucket, key)
+
+
+def delete_all(addresses: Iterable[Address]) -> None:
+    """Those that are missing are no error."""
+    by_bucket = defaultdict(list)
+    for address in addresses:
+        by_bucket[address.bucket].append(address)
+    for own in by_bucket.values():
+        with own[0]._request("delete") as store:
+            store.delete([each.key for each in own])
+
+
+def in_parallel(request: Callable[[T], U], items: Sequence[T]) -> list[U]:
+    """Hides the time that each request takes. The first error drops those that have not begun."""
+    if len(items) < 2:
+        return list(map(request, items))
+    with ThreadPoolExecutor(_PARALLEL_REQUESTS, "bucket") as pool:
+        return list(pool.map(request, items))
+
+
+@cache
+def _client(bucket: str, silence: float) -> "S3Store":
+    from obstore.store import S3Store
+
+    # Options that are given here replace those of the environment, so those are given too.
+    endpoints = (value for name, value in os.environ.items() if name.startswith("AWS_ENDPOINT"))
+    options: ClientConfig = {
+        "allow_http": any(each.startswith("http://") for each in endpoints),
+        "connect_timeout": timedelta(seconds=3),
+        "read_timeout": timedelta(seconds=silence),
+        "timeout": timedelta(hours=1),
+    }
+    try:
+        if authorities := os.environ.get("AWS_CA_BUNDLE"):
+            options["root_certificate"] = Path(authorities).read_bytes()
+    except OSError as error:
+        raise BucketError(f"cannot read AWS_CA_BUNDLE, {authorities}: {error.strerror}") from error
+    return S3Store(
+        bucket,
+        client_options=options,
+        retry_config={
+            "max_retries": 20,
+            "retry_timeout": timedelta(seconds=RETRY_SECONDS),
+            "backoff": {
+                "init_backoff": timedelta(seconds=RETRY_SECONDS / 100),
+                "max_backoff": timedelta(seconds=RETRY_SECONDS / 5),
+                "base": 2,
+            },
+        },
+    )
+
+
+def _cause(message: str) -> str:
+    """The library's messages run to pages."""
+    message = message.partition("\n\nDebug source")[0]
+    if said := re.search(r"<Code>(.*?)</Code>(?:\s*<Message>(.*?)</Message>)?", message):
+        return " ".join(f"the bucket's server said {said[1]} ({said[2] or 'no more'})".split())
+    if host := re.search(r"(?s)(https?://[^/ ]+).*error sending request", message):
+        return f"{host[1]} cannot be reached; check the network and the AWS_* variables"
+    return " ".join(message.split())[:400]

@@ -1,0 +1,47 @@
+"""Finds the files of a corpus that lies in a bucket."""
+
+from collections.abc import Collection
+from contextlib import suppress
+from functools import cache
+
+from fuzzy_engine.bucket import Address, Found, Location, locate
+from fuzzy_engine.protocol.jobs import InputFile
+from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.sources.globs import glob_matcher
+from fuzzy_engine.sources.listing import Listing
+from fuzzy_protos.errors import InvalidInputError
+
+
+def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listing:
+    """As `list_files`. A prefix with nothing under it is a mistake, as a missing folder is."""
+    root = corpus.path
+    assert isinstance(root, Address)
+    if not (objects := root.list()) and root.key:
+        with suppress(FileNotFoundError):
+            return Listing({root.name: _file(root.name, root.find())})
+        raise InvalidInputError(f"there is no folder or file {root}")
+    included, excluded = glob_matcher(corpus.include), glob_matcher(corpus.exclude)
+    own = {*own_folders, *([locate(corpus.metadata)] if corpus.metadata else ())}
+
+    @cache
+    def is_entered(folder: str) -> bool:
+        parent, _, name = folder.rpartition("/")
+        hidden = name.startswith(".") and not corpus.hidden
+        return not folder or (
+            is_entered(parent) and not (hidden or excluded(folder + "/") or root / folder in own)
+        )
+
+    listing = Listing()
+    for each in objects:
+        name = each.address.below(root)
+        # Consoles mark a folder with an empty object, which is listed just like an empty file.
+        if not (name and each.size and is_entered(name.rpartition("/")[0])) or each.address in own:
+            continue
+        if (not corpus.include or included(name)) and not excluded(name):
+            listing.files[name] = _file(name, each)
+    return listing
+
+
+def _file(name: str, found: Found) -> InputFile:
+    stamp = f"{found.size}:{found.etag or found.modified}"
+    return InputFile(name, str(found.address), found.size, stamp, etag=found.etag)

@@ -1,0 +1,116 @@
+"""Copies what cannot be rebuilt from one data folder or bucket to another."""
+
+import sqlite3
+from contextlib import closing
+from pathlib import Path
+from typing import NamedTuple
+
+from fuzzy_engine.bucket import Address, Location, in_parallel, locate
+from fuzzy_engine.protocol.jobs import Draft
+from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_engine.storage import added_format, locations, transfers
+from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_protos.progress import ProgressReport, no_progress
+from fuzzy_server.corpus import planning
+from fuzzy_server.corpus.added import AddedDocuments, open_store
+from fuzzy_server.corpus.added_bucket import BucketDocuments
+from fuzzy_server.corpus.live import storage_errors
+from fuzzy_server.corpus.scratch import Scratch
+from fuzzy_server.corpus.store import Store
+
+# This bounds the temporary files.
+_BATCH_BYTES, _BYTES_PER_FILE = 64 << 20, 64 << 10
+
+
+class Copied(NamedTuple):
+    files: int
+    removals: int
+    accounts: Path | None  # where they are now
+
+
+def copy_data(source: Location, target: Location, progress: ProgressReport = no_progress) -> Copied:
+    """`source` stays as it is. A bucket gets all of the documents in one commit, or none."""
+    data, accounts = _find_data(source)
+    new_accounts = locations.accounts_file(target)
+    if data == locations.data_folder(Corpus(data_dir=target)):
+        raise InvalidInputError(f"{source} and {target} are the same")
+    if accounts and new_accounts.exists():
+        raise InvalidInputError(f"{target} already has accounts, in {new_accounts}")
+    with storage_errors(target), closing(_open_source(data)) as old:
+        if damage := sorted(old.damage()):
+            raise StorageError(
+                f"nothing was copied, as {old.folder} has {len(damage):,} damaged: add or remove "
+                f"what `status` lists, such as {damage[0].source}"
+            )
+        with closing(open_store(Corpus(data_dir=target))) as new:
+            if new.entries or new.nameless:
+                raise InvalidInputError(f"{target} already has added documents; name an empty one")
+            try:
+                if accounts:
+                    _copy_accounts(accounts, new_accounts)
+                _copy_documents(old, new, progress)
+            except BaseException:
+                if accounts:  # or they would stand in the way of the next attempt
+                    new_accounts.unlink(missing_ok=True)
+                raise
+    files = sum(map(bool, old.entries.values()))
+    return Copied(files, len(old.entries) - files, accounts and new_accounts)
+
+
+def _find_data(source: Location) -> tuple[Location, Path | None]:
+    """`source` is a `--data-dir`, or the folder that a server's log names."""
+    data, accounts = locations.data_folder(Corpus(data_dir=source)), locations.accounts_file(source)
+    if isinstance(source, Path) and not (source / "data/documents").is_dir():
+        if not (source / "documents").is_dir():
+            raise InvalidInputError(
+                f"{source} is not a data folder; give the server's --data-dir, or the folder "
+                "that it names when it starts"
+            )
+        data, accounts = source.resolve(), source / accounts.name
+        if not accounts.exists():  # the default folders share one file, which lies beside them
+            accounts = source.resolve().parent / accounts.name
+    return data, accounts if accounts.exists() else None
+
+
+def _open_source(data: Location) -> Store:
+    if isinstance(data, Address):
+        return BucketDocuments(data, create=False)
+    return AddedDocuments(data, shareable=False, migrate=False)
+
+
+def _copy_documents(old: Store, new: Store, progress: ProgressReport) -> None:
+    def size(origin: str) -> int:
+        return _BYTES_PER_FILE + (file.size if (file := old.entries[origin]) else 0)
+
+    drafts: list[Draft] = []
+    with Scratch(new.incoming) as scratch:
+        for origins in planning.split(sorted(old.entries), size, _BATCH_BYTES):
+            progress("Copying", len(drafts), len(old.entries))
+            drafts += _draft_batch(old, origins, scratch)
+            scratch.send()
+        new.commit(drafts, ())
+
+
+def _draft_batch(old: Store, origins: list[str], scratch: Scratch) -> list[Draft]:
+    """Each file is checked, and written in the latest format."""
+    drafts = [scratch.draft(origin, None) for origin in origins if not old.entries[origin]]
+    files = [file for origin in origins if (file := old.entries[origin])]
+    with transfers.temporary_folder() as folder:
+        paths = in_parallel(lambda file: transfers.fetch(locate(file.path), folder), files)
+        for file, path in zip(files, paths, strict=True):
+            header = added_format.read_header(path)
+            if not (header and added_format.is_whole(path, header)):
+                raise StorageError(f"nothing was copied, as {file.origin}: {added_format.DAMAGED}")
+            drafts.append(scratch.draft(file.origin, added_format.read_stored(path, file.origin)))
+    return drafts
+
+
+def _copy_accounts(source: Path, target: Path) -> None:
+    """By SQLite's own means, since a plain copy would lack what is still in its journal."""
+    locations.make_private(target.parent)
+    target.touch(0o600)
+    try:
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+            old.backup(new)
+    except sqlite3.Error as error:
+        raise StorageError(f"cannot copy the accounts in {source}: {error}") from error

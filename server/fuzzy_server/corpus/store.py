@@ -1,0 +1,83 @@
+"""What a corpus knows of its added documents, whether a folder or a bucket keeps them."""
+
+from abc import ABC, abstractmethod
+from collections.abc import Collection, Iterable, Sequence
+
+from fuzzy_engine.bucket import Location
+from fuzzy_engine.protocol.jobs import Draft, InputFile
+from fuzzy_engine.storage import added_format, locations
+from fuzzy_protos.errors import StorageError
+from fuzzy_protos.results import Skipped
+
+# How long an upload may be on its way.
+UPLOAD_SECONDS = 24 * 3600
+
+# By origin. None stands for a note that masks a source: a removal, or a file whose header is lost.
+Entries = dict[str, InputFile | None]
+
+
+class OvertakenError(StorageError):
+    """Another writer changed what a rewrite was made from."""
+
+
+class Store(ABC):
+    def __init__(self, data_folder: Location) -> None:
+        self.data_folder = data_folder
+        self.folder = data_folder / "documents"
+        self.entries: Entries = {}
+        self.damaged: set[str] = set()  # origins
+        self.nameless: set[str] = set()  # digests of the origins that damage has erased
+        self.arrived: set[str] = set()  # origins that other writers changed, until they are taken
+
+    @abstractmethod
+    def incoming(self) -> Location:
+        """The folder for files that are on their way in. Fails if there can be none."""
+
+    @abstractmethod
+    def commit(
+        self, drafts: Sequence[Draft], deleted: Collection[str], *, rewrite: bool = False
+    ) -> None:
+        """Once this returns, the change survives a crash or a power cut.
+
+        A `rewrite` of what is stored gives way to another writer's change of the same names.
+        """
+
+    @abstractmethod
+    def close(self) -> None: ...
+
+    def has(self, draft: Draft) -> bool:
+        entry = self.entries.get(draft.header.origin)
+        return entry is not None and entry.stamp == draft.header.stamp
+
+    def preview(self, drafts: Iterable[Draft]) -> Entries:
+        """The entries that `commit` would write, still at their drafts' paths."""
+        return {each.header.origin: entry_of(each.path, each.header, each.size) for each in drafts}
+
+    def recognize(self, names: Iterable[str]) -> list[str]:
+        """Those of `names` that nameless files stood for. From now on they are masked."""
+        found = [n for n in names if locations.digest(n) in self.nameless] if self.nameless else []
+        for name in found:
+            self.nameless.discard(locations.digest(name))
+            self.entries[name] = None
+            self.damaged.add(name)
+        return found
+
+    def damage(self) -> list[Skipped]:
+        masked = "its stored copy or removal is damaged; add it again, or `remove --undo` it"
+        return [
+            *(
+                Skipped(n, added_format.DAMAGED if self.entries[n] else masked)
+                for n in self.damaged
+            ),
+            *(Skipped(f"{each}.jsonl", "a stored document is damaged") for each in self.nameless),
+        ]
+
+
+def entry_of(path: str | Location, header: added_format.Header, size: int) -> InputFile | None:
+    if header.removed:
+        return None
+    return InputFile(header.origin, str(path), size, header.stamp, stored=True)
+
+
+def incoming_folder(data_folder: Location) -> Location:
+    return data_folder / "incoming"
