@@ -98,6 +98,15 @@ class Accounts:
             ).rowcount:
                 raise InvalidInputError(f"there is already an account named {name}")
 
+    def back_up(self, path: Path) -> None:
+        """Safe while a server writes, which a copy of the file is not."""
+        try:
+            path.touch(0o600, exist_ok=False)
+        except OSError as error:
+            raise StorageError(f"cannot create {path}: {error.strerror}") from error
+        with self._database() as database, closing(sqlite3.connect(path)) as copy:
+            database.backup(copy)
+
     def all(self) -> list[Account]:
         return self._select("ORDER BY name")
 

@@ -24,8 +24,8 @@ def _parse() -> argparse.Namespace:
         description="Manage the web page's accounts. A password is asked for, or read from a pipe.",
     )
     add = parser.add_argument
-    add("action", choices=("add", "password", "remove", "list"))
-    add("name", nargs="?", metavar="NAME")
+    add("action", choices=("add", "password", "remove", "list", "backup"))
+    add("name", nargs="?", metavar="NAME", help="an account, or with backup a new file")
     add("--write", action="store_true", help="with add: the account may start crawls")
     add("--accounts", type=Path, metavar="F", help="as given to fuzzy-server")
     add("--data-dir", metavar="D", help="as given to fuzzy-server")
@@ -39,7 +39,10 @@ def _run(arguments: argparse.Namespace) -> None:
     from fuzzy_server.web.accounts import Accounts  # a thin install lacks its libraries
 
     data_dir = None if arguments.data_dir is None else to_location(arguments.data_dir)
-    accounts = Accounts(arguments.accounts or locations.accounts_file(data_dir))
+    path = arguments.accounts or locations.accounts_file(data_dir)
+    if arguments.action == "backup" and not path.exists():
+        raise InvalidInputError(f"there are no accounts at {path}")
+    accounts = Accounts(path)
     if arguments.action == "add":
         scope = AccessScope.WRITE if arguments.write else AccessScope.READ
         accounts.create(arguments.name, _ask_password(), scope, self_made=False)
@@ -47,6 +50,8 @@ def _run(arguments: argparse.Namespace) -> None:
         accounts.set_password(accounts.named(arguments.name), _ask_password())
     elif arguments.action == "remove":
         accounts.delete(accounts.named(arguments.name))
+    elif arguments.action == "backup":
+        accounts.back_up(Path(arguments.name))
     else:
         for each in accounts.all():
             last = each.signed_in and datetime.fromtimestamp(each.signed_in, UTC)
