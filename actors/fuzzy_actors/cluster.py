@@ -4,6 +4,7 @@ Enter either context on the main thread: Ray's processes die with the thread tha
 """
 
 import contextlib
+import importlib
 import logging
 import os
 import secrets
@@ -19,6 +20,7 @@ from typing import Any, NamedTuple
 import psutil
 
 from fuzzy_actors import reaper
+from fuzzy_actors.placement import Node
 from fuzzy_engine.machine import usable_cores
 from fuzzy_protos.errors import InvalidInputError, UnavailableError
 
@@ -58,7 +60,7 @@ _JOINED_ENVIRONMENT = _INLINE | {
     "RAY_grpc_client_keepalive_timeout_ms": "10000",
 }
 _OBJECT_STORE_BYTES = 100 << 20
-_HEAD_PATIENCE_SECONDS = 30.0
+_HEAD_PATIENCE_SECONDS, _SIGN_OFF_SECONDS = 30.0, 2.0
 # Ray adds up to 64 bytes to make socket paths, which may have 103.
 _LONGEST_TEMPORARY_ROOT = 20
 
@@ -72,13 +74,13 @@ class Cluster(NamedTuple):
 def embedded_cluster() -> Iterator[Cluster]:
     """A private one-node cluster that listens only on loopback and calls no outside address."""
     _set_environment(_EMBEDDED_ENVIRONMENT | {"RAY_AUTH_TOKEN": secrets.token_hex(32)})
-    from ray._private.node import Node
+    from ray._private import node
 
     # The dashboard process probes cloud metadata addresses even when switched off. The other two
     # serve an autoscaler and a console that do not exist here.
     for step in ("start_api_server", "start_monitor", "start_log_monitor"):
-        assert hasattr(Node, step), f"this Ray has no Node.{step} to switch off"
-        setattr(Node, step, lambda *_arguments, **_options: None)
+        assert hasattr(node.Node, step), f"this Ray has no Node.{step} to switch off"
+        setattr(node.Node, step, lambda *_arguments, **_options: None)
 
     with (
         _private_folder() as folder,
@@ -112,6 +114,17 @@ def joined_cluster(address: str) -> Iterator[Cluster]:
         except Exception as error:
             raise UnavailableError(_refusal(address, str(error))) from error
         yield Cluster(_watch(vital), folder)
+
+
+def worker_nodes() -> dict[str, Node]:
+    """By id, the live nodes that have CPUs."""
+    import ray
+
+    return {
+        node["NodeID"]: Node(node["Resources"]["CPU"], node["Resources"].get("memory", 0))
+        for node in ray.nodes()
+        if node["Alive"] and node["Resources"].get("CPU")
+    }
 
 
 def named_actors(namespace: str) -> dict[str, Any]:
@@ -194,18 +207,28 @@ def _own_node(address: str, folder: str) -> Iterator[psutil.Process]:
     command += ["--num-cpus=0", "--num-gpus=0", f"--object-store-memory={_OBJECT_STORE_BYTES}"]
     # Another node may share this machine, so no port can be fixed.
     command += ["--dashboard-agent-listen-port=0", "--min-worker-port=0", "--max-worker-port=0"]
+    command += ["--include-log-monitor=false"]  # it runs no worker
     log = Path(folder, "node.log")
     with log.open("w") as output:
         node = psutil.Popen(
             command, cwd=folder, stdout=output, stderr=output, start_new_session=True
         )
     try:
+        importlib.import_module("ray")  # meanwhile
         while "Ray runtime started" not in (said := log.read_text(errors="replace")):
             if node.poll() is not None:
                 raise UnavailableError(_refusal(address, said))
-            time.sleep(0.1)
+            time.sleep(0.02)
         yield node
     finally:
+        with contextlib.suppress(psutil.NoSuchProcess):
+            # A raylet that is killed does not sign off, and every other driver warns of its death.
+            raylets = [each for each in node.children() if each.name() == "raylet"]
+            for raylet in raylets:
+                raylet.terminate()
+            expiry = time.monotonic() + _SIGN_OFF_SECONDS
+            while any(map(_running, raylets)) and time.monotonic() < expiry:
+                time.sleep(0.02)
         with contextlib.suppress(psutil.NoSuchProcess):
             node.kill()  # the reaper ends its children
         node.wait()

@@ -3,10 +3,8 @@
 import threading
 import time
 from collections import Counter
-from collections.abc import Hashable, Mapping
+from collections.abc import Callable, Hashable, Mapping
 from typing import Generic, NamedTuple, TypeVar
-
-import ray
 
 K = TypeVar("K", bound=Hashable)
 
@@ -25,26 +23,17 @@ class Seat(NamedTuple):
     memory: int
 
 
-def worker_nodes() -> dict[str, Node]:
-    """By id, the live nodes that have CPUs."""
-    return {
-        node["NodeID"]: Node(node["Resources"]["CPU"], node["Resources"].get("memory", 0))
-        for node in ray.nodes()
-        if node["Alive"] and node["Resources"].get("CPU")
-    }
-
-
 class Placement(Generic[K]):
-    def __init__(self, *, spread: bool) -> None:
+    def __init__(self, nodes: Callable[[], Mapping[str, Node]], *, spread: bool) -> None:
         """With `spread`, no node gets two replicas of one shard."""
-        self._spread = spread
+        self._nodes, self._spread = nodes, spread
         self._lock = threading.RLock()
         self._seats: dict[K, Seat] = {}
         self._shunned_until: dict[str, float] = {}
 
     def claim(self, replica: K, shard: int, memory: int, instead_of: K | None = None) -> str | None:
         """The least loaded node that can take it, if any can."""
-        nodes = worker_nodes()
+        nodes = self._nodes()
         with self._lock:
             if node := self._best(nodes, shard, memory, instead_of):
                 self.seat(replica, Seat(shard, node, memory))
@@ -66,7 +55,7 @@ class Placement(Generic[K]):
 
     def misplaced(self, outgrown: Mapping[K, int]) -> K | None:
         """One that has outgrown its seat, and can have that much, or whose node has too many."""
-        nodes = worker_nodes()
+        nodes = self._nodes()
         with self._lock:
             load = self._load()
             for replica, seat in sorted(self._seats.items(), key=lambda each: -load[each[1].node]):

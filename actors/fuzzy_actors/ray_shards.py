@@ -14,8 +14,8 @@ import ray
 from ray.exceptions import RayError
 
 from fuzzy_actors.actor import Greeting
-from fuzzy_actors.cluster import named_actors
-from fuzzy_actors.placement import Placement, worker_nodes
+from fuzzy_actors.cluster import named_actors, worker_nodes
+from fuzzy_actors.placement import Placement
 from fuzzy_actors.replica import DEAD_SECONDS, Crew, Loading, Replica
 from fuzzy_actors.router import Router
 from fuzzy_actors.tasks import run_jobs
@@ -34,7 +34,7 @@ _NAME = re.compile(r"shard-(\d+)-of-(\d+)-\w+")
 # tasks, which takes far longer than to index this much.
 _SMALL_JOB_BYTES = 2 << 20
 # For front ends to learn of a replica's successor.
-_HANDOVER_SECONDS = 2.0
+_HANDOVER_SECONDS = 1.0
 _MOVE_SECONDS = 600.0
 
 
@@ -61,11 +61,13 @@ class RayShards(Router):
         self.count = count or max(counts, default=max(self.workers // replicas, 1))
         if embedded and replicas > 1:
             log.warning("%d replicas need as many nodes, not 1; they share it", replicas)
-        placement = Placement[Replica](spread=not embedded)
+        placement = Placement[Replica](worker_nodes, spread=not embedded)
         self._crew = Crew(namespace, self.count, embedded, sockets, placement, confirm)
         self._lock = threading.Lock()  # over a load, and over a change to `replicas`
         self._held = [Hold(frozenset())] * self.count
         self._fatal: set[SegmentPlace] = set()  # new when a replica died loading them
+        # During a move, the replica that is loading and then the one that is leaving.
+        self._spare: Replica | None = None
         self._here = LocalShards()
         self.replicas = [
             [Replica(shard, self._crew) for _ in range(replicas)] for shard in range(self.count)
@@ -84,6 +86,8 @@ class RayShards(Router):
         with self._lock:
             self._try_on_one_replica(requests)
             self._held = requests
+            if spare := self._spare:
+                spare.hold(requests[spare.shard])
             loads = [
                 {replica.hold(request): replica for replica in replicas}
                 for replicas, request in zip(self.replicas, requests, strict=True)
@@ -111,28 +115,27 @@ class RayShards(Router):
         outgrown = {each: memory for each in seated if (memory := each.outgrown())}
         if not (old := self._crew.placement.misplaced(outgrown)):
             return
-        new = leaving = Replica(old.shard, self._crew)
+        new = Replica(old.shard, self._crew)
         with self._lock:
             if not new.create_actor(self._held[old.shard], old):
                 return
+            self._spare = new
             new.hold(self._held[old.shard])
-            self.replicas[old.shard] = [*self.replicas[old.shard], new]
-        expiry = time.monotonic() + _MOVE_SECONDS
-        while new.status().state == "loading" and time.monotonic() < expiry:
-            time.sleep(0.1)
-        if new.responsive:
-            leaving = old
-            time.sleep(_HANDOVER_SECONDS)
-        with self._lock:
-            self.replicas[old.shard] = [r for r in self.replicas[old.shard] if r is not leaving]
-        leaving.close()
-        leaving.join()
+        try:
+            self._hand_over(old, new)
+        finally:
+            with self._lock:
+                leaving, self._spare = self._spare, None
+            leaving.close()
+            leaving.join()
 
     def end_strays(self) -> None:
         """The actors that an earlier controller left, and that nothing has a use for."""
         actors = named_actors(self._crew.namespace)
         self._crew.confirm()
-        for name in actors.keys() - {each.name for each in chain.from_iterable(self.replicas)}:
+        with self._lock:
+            own = {each.name for each in chain([self._spare], *self.replicas) if each}
+        for name in actors.keys() - own:
             if _NAME.fullmatch(name):
                 ray.kill(actors[name])
 
@@ -140,6 +143,18 @@ class RayShards(Router):
         for step in (Replica.close, Replica.join):
             for replica in chain.from_iterable(self.replicas):
                 step(replica)
+
+    def _hand_over(self, old: Replica, new: Replica) -> None:
+        expiry = time.monotonic() + _MOVE_SECONDS
+        while new.status().state != "down" and time.monotonic() < expiry:
+            with self._lock:
+                if new.responsive and new.loaded:
+                    own = self.replicas[old.shard]
+                    self.replicas[old.shard] = [new if each is old else each for each in own]
+                    self._spare = old
+                    break
+            time.sleep(0.1)
+        time.sleep(_HANDOVER_SECONDS)
 
     def _adopt(self, actors: dict[str, tuple[int, Any]]) -> None:
         greetings = {

@@ -66,6 +66,7 @@ class Replica:
         self._room: Any = None
         self._heard = 0.0
         self._wanted: tuple[Hold, Loading] = Hold(frozenset()), Loading()
+        self._holding: tuple[Hold, Loading] | None = None
         self._wake = threading.Event()
         self._closed = False
         self._thread = threading.Thread(target=self._supervise, name=f"shard-{shard}", daemon=True)
@@ -73,6 +74,11 @@ class Replica:
     @property
     def responsive(self) -> bool:
         return self.route is not None and time.monotonic() - self._heard < _SILENT_SECONDS
+
+    @property
+    def loaded(self) -> bool:
+        """Whether it holds what it was last asked to."""
+        return self.route is not None and self._holding is self._wanted
 
     def adopt(self, name: str, actor: Any, greeting: Greeting) -> None:
         """Take over an actor that an earlier controller left."""
@@ -202,6 +208,7 @@ class Replica:
             held, failed = wanted, None
             if not outcome and self._wanted is held:
                 self.route, self._state = route, "ready"
+            self._holding = None if outcome else held
             if not wanted[1].done():
                 wanted[1].set_result(outcome)
 

@@ -10,8 +10,7 @@ import ray
 from ray.exceptions import RayError
 from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
-from fuzzy_actors.cluster import ACTOR_ENVIRONMENT, named_actors
-from fuzzy_actors.placement import worker_nodes
+from fuzzy_actors.cluster import ACTOR_ENVIRONMENT, named_actors, worker_nodes
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.storage import locations
 from fuzzy_protos.errors import InvalidInputError, UnavailableError

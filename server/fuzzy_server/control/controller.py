@@ -19,7 +19,7 @@ from fuzzy_actors.followed_shards import Roster
 from fuzzy_actors.ray_shards import RayShards
 from fuzzy_engine.protocol.jobs import outcome_of
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_server.control.leases import Leases
 from fuzzy_server.control.news import CONTROLLER, POLL_SECONDS, Edition, News, Plan, Poll, release
 from fuzzy_server.corpus.added import open_store
@@ -135,6 +135,11 @@ class Controller:
 
     def _open(self) -> None:
         plan = self._plan
+        if plan.made_by != release():
+            raise InvalidInputError(
+                f"the workers run release {release()} and this server {plan.made_by}; "
+                "they must be the same"
+            )
         self._shards = shards = RayShards(
             plan.shards,
             plan.replicas,

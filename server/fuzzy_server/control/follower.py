@@ -37,6 +37,8 @@ _STEP_SECONDS = 0.25
 _AWAY_SECONDS, _DEAD_SECONDS, _START_SECONDS = POLL_SECONDS + 1, 10.0, 60.0
 # How long a change waits for a controller, and how often one may be lost under it.
 _PATIENCE_SECONDS, _MOST_ATTEMPTS = 60.0, 3
+# The front ends that are running may make the next controller first, with the old flags.
+_MOST_IMPOSITIONS = 5
 _AWAY = Notice("the controller", "is away, so changes wait and this list may be out of date")
 
 
@@ -51,6 +53,7 @@ class Follower:
         self._editions: dict[Generation, Edition] = {}
         self._seen = self._logged = Edition()
         self._node = ""
+        self._impositions = _MOST_IMPOSITIONS  # left, until a controller has this server's plan
         self._asked = 0.0  # when the last poll that was answered was sent
         self._report = Report([], [])
         self._progress: ProgressReport = no_progress
@@ -169,6 +172,14 @@ class Follower:
         raise RuntimeError("it stopped answering")
 
     def _take(self, news: News) -> None:
+        if self._impositions and news.plan != self._plan:
+            self._impositions -= 1
+            try:
+                appointing.impose(self._plan)
+            except FuzzyError as error:
+                self._failure = error
+            return
+        self._impositions = 0
         if news.plan.corpus.analyzer != self._plan.corpus.analyzer:
             self._open = None
             self._failure = UnavailableError("the corpus is now served with another analyzer")

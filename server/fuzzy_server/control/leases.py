@@ -14,7 +14,7 @@ _FORGET_SECONDS = 30.0
 
 @dataclass
 class _Lease:
-    heard: float = field(default_factory=time.monotonic)
+    heard: float
     seen: int = 0
     pinned: dict[Edition, Generation] = field(default_factory=dict)
 
@@ -26,14 +26,14 @@ class Leases:
         self._changed = threading.Condition()
         self._inherited = generations.take()
         # It stands for those front ends.
-        unknown = _Lease(pinned={Edition(): self._inherited})
+        unknown = _Lease(time.monotonic(), pinned={Edition(): self._inherited})
         self._leases = {"": unknown}
         if not inherited:
             self.end("")
 
     def renew(self, poll: Poll) -> None:
         with self._changed:
-            lease = self._leases.setdefault(poll.follower, _Lease())
+            lease = self._leases.setdefault(poll.follower, _Lease(0))
             lease.heard = time.monotonic()
             lease.seen = poll.seen.number if poll.seen.controller == self._controller else 0
             for edition in lease.pinned.keys() - poll.pinned:
@@ -46,7 +46,7 @@ class Leases:
     def lend(self, follower: str) -> tuple[Edition, Generation]:
         """The current generation."""
         with self._changed:
-            pinned = self._leases.setdefault(follower, _Lease()).pinned
+            pinned = self._leases.setdefault(follower, _Lease(time.monotonic())).pinned
             generation = self._generations.take()
             edition = Edition(self._controller, generation.number)
             if edition in pinned:
@@ -55,7 +55,7 @@ class Leases:
 
     def end(self, follower: str) -> None:
         with self._changed:
-            for generation in self._leases.pop(follower, _Lease()).pinned.values():
+            for generation in self._leases.pop(follower, _Lease(0)).pinned.values():
                 self._generations.give_back(generation)
             self._changed.notify_all()
 

@@ -1,13 +1,15 @@
 """What a front end and the controller tell each other."""
 
 from importlib import metadata
-from typing import NamedTuple
+from typing import TYPE_CHECKING, NamedTuple
 
-from fuzzy_actors.followed_shards import Roster
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.storage import packs
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_server.corpus.generations import Generation
+
+if TYPE_CHECKING:
+    from fuzzy_actors.followed_shards import Roster
 
 CONTROLLER = "controller"
 # The controller answers at least this often. It stops waiting for a front end to see a change
@@ -28,6 +30,7 @@ class Plan(NamedTuple):
     shards: int | None
     replicas: int
     environment: dict[str, str]  # which places the default folders
+    made_by: str = release()
 
 
 class Edition(NamedTuple):
@@ -51,5 +54,5 @@ class News(NamedTuple):
     logged: Edition
     progress: tuple[str, int, int | None]
     failure: FuzzyError | None = None  # why the corpus cannot be opened
-    roster: Roster | None = None  # once it is open
+    roster: "Roster | None" = None  # once it is open
     fresh: tuple[Edition, Generation] | None = None  # if there is a newer one
