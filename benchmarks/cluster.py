@@ -1,48 +1,140 @@
-"""Times the waits under faults, and the outages when the server and the head restart."""
+"""Restarts, breaks and grows the pods of `deploy/` under steady searches and adds."""
 
 import argparse
 import sys
 import tempfile
+import time
+from collections.abc import Iterator
 from pathlib import Path
+from typing import NamedTuple
 
-from tests.harness.cluster.faults import (
-    inflict,
-    outage,
-    restart_head,
-    restart_server,
-    steady_queries,
-    write_corpus,
-)
+from tests.harness.cluster.faults import inflict, kill_controller, lose_every_machine
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle
+from tests.harness.cluster.traffic import Question, Traffic, steady_traffic, write_corpus
+
+_READY_SECONDS, _WAIT_SECONDS, _OUTAGE_SECONDS = 5, 2, 60
+_SHARDS, _WORKERS = 8, 9
+
+
+class Figure(NamedTuple):
+    name: str
+    value: float
+    most: float | None = None  # its target
+
+    @property
+    def missed(self) -> bool:
+        return self.most is not None and self.value > self.most
+
+    def __str__(self) -> str:
+        target = "" if self.most is None else f"at most {self.most:g}"
+        value = f"{self.value:,.2f}" if isinstance(self.value, float) else f"{self.value:,}"
+        return f"  {self.name:<58}{value:>8}  {target}{'  MISSED' * self.missed}".rstrip()
+
+
+class Run(NamedTuple):
+    cluster: Cluster
+    questions: dict[str, Question]
+    faults: int
+
+
+def restarts(run: Run) -> Iterator[Figure]:
+    """Every front end is restarted in turn, and then the controller is killed."""
+    cluster = run.cluster
+    before = set(cluster.await_replication())
+    with steady_traffic(cluster, run.questions) as traffic:
+        yield Figure("seconds until a new front end is ready", max(cluster.roll()), _READY_SECONDS)
+        yield Figure("seconds until a new controller takes an add", kill_controller(cluster))
+        time.sleep(5)  # in which it would end any replica that it had not adopted
+    yield Figure("replicas reloaded", len(set(cluster.await_replication()) - before), 0)
+    yield from _outcome(run, traffic)
+
+
+def faults(run: Run) -> Iterator[Figure]:
+    """In rotation, an actor is killed or stopped, or a node is killed or cut off."""
+    with steady_traffic(run.cluster, run.questions) as traffic:
+        inflicted = list(inflict(run.cluster, run.faults))
+    yield Figure("faults", len(inflicted))
+    for kind in dict(inflicted):
+        longest = max(seconds for fault, seconds in inflicted if fault == kind)
+        yield Figure(f"most seconds to full replication, {kind}", longest)
+    yield from _outcome(run, traffic, _WAIT_SECONDS)
+
+
+def bucket(run: Run) -> Iterator[Figure]:
+    """The bucket goes away for a minute."""
+    cluster = run.cluster
+    with steady_traffic(cluster, run.questions) as traffic:
+        cluster.wait(lambda: traffic.acknowledged, "an add")
+        with cluster.bucket.away():
+            time.sleep(1)  # for an add that it has already stored
+            before = len(traffic.acknowledged)
+            time.sleep(_OUTAGE_SECONDS - 1)
+            during, start = len(traffic.acknowledged), time.monotonic()
+        cluster.wait(lambda: len(traffic.acknowledged) > during, "adds to resume")
+        yield Figure("adds acknowledged meanwhile", during - before, 0)
+        yield Figure("seconds until adds resume", time.monotonic() - start)
+    yield from _outcome(run, traffic)
+
+
+def machines(run: Run) -> Iterator[Figure]:
+    """Every pod is killed at once, and new ones start from the bucket."""
+    with steady_traffic(run.cluster, {}) as traffic:
+        run.cluster.wait(lambda: len(traffic.acknowledged) >= 5, "a few adds")
+        yield Figure("seconds until both front ends are ready", lose_every_machine(run.cluster))
+    run.cluster.await_replication()
+    yield from _outcome(run, traffic)
+
+
+def growth(run: Run) -> Iterator[Figure]:
+    """A rolling update to eight shards, and then workers join one at a time until nine have."""
+    cluster = run.cluster
+    with steady_traffic(cluster, run.questions) as traffic:
+        list(cluster.roll(f"--shards={_SHARDS}"))
+        cluster.await_replication()
+        start = time.monotonic()
+        while len(cluster.workers) < _WORKERS:
+            cluster.await_node(cluster.add_worker())
+        counts = cluster.await_balance()
+        yield Figure("seconds until they have joined and evened out", time.monotonic() - start)
+    yield Figure(f"spread of replicas {counts}", counts[-1] - counts[0], 1)
+    yield from _outcome(run, traffic)
+
+
+def _outcome(run: Run, traffic: Traffic, wait: float | None = None) -> Iterator[Figure]:
+    for name, tally in traffic.searches.items():
+        label = f"searches with {len(run.questions[name].answer):,} matches"
+        yield Figure(f"{label}: right", len(tally.seconds))
+        yield Figure(f"{label}: wrong, short or failed", len(tally.problems), 0)
+        yield Figure(f"{label}: most seconds", max(tally.seconds, default=0.0), wait)
+    yield Figure("adds acknowledged", len(traffic.acknowledged))
+    yield Figure("adds refused or failed", len(traffic.adds.problems))
+    yield Figure("adds: most seconds", max(traffic.adds.seconds, default=0.0))
+    yield Figure("acknowledged adds lost", len(traffic.lost(run.cluster)), 0)
+    for tally in (*traffic.searches.values(), traffic.adds):
+        for problem in dict.fromkeys(tally.problems):
+            print(f"    {problem}")
 
 
 def main() -> int:
-    parser = argparse.ArgumentParser(description="Time faults and restarts in a cluster.")
+    trials = {each.__name__: each for each in (restarts, faults, bucket, machines, growth)}
+    parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=30, metavar="N")
-    count = parser.parse_args().faults
+    parser.add_argument("--only", nargs="+", choices=trials, default=list(trials))
+    arguments = parser.parse_args()
     if reason := obstacle():
         parser.error(reason)
+    missed = False
     with tempfile.TemporaryDirectory() as folder:
         questions = write_corpus(Path(folder))
         with Cluster(Path(folder)) as cluster:
-            cluster.await_replication()
-            with steady_queries(cluster, questions) as tallies:
-                for fault, seconds in inflict(cluster, count):
-                    print(f"{fault}: full replication after {seconds:.1f} s", flush=True)
-            for name, tally in tallies.items():
-                print(
-                    f"{name} query ({len(questions[name].answer):,} matches): "
-                    f"{len(tally.seconds):,} right, {len(tally.problems)} wrong or failed, "
-                    f"longest {max(tally.seconds, default=0):.2f} s",
-                    *dict.fromkeys(tally.problems),
-                    sep="\n  ",
-                    flush=True,
-                )
-            for name, restart in (("front end", restart_server), ("head", restart_head)):
-                seconds = outage(cluster, questions["short"], restart)
-                print(f"{name} restarted: no answer for {seconds:.1f} s", flush=True)
-    return any(tally.problems for tally in tallies.values())
+            cluster.await_balance()
+            for name in arguments.only:
+                print(f"{name}: {trials[name].__doc__}", flush=True)
+                for figure in trials[name](Run(cluster, questions, arguments.faults)):
+                    print(figure, flush=True)
+                    missed |= figure.missed
+    return missed
 
 
 if __name__ == "__main__":

@@ -10,10 +10,13 @@ RUN python -m venv /opt/fuzzygrid \
 
 FROM ${BASE}
 COPY --from=build /opt/fuzzygrid /opt/fuzzygrid
+COPY deploy/fuzzy-certify /usr/local/bin/
+# fuzzy-certify needs OpenSSL 3, which comes with the base image's certificates.
 # The base image has no bytecode for the standard library, and a read-only root cannot gain any.
 # KubeRay may use a login shell, which resets PATH, so the commands go where it will look.
 # Without ray_bootstrap_config.yaml, a head probes cloud metadata addresses.
-RUN python -m compileall -q -x 'site-packages|/tests?/' /usr/local/lib \
+RUN openssl version \
+    && python -m compileall -q -x 'site-packages|/tests?/' /usr/local/lib \
     && ln -s /opt/fuzzygrid/bin/ray /opt/fuzzygrid/bin/fuzzy-* /usr/local/bin/ \
     && useradd --uid 10001 --user-group --create-home fuzzy \
     && echo '{}' > /home/fuzzy/ray_bootstrap_config.yaml \

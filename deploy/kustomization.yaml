@@ -1,22 +1,16 @@
+# The corpus and its data in a bucket. volume/ keeps them on shared volumes instead.
 apiVersion: kustomize.config.k8s.io/v1beta1
 kind: Kustomization
 namespace: fuzzygrid
+# `bases`, `env` and `patchesJson6902` are the spellings that old and new kubectl both read.
+bases:
+  - base
 resources:
-  - volumes.yaml
-  - ray.yaml
-  - server.yaml
-  - network.yaml
+  - bucket-network.yaml
+secretGenerator:
+  - name: fuzzygrid-storage
+    env: secrets/bucket.env
 images:
   - name: fuzzygrid
     newName: fuzzygrid # put your registry in front
     newTag: 0.1.0
-# These files are yours to make (see docs/operations.md), so there is no default secret.
-secretGenerator:
-  - name: fuzzygrid-tokens
-    files:
-      - secrets/tokens
-  - name: fuzzygrid-tls
-    type: kubernetes.io/tls
-    files:
-      - secrets/tls.crt
-      - secrets/tls.key

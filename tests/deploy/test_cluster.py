@@ -1,15 +1,21 @@
-"""A real Ray cluster of five nodes, started as the manifests say."""
+"""A real Ray cluster, started as the manifests say. The last test takes its corpus down."""
 
+import http.client
 import os
+import re
+import socket
+import ssl
+from contextlib import closing
 
 import pytest
 
 from fuzzy_client import Client
 from fuzzy_protos.errors import FuzzyError
-from tests.harness.cluster.faults import inflict, steady_queries, write_corpus
+from tests.harness.cluster.faults import inflict, kill_controller
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle
-from tests.harness.support import packs_in, paused, sources
+from tests.harness.cluster.traffic import steady_traffic, write_corpus
+from tests.harness.support import eventually, paused, sources
 
 pytestmark = pytest.mark.slow
 
@@ -30,32 +36,56 @@ def questions(corpus):
 
 @pytest.fixture(scope="module")
 def cluster(corpus, questions):
-    with Cluster(corpus) as running:
+    with Cluster(corpus, os.environ.get("FUZZY_TEST_OVERLAY", "")) as running:
+        running.await_balance()
         yield running
-
-
-def assert_right_answers(cluster, questions):
-    with cluster.client() as client:
-        for question in questions.values():
-            assert list(client.search(question.phrase, question.threshold)) == question.answer
 
 
 def assert_spread(cluster):
     cluster.await_replication()
     for replicas in cluster.replicas():
         pods = {cluster.worker_of(replica).name for replica in replicas}
-        assert len(pods) == int(cluster.option("--replicas")) > 1
+        assert len(pods) == len(replicas) == int(cluster.option("--replicas")) > 1
 
 
-def test_it_serves_over_tls_to_holders_of_a_token(cluster, questions):
+def assert_unharmed(cluster, traffic):
+    for tally in traffic.searches.values():
+        assert not tally.problems
+        assert tally.seconds
+    assert traffic.acknowledged
+    assert not traffic.lost(cluster)
+
+
+def test_each_front_end_serves_over_tls_to_holders_of_a_token(cluster, questions):
     assert len(questions["short"].answer) >= 20
     assert len(questions["long"].answer) >= 80_000
-    assert_right_answers(cluster, questions)
+    assert len(cluster.servers) == 2
+    for pod in cluster.servers:
+        with cluster.client(at=pod) as client:
+            for question in questions.values():
+                assert list(client.search(question.phrase, question.threshold)) == question.answer
     with (
         cluster.client("not-one-of-its-tokens") as client,
         pytest.raises(FuzzyError, match="token"),
     ):
         client.status()
+
+
+def test_the_head_and_the_actors_listen_with_tls(cluster):
+    context = ssl.create_default_context(cafile=cluster.head.variables["RAY_TLS_CA_CERT"])
+    context.set_alpn_protocols(["h2"])
+    listeners = [(cluster.head.ip, 6379)]
+    for pod in cluster.workers:
+        sockets = pod.execute("ss", "--listening", "--tcp", "--numeric", "--processes").stdout
+        ports = re.findall(r':(\d+) .*"ray::(?:Shard|Controller)', sockets)
+        listeners += [(pod.ip, int(port)) for port in ports]
+    assert len(listeners) >= 6
+    for ip, port in listeners:
+        with (
+            socket.create_connection((ip, port), 10) as plain,
+            context.wrap_socket(plain, server_hostname=ip) as secure,
+        ):
+            assert ("IP Address", ip) in secure.getpeercert()["subjectAltName"]
 
 
 def test_reprints_run_as_tasks_on_the_workers(cluster, corpus, tmp_path):
@@ -69,35 +99,75 @@ def test_the_replicas_of_a_shard_are_on_different_workers(cluster):
     assert_spread(cluster)
 
 
-def test_faults_cost_no_answer_and_replication_returns(cluster, questions):
-    cluster.await_replication()
-    with steady_queries(cluster, questions) as tallies:
-        assert len(list(inflict(cluster, FAULTS))) == FAULTS
-    for tally in tallies.values():
-        assert not tally.problems
-        assert tally.seconds
-    assert_spread(cluster)
-
-
-def test_another_shard_count_indexes_nothing(cluster, questions):
-    def saved():
-        return {pack: pack.stat().st_mtime_ns for pack in packs_in(cluster.data)}
-
-    before = saved()
-    assert cluster.stop_server() == 0
-    cluster.start_server("--shards=3")
-    assert len(cluster.replicas()) == 3
-    assert_right_answers(cluster, questions)
-    assert before and saved() == before
+def test_a_write_is_read_at_once_through_the_other_front_end(cluster):
+    first, second = (cluster.client(cluster.write_token, at=pod) for pod in cluster.servers)
+    with first, second:
+        for writer, reader in ((first, second), (second, first)):
+            writer.add_content("mine.txt", "Nine herons crossed the weir.")
+            assert sources(reader, "herons crossed the weir") == ["mine.txt"]
+            reader.remove("mine.txt")
+            assert sources(writer, "herons crossed the weir") == []
 
 
 def test_an_added_document_reaches_every_replica(cluster):
-    cluster.await_replication()
     with cluster.client(cluster.write_token) as client:
-        client.add_content("note.txt", "Seven jackdaws woke the bishop.")
+        client.add_content("note.txt", "Two magpies stole the key.")
         shards = cluster.replicas()
         for answering in zip(*shards, strict=True):
             others = [each for shard in shards for each in shard if each not in answering]
             with paused([cluster.worker_of(each).find(each.pid) for each in others]):
-                assert sources(client, "jackdaws woke the bishop") == ["note.txt"]
+                assert sources(client, "magpies stole the key") == ["note.txt"]
     assert cluster.replicas() == shards  # so no answer came from a replacement
+
+
+def test_a_front_end_stays_ready_with_a_shard_down(cluster):
+    pod = cluster.servers[0]
+    actors = [cluster.worker_of(each).find(each.pid) for each in cluster.replicas()[0]]
+    with cluster.client(at=pod) as client:
+        with paused(actors):
+            with cluster.client(timeout=1, at=pod) as hasty, pytest.raises(FuzzyError):
+                sources(hasty, "a zilver lantern")
+            eventually(lambda: not cluster.serving(pod, "shards"))
+            assert cluster.serving(pod)
+        eventually(lambda: cluster.serving(pod, "shards"))
+        assert sources(client, "a zilver lantern")
+
+
+def test_new_front_ends_and_a_new_controller_cost_no_answer_and_no_reload(cluster, questions):
+    before = set(cluster.await_replication())
+    with steady_traffic(cluster, {"short": questions["short"]}) as traffic:
+        assert len(list(cluster.roll())) == 2
+        kill_controller(cluster)
+    assert_unharmed(cluster, traffic)
+    assert set(cluster.await_replication()) == before
+
+
+def test_faults_cost_no_answer_and_replication_returns(cluster, questions):
+    with steady_traffic(cluster, questions) as traffic:
+        assert len(list(inflict(cluster, FAULTS))) == FAULTS
+    assert_unharmed(cluster, traffic)
+    assert_spread(cluster)
+
+
+def test_the_page_has_a_pod_that_answers_to_the_names_of_the_service(cluster):
+    def status(name):
+        context = ssl.create_default_context(cafile=cluster.ca)
+        with closing(http.client.HTTPSConnection(page.ip, 8443, context=context)) as connection:
+            connection.request("GET", "/sign-in", headers={"Host": name})
+            return connection.getresponse().status
+
+    page = cluster.start_page()
+    for name in ("fuzzygrid", "fuzzygrid.fuzzygrid.svc", "fuzzygrid.fuzzygrid.svc.cluster.local"):
+        assert status(name) == 200
+    assert status("elsewhere.test") == 400
+    assert cluster.stop_server(page) == 0
+
+
+def test_a_corpus_outlives_its_servers_until_it_is_stopped(cluster):
+    assert "stop them first" in cluster.stop_corpus().stderr
+    for pod in cluster.servers:
+        assert cluster.stop_server(pod) == 0
+    assert len(cluster.actors("ShardServer")) >= 4
+    stopped = cluster.stop_corpus()
+    assert (stopped.returncode, stopped.stdout.split()[:1]) == (0, ["ended"]), stopped.stderr
+    eventually(lambda: not cluster.actors("ShardServer") + cluster.actors("Controller"))

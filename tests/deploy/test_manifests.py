@@ -14,11 +14,17 @@ from tests.harness.support import ROOT, public_data
 KUBERNETES = "1.34"
 
 
-@pytest.fixture(scope="module")
-def resources():
+@pytest.fixture(scope="module", params=["", "volume"], ids=["bucket", "volume"])
+def overlay(request):
     if not kustomize():
         pytest.skip("rendering the manifests needs `kustomize` or `kubectl`")
-    return render(dict.fromkeys(["tokens", "tls.crt", "tls.key"], b"stand-in"))
+    return request.param
+
+
+@pytest.fixture(scope="module")
+def resources(overlay):
+    files = ["tokens", "tls.crt", "tls.key", "ray-ca.crt", "ray-ca.key", "bucket.env"]
+    return render(dict.fromkeys(files, b"STAND=in"), overlay)
 
 
 @pytest.fixture(scope="module")
@@ -41,8 +47,14 @@ def closed(schema):
 
 def templates(resources):
     ray = only(resources, "RayCluster")["spec"]
-    owners = [ray["headGroupSpec"], *ray["workerGroupSpecs"], only(resources, "Deployment")["spec"]]
+    owners = [ray["headGroupSpec"], *ray["workerGroupSpecs"]]
+    for name in ("fuzzygrid", "fuzzygrid-page"):
+        owners.append(only(resources, "Deployment", name)["spec"])
     return [owner["template"] for owner in owners]
+
+
+def containers(template):
+    return [*template["spec"]["initContainers"], *template["spec"]["containers"]]
 
 
 def test_the_built_in_kinds_are_valid(resources):
@@ -62,34 +74,61 @@ def test_a_misspelt_field_is_refused(resources, ray_schema):
     with pytest.raises(jsonschema.ValidationError, match="readOnlyRootFileSystem"):
         ray_schema.validate(only(spoilt, "RayCluster"))
     with pytest.raises(jsonschema.ValidationError) as refusal:
-        kubernetes_validate.validate(only(spoilt, "Deployment"), KUBERNETES, strict=True)
+        kubernetes_validate.validate(
+            only(spoilt, "Deployment", "fuzzygrid"), KUBERNETES, strict=True
+        )
     assert "readOnlyRootFileSystem" in refusal.value.message
 
 
-def test_there_is_no_default_secret(resources):
-    with pytest.raises(RuntimeError, match="secrets/"):
-        render({})
+def test_there_is_no_default_secret(overlay):
+    with pytest.raises(RuntimeError, match="secrets"):
+        render({}, overlay)
 
 
 def test_versions_follow_the_project(resources):
     project = tomllib.loads((ROOT / "pyproject.toml").read_text())["project"]
     assert f"ray=={only(resources, 'RayCluster')['spec']['rayVersion']}" in project["dependencies"]
-    images = {each["spec"]["containers"][0]["image"] for each in templates(resources)}
+    images = {each["image"] for pod in templates(resources) for each in containers(pod)}
     assert images == {f"fuzzygrid:{project['version']}"}
 
 
+def test_only_the_overlay_needs_shared_volumes(resources, overlay):
+    claims = [each["spec"] for each in resources if each["kind"] == "PersistentVolumeClaim"]
+    assert any("ReadWriteMany" in each["accessModes"] for each in claims) == bool(overlay)
+
+
+def test_every_pod_finds_its_secrets_and_only_its_first_step_the_authority(resources):
+    made = {each["metadata"]["name"] for each in resources if each["kind"] == "Secret"}
+    for pod in templates(resources):
+        [main] = pod["spec"]["containers"]
+        volumes = [each["secret"] for each in pod["spec"]["volumes"] if "secret" in each]
+        assert {each["secretName"] for each in volumes} <= made
+        assert {each["secretRef"]["name"] for each in main.get("envFrom", ())} <= made
+        assert {"name": "RAY_USE_TLS", "value": "1"} in main["env"]
+        mounts = [{mount["name"] for mount in each["volumeMounts"]} for each in containers(pod)]
+        assert ["authority" in each for each in mounts] == [True] + [False] * (len(mounts) - 1)
+
+
 def test_selectors_and_probes_find_their_targets(resources):
-    head, worker, server = pods = templates(resources)
+    _, worker, server, page = pods = templates(resources)
 
     def selected(labels):
         return [pod for pod in pods if labels.items() <= pod["metadata"]["labels"].items()]
 
-    assert selected(only(resources, "Service")["spec"]["selector"]) == [server]
-    budget = only(resources, "PodDisruptionBudget")["spec"]
-    assert selected(budget["selector"]["matchLabels"]) == [worker]
-    policies = [each["spec"] for each in resources if each["kind"] == "NetworkPolicy"]
-    egress = next(policy for policy in policies if policy["egress"][0]["to"][0].get("podSelector"))
-    assert selected(egress["podSelector"]["matchLabels"]) == [head, worker, server]
-    [container] = server["spec"]["containers"]
-    for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
-        assert f"--health-port={container[probe]['grpc']['port']}" in container["args"]
+    def ports(pod):
+        return [port["name"] for port in pod["spec"]["containers"][0]["ports"]]
+
+    service = only(resources, "Service")["spec"]
+    for port, target in zip(service["ports"], (server, page), strict=True):
+        behind = selected(service["selector"])
+        assert [pod for pod in behind if port["targetPort"] in ports(pod)] == [target]
+    for name, target in (("fuzzygrid-workers", worker), ("fuzzygrid-servers", server)):
+        budget = only(resources, "PodDisruptionBudget", name)["spec"]
+        assert selected(budget["selector"]["matchLabels"]) == [target]
+    for name, targets in (("fuzzygrid-internal", pods), ("fuzzygrid-server", [server, page])):
+        policy = only(resources, "NetworkPolicy", name)["spec"]
+        assert selected(policy["podSelector"]["matchLabels"]) == targets
+    for pod in (server, page):
+        [container] = pod["spec"]["containers"]
+        for probe in ("startupProbe", "readinessProbe", "livenessProbe"):
+            assert f"--health-port={container[probe]['grpc']['port']}" in container["command"]

@@ -1,4 +1,4 @@
-"""Reaching a test server on loopback."""
+"""Reaching a test server."""
 
 import socket
 
@@ -16,4 +16,4 @@ def free_port():
 def health(address, service=""):
     with grpc.insecure_channel(address, [("grpc.enable_http_proxy", 0)]) as channel:
         request = health_pb2.HealthCheckRequest(service=service)
-        return health_pb2_grpc.HealthStub(channel).Check(request).status
+        return health_pb2_grpc.HealthStub(channel).Check(request, timeout=10).status

@@ -20,18 +20,20 @@ def kustomize() -> list[str] | None:
     return ["kubectl", "kustomize"] if shutil.which("kubectl") else None
 
 
-def render(secret_files: dict[str, bytes]) -> list[Resource]:
+def render(secret_files: dict[str, bytes], overlay: str = "") -> list[Resource]:
     """What `kubectl apply -k deploy` would send, with these in place of the operator's secrets."""
     with tempfile.TemporaryDirectory() as folder:
         copy = shutil.copytree(DEPLOY, f"{folder}/deploy", ignore=shutil.ignore_patterns("secrets"))
         Path(copy, "secrets").mkdir()
+        shutil.copy(DEPLOY / "secrets" / "kustomization.yaml", Path(copy, "secrets"))
         for name, content in secret_files.items():
             Path(copy, "secrets", name).write_bytes(content)
-        return list(yaml.safe_load_all(run_tool(*kustomize(), copy)))
+        return list(yaml.safe_load_all(run_tool(*kustomize(), str(Path(copy, overlay)))))
 
 
-def only(resources: list[Resource], kind: str) -> Resource:
-    [found] = (each for each in resources if each["kind"] == kind)
+def only(resources: list[Resource], kind: str, name: str | None = None) -> Resource:
+    of_kind = (each for each in resources if each["kind"] == kind)
+    [found] = (each for each in of_kind if name in (None, each["metadata"]["name"]))
     return found
 
 
@@ -39,8 +41,8 @@ def image_environment() -> dict[str, str]:
     return dict(re.findall(r"^ENV (\w+)=(\S+)$", (DEPLOY / "Dockerfile").read_text(), re.MULTILINE))
 
 
-def run_tool(*command: str) -> str:
-    done = subprocess.run(command, capture_output=True, text=True)
+def run_tool(*command: str, env: dict[str, str] | None = None) -> str:
+    done = subprocess.run(command, capture_output=True, text=True, env=env)
     if done.returncode:
         raise RuntimeError(f"`{' '.join(command)}` failed: {done.stderr}")
     return done.stdout

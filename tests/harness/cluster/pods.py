@@ -24,7 +24,7 @@ def obstacle() -> str | None:
     """Why a cluster cannot run here, if it cannot."""
     if sys.platform != "linux" or os.geteuid():
         return "a cluster of network namespaces needs root on Linux"
-    for tool in ("ip", "nsenter", "unshare", "setpriv", "hostname"):
+    for tool in ("ip", "nsenter", "unshare", "setpriv", "hostname", "openssl"):
         if not shutil.which(tool):
             return f"a cluster of network namespaces needs `{tool}`"
     trial = ["unshare", "--net", "--pid", "--fork", "--mount-proc"]
@@ -67,12 +67,14 @@ def unused_subnet() -> ipaddress.IPv4Network:
     return random.choice(free)  # another run may be choosing at the same time
 
 
-@dataclass
+@dataclass(eq=False)
 class Pod:
     name: str
+    ip: str
     link: str
     network: Namespace
     process: psutil.Popen
+    variables: dict[str, str]
     log: Path
 
     def running(self) -> bool:
@@ -88,6 +90,23 @@ class Pod:
                 if f"--node_id={node}" in process.cmdline():
                     return True
         return False
+
+    def titled(self, title: str) -> list[psutil.Process]:
+        found = []
+        for process in self.processes():
+            with suppress(psutil.NoSuchProcess):
+                found += [process] * "".join(process.cmdline()[:1]).startswith(title)
+        return found
+
+    def execute(self, *command: str) -> subprocess.CompletedProcess[str]:
+        """As `kubectl exec` does."""
+        enter = ["nsenter", f"--target={self.processes()[0].pid}", "--net", "--uts", "--pid"]
+        enter += ["--mount", "--wd", *command]
+        return subprocess.run(enter, env=self.variables, capture_output=True, text=True, timeout=90)
+
+    def last_words(self) -> str:
+        lines = self.log.read_text().splitlines()
+        return "\n".join([line for line in lines if '"level": "debug"' not in line][-12:])
 
     def find(self, pid: int) -> psutil.Process:
         """The process that has this id inside the pod."""

@@ -1,4 +1,4 @@
-# The server and the workers mount the first two at the same paths.
+# The front ends and the workers mount these at the same paths.
 apiVersion: v1
 kind: PersistentVolumeClaim
 metadata:
@@ -19,14 +19,3 @@ spec:
   resources:
     requests:
       storage: 40Gi
----
-# The web page's accounts. SQLite is not safe on a network file system, and no worker needs them.
-apiVersion: v1
-kind: PersistentVolumeClaim
-metadata:
-  name: fuzzygrid-accounts
-spec:
-  accessModes: [ReadWriteOnce]
-  resources:
-    requests:
-      storage: 1Gi

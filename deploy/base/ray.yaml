@@ -1,3 +1,4 @@
+# Needs KubeRay 1.6 or later, for upgradeStrategy and for probes that need no wget or dashboard.
 apiVersion: ray.io/v1
 kind: RayCluster
 metadata:
@@ -7,7 +8,7 @@ spec:
   # The operator makes the token, in a Secret named after the cluster.
   authOptions:
     mode: token
-  # Otherwise a new image never reaches running pods, and the server cannot join them.
+  # Otherwise a new image never reaches running pods, and the front ends cannot join them.
   upgradeStrategy:
     type: Recreate
   headGroupSpec:
@@ -32,10 +33,29 @@ spec:
           fsGroupChangePolicy: OnRootMismatch
           seccompProfile:
             type: RuntimeDefault
+        # Only this container sees the authority's key. KubeRay gives it the head Service's names.
+        initContainers:
+          - name: certify
+            image: fuzzygrid
+            command: [fuzzy-certify, /authority, /ray-tls, $(POD_IP), $(RAY_IP), $(FQ_RAY_IP)]
+            env: &pod-ip
+              - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
+            securityContext: &container-security
+              allowPrivilegeEscalation: false
+              readOnlyRootFilesystem: true
+              capabilities:
+                drop: [ALL]
+            volumeMounts: &certify-mounts
+              - {name: authority, mountPath: /authority, readOnly: true}
+              - {name: ray-tls, mountPath: /ray-tls}
         containers:
           - name: ray
             image: fuzzygrid
             env:
+              - {name: RAY_USE_TLS, value: "1"}
+              - {name: RAY_TLS_CA_CERT, value: /ray-tls/ca.crt}
+              - {name: RAY_TLS_SERVER_CERT, value: /ray-tls/tls.crt}
+              - {name: RAY_TLS_SERVER_KEY, value: /ray-tls/tls.key}
               # Give up on a silent node after about 15 s instead of 65 s.
               - {name: RAY_health_check_period_ms, value: "1000"}
               - {name: RAY_health_check_timeout_ms, value: "2000"}
@@ -44,21 +64,20 @@ spec:
             resources:
               requests: {cpu: 500m, memory: 2Gi}
               limits: {memory: 2Gi}
-            securityContext: &container-security
-              allowPrivilegeEscalation: false
-              readOnlyRootFilesystem: true
-              capabilities:
-                drop: [ALL]
-            volumeMounts:
+            securityContext: *container-security
+            volumeMounts: &mounts
+              - {name: ray-tls, mountPath: /ray-tls, readOnly: true}
               - {name: tmp, mountPath: /tmp}
-        volumes:
+        volumes: &volumes
+          - {name: authority, secret: {secretName: fuzzygrid-ray-authority, defaultMode: 0440}}
+          - {name: ray-tls, emptyDir: {medium: Memory}}
           - {name: tmp, emptyDir: {}}
   workerGroupSpecs:
     - groupName: shards
       # One more than the server's --replicas, so that a lost replica has somewhere to go at once.
       replicas: 3
       minReplicas: 3
-      maxReplicas: 3
+      maxReplicas: 64
       rayStartParams:
         num-cpus: "2"
         num-gpus: "0"
@@ -72,7 +91,7 @@ spec:
           automountServiceAccountToken: false
           terminationGracePeriodSeconds: 45 # Ray drains for up to 30 s
           securityContext: *pod-security
-          # The server keeps replicas on different pods; this keeps the pods on different machines.
+          # The controller keeps replicas on different pods; this keeps the pods on different machines.
           affinity:
             podAntiAffinity:
               requiredDuringSchedulingIgnoredDuringExecution:
@@ -81,21 +100,29 @@ spec:
                     matchLabels:
                       app.kubernetes.io/part-of: fuzzygrid
                       app.kubernetes.io/component: worker
+          initContainers:
+            - name: certify
+              image: fuzzygrid
+              command: [fuzzy-certify, /authority, /ray-tls, $(POD_IP)]
+              env: *pod-ip
+              securityContext: *container-security
+              volumeMounts: *certify-mounts
           containers:
             - name: ray
               image: fuzzygrid
+              envFrom:
+                - secretRef: {name: fuzzygrid-storage}
+              env:
+                - {name: RAY_USE_TLS, value: "1"}
+                - {name: RAY_TLS_CA_CERT, value: /ray-tls/ca.crt}
+                - {name: RAY_TLS_SERVER_CERT, value: /ray-tls/tls.crt}
+                - {name: RAY_TLS_SERVER_KEY, value: /ray-tls/tls.key}
               resources:
                 requests: {cpu: "2", memory: 6Gi}
                 limits: {memory: 6Gi}
               securityContext: *container-security
-              volumeMounts:
-                - {name: corpus, mountPath: /corpus, readOnly: true}
-                - {name: data, mountPath: /data}
-                - {name: tmp, mountPath: /tmp}
-          volumes:
-            - {name: corpus, persistentVolumeClaim: {claimName: fuzzygrid-corpus}}
-            - {name: data, persistentVolumeClaim: {claimName: fuzzygrid-data}}
-            - {name: tmp, emptyDir: {}}
+              volumeMounts: *mounts
+          volumes: *volumes
 ---
 apiVersion: policy/v1
 kind: PodDisruptionBudget

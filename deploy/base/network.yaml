@@ -1,5 +1,5 @@
-# Traffic between these pods is not encrypted and uses random ports, so they admit only each other
-# and reach nothing else but DNS. Only the server may also crawl.
+# Ray uses random ports, so these pods admit only each other, and reach nothing else but DNS.
+# Only the front ends may also crawl.
 apiVersion: networking.k8s.io/v1
 kind: NetworkPolicy
 metadata:
@@ -34,7 +34,7 @@ spec:
   podSelector:
     matchLabels:
       app.kubernetes.io/part-of: fuzzygrid
-      app.kubernetes.io/component: server
+      app.kubernetes.io/name: fuzzy-server
   policyTypes: [Ingress, Egress]
   egress:
     # For the crawler. Remove this if the server need not fetch pages.

@@ -1,0 +1,12 @@
+# What every deployment has. Each adds the Secret fuzzygrid-storage, which sets DIR and DATA_DIR.
+apiVersion: kustomize.config.k8s.io/v1beta1
+kind: Kustomization
+bases:
+  - ../secrets
+resources:
+  - ray.yaml
+  - front-ends.yaml
+  - service.yaml
+  - network.yaml
+configurations:
+  - ray-references.yaml

@@ -1,0 +1,19 @@
+apiVersion: networking.k8s.io/v1
+kind: NetworkPolicy
+metadata:
+  name: fuzzygrid-bucket
+spec:
+  podSelector:
+    matchLabels:
+      app.kubernetes.io/part-of: fuzzygrid
+    matchExpressions:
+      - {key: app.kubernetes.io/component, operator: In, values: [server, page, worker]}
+  policyTypes: [Egress]
+  egress:
+    # Any public address. Put your store's own here, as you must if it is a private one.
+    - to:
+        - ipBlock:
+            cidr: 0.0.0.0/0
+            except: [10.0.0.0/8, 100.64.0.0/10, 169.254.0.0/16, 172.16.0.0/12, 192.168.0.0/16]
+      ports:
+        - {protocol: TCP, port: 443}
