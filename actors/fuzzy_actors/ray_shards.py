@@ -210,6 +210,7 @@ class RayShards(Router):
                     if isinstance(errors[0], StorageError):
                         raise errors[0]
                     cause = getattr(errors[0], "strerror", "the server's log has the cause")
-                    raise StorageError(f"a shard cannot load the index: {cause}") from errors[0]
+                    path = getattr(errors[0], "filename", None) or "the index"
+                    raise StorageError(f"a shard cannot load {path}: {cause}") from errors[0]
                 return [place for result in results for place in result or ()]
             wait(pending, 0.1, FIRST_COMPLETED)

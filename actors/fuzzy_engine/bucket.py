@@ -206,7 +206,7 @@ def _client(bucket: str, silence: float) -> "S3Store":
         bucket,
         client_options=options,
         retry_config={
-            "max_retries": 20,
+            "max_retries": 100,  # so that the time decides
             "retry_timeout": timedelta(seconds=RETRY_SECONDS),
             "backoff": {
                 "init_backoff": timedelta(seconds=RETRY_SECONDS / 100),

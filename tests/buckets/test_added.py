@@ -170,6 +170,16 @@ def test_throttling_is_retried(s3, state):
         s3.throttle(0)
 
 
+def test_a_server_that_ignores_conditions_is_given_no_changes(s3, state):
+    s3.ignore_conditions(True)
+    try:
+        with Staged(state) as corpus, pytest.raises(StorageError, match="ignores conditional"):
+            corpus.add({"a.txt": "red fox"})
+    finally:
+        s3.ignore_conditions(False)
+    assert holding(state / "data", "red fox") == []
+
+
 def sealed(fields):
     body = json.dumps(fields).encode()
     return hashlib.sha256(body).hexdigest().encode() + b"\n" + body

@@ -66,6 +66,10 @@ class BucketServer:
         """Answer one in `every` requests with 503; 0 is none."""
         self._tell("throttle", every)
 
+    def ignore_conditions(self, ignoring: bool) -> None:
+        """As older S3 servers do on a put."""
+        self._tell("ignore", ["HTTP_IF_MATCH", "HTTP_IF_NONE_MATCH"] * ignoring)
+
     def requests(self) -> Counter[str]:
         """How many were GET, PUT, LIST, throttled and so on, since this was last asked."""
         return Counter(self._tell("count"))
@@ -89,12 +93,14 @@ class _Proxy:
         self._moto = create_backend_app("s3")
         self._host, self._port, self._server = host, 0, None
         self._every, self._number, self._counts = 0, 0, Counter()
-        self._stalled = None
+        self._stalled, self._ignored = None, []
         self._turn = threading.Lock()  # moto does not make a conditional put atomic
 
     def __call__(self, environ, respond):
         if stalled := self._stalled:
             stalled.wait()
+        for header in self._ignored:
+            environ.pop(header, None)
         with self._turn:
             self._number += 1
             kind = "LIST" if "list-type" in environ["QUERY_STRING"] else environ["REQUEST_METHOD"]
@@ -128,6 +134,9 @@ class _Proxy:
 
     def throttle(self, every):
         self._every = every
+
+    def ignore(self, headers):
+        self._ignored = headers
 
     def count(self):
         with self._turn:

@@ -28,7 +28,7 @@ def _run() -> None:
 
 
 def _copy(arguments: argparse.Namespace) -> None:
-    from fuzzy_server.corpus.copying import copy_data
+    from fuzzy_server.control.copying import copy_data
 
     source, target = to_location(arguments.source), to_location(arguments.target)
     with ProgressBar("Copying") as progress:

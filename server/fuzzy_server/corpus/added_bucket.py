@@ -34,6 +34,7 @@ class BucketDocuments(Store):
         super().__init__(data_folder)
         self._manifest = Manifest(data_folder / "manifest", self.folder)
         self._garbage: list[Address] = []
+        self._trusted = False
         try:
             self._adopt(self._manifest.latest())
         except FileNotFoundError:
@@ -70,6 +71,7 @@ class BucketDocuments(Store):
     def commit(
         self, drafts: Sequence[Draft], deleted: Collection[str], *, rewrite: bool = False
     ) -> None:
+        self._require_conditional_puts()
         changes = dict[str, Row | None].fromkeys(deleted)
         rows = in_parallel(self._keep, drafts)
         changes |= {draft.header.origin: row for draft, row in zip(drafts, rows, strict=True)}
@@ -98,6 +100,20 @@ class BucketDocuments(Store):
 
     def close(self) -> None:
         """It holds no lock."""
+
+    def _require_conditional_puts(self) -> None:
+        """Some servers ignore the conditions, and there one writer would erase another's change."""
+        if self._trusted:
+            return
+        (probe := self.data_folder / "probe").write_bytes(b"")
+        for wrong in ("", f'"{secrets.token_hex(16)}"'):
+            with suppress(ChangedError):
+                probe.write_bytes(b"", replacing=wrong)
+                raise StorageError(
+                    f"the server of {self.data_folder} ignores conditional puts, so it could lose "
+                    "changes; upgrade it"
+                )
+        self._trusted = True
 
     def _keep(self, draft: Draft) -> Row:
         if draft.header.removed:

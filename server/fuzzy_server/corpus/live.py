@@ -1,6 +1,7 @@
 """Keeps the indexes and the shards in step with the served folder and the added documents."""
 
 import logging
+import tempfile
 import threading
 import time
 from collections import defaultdict
@@ -8,6 +9,7 @@ from collections.abc import Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
+from pathlib import Path
 from typing import Any, TypeVar
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
@@ -375,4 +377,6 @@ def storage_errors(place: Location) -> Iterator[None]:
     except DeadlineError:  # which is an OSError too
         raise
     except OSError as error:
+        if isinstance(place, Address):  # then it was the disk that holds the copies
+            place = Path(tempfile.gettempdir())
         raise StorageError(f"cannot use {error.filename or place}: {error.strerror}") from error

@@ -71,6 +71,19 @@ class Entry(NamedTuple):
     address: str
 
 
+def copy_accounts(source: Path, target: Path) -> None:
+    """Safe while a server writes, which a copy of the file is not."""
+    try:
+        target.touch(0o600, exist_ok=False)
+    except OSError as error:
+        raise StorageError(f"cannot create {target}: {error.strerror}") from error
+    try:
+        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
+            old.backup(new)
+    except sqlite3.Error as error:
+        raise StorageError(f"cannot copy the accounts in {source}: {error}") from error
+
+
 class Accounts:
     def __init__(self, path: Path) -> None:
         self._path = path
@@ -99,13 +112,7 @@ class Accounts:
                 raise InvalidInputError(f"there is already an account named {name}")
 
     def back_up(self, path: Path) -> None:
-        """Safe while a server writes, which a copy of the file is not."""
-        try:
-            path.touch(0o600, exist_ok=False)
-        except OSError as error:
-            raise StorageError(f"cannot create {path}: {error.strerror}") from error
-        with self._database() as database, closing(sqlite3.connect(path)) as copy:
-            database.backup(copy)
+        copy_accounts(self._path, path)
 
     def all(self) -> list[Account]:
         return self._select("ORDER BY name")

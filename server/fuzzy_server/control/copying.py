@@ -1,6 +1,5 @@
 """Copies what cannot be rebuilt from one data folder or bucket to another."""
 
-import sqlite3
 from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
@@ -17,6 +16,7 @@ from fuzzy_server.corpus.added_bucket import BucketDocuments
 from fuzzy_server.corpus.live import storage_errors
 from fuzzy_server.corpus.scratch import Scratch
 from fuzzy_server.corpus.store import Store
+from fuzzy_server.web.accounts import copy_accounts
 
 # This bounds the temporary files.
 _BATCH_BYTES, _BYTES_PER_FILE = 64 << 20, 64 << 10
@@ -47,7 +47,8 @@ def copy_data(source: Location, target: Location, progress: ProgressReport = no_
                 raise InvalidInputError(f"{target} already has added documents; name an empty one")
             try:
                 if accounts:
-                    _copy_accounts(accounts, new_accounts)
+                    locations.make_private(new_accounts.parent)
+                    copy_accounts(accounts, new_accounts)
                 _copy_documents(old, new, progress)
             except BaseException:
                 if accounts:  # or they would stand in the way of the next attempt
@@ -103,14 +104,3 @@ def _draft_batch(old: Store, origins: list[str], scratch: Scratch) -> list[Draft
                 raise StorageError(f"nothing was copied, as {file.origin}: {added_format.DAMAGED}")
             drafts.append(scratch.draft(file.origin, added_format.read_stored(path, file.origin)))
     return drafts
-
-
-def _copy_accounts(source: Path, target: Path) -> None:
-    """By SQLite's own means, since a plain copy would lack what is still in its journal."""
-    locations.make_private(target.parent)
-    target.touch(0o600)
-    try:
-        with closing(sqlite3.connect(source)) as old, closing(sqlite3.connect(target)) as new:
-            old.backup(new)
-    except sqlite3.Error as error:
-        raise StorageError(f"cannot copy the accounts in {source}: {error}") from error
