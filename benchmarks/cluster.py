@@ -4,14 +4,14 @@ import argparse
 import sys
 import tempfile
 import time
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.harness.cluster.faults import inflict, kill_controller, lose_every_machine
+from tests.harness.cluster.faults import inflict, kill_controller, lose_every_machine, lose_head
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle
-from tests.harness.cluster.traffic import Question, Traffic, steady_traffic, write_corpus
+from tests.harness.cluster.traffic import WRONG, Question, Traffic, steady_traffic, write_corpus
 
 _READY_SECONDS, _WAIT_SECONDS, _OUTAGE_SECONDS = 5, 2, 60
 _SHARDS, _WORKERS = 8, 9
@@ -77,15 +77,6 @@ def bucket(run: Run) -> Iterator[Figure]:
     yield from _outcome(run, traffic)
 
 
-def machines(run: Run) -> Iterator[Figure]:
-    """Every pod is killed at once, and new ones start from the bucket."""
-    with steady_traffic(run.cluster, {}) as traffic:
-        run.cluster.wait(lambda: len(traffic.acknowledged) >= 5, "a few adds")
-        yield Figure("seconds until both front ends are ready", lose_every_machine(run.cluster))
-    run.cluster.await_replication()
-    yield from _outcome(run, traffic)
-
-
 def growth(run: Run) -> Iterator[Figure]:
     """A rolling update to eight shards, and then workers join one at a time until nine have."""
     cluster = run.cluster
@@ -101,26 +92,57 @@ def growth(run: Run) -> Iterator[Figure]:
     yield from _outcome(run, traffic)
 
 
+def head(run: Run) -> Iterator[Figure]:
+    """The head is lost, and with it the Ray cluster."""
+    return _outage(run, lose_head)
+
+
+def machines(run: Run) -> Iterator[Figure]:
+    """Every pod is killed at once, and new ones start from the bucket."""
+    return _outage(run, lose_every_machine)
+
+
+def _outage(run: Run, cause: Callable[[Cluster], None]) -> Iterator[Figure]:
+    cluster = run.cluster
+    with steady_traffic(cluster, {"short": run.questions["short"]}) as traffic:
+        searches = traffic.searches["short"]
+        cluster.wait(lambda: searches.ended and len(traffic.acknowledged) >= 3, "a few calls")
+        cause(cluster)
+        cluster.await_replication()
+        restored = time.monotonic()
+        cluster.wait(lambda: searches.ended[-1] > restored, "an answer")
+    yield Figure("seconds with no answer", searches.longest_gap())
+    yield Figure("searches wrong or short", searches.problems.count(WRONG), 0)
+    yield from _adds(run, traffic)
+
+
 def _outcome(run: Run, traffic: Traffic, wait: float | None = None) -> Iterator[Figure]:
     for name, tally in traffic.searches.items():
         label = f"searches with {len(run.questions[name].answer):,} matches"
         yield Figure(f"{label}: right", len(tally.seconds))
         yield Figure(f"{label}: wrong, short or failed", len(tally.problems), 0)
         yield Figure(f"{label}: most seconds", max(tally.seconds, default=0.0), wait)
-    yield Figure("adds acknowledged", len(traffic.acknowledged))
-    yield Figure("adds refused or failed", len(traffic.adds.problems))
-    yield Figure("adds: most seconds", max(traffic.adds.seconds, default=0.0))
-    yield Figure("acknowledged adds lost", len(traffic.lost(run.cluster)), 0)
-    for tally in (*traffic.searches.values(), traffic.adds):
         for problem in dict.fromkeys(tally.problems):
             print(f"    {problem}")
+    yield from _adds(run, traffic)
+
+
+def _adds(run: Run, traffic: Traffic) -> Iterator[Figure]:
+    yield Figure("adds acknowledged", len(traffic.acknowledged))
+    yield Figure("adds refused or failed", len(traffic.adds.problems))
+    for problem in traffic.adds.problems[:1]:
+        print(f"    such as {problem}")
+    yield Figure("adds: most seconds", max(traffic.adds.seconds, default=0.0))
+    yield Figure("acknowledged adds lost", len(traffic.lost(run.cluster)), 0)
 
 
 def main() -> int:
-    trials = {each.__name__: each for each in (restarts, faults, bucket, machines, growth)}
+    trials = {each.__name__: each for each in (restarts, faults, bucket, growth, head, machines)}
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--faults", type=int, default=30, metavar="N")
-    parser.add_argument("--only", nargs="+", choices=trials, default=list(trials))
+    parser.add_argument(
+        "--trials", nargs="+", choices=trials, default=list(trials)[:4], help="default: %(default)s"
+    )
     arguments = parser.parse_args()
     if reason := obstacle():
         parser.error(reason)
@@ -129,7 +151,7 @@ def main() -> int:
         questions = write_corpus(Path(folder))
         with Cluster(Path(folder)) as cluster:
             cluster.await_balance()
-            for name in arguments.only:
+            for name in arguments.trials:
                 print(f"{name}: {trials[name].__doc__}", flush=True)
                 for figure in trials[name](Run(cluster, questions, arguments.faults)):
                     print(figure, flush=True)

@@ -44,15 +44,23 @@ def kill_controller(cluster: Cluster) -> float:
     return time.monotonic() - start
 
 
-def lose_every_machine(cluster: Cluster) -> float:
-    """Returns the seconds until new pods, with nothing but the bucket, were ready."""
-    start, servers = time.monotonic(), cluster.servers
-    for pod in cluster.kubelet.pods:
-        pod.kill()
-    for pod in servers:
-        cluster.stop_server(pod)
+def lose_head(cluster: Cluster) -> None:
+    """The other pods are left to notice by themselves, and are replaced as they end."""
     cluster.kubelet.remove(cluster.head)
     cluster.start_head()
-    for _ in servers:
+    old = [*cluster.servers, *cluster.workers]
+
+    def all_ended() -> bool:
+        cluster.replace_dead_workers()
+        return not any(pod.running() for pod in old)
+
+    cluster.wait(all_ended, "every pod to notice that the head is gone")
+    for pod in cluster.servers.copy():
+        cluster.stop_server(pod)
         cluster.add_server()
-    return time.monotonic() - start
+
+
+def lose_every_machine(cluster: Cluster) -> None:
+    for pod in cluster.kubelet.pods:
+        pod.kill()
+    lose_head(cluster)

@@ -9,6 +9,7 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import partial
+from itertools import pairwise
 from pathlib import Path
 from typing import Any
 
@@ -17,6 +18,7 @@ from tests.harness.cluster.operator import Cluster
 from tests.harness.support import sources
 
 COMMON = "the quick red fox"
+WRONG = "a wrong or short answer"
 _NOTE = "Seven jackdaws woke the bishop"
 
 
@@ -46,7 +48,11 @@ def write_corpus(folder: Path) -> dict[str, Question]:
 @dataclass
 class Tally:
     seconds: list[float] = field(default_factory=list)  # for each call that went right
+    ended: list[float] = field(default_factory=list)  # when each of those did
     problems: list[str] = field(default_factory=list)
+
+    def longest_gap(self) -> float:
+        return max(after - before for before, after in pairwise(self.ended))
 
 
 @dataclass
@@ -72,7 +78,8 @@ def steady_traffic(cluster: Cluster, questions: dict[str, Question]) -> Iterator
 
     def ask(question: Question, client: Client) -> None:
         found = list(client.search(question.phrase, question.threshold))
-        assert found == question.answer, f"wrong: {len(found)} of {len(question.answer)} matches"
+        if found != question.answer:
+            raise ValueError(WRONG)
 
     def add(client: Client) -> None:
         client.add_content(name := f"note-{secrets.token_hex(6)}.txt", _NOTE)
@@ -85,9 +92,10 @@ def steady_traffic(cluster: Cluster, questions: dict[str, Question]) -> Iterator
                 try:
                     call(client)
                 except Exception as error:
-                    tally.problems.append(repr(error))
+                    tally.problems.append(str(error) or repr(error))
                 else:
-                    tally.seconds.append(time.monotonic() - start)
+                    tally.ended.append(time.monotonic())
+                    tally.seconds.append(tally.ended[-1] - start)
 
     callers = [(add, cluster.write_token, 0.5, traffic.adds)]
     for name, tally in traffic.searches.items():
