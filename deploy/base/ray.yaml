@@ -33,11 +33,12 @@ spec:
           fsGroupChangePolicy: OnRootMismatch
           seccompProfile:
             type: RuntimeDefault
-        # Only this container sees the authority's key. KubeRay gives it the head Service's names.
+        # Only this container sees the authority's key. KubeRay sets FQ_RAY_IP to the Service's name.
         initContainers:
           - name: certify
             image: fuzzygrid
-            command: [fuzzy-certify, /authority, /ray-tls, $(POD_IP), $(RAY_IP), $(FQ_RAY_IP)]
+            command: [fuzzy-certify, /authority, /ray-tls, $(POD_IP)]
+            args: [fuzzygrid-ray-head-svc, $(FQ_RAY_IP)]
             env: &pod-ip
               - {name: POD_IP, valueFrom: {fieldRef: {fieldPath: status.podIP}}}
             securityContext: &container-security

@@ -28,8 +28,7 @@ class RayCluster:
     def _pod(self, group: Resource, role: str) -> Resource:
         spec = copy.deepcopy(group["template"]["spec"])
         for container in spec["initContainers"]:
-            names = zip(("RAY_IP", "FQ_RAY_IP"), self.head_names, strict=True)
-            container["env"] += [{"name": name, "value": value} for name, value in names]
+            container["env"].append({"name": "FQ_RAY_IP", "value": self.head_names[1]})
         [container] = spec["containers"]
         memory = int(container["resources"]["limits"]["memory"].removesuffix("Gi")) << 30
         # The address is given as there is no default route to show it.

@@ -18,12 +18,14 @@ from fuzzy_client import Client
 from tests.harness.bucket import BucketServer
 from tests.harness.cluster.kubelet import Kubelet
 from tests.harness.cluster.kuberay import RayCluster
-from tests.harness.cluster.manifests import Resource, only, render
+from tests.harness.cluster.manifests import Resource, only, render, run_tool
 from tests.harness.cluster.pods import Pod
 from tests.harness.cluster.relay import Relay
 from tests.harness.network import health
 
 PATIENCE_SECONDS = 180
+# As in docs/operations.md.
+_NEW_AUTHORITY = "openssl req -x509 -newkey rsa:2048 -noenc -days 3650 -subj /CN=ray-authority"
 
 
 class Cluster:
@@ -198,7 +200,9 @@ class Cluster:
         self.wait(passes, f"the {probe} of {pod.name}", pod)
 
     def _read_manifests(self) -> None:
-        authority, ray_authority = trustme.CA(), trustme.CA()
+        ray_key, ray_authority = self.root / "ray-ca.key", self.root / "ray-ca.crt"
+        run_tool(*_NEW_AUTHORITY.split(), "-keyout", str(ray_key), "-out", str(ray_authority))
+        authority = trustme.CA()
         certificate = authority.issue_cert(*self.kubelet.addresses)
         self.ca = self.root / "ca.crt"
         authority.cert_pem.write_to_path(self.ca)
@@ -210,8 +214,8 @@ class Cluster:
             "tokens": f"read {self.read_token}\nwrite {self.write_token}\n".encode(),
             "tls.crt": certificate.cert_chain_pems[0].bytes(),
             "tls.key": certificate.private_key_pem.bytes(),
-            "ray-ca.crt": ray_authority.cert_pem.bytes(),
-            "ray-ca.key": ray_authority.private_key_pem.bytes(),
+            "ray-ca.crt": ray_authority.read_bytes(),
+            "ray-ca.key": ray_key.read_bytes(),
             "bucket.env": "".join(f"{name}={text}\n" for name, text in storage.items()).encode(),
         }
         resources = render(secret_files, self._overlay)
