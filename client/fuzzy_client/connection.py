@@ -20,7 +20,7 @@ from fuzzy_protos.errors import (
     UnavailableError,
     error_for_status,
 )
-from fuzzy_protos.methods import AccessScope, Asked, Given, Method, Stream
+from fuzzy_protos.methods import ADD, AccessScope, Asked, Given, Method, Stream
 from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, SERVICE, from_message, routes, to_message
 
 _OPTIONS = [
@@ -42,17 +42,26 @@ _OPTIONS = [
 
 @cache
 def _options() -> list[tuple[str, Any]]:
-    """A read that a front end cut off before its first answer goes again, and so to another."""
+    """A read that a front end cut off before its first answer goes again, and so to another.
+
+    So does an `add` that is cancelled, as one is that reaches a server just as it stops.
+    """
+
+    def repeat(methods: list[Any], *statuses: str) -> dict[str, Any]:
+        policy = {
+            "maxAttempts": 4,
+            "initialBackoff": "0.01s",
+            "maxBackoff": "0.1s",
+            "backoffMultiplier": 3,
+            "retryableStatusCodes": statuses,
+        }
+        names = [{"service": SERVICE, "method": method.name} for method in methods]
+        return {"name": names, "retryPolicy": policy}
+
     reads = [route.method for route in routes() if route.method.scope is AccessScope.READ]
-    policy = {
-        "maxAttempts": 4,
-        "initialBackoff": "0.01s",
-        "maxBackoff": "0.1s",
-        "backoffMultiplier": 3,
-        "retryableStatusCodes": ["UNAVAILABLE", "CANCELLED"],
+    config = {
+        "methodConfig": [repeat(reads, "UNAVAILABLE", "CANCELLED"), repeat([ADD], "CANCELLED")]
     }
-    names = [{"service": SERVICE, "method": method.name} for method in reads]
-    config = {"methodConfig": [{"name": names, "retryPolicy": policy}]}
     return [*_OPTIONS, ("grpc.service_config", json.dumps(config))]
 
 
