@@ -21,7 +21,7 @@ from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call
-from fuzzy_server.web import corpus, explore, people, search
+from fuzzy_server.web import corpus, explore, people, quotes, search
 from fuzzy_server.web.context import (
     Site,
     account,
@@ -70,7 +70,7 @@ def create_app(parts: Site) -> Flask:
     CSRFProtect(app)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _show_error)
-    for module in (search, explore, corpus, people):
+    for module in (search, quotes, explore, corpus, people):
         app.register_blueprint(module.pages)
     return app
 

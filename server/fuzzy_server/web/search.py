@@ -1,6 +1,5 @@
-"""The search box and its three modes."""
+"""The search box and its two modes."""
 
-import io
 import re
 import time
 from collections.abc import Callable
@@ -8,30 +7,22 @@ from contextlib import closing
 from itertools import islice
 from typing import Any
 
-from flask import Blueprint, Response, redirect, render_template, request
+from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from fuzzy_engine.sources.documents import Document
-from fuzzy_formats import differences
-from fuzzy_formats.essays import Essay, read_essay
-from fuzzy_formats.findings import Finding, columns
-from fuzzy_formats.lists import Quote, read_rows
-from fuzzy_formats.row_calls import verify_rows
 from fuzzy_formats.spans import split_at_spans
-from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.hits import sole_hits
-from fuzzy_protos.queries import MOST_TOP, Query, QuoteCheck, RankRequest
+from fuzzy_protos.queries import MOST_TOP, Query, RankRequest
 from fuzzy_server.web.context import deadline, http_status, link, number, remember, sentence, site
 
 pages = Blueprint("search", __name__)
 
 PER_PAGE = 20
-MOST_QUOTES = 1_000
 _CONTEXT_WORDS = 18
 # Proxies and mail programs cut longer addresses.
 _LONGEST_ADDRESS = 6_000
-MODES = {"passage": "Passage", "keywords": "Keywords", "quotes": "Check quotes"}
+MODES = {"passage": "Passage", "keywords": "Keywords"}
 
 Results = dict[str, Any]
 
@@ -39,6 +30,9 @@ Results = dict[str, Any]
 @pages.route("/", methods=["GET", "POST"])
 def home() -> ResponseReturnValue:
     mode = request.values.get("mode", "")
+    if mode == "quotes":  # as links and histories have it
+        kept = {name: request.values.get(name) for name in ("q", "kind")}
+        return redirect(link("quotes.home", **kept))
     mode = mode if mode in MODES else site().first_mode
     fields = {name: request.values.get(name, "") for name in ("q", *_OPTIONS[mode])}
     page = number("page", 1, 1, MOST_TOP // PER_PAGE - 1)
@@ -61,17 +55,6 @@ def home() -> ResponseReturnValue:
     if page == 1:
         remember("search", fields["q"], MODES[mode], address if shareable else "")
     return render_template("search.html", seconds=seconds, **shown)
-
-
-@pages.post("/quotes.csv")
-def download() -> ResponseReturnValue:
-    quotes, file = _read_quotes(request.form).quotes, io.StringIO()
-    write = csv_writer(file, columns(essay=any(quote.place for quote in quotes)))
-    for finding in _verify(quotes):
-        write(finding.cells())
-    headers = {"Content-Disposition": 'attachment; filename="quotes.csv"'}
-    # With the mark, a spreadsheet knows that it is UTF-8.
-    return Response(file.getvalue().encode("utf-8-sig"), mimetype="text/csv", headers=headers)
 
 
 def _passages(fields: dict[str, str], first: int) -> Results:
@@ -108,34 +91,8 @@ def _corrected(query: str, word: str, nearest: str) -> str:
     return corrected if found else nearest  # the analyzer may have changed more than its case
 
 
-def _quotes(fields: dict[str, str], first: int) -> Results:
-    essay = _read_quotes(fields)
-    results, total = _verify(essay.quotes[first : first + PER_PAGE]), len(essay.quotes)
-    more = total > first + PER_PAGE
-    return {"results": results, "more": more, "total": total, "essay": essay, "words": differences}
-
-
-def _read_quotes(fields: Any) -> Essay:
-    text = fields.get("q", "")
-    if fields.get("kind") == "essay":
-        essay = read_essay(Document("", text))
-    else:
-        essay = Essay(list(islice(read_rows(text), MOST_QUOTES + 1)), [], [])
-    if len(essay.quotes) > MOST_QUOTES:
-        raise InvalidInputError(
-            f"this page checks up to {MOST_QUOTES:,} quotes; `fuzzy-client verify` has no limit"
-        )
-    return essay
-
-
-def _verify(quotes: list[Quote]) -> list[Finding]:
-    answers = verify_rows(site().coordinator, quotes, QuoteCheck(id="", text=""), deadline())
-    return [Finding(*each) for each in zip(quotes, answers, strict=True)]
-
-
-_OPTIONS = {"passage": ("threshold",), "keywords": ("prefix",), "quotes": ("kind",)}
+_OPTIONS = {"passage": ("threshold",), "keywords": ("prefix",)}
 _SEARCHES: dict[str, Callable[[dict[str, str], int], Results]] = {
     "passage": _passages,
     "keywords": _keywords,
-    "quotes": _quotes,
 }
