@@ -257,6 +257,10 @@ class Coordinator:
         with self._fanout(deadline, answering=False) as fanout:
             return fanout.documents(after + "\0", count)
 
+    def field_names(self, deadline: Deadline) -> set[str]:
+        with self._fanout(deadline, answering=False) as fanout:
+            return fanout.field_names()
+
     def read(
         self, hit: Hit, deadline: Deadline
     ) -> tuple[DocumentInfo, results.Match | None] | None:

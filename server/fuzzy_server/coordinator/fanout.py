@@ -1,6 +1,6 @@
 """One call's view of the shards: asks them all, and merges what they say."""
 
-from collections.abc import Iterator, Sequence
+from collections.abc import Iterator, Sequence, Set
 from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
@@ -54,14 +54,19 @@ class Fanout:
         self.check_fields(where)
         return replace(fanout, where=self.where + several(where))
 
+    def field_names(self, wanted: Set[str] = frozenset()) -> set[str]:
+        """The generation remembers them, so the shards are asked only if one is `wanted` anew."""
+        known = self.generation.field_names
+        if not (known and wanted <= known):
+            known.update(*self.ask(FieldNames()))
+        return known.copy()
+
     def check_fields(self, where: Where) -> None:
         """A mistyped name must not pass for a corpus that lacks the answer."""
         from fuzzy_protos.conditions import Condition
 
-        known = self.generation.field_names
         asked = {Condition(each).name for each in several(where)}
-        if not asked <= known:
-            known.update(*self.ask(FieldNames()))
+        known = self.field_names(asked)
         if (unknown := asked - known) and not self.missing:
             names = f"the fields are {', '.join(sorted(known)):.500}"
             advice = names if known else "none has any, and --metadata can give them some"

@@ -21,7 +21,7 @@ from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call
-from fuzzy_server.web import corpus, explore, people, quotes, search
+from fuzzy_server.web import corpus, explore, filters, people, quotes, search
 from fuzzy_server.web.context import (
     Site,
     account,
@@ -61,6 +61,7 @@ def create_app(parts: Site) -> Flask:
     app.jinja_env.globals.update(
         site=parts, link=link, account=account, scope=scope, is_private=is_private
     )
+    app.jinja_env.globals["filters"] = filters
     app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment, wraps=_WRAP.split)
     app.jinja_env.filters.update(as_read=as_read, pages=pages_of, byline=byline)
     app.before_request(_start_clock)

@@ -1,0 +1,56 @@
+"""Conditions on documents' fields, as rows of a form. `parts.filter_box` draws them."""
+
+from collections.abc import Mapping
+from contextlib import suppress
+
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.queries import MOST_CONDITIONS
+from fuzzy_server.web.context import site
+
+TESTS = {
+    "=": "is",
+    "!=": "is not",
+    ">=": "is from",
+    "<=": "is up to",
+    ">": "is after",
+    "<": "is before",
+}
+_PARTS = ("field", "test", "value")
+# A form is worth showing without its list of fields, if a shard is slow to give that.
+_PATIENCE_SECONDS = 2.0
+
+Row = tuple[str, str, str]
+
+
+def conditions(values: Mapping[str, str]) -> tuple[str, ...]:
+    """A request's `where`, from a form, an address or a draft."""
+    return tuple(f'{field}{test}"{value}"' for field, test, value in rows(values))
+
+
+def carried(values: Mapping[str, str]) -> dict[str, str]:
+    """Those of `values` that hold the filter, for an address or a draft."""
+    return {
+        f"{name}{number}": part
+        for number, row in enumerate(rows(values))
+        for name, part in zip(_PARTS, row, strict=True)
+    }
+
+
+def rows(values: Mapping[str, str]) -> list[Row]:
+    """Those that are filled in."""
+    found = []
+    for number in range(MOST_CONDITIONS):
+        field, test, value = (values.get(f"{name}{number}", "").strip() for name in _PARTS)
+        if field and value:
+            found.append((field, test if test in TESTS else "=", value))
+    return found
+
+
+def field_names() -> list[str]:
+    """The date first, since it is the one most often wanted."""
+    with suppress(FuzzyError):
+        if site().coordinator.ready():
+            names = site().coordinator.field_names(Deadline(_PATIENCE_SECONDS))
+            return sorted(names, key=lambda name: (name != "date", name))
+    return []
