@@ -3,25 +3,23 @@
 import hashlib
 import re
 import secrets
-import sqlite3
 import time
 import unicodedata
-from collections.abc import Iterator
-from contextlib import closing, contextmanager
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import argon2
 
-from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import AccessScope
+from fuzzy_server.web.database import Database
 
 SESSION_SECONDS = 30 * 24 * 3600
 _NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")
 _SHORTEST_PASSWORD, _LONGEST_PASSWORD = 8, 1_024
 _MOST_HISTORY = 1_000
 
-# `PRAGMA user_version` is the number of these that have been applied. Only ever append to them.
+# Only ever append to these.
 _MIGRATIONS = (
     """
     CREATE TABLE accounts (
@@ -86,19 +84,9 @@ def copy_accounts(source: Path, target: Path) -> None:
 
 class Accounts:
     def __init__(self, path: Path) -> None:
-        self._path = path
+        self.path = path
         self._hasher = argon2.PasswordHasher()
-        try:
-            path.parent.mkdir(0o700, parents=True, exist_ok=True)
-            path.touch(0o600)
-        except OSError as error:
-            raise StorageError(f"cannot open the accounts in {path}: {error.strerror}") from error
-        with self._database() as database:
-            (version,) = database.execute("PRAGMA user_version").fetchone()
-            if version > len(_MIGRATIONS):
-                raise StorageError("the accounts were stored by a later release; upgrade")
-            for number, script in enumerate(_MIGRATIONS[version:], version + 1):
-                database.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
+        self._database = Database(path, "accounts", _MIGRATIONS).transaction
 
     def create(self, name: str, password: str, scope: AccessScope, *, self_made: bool) -> None:
         if not _NAME.fullmatch(name := clean_name(name)):
@@ -112,7 +100,7 @@ class Accounts:
                 raise InvalidInputError(f"there is already an account named {name}")
 
     def back_up(self, path: Path) -> None:
-        copy_accounts(self._path, path)
+        copy_accounts(self.path, path)
 
     def all(self) -> list[Account]:
         return self._select("ORDER BY name")
@@ -209,16 +197,6 @@ class Accounts:
             Account(key, name, AccessScope(scope), bool(made), *times)
             for key, name, scope, made, *times in rows
         ]
-
-    @contextmanager
-    def _database(self) -> Iterator[sqlite3.Connection]:
-        """One transaction. What is deleted is overwritten, so cleared history leaves the disk."""
-        try:
-            with closing(sqlite3.connect(self._path, timeout=10)) as database, database:
-                database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")
-                yield database
-        except sqlite3.Error as error:
-            raise StorageError(f"cannot use the accounts in {self._path}: {error}") from error
 
 
 def clean_name(name: str) -> str:

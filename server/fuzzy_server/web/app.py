@@ -3,7 +3,6 @@
 import ipaddress
 import logging
 import re
-import secrets
 import socket
 import time
 from datetime import UTC, datetime
@@ -25,6 +24,7 @@ from fuzzy_server.web import corpus, explore, filters, people, quotes, search
 from fuzzy_server.web.context import (
     Site,
     account,
+    asked,
     http_status,
     is_private,
     link,
@@ -49,7 +49,7 @@ def create_app(parts: Site) -> Flask:
     app = Flask(__name__)
     app.extensions["fuzzygrid"] = parts
     app.config.update(
-        SECRET_KEY=secrets.token_bytes(32),  # signs only the cookie for CSRF and notices
+        SECRET_KEY=parts.drafts.secret,  # signs only the cookie for forms, drafts and notices
         SESSION_COOKIE_NAME=f"fuzzygrid-form-{parts.port}",
         SESSION_COOKIE_SAMESITE="Lax",
         SESSION_COOKIE_SECURE=parts.tls,
@@ -59,7 +59,7 @@ def create_app(parts: Site) -> Flask:
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
     app.jinja_env.globals.update(
-        site=parts, link=link, account=account, scope=scope, is_private=is_private
+        site=parts, asked=asked, link=link, account=account, scope=scope, is_private=is_private
     )
     app.jinja_env.globals["filters"] = filters
     app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment, wraps=_WRAP.split)

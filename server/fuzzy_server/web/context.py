@@ -1,9 +1,14 @@
 """What the pages share: the server's parts, and who is asking."""
 
+import secrets
+from collections.abc import Mapping
 from dataclasses import dataclass, field
+from functools import cached_property
 from typing import Any, cast
 
-from flask import current_app, g, request, url_for
+from flask import abort, current_app, g, redirect, request, session, url_for
+from werkzeug import Response
+from werkzeug.datastructures import MultiDict
 
 from fuzzy_protos import errors
 from fuzzy_protos.deadline import Deadline
@@ -11,8 +16,11 @@ from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.web.accounts import Account, Accounts, HistoryKind
+from fuzzy_server.web.drafts import KEPT_DAYS, Draft, Drafts, Upload, owner_name
 
 PAGE_SECONDS = 60.0
+# Proxies and mail programs cut longer addresses.
+LONGEST_ADDRESS = 2_000
 
 
 @dataclass(frozen=True)
@@ -30,6 +38,10 @@ class Site:
     first_mode: str = "passage"
     scorer: str | None = None
     state: dict[str, Any] = field(default_factory=dict)  # what pages keep between requests
+
+    @cached_property
+    def drafts(self) -> Drafts:
+        return Drafts(self.accounts.path)
 
 
 def site() -> Site:
@@ -60,6 +72,59 @@ def link(endpoint: str, **values: Any) -> str:
     )
 
 
+def owner() -> str:
+    """Whose drafts these are: the account's, or else this browser's."""
+    if signed_in := account():
+        return owner_name(signed_in)
+    return f"browser {session.setdefault('browser', secrets.token_hex(16))}"
+
+
+def see_results(
+    endpoint: str,
+    fields: Mapping[str, Any],
+    *,
+    file: Upload | None = None,
+    shareable: bool = True,
+    **view: Any,
+) -> Response:
+    """Answers a POST with the address of its results, where `asked` gives the fields back.
+
+    They go in a draft if they are long, have a file, or are not `shareable`: no one else's link
+    can make a draft. `view`, such as a page number, stays in the address. A list repeats a field.
+    """
+    given = MultiDict(fields)
+    address = link(endpoint, **{name: given.getlist(name) for name in given if given[name]}, **view)
+    if file or not shareable or len(address) > LONGEST_ADDRESS:
+        kept = Draft([(name, str(value)) for name, value in given.items(multi=True)], file)
+        key = site().drafts.keep(owner(), kept, private=is_private())
+        address = link(endpoint, draft=key, **view)
+    return redirect(address, 303)
+
+
+def draft() -> Draft | None:
+    """The one that `draft` names in the address. Links to more of its results pass that on."""
+    if "draft" not in g:
+        key = request.args.get("draft")
+        g.draft = site().drafts.find(owner(), key) if key else None
+        if key and not g.draft and request.method != "POST":  # a POST brings its own text
+            abort(
+                410,
+                f"That text is not here. Only its sender can open it, for up to {KEPT_DAYS} days, "
+                "and a private one only until the server restarts.",
+            )
+    return cast(Draft | None, g.draft)
+
+
+def asked() -> MultiDict[str, str]:
+    """The fields of the form and the address, and those of the draft that they leave out."""
+    kept = None if request.method == "POST" else draft()
+    values = MultiDict(kept.fields if kept else ())
+    for source in (request.args, request.form):
+        for name in source:
+            values.setlist(name, source.getlist(name))
+    return values
+
+
 def remember(kind: HistoryKind, label: str, detail: str, address: str) -> None:
     # Another site's link or image must not be able to write into someone's history.
     foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
@@ -68,8 +133,8 @@ def remember(kind: HistoryKind, label: str, detail: str, address: str) -> None:
 
 
 def number(name: str, default: int, least: int = 0, most: int = 10**15) -> int:
-    """From the address or the form. One that is missing or malformed gets the default."""
-    return min(max(request.values.get(name, default, int), least), most)
+    """One that is missing or malformed gets the default."""
+    return min(max(asked().get(name, default, int), least), most)
 
 
 def http_status(error: errors.FuzzyError) -> int:
