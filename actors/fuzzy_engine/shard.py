@@ -15,8 +15,8 @@ from fuzzy_engine.protocol import keyword_messages, messages
 from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
 from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_engine.rank import scoring
-from fuzzy_engine.rank.neighbours import words_around
-from fuzzy_engine.rank.snippets import make_snippets
+from fuzzy_engine.rank.neighbours import uses_around, words_around
+from fuzzy_engine.rank.snippets import find_terms, make_snippets
 from fuzzy_engine.search.matches import read_hits
 from fuzzy_engine.search.pages import search_page
 from fuzzy_engine.search.passages import best_page
@@ -24,6 +24,7 @@ from fuzzy_engine.search.shared import shared_passages
 from fuzzy_engine.search.spelling import align_hits
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.segment.original_text import read_text
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import packs
@@ -59,12 +60,15 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     messages.Search: search_page,
     messages.Best: best_page,
     messages.Read: read_hits,
+    messages.ReadText: read_text,
     messages.Align: align_hits,
     keyword_messages.CountTerms: scoring.count_terms,
     keyword_messages.Score: scoring.score,
     keyword_messages.NearWords: scoring.near_words,
     keyword_messages.MakeSnippets: make_snippets,
     keyword_messages.WordsAround: words_around,
+    keyword_messages.UsesAround: uses_around,
+    keyword_messages.FindTerms: find_terms,
     FindShared: shared_passages,
     messages.ListDocuments: _list_documents,
     messages.Count: _count,

@@ -60,6 +60,10 @@ def as_read(match: Match) -> Match:
 def pages_of(match: Match) -> str:
     """Such as "p. 212" or "pp. 212-213" where the printed page is known, or else "page 3"."""
     first, last = match.page_label, match.end_page_label
-    if first:
-        return f"pp. {first}–{last}" if last not in ("", first) else f"p. {first}"
-    return f"page {match.page}" if match.page > 1 else ""
+    if first and last not in ("", first):
+        return f"pp. {first}–{last}"
+    return page_name(first, match.page)
+
+
+def page_name(label: str, sheet: int = 1) -> str:
+    return f"p. {label}" if label else f"page {sheet}" if sheet > 1 else ""

@@ -12,6 +12,8 @@ from fuzzy_engine.protocol.messages import Request
 from fuzzy_protos.results import Snippet
 
 Lookup = Literal["word", "stem", "prefix"]
+# A cloud counts this many of a document's uses, evenly spread: one book must not drown the rest.
+SAMPLED_USES = 300
 
 
 class Terms(NamedTuple):
@@ -71,6 +73,14 @@ class MakeSnippets(Request[dict[str, Snippet]]):
 
 
 @dataclass(frozen=True)
+class FindTerms(Request[list[tuple[int, int]]]):
+    """The spans of the terms' first uses in one document's text, in order."""
+
+    terms: Terms
+    source: str
+
+
+@dataclass(frozen=True)
 class NearWords(Request[dict[str, tuple[int, int]]]):
     """The words within `edits` of `word`: the edits, and the occurrences, of each.
 
@@ -91,6 +101,16 @@ class WordsAround(Request[dict[str, tuple[int, dict[str, int]]]]):
     sources: Sequence[str]
     radius: int
     most: int
+
+
+@dataclass(frozen=True)
+class UsesAround(Request[dict[str, Integers]]):
+    """For each of `sources`, where `word` is within `radius` of these stems in a row."""
+
+    word: str
+    stems: list[str]
+    sources: Sequence[str]
+    radius: int
 
 
 def merge_scored(parts: Sequence[Scored], top: int) -> Scored:

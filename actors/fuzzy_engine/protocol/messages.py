@@ -9,7 +9,7 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from fuzzy_protos.queries import Query
-from fuzzy_protos.results import DocumentInfo, Match, MatchBatch
+from fuzzy_protos.results import Aside, DocumentInfo, Match, MatchBatch
 
 Result = TypeVar("Result")
 
@@ -67,6 +67,20 @@ class Hit(NamedTuple):
     def rank(self) -> tuple[float, str, int]:
         """Sorts passages best first. No two start at one word, so this is a total order."""
         return -self.score, self.source, self.word
+
+
+class Stretch(NamedTuple):
+    """Some of a document's text, exactly. `line`, `page` and `page_label` are of its start."""
+
+    info: DocumentInfo
+    length: int  # of the whole text
+    text: str
+    start: int
+    line: int
+    page: int
+    page_label: str
+    asides: Sequence[Aside]
+    paged: bool  # whether its format has pages
 
 
 class BestPage(NamedTuple):
@@ -137,6 +151,15 @@ class Read(Request[dict[Hit, Match]]):
 
     hits: Sequence[Hit]
     context: int = 0
+
+
+@dataclass(frozen=True)
+class ReadText(Request[Stretch | None]):
+    """A document's characters from `start` to `end`, or as many as it has."""
+
+    source: str
+    start: int
+    end: int
 
 
 @dataclass(frozen=True)

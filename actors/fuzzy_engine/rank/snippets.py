@@ -9,9 +9,10 @@ import numpy as np
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels import posting_kernels
-from fuzzy_engine.protocol.keyword_messages import MakeSnippets
+from fuzzy_engine.protocol.keyword_messages import FindTerms, MakeSnippets
 from fuzzy_engine.protocol.messages import Hit, Read
-from fuzzy_engine.search.matches import read_hits
+from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, read_hits
+from fuzzy_engine.search.windows import Windows
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_protos.asides import UNINDEXED, blanked, closed_up
 from fuzzy_protos.results import Match, Snippet
@@ -51,6 +52,19 @@ def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dic
         for hit, match in read_hits([selection], Read(list(hits))).items():
             snippets[hit.source] = _cut(match, segment.analyzer, *hits[hit])
     return snippets
+
+
+def find_terms(selections: Sequence[Selection], request: FindTerms) -> list[tuple[int, int]]:
+    for selection in selections:
+        if (document := selection.find(request.source)) is not None:
+            segment = selection.segment
+            marks = np.zeros(len(segment.vocabulary), np.uint8)
+            marks[segment.vocabulary.find(request.terms.terms, request.terms.lookup)[0]] = 1
+            first, end = segment.document_starts[document : document + 2].tolist()
+            at = posting_kernels.find_marked(segment.word_ids, marks, first, end, _MOST_OCCURRENCES)
+            found = describe_windows(segment, Windows(at, at + 1, np.ones(len(at))), NO_BUDGET)
+            return sorted(zip(found.start, found.end, strict=True))  # notes come after the body
+    return []
 
 
 def _cut(match: Match, analyzer: Analyzer, marked: Sequence[int], best: int) -> Snippet:

@@ -1,12 +1,14 @@
 """Reads a segment's original text back."""
 
-from collections.abc import Iterator
+import re
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 import zstandard
 
 from fuzzy_engine.arrays import Integers
-from fuzzy_engine.kernels.text_kernels import BYTE
+from fuzzy_engine.kernels.text_kernels import BYTE, CHARACTER, LINE, PAGE
+from fuzzy_engine.protocol.messages import ReadText, Stretch
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
@@ -49,3 +51,35 @@ def read_documents(selection: Selection) -> Iterator[Document]:
         every = segment.fields.of_document(index)
         own = {name: every[name] for name in every.keys() - {"title", "url"}}
         yield Document(segment.origin(index), whole, *segment.details[index], asides, fields=own)
+
+
+def read_text(selections: Sequence[Selection], request: ReadText) -> Stretch | None:
+    for selection in selections:
+        if (document := selection.find(request.source)) is not None:
+            return _stretch(selection, document, request)
+    return None
+
+
+def _stretch(selection: Selection, document: int, request: ReadText) -> Stretch:
+    segment, run = selection.segment, selection.segment.body_run(document)
+    opening, following = segment.run_positions[run : run + 2].tolist()
+    length = following[CHARACTER] - opening[CHARACTER] - 1  # a NUL ends each run
+    start, end = min(request.start, length), min(request.end, length)
+    low, high = opening[CHARACTER] + start, opening[CHARACTER] + end
+    first, last = segment.block_positions[:, CHARACTER].searchsorted([low, high], "right") - 1
+    block = segment.block_positions[first].tolist()
+    text = read_blocks(segment, np.arange(first, last + 1)).decode()
+    passed = text[: low - block[CHARACTER]]
+    asides = segment.asides.overlapping(document, start, end)
+    label = segment.asides.page_at(document, start)
+    return Stretch(
+        next(selection.list_from(request.source, 1)),
+        length,
+        text[len(passed) : high - block[CHARACTER]],
+        start,
+        block[LINE] - opening[LINE] + len(re.findall(r"\r\n?|\n", passed)) + 1,
+        block[PAGE] - opening[PAGE] + passed.count("\f") + 1,
+        label or "",
+        asides,
+        label is not None,
+    )

@@ -60,6 +60,21 @@ def list_files(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listin
     return walk.listing
 
 
+def read_listed(file: InputFile, most: int) -> bytes | None:
+    """Its first bytes; None if anything else has taken the place of what was listed."""
+    try:
+        with open(os.open(file.path, os.O_RDONLY | os.O_NONBLOCK), "rb") as opened:
+            unchanged = file.stamp.startswith(_stamp(os.fstat(opened.fileno())))
+            return opened.read(min(most, file.size)) if unchanged else None
+    except OSError:
+        return None
+
+
+def _stamp(found: os.stat_result) -> str:
+    """No program can set the change time, so it shows a rewrite that hid its other traces."""
+    return f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_ino}"
+
+
 class _Walk:
     def __init__(self, corpus: Corpus, root: Path, own_folders: set[str]) -> None:
         self.root = root
@@ -98,9 +113,7 @@ class _Walk:
         elif name in self.listing.files:
             self._skip(name, "its name is not UTF-8, and reads like another's")
         else:
-            # No program can set the change time, so it shows a rewrite that hid its other traces.
-            stamp = f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_ino}"
-            self.listing.files[name] = InputFile(name, path, found.st_size, stamp)
+            self.listing.files[name] = InputFile(name, path, found.st_size, _stamp(found))
             self.newest = max(self.newest, found.st_ctime_ns)
 
     def _scan(self, name: str, path: str) -> None:

@@ -17,8 +17,10 @@ from fuzzy_engine.protocol.messages import (
     Count,
     FindRecords,
     Hit,
+    ReadText,
     Scope,
     Search,
+    Stretch,
     Within,
 )
 from fuzzy_engine.sources.corpus import Corpus
@@ -51,7 +53,7 @@ class Coordinator:
     ) -> None:
         self.shards = shards
         self._keeper, self._generations = keeper, keeper.generations
-        self._analyzer = ANALYZERS[analyzer]
+        self.analyzer = ANALYZERS[analyzer]
         self._crawl_policy = crawl_policy
 
     @classmethod
@@ -84,7 +86,7 @@ class Coordinator:
         return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
-        request = Search(query, searching.phrase_words(self._analyzer, query.phrase))
+        request = Search(query, searching.phrase_words(self.analyzer, query.phrase))
         with self._fanout(deadline) as fanout:
             yield from searching.search(fanout, request)
 
@@ -92,13 +94,13 @@ class Coordinator:
         self, batch: queries.QueryList, deadline: Deadline
     ) -> Stream[results.QueryResult]:
         with self._fanout(deadline) as fanout:
-            yield from searching.search_many(fanout, self._analyzer, batch.queries)
+            yield from searching.search_many(fanout, self.analyzer, batch.queries)
 
     def find(self, request: queries.FindRequest, deadline: Deadline) -> Stream[results.FindingList]:
         from fuzzy_server.coordinator.finding import find
 
         with self._fanout(deadline) as fanout:
-            yield from find(fanout.within(request.source, request.where), self._analyzer, request)
+            yield from find(fanout.within(request.source, request.where), self.analyzer, request)
 
     def verify(
         self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
@@ -112,7 +114,7 @@ class Coordinator:
             with self._fanout(deadline) as fanout:
                 fanout = replace(fanout, heavy=True, hidden=frozenset(check.without))
                 return verify_quote(
-                    CorpusSources(fanout.within(check.source, check.where)), self._analyzer, check
+                    CorpusSources(fanout.within(check.source, check.where)), self.analyzer, check
                 )
 
         return map_in_order(verify_one, checks)
@@ -124,7 +126,7 @@ class Coordinator:
 
         with self._fanout(deadline) as fanout:
             yield from find_reuse(
-                fanout.within(request.source, request.where), self._analyzer, request
+                fanout.within(request.source, request.where), self.analyzer, request
             )
 
     def reprints(
@@ -139,21 +141,21 @@ class Coordinator:
         from fuzzy_server.coordinator.ranking import rank
 
         with self._fanout(deadline) as fanout:
-            yield from rank(fanout, self._analyzer, request)
+            yield from rank(fanout, self.analyzer, request)
 
     def locate(
         self, request: queries.LocateRequest, deadline: Deadline
     ) -> Stream[results.MatchBatch]:
         with self._fanout(deadline) as fanout:
             yield from searching.locate(
-                fanout.within(request.source, request.where), self._analyzer, request
+                fanout.within(request.source, request.where), self.analyzer, request
             )
 
     def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
         from fuzzy_server.compat.columnar import explain
 
         with self._fanout(deadline) as fanout:
-            return explain(fanout.within(request.source, request.where), self._analyzer, request)
+            return explain(fanout.within(request.source, request.where), self.analyzer, request)
 
     def make_cloud(
         self, request: queries.CloudRequest, deadline: Deadline
@@ -163,7 +165,7 @@ class Coordinator:
         if request.starts:  # a caller who may only read gets this far
             raise InvalidInputError("a cloud from the web needs CrawlCloud")
         with self._fanout(deadline) as fanout:
-            yield cloud.from_corpus(fanout, self._analyzer, request)
+            yield cloud.from_corpus(fanout, self.analyzer, request)
 
     def crawl_cloud(
         self, request: queries.CloudRequest, deadline: Deadline
@@ -172,7 +174,7 @@ class Coordinator:
 
         if not request.starts:
             return self.make_cloud(request, deadline)
-        return cloud.from_web(self._analyzer, request, self._crawl_rules, deadline)
+        return cloud.from_web(self.analyzer, request, self._crawl_rules, deadline)
 
     def get_status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
         if not self._generations.opened.is_set():
@@ -261,15 +263,42 @@ class Coordinator:
         with self._fanout(deadline, answering=False) as fanout:
             return fanout.field_names()
 
-    def read(
-        self, hit: Hit, deadline: Deadline
-    ) -> tuple[DocumentInfo, results.Match | None] | None:
-        """A document, and some of its words with a little context; None if there is no such one."""
+    def read(self, hits: Sequence[Hit], context: int, deadline: Deadline) -> list[results.Match]:
         with self._fanout(deadline) as fanout:
-            for info in fanout.documents(hit.source, 1):
-                if info.source == hit.source:
-                    return info, next(iter(fanout.read([hit], 20)), None)
-        return None
+            return fanout.read(hits, context)
+
+    def read_text(self, source: str, start: int, end: int, deadline: Deadline) -> Stretch | None:
+        """None if there is no such document."""
+        with self._fanout(deadline) as fanout:
+            return next(filter(None, fanout.ask(ReadText(source, start, end))), None)
+
+    def find_keywords(
+        self, source: str, request: queries.RankRequest, deadline: Deadline
+    ) -> list[tuple[int, int]]:
+        """The spans of one document's text that count for `request`."""
+        from fuzzy_server.coordinator.ranking import find_keywords
+
+        with self._fanout(deadline) as fanout:
+            return find_keywords(fanout, self.analyzer, request, source)
+
+    def cloud_uses(
+        self, request: queries.CloudRequest, word: str, wanted: slice, deadline: Deadline
+    ) -> tuple[int, list[Hit]]:
+        from fuzzy_server.coordinator.topics import cloud
+
+        with self._fanout(deadline) as fanout:
+            return cloud.uses(fanout, self.analyzer, request, word, wanted)
+
+    def original(self, source: str, deadline: Deadline, most: int | None = None) -> bytes | None:
+        """A file of the served folder, or its first bytes, if it is still as it was indexed."""
+        from fuzzy_server.corpus.originals import original
+
+        return self._keeper.perform(partial(original, source, most), deadline, repeatable=True)
+
+    def generation(self, deadline: Deadline) -> int:
+        """It changes whenever the corpus does."""
+        with self._generations.pin(deadline) as generation:
+            return generation.number
 
     def ready(self) -> bool:
         """Whether every shard has a live replica."""

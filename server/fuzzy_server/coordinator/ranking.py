@@ -12,6 +12,7 @@ from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.arrays import Floats, Integers
 from fuzzy_engine.protocol.keyword_messages import (
     CountTerms,
+    FindTerms,
     Lookup,
     MakeSnippets,
     NearWords,
@@ -41,6 +42,13 @@ def rank(fanout: Fanout, analyzer: Analyzer, request: RankRequest) -> Stream[Ran
     for start in range(0, len(request.queries), step):
         batch = _Batch(request.queries[start : start + step], analyzer, request)
         yield _rank_some(replace(fanout, heavy=start > 0), batch, request, top)
+
+
+def find_keywords(
+    fanout: Fanout, analyzer: Analyzer, request: RankRequest, source: str
+) -> list[tuple[int, int]]:
+    terms = _Batch(request.queries, analyzer, request).terms
+    return list(chain.from_iterable(fanout.ask(FindTerms(terms, source))))
 
 
 class _Batch:

@@ -3,11 +3,13 @@
 from collections import Counter
 from collections.abc import Callable
 from contextlib import closing
+from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
 from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.protocol.keyword_messages import WordsAround
+from fuzzy_engine.protocol.keyword_messages import UsesAround, WordsAround
+from fuzzy_engine.protocol.messages import Hit
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.hits import sole_hits
 from fuzzy_protos.methods import Stream
@@ -28,9 +30,27 @@ _CANDIDATES_FOR_A_PHRASE = 200
 
 def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> CloudUpdate:
     term = Term(request.term, analyzer)
+    return CloudUpdate(1, 1, _cloud(term, *_gather(fanout, term, request), request))
+
+
+def uses(
+    fanout: Fanout, analyzer: Analyzer, request: CloudRequest, word: str, wanted: slice
+) -> tuple[int, list[Hit]]:
+    """How often `word` is near the term in its cloud's documents, and the `wanted` of those."""
+    term = Term(request.term, analyzer)
+    sources = [each.source for each in _gather(fanout, term, request)[1]]
+    answers = fanout.ask(UsesAround(analyzer.clean(word), term.stems, sources, RADIUS))
+    found = {source: each for own in answers for source, each in own.items()}
+    hits = (Hit(source, int(at), 1) for source in sources for at in found[source])
+    return sum(map(len, found.values())), list(islice(hits, wanted.start, wanted.stop))
+
+
+def _gather(
+    fanout: Fanout, term: Term, request: CloudRequest
+) -> tuple[Counter[str], list[CloudSource]]:
     top = _DOCUMENTS if len(term.stems) == 1 else _CANDIDATES_FOR_A_PHRASE
     asked = RankRequest([request.term], top=top, source=request.source, where=request.where)
-    (ranking,) = rank(fanout, analyzer, asked)
+    (ranking,) = rank(fanout, term.analyzer, asked)
     hits = sole_hits(ranking, request.term)
     scores = dict(zip(hits.sources, hits.scores, strict=True))
     answers = fanout.ask(WordsAround(term.stems, list(scores), RADIUS, _DOCUMENTS))
@@ -40,7 +60,7 @@ def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> Cl
         occurrences, around = found[source]
         words.update(around)
         sources.append(CloudSource(source, scores[source], 0, occurrences))
-    return CloudUpdate(1, 1, _cloud(term, words, sources, request))
+    return words, sources
 
 
 def from_web(

@@ -31,6 +31,11 @@ class Term:
     def count(self, text: str) -> int:
         return len(self._positions(self.analyzer.words(text)))
 
+    def spans(self, text: str) -> list[tuple[int, int]]:
+        words = list(self.analyzer.spans(text))
+        starts = self._positions(self.analyzer.words(text))
+        return [(words[at][0], words[at + len(self.stems) - 1][1]) for at in starts]
+
     def words_around(self, text: str) -> Counter[str]:
         words, length = self.analyzer.words(text), len(self.stems)
         near = {

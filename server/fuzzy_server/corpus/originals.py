@@ -1,0 +1,21 @@
+"""The files of the served folder, as they are. Added documents keep only their text."""
+
+from typing import TYPE_CHECKING
+
+from fuzzy_engine.sources.listing import read_listed
+from fuzzy_protos.deadline import Deadline
+
+if TYPE_CHECKING:
+    from fuzzy_server.corpus.live import LiveCorpus
+
+
+# It is held whole, by the server and by its reader.
+_LARGEST = 256 << 20
+
+
+def original(source: str, most: int | None, live: "LiveCorpus", _: Deadline) -> bytes | None:
+    """An errand. A source is only ever looked up, and never made into a path."""
+    file = live.listing.files.get(source)
+    if not file or source in live.overlay.masked or file.size > _LARGEST:
+        return None
+    return read_listed(file, most or file.size)

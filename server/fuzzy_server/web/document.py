@@ -1,0 +1,173 @@
+"""The document view: its text a part at a time, and the printed page of a hit in a PDF."""
+
+import re
+import threading
+from bisect import bisect_left
+from collections.abc import Sequence
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+
+from flask import Blueprint, Response, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from fuzzy_engine.protocol.messages import Stretch
+from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_protos.asides import page_name
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import FuzzyError, OverloadedError
+from fuzzy_protos.queries import RankRequest
+from fuzzy_server.web import prose
+from fuzzy_server.web.context import deadline, link, number, remember, sentence, site
+from fuzzy_server.web.marks import Mark
+
+pages = Blueprint("document", __name__)
+pages.add_app_template_filter(Mark.of, "mark")
+
+# Parts lie on a grid of characters, so that they meet exactly whichever one a reader starts from.
+# Each starts at the best break within reach of its place on the grid.
+_PART, _REACH = 7_000, 700
+_BREAKS = [re.compile(each) for each in (r"\f|\n\s*\n", r"\n", r"\s", r"[。！？,;]")]
+_MOST_PARTS = 4  # of a long passage, shown at once
+_LONGEST_PASSAGE = 16_000_000
+_MOST_PICTURES, _LONGEST_SHEET = 3, 30_000
+_SNIFFING_SECONDS, _QUEUEING_SECONDS = 2.0, 10.0
+_drawing = threading.Semaphore(2)
+
+
+@dataclass
+class _Sought:
+    """What an address asks to have marked: a passage, or each use of some keywords."""
+
+    carried: dict[str, Any]  # by the links to other parts
+    spans: Sequence[tuple[int, int]] = ()
+    index: int = 0  # of the span that the view opens at
+    label: str = ""  # for the history
+    notice: str = ""
+    lost: str = ""  # the opening of a passage that is gone
+    around: dict[str, str] = field(default_factory=dict)  # links to the uses on either side
+
+
+@pages.get("/document")
+def read() -> ResponseReturnValue:
+    source = request.args.get("source", "")
+    whole = _read(source, 0, 0)
+    sought = _sought(source)
+    current = sought.spans[sought.index] if sought.spans else None
+    last_part = max(whole.length - _REACH - 1, 0) // _PART
+    if paging := "part" in request.args or not current:
+        first = last = number("part", 1, 1, last_part + 1) - 1
+    else:
+        first = min(max(current[0] - _REACH, 0) // _PART, last_part)
+        last = min(current[1] // _PART, first + _MOST_PARTS - 1, last_part)
+    end = whole.length if last == last_part else _opening(source, last + 1)
+    stretch = _read(source, _opening(source, first), end)
+    marks = [
+        (start, stop, "current" if (start, stop) == current else "match")
+        for start, stop in sought.spans
+        if start < end and stop > stretch.start
+    ]
+    if sought.label and not paging and "step" not in request.args:
+        here = link("document.read", **sought.carried)
+        remember("visit", whole.info.title or source, sought.label, here)
+    shown = current and current[0] < end and current[1] > stretch.start
+    return render_template(
+        "document.html",
+        info=whole.info,
+        stretch=stretch,
+        groups=prose.lay_out(stretch, marks),
+        first=first + 1,
+        last=last + 1,
+        count=last_part + 1,
+        sought=sought,
+        pictures=_pictures(stretch, current, sought) if current and shown else [],
+    )
+
+
+@pages.get("/document/page.png")
+def picture() -> ResponseReturnValue:
+    """Of the sheet that has the character at `on`."""
+    from fuzzy_engine.sources.readers.pdf.pictures import draw_page
+
+    source, on = request.args.get("source", ""), number("on", 0)
+    near = _read(source, max(on - _LONGEST_SHEET, 0), on + _LONGEST_SHEET)
+    start = near.text.rfind("\f", 0, on - near.start) + 1
+    text, page = near.text[start:].partition("\f")[0], near.page + near.text.count("\f", 0, start)
+    offset = near.start + start
+    spans = ((low - offset, high - offset) for low, high in _sought(source).spans)
+    marks = [(low, high) for low, high in spans if high > 0 and low < len(text)]
+    if not _drawing.acquire(timeout=_QUEUEING_SECONDS):
+        raise OverloadedError("other pages are being drawn; try again shortly")
+    try:
+        if not _is_pdf(source, deadline()):
+            abort(404, "Only a PDF of the served folder has pictures, and only until it changes.")
+        data = site().coordinator.original(source, deadline()) or b""
+        return Response(draw_page(data, page, text, marks), mimetype="image/png")
+    except UnreadableError as error:
+        abort(422, sentence(f"that page cannot be drawn ({error.reason})"))
+    finally:
+        _drawing.release()
+
+
+def _read(source: str, start: int, end: int) -> Stretch:
+    stretch = site().coordinator.read_text(source, start, end, deadline())
+    return stretch or abort(404, "There is no such document. It may have been removed.")
+
+
+def _opening(source: str, part: int) -> int:
+    text = _read(source, part * _PART, part * _PART + _REACH).text if part else ""
+    found = next(filter(None, (each.search(text) for each in _BREAKS)), None)
+    return part * _PART + (found.end() if found else 0)
+
+
+def _sought(source: str) -> _Sought:
+    if request.args.get("q", "").strip():
+        return _keywords(source)
+    start = number("start", 0)
+    end = number("end", 0, most=start + _LONGEST_PASSAGE)
+    if end <= start:
+        return _Sought({"source": source})
+    asked = Mark(source, start, end, *(request.args.get(key, "") for key in ("check", "opening")))
+    if text := asked.text():
+        doubt = "This link does not hold its words, so the mark is off if the document has changed."
+        return _Sought(asked._asdict(), [(start, end)], label=text, notice=doubt * (not asked.check))
+    changed = "The document has changed since this link was made"
+    if mark := asked.check and asked.moved():
+        notice = f"{changed}. The passage has moved, and is marked where it now is."
+        return _Sought(mark._asdict(), [mark[1:3]], label=mark.text() or "", notice=notice)
+    notice = f"{changed}, and no longer has that passage as it was."
+    return _Sought({"source": source}, notice=notice, lost=asked.opening)
+
+
+def _keywords(source: str) -> _Sought:
+    words, prefix = request.args["q"], request.args.get("prefix", "")
+    asked = RankRequest([words], scorer=site().scorer, prefix=bool(prefix))
+    spans = site().coordinator.find_keywords(source, asked, deadline())
+    carried: dict[str, Any] = {"source": source, "q": words, "prefix": prefix}
+    if not spans:
+        return _Sought(carried, label=words, notice="None of those words is in its text.")
+    index = min(bisect_left(spans, (number("at", 0), 0)), len(spans) - 1)
+    around = {
+        name: link("document.read", **carried, at=spans[other][0], step=1) + "#passage"
+        for name, other in (("previous", index - 1), ("next", index + 1))
+        if 0 <= other < len(spans)
+    }
+    return _Sought(carried | {"at": spans[index][0]}, spans, index, words, around=around)
+
+
+def _pictures(stretch: Stretch, span: tuple[int, int], sought: _Sought) -> list[tuple[str, str]]:
+    """The name and address of each of the first sheets that `span` lies on."""
+    source, pictures = stretch.info.source, []
+    start, end = (max(edge - stretch.start, 0) for edge in span)
+    turns = [start + feed.end() for feed in re.finditer("\f", stretch.text[start:end])]
+    with suppress(FuzzyError):  # the text is worth showing without them
+        if stretch.paged and _is_pdf(source, Deadline(_SNIFFING_SECONDS)):
+            for on in [stretch.start + at for at in (start, *turns)][:_MOST_PICTURES]:
+                here = _read(source, on, on)
+                name = page_name(here.page_label, here.page) or "page 1"
+                pictures.append((name, link("document.picture", **sought.carried, on=on)))
+    return pictures
+
+
+def _is_pdf(source: str, limit: Deadline) -> bool:
+    return b"%PDF-" in (site().coordinator.original(source, limit, 1_024) or b"")
