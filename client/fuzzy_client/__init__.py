@@ -3,9 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, ReuseAnswer, SharedPassage
+from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, ReuseAnswer
 from fuzzy_client.client import Client
 from fuzzy_client.reprints import Family, Pair
+from fuzzy_formats.shared_passages import SharedPassage
 from fuzzy_protos.arguments import checked as _checked
 from fuzzy_protos.errors import (
     CancelledError,

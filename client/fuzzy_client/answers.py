@@ -1,11 +1,11 @@
 """The answers that the client puts together from several messages."""
 
 from collections.abc import Iterable, Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple
 
-from fuzzy_protos import results
+from fuzzy_formats.shared_passages import SharedPassage
 from fuzzy_protos.hits import Hits, Ranked
-from fuzzy_protos.results import Match, MatchBatch, Record, Suggestion, match_record, records
+from fuzzy_protos.results import Match, MatchBatch, Record, Suggestion, records
 
 
 class Answer(NamedTuple):
@@ -49,37 +49,6 @@ class RankAnswer(NamedTuple):
     def to_dict(self) -> Record:
         """Its `hits` are the lines that `rank --queries` gives for this query."""
         return self._asdict() | {"hits": records(self.hits)}
-
-
-class _PassageItems(NamedTuple):
-    start: int
-    end: int
-    match: Match
-    coverage: float = 0.0
-    boilerplate: bool = False
-
-
-class SharedPassage(_PassageItems):
-    """`line` and `excerpt`, of the caller's text, and `holders` are no items of the tuple."""
-
-    line = 0
-    excerpt = ""
-    holders = 1
-
-    @classmethod
-    def placed(cls, passage: results.SharedPassage, line: int, excerpt: str) -> Self:
-        placed = cls._make(passage[: len(cls._fields)])
-        placed.line, placed.excerpt, placed.holders = line, excerpt, passage.holders
-        return placed
-
-    def _replace(self, **fields: Any) -> Self:
-        changed = super()._replace(**fields)
-        vars(changed).update(vars(self))
-        return changed
-
-    def to_dict(self) -> Record:
-        names = ("start", "end", "line", "excerpt", "coverage", "boilerplate", "holders")
-        return {name: getattr(self, name) for name in names} | {"match": match_record(self.match)}
 
 
 class ReuseAnswer(NamedTuple):

@@ -7,9 +7,10 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from fuzzy_client.answers import BatchedAnswer, RankAnswer, ReuseAnswer, SharedPassage
+from fuzzy_client.answers import BatchedAnswer, RankAnswer, ReuseAnswer
 from fuzzy_formats.lists import Quote
 from fuzzy_formats.row_calls import Rows, in_groups
+from fuzzy_formats.shared_passages import SharedPassage
 from fuzzy_protos import methods
 from fuzzy_protos.arguments import check_type, is_iterable, wrong_type
 from fuzzy_protos.backend import Backend

@@ -12,7 +12,6 @@ from fuzzy_client.answers import (
     RankAnswer,
     RankedList,
     ReuseAnswer,
-    SharedPassage,
 )
 from fuzzy_client.keywords import (
     CloudOptions,
@@ -25,6 +24,7 @@ from fuzzy_client.keywords import (
 from fuzzy_client.reprints import Family, Pair, gather
 from fuzzy_client.streams import collect, flatten, follow
 from fuzzy_engine.sources.corpus import Corpus, to_location, to_path
+from fuzzy_formats.shared_passages import placed_in
 from fuzzy_protos import methods, queries, results
 from fuzzy_protos.arguments import checked
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
@@ -289,8 +289,6 @@ class Client:
         A str is the text itself, with its path as `name` and its `asides` if it has those.
         A path names a file. Either way, the file is left out if the corpus holds it.
         """
-        from fuzzy_formats.essays import line_finder
-
         if not isinstance(text, str):
             from fuzzy_formats.inputs import open_document, shown_name
 
@@ -306,12 +304,7 @@ class Client:
             every_holder=every_holder,
         )
         updates = follow(self._call(methods.REUSE, request), "Comparing", progress)
-        line_at = line_finder(text)
-        passages = PassageList(
-            SharedPassage.placed(each, line_at(each.start), text[each.start : each.end])
-            for update in updates
-            for each in update.passages
-        )
+        passages = PassageList(placed_in(text, updates))
         passages.itself = [each for update in updates for each in update.itself]
         passages.too_short = any(update.too_short for update in updates)
         return passages

@@ -3,14 +3,16 @@
 import hashlib
 import re
 import secrets
+import sqlite3
 import time
 import unicodedata
+from contextlib import closing
 from pathlib import Path
 from typing import Literal, NamedTuple
 
 import argon2
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.errors import InvalidInputError, StorageError
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.database import Database
 

@@ -2,7 +2,6 @@
 
 import ipaddress
 import logging
-import re
 import socket
 import time
 from datetime import UTC, datetime
@@ -14,13 +13,23 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException
 
 from fuzzy_formats.bylines import byline
-from fuzzy_formats.terminal import counted, printable
+from fuzzy_formats.terminal import counted
 from fuzzy_protos import errors
 from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call
-from fuzzy_server.web import corpus, explore, filters, people, quotes, search
+from fuzzy_server.web import (
+    corpus,
+    document,
+    explore,
+    filters,
+    people,
+    prose,
+    quotes,
+    reprints,
+    search,
+)
 from fuzzy_server.web.context import (
     Site,
     account,
@@ -40,8 +49,6 @@ _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "font-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
-# A line end in mid-sentence.
-_WRAP = re.compile(r"(?<=[\w,;])\r?\n(?=\w)|(?<=\S)\r?\n(?=[a-z])")
 _PUBLIC = {"static", "people.sign_in", "people.sign_up"}
 
 
@@ -62,7 +69,7 @@ def create_app(parts: Site) -> Flask:
         site=parts, asked=asked, link=link, account=account, scope=scope, is_private=is_private
     )
     app.jinja_env.globals["filters"] = filters
-    app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment, wraps=_WRAP.split)
+    app.jinja_env.filters.update(counted=counted, text=prose.readable, moment=_moment)
     app.jinja_env.filters.update(as_read=as_read, pages=pages_of, byline=byline)
     app.before_request(_start_clock)
     app.after_request(_record)
@@ -71,7 +78,7 @@ def create_app(parts: Site) -> Flask:
     CSRFProtect(app)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _show_error)
-    for module in (search, quotes, explore, corpus, people):
+    for module in (search, quotes, explore, document, reprints, corpus, people):
         app.register_blueprint(module.pages)
     return app
 

@@ -7,8 +7,6 @@ from dataclasses import dataclass, field
 from flask import Blueprint, abort, redirect, render_template, request, url_for
 from flask.typing import ResponseReturnValue
 
-from fuzzy_engine.protocol.messages import Hit
-from fuzzy_formats.spans import split_at_spans
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
 from fuzzy_protos.methods import CRAWL
@@ -16,12 +14,11 @@ from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, StatusReques
 from fuzzy_protos.results import Change
 from fuzzy_server.access import require
 from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.web.context import deadline, link, number, remember, scope, sentence, site
+from fuzzy_server.web.context import deadline, number, scope, sentence, site
 
 pages = Blueprint("corpus", __name__)
 
 _DOCUMENTS_PER_PAGE, _SKIPPED_PER_PAGE = 50, 50
-_WORDS_SHOWN, _WORDS_BEFORE = 1_200, 250
 _MOST_RUNNING, _MOST_REMEMBERED = 4, 20
 
 
@@ -41,44 +38,6 @@ def overview() -> ResponseReturnValue:
         skipped=status.skipped[first : first + _SKIPPED_PER_PAGE],
         next_skipped=first + _SKIPPED_PER_PAGE,
         crawls=_crawls() if scope() >= CRAWL.scope else {},
-    )
-
-
-@pages.get("/document")
-def document() -> ResponseReturnValue:
-    """Shows a stretch of it, so that its size does not matter."""
-    source, word = request.args.get("source", ""), number("word", 0)
-    start, end = number("start", 0), number("end", 0)
-    first = number("from", max(word - _WORDS_BEFORE, 0))
-    # A passage is at most 2,000 words, and is shown whole.
-    length = _WORDS_SHOWN + min((end - start) // 3, 2_000) * (
-        end > start and "from" not in request.args
-    )
-    anchor = None if "from" in request.args else word  # which may be in a note
-    found = site().coordinator.read(Hit(source, first, length, anchor=anchor), deadline())
-    if found is None:
-        abort(404, "There is no such document. It may have been removed.")
-    info, match = found
-    if match and match.word >= info.words:
-        first = 0
-    text = match.before * (first == 0) + match.excerpt if match else ""
-    if match and first + length >= info.words:
-        text += match.after
-    offset = match.start - len(match.before) * (first == 0) if match else 0
-    if "from" not in request.args and "word" in request.args:
-        here = link("corpus.document", source=source, word=word, start=start, end=end)
-        remember(
-            "visit", info.title or source, text[max(start - offset, 0) : max(end - offset, 0)], here
-        )
-    return render_template(
-        "document.html",
-        info=info,
-        match=match,
-        parts=split_at_spans(text, [(start - offset, end - offset, "match")]),
-        first=first,
-        last=min(first + length, info.words),
-        earlier=max(first - _WORDS_SHOWN, 0),
-        marked={"source": source, "start": start or None, "end": end or None},
     )
 
 

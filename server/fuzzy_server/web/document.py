@@ -130,7 +130,9 @@ def _sought(source: str) -> _Sought:
     asked = Mark(source, start, end, *(request.args.get(key, "") for key in ("check", "opening")))
     if text := asked.text():
         doubt = "This link does not hold its words, so the mark is off if the document has changed."
-        return _Sought(asked._asdict(), [(start, end)], label=text, notice=doubt * (not asked.check))
+        return _Sought(
+            asked._asdict(), [(start, end)], label=text, notice=doubt * (not asked.check)
+        )
     changed = "The document has changed since this link was made"
     if mark := asked.check and asked.moved():
         notice = f"{changed}. The passage has moved, and is marked where it now is."

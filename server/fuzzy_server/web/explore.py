@@ -1,5 +1,6 @@
-"""The Explore tab: a term's word cloud and category."""
+"""The Explore tab: a term's word cloud and category, and where each of its words is used."""
 
+import json
 import time
 from contextlib import closing
 from typing import Any
@@ -7,50 +8,159 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from fuzzy_formats import pictures
+from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
+from fuzzy_formats import pictures, tables
 from fuzzy_formats.categories import read_categories
+from fuzzy_formats.spans import Parts, split_at_spans
+from fuzzy_protos.asides import as_read
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import FuzzyError
 from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
-from fuzzy_protos.queries import CloudRequest, as_categories
+from fuzzy_protos.queries import MOST_TOP, CloudRequest, as_categories
+from fuzzy_protos.results import (
+    FIELDS_WITH_CONTEXT,
+    Cloud,
+    CloudSource,
+    Match,
+    WordCount,
+    match_record,
+)
 from fuzzy_server.access import require
-from fuzzy_server.web.context import http_status, link, number, remember, scope, sentence, site
+from fuzzy_server.coordinator.topics.term import RADIUS, Term
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import (
+    deadline,
+    draft,
+    http_status,
+    link,
+    number,
+    remember,
+    scope,
+    see_results,
+    sentence,
+    site,
+)
+from fuzzy_server.web.results import Page, carried, csv_download, sent
 
 pages = Blueprint("explore", __name__)
 
-_NUMBERS = ("words", "limit", "branching", "depth", "width")
+_CRAWL_NUMBERS = ("limit", "branching", "depth", "width")
 _SECONDS = 180.0
+_CONTEXT_WORDS = RADIUS + 6
+_MOST_USES = 1_000_000
+
+Fields = dict[str, str]
 
 
 @pages.route("/explore", methods=["GET", "POST"])
 def home() -> ResponseReturnValue:
-    """A crawl needs a POST, so that no link can make this server fetch anything."""
-    fields: dict[str, Any] = {name: number(name, getattr(CloudRequest, name)) for name in _NUMBERS}
-    fields["strategy"] = request.values.get("strategy", CloudRequest.strategy)
-    term, starts = request.values.get("q", ""), request.form.get("starts", "").split()
-    may_fetch = site().open or scope() >= CRAWL_CLOUD.scope
-    shown = {"term": term, "starts": starts, "fields": fields, "may_fetch": may_fetch}
-    if not term.strip():
-        return render_template("explore.html", **shown)
+    fields = _fields()
+    if request.method == "POST":
+        if fields["starts"].strip():
+            return see_results("explore.home", fields | _crawl(fields), shareable=False)
+        return see_results("explore.home", sent("q", "words", "categories"))
+    kept = _kept()
+    shown: dict[str, Any] = {"fields": fields, "may_fetch": _may_fetch(), "crawled": kept}
+    shown["carried"] = carried(sent("q", "words", "categories"))
+    if not fields["q"].strip() or "problem" in kept:
+        return render_template("explore.html", problem=kept.get("problem"), **shown)
     began = time.perf_counter()
     try:
-        if starts and not may_fetch:
-            require(scope(), CRAWL_CLOUD.scope)
-        categories = as_categories(read_categories(request.form.get("categories", "")))
-        asked = CloudRequest(term, starts, categories=categories, **fields)
-        method = CRAWL_CLOUD if starts else MAKE_CLOUD
-        with closing(site().coordinator.call(method, asked, Deadline(_SECONDS))) as updates:
-            (cloud,) = (update.cloud for update in updates if update.cloud)
+        shown["cloud"] = _cloud(fields)
     except FuzzyError as error:
         return render_template("explore.html", problem=sentence(error), **shown), http_status(error)
-    shown |= {"cloud": cloud, "seconds": time.perf_counter() - began}
-    # An address holds neither starts nor categories, so with those it would give another answer.
-    address = "" if starts or categories else link("explore.home", q=term, words=fields["words"])
-    remember("search", term, "Explore", address)
-    return render_template("explore.html", address=address, picture=pictures, **shown)
+    shown |= {"seconds": time.perf_counter() - began, "sampled": SAMPLED_USES, "radius": RADIUS}
+    remember("search", fields["q"], "Explore", link("explore.home", **shown["carried"]))
+    return render_template("explore.html", picture=pictures, **shown)
+
+
+@pages.get("/explore.csv")
+def download() -> ResponseReturnValue:
+    return csv_download("cloud", tables.CLOUD_COLUMNS, tables.cloud_rows(_cloud(_fields())))
+
+
+@pages.get("/explore/uses")
+def uses() -> ResponseReturnValue:
+    fields, coordinator, page = sent("q", "word"), site().coordinator, Page.asked_for(_MOST_USES)
+    total, matches = _uses(fields, page.own)
+    term = Term(fields["q"], coordinator.analyzer)
+    results = [(match, _beside(term, as_read(match))) for match in matches]
+    shown = {"fields": fields, "page": page, "total": total, "radius": RADIUS}
+    return render_template("uses.html", results=results, **shown)
+
+
+@pages.get("/explore/uses.csv")
+def download_uses() -> ResponseReturnValue:
+    _, matches = _uses(sent("q", "word"), slice(0, MOST_TOP))
+    rows = (match_record(match, FIELDS_WITH_CONTEXT) for match in matches)
+    return csv_download("uses", FIELDS_WITH_CONTEXT, rows)
 
 
 @pages.get("/cloud-font.ttf")
 def font() -> ResponseReturnValue:
     """The words fit between each other only in the font that they were placed in."""
     return send_file(pictures.font_path(), "font/ttf", max_age=86_400)
+
+
+def _fields() -> Fields:
+    numbers = {
+        name: number(name, getattr(CloudRequest, name)) for name in ("words", *_CRAWL_NUMBERS)
+    }
+    fields = sent("q", "starts", "categories", "strategy")
+    return fields | {name: str(value) for name, value in numbers.items()}
+
+
+def _may_fetch() -> bool:
+    return site().open or scope() >= CRAWL_CLOUD.scope
+
+
+def _crawl(fields: Fields) -> Fields:
+    """Only a POST fetches anything. Its outcome goes in the draft, so that Back fetches nothing."""
+    if not _may_fetch():
+        require(scope(), CRAWL_CLOUD.scope)
+    crawling = {name: int(fields[name]) for name in _CRAWL_NUMBERS}
+    strategy = fields["strategy"] or CloudRequest.strategy
+    try:
+        cloud = _make(fields, starts=fields["starts"].split(), strategy=strategy, **crawling)
+    except FuzzyError as error:
+        return {"problem": sentence(error)}
+    return {"cloud": json.dumps(cloud)}
+
+
+def _kept() -> Fields:
+    """A crawl's outcome, which no address can supply."""
+    kept = draft()
+    return {k: v for k, v in kept.fields if k in ("cloud", "problem")} if kept else {}
+
+
+def _cloud(fields: Fields) -> Cloud:
+    if not (kept := _kept().get("cloud")):
+        return _make(fields, where=filters.conditions(fields))
+    cloud = Cloud(*json.loads(kept))
+    return cloud._replace(
+        words=list(map(WordCount._make, cloud.words)),
+        sources=list(map(CloudSource._make, cloud.sources)),
+    )
+
+
+def _make(fields: Fields, **options: Any) -> Cloud:
+    categories = as_categories(read_categories(fields["categories"]))
+    wanted = CloudRequest(fields["q"], words=int(fields["words"]), categories=categories, **options)
+    method = CRAWL_CLOUD if wanted.starts else MAKE_CLOUD
+    with closing(site().coordinator.call(method, wanted, Deadline(_SECONDS))) as updates:
+        (cloud,) = (update.cloud for update in updates if update.cloud)
+    return cloud
+
+
+def _uses(fields: Fields, wanted: slice) -> tuple[int, list[Match]]:
+    cloud, limit = CloudRequest(fields["q"], where=filters.conditions(fields)), deadline()
+    total, hits = site().coordinator.cloud_uses(cloud, fields["word"], wanted, limit)
+    return total, site().coordinator.read(hits, _CONTEXT_WORDS, limit)
+
+
+def _beside(term: Term, use: Match) -> Parts:
+    before, after = (
+        split_at_spans(side, [(*span, "term") for span in term.spans(side)])
+        for side in (use.before, use.after)
+    )
+    return [*before, (use.excerpt, "match"), *after]

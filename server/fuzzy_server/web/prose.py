@@ -40,7 +40,10 @@ def lay_out(
     text, offset = stretch.text, stretch.start
     kinds = [""] * len(text)
     spans: list[tuple[int, int, str]] = [
-        *((each.start - offset, each.end - offset, each.kind) for each in outermost(stretch.asides)),
+        *(
+            (each.start - offset, each.end - offset, each.kind)
+            for each in outermost(stretch.asides)
+        ),
         *((*span, "wrap") for span in _wraps(text)),
         *((*found.span(), "break") for found in _BREAK.finditer(text)),
     ]

@@ -1,98 +1,174 @@
-"""The search box and its two modes."""
+"""The Passage and Keywords tabs."""
 
-import re
 import time
-from collections.abc import Callable
 from contextlib import closing
-from itertools import islice
 from typing import Any
 
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_engine.protocol.messages import Hit
+from fuzzy_formats import tables
 from fuzzy_formats.spans import split_at_spans
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
-from fuzzy_protos.hits import sole_hits
-from fuzzy_protos.queries import MOST_TOP, Query, RankRequest
-from fuzzy_server.web.context import deadline, http_status, link, number, remember, sentence, site
+from fuzzy_protos.hits import Hits, sole_hits
+from fuzzy_protos.queries import (
+    DEFAULT_FOUND,
+    MOST_FOUND,
+    MOST_TOP,
+    FindRequest,
+    Query,
+    RankRequest,
+)
+from fuzzy_protos.results import MATCH_FIELDS, Finding, Match, Suggestion
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import (
+    asked,
+    deadline,
+    http_status,
+    link,
+    remember,
+    see_results,
+    sentence,
+    site,
+)
+from fuzzy_server.web.results import Page, carried, csv_download, sent
 
 pages = Blueprint("search", __name__)
 
-PER_PAGE = 20
 _CONTEXT_WORDS = 18
-# Proxies and mail programs cut longer addresses.
-_LONGEST_ADDRESS = 6_000
-MODES = {"passage": "Passage", "keywords": "Keywords"}
+# Aligning a passage costs the square of its length, so a long phrase gets fewer of them.
+_ALIGNED_SQUARES = 4_000_000
+_MODES = {"passage": "Passage", "keywords": "Keywords"}
 
+Fields = dict[str, str]
 Results = dict[str, Any]
 
 
 @pages.route("/", methods=["GET", "POST"])
 def home() -> ResponseReturnValue:
-    mode = request.values.get("mode", "")
-    if mode == "quotes":  # as links and histories have it
+    if asked().get("mode") == "quotes":  # as links and histories have it
         kept = {name: request.values.get(name) for name in ("q", "kind")}
         return redirect(link("quotes.home", **kept))
-    mode = mode if mode in MODES else site().first_mode
-    fields = {name: request.values.get(name, "") for name in ("q", *_OPTIONS[mode])}
-    page = number("page", 1, 1, MOST_TOP // PER_PAGE - 1)
-    address = link("search.home", mode=mode, **fields)
-    shareable = len(address) <= _LONGEST_ADDRESS
-    if request.method == "POST" and shareable:
-        return redirect(
-            link("search.home", mode=mode, page=page if page > 1 else None, **fields), 303
-        )
-    shown: Results = {"modes": MODES, "mode": mode, "fields": fields, "page": page}
-    shown |= {"shareable": shareable, "first": (page - 1) * PER_PAGE}
+    fields = _fields()
+    if request.method == "POST":
+        return see_results("search.home", fields)
+    mode, page = fields["mode"], Page.asked_for(MOST_TOP)
+    shown: Results = {"label": _MODES[mode], "mode": mode, "fields": fields, "page": page}
+    shown["carried"] = carried(fields)
     if not fields["q"].strip():
         return render_template("search.html", **shown)
     start = time.perf_counter()
     try:
-        shown |= _SEARCHES[mode](fields, shown["first"])
+        shown |= (_keywords if mode == "keywords" else _passages)(fields, page)
     except FuzzyError as error:
         return render_template("search.html", problem=sentence(error), **shown), http_status(error)
     seconds = time.perf_counter() - start
-    if page == 1:
-        remember("search", fields["q"], MODES[mode], address if shareable else "")
+    if page.number == 1:
+        remember("search", fields["q"], _MODES[mode], link("search.home", **shown["carried"]))
     return render_template("search.html", seconds=seconds, **shown)
 
 
-def _passages(fields: dict[str, str], first: int) -> Results:
-    try:
-        threshold = float(fields["threshold"]) if fields["threshold"].strip() else None
-    except ValueError:
-        raise InvalidInputError("the threshold is a number from 0 to 1, such as 0.6") from None
-    query = Query(fields["q"], threshold, context=_CONTEXT_WORDS, top=first + PER_PAGE + 1)
-    with closing(site().coordinator.search(query, deadline())) as batches:
-        matches = (match for batch in batches for match in batch.matches() if match.score)
-        found = list(islice(matches, first, None))
-    return {"results": found[:PER_PAGE], "more": len(found) > PER_PAGE}
+@pages.get("/results.csv")
+def download() -> ResponseReturnValue:
+    fields = _fields()
+    if fields["mode"] == "keywords":
+        hits, _ = _rank(fields, MOST_TOP)
+        return csv_download("documents", tables.HIT_COLUMNS, [hit.to_dict() for hit in hits])
+    if fields["threshold"].strip():
+        matches = _search(fields, MOST_TOP, 0)
+        return csv_download("passages", MATCH_FIELDS, map(Match.to_dict, matches))
+    columns = (*MATCH_FIELDS, *tables.FINDING_EXTRAS)
+    return csv_download("passages", columns, map(Finding.to_dict, _find(fields, 0)))
 
 
-def _keywords(fields: dict[str, str], first: int) -> Results:
-    top, prefix = first + PER_PAGE + 1, bool(fields["prefix"])
-    asked = RankRequest(
-        [fields["q"]], scorer=site().scorer, top=top, prefix=prefix, snippets=True, suggest=True
-    )
-    (ranking,) = site().coordinator.rank(asked, deadline())
-    hits, results = sole_hits(ranking, fields["q"]), []
-    for hit, snippet in zip(hits[first:], hits.snippets[first:], strict=True):
-        parts = split_at_spans(hit.snippet, [(a, b, "match") for a, b in hit.highlights])
-        results.append(hit._asdict() | {"snippet": snippet, "parts": parts})
+def _fields() -> Fields:
+    mode = asked().get("mode", "")
+    mode = mode if mode in _MODES else site().first_mode
+    return {"mode": mode} | sent("q", "prefix" if mode == "keywords" else "threshold")
+
+
+def _passages(fields: Fields, page: Page) -> Results:
+    if fields["threshold"].strip():
+        matches = _search(fields, min(page.end + 1, MOST_TOP), _CONTEXT_WORDS)
+        return {"results": matches[page.own], **_extent(len(matches), page, MOST_TOP)}
+    found = _find(fields, _CONTEXT_WORDS)
     return {
-        "results": results[:PER_PAGE],
-        "more": len(results) > PER_PAGE,
-        "suggestions": [(*each, _corrected(fields["q"], *each)) for each in ranking.suggestions],
+        "results": [each.match._replace(score=each.similarity) for each in found[page.own]],
+        "doubtful": bool(found) and not found[0].stands_out,
+        **_extent(len(found), page, _most_found(fields["q"])),
     }
 
 
-def _corrected(query: str, word: str, nearest: str) -> str:
-    corrected, found = re.subn(rf"(?<![^\W_]){re.escape(word)}(?![^\W_])", nearest, query.lower())
-    return corrected if found else nearest  # the analyzer may have changed more than its case
+def _extent(count: int, page: Page, most: int) -> Results:
+    more = count > page.end
+    return {"more": more, "cut_at": most if count == most and not more else 0}
 
 
-_OPTIONS = {"passage": ("threshold",), "keywords": ("prefix",)}
-_SEARCHES: dict[str, Callable[[dict[str, str], int], Results]] = {
-    "passage": _passages,
-    "keywords": _keywords,
-}
+def _most_found(phrase: str) -> int:
+    """The same for each page, since what `find` looks at depends on it."""
+    return min(max(_ALIGNED_SQUARES // (len(phrase) ** 2 or 1), DEFAULT_FOUND + 1), MOST_FOUND)
+
+
+def _find(fields: Fields, context: int) -> list[Finding]:
+    top, where = _most_found(fields["q"]), filters.conditions(fields)
+    lists = site().coordinator.find(FindRequest(fields["q"], top, context, where=where), deadline())
+    found = [finding for each in lists for finding in each.findings]
+    return found if found and found[0].stands_out else found[:DEFAULT_FOUND]
+
+
+def _search(fields: Fields, top: int, context: int) -> list[Match]:
+    try:
+        threshold = float(fields["threshold"])
+    except ValueError:
+        raise InvalidInputError("the least score is a number from 0 to 1, such as 0.6") from None
+    where = filters.conditions(fields)
+    query = Query(fields["q"], threshold, context=context, top=top, where=where)
+    with closing(site().coordinator.search(query, deadline())) as batches:
+        return [match for batch in batches for match in batch.matches() if match.score]
+
+
+def _keywords(fields: Fields, page: Page) -> Results:
+    hits, suggestions = _rank(fields, min(page.end + 1, MOST_TOP))
+    shown = list(zip(hits[page.own], hits.snippets[page.own], strict=True))
+    openings = [Hit(hit.source, snippet.word, 1) for hit, snippet in shown]
+    places = {each.source: each for each in site().coordinator.read(openings, 0, deadline())}
+    results = [
+        {
+            "hit": hit,
+            "snippet": snippet,
+            "place": places.get(hit.source),
+            "parts": split_at_spans(hit.snippet, [(*span, "match") for span in hit.highlights]),
+        }
+        for hit, snippet in shown
+    ]
+    return {
+        "results": results,
+        "unknown": [each.word for each in suggestions],
+        "corrected": _corrected(fields["q"], suggestions),
+        **_extent(len(hits), page, MOST_TOP),
+    }
+
+
+def _rank(fields: Fields, top: int) -> tuple[Hits, list[Suggestion]]:
+    wanted = RankRequest(
+        [fields["q"]],
+        scorer=site().scorer,
+        top=top,
+        prefix=bool(fields["prefix"]),
+        snippets=True,
+        suggest=True,
+        where=filters.conditions(fields),
+    )
+    (ranking,) = site().coordinator.rank(wanted, deadline())
+    return sole_hits(ranking, fields["q"]), list(ranking.suggestions)
+
+
+def _corrected(query: str, suggestions: list[Suggestion]) -> str:
+    """With every unknown word replaced, and the rest as it was typed; empty if none can be."""
+    analyzer, corrected = site().coordinator.analyzer, query
+    nearest = {analyzer.clean(each.word): each.nearest for each in suggestions if each.nearest}
+    for start, end in reversed(list(analyzer.spans(query))):
+        if word := nearest.get(analyzer.clean(query[start:end])):
+            corrected = corrected[:start] + word + corrected[end:]
+    return corrected if corrected != query else ""

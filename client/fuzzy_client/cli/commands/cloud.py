@@ -12,6 +12,7 @@ from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats import pictures
 from fuzzy_formats.categories import read_categories
 from fuzzy_formats.inputs import read_document
+from fuzzy_formats.tables import CLOUD_COLUMNS, cloud_rows
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import STRATEGIES, CloudRequest
@@ -19,7 +20,6 @@ from fuzzy_protos.results import Cloud
 
 log = logging.getLogger(__name__)
 
-_COLUMNS = ("item", "name", "value")
 _BAR_COLUMNS, _SHOWN_LETTERS = 40, 24
 _NUMBERS = {
     "words": "how many the cloud has",
@@ -105,17 +105,12 @@ def _write(cloud: Cloud, output_format: str) -> None:
     elif output_format == "pretty":
         _draw(cloud, Painter(sys.stdout))
     else:
-        rows: list[tuple[object, ...]] = [("category", cloud.category, cloud.confidence)] * bool(
-            cloud.category
-        )
-        rows += [("word", *each) for each in cloud.words]
-        rows += [("source", each.source, each.score) for each in cloud.sources]
-        write = record_writer("csv", _COLUMNS) if output_format == "csv" else None
-        for row in rows:
+        write = record_writer("csv", CLOUD_COLUMNS) if output_format == "csv" else None
+        for row in cloud_rows(cloud):
             if write:
-                write(dict(zip(_COLUMNS, row, strict=True)))
+                write(row)
             else:
-                print_columns(*row)
+                print_columns(*row.values())
 
 
 def _draw(cloud: Cloud, paint: Painter) -> None:

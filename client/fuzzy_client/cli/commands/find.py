@@ -8,6 +8,7 @@ from fuzzy_client.cli.options import add_reading_options, matches_no_source, ope
 from fuzzy_client.cli.output.passages import Passage, draw_passage
 from fuzzy_client.cli.output.records import columns_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.tables import FINDING_EXTRAS
 from fuzzy_protos.queries import DEFAULT_FOUND
 from fuzzy_protos.results import FIELDS_WITH_CONTEXT, MATCH_FIELDS
 
@@ -52,7 +53,7 @@ def _write(found: list[Finding], arguments: argparse.Namespace) -> None:
         sys.stdout.writelines(each.match.text + "\n" for each in found)
     else:
         fields = MATCH_FIELDS if arguments.context is None else FIELDS_WITH_CONTEXT
-        write = columns_writer(arguments.format, (*fields, *Finding._fields[1:]))
+        write = columns_writer(arguments.format, (*fields, *FINDING_EXTRAS))
         rows = [(*(getattr(each.match, name) for name in fields), *each[1:]) for each in found]
         if rows:
             write(list(zip(*rows, strict=True)))

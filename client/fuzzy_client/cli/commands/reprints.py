@@ -12,6 +12,7 @@ from fuzzy_client.cli.output.passages import draw_fields, draw_place, draw_score
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats.spreadsheet import flattened
+from fuzzy_formats.tables import FAMILY_COLUMNS, family_rows
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.asides import as_read
 from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS
@@ -71,15 +72,15 @@ def _writer(output_format: str, pairs: bool) -> Writer:
     sides = [
         column for side in Pair._fields for column in flattened(side, dict.fromkeys(MATCH_FIELDS))
     ]
-    write = record_writer("csv", sides if pairs else ("family", *MATCH_FIELDS))
+    write = record_writer("csv", sides if pairs else FAMILY_COLUMNS)
 
     def write_rows(number: int, group: Family | Pair) -> None:
         if isinstance(group, Pair):
             first, second = (flattened(*side) for side in group.to_dict().items())
             write(first | second)
         else:
-            for match in group.passages:
-                write({"family": number} | match.to_dict())
+            for row in family_rows(number, group.passages):
+                write(row)
 
     return write_rows
 

@@ -2,7 +2,6 @@
 
 import argparse
 import sys
-from collections import Counter
 from collections.abc import Callable, Sequence
 from pathlib import Path
 
@@ -18,19 +17,13 @@ from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.query_lists import answer_list
 from fuzzy_formats.inputs import open_document, shown_name
-from fuzzy_formats.spreadsheet import flattened
+from fuzzy_formats.shared_passages import by_source, percentage
+from fuzzy_formats.tables import REUSE_COLUMNS, reuse_row
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.asides import as_read, blanked, closed_up
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.fields import NO_FIELDS
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS
-from fuzzy_protos.results import MATCH_FIELDS
-
-_COLUMNS = (
-    *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
-    *flattened("match", dict.fromkeys(MATCH_FIELDS)),
-    "holders",
-)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
@@ -143,7 +136,7 @@ def _compare_file(arguments: argparse.Namespace) -> int:
 
 
 def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
-    write = None if output_format == "plain" else record_writer(output_format, _COLUMNS)
+    write = None if output_format == "plain" else record_writer(output_format, REUSE_COLUMNS)
     for passage in passages:
         if write is None:
             start, end, match, coverage, boilerplate = passage
@@ -152,7 +145,7 @@ def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
             print_columns(start, end, *place, share, passage.excerpt, passage.holders)
             continue
         record = passage.to_dict()
-        write(record | flattened("match", record["match"]) if output_format == "csv" else record)
+        write(reuse_row(record) if output_format == "csv" else record)
 
 
 def _draw(passages: Sequence[SharedPassage], name: str, body: str) -> None:
@@ -176,10 +169,7 @@ def _draw_coverage(passages: Sequence[SharedPassage], name: str) -> None:
     if not passages:
         return
     paint = Painter(sys.stdout)
-    counts = Counter(each.match.source for each in passages)
-    shares = {each.match.source: each.coverage for each in passages}
     print(paint(f"Share of {name} that each source covers", "strong"))
-    for source in sorted(shares, key=lambda each: (-shares[each], each)):
-        share = f"{shares[source]:.1%}" if shares[source] >= 0.001 else "<0.1%"
-        count = paint(f"({counted(counts[source], 'passage')})", "faint")
-        print(f"  {share:>6}  {paint(source, 'source')} {count}")
+    for first, count in by_source(passages):
+        share, size = percentage(first.coverage), paint(f"({counted(count, 'passage')})", "faint")
+        print(f"  {share:>6}  {paint(first.match.source, 'source')} {size}")

@@ -9,8 +9,8 @@ from fuzzy_client import Ranked
 from fuzzy_client.cli.output.passages import draw_fields
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_formats.tables import HIT_COLUMNS
 
-_CSV_COLUMNS = ("query", "source", "id", "title", "score", "snippet", "fields")
 _UNSAFE_IN_TREC = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 
 
@@ -20,7 +20,7 @@ class HitWriter:
     def __init__(self, output_format: str, many: bool, tag: str) -> None:
         self._format, self._many, self._tag = output_format, many, tag
         if output_format in ("jsonl", "csv"):
-            self._write = record_writer(output_format, _CSV_COLUMNS)
+            self._write = record_writer(output_format, HIT_COLUMNS)
 
     def write(self, name: str, hits: Sequence[Ranked]) -> int:
         """`name` is the query's id. Returns how many hits there were."""

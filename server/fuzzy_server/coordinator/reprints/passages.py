@@ -38,14 +38,14 @@ def _ranks_by_date(fanout: Fanout, sources: list[str]) -> Integers:
     if not any("date" in names for names in fanout.ask(FieldNames())):
         return np.arange(len(sources))
     ages = [
-        _age(match)
+        age(match)
         for at in range(0, len(sources), PASSAGES_A_READ)
         for match in fanout.read([Hit(each, 0, 1) for each in sources[at : at + PASSAGES_A_READ]])
     ]
     return np.argsort(sorted(range(len(sources)), key=ages.__getitem__))
 
 
-def _age(match: Match) -> tuple[bool, dates.Date]:
+def age(match: Match) -> tuple[bool, dates.Date]:
     """The earliest time that its date may mean. Those with none come last."""
     found = dates.readings(match.fields.get("date", ""))
     return not found, dates.span(min(found))[0] if found else ()

@@ -1,0 +1,32 @@
+"""The columns and rows of each answer's CSV, for the command line and the page alike."""
+
+from collections.abc import Iterable, Iterator
+
+from fuzzy_formats.spreadsheet import flattened
+from fuzzy_protos.results import MATCH_FIELDS, Cloud, Finding, Match, Record
+
+FINDING_EXTRAS = Finding._fields[1:]
+HIT_COLUMNS = ("query", "source", "id", "title", "score", "snippet", "fields")
+REUSE_COLUMNS = (
+    *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
+    *flattened("match", dict.fromkeys(MATCH_FIELDS)),
+    "holders",
+)
+FAMILY_COLUMNS = ("family", *MATCH_FIELDS)
+CLOUD_COLUMNS = ("item", "name", "value")
+
+
+def reuse_row(record: Record) -> Record:
+    return record | flattened("match", record["match"])
+
+
+def family_rows(number: int, copies: Iterable[Match]) -> Iterator[Record]:
+    return ({"family": number} | match.to_dict() for match in copies)
+
+
+def cloud_rows(cloud: Cloud) -> list[Record]:
+    rows: list[tuple[object, ...]] = [("category", cloud.category, cloud.confidence)]
+    rows = rows if cloud.category else []
+    rows += [("word", *each) for each in cloud.words]
+    rows += [("source", each.source, each.score) for each in cloud.sources]
+    return [dict(zip(CLOUD_COLUMNS, row, strict=True)) for row in rows]

@@ -1,0 +1,174 @@
+"""The families of reprints in the corpus, by date."""
+
+import logging
+import threading
+from collections.abc import Iterator, Sequence
+from dataclasses import dataclass, field
+from typing import Any, NamedTuple
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+
+from fuzzy_engine.protocol.messages import Hit
+from fuzzy_formats import tables
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import FuzzyError, InvalidInputError, UnavailableError
+from fuzzy_protos.queries import ReprintRequest
+from fuzzy_protos.results import Match, Record
+from fuzzy_server.coordinator.commands import Coordinator
+from fuzzy_server.coordinator.reprints.passages import age
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import (
+    PAGE_SECONDS,
+    deadline,
+    http_status,
+    number,
+    see_results,
+    sentence,
+    site,
+)
+from fuzzy_server.web.marks import Mark
+from fuzzy_server.web.results import Page, csv_download, sent
+
+log = logging.getLogger(__name__)
+pages = Blueprint("reprints", __name__)
+
+_MOST_COPIES, _MOST_KEPT = 100_000, 4
+_COPIES_SHOWN, _WORDS_SHOWN, _COPIES_A_READ = 5, 60, 20
+_PATIENCE_SECONDS = 0.5  # in which a small corpus is done, and needs no page of progress
+_starting = threading.Lock()
+
+
+class _Copy(NamedTuple):
+    """Its text is read again when it is shown."""
+
+    hit: Hit
+    mark: Mark
+
+
+@dataclass
+class _Comparison:
+    request: ReprintRequest
+    generation: int
+    ended: threading.Event = field(default_factory=threading.Event)
+    done: int = 0
+    total: int = 1
+    families: list[list[_Copy]] = field(default_factory=list)
+    error: FuzzyError | None = None
+
+    def run(self, coordinator: Coordinator) -> None:
+        try:
+            self.families = self._gather(coordinator)
+        except FuzzyError as error:
+            self.error = error
+        except Exception:
+            log.exception("the search for reprints failed")
+            self.error = FuzzyError("the server failed; its log has the cause")
+        finally:
+            self.ended.set()
+
+    def _gather(self, coordinator: Coordinator) -> list[list[_Copy]]:
+        families, ages, count = dict[int, list[_Copy]](), dict[int, Any](), 0
+        for update in coordinator.reprints(self.request, Deadline()):
+            self.done, self.total = update.done, update.total
+            if (count := count + len(update.passages)) > _MOST_COPIES:
+                raise InvalidInputError(
+                    f"this page lists up to {_MOST_COPIES:,} copies; filter the documents, "
+                    "or use `fuzzy-client reprints`, which has no limit"
+                )
+            for group, match in zip(update.groups, update.passages, strict=True):
+                hit = Hit(match.source, match.word, match.text.count(" ") + 1, match.score)
+                families.setdefault(group, []).append(_Copy(hit, Mark.of(match)))
+                if group not in ages:  # its earliest copy comes first
+                    ages[group] = age(match)
+        return [families[group] for group in sorted(families, key=ages.__getitem__)]
+
+
+@pages.route("/reprints", methods=["GET", "POST"])
+def home() -> ResponseReturnValue:
+    fields = sent()
+    if request.method == "POST":
+        _comparison(fields, retry=True)
+        return see_results("reprints.home", fields)
+    shown: dict[str, Any] = {"fields": fields}
+    try:
+        shown["comparison"] = comparison = _comparison(fields)
+    except FuzzyError as error:
+        return render_template("reprints.html", problem=sentence(error), **shown), http_status(
+            error
+        )
+    if not comparison or not comparison.ended.wait(_PATIENCE_SECONDS):
+        return render_template("reprints.html", waiting=True, **shown)
+    if comparison.error:
+        page = render_template("reprints.html", problem=sentence(comparison.error), **shown)
+        return page, http_status(comparison.error)
+    return render_template("reprints.html", **shown, **_listing(comparison.families))
+
+
+@pages.get("/reprints.csv")
+def download() -> ResponseReturnValue:
+    comparison, coordinator = _comparison(sent()), site().coordinator
+    if not comparison or not comparison.ended.is_set() or comparison.error:
+        abort(409, "The list is not ready, or the corpus has changed. Open Reprints again.")
+
+    def rows() -> Iterator[Record]:
+        for place, family in enumerate(comparison.families, 1):
+            for at in range(0, len(family), _COPIES_A_READ):
+                copies, limit = family[at : at + _COPIES_A_READ], Deadline(PAGE_SECONDS)
+                matches = coordinator.read([copy.hit for copy in copies], 0, limit)
+                if list(map(Mark.of, matches)) != [copy.mark for copy in copies]:
+                    raise UnavailableError("the corpus changed in mid-download")
+                yield from tables.family_rows(place, matches)
+
+    return csv_download("reprints", tables.FAMILY_COLUMNS, rows())
+
+
+def _comparison(fields: dict[str, str], *, retry: bool = False) -> _Comparison | None:
+    """Started if need be. None while another runs, since each one takes every core."""
+    coordinator = site().coordinator
+    wanted = ReprintRequest(where=filters.conditions(fields))
+    generation = coordinator.generation(deadline())
+    with _starting:
+        kept: list[_Comparison] = site().state.setdefault("reprints", [])
+        kept[:] = [
+            each
+            for each in kept[-_MOST_KEPT:]
+            if not each.ended.is_set()
+            or (each.generation == generation and not (retry and each.error))
+        ]
+        for each in kept:
+            if each.request == wanted:
+                return each
+        if not all(each.ended.is_set() for each in kept):
+            return None
+        kept.append(comparison := _Comparison(wanted, generation))
+        threading.Thread(target=comparison.run, args=[coordinator], daemon=True).start()
+        return comparison
+
+
+def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
+    """A page of families with their first copies, or of one family's copies."""
+    if chosen := number("family", 0, most=len(families)):
+        page = Page.asked_for(total := len(families[chosen - 1]))
+        listed = {chosen: families[chosen - 1][page.own]}
+    else:
+        page = Page.asked_for(total := len(families))
+        numbered = enumerate(families[page.own], page.first + 1)
+        listed = {place: family[:_COPIES_SHOWN] for place, family in numbered}
+    openings = _openings([copy for own in listed.values() for copy in own])
+    results = [
+        (
+            place,
+            len(families[place - 1]),
+            [(each, openings[each]) for each in own if each in openings],
+        )
+        for place, own in listed.items()
+    ]
+    return {"results": results, "chosen": chosen, "page": page, "total": total}
+
+
+def _openings(copies: Sequence[_Copy]) -> dict[_Copy, Match]:
+    hits = [hit._replace(length=min(hit.length, _WORDS_SHOWN)) for hit, _ in copies]
+    found = site().coordinator.read(hits, 0, deadline())
+    by_start = {(match.source, match.start): match for match in found}
+    return {copy: by_start[copy.mark[:2]] for copy in copies if copy.mark[:2] in by_start}

@@ -1,0 +1,65 @@
+"""What the lists of results share: their pages, their addresses and their downloads."""
+
+import io
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from typing import Any, NamedTuple, Self
+
+from flask import Response, request
+
+from fuzzy_formats.spreadsheet import csv_writer
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import asked, number
+
+PER_PAGE = 20
+_CHUNK_CHARACTERS = 1 << 16
+
+
+class Page(NamedTuple):
+    number: int
+
+    @classmethod
+    def asked_for(cls, total: int) -> Self:
+        """Past the end of `total` results, it is the last."""
+        return cls(number("page", 1, 1, max(-(-total // PER_PAGE), 1)))
+
+    @property
+    def first(self) -> int:
+        return (self.number - 1) * PER_PAGE
+
+    @property
+    def end(self) -> int:
+        return self.number * PER_PAGE
+
+    @property
+    def own(self) -> slice:
+        return slice(self.first, self.end)
+
+
+def sent(*names: str) -> dict[str, str]:
+    """Those fields of the form, with its filter."""
+    values = asked()
+    return {name: values.get(name, "") for name in names} | filters.carried(values)
+
+
+def carried(fields: Mapping[str, str]) -> dict[str, str]:
+    """What a link needs in order to ask for the same results."""
+    key = request.args.get("draft")
+    return {"draft": key} if key else dict(fields)
+
+
+def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Response:
+    """Rows are read as it is sent."""
+
+    def chunks() -> Iterator[str]:
+        file = io.StringIO()
+        file.write("\ufeff")  # with the mark, a spreadsheet knows that it is UTF-8
+        write = csv_writer(file, columns)
+        for row in rows:
+            write(row)
+            if file.tell() > _CHUNK_CHARACTERS:
+                yield file.getvalue()
+                file.truncate(file.seek(0))
+        yield file.getvalue()
+
+    headers = {"Content-Disposition": f'attachment; filename="{name}.csv"'}
+    return Response(chunks(), mimetype="text/csv", headers=headers)
