@@ -63,7 +63,9 @@ def list_files(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listin
 def read_listed(file: InputFile, most: int) -> bytes | None:
     """Its first bytes; None if anything else has taken the place of what was listed."""
     try:
-        with open(os.open(file.path, os.O_RDONLY | os.O_NONBLOCK), "rb") as opened:
+        with os.fdopen(
+            os.open(file.path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), "rb"
+        ) as opened:
             unchanged = file.stamp.startswith(_stamp(os.fstat(opened.fileno())))
             return opened.read(min(most, file.size)) if unchanged else None
     except OSError:

@@ -157,11 +157,7 @@ def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
         listed = {place: family[:_COPIES_SHOWN] for place, family in numbered}
     openings = _openings([copy for own in listed.values() for copy in own])
     results = [
-        (
-            place,
-            len(families[place - 1]),
-            [(each, openings[each]) for each in own if each in openings],
-        )
+        (place, len(families[place - 1]), [(c, openings[c]) for c in own if c in openings])
         for place, own in listed.items()
     ]
     return {"results": results, "chosen": chosen, "page": page, "total": total}

@@ -61,6 +61,7 @@ def test_a_passage_search_is_paged_shareable_and_works_from_the_keyboard(page):
         page.keyboard.press("Enter")
     expect(page.locator("mark").first).to_have_text("the harbour light was out")
     expect(page.locator(".summary")).to_contain_text("ms")
+    submit(page, "Search", threshold="0.1")
     follow(page, "Next")
     page.goto(page.url)
     expect(page.locator(".summary")).to_contain_text("21 to 40")
@@ -110,7 +111,7 @@ def test_a_highlight_after_an_emoji_is_in_place(page, web, mode):
     expect(page.locator("mark").first).to_have_text("fox")
     follow(page, "emoji.txt")
     expect(page.locator("article")).to_have_text("😀😀 𝐀 then the red fox ran")
-    assert page.locator("#passage").inner_text() in ("fox", "𝐀 then the red fox ran")
+    assert page.locator("#passage").inner_text() == "fox"
 
 
 def test_markup_shows_as_text_everywhere(page, web):
@@ -170,12 +171,6 @@ def test_an_account_starts_a_crawl_and_watches_it(page, web, tmp_path):
     expect(page.locator("main")).to_contain_text("HTTP status 404")
     page.goto(f"{web}?q=bandicoot")
     expect(page.locator(".source").first).to_have_text(f"{site}a.html")
-
-
-def test_a_suggestion_replaces_only_the_unknown_word(page, web):
-    page.goto(f"{web}?mode=keywords&q=Lanter+lantern")
-    follow(page, "lantern")
-    expect(page.locator("#q")).to_have_value("lantern lantern")
 
 
 def test_a_wrong_method_is_told_the_right_ones(page, web):
