@@ -258,15 +258,10 @@ class Client:
     def copies_of(self, path: StrPath, *, encoding: str | None = None) -> list[str]:
         """A file's names in the corpus, for `without`: it would bear out its own quotes."""
         from fuzzy_formats.inputs import first_document
+        from fuzzy_formats.row_calls import copies_of
 
         first = first_document(path, encoding)
-        if not first or not first.text.strip() or len(first.text) > queries.MOST_REUSE_CHARACTERS:
-            return []
-        text = first.text.encode(errors="replace").decode()
-        request = ReuseRequest(text, name=first.source, only_itself=True, asides=first.asides)
-        record = first.source.removeprefix(first.origin)
-        updates = self._call(methods.REUSE, request)
-        return [source.removesuffix(record) for update in updates for source in update.itself]
+        return copies_of(self._backend, first, self._deadline()) if first else []
 
     @naming_missing_parts()
     @checked

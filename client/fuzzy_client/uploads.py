@@ -5,18 +5,18 @@ import os
 from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
-from typing import BinaryIO
 
 from fuzzy_engine.bucket import locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus, reading_options
 from fuzzy_engine.sources.listing import list_files, printable_name
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
+from fuzzy_formats.uploads import in_parts
 from fuzzy_protos.progress import ProgressReport
 from fuzzy_protos.queries import Upload
 from fuzzy_protos.results import Change
 
-_PART_BYTES, _PART_ROWS = 1 << 20, 32
+_PART_ROWS = 32
 
 
 class FileUploads:
@@ -56,7 +56,7 @@ class FileUploads:
                 upload = Upload(source, **self._options)
                 for at in range(0, len(file.metadata), _PART_ROWS):
                     yield replace(upload, metadata=file.metadata[at : at + _PART_ROWS], more=True)
-                yield from _parts(upload, opened)
+                yield from in_parts(upload, opened)
 
     def _skip(self, source: str, reason: str) -> None:
         self.skipped.append(Change(source, "skipped", 0, reason))
@@ -64,13 +64,7 @@ class FileUploads:
 
 def content_parts(source: str, content: str | bytes) -> Iterator[Upload]:
     if isinstance(content, str):
-        return _parts(Upload(source, charset="utf-8"), io.BytesIO(content.encode(errors="replace")))
-    return _parts(Upload(source), io.BytesIO(content))
-
-
-def _parts(upload: Upload, file: BinaryIO) -> Iterator[Upload]:
-    data = file.read(_PART_BYTES)
-    while following := file.read(_PART_BYTES):
-        yield replace(upload, data=data, more=True)
-        data = following
-    yield replace(upload, data=data)
+        return in_parts(
+            Upload(source, charset="utf-8"), io.BytesIO(content.encode(errors="replace"))
+        )
+    return in_parts(Upload(source), io.BytesIO(content))

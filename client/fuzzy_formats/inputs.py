@@ -3,7 +3,8 @@
 import io
 import logging
 import os
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
+from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
@@ -54,22 +55,31 @@ def read_document(name: str | Path, encoding: str | None = None) -> str:
 def open_document(name: str | Path, encoding: str | None = None) -> Document:
     """A file in any format that can be indexed. What in it could not be read is logged."""
     shown, options = shown_name(name), reading_options({"encoding": encoding})
-    before = WANTS_INLINES.set(True)
     try:
         if name != "-" and to_path(name).is_file():
-            found = list(
-                islice(readers.read_file(Path(name), shown, guarded=True, **options), _MOST_ITEMS)
-            )
+            read = partial(readers.read_file, Path(name))
         else:
             with _open(name) as file:
-                found = list(
-                    islice(
-                        readers.read_content(_rest(file), shown, guarded=True, **options),
-                        _MOST_ITEMS,
-                    )
-                )
+                read = partial(readers.read_content, _rest(file))
+        document, doubts = _sole_document(partial(read, shown, guarded=True, **options), shown)
     except OSError as error:
         raise InvalidInputError(f"cannot read {shown}: {error.strerror}") from error
+    for doubt in doubts:
+        log.warning("%s", doubt)
+    return document
+
+
+def document_in(content: bytes, name: str) -> tuple[Document, list[str]]:
+    """As `open_document`, for a file's content. With it comes what could not be read."""
+    return _sole_document(partial(readers.read_content, content, name, guarded=True), name)
+
+
+def _sole_document(
+    read: Callable[[], Iterator[Document | Skipped]], shown: str
+) -> tuple[Document, list[str]]:
+    before = WANTS_INLINES.set(True)
+    try:
+        found = list(islice(read(), _MOST_ITEMS))
     finally:
         WANTS_INLINES.reset(before)
     documents = [each for each in found if isinstance(each, Document)]
@@ -78,11 +88,9 @@ def open_document(name: str | Path, encoding: str | None = None) -> Document:
         raise InvalidInputError(f"{shown} holds several records; give one document")
     if reasons and not documents:
         raise InvalidInputError(f"cannot read {shown}: {reasons[0]}")
-    for reason in reasons:
-        log.warning("part of %s is left out (%s)", shown, reason)
-    if documents and documents[0].notice:
-        log.warning("%s %s", shown, documents[0].notice)
-    return documents[0] if documents else Document(shown, "")
+    document = documents[0] if documents else Document(shown, "")
+    doubts = [f"part of {shown} is left out ({reason})" for reason in reasons]
+    return document, doubts + [f"{shown} {document.notice}"] * bool(document.notice)
 
 
 def first_document(name: str | Path, encoding: str | None = None) -> Document | None:

@@ -91,6 +91,13 @@ def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:
         yield from _text_rows(numbered)
 
 
+def has_columns(text: str) -> bool:
+    """Whether it starts as JSON Lines or a table does."""
+    lines = (_FENCE.sub("", line.strip(PADDING)) for line in io.StringIO(text, newline=""))
+    first = next(filter(str.strip, lines), "")
+    return bool(_OBJECT_START.match(first) or ((table := _header(first)) and table.unmistakable))
+
+
 def _text_rows(lines: _Lines) -> Iterator[Quote]:
     """A list's own marks are no part of its rows, and its numbers are their ids."""
     marks = ListMarks()

@@ -8,13 +8,19 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
+from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.lists import Quote, checked
 from fuzzy_formats.read_ahead import as_they_arrive
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import MOST_PHRASE_CHARACTERS, QuoteCheck
+from fuzzy_protos.queries import (
+    MOST_PHRASE_CHARACTERS,
+    MOST_REUSE_CHARACTERS,
+    QuoteCheck,
+    ReuseRequest,
+)
 from fuzzy_protos.results import Verification
 
 Rows = str | Quote | Iterable[str | Quote]
@@ -74,6 +80,17 @@ def verify_rows(
     finally:
         ended.set()
         room.release()
+
+
+def copies_of(backend: Backend, document: Document, deadline: Deadline) -> list[str]:
+    """The files of the corpus whose names end the document's, and that have its words."""
+    if not document.text.strip() or len(document.text) > MOST_REUSE_CHARACTERS:
+        return []
+    text = document.text.encode(errors="replace").decode()
+    request = ReuseRequest(text, name=document.source, only_itself=True, asides=document.asides)
+    record = document.source.removeprefix(document.origin)
+    updates = backend.call(methods.REUSE, request, deadline)
+    return [source.removesuffix(record) for update in updates for source in update.itself]
 
 
 def _each(rows: Rows) -> Iterator[str | Quote]:

@@ -1,17 +1,17 @@
-"""Starts checking a list or an essay, with all that the file itself says about its quotes."""
+"""Starts checking the FILE of `verify`."""
 
 import argparse
 import sys
-from collections import deque
 from collections.abc import Iterable, Iterator, Sequence
-from contextlib import closing
+from typing import NamedTuple
 
-from fuzzy_client import Client, Quote
+from fuzzy_client import Client, DocumentInfo, Quote, Verification
 from fuzzy_client.cli.options import (
     note_left_out,
 )
 from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.inputs import count_lines, open_document, open_rows, shown_name
+from fuzzy_formats.reviewing import check_essay, check_list
 from fuzzy_protos.methods import Stream
 
 # What is known before checking; the findings to come, if there are any; and about how many.
@@ -22,13 +22,12 @@ def open_list(client: Client, arguments: argparse.Namespace) -> Opened:
     rows = open_rows(arguments.file, arguments.encoding)
     review = Review(shown_name(arguments.file), (), strict=arguments.strict)
     total = count_lines(arguments.file) if sys.stderr.isatty() else None
-    findings = _check(client, rows, arguments, _itself(client, arguments)) if rows else None
+    sources = _Sources(client, arguments)
+    findings = check_list(sources, rows, _itself(client, arguments)) if rows else None
     return review, findings, total
 
 
 def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
-    from fuzzy_client.cli.drafts import find_drafts
-    from fuzzy_formats.citations import read_citations
     from fuzzy_formats.essays import read_essay
 
     document = open_document(arguments.file, arguments.encoding)
@@ -37,26 +36,7 @@ def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
     if not quotes:
         return review, None, 0
     itself = _itself(client, arguments)
-    drafts = set(find_drafts(client, document.text, quotes, arguments.source)) - set(itself)
-    own = drafts.union(itself)  # no citation means these, though they may share its title
-    citations = read_citations(
-        document,
-        quotes,
-        lambda: (
-            each
-            for each in client.documents(source=arguments.source, where=arguments.where)
-            if each.source not in own
-        ),
-    )
-    cited = [
-        quote._replace(source=each.source, pages=each.pages * bool(each.source), citation=each.text)
-        if each
-        else quote
-        for quote, each in zip(quotes, citations, strict=True)
-    ]
-    findings = _check(client, cited, arguments, itself, sorted(drafts))
-    pairs = zip(findings, citations, strict=True)
-    return review, (finding._replace(citation=each) for finding, each in pairs), len(quotes)
+    return review, check_essay(_Sources(client, arguments), document, quotes, itself), len(quotes)
 
 
 def _itself(client: Client, arguments: argparse.Namespace) -> list[str]:
@@ -65,28 +45,26 @@ def _itself(client: Client, arguments: argparse.Namespace) -> list[str]:
     return itself
 
 
-def _check(
-    client: Client,
-    quotes: Iterable[Quote],
-    arguments: argparse.Namespace,
-    itself: Sequence[str],
-    drafts: Sequence[str] = (),
-) -> Stream[Finding]:
-    sent: deque[Quote] = deque()
+class _Sources(NamedTuple):
+    client: Client
+    arguments: argparse.Namespace
 
-    def remembered() -> Iterator[Quote]:
-        for quote in quotes:
-            sent.append(quote)
-            yield quote
+    def verify(
+        self, quotes: Iterable[Quote], without: Sequence[str], drafts: Sequence[str]
+    ) -> Stream[Verification]:
+        return self.client.verify(
+            quotes,
+            source=self.arguments.source,
+            where=self.arguments.where,
+            max_gap=self.arguments.max_gap,
+            without=without,
+            drafts=drafts,
+            strict=self.arguments.strict,
+        )
 
-    answers = client.verify(
-        remembered(),
-        source=arguments.source,
-        where=arguments.where,
-        max_gap=arguments.max_gap,
-        without=itself,
-        drafts=drafts,
-        strict=arguments.strict,
-    )
-    with closing(answers):
-        yield from (Finding(sent.popleft(), answer) for answer in answers)
+    def holders(self, phrases: Sequence[str], threshold: float, top: int) -> Iterator[set[str]]:
+        answers = self.client.search_many(phrases, threshold, top=top, source=self.arguments.source)
+        return ({match.source for match in answer.matches} for answer in answers)
+
+    def documents(self) -> Iterable[DocumentInfo]:
+        return self.client.documents(source=self.arguments.source, where=self.arguments.where)
