@@ -251,6 +251,7 @@ class CrawlUpdate(NamedTuple):
     done: int
     total: int
     changes: Sequence[Change]
+    cut_off: bool = False
 
 
 class WordCount(NamedTuple):

@@ -602,14 +602,16 @@ class CrawlRequest(_message.Message):
     def __init__(self, url: _Optional[str] = ..., limit: _Optional[int] = ..., rate: _Optional[float] = ..., any_origin: _Optional[bool] = ...) -> None: ...
 
 class CrawlUpdate(_message.Message):
-    __slots__ = ("done", "total", "changes")
+    __slots__ = ("done", "total", "changes", "cut_off")
     DONE_FIELD_NUMBER: _ClassVar[int]
     TOTAL_FIELD_NUMBER: _ClassVar[int]
     CHANGES_FIELD_NUMBER: _ClassVar[int]
+    CUT_OFF_FIELD_NUMBER: _ClassVar[int]
     done: int
     total: int
     changes: _containers.RepeatedCompositeFieldContainer[Change]
-    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ...) -> None: ...
+    cut_off: bool
+    def __init__(self, done: _Optional[int] = ..., total: _Optional[int] = ..., changes: _Optional[_Iterable[_Union[Change, _Mapping]]] = ..., cut_off: _Optional[bool] = ...) -> None: ...
 
 class CloudRequest(_message.Message):
     __slots__ = ("term", "starts", "strategy", "words", "limit", "branching", "depth", "width", "rate", "rules", "categories", "source", "where")

@@ -46,7 +46,7 @@ def crawl_and_add(
                 if page and page.moved and url != page.url and str(page.url) in kept
             ]
             changes += (change for change in remove(moved) if change.outcome == "removed")
-            yield CrawlUpdate(done, len(frontier.queued), changes + problems)
+            yield CrawlUpdate(done, len(frontier.queued), changes + problems, frontier.cut_off)
 
 
 def _size(visit: Visit) -> int:

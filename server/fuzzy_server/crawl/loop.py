@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing
+from contextlib import closing, suppress
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -75,6 +75,7 @@ class BreadthFirst:
 
     def __init__(self, start: URL, limit: int, *, any_origin: bool = False) -> None:
         self.queued = {start}
+        self.cut_off = False  # whether the limit has left a link unfollowed
         self._start, self._limit, self._any_origin = start, limit, any_origin
         self._origin = start.origin()
         self._waiting = deque([start])
@@ -89,16 +90,24 @@ class BreadthFirst:
         if visit.url == self._start:  # which may have moved to https, or to www
             self._origin = visit.page.url.origin()
         self._redirected_to.add(visit.page.url)
-        outline = visit.page.outline() if len(self.queued) < self._limit else None
-        for url, _ in outline.links if outline else ():
-            known = url in self.queued or url in self._redirected_to
-            if not known and len(self.queued) < self._limit and self._in_scope(url):
-                self.queued.add(url)
-                self._waiting.append(url)
+        # With the queue full, links matter only to `cut_off`, which is not worth losing a page.
+        with suppress(*[UnreadableError] * (len(self.queued) >= self._limit)):
+            outline = None if self.cut_off else visit.page.outline()
+            for url, _ in outline.links if outline else ():
+                self._queue(url)
 
     def objection(self, url: URL, target: URL) -> str:
         allowed = url == self._start or self._in_scope(target)
         return "" if allowed else "it redirects out of the crawl"
+
+    def _queue(self, url: URL) -> None:
+        if url in self.queued or url in self._redirected_to or not self._in_scope(url):
+            return
+        if len(self.queued) < self._limit:
+            self.queued.add(url)
+            self._waiting.append(url)
+        else:
+            self.cut_off = True
 
     def _in_scope(self, url: URL) -> bool:
         return self._any_origin or url.origin() == self._origin
