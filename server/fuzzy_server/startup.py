@@ -2,6 +2,7 @@
 
 import ipaddress
 import logging
+import shlex
 import signal
 import sys
 import time
@@ -171,7 +172,10 @@ def _start_web(
     web = stack.enter_context(closing(WebServer(site, ip, (cert, key) if cert and key else None)))
     log.info("the web page is at %s", web.address)
     if not site.open and all(account.self_made for account in site.accounts.all()):
-        log.warning("nobody can sign in to it yet: run `fuzzy-account add NAME`")
+        advice = (
+            f"fuzzy-account add NAME --accounts {shlex.quote(str(site.accounts.path.resolve()))}"
+        )
+        log.warning("nobody can sign in to it yet: run `%s`", advice)
 
 
 def _log_summary(coordinator: Coordinator, corpus: Corpus) -> None:

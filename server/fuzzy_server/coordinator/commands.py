@@ -300,6 +300,11 @@ class Coordinator:
         with self._generations.pin(deadline) as generation:
             return generation.number
 
+    def version(self, deadline: Deadline) -> int:
+        """It rises whenever the documents change."""
+        with self._generations.pin(deadline) as generation:
+            return generation.number
+
     def ready(self) -> bool:
         """Whether every shard has a live replica."""
         return self._generations.opened.is_set() and all(

@@ -26,7 +26,7 @@ def _parse() -> argparse.Namespace:
     add = parser.add_argument
     add("action", choices=("add", "password", "remove", "list", "backup"))
     add("name", nargs="?", metavar="NAME", help="an account, or with backup a new file")
-    add("--write", action="store_true", help="with add: the account may start crawls")
+    add("--write", action="store_true", help="with add: the account may change the corpus")
     add("--accounts", type=Path, metavar="F", help="as given to fuzzy-server")
     add("--data-dir", metavar="D", help="as given to fuzzy-server")
     arguments = parser.parse_intermixed_args()
@@ -37,6 +37,7 @@ def _parse() -> argparse.Namespace:
 
 def _run(arguments: argparse.Namespace) -> None:
     from fuzzy_server.web.accounts import Accounts  # a thin install lacks its libraries
+    from fuzzy_server.web.drafts import Drafts, owner_name
 
     data_dir = None if arguments.data_dir is None else to_location(arguments.data_dir)
     path = arguments.accounts or locations.accounts_file(data_dir)
@@ -46,9 +47,11 @@ def _run(arguments: argparse.Namespace) -> None:
     if arguments.action == "add":
         scope = AccessScope.WRITE if arguments.write else AccessScope.READ
         accounts.create(arguments.name, _ask_password(), scope, self_made=False)
+        print(f"added to {accounts.path}; a server must use that same file", file=sys.stderr)
     elif arguments.action == "password":
         accounts.set_password(accounts.named(arguments.name), _ask_password())
     elif arguments.action == "remove":
+        Drafts(accounts.path).forget(owner_name(accounts.named(arguments.name)))
         accounts.delete(accounts.named(arguments.name))
     elif arguments.action == "backup":
         accounts.back_up(Path(arguments.name))

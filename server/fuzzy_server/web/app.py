@@ -8,9 +8,10 @@ from datetime import UTC, datetime
 from urllib.parse import urlsplit
 
 from flask import Flask, Response, abort, g, redirect, render_template, request, url_for
+from flask.sessions import SecureCookieSessionInterface
 from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
-from werkzeug.exceptions import HTTPException
+from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from fuzzy_formats.bylines import byline
 from fuzzy_formats.terminal import counted
@@ -20,10 +21,13 @@ from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.web import (
+    changes,
     corpus,
+    crawls,
     document,
     explore,
     filters,
+    forms,
     people,
     prose,
     quotes,
@@ -36,7 +40,9 @@ from fuzzy_server.web.context import (
     asked,
     http_status,
     is_private,
+    is_secure,
     link,
+    may_change,
     scope,
     sentence,
     site,
@@ -44,12 +50,17 @@ from fuzzy_server.web.context import (
 
 log = logging.getLogger(__name__)
 
-LARGEST_FORM = 4 << 20
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
     "font-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _PUBLIC = {"static", "people.sign_in", "people.sign_up"}
+_ACTING = {"people", "changes", "crawls"}  # whose forms do something in an account's name
+
+
+class _Sessions(SecureCookieSessionInterface):
+    def get_cookie_secure(self, app: Flask) -> bool:
+        return is_secure()
 
 
 def create_app(parts: Site) -> Flask:
@@ -59,9 +70,7 @@ def create_app(parts: Site) -> Flask:
         SECRET_KEY=parts.drafts.secret,  # signs only the cookie for forms, drafts and notices
         SESSION_COOKIE_NAME=f"fuzzygrid-form-{parts.port}",
         SESSION_COOKIE_SAMESITE="Lax",
-        SESSION_COOKIE_SECURE=parts.tls,
-        MAX_CONTENT_LENGTH=LARGEST_FORM,
-        MAX_FORM_MEMORY_SIZE=LARGEST_FORM,
+        MAX_CONTENT_LENGTH=forms.LARGEST_TEXT,  # `check_size` allows a POST more
         WTF_CSRF_TIME_LIMIT=None,
     )
     app.jinja_options = {"trim_blocks": True, "lstrip_blocks": True}
@@ -71,14 +80,23 @@ def create_app(parts: Site) -> Flask:
     app.jinja_env.globals["filters"] = filters
     app.jinja_env.filters.update(counted=counted, text=prose.readable, moment=_moment)
     app.jinja_env.filters.update(as_read=as_read, pages=pages_of, byline=byline)
+    app.jinja_env.globals.update(stamp=forms.stamp, limits=forms, may_change=may_change)
+    app.session_interface = _Sessions()
     app.before_request(_start_clock)
     app.after_request(_record)
     app.before_request(_check_host)
     app.before_request(_identify)
+    app.before_request(forms.check_size)
+    # Before the check of access, since changing a password ends the session that sent the form.
+    app.before_request(forms.answer_repeat)
+    app.before_request(_check_access)
     CSRFProtect(app)
+    app.after_request(forms.read_the_rest)
+    app.after_request(forms.note_answer)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _show_error)
-    for module in (search, quotes, explore, document, reprints, corpus, people):
+    reading = search, quotes, explore, document, reprints, corpus
+    for module in (*reading, people, forms, changes, crawls):
         app.register_blueprint(module.pages)
     return app
 
@@ -111,9 +129,9 @@ def _check_host() -> None:
             abort(400, "This server does not answer to that name; --web-host adds one.")
 
 
-def _identify() -> ResponseReturnValue | None:
+def _identify() -> None:
     if request.endpoint == "static":
-        return None
+        return
     g.account = people.signed_in_account()
     header = request.headers.get("Authorization", "")
     scopes = [
@@ -122,9 +140,13 @@ def _identify() -> ResponseReturnValue | None:
         site().tokens.scope_of(header) if site().tokens else AccessScope.NONE,
     ]
     g.scope = max(scopes)
+
+
+def _check_access() -> None:
     if request.endpoint not in _PUBLIC:
-        require(g.scope, AccessScope.READ)
-    return None
+        require(scope(), AccessScope.READ)
+        if request.method == "POST" and request.blueprint in _ACTING:
+            forms.check_sender()
 
 
 def _add_headers(response: Response) -> Response:
@@ -137,11 +159,16 @@ def _add_headers(response: Response) -> Response:
 
 
 def _show_error(error: Exception) -> ResponseReturnValue:
+    unsent = g.get("form", {}).get("q", "")
     if isinstance(error, errors.UnauthenticatedError):
-        back = request.full_path.rstrip("?") if request.method == "GET" else None
-        return redirect(url_for("people.sign_in", next=back))
-    if isinstance(error, CSRFError):
+        if not unsent.strip():
+            back = request.full_path.rstrip("?") if request.method == "GET" else None
+            return redirect(url_for("people.sign_in", next=back))
+        status, message = 401, "You are no longer signed in."
+    elif isinstance(error, CSRFError):
         status, message = 400, "That form has expired. Go back, reload the page and try again."
+    elif isinstance(error, RequestEntityTooLarge):
+        status, message = 413, forms.TOO_MUCH
     elif isinstance(error, HTTPException):
         status, message = error.code or 500, error.description or ""
     elif isinstance(error, errors.FuzzyError):
@@ -151,7 +178,8 @@ def _show_error(error: Exception) -> ResponseReturnValue:
         status, message = 500, "The server failed. Its log has the cause."
     # HTTP requires some headers with some statuses, such as Allow with 405.
     headers = error.get_headers() if isinstance(error, HTTPException) else []
-    return render_template("error.html", status=status, message=message), status, headers
+    page = render_template("error.html", status=status, message=message, unsent=unsent)
+    return page, status, headers
 
 
 def _moment(seconds: float) -> datetime:

@@ -5,6 +5,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from functools import cached_property
 from typing import Any, cast
+from urllib.parse import urlencode
 
 from flask import abort, current_app, g, redirect, request, session, url_for
 from werkzeug import Response
@@ -56,12 +57,17 @@ def scope() -> AccessScope:
     return cast(AccessScope, g.get("scope", AccessScope.NONE))
 
 
+def may_change() -> bool:
+    return site().takes_changes and scope() >= AccessScope.WRITE
+
+
 def deadline() -> Deadline:
     return Deadline(PAGE_SECONDS)
 
 
 def is_private() -> bool:
-    return bool(request.values.get("private"))
+    # Reading a form that is too large would fail again.
+    return bool(request.args.get("private") or g.get("form", {}).get("private"))
 
 
 def link(endpoint: str, **values: Any) -> str:
@@ -126,10 +132,16 @@ def asked() -> MultiDict[str, str]:
 
 
 def remember(kind: HistoryKind, label: str, detail: str, address: str) -> None:
+    """The page then gets an address with `seen`, so that Back to it does not record it again."""
     # Another site's link or image must not be able to write into someone's history.
     foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if (owner := account()) and not is_private() and not foreign:
-        site().accounts.remember(owner, kind, label[:300], detail[:300], address)
+    who = account()
+    if not who or is_private() or foreign or request.args.get("seen") == str(who.id):
+        return
+    site().accounts.remember(who, kind, label[:300], detail[:300], address)
+    if request.method == "GET":
+        kept = [each for each in request.args.items(multi=True) if each[0] != "seen"]
+        g.seen = f"?{urlencode([*kept, ('seen', who.id)])}" + "#passage" * (kind == "visit")
 
 
 def number(name: str, default: int, least: int = 0, most: int = 10**15) -> int:
@@ -144,6 +156,10 @@ def http_status(error: errors.FuzzyError) -> int:
         errors.DeadlineError: 504,
     }
     return statuses.get(type(error), 503)
+
+
+def is_secure() -> bool:
+    return site().tls or request.headers.get("X-Forwarded-Proto") == "https"
 
 
 def sentence(error: Exception | str) -> str:

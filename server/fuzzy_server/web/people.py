@@ -6,19 +6,24 @@ import time
 from collections import deque
 from collections.abc import Hashable
 
-from flask import Blueprint, abort, flash, redirect, render_template, request, url_for
+from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
 from fuzzy_protos.errors import InvalidInputError, UnauthenticatedError
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.accounts import SESSION_SECONDS, Account, HistoryKind, clean_name
-from fuzzy_server.web.context import account, sentence, site
+from fuzzy_server.web.context import account, is_secure, link, sentence, site
+from fuzzy_server.web.drafts import owner_name
 
 pages = Blueprint("people", __name__)
 
 # In this long, one address may fail 5 times for a name and 30 in all; a name, 50 from anywhere.
 _ATTEMPT_SECONDS = 15 * 60
 _LOCAL_ADDRESS = re.compile(r"/(?![/\\])[^\x00-\x20\\]*")
+_SELF_MADE = (
+    "That account was made on this page while the server was open to everyone on its machine. "
+    "It now admits only accounts that its operator made, so ask them for one."
+)
 
 
 class _Attempts:
@@ -38,26 +43,27 @@ class _Attempts:
                 abort(429, "Too many attempts. Try again in 15 minutes.")
             self._failures.append(attempt)
         found = site().accounts.check(name, password)
-        if found and _is_valid(found):
+        if found:
             with self._lock:
                 self._failures = deque(each for each in self._failures if each[1:] != attempt[1:])
-            return found
-        return None
+        return found
 
 
 def signed_in_account() -> Account | None:
-    token = request.cookies.get(_cookie())
-    found = site().accounts.in_session(token) if token else None
+    found = _session_holder()
     return found if found and _is_valid(found) else None
 
 
 @pages.route("/sign-in", methods=["GET", "POST"])
 def sign_in() -> ResponseReturnValue:
     if request.method == "GET":
-        return render_template("sign_in.html")
-    if found := _check(request.form.get("name", ""), request.form.get("password", "")):
-        return _enter(found, request.args.get("next", ""))
-    return render_template("sign_in.html", problem="That name and password do not match."), 400
+        shut_out = (holder := _session_holder()) and not _is_valid(holder)
+        return render_template("sign_in.html", problem=shut_out and _SELF_MADE)
+    if not (found := _check(request.form.get("name", ""), request.form.get("password", ""))):
+        return render_template("sign_in.html", problem="That name and password do not match."), 400
+    if not _is_valid(found):
+        return render_template("sign_in.html", problem=_SELF_MADE), 403
+    return _enter(found, request.args.get("next", ""))
 
 
 @pages.route("/sign-up", methods=["GET", "POST"])
@@ -80,6 +86,7 @@ def sign_out() -> ResponseReturnValue:
     site().accounts.end_session(request.cookies.get(_cookie(), ""))
     response = redirect(url_for("search.home"), 303)
     response.delete_cookie(_cookie())
+    session.pop("browser", None)  # or the next person would have its drafts
     return response
 
 
@@ -95,7 +102,7 @@ def settings() -> ResponseReturnValue:
     except InvalidInputError as error:
         return render_template("account.html", problem=sentence(error)), 400
     flash("Your password is changed, and your other sessions are signed out.")
-    return _enter(owner, url_for("people.settings"), signing_in=False)
+    return _enter(owner, link("people.settings"), signing_in=False)
 
 
 @pages.get("/history")
@@ -107,10 +114,17 @@ def history() -> ResponseReturnValue:
 @pages.post("/history/clear/<any(search, visit):kind>")
 def clear_history(kind: HistoryKind) -> ResponseReturnValue:
     site().accounts.forget(_owner(), kind)
-    return redirect(url_for("people.history"), 303)
+    if kind == "search":
+        site().drafts.forget(owner_name(_owner()))
+    return redirect(link("people.history"), 303)
 
 
 _KINDS: tuple[HistoryKind, ...] = ("search", "visit")
+
+
+def _session_holder() -> Account | None:
+    token = request.cookies.get(_cookie())
+    return site().accounts.in_session(token) if token else None
 
 
 def _is_valid(found: Account) -> bool:
@@ -138,9 +152,8 @@ def _new_password() -> str:
 def _enter(owner: Account, back: str, *, signing_in: bool = True) -> ResponseReturnValue:
     response = redirect(back if _LOCAL_ADDRESS.fullmatch(back) else url_for("search.home"), 303)
     token = site().accounts.start_session(owner, signing_in=signing_in)
-    secure = site().tls or request.headers.get("X-Forwarded-Proto") == "https"
     response.set_cookie(
-        _cookie(), token, SESSION_SECONDS, secure=secure, httponly=True, samesite="Lax"
+        _cookie(), token, SESSION_SECONDS, secure=is_secure(), httponly=True, samesite="Lax"
     )
     return response
 

@@ -1,66 +1,133 @@
 """The Check quotes tab."""
 
 import io
-from itertools import islice
+import time
+from pathlib import PurePosixPath
 from typing import Any
 
-from flask import Blueprint, Response, render_template, request
+from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from fuzzy_engine.sources.documents import Document
 from fuzzy_formats import differences
-from fuzzy_formats.essays import Essay, read_essay
-from fuzzy_formats.findings import Finding, columns
-from fuzzy_formats.lists import Quote, read_rows
-from fuzzy_formats.row_calls import verify_rows
+from fuzzy_formats.findings import columns
+from fuzzy_formats.reports import docx_report, html_report
 from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
-from fuzzy_protos.queries import QuoteCheck
-from fuzzy_server.web.context import deadline, http_status, sentence, site
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import (
+    asked,
+    deadline,
+    draft,
+    http_status,
+    link,
+    number,
+    remember,
+    see_results,
+    sentence,
+    site,
+)
+from fuzzy_server.web.drafts import Upload
+from fuzzy_server.web.forms import sent_file
+from fuzzy_server.web.reviews import Checked, Submission, check
 
 pages = Blueprint("quotes", __name__)
 
-MOST_QUOTES = 1_000
+_PER_PAGE = 20
+_DOWNLOADS = ("csv", "html", "docx")
 
 
-@pages.route("/quotes", methods=["GET", "POST"])
+@pages.get("/quotes")
 def home() -> ResponseReturnValue:
-    fields = {name: request.values.get(name, "") for name in ("q", "kind")}
-    if not fields["q"].strip():
-        return render_template("quotes.html", fields=fields)
+    fields, file = _fields(), _kept_file()
+    shown: dict[str, Any] = {"fields": fields, "file": file}
+    if not file and not fields["q"].strip():
+        return render_template("quotes.html", **shown)
+    began = time.perf_counter()
     try:
-        essay = _read_quotes(fields)
-        shown = {"essay": essay, "results": _verify(essay.quotes), "words": differences}
+        checked = _check()
     except FuzzyError as error:
-        page = render_template("quotes.html", fields=fields, problem=sentence(error))
-        return page, http_status(error)
-    return render_template("quotes.html", fields=fields, **shown)
+        return render_template("quotes.html", problem=sentence(error), **shown), http_status(error)
+    findings = checked.review.findings
+    problems = [each for each in findings if each.problems() or each.doubts()]
+    only_problems = request.args.get("show") == "problems"
+    listed = problems if only_problems else findings
+    page = number("page", 1, 1, max(len(listed) - 1, 0) // _PER_PAGE + 1)
+    first, key = (page - 1) * _PER_PAGE, request.args.get("draft")
+    if page == 1:
+        address = link("quotes.home", **({"draft": key} if key else fields))
+        remember("search", file.name if file else fields["q"], "Check quotes", address)
+    return render_template(
+        "quotes.html",
+        checked=checked,
+        results=listed[first : first + _PER_PAGE],
+        listed=len(listed),
+        problems=len(problems),
+        only_problems=only_problems,
+        page=page,
+        first=first,
+        commentable=checked.essay and _is_docx(file),
+        seconds=time.perf_counter() - began,
+        words=differences,
+        **shown,
+    )
 
 
-@pages.post("/quotes.csv")
-def download() -> ResponseReturnValue:
-    quotes, file = _read_quotes(request.form).quotes, io.StringIO()
-    write = csv_writer(file, columns(essay=any(quote.place for quote in quotes)))
-    for finding in _verify(quotes):
-        write(finding.cells())
-    headers = {"Content-Disposition": 'attachment; filename="quotes.csv"'}
-    # With the mark, a spreadsheet knows that it is UTF-8.
-    return Response(file.getvalue().encode("utf-8-sig"), mimetype="text/csv", headers=headers)
+@pages.post("/quotes")
+def send() -> ResponseReturnValue:
+    """Every button sends the whole form, so that none of them drops an edit."""
+    fields, file = _fields(), sent_file()
+    if not file and "without_file" not in request.form:
+        kept = draft()
+        if not kept and "with_file" in request.form and not fields["q"].strip():
+            raise InvalidInputError("the server no longer has that file; choose it again")
+        if kept and fields["q"].strip() in ("", dict(kept.fields).get("q", "").strip()):
+            file = kept.file
+    if (ending := request.form.get("download")) in _DOWNLOADS:
+        return see_results("quotes.download", fields, file=file, ending=ending)
+    show, _, page = request.form.get("view", "").partition(" ")
+    return see_results("quotes.home", fields, file=file, show=show, page=page)
 
 
-def _read_quotes(fields: Any) -> Essay:
-    text = fields.get("q", "")
-    if fields.get("kind") == "essay":
-        essay = read_essay(Document("", text))
+@pages.get(f"/quotes.<any({', '.join(_DOWNLOADS)}):ending>")
+def download(ending: str) -> ResponseReturnValue:
+    checked, file = _check(), _kept_file()
+    if ending == "html":
+        content = html_report(checked.review).encode(errors="replace")
+    elif ending == "csv":
+        write = csv_writer(table := io.StringIO(), columns(essay=checked.essay))
+        for finding in checked.review.findings:
+            write(finding.cells())
+        # With the mark, a spreadsheet knows that it is UTF-8.
+        content = table.getvalue().encode("utf-8-sig", "replace")
+    elif file and _is_docx(file) and checked.essay:
+        content = docx_report(checked.review, file.content)
     else:
-        essay = Essay(list(islice(read_rows(text), MOST_QUOTES + 1)), [], [])
-    if len(essay.quotes) > MOST_QUOTES:
-        raise InvalidInputError(
-            f"this page checks up to {MOST_QUOTES:,} quotes; `fuzzy-client verify` has no limit"
-        )
-    return essay
+        raise InvalidInputError("a Word report is a copy of a .docx file, checked as an essay")
+    name = f"{PurePosixPath(file.name).stem}-checked" if file else "quotes"
+    return send_file(io.BytesIO(content), as_attachment=True, download_name=f"{name}.{ending}")
 
 
-def _verify(quotes: list[Quote]) -> list[Finding]:
-    answers = verify_rows(site().coordinator, quotes, QuoteCheck(id="", text=""), deadline())
-    return [Finding(*each) for each in zip(quotes, answers, strict=True)]
+def _fields() -> dict[str, Any]:
+    values = asked()
+    own = {name: values.get(name, "") for name in ("q", "kind", "strict")}
+    return own | {"q": own["q"].replace("\r\n", "\n")} | filters.carried(values)
+
+
+def _kept_file() -> Upload | None:
+    kept = draft()
+    return kept.file if kept else None
+
+
+def _is_docx(file: Upload | None) -> bool:
+    return bool(file and file.name.lower().endswith(".docx"))
+
+
+def _check() -> Checked:
+    fields, coordinator = _fields(), site().coordinator
+    submission = Submission(
+        _kept_file() or fields["q"],
+        fields["kind"],
+        bool(fields["strict"]),
+        filters.conditions(fields),
+    )
+    return check(coordinator, coordinator.version(deadline()), submission)

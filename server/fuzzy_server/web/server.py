@@ -17,12 +17,14 @@ from cheroot import wsgi
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_server.web.app import LARGEST_FORM, create_app
+from fuzzy_server.web.app import create_app
 from fuzzy_server.web.context import Site
 
 log = logging.getLogger(__name__)
 
 _THREADS = 16
+# Past the page's own limits, so that it is the page that refuses. Chromium's addresses end at 2 MB.
+_LARGEST_HEAD, _LARGEST_BODY = (2 << 20) + (64 << 10), 1 << 30
 _END_OF_HEAD = re.compile(rb"\n\r?\n")
 _USE_HTTPS = (
     b"HTTP/1.1 400 Bad Request\r\nContent-Type: text/plain\r\nContent-Length: 25\r\n"
@@ -89,8 +91,8 @@ class WebServer:
             "fuzzygrid",
             request_queue_size=128,
         )
-        self._server.max_request_header_size = 64 << 10
-        self._server.max_request_body_size = 2 * LARGEST_FORM  # Flask refuses first, with a page
+        self._server.max_request_header_size = _LARGEST_HEAD
+        self._server.max_request_body_size = _LARGEST_BODY
         if certificate:
             self._server.ssl_adapter = _Tls(*map(str, certificate))
         try:

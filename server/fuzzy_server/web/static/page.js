@@ -1,16 +1,63 @@
 // Comforts only: every page works without this.
 "use strict";
 
+const box = document.getElementById("q");
+const privateBox = document.querySelector("input[type=checkbox][name=private]");
+
 document.addEventListener("submit", (event) => {
-  const button = event.target.querySelector("button");
-  if (!event.target.dataset.busy || button.dataset.label) return;
+  const form = event.target;
+  const button = form.querySelector("button");
+  // A download leaves the page as it is.
+  if (!form.dataset.busy || button.dataset.label || event.submitter?.name === "download") return;
   button.dataset.label = button.textContent;
-  button.textContent = event.target.dataset.busy;
+  button.textContent = form.dataset.busy;
   document.body.setAttribute("aria-busy", "true");
 });
 
+// What has been typed goes along to another tab, and is searched for in place of a further page.
+document.addEventListener("click", (event) => {
+  const link = event.target.closest(".tabs a, .pager a");
+  if (!link || !box || event.ctrlKey || event.metaKey || event.shiftKey) return;
+  // A box of one line drops the line ends of the text that it was given.
+  const edited = ![box.defaultValue, box.defaultValue.replace(/[\r\n]/g, "")].includes(box.value);
+  if (link.closest(".tabs")) {
+    const fields = new FormData(box.form);
+    if (!edited) fields.set("q", box.defaultValue);
+    fields.set("to", link.href);
+    carry(fields);
+  } else if (edited && box.value) {
+    box.form.requestSubmit();
+  } else {
+    return;
+  }
+  event.preventDefault();
+});
+
+function carry(fields) {
+  const form = Object.assign(document.createElement("form"), { method: "post", action: document.body.dataset.carry });
+  for (const [name, value] of fields) {
+    if (typeof value !== "string") continue;
+    form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
+  }
+  document.body.append(form);
+  document.body.setAttribute("aria-busy", "true");
+  form.submit();
+}
+
+for (const chooser of document.querySelectorAll("input[data-most-bytes]")) {
+  chooser.addEventListener("change", () => {
+    const most = Number(chooser.dataset.mostBytes);
+    const size = [...chooser.files].reduce((sum, file) => sum + file.size, 0);
+    chooser.setCustomValidity(size > most ? `The limit is ${most >> 20} MB.` : "");
+    chooser.reportValidity();
+  });
+}
+
 // The Back button can bring a page back as it was left.
-window.addEventListener("pageshow", () => {
+window.addEventListener("pageshow", (event) => {
+  if (event.persisted && document.querySelector("[data-never-stale]")) location.reload();
+  // The browser may not have put the tick back yet.
+  if (privateBox) setTimeout(followPrivateBox);
   document.body.removeAttribute("aria-busy");
   for (const button of document.querySelectorAll("button[data-label]")) {
     button.textContent = button.dataset.label;
@@ -19,8 +66,7 @@ window.addEventListener("pageshow", () => {
 });
 
 document.addEventListener("keydown", (event) => {
-  const box = document.getElementById("q");
-  if (box && event.key === "/" && !event.target.matches("input, textarea")) {
+  if (box && event.key === "/" && !event.target.matches("input, textarea, select")) {
     event.preventDefault();
     box.focus();
   } else if (event.target === box && event.key === "Enter" && (event.ctrlKey || event.metaKey)) {
@@ -28,14 +74,29 @@ document.addEventListener("keydown", (event) => {
   }
 });
 
-// A tab runs the search in its own way, so it must follow the Private box at once.
-document.querySelector("input[type=checkbox][name=private]")?.addEventListener("change", (event) => {
-  for (const tab of document.querySelectorAll(".tabs a")) {
-    const address = new URL(tab.href);
-    if (event.target.checked) address.searchParams.set("private", "1");
-    else address.searchParams.delete("private");
-    tab.href = address;
+// This page has been recorded in the history, and must not be again on the way back to it.
+if (document.body.dataset.seen) {
+  history.replaceState(null, "", document.body.dataset.seen.split("#")[0] + location.hash);
+}
+
+// Every way on from this page, and the way back to it, follows the Private box at once.
+function followPrivateBox() {
+  const marked = (address) => {
+    const url = new URL(address, location.href);
+    if (url.origin !== location.origin || url.searchParams.has("private") === privateBox.checked) return address;
+    if (privateBox.checked) url.searchParams.set("private", "1");
+    else url.searchParams.delete("private");
+    return url.href;
+  };
+  for (const link of document.querySelectorAll("a[href]:not([href^='#'])")) {
+    link.setAttribute("href", marked(link.getAttribute("href")));
   }
+  history.replaceState(null, "", marked(location.href));
+}
+privateBox?.addEventListener("change", followPrivateBox);
+document.addEventListener("formdata", ({ formData }) => {
+  if (privateBox?.checked) formData.set("private", "1");
+  else if (privateBox) formData.delete("private");
 });
 
 for (const time of document.querySelectorAll("time")) {

@@ -1,0 +1,101 @@
+"""Uploading documents to the corpus, and removing them."""
+
+import json
+from collections.abc import Iterable, Iterator
+from contextlib import closing
+
+from flask import Blueprint, abort, render_template, request
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import FileStorage
+
+from fuzzy_engine.sources.globs import exact_glob
+from fuzzy_formats.uploads import in_parts
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.methods import ADD, LIST_DOCUMENTS, REMOVE
+from fuzzy_protos.queries import Removal, StatusRequest, Upload
+from fuzzy_protos.results import Change
+from fuzzy_server.access import require
+from fuzzy_server.web.context import asked, deadline, draft, scope, see_results, sentence, site
+from fuzzy_server.web.forms import file_name
+
+pages = Blueprint("changes", __name__)
+
+_UPLOAD_SECONDS = 600.0
+
+
+@pages.before_request
+def _check_scope() -> None:
+    require(scope(), ADD.scope)
+    if not site().takes_changes:
+        abort(403, "This server takes no changes.")
+
+
+@pages.post("/corpus/upload")
+def upload() -> ResponseReturnValue:
+    folder = [part.strip() for part in request.form.get("folder", "").split("/") if part.strip()]
+    if {".", ".."} & set(folder):
+        raise InvalidInputError("a folder cannot be named . or ..")
+    files: dict[str, FileStorage] = {}
+    refused = []
+    for file in filter(None, request.files.getlist("files")):
+        source = "/".join([*folder, file_name(file)])
+        if source in files:
+            refused.append(Change(source, "skipped", 0, "another of these files has that name"))
+        elif "replace" not in request.form and _exists(source):
+            reason = "the corpus has a document of that name; tick Replace, or give a folder"
+            refused.append(Change(source, "skipped", 0, reason))
+        else:
+            files[source] = file
+    if not files and not refused:
+        raise InvalidInputError("choose a file to upload")
+
+    def parts() -> Iterator[Upload]:
+        for source, file in files.items():
+            yield from in_parts(Upload(source), file.stream)
+
+    return _see_report(site().coordinator.call(ADD, parts(), Deadline(_UPLOAD_SECONDS)), refused)
+
+
+@pages.route("/corpus/remove", methods=["GET", "POST"])
+def remove() -> ResponseReturnValue:
+    """Asks first, since an uploaded document cannot be brought back."""
+    if not (names := asked().getlist("chosen")):
+        raise InvalidInputError("tick the documents to remove")
+    try:
+        # As JSON, since a form would change a line end in a name.
+        sources = [json.loads(name) for name in names]
+    except ValueError:
+        raise InvalidInputError("that is not a list of documents") from None
+    removal = Removal(sources, undo=request.form.get("action") == "undo")
+    if request.method == "GET":
+        return render_template("remove.html", sources=sources)
+    if "action" not in request.form:
+        return see_results("changes.remove", {"chosen": names}, shareable=False)
+    return _see_report(site().coordinator.call(REMOVE, removal, deadline()))
+
+
+@pages.get("/corpus/changed")
+def report() -> ResponseReturnValue:
+    fields = dict(kept.fields if (kept := draft()) else ())
+    if "changes" not in fields:
+        abort(404)
+    changes = [Change(*each) for each in json.loads(fields["changes"])]
+    return render_template("changed.html", changes=changes, problem=fields["problem"])
+
+
+def _see_report(changes: Iterable[Change], refused: Iterable[Change] = ()) -> ResponseReturnValue:
+    """What was done before a failure stays done, so it is shown too."""
+    made, problem = list(refused), ""
+    try:
+        made.extend(changes)
+    except FuzzyError as error:
+        problem = sentence(error)
+    fields = {"changes": json.dumps(made), "problem": problem}
+    return see_results("changes.report", fields, shareable=False)
+
+
+def _exists(source: str) -> bool:
+    named = StatusRequest(exact_glob(source))
+    with closing(site().coordinator.call(LIST_DOCUMENTS, named, deadline())) as lists:
+        return any(listed.documents for listed in lists)

@@ -1,0 +1,105 @@
+"""Crawls started from the page. Each is seen, and can be stopped, only by whoever started it."""
+
+import secrets
+import threading
+from dataclasses import dataclass, field
+
+from flask import Blueprint, abort, flash, redirect, render_template, request
+from flask.typing import ResponseReturnValue
+from yarl import URL
+
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
+from fuzzy_protos.methods import CRAWL
+from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest
+from fuzzy_protos.results import Change
+from fuzzy_server.access import require
+from fuzzy_server.coordinator.commands import Coordinator
+from fuzzy_server.crawl.pages import start_address
+from fuzzy_server.web.context import link, number, owner, scope, sentence, site
+
+pages = Blueprint("crawls", __name__)
+
+_MOST_RUNNING, _MOST_REMEMBERED = 4, 20
+_PER_PAGE = 100
+_lock = threading.Lock()
+
+
+@dataclass
+class Crawl:
+    owner: str
+    request: CrawlRequest
+    limit: Deadline = field(default_factory=Deadline)
+    stored: list[Change] = field(default_factory=list)
+    skipped: list[Change] = field(default_factory=list)
+    done: int = 0
+    total: int = 1
+    state: str = "running"
+    problem: str = ""
+
+    @property
+    def added(self) -> int:
+        return sum(each.outcome in ("added", "replaced") for each in self.stored)
+
+    def run(self, coordinator: Coordinator) -> None:
+        state, cut_off = "failed", False
+        try:
+            for update in coordinator.crawl(self.request, self.limit):
+                for change in update.changes:
+                    (self.skipped if change.outcome == "skipped" else self.stored).append(change)
+                self.done, self.total, cut_off = update.done, update.total, update.cut_off
+            if self.added:
+                state = "cut off" if cut_off else "finished"
+            else:
+                self.problem = "No page could be added."
+        except CancelledError:
+            state = "stopped"
+        except FuzzyError as error:
+            self.problem = sentence(error)
+        finally:
+            self.state = state
+
+
+@pages.before_request
+def _check_scope() -> None:
+    require(scope(), CRAWL.scope)
+
+
+@pages.post("/crawls")
+def start() -> ResponseReturnValue:
+    typed = request.form.get("url", "").strip()
+    address = start_address(typed)  # which has no password
+    asked = CrawlRequest(str(address), number("limit", DEFAULT_CRAWL_LIMIT, 1))
+    with _lock:
+        crawls = _crawls()
+        ended = [key for key, each in crawls.items() if each.state != "running"]
+        if len(crawls) - len(ended) >= _MOST_RUNNING:
+            raise OverloadedError(f"{_MOST_RUNNING} crawls are running; wait for one to end")
+        for key in ended[:-_MOST_REMEMBERED]:
+            del crawls[key]
+        crawl = crawls[key := secrets.token_hex(6)] = Crawl(owner(), asked)
+    threading.Thread(target=crawl.run, args=(site().coordinator,), daemon=True).start()
+    if "@" in URL(typed.replace("\\", "/"), encoded=True).raw_authority:
+        flash("The name and password were taken out of the address. The crawler sends neither.")
+    return redirect(link("crawls.watch", key=key), 303)
+
+
+@pages.route("/crawls/<key>", methods=["GET", "POST"])
+def watch(key: str) -> ResponseReturnValue:
+    if (crawl := own_crawls().get(key)) is None:
+        abort(404, "You have no such crawl, or its report is gone. The pages it added are kept.")
+    if request.method == "POST":
+        crawl.limit.cancel()
+        return redirect(link("crawls.watch", key=key), 303)
+    firsts = {name: number(name, 0) for name in ("skipped", "stored")}
+    return render_template("crawl.html", crawl=crawl, key=key, firsts=firsts, per_page=_PER_PAGE)
+
+
+@pages.app_template_global()
+def own_crawls() -> dict[str, Crawl]:
+    return {key: each for key, each in _crawls().copy().items() if each.owner == owner()}
+
+
+def _crawls() -> dict[str, Crawl]:
+    crawls: dict[str, Crawl] = site().state.setdefault("crawls", {})
+    return crawls

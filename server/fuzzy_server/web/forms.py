@@ -1,0 +1,153 @@
+"""What holds for every form: its limits, whose it is, and that a double click sends it once."""
+
+import hashlib
+import re
+import secrets
+import threading
+import time
+from contextlib import suppress
+from dataclasses import dataclass, field
+from typing import Any
+from urllib.parse import parse_qsl, urlsplit
+
+from flask import Blueprint, Response, abort, current_app, g, request, session
+from flask.typing import ResponseReturnValue
+from werkzeug.datastructures import FileStorage
+from werkzeug.exceptions import HTTPException
+
+from fuzzy_formats.terminal import one_line
+from fuzzy_protos.methods import ADD
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import account, scope, see_results, site
+from fuzzy_server.web.drafts import Upload
+
+pages = Blueprint("forms", __name__)
+
+LARGEST_TEXT, LARGEST_FILE, LARGEST_UPLOAD = 4 << 20, 32 << 20, 256 << 20
+MOST_FILES = 500
+TOO_MUCH = (
+    f"A text may have up to {LARGEST_TEXT >> 20} MB, and a file up to {LARGEST_FILE >> 20} MB. "
+    f"An upload to the corpus may have up to {MOST_FILES} files and {LARGEST_UPLOAD >> 20} MB."
+)
+_REPEAT_SECONDS, _WAIT_SECONDS = 10.0, 600.0
+
+
+@pages.post("/carry")
+def carry() -> ResponseReturnValue:
+    """Opens the tab `to` with what was typed in another, which may be too long for an address."""
+    try:
+        target = urlsplit(request.form.get("to", ""))
+        endpoint, arguments = current_app.url_map.bind("").match(target.path, "GET")
+    except (ValueError, HTTPException):
+        abort(404)
+    if arguments:
+        abort(404)
+    typed = {"q": request.form.get("q", "")} | filters.carried(request.form)
+    return see_results(endpoint, typed, mode=dict(parse_qsl(target.query)).get("mode"))
+
+
+def sent_file() -> Upload | None:
+    file = request.files.get("file")
+    if not file:
+        return None
+    if len(content := file.read(LARGEST_FILE + 1)) > LARGEST_FILE:
+        abort(413)
+    return Upload(file_name(file), content)
+
+
+def file_name(file: FileStorage) -> str:
+    return one_line(re.split(r"[/\\]", file.filename or "")[-1])[-255:].strip() or "file"
+
+
+def stamp() -> str:
+    """Whom a form was shown to, and which showing it was."""
+    return f"{_account_id()}.{secrets.token_hex(12)}"
+
+
+def check_size() -> None:
+    if request.method != "POST":
+        return
+    uploading = request.endpoint == "changes.upload" and scope() >= ADD.scope
+    # An escaped byte takes three. Up to that, a text that is too long can be handed back.
+    request.max_form_memory_size = 3 * LARGEST_TEXT + (1 << 20)
+    files = LARGEST_UPLOAD if uploading else LARGEST_FILE if scope() else 0
+    request.max_content_length = 2 * LARGEST_TEXT + files
+    request.max_form_parts = MOST_FILES + 10
+    g.form = request.form
+    if any(len(text.encode()) > LARGEST_TEXT for _, text in g.form.items(multi=True)):
+        abort(413)
+
+
+def check_sender() -> None:
+    """A page left open must not act for whoever signs in next."""
+    shown_to = request.form.get("stamp", "").partition(".")[0]
+    if account() and shown_to and shown_to != _account_id():
+        abort(403, "Someone else has signed in since that page was opened, so nothing was done.")
+
+
+def read_the_rest(response: Response) -> Response:
+    """A browser shows no answer until it has sent all of its form."""
+    with suppress(OSError, ValueError):
+        while request.content_length and request.environ["wsgi.input"].read(1 << 16):
+            pass
+    return response
+
+
+@dataclass
+class _Sending:
+    done: threading.Event = field(default_factory=threading.Event)
+    expiry: float = float("inf")
+    headers: list[tuple[str, str]] = field(default_factory=list)
+    notices: Any = None
+
+
+def answer_repeat() -> Response | None:
+    """The same form again gets the first one's answer, which its browser has thrown away."""
+    if request.method != "POST" or not request.form.get("stamp"):
+        return None
+    sendings: dict[bytes, _Sending] = site().state.setdefault("sendings", {})
+    for key, each in sendings.copy().items():
+        if each.expiry < time.monotonic():
+            sendings.pop(key, None)
+    first = sendings.setdefault(key := _digest(), own := _Sending())
+    if first is own:
+        g.sending = key, own
+        return None
+    if not first.done.wait(_WAIT_SECONDS):
+        abort(429, "That form is still being dealt with.")
+    if not first.headers:
+        return None
+    if first.notices:
+        session["_flashes"] = first.notices
+    return Response(status=303, headers=first.headers)
+
+
+def note_answer(response: Response) -> Response:
+    """Only a redirect shows that something was done. A refusal may be tried again."""
+    if "sending" in g:
+        key, own = g.sending
+        if response.status_code == 303:
+            own.notices = session.get("_flashes")
+            own.headers = [
+                each for each in response.headers if each[0] in ("Location", "Set-Cookie")
+            ]
+            own.expiry = time.monotonic() + _REPEAT_SECONDS
+        else:
+            site().state["sendings"].pop(key, None)
+        own.done.set()
+    return response
+
+
+def _digest() -> bytes:
+    digest = hashlib.sha256(repr((request.full_path, list(request.form.lists()))).encode())
+    for _, file in request.files.items(multi=True):
+        digest.update(repr(file.filename).encode())
+        while block := file.read(1 << 20):
+            digest.update(block)
+        file.seek(0)
+    return digest.digest()
+
+
+def _account_id() -> str:
+    signed_in = account()
+    return str(signed_in.id if signed_in else 0)

@@ -1,0 +1,128 @@
+"""Checks the quotes of a pasted text or a file, as `fuzzy-client verify` does."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from functools import lru_cache
+from itertools import islice
+from pathlib import PurePosixPath
+from typing import NamedTuple
+
+from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.globs import exact_glob
+from fuzzy_engine.sources.readers import UnreadableError, decode_text
+from fuzzy_formats.essays import is_essay, read_essay
+from fuzzy_formats.findings import Review
+from fuzzy_formats.inputs import document_in
+from fuzzy_formats.lists import Quote, read_rows
+from fuzzy_formats.reviewing import check_essay, check_list
+from fuzzy_formats.row_calls import copies_of, verify_rows
+from fuzzy_protos import methods
+from fuzzy_protos.backend import Backend
+from fuzzy_protos.deadline import Deadline
+from fuzzy_protos.errors import InvalidInputError
+from fuzzy_protos.queries import Query, QueryList, QuoteCheck, StatusRequest
+from fuzzy_protos.results import DocumentInfo, Verification
+from fuzzy_server.web.drafts import Upload
+
+MOST_QUOTES = 1_000
+_SECONDS = 180.0
+_TABLES = (".csv", ".tsv", ".jsonl", ".ndjson")
+_MOST_NAMESAKES = 20
+
+
+class Submission(NamedTuple):
+    given: str | Upload
+    kind: str  # "essay" or "list"; anything else leaves it to be told from the text
+    strict: bool
+    where: tuple[str, ...]
+
+
+class Checked(NamedTuple):
+    review: Review
+    essay: bool
+    notices: list[str]  # about the file as a whole
+
+
+@lru_cache(maxsize=4)
+def check(backend: Backend, _version: int, submission: Submission) -> Checked:
+    """Further pages and the reports reuse the answer, until the corpus has another version."""
+    given, kind, strict, where = submission
+    sources = _Sources(backend, where, strict, Deadline(_SECONDS))
+    document, notices = _read(given)
+    name = document.origin
+    essay = None if kind == "list" or _is_table(name) else read_essay(document)
+    itself = sources.names_of(document) if name else []
+    notices += (f"{each} is this same file, so it was left out of the sources" for each in itself)
+    review = Review(name or "the pasted text", (), strict=strict)
+    if essay and (kind == "essay" or is_essay(document, essay)):
+        quotes = _within_limit(essay.quotes)
+        findings = list(check_essay(sources, document, quotes, itself)) if quotes else []
+        review = review._replace(set_apart=essay.set_apart, unchecked=essay.unchecked)
+        return Checked(review._replace(findings=findings), True, notices)
+    findings = list(check_list(sources, _within_limit(read_rows(document.text, name)), itself))
+    return Checked(review._replace(findings=findings), False, notices)
+
+
+def _read(given: str | Upload) -> tuple[Document, list[str]]:
+    if isinstance(given, str):
+        return Document("", given), []
+    if not _is_table(given.name):
+        return document_in(given.content, given.name)
+    try:
+        return Document(given.name, decode_text(given.content)), []
+    except UnreadableError as error:
+        raise InvalidInputError(f"cannot read {given.name}: {error.reason}") from error
+
+
+def _is_table(name: str) -> bool:
+    return name.lower().endswith(_TABLES)
+
+
+def _within_limit(quotes: Iterable[Quote]) -> list[Quote]:
+    if len(first := list(islice(quotes, MOST_QUOTES + 1))) > MOST_QUOTES:
+        raise InvalidInputError(
+            f"this page checks up to {MOST_QUOTES:,} quotes; `fuzzy-client verify` has no limit"
+        )
+    return first
+
+
+class _Sources(NamedTuple):
+    backend: Backend
+    where: tuple[str, ...]
+    strict: bool
+    deadline: Deadline
+
+    def verify(
+        self, quotes: Iterable[Quote], without: Sequence[str], drafts: Sequence[str]
+    ) -> methods.Stream[Verification]:
+        template = QuoteCheck(
+            "", "", without=without, drafts=drafts, strict=self.strict, where=self.where
+        )
+        return verify_rows(self.backend, quotes, template, self.deadline)
+
+    def holders(self, phrases: Sequence[str], threshold: float, top: int) -> list[set[str]]:
+        found = [set[str]() for _ in phrases]
+        if phrases:
+            queries = QueryList([Query(phrase, threshold, top=top) for phrase in phrases])
+            for result in self.backend.call(methods.SEARCH_MANY, queries, self.deadline):
+                found[result.query].update(result.matches.sources if result.matches else ())
+        return found
+
+    def documents(self) -> Iterator[DocumentInfo]:
+        return self._listed(StatusRequest(where=self.where))
+
+    def names_of(self, document: Document) -> list[str]:
+        """A browser does not say which folder a file is from, so each of that name is compared."""
+        name = PurePosixPath(document.origin).name
+        listed = self._listed(StatusRequest(exact_glob(name).removeprefix("/"))) if name else ()
+        namesakes = [document._replace(origin=each.source) for each in listed]
+        return sorted(
+            {
+                source
+                for each in namesakes[:_MOST_NAMESAKES]
+                for source in copies_of(self.backend, each, self.deadline)
+            }
+        )
+
+    def _listed(self, request: StatusRequest) -> Iterator[DocumentInfo]:
+        for listed in self.backend.call(methods.LIST_DOCUMENTS, request, self.deadline):
+            yield from listed.documents
