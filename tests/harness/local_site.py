@@ -1,5 +1,6 @@
 """A web site on loopback, to crawl."""
 
+import ssl
 import threading
 from collections.abc import Callable, Iterator
 from contextlib import contextmanager, suppress
@@ -19,7 +20,7 @@ class Handler(SimpleHTTPRequestHandler):
         self.wfile.write(data)
 
     def handle(self) -> None:
-        with suppress(ConnectionError):  # a crawler drops what it does not want
+        with suppress(ConnectionError, ssl.SSLError):  # a crawler drops what it does not want
             super().handle()
 
     def log_message(self, *_: object) -> None:
@@ -31,16 +32,24 @@ class _Server(ThreadingHTTPServer):
 
 
 @contextmanager
-def local_site(content: Path | Callable[[Handler], object], ip: str = "127.0.0.1") -> Iterator[str]:
+def local_site(
+    content: Path | Callable[[Handler], object],
+    ip: str = "127.0.0.1",
+    tls: ssl.SSLContext | None = None,
+) -> Iterator[str]:
     """Serves a folder, or whatever a function sends. Yields the address, which ends in "/"."""
     if isinstance(content, Path):
         handler = partial(Handler, directory=str(content))
     else:
-        handler = type("Scripted", (Handler,), {"do_GET": content})
+        handler = type("Scripted", (Handler,), {"do_GET": content, "do_POST": content})
     with _Server((ip, 0), handler) as server:
+        if tls:
+            server.socket = tls.wrap_socket(
+                server.socket, server_side=True, do_handshake_on_connect=False
+            )
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http://{ip}:{server.server_port}/"
+            yield f"http{'s' * bool(tls)}://{ip}:{server.server_port}/"
         finally:
             server.shutdown()
 

@@ -16,6 +16,7 @@ _CITATION = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\s(?:[—–]|--?\s).*")
 _BLOCK_MARK = re.compile(r"\s*>|\t| {4}")
 _FEWEST_CLOSING_WORDS = 4
 _PARAGRAPH_CHARACTERS, _WRAPPED_CHARACTERS = 300, range(50, 121)
+_FULL = 0.85  # of the widest line, since print has letters of many widths
 _LEAST_PROSE = 0.4  # as a share of the characters
 
 
@@ -41,8 +42,9 @@ def is_essay(document: Document, essay: Essay) -> bool:
     if document.outline or any(lines[number].startswith(">") for number in framed):
         return True
     prose = framed | {at for at, line in enumerate(lines) if len(line) > _PARAGRAPH_CHARACTERS}
+    width = max((len(line) for line in lines if len(line) in _WRAPPED_CHARACTERS), default=0)
     for number, (line, following) in enumerate(pairwise(lines)):
-        if _is_wrapped(line, following):
+        if _is_wrapped(line, following, width):
             prose |= {number, number + 1}
     return sum(len(lines[number]) for number in prose) >= _LEAST_PROSE * len(text)
 
@@ -55,6 +57,8 @@ def _frames(line: str, spans: list[tuple[int, int]], marks: ListMarks) -> bool:
     return len(_WORD.findall(_CITATION.sub("", " ".join(after)))) >= _FEWEST_CLOSING_WORDS
 
 
-def _is_wrapped(line: str, following: str) -> bool:
-    ends_open = line.rstrip()[-1:] not in ".!?)]”\"’'"
-    return len(line) in _WRAPPED_CHARACTERS and ends_open and bool(following.strip())
+def _is_wrapped(line: str, following: str, width: int) -> bool:
+    """Whether it ends in mid-sentence, with about no room for the next word."""
+    if len(line) not in _WRAPPED_CHARACTERS or not (words := following.split()):
+        return False
+    return line.rstrip()[-1:] not in ".!?)]”\"’'" and len(line) + len(words[0]) >= _FULL * width

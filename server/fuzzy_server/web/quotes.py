@@ -11,16 +11,13 @@ from flask.typing import ResponseReturnValue
 from fuzzy_formats import differences
 from fuzzy_formats.findings import columns
 from fuzzy_formats.reports import docx_report, html_report
-from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
-    asked,
     deadline,
     draft,
     http_status,
     link,
-    number,
     remember,
     see_results,
     sentence,
@@ -28,11 +25,11 @@ from fuzzy_server.web.context import (
 )
 from fuzzy_server.web.drafts import Upload
 from fuzzy_server.web.forms import sent_file
+from fuzzy_server.web.results import Page, carried, csv_download, sent
 from fuzzy_server.web.reviews import Checked, Submission, check
 
 pages = Blueprint("quotes", __name__)
 
-_PER_PAGE = 20
 _DOWNLOADS = ("csv", "html", "docx")
 
 
@@ -51,20 +48,18 @@ def home() -> ResponseReturnValue:
     problems = [each for each in findings if each.problems() or each.doubts()]
     only_problems = request.args.get("show") == "problems"
     listed = problems if only_problems else findings
-    page = number("page", 1, 1, max(len(listed) - 1, 0) // _PER_PAGE + 1)
-    first, key = (page - 1) * _PER_PAGE, request.args.get("draft")
-    if page == 1:
-        address = link("quotes.home", **({"draft": key} if key else fields))
+    page = Page.asked_for(len(listed))
+    if page.number == 1:
+        address = link("quotes.home", **carried(fields))
         remember("search", file.name if file else fields["q"], "Check quotes", address)
     return render_template(
         "quotes.html",
         checked=checked,
-        results=listed[first : first + _PER_PAGE],
+        results=listed[page.own],
         listed=len(listed),
         problems=len(problems),
         only_problems=only_problems,
         page=page,
-        first=first,
         commentable=checked.essay and _is_docx(file),
         seconds=time.perf_counter() - began,
         words=differences,
@@ -91,14 +86,11 @@ def send() -> ResponseReturnValue:
 @pages.get(f"/quotes.<any({', '.join(_DOWNLOADS)}):ending>")
 def download(ending: str) -> ResponseReturnValue:
     checked, file = _check(), _kept_file()
+    if ending == "csv":
+        rows = (finding.cells() for finding in checked.review.findings)
+        return csv_download("quotes", columns(essay=checked.essay), rows)
     if ending == "html":
         content = html_report(checked.review).encode(errors="replace")
-    elif ending == "csv":
-        write = csv_writer(table := io.StringIO(), columns(essay=checked.essay))
-        for finding in checked.review.findings:
-            write(finding.cells())
-        # With the mark, a spreadsheet knows that it is UTF-8.
-        content = table.getvalue().encode("utf-8-sig", "replace")
     elif file and _is_docx(file) and checked.essay:
         content = docx_report(checked.review, file.content)
     else:
@@ -107,10 +99,9 @@ def download(ending: str) -> ResponseReturnValue:
     return send_file(io.BytesIO(content), as_attachment=True, download_name=f"{name}.{ending}")
 
 
-def _fields() -> dict[str, Any]:
-    values = asked()
-    own = {name: values.get(name, "") for name in ("q", "kind", "strict")}
-    return own | {"q": own["q"].replace("\r\n", "\n")} | filters.carried(values)
+def _fields() -> dict[str, str]:
+    fields = sent("q", "kind", "strict")
+    return fields | {"q": fields["q"].replace("\r\n", "\n")}
 
 
 def _kept_file() -> Upload | None:

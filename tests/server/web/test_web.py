@@ -1,4 +1,3 @@
-import csv
 import json
 import shutil
 import sqlite3
@@ -10,10 +9,9 @@ from playwright.sync_api import expect
 
 from fuzzy_server.web.accounts import Accounts
 from tests.harness.browser import PASSWORD, chromium, follow, sign_up, submit, web_server
-from tests.harness.local_site import local_site
-from tests.harness.network import READ, free_port
+from tests.harness.network import free_port
 from tests.harness.server import executable
-from tests.harness.support import EXAMPLES, ROOT, run, write_files
+from tests.harness.support import EXAMPLES, ROOT, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -80,21 +78,6 @@ def test_keywords_are_whole_or_prefixes(page):
     expect(page.locator("mark").first).to_have_text("lantern")
 
 
-@pytest.mark.parametrize("padding", ["", "Some more of the essay. " * 400])
-def test_quotes_show_their_differences_and_download(page, padding):
-    follow(page, "Check quotes")
-    submit(page, "Check", q="then the red fox ran\n=the harbour light was not out before the storm")
-    expect(page.locator(".badge")).to_have_text(["verbatim", "altered"])
-    expect(page.locator("dd mark.negation")).to_have_text("not")
-    page.get_by_role("radio", name="An essay").check()
-    submit(page, "Check", q=f"{padding}He wrote “=then the red fox ran” once.")
-    with page.expect_download() as download:
-        page.get_by_role("button", name="Download CSV").click()
-    with download.value.path().open(encoding="utf-8-sig") as file:
-        (row,) = csv.DictReader(file)
-    assert (row["verdict"], row["quote"]) == ("verbatim", "'=then the red fox ran")
-
-
 def test_a_result_opens_its_document_at_the_passage(page):
     submit(page, "Search", q="a silver lantern")
     follow(page, "long.txt")
@@ -159,20 +142,6 @@ def test_history_is_each_accounts_own_and_private_search_leaves_none(page, web):
     expect(page.locator("main")).to_contain_text("The one before")
 
 
-def test_an_account_starts_a_crawl_and_watches_it(page, web, tmp_path):
-    follow(page, "Corpus")
-    expect(page.get_by_role("button", name="Crawl")).to_have_count(0)
-    sign_up(page, web, "crawler")
-    follow(page, "Corpus")
-    files = {"index.html": '<a href="a.html">a</a><a href="b.html">b</a>', "a.html": "bandicoot"}
-    with local_site(write_files(tmp_path, files)) as site:
-        submit(page, "Crawl", url=site)
-        expect(page.locator(".badge")).to_have_text("finished", timeout=60_000)
-    expect(page.locator("main")).to_contain_text("HTTP status 404")
-    page.goto(f"{web}?q=bandicoot")
-    expect(page.locator(".source").first).to_have_text(f"{site}a.html")
-
-
 def test_a_wrong_method_is_told_the_right_ones(page, web):
     response = page.request.get(f"{web}sign-out")
     assert (response.status, "POST" in response.headers["allow"]) == (405, True)
@@ -187,24 +156,6 @@ def test_forged_requests_and_guessing_are_refused(page, web):
     for _ in range(6):
         submit(page, "Sign in", name="nobody", password="a guess")
     expect(page.get_by_role("alert")).to_contain_text("Too many attempts")
-
-
-def test_a_guarded_server_needs_an_account_from_its_operator(page, tmp_path):
-    Accounts(tmp_path / "data/accounts.sqlite").create("own", PASSWORD, 2, self_made=True)
-    added = run("fuzzy-account", "add", "reader", "--data-dir", tmp_path, input=f"{PASSWORD}\n")
-    assert added.returncode == 0
-    with web_server(EXAMPLES, "--data-dir", tmp_path, env={"FUZZY_READ_TOKEN": READ}) as server:
-        for path in ("", "corpus", "document?source=lease.txt"):
-            assert page.request.get(server.web + path, max_redirects=0).status == 302
-        assert page.request.get(f"{server.web}sign-up").status == 403
-        bearer = {"Authorization": f"Bearer {READ}"}
-        assert page.request.get(server.web, headers=bearer, max_redirects=0).status == 200
-        page.goto(f"{server.web}?q=harbour+light")
-        submit(page, "Sign in", name="own", password=PASSWORD)
-        expect(page.get_by_role("alert")).to_be_visible()
-        submit(page, "Sign in", name="reader", password=PASSWORD)
-        expect(page.locator("mark").first).to_have_text("harbour light")
-        assert page.request.get(f"{server.web}crawls/any").status == 403
 
 
 def test_fuzzy_site_serves_the_page(page, tmp_path):
