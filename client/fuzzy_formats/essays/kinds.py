@@ -43,9 +43,9 @@ def is_essay(document: Document, essay: Essay) -> bool:
         return True
     prose = framed | {at for at, line in enumerate(lines) if len(line) > _PARAGRAPH_CHARACTERS}
     width = max((len(line) for line in lines if len(line) in _WRAPPED_CHARACTERS), default=0)
-    for number, (line, following) in enumerate(pairwise(lines)):
-        if _is_wrapped(line, following, width):
-            prose |= {number, number + 1}
+    wrapped = [at for at, pair in enumerate(pairwise(lines)) if _is_wrapped(*pair, width)]
+    if len(wrapped) > 1:  # the widest line is full in any text
+        prose.update(wrapped, (number + 1 for number in wrapped))
     return sum(len(lines[number]) for number in prose) >= _LEAST_PROSE * len(text)
 
 

@@ -68,14 +68,13 @@ def check_size() -> None:
     if request.method != "POST":
         return
     uploading = request.endpoint == "changes.upload" and scope() >= ADD.scope
-    # An escaped byte takes three. Up to that, a text that is too long can be handed back.
-    request.max_form_memory_size = 3 * LARGEST_TEXT + (1 << 20)
     files = LARGEST_UPLOAD if uploading else LARGEST_FILE if scope() else 0
-    request.max_content_length = 2 * LARGEST_TEXT + files
+    request.max_form_memory_size = texts = 3 * LARGEST_TEXT + (1 << 20)  # an escaped byte is three
+    request.max_content_length = texts + files * (request.mimetype == "multipart/form-data")
     request.max_form_parts = MOST_FILES + 10
-    g.form = request.form
-    if any(len(text.encode()) > LARGEST_TEXT for _, text in g.form.items(multi=True)):
+    if any(len(text.encode()) > LARGEST_TEXT for _, text in request.form.items(multi=True)):
         abort(413)
+    g.form = request.form
 
 
 def check_sender() -> None:

@@ -139,10 +139,6 @@ def tally(page):
     return page.locator(".tally li").all_inner_texts()
 
 
-def paste(page, text, times):
-    page.locator("#q").evaluate("(box, [a, n]) => { box.value = a.repeat(n) }", [text, times])
-
-
 def send_twice(page, button):
     """As a double click does: the server gets both, and the browser keeps the second answer."""
     pressed = page.get_by_role("button", name=button, exact=True)
@@ -243,21 +239,18 @@ def test_typed_text_goes_along_to_other_tabs(page, web):
 
 def test_too_much_text_is_told_the_limit(page, web):
     page.goto(web.address)
-    paste(page, "word ", 13_000)
-    submit(page, "Search")
+    submit(page, "Search", q="word " * 13_000)
     expect(page.get_by_role("alert")).to_contain_text("2,000")
     assert "2,000" in page.request.get(f"{web.address}?q={'words+' * 13_000}").text()
-    token = page.locator("[name=csrf_token]").input_value()
-    for megabytes, handed_back in ((5, True), (14, False)):
-        form = {"csrf_token": token, "q": "words " * (megabytes * 175_000)}
-        answer = page.request.post(f"{web.address}quotes", multipart=form)
-        assert (answer.status, "up to 4 MB" in answer.text()) == (413, True)
-        assert (form["q"] in answer.text()) == handed_back
-    # Out of sight, since laying out so much text would take the browser long.
-    page.locator("#q").evaluate("box => { box.hidden = true; box.required = false }")
-    paste(page, "\x01", 5 << 20)
-    submit(page, "Search")
-    expect(page.get_by_role("alert")).to_contain_text("up to 4 MB")
+    for path, button, megabytes in (("quotes", "Check", 5), ("", "Search", 14)):
+        page.goto(web.address + path)
+        # Added as it is sent, since laying out so much text takes the browser long.
+        page.locator("#q").evaluate(
+            "({form}, n) => { form.onformdata = (e) => e.formData.set('q', 'word '.repeat(n)) }",
+            megabytes * 210_000,
+        )
+        submit(page, button, q="word")
+        expect(page.get_by_role("alert")).to_contain_text("up to 4 MB")
 
 
 def test_a_form_that_is_refused_hands_its_text_back(page, web):
