@@ -15,10 +15,14 @@ from urllib.parse import urlsplit
 import pytest
 from playwright.sync_api import expect
 
+from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_protos.methods import AccessScope
+from fuzzy_protos.progress import no_progress
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
+from fuzzy_server.corpus.added import AddedDocuments
+from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.crawl.guard import CrawlPolicy
 from fuzzy_server.web import crawls
 from fuzzy_server.web.accounts import Accounts
@@ -93,9 +97,12 @@ def browser():
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
     folder = tmp_path_factory.mktemp("forms")
-    corpus = Corpus(write_files(folder / "corpus", CORPUS), data_dir=folder / "data")
-    with closing(Coordinator.local(corpus, shards=1)) as coordinator:
-        coordinator._crawl_policy = CrawlPolicy.ANY
+    corpus = Corpus(write_files(folder / "corpus", CORPUS))
+    store, shards = AddedDocuments(folder / "data", shareable=False), LocalShards(1)
+    live = LiveCorpus(corpus, shards, store)
+    coordinator = Coordinator(live, shards, corpus.analyzer, CrawlPolicy.ANY)
+    with closing(store), closing(coordinator):
+        live.open(no_progress)
         yield (own := Web(coordinator, folder))
         own.server.close()
 
