@@ -1,12 +1,12 @@
 """Crawls started from the page. Each is seen, and can be stopped, only by whoever started it."""
 
+import re
 import secrets
 import threading
 from dataclasses import dataclass, field
 
 from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
-from yarl import URL
 
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
@@ -22,6 +22,7 @@ pages = Blueprint("crawls", __name__)
 
 _MOST_RUNNING, _MOST_REMEMBERED = 4, 20
 _PER_PAGE = 100
+_CREDENTIALS = re.compile(r"(?<=//)[^/?#]*@")
 _lock = threading.Lock()
 
 
@@ -67,8 +68,8 @@ def _check_scope() -> None:
 
 @pages.post("/crawls")
 def start() -> ResponseReturnValue:
-    typed = request.form.get("url", "").strip()
-    address = start_address(typed)  # which has no password
+    typed, had_password = _CREDENTIALS.subn("", request.form.get("url", ""), 1)
+    address = start_address(typed)
     asked = CrawlRequest(str(address), number("limit", DEFAULT_CRAWL_LIMIT, 1))
     with _lock:
         crawls = _crawls()
@@ -79,7 +80,7 @@ def start() -> ResponseReturnValue:
             del crawls[key]
         crawl = crawls[key := secrets.token_hex(6)] = Crawl(owner(), asked)
     threading.Thread(target=crawl.run, args=(site().coordinator,), daemon=True).start()
-    if "@" in URL(typed.replace("\\", "/"), encoded=True).raw_authority:
+    if had_password:
         flash("The name and password were taken out of the address. The crawler sends neither.")
     return redirect(link("crawls.watch", key=key), 303)
 

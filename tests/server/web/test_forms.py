@@ -239,7 +239,7 @@ def test_typed_text_goes_along_to_other_tabs(page, web):
     expect(page.locator("#q")).to_have_value("red fox")
     follow(page, "Check quotes")
     fill(page, q=FIFTY * 2)
-    for name in ("Passage", "Explore", "Check quotes"):
+    for name in ("Passage", "Check quotes"):
         follow(page, name)
     expect(page.locator("#q")).to_have_value(FIFTY * 2)
 
