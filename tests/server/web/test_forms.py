@@ -398,7 +398,10 @@ def test_a_writer_uploads_and_removes_documents(page, web):
     assert upload(files) == ["3 skipped"]
     assert upload(files, replace=True) == ["2 replaced", "1 skipped"]
     assert verdict() == ["1 verbatim"]
-    follow(page, "Corpus")
+    follow(page, "new/q[1].txt")
+    follow(page, "remove…")
+    expect(page.locator(".card li")).to_have_text("new/q[1].txt")
+    follow(page, "Keep it")
     for source in ("new/q[1].txt", "pump.txt"):
         page.get_by_label(f"Choose {source}").check()
     submit(page, "Remove those ticked…")
