@@ -1,0 +1,138 @@
+"""The Reuse tab: a text, beside the sources of the passages that it shares with the corpus."""
+
+import time
+from collections.abc import Sequence
+from dataclasses import dataclass
+from typing import Any
+
+from flask import Blueprint, render_template
+from flask.typing import ResponseReturnValue
+
+from fuzzy_engine.sources.documents import Document
+from fuzzy_formats import tables
+from fuzzy_formats.inputs import document_in
+from fuzzy_formats.shared_passages import SharedPassage, by_source, percentage, placed_in
+from fuzzy_protos.asides import blanked, closed_up
+from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
+from fuzzy_server.web import filters
+from fuzzy_server.web.context import (
+    deadline,
+    http_status,
+    link,
+    number,
+    remember,
+    see_results,
+    sentence,
+    site,
+)
+from fuzzy_server.web.forms import file_to_use, kept_file
+from fuzzy_server.web.results import Page, carried, csv_download, sent
+
+pages = Blueprint("reuse", __name__)
+pages.add_app_template_filter(percentage)
+
+
+@dataclass
+class _Overlap:
+    """Part of the text that one or more sources have."""
+
+    start: int
+    end: int
+    passages: list[SharedPassage]
+
+
+@pages.get("/reuse")
+def home() -> ResponseReturnValue:
+    fields, file = _fields(), kept_file()
+    shown: dict[str, Any] = {"fields": fields, "file": file, "carried": carried(fields)}
+    if not file and not fields["q"].strip():
+        return render_template("reuse.html", **shown)
+    began = time.perf_counter()
+    try:
+        document, passages, notices = _compare(fields)
+    except FuzzyError as error:
+        return render_template("reuse.html", problem=sentence(error), **shown), http_status(error)
+    overlaps = _overlaps(passages)
+    page = Page.asked_for(len(overlaps))
+    if page.number == 1:
+        address = link("reuse.home", **shown["carried"])
+        remember("search", file.name if file else fields["q"], "Reuse", address)
+    return render_template(
+        "reuse.html",
+        rows=_rows(document, overlaps, page),
+        total=len(overlaps),
+        sources=by_source([each for each in passages if not each.boilerplate]),
+        notices=notices,
+        page=page,
+        seconds=time.perf_counter() - began,
+        **shown,
+    )
+
+
+@pages.post("/reuse")
+def send() -> ResponseReturnValue:
+    fields = _fields()
+    return see_results("reuse.home", fields, file=file_to_use(fields["q"]))
+
+
+@pages.get("/reuse.csv")
+def download() -> ResponseReturnValue:
+    _, passages, _ = _compare(_fields())
+    rows = (tables.reuse_row(each.to_dict()) for each in passages)
+    return csv_download("reuse", tables.REUSE_COLUMNS, rows)
+
+
+def _fields() -> dict[str, str]:
+    fields = sent("q") | {"min_words": str(number("min_words", DEFAULT_REUSE_WORDS))}
+    return fields | {"q": fields["q"].replace("\r\n", "\n")}
+
+
+def _compare(fields: dict[str, str]) -> tuple[Document, list[SharedPassage], list[str]]:
+    """With notices of what was left out."""
+    file, notices = kept_file(), list[str]()
+    document = Document("", fields["q"])
+    if file:
+        document, notices = document_in(file.content, file.name)
+        if not document.text.strip():
+            raise InvalidInputError(f"there is no text in {file.name}")
+    wanted = ReuseRequest(
+        document.text,
+        name=file.name if file else "",
+        min_words=int(fields["min_words"]),
+        asides=document.asides,
+        where=filters.conditions(fields),
+    )
+    updates = list(site().coordinator.reuse(wanted, deadline()))
+    itself = (source for update in updates for source in update.itself)
+    notices += (f"The corpus’s {source} is this very file, and is left out" for source in itself)
+    return document, list(placed_in(document.text, updates)), notices
+
+
+def _overlaps(passages: Sequence[SharedPassage]) -> list[_Overlap]:
+    overlaps: list[_Overlap] = []
+    for each in passages:  # in the text's order
+        if not overlaps or each.start >= overlaps[-1].end:
+            overlaps.append(_Overlap(each.start, each.end, []))
+        overlaps[-1].end = max(overlaps[-1].end, each.end)
+        overlaps[-1].passages.append(each)
+    return overlaps
+
+
+def _rows(
+    document: Document, overlaps: Sequence[_Overlap], page: Page
+) -> list[tuple[str, list[SharedPassage]]]:
+    """The page's part of the text from end to end, with the passages of each piece."""
+
+    def piece(start: int, end: int) -> str:
+        # The text of a note is kept, since a passage may lie in one.
+        kinds = ("head", "marker", "number", "markup", "furniture")
+        return closed_up(blanked(document.text[start:end], document.asides, start, kinds))
+
+    rows, done = [], overlaps[page.first - 1].end if page.first else 0
+    for each in overlaps[page.own]:
+        rows += [(piece(done, each.start), []), (piece(each.start, each.end), each.passages)]
+        done = each.end
+    if overlaps and page.end >= len(overlaps):
+        rows.append((piece(done, len(document.text)), []))
+    return [(text, own) for text, own in rows if own or any(map(str.isalnum, text))]
