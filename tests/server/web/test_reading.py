@@ -2,9 +2,9 @@
 
 import csv
 import io
-import json
 import random
 import textwrap
+from functools import partial
 
 import pytest
 from PIL import Image, ImageChops
@@ -13,7 +13,7 @@ from playwright.sync_api import expect
 from fuzzy_client import Client
 from tests.harness.browser import chromium, follow, sign_up, submit, web_server
 from tests.harness.samples import docx, jsonl, paragraph, pdf
-from tests.harness.support import run, write_files
+from tests.harness.support import client, write_files
 
 pytestmark = pytest.mark.slow
 
@@ -95,7 +95,7 @@ def downloaded(page):
 
 
 def printed(served, *arguments):
-    done = run("fuzzy-client", *arguments, "--server", served.address, "--format", "csv")
+    done = client(*arguments, "--server", served.address, "--format", "csv")
     return list(csv.reader(io.StringIO(done.stdout)))
 
 
@@ -211,11 +211,8 @@ def test_a_word_of_a_cloud_opens_its_uses_near_the_term_and_back_returns(page, w
 
 
 def test_a_saved_link_finds_its_passage_or_says_that_it_is_gone(page, served):
-    with Client(served.address) as client:
-
-        def write(text):
-            list(client.add({"note.txt": text}))
-
+    with Client(served.address) as writer:
+        write = partial(writer.add_content, "note.txt")
         write("first a copper kettle sang")
         page.goto(f"{served.web}?q=a+copper+kettle")
         follow(page, "note.txt")
@@ -290,11 +287,11 @@ def test_reprints_are_listed_by_date_and_follow_the_corpus(page, served):
     expect(page.locator(".copies .prose")).to_have_text([POEM, POEM])
     follow(page, "Old Gazette")
     expect(page.locator("#passage")).to_have_text(POEM)
-    with Client(served.address) as client:
-        list(client.add({"copy.txt": POEM}))
+    with Client(served.address) as writer:
+        writer.add_content("copy.txt", POEM)
         page.goto(f"{served.web}reprints")
         expect(dates.nth(2)).to_have_text("no date", timeout=60_000)
-        list(client.remove(["copy.txt"]))
+        writer.remove("copy.txt")
 
 
 def test_every_screen_fits_a_phone_and_its_text_is_readable(page, web):
