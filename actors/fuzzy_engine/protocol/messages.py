@@ -80,7 +80,6 @@ class Stretch(NamedTuple):
     page: int
     page_label: str
     asides: Sequence[Aside]
-    paged: bool  # whether its format has pages
 
 
 class BestPage(NamedTuple):

@@ -48,13 +48,6 @@ class AsideTable:
         first, last = self._reach.searchsorted(base | start), self._starts.searchsorted(base | end)
         return self._read(int(first), int(last))
 
-    def page_at(self, document: int, offset: int) -> str | None:
-        """Its label, which may be empty; None where no page has begun."""
-        starts, labels = self._pages
-        page = starts.searchsorted(document << _OFFSET_BITS | offset, "right") - 1
-        known = page >= 0 and starts[page] >> _OFFSET_BITS == document
-        return self._labels[labels[page]] if known else None
-
     def page_labels(self, documents: Integers, offsets: Integers) -> list[str]:
         """Empty if the segment has no printed pages."""
         starts, labels = self._pages

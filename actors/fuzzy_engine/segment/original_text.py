@@ -71,7 +71,7 @@ def _stretch(selection: Selection, document: int, request: ReadText) -> Stretch:
     text = read_blocks(segment, np.arange(first, last + 1)).decode()
     passed = text[: low - block[CHARACTER]]
     asides = segment.asides.overlapping(document, start, end)
-    label = segment.asides.page_at(document, start)
+    labels = segment.asides.page_labels(np.array([document]), np.array([start]))
     return Stretch(
         next(selection.list_from(request.source, 1)),
         length,
@@ -79,7 +79,6 @@ def _stretch(selection: Selection, document: int, request: ReadText) -> Stretch:
         start,
         block[LINE] - opening[LINE] + len(re.findall(r"\r\n?|\n", passed)) + 1,
         block[PAGE] - opening[PAGE] + passed.count("\f") + 1,
-        label or "",
+        labels[0] if labels else "",
         asides,
-        label is not None,
     )

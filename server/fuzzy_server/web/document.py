@@ -163,7 +163,7 @@ def _pictures(stretch: Stretch, span: tuple[int, int], sought: _Sought) -> list[
     start, end = (max(edge - stretch.start, 0) for edge in span)
     turns = [start + feed.end() for feed in re.finditer("\f", stretch.text[start:end])]
     with suppress(FuzzyError):  # the text is worth showing without them
-        if stretch.paged and _is_pdf(source, Deadline(_SNIFFING_SECONDS)):
+        if _is_pdf(source, Deadline(_SNIFFING_SECONDS)):
             for on in [stretch.start + at for at in (start, *turns)][:_MOST_PICTURES]:
                 here = _read(source, on, on)
                 name = page_name(here.page_label, here.page) or "page 1"
