@@ -94,15 +94,16 @@ def picture() -> ResponseReturnValue:
     start = near.text.rfind("\f", 0, on - near.start) + 1
     text, page = near.text[start:].partition("\f")[0], near.page + near.text.count("\f", 0, start)
     offset = near.start + start
-    spans = ((low - offset, high - offset) for low, high in _sought(source).spans)
-    marks = [(low, high) for low, high in spans if high > 0 and low < len(text)]
+    spans = [(a, b) for a, b in _sought(source).spans if b > offset and a < offset + len(text)]
+    marks = [(low - offset, high - offset) for low, high in spans]
+    gaps = [(low - start, high - start) for low, high in prose.passed_over(near, spans)]
     if not _drawing.acquire(timeout=_QUEUEING_SECONDS):
         raise OverloadedError("other pages are being drawn; try again shortly")
     try:
         if not _is_pdf(source, deadline()):
             abort(404, "Only a PDF of the served folder has pictures, and only until it changes.")
         data = site().coordinator.original(source, deadline()) or b""
-        return Response(draw_page(data, page, text, marks), mimetype="image/png")
+        return Response(draw_page(data, page, text, marks, gaps), mimetype="image/png")
     except UnreadableError as error:
         abort(422, sentence(f"that page cannot be drawn ({error.reason})"))
     finally:

@@ -9,6 +9,7 @@ from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
 from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
+from fuzzy_engine.protocol.messages import Hit
 from fuzzy_formats import pictures, tables
 from fuzzy_formats.categories import read_categories
 from fuzzy_formats.spans import Parts, split_at_spans
@@ -66,7 +67,10 @@ def home() -> ResponseReturnValue:
         return render_template("explore.html", problem=kept.get("problem"), **shown)
     began = time.perf_counter()
     try:
-        shown["cloud"] = _cloud(fields)
+        cloud = _cloud(fields)
+        openings = [] if kept else [Hit(each.source, 0, 1) for each in cloud.sources]
+        found = site().coordinator.read(openings, 0, deadline()) if openings else []
+        shown |= {"cloud": cloud, "about": {each.source: each.fields for each in found}}
     except FuzzyError as error:
         return render_template("explore.html", problem=sentence(error), **shown), http_status(error)
     shown |= {"seconds": time.perf_counter() - began, "sampled": SAMPLED_USES, "radius": RADIUS}

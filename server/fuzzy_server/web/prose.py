@@ -3,7 +3,7 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import NamedTuple
+from typing import Any, NamedTuple
 
 from markupsafe import Markup, escape
 
@@ -44,6 +44,7 @@ def lay_out(
             (each.start - offset, each.end - offset, each.kind)
             for each in outermost(stretch.asides)
         ),
+        *((*span, "passed") for span in passed_over(stretch, marks)),
         *((*span, "wrap") for span in _wraps(text)),
         *((*found.span(), "break") for found in _BREAK.finditer(text)),
     ]
@@ -58,6 +59,15 @@ def lay_out(
         if part:
             pairs = pairwise([*edges, done])
             yield mark, [Piece(_exactly(text[a:b]), kinds[a], turns.get(a, "")) for a, b in pairs]
+
+
+def passed_over(stretch: Stretch, marks: Sequence[Sequence[Any]]) -> list[tuple[int, int]]:
+    """The asides that a marked passage flows over, as spans of the stretch's text."""
+    return [
+        (each.start - stretch.start, each.end - stretch.start)
+        for each in stretch.asides
+        if any(mark[0] < each.start < each.end < mark[1] for mark in marks)
+    ]
 
 
 def _exactly(text: str) -> Markup:
@@ -81,19 +91,18 @@ def _wraps(text: str) -> Iterator[tuple[int, int]]:
         for line, following in pairwise(_LINE.finditer(text))
         if line[0].endswith("\n") and line[2].strip() and following[2].strip()
     ]
-    # Verse starts each line with a capital, and prose does not.
     widths = sorted(len(line[0].rstrip()) for line, following in pairs if _runs_on(following[2]))
-    if not widths or len(widths) < _LEAST_RUN_ON_SHARE * len(pairs):
+    if not widths or (width := widths[len(widths) * 2 // 3]) < _NARROWEST:
         return
-    if (width := widths[len(widths) // 2]) < _NARROWEST:
-        return
+    # Verse starts each line with a capital, and prose does not.
+    is_prose = len(widths) >= _LEAST_RUN_ON_SHARE * len(pairs)
     for line, following in pairs:
         length = len(line[0].rstrip())
-        full = length + len(following[2].split()[0]) >= 0.9 * width
         if _runs_on(following[2]):
             wraps = length >= 0.6 * width
         else:
-            wraps = full and len(following[1]) <= len(line[1])
+            full = length + len(following[2].split()[0]) >= 0.9 * width
+            wraps = is_prose and full and len(following[1]) <= len(line[1])
         if wraps and not _COLUMNS.search(line[2].strip()):
             yield line.start() + length, following.start(2)
 

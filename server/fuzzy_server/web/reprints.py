@@ -34,7 +34,8 @@ log = logging.getLogger(__name__)
 pages = Blueprint("reprints", __name__)
 
 _MOST_COPIES, _MOST_KEPT = 100_000, 4
-_COPIES_SHOWN, _WORDS_SHOWN, _COPIES_A_READ = 5, 60, 20
+_COPIES_SHOWN, _COPIES_A_READ = 5, 20
+_WORDS_LISTED, _WORDS_COMPARED = 60, 400
 _PATIENCE_SECONDS = 0.5  # in which a small corpus is done, and needs no page of progress
 _starting = threading.Lock()
 
@@ -155,7 +156,8 @@ def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
         page = Page.asked_for(total := len(families))
         numbered = enumerate(families[page.own], page.first + 1)
         listed = {place: family[:_COPIES_SHOWN] for place, family in numbered}
-    openings = _openings([copy for own in listed.values() for copy in own])
+    copies = [copy for own in listed.values() for copy in own]
+    openings = _openings(copies, _WORDS_COMPARED if chosen else _WORDS_LISTED)
     results = [
         (place, len(families[place - 1]), [(c, openings[c]) for c in own if c in openings])
         for place, own in listed.items()
@@ -163,8 +165,8 @@ def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
     return {"results": results, "chosen": chosen, "page": page, "total": total}
 
 
-def _openings(copies: Sequence[_Copy]) -> dict[_Copy, Match]:
-    hits = [hit._replace(length=min(hit.length, _WORDS_SHOWN)) for hit, _ in copies]
+def _openings(copies: Sequence[_Copy], words: int) -> dict[_Copy, Match]:
+    hits = [hit._replace(length=min(hit.length, words)) for hit, _ in copies]
     found = site().coordinator.read(hits, 0, deadline())
     by_start = {(match.source, match.start): match for match in found}
     return {copy: by_start[copy.mark[:2]] for copy in copies if copy.mark[:2] in by_start}

@@ -151,7 +151,7 @@ def test_a_filter_follows_the_tabs_and_results_download_as_the_command_gives_the
     assert (rows := downloaded(page)) == printed(served, "rank", "heron", *where)
     assert "'=Courier" in rows[1]
     follow(page, "Explore")
-    expect(page.locator("td a")).to_have_text(["papers.jsonl#mid"])
+    expect(page.locator("td a")).to_have_text(["=Courier"])
     submit(page, "Explore", value0="soon")
     expect(page.get_by_role("alert")).to_contain_text("is no date")
 
