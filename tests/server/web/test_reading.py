@@ -12,6 +12,7 @@ from playwright.sync_api import expect
 
 from fuzzy_client import Client
 from tests.harness.browser import chromium, follow, sign_up, submit, web_server
+from tests.harness.local_site import local_site
 from tests.harness.samples import docx, jsonl, paragraph, pdf
 from tests.harness.support import client, write_files
 
@@ -62,7 +63,7 @@ FILES = {
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reading")
-    with web_server(write_files(folder / "corpus", FILES), "--data-dir", folder) as server:
+    with web_server(write_files(folder / "corpus", FILES), "--data-dir", folder, "--allow-private-crawl") as server:
         server.corpus = folder / "corpus"
         yield server
         assert "Traceback" not in server.log()
@@ -208,6 +209,18 @@ def test_a_word_of_a_cloud_opens_its_uses_near_the_term_and_back_returns(page, w
     page.go_back()
     expect(page.locator(".cloud")).to_be_visible()
     expect(page.locator("[name=categories]")).to_have_value("sea: ships and fish")
+
+
+def test_a_cloud_from_the_web_outlives_back_and_no_link_fetches_one(page, web, tmp_path):
+    with local_site(write_files(tmp_path, {"index.html": "<p>an otter cracks urchins"})) as site:
+        page.goto(f"{web}explore?q=otter&starts={site}")
+        expect(page.locator(".empty")).to_contain_text("not found in the corpus")
+        page.get_by_text("From the web instead").click()
+        submit(page, "Explore", starts=site)
+    follow(page, "Corpus")
+    page.go_back()
+    expect(page.locator(".cloud text")).to_have_text(["cracks", "urchins"])
+    assert ["word", "urchins", "1"] in downloaded(page)
 
 
 def test_a_saved_link_finds_its_passage_or_says_that_it_is_gone(page, served):
