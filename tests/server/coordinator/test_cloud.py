@@ -177,8 +177,8 @@ def test_the_explore_tab(tmp_path):
         expect(page.locator(".cloud text")).to_have_count(20)
         with page.expect_navigation():
             page.locator(".cloud text").first.click()
-        expect(page.locator("mark").first).to_have_text("harbour", ignore_case=True)
-        follow(page, "Explore")
+        expect(page.locator("mark.match").first).to_have_text("harbour", ignore_case=True)
+        follow(page, "the cloud")
         page.get_by_text("From the web instead").click()
         page.get_by_label("Strategy").select_option("beam")
         submit(page, "Explore", q="sea otter", starts=site + "find?q={query}")
