@@ -295,11 +295,6 @@ class Coordinator:
 
         return self._keeper.perform(partial(original, source, most), deadline, repeatable=True)
 
-    def generation(self, deadline: Deadline) -> int:
-        """It changes whenever the corpus does."""
-        with self._generations.pin(deadline) as generation:
-            return generation.number
-
     def version(self, deadline: Deadline) -> int:
         """It rises whenever the documents change."""
         with self._generations.pin(deadline) as generation:

@@ -32,6 +32,7 @@ from fuzzy_server.web import (
     prose,
     quotes,
     reprints,
+    reuse,
     search,
 )
 from fuzzy_server.web.context import (
@@ -95,7 +96,7 @@ def create_app(parts: Site) -> Flask:
     app.after_request(forms.note_answer)
     app.after_request(_add_headers)
     app.register_error_handler(Exception, _show_error)
-    reading = search, quotes, explore, document, reprints, corpus
+    reading = search, quotes, reuse, explore, document, reprints, corpus
     for module in (*reading, people, forms, changes, crawls):
         app.register_blueprint(module.pages)
     return app

@@ -16,9 +16,10 @@ from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import HTTPException
 
 from fuzzy_formats.terminal import one_line
+from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.methods import ADD
 from fuzzy_server.web import filters
-from fuzzy_server.web.context import account, scope, see_results, site
+from fuzzy_server.web.context import account, draft, scope, see_results, site
 from fuzzy_server.web.drafts import Upload
 
 pages = Blueprint("forms", __name__)
@@ -46,7 +47,23 @@ def carry() -> ResponseReturnValue:
     return see_results(endpoint, typed, mode=dict(parse_qsl(target.query)).get("mode"))
 
 
-def sent_file() -> Upload | None:
+def file_to_use(text: str) -> Upload | None:
+    """The one just sent; or else the draft's, unless it was put aside or `text` is new."""
+    if (file := _sent_file()) or "without_file" in request.form:
+        return file
+    kept = draft()
+    if not kept and "with_file" in request.form and not text.strip():
+        raise InvalidInputError("the server no longer has that file; choose it again")
+    unchanged = kept and text.strip() in ("", dict(kept.fields).get("q", "").strip())
+    return kept_file() if unchanged else None
+
+
+def kept_file() -> Upload | None:
+    kept = draft()
+    return kept.file if kept else None
+
+
+def _sent_file() -> Upload | None:
     file = request.files.get("file")
     if not file:
         return None

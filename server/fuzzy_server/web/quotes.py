@@ -15,7 +15,6 @@ from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,
-    draft,
     http_status,
     link,
     remember,
@@ -24,7 +23,7 @@ from fuzzy_server.web.context import (
     site,
 )
 from fuzzy_server.web.drafts import Upload
-from fuzzy_server.web.forms import sent_file
+from fuzzy_server.web.forms import file_to_use, kept_file
 from fuzzy_server.web.results import Page, carried, csv_download, sent
 from fuzzy_server.web.reviews import Checked, Submission, check
 
@@ -35,7 +34,7 @@ _DOWNLOADS = ("csv", "html", "docx")
 
 @pages.get("/quotes")
 def home() -> ResponseReturnValue:
-    fields, file = _fields(), _kept_file()
+    fields, file = _fields(), kept_file()
     shown: dict[str, Any] = {"fields": fields, "file": file}
     if not file and not fields["q"].strip():
         return render_template("quotes.html", **shown)
@@ -70,13 +69,8 @@ def home() -> ResponseReturnValue:
 @pages.post("/quotes")
 def send() -> ResponseReturnValue:
     """Every button sends the whole form, so that none of them drops an edit."""
-    fields, file = _fields(), sent_file()
-    if not file and "without_file" not in request.form:
-        kept = draft()
-        if not kept and "with_file" in request.form and not fields["q"].strip():
-            raise InvalidInputError("the server no longer has that file; choose it again")
-        if kept and fields["q"].strip() in ("", dict(kept.fields).get("q", "").strip()):
-            file = kept.file
+    fields = _fields()
+    file = file_to_use(fields["q"])
     if (ending := request.form.get("download")) in _DOWNLOADS:
         return see_results("quotes.download", fields, file=file, ending=ending)
     show, _, page = request.form.get("view", "").partition(" ")
@@ -85,7 +79,7 @@ def send() -> ResponseReturnValue:
 
 @pages.get(f"/quotes.<any({', '.join(_DOWNLOADS)}):ending>")
 def download(ending: str) -> ResponseReturnValue:
-    checked, file = _check(), _kept_file()
+    checked, file = _check(), kept_file()
     if ending == "csv":
         rows = (finding.cells() for finding in checked.review.findings)
         return csv_download("quotes", columns(essay=checked.essay), rows)
@@ -104,11 +98,6 @@ def _fields() -> dict[str, str]:
     return fields | {"q": fields["q"].replace("\r\n", "\n")}
 
 
-def _kept_file() -> Upload | None:
-    kept = draft()
-    return kept.file if kept else None
-
-
 def _is_docx(file: Upload | None) -> bool:
     return bool(file and file.name.lower().endswith(".docx"))
 
@@ -116,7 +105,7 @@ def _is_docx(file: Upload | None) -> bool:
 def _check() -> Checked:
     fields, coordinator = _fields(), site().coordinator
     submission = Submission(
-        _kept_file() or fields["q"],
+        kept_file() or fields["q"],
         fields["kind"],
         bool(fields["strict"]),
         filters.conditions(fields),

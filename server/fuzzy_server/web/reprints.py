@@ -128,7 +128,7 @@ def _comparison(fields: dict[str, str], *, retry: bool = False) -> _Comparison |
     """Started if need be. None while another runs, since each one takes every core."""
     coordinator = site().coordinator
     wanted = ReprintRequest(where=filters.conditions(fields))
-    generation = coordinator.generation(deadline())
+    generation = coordinator.version(deadline())
     with _starting:
         kept: list[_Comparison] = site().state.setdefault("reprints", [])
         kept[:] = [

@@ -63,7 +63,9 @@ FILES = {
 @pytest.fixture(scope="module")
 def served(tmp_path_factory):
     folder = tmp_path_factory.mktemp("reading")
-    with web_server(write_files(folder / "corpus", FILES), "--data-dir", folder, "--allow-private-crawl") as server:
+    with web_server(
+        write_files(folder / "corpus", FILES), "--data-dir", folder, "--allow-private-crawl"
+    ) as server:
         server.corpus = folder / "corpus"
         yield server
         assert "Traceback" not in server.log()
@@ -282,7 +284,9 @@ def test_reuse_shows_a_text_or_a_file_beside_its_sources(page, served, tmp_path)
     expect(page.locator("#passage")).to_have_text(NOTICE)
     page.go_back()
     expect(page.locator(".beside .source")).to_have_text(["Late Herald"])
-    page.locator("[name=file]").set_input_files({"name": "a.pdf", "mimeType": "", "buffer": b"%PDF-"})
+    page.locator("[name=file]").set_input_files(
+        {"name": "a.pdf", "mimeType": "", "buffer": b"%PDF-"}
+    )
     submit(page, "Compare")
     expect(page.get_by_role("alert")).to_contain_text("Cannot read a.pdf")
 
