@@ -24,7 +24,8 @@ _WHOLE = _Part(
     ".",
     "serving, crawling or drawing a cloud",
     """aiohttp argon2 cheroot cryptography flask flask_wtf grpc_health grpc_reflection
-    matplotlib prometheus_client protego ray skfuzzy watchfiles werkzeug wordcloud yarl""",
+    markupsafe matplotlib PIL prometheus_client protego ray skfuzzy watchfiles werkzeug
+    wordcloud yarl""",
 )
 _PARQUET = _Part('".[parquet]"', "reading Parquet", "pyarrow")
 _TOPICS = _Part('".[topics]"', "a term's category", "huggingface_hub onnxruntime tokenizers")

@@ -475,7 +475,8 @@ def test_under_tls_the_logs_advice_gives_an_account_that_crawls_an_https_site(pa
     options = "--data-dir", data, "--shards", "1", "--allow-private-crawl", *tls
     env = {"FUZZY_READ_TOKEN": READ, "SSL_CERT_FILE": str(pem)}
     with web_server(write_files(tmp_path / "corpus", CORPUS), *options, env=env) as server:
-        for path in ("", "corpus", "document?source=fox.txt", "quotes.csv?q=fox"):
+        reading = "document?source=fox.txt", "document/page.png", "reprints"
+        for path in ("", "corpus", "quotes.csv?q=fox", *reading):
             assert page.request.get(server.web + path, max_redirects=0).status == 302
         assert page.request.get(f"{server.web}sign-up").status == 403
         bearer = {"Authorization": f"Bearer {READ}"}

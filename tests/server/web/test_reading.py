@@ -34,7 +34,8 @@ BOOK = (
     "\n  *** "
     + f"{filler(30)} an amber weathervane turned. "
     + "".join(f"{filler(9)} hasn’t -$500 <b>&amp; 😀{end}" for end in [" ", "\r\n", "\r"] * 70)
-    + f"\f{filler(900)} two lanterns {'…' * 8_000}\f{filler(900)} a lantern{'汉字' * 4_000} -- END!\n\n"
+    + f"\f{filler(900)} two lanterns {'…' * 8_000}"
+    + f"\f{filler(900)} a lantern{'汉字' * 4_000} -- END!\n\n"
 )
 PAGES = [f"{filler(6)}\n" * 3, "the ferry left at dawn\nso the ferry left at dawn with no mail"]
 TEI = (
@@ -72,20 +73,14 @@ def served(tmp_path_factory):
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture
 def web(served):
     return served.web
 
 
-@pytest.fixture
-def page(browser, web):
-    with browser.new_context() as context:
-        tab, faults = context.new_page(), []
+@pytest.fixture(scope="module")
+def page():
+    with chromium() as browser:
+        tab, faults = browser.new_page(), []
         tab.on("pageerror", faults.append)
         tab.on("console", lambda note: "Security Policy" in note.text and faults.append(note))
         yield tab
@@ -312,7 +307,7 @@ def test_reprints_are_listed_by_date_and_follow_the_corpus(page, served):
 
 
 def test_every_screen_fits_a_phone_and_its_text_is_readable(page, web):
-    page.set_viewport_size({"width": 320, "height": 600})
+    page = page.context.browser.new_page(viewport={"width": 320, "height": 600})
     sign_up(page, web, "n" * 64)
     for path in (
         "?q=heron&field0=date&test0=>&value0=1800",

@@ -54,7 +54,7 @@ def page(browser, web):
 
 def test_a_passage_search_is_paged_shareable_and_works_from_the_keyboard(page):
     expect(page.locator("#q")).to_be_focused()
-    page.keyboard.type("the harbor light was out")
+    page.keyboard.type("the harbour ligt was out")
     with page.expect_navigation():
         page.keyboard.press("Enter")
     expect(page.locator("mark").first).to_have_text("the harbour light was out")
