@@ -5,10 +5,17 @@ import sys
 import tempfile
 import time
 from collections.abc import Callable, Iterator
+from itertools import cycle, islice
 from pathlib import Path
 from typing import NamedTuple
 
-from tests.harness.cluster.faults import inflict, kill_controller, lose_every_machine, lose_head
+from tests.harness.cluster.faults import (
+    FAULTS,
+    inflict,
+    kill_controller,
+    lose_every_machine,
+    lose_head,
+)
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle
 from tests.harness.cluster.traffic import WRONG, Question, Traffic, steady_traffic, write_corpus
@@ -53,7 +60,7 @@ def restarts(run: Run) -> Iterator[Figure]:
 def faults(run: Run) -> Iterator[Figure]:
     """In rotation, an actor is killed or stopped, or a node is killed or cut off."""
     with steady_traffic(run.cluster, run.questions) as traffic:
-        inflicted = list(inflict(run.cluster, run.faults))
+        inflicted = list(inflict(run.cluster, islice(cycle(FAULTS), run.faults)))
     yield Figure("faults", len(inflicted))
     for kind in dict(inflicted):
         longest = max(seconds for fault, seconds in inflicted if fault == kind)

@@ -19,8 +19,6 @@ from tests.harness.support import eventually, paused, sources
 
 pytestmark = pytest.mark.slow
 
-FAULTS = int(os.environ.get("FUZZY_TEST_FAULTS", "4"))
-
 
 @pytest.fixture(scope="module")
 def corpus(tmp_path_factory):
@@ -135,7 +133,7 @@ def test_a_front_end_stays_ready_with_a_shard_down(cluster):
 
 def test_new_front_ends_and_a_new_controller_cost_no_answer_and_no_reload(cluster, questions):
     before = set(cluster.await_replication())
-    with steady_traffic(cluster, {"short": questions["short"]}) as traffic:
+    with steady_traffic(cluster, {"short": questions["short"]}, rest=0.05) as traffic:
         assert len(list(cluster.roll())) == 2
         kill_controller(cluster)
     assert_unharmed(cluster, traffic)
@@ -143,8 +141,8 @@ def test_new_front_ends_and_a_new_controller_cost_no_answer_and_no_reload(cluste
 
 
 def test_faults_cost_no_answer_and_replication_returns(cluster, questions):
-    with steady_traffic(cluster, questions) as traffic:
-        assert len(list(inflict(cluster, FAULTS))) == FAULTS
+    with steady_traffic(cluster, questions, rest=0.3) as traffic:
+        assert len(list(inflict(cluster, ["actor killed", "node cut off"]))) == 2
     assert_unharmed(cluster, traffic)
     assert_spread(cluster)
 

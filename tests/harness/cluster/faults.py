@@ -1,20 +1,19 @@
 """Breaks a cluster."""
 
-import itertools
 import random
 import signal
 import time
-from collections.abc import Iterator
+from collections.abc import Iterable, Iterator
 
 from tests.harness.cluster.operator import Cluster
 
 FAULTS = ("actor killed", "actor stopped", "node killed", "node cut off")
 
 
-def inflict(cluster: Cluster, count: int) -> Iterator[tuple[str, float]]:
-    """Faults in rotation. Yields each one's name and the seconds until replication was full."""
+def inflict(cluster: Cluster, faults: Iterable[str]) -> Iterator[tuple[str, float]]:
+    """Yields each fault's name and the seconds until replication was full."""
     rng = random.Random(7)
-    for fault in itertools.islice(itertools.cycle(FAULTS), count):
+    for fault in faults:
         time.sleep(1)
         victim = rng.choice(cluster.await_replication())
         pod, start = cluster.worker_of(victim), time.monotonic()

@@ -71,8 +71,13 @@ class Traffic:
 
 
 @contextmanager
-def steady_traffic(cluster: Cluster, questions: dict[str, Question]) -> Iterator[Traffic]:
-    """A stock client for each question, and one that adds, all through the Service."""
+def steady_traffic(
+    cluster: Cluster, questions: dict[str, Question], rest: float = 0.01
+) -> Iterator[Traffic]:
+    """A stock client for each question, and one that adds, all through the Service.
+
+    Each rests for `rest` seconds between its searches.
+    """
     stop = threading.Event()
     traffic = Traffic({name: Tally() for name in questions})
 
@@ -99,7 +104,7 @@ def steady_traffic(cluster: Cluster, questions: dict[str, Question]) -> Iterator
 
     callers = [(add, cluster.write_token, 0.5, traffic.adds)]
     for name, tally in traffic.searches.items():
-        callers.append((partial(ask, questions[name]), cluster.read_token, 0.01, tally))
+        callers.append((partial(ask, questions[name]), cluster.read_token, rest, tally))
     threads = [threading.Thread(target=repeat, args=each) for each in callers]
     for thread in threads:
         thread.start()
