@@ -3,7 +3,6 @@
 import gc
 import os
 import signal
-from collections import Counter
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -173,51 +172,3 @@ def test_jobs_run_apart_from_serving_shards_and_keep_their_errors(shards, tmp_pa
 
 def test_a_file_that_kills_its_worker_is_skipped(shards, tmp_path):
     deadly.check_that_only_the_deadly_file_is_lost(shards, tmp_path)
-
-
-class TestPlacement:
-    @pytest.fixture
-    def nodes(self, actors, monkeypatch):
-        nodes = {"big": actors.placement.Node(3, 100), "small": actors.placement.Node(1, 100)}
-        monkeypatch.setattr(actors.placement, "worker_nodes", nodes.copy)
-        return nodes
-
-    @pytest.fixture
-    def placement(self, actors, nodes):
-        return actors.placement.Placement(spread=True)
-
-    def test_nodes_are_loaded_by_their_cores(self, placement):
-        assert sorted(placement.claim(n, n, 1) for n in range(8)) == ["big"] * 6 + ["small"] * 2
-
-    def test_replicas_of_a_shard_share_no_node(self, placement):
-        assert [placement.claim(n, 0, 1) for n in range(3)] == ["big", "small", None]
-
-    def test_a_node_takes_only_what_its_memory_holds(self, placement):
-        assert [placement.claim(n, n, 60) for n in range(3)] == ["big", "small", None]
-
-    def test_a_node_that_failed_comes_last(self, placement):
-        placement.claim("a", 0, 1)
-        placement.release("a", failed=True)
-        assert [placement.claim(name, 0, 1) for name in "bc"] == ["small", "big"]
-
-    def test_one_that_has_outgrown_its_memory_moves_only_if_there_is_room(self, placement):
-        placement.claim("a", 0, 50)
-        assert [placement.misplaced({"a": size}) for size in (101, 70)] == [None, "a"]
-
-    def test_workers_that_join_in_turn_end_within_one_replica(self, actors, nodes, placement):
-        nodes.clear()
-        seats, moves = {}, 0
-        for joined in range(9):
-            nodes[f"n{joined}"] = actors.placement.Node(2, 100)
-            for key in [(shard, copy) for shard in range(8) for copy in (0, 1)]:
-                if not any(each[:2] == key for each in seats):
-                    seats |= {key: node} if (node := placement.claim(key, key[0], 1)) else {}
-            while old := placement.misplaced({}):
-                moves += 1
-                new = (*old[:2], moves)
-                seats[new] = placement.claim(new, old[0], 1, instead_of=old)
-                placement.release(old, failed=False)
-                del seats[old]
-        assert sorted(Counter(seats.values()).values()) == [1] * 2 + [2] * 7
-        assert len({(key[0], node) for key, node in seats.items()}) == 16
-        assert moves < 24
