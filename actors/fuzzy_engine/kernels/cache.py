@@ -6,7 +6,10 @@ from pathlib import Path
 from typing import Any
 
 from numba.core.caching import FunctionCache, IndexDataCacheFile
+from numba.core.registry import cpu_target
 from xxhash import xxh3_64_hexdigest, xxh3_128_digest
+
+from fuzzy_engine.kernels import ahead
 
 _DIGEST_BYTES = 16
 
@@ -41,6 +44,17 @@ class CheckedCache(FunctionCache):  # type: ignore[misc]
         super().__init__(function)
         stamp = self._impl.locator.get_source_stamp()
         self._cache_file = _CheckedFiles(self.cache_path, self._impl.filename_base, stamp)
+
+    def holds(self, signature: Any) -> bool:
+        key = self._index_key(signature, cpu_target.target_context.codegen())
+        with suppress(OSError):
+            return self._cache_file._path(key).exists()
+        return False
+
+    def load_overload(self, signature: Any, context: Any) -> Any:
+        if not self.holds(signature):
+            ahead.before_compiling(self, signature)
+        return super().load_overload(signature, context)
 
     def save_overload(self, signature: Any, compiled: Any) -> None:
         with suppress(OSError):  # on a full disk, the kernel still runs

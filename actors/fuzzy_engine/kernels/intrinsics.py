@@ -21,6 +21,7 @@ from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_model
 
 from fuzzy_engine.kernels.cache import CheckedCache
+from fuzzy_engine.kernels.compiler import KernelCompiler
 
 # Loading any kernel would make Numba import SciPy's BLAS, which takes a third of a second and
 # which none of ours needs. It looks only once, so it is made to look now and find nothing.
@@ -36,6 +37,7 @@ _I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
 _VECTOR, _BYTES = ir.VectorType(_I64, LANES), ir.VectorType(_I8, 8 * LANES)
 _SOURCES = sorted(Path(__file__).parent.glob("*.py"))
 _REVISION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
+_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -44,7 +46,7 @@ def kernel(function: F) -> F:
     """Compile `function` on first use, cache the result on disk, and run it without the GIL."""
     # Numba's cache watches only the kernel's own file; this ties it to the others too.
     function.__qualname__ += f"_{_REVISION:08x}"
-    compiled = numba.njit(nogil=True, error_model="numpy")(function)
+    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
     with suppress(RuntimeError):  # no folder is writable, so every process compiles for itself
         compiled._cache = CheckedCache(function)
     return cast(F, compiled)
@@ -52,7 +54,8 @@ def kernel(function: F) -> F:
 
 def inlined(function: F) -> F:
     """A helper for kernels. It allocates nothing, so it can skip reference counting."""
-    return cast(F, numba.njit(forceinline=True, _nrt=False, error_model="numpy")(function))
+    compile_it = numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)
+    return cast(F, compile_it(function))
 
 
 class _BitsType(types.Type):  # type: ignore[misc]

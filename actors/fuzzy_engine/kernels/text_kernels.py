@@ -20,6 +20,7 @@ TEXT_BLOCK = 256
 # The columns of a position: how many of each come before it in the segment's text.
 BYTE, CHARACTER, LINE, PAGE = range(4)
 
+_ASCII_BIGRAMS = 1 << 14
 _MIX = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 
@@ -178,26 +179,27 @@ def number_bigrams(spellings: Bytes) -> tuple[Ids, Integers]:
     bigram. The last word is followed by a space, as the others are.
     """
     ids = np.zeros(len(spellings), np.uint32)
-    ascii_ids = np.zeros(1 << 14, np.uint32)
-    other_ids = {0: 0}
-    keys = [0]
+    keys, count = np.zeros(len(spellings) + 1, np.int64), 1
+    # An ASCII bigram has a slot of its own, and the others are hashed into the slots after those.
+    beyond_ascii = 0
+    for at in range(len(spellings)):
+        beyond_ascii += spellings[at] >= 0x80
+    slots = np.zeros(_ASCII_BIGRAMS + 2 * beyond_ascii, np.uint32)
     first, at = SPACE, 1
     while at <= len(spellings):
         second, length = _decode(spellings, at) if at < len(spellings) else (SPACE, 1)
-        key = first << CODE_POINT_BITS | second
-        if first | second < 0x80:
-            if not ascii_ids[first << 7 | second]:
-                ascii_ids[first << 7 | second] = len(keys)
-            ids[at - 1] = ascii_ids[first << 7 | second]
-        else:
-            if key not in other_ids:
-                other_ids[key] = len(keys)
-            ids[at - 1] = other_ids[key]
-        if ids[at - 1] == len(keys):
-            keys.append(key)
+        key, slot = first << CODE_POINT_BITS | second, first << 7 | second
+        if first | second >= 0x80:
+            slot = _ASCII_BIGRAMS + (key * _MIX >> 24) % (2 * beyond_ascii)
+            while slots[slot] and keys[slots[slot]] != key:
+                slot = slot + 1 if slot + 1 < len(slots) else _ASCII_BIGRAMS
+        if not slots[slot]:
+            slots[slot], keys[count] = count, key
+            count += 1
+        ids[at - 1] = slots[slot]
         first = second
         at += length
-    return ids, np.array(keys)
+    return ids, keys[:count]
 
 
 @kernel

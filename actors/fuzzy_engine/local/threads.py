@@ -9,6 +9,7 @@ from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
 from fuzzy_engine.cancellation import PATIENCE_SECONDS, cancelled, stop_if_cancelled
+from fuzzy_engine.kernels import ahead
 from fuzzy_engine.local.worker import Worker
 from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.protocol.interface import WorkerDiedError
@@ -55,6 +56,7 @@ class LocalShards:
         self.workers = usable_cores()
         self._threads = ThreadPoolExecutor(self.workers, "shard")
         self._closed = False
+        ahead.allow()
 
     @cached_property
     def _shards(self) -> list["Shard"]:
