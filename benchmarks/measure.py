@@ -14,6 +14,8 @@ import psutil
 from tests.harness.server import environment
 
 T = TypeVar("T")
+K = TypeVar("K")
+ROUNDS = 5
 FOUND_OR_NOT = (0, 1)  # the exit statuses of a search command that worked
 
 
@@ -33,6 +35,20 @@ def timed(action: Callable[[], T]) -> tuple[float, T]:
     start = time.perf_counter()
     result = action()
     return time.perf_counter() - start, result
+
+
+def in_turns(
+    ways: Mapping[K, Callable[[int], object]], rounds: int = ROUNDS
+) -> dict[K, list[float]]:
+    """The seconds of each way in each round, whose number it is given. Round 0 only warms up.
+
+    They take turns, so that a slow spell of the machine falls on all alike.
+    """
+    seconds: dict[K, list[float]] = {name: [] for name in ways}
+    for number in range(rounds + 1):
+        for name, way in ways.items():
+            seconds[name] += [timed(partial(way, number))[0]][:number]
+    return seconds
 
 
 def time_searches(count_matches: Callable[[str], int], phrases: Sequence[str]) -> Timings:

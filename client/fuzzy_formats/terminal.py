@@ -14,7 +14,6 @@ from fuzzy_protos.errors import InvalidInputError
 _CONTROL = re.compile(
     "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
 )
-_WHITESPACE = re.compile(r"\s+")
 _PROGRESS_DELAY_SECONDS, _REDRAW_SECONDS = 0.4, 0.1
 _BAR = "{desc} {bar:30} {percentage:3.0f}% {elapsed}"
 
@@ -27,7 +26,8 @@ def printable(text: str) -> str:
 def one_line(text: str) -> str:
     if text.isprintable() and "  " not in text:  # most is, and this is several times as quick
         return text
-    return printable(_WHITESPACE.sub(" ", text))
+    text = " ".join(f".{text}.".split())[1:-1]  # the stops keep a space at either end
+    return text if text.isprintable() else printable(text)
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:

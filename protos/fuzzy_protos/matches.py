@@ -1,5 +1,6 @@
 """A place in a document, which most answers carry: one at a time, or many as columns."""
 
+from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, repeat
 from typing import Any, Literal, NamedTuple
@@ -143,7 +144,8 @@ class MatchBatch(NamedTuple):
 
     @classmethod
     def join(cls, runs: Iterable[Run]) -> "MatchBatch":
-        columns: list[list[Any]] = [[] for _ in cls._fields]
+        """A column that is an array in each batch stays one."""
+        columns: list[Any] = [[] for _ in cls._fields]
         slices: list[list[Any]] = []  # neighbours in one batch are copied together
         for source, batch, start, end, fields in runs:
             columns[0].append(source)
@@ -154,8 +156,11 @@ class MatchBatch(NamedTuple):
             else:
                 slices.append([batch, start, end])
         for batch, start, end in slices:
-            for column, values in zip(columns[_COLUMNS], batch[_COLUMNS], strict=True):
-                column += values[start:end]
+            for at, values in enumerate(batch[_COLUMNS], _COLUMNS.start):
+                if isinstance(values, array) and not columns[at]:
+                    columns[at] = values[start:end]
+                else:
+                    columns[at] += values[start:end]
         for name, blank in _BLANKS.items():
             if 0 < len(column := columns[cls._fields.index(name)]) < len(columns[2]):
                 column[:] = chain.from_iterable(
@@ -165,6 +170,10 @@ class MatchBatch(NamedTuple):
         if not any(columns[-1]):
             columns[-1].clear()
         return cls(*columns)
+
+    def in_lists(self) -> "MatchBatch":
+        """Shards give numbers in arrays, which cost nothing to send."""
+        return self._make(each.tolist() if isinstance(each, array) else each for each in self)
 
     def part(self, start: int, end: int) -> "MatchBatch":
         """Matches `start` to `end`."""

@@ -1,7 +1,8 @@
 """Turns windows into the matches that users see."""
 
-from collections import Counter
+from array import array
 from collections.abc import Sequence
+from itertools import pairwise
 from operator import itemgetter
 from typing import Any
 
@@ -43,14 +44,14 @@ def describe_windows(
         windows.ends,
         budget,
     )
-    text = spelled[1:].tobytes().decode().split("\n")
+    text = _lines(spelled.tobytes(), count)
     runs = segment.run_starts.searchsorted(windows.starts[:count], "right") - 1
     if with_fields := not text_only and bool(segment.fields):
         count = segment.fields.fitting(segment.run_documents[runs].astype(np.int64), budget)
     windows, runs = windows.take(slice(count)), runs[:count]
     columns = [] if text_only else _locate(segment, windows, runs, budget, context, asides)
     count = len(columns[0]) if columns else count
-    counts = Counter(segment.run_documents[runs[:count]].tolist())
+    counts = _tally(segment.run_documents[runs[:count]])
     sources = [segment.sources[document] for document in counts]
     batch = MatchBatch(sources, list(counts.values()), text[:count], *columns)
     if not with_fields:
@@ -87,9 +88,21 @@ def windows_of(selection: Selection, hits: Sequence[Hit]) -> tuple[Windows, Sequ
     return Windows(*map(np.array, columns)), held
 
 
+def _lines(text: bytes, count: int) -> list[str]:
+    """Each follows a line feed. If all are alike they are one object, which is pickled once."""
+    first = text[: len(text) // count]
+    return [first[1:].decode()] * count if text == first * count else text[1:].decode().split("\n")
+
+
+def _tally(documents: Integers) -> dict[int, int]:
+    """They ascend."""
+    ends = [*((documents[1:] != documents[:-1]).nonzero()[0] + 1).tolist(), len(documents)]
+    return {int(documents[start]): end - start for start, end in pairwise([0, *ends])}
+
+
 def _locate(
     segment: Segment, windows: Windows, runs: Integers, budget: int, context: int, asides: bool
-) -> list[list[Any]]:
+) -> list[Sequence[Any]]:
     """The columns of a `MatchBatch` from `score` on."""
     starts, ends, scores = windows
     blocks = excerpt_kernels.blocks_holding(starts, ends, context, len(segment.word_ids))
@@ -107,7 +120,7 @@ def _locate(
         context,
         2 * budget,
     )
-    texts = list(map(bytes.decode, pieces.tobytes().split(_END_OF_PIECE)))
+    texts = _split(pieces.tobytes())
     excerpts, before, after = (texts[1::3], texts[::3], texts[2::3]) if context else (texts, [], [])
     more: list[list[Any]] = []
     if segment.asides:
@@ -122,4 +135,11 @@ def _locate(
             left, right = left - list(map(len, before)), right + list(map(len, after))
         if context or asides:
             more.append(segment.asides.around(documents, left, right))
-    return [scores[: len(excerpts)].tolist(), *places.tolist(), excerpts, before, after, *more]
+    numbers = (array("q", row.tobytes()) for row in places)
+    return [array("d", scores[: len(excerpts)].tobytes()), *numbers, excerpts, before, after, *more]
+
+
+def _split(pieces: bytes) -> list[str]:
+    if b"\0" in pieces:
+        return list(map(bytes.decode, pieces.split(_END_OF_PIECE)))
+    return pieces.replace(_END_OF_PIECE, b"\0").decode().split("\0")  # twice as quick

@@ -7,7 +7,8 @@ import shutil
 import sys
 import unicodedata
 from collections.abc import Callable, Iterable
-from functools import partial
+from operator import attrgetter
+from typing import Any
 
 from fuzzy_client.cli.output.passages import draw_fields
 from fuzzy_client.cli.output.records import columns_writer
@@ -27,14 +28,21 @@ def occurrence_writer(output_format: str, context: int) -> Callable[[MatchBatch]
         write = columns_writer(output_format, FIELDS_WITH_CONTEXT)
         return lambda batch: write(batch.columns(FIELDS_WITH_CONTEXT))
     width = context * _CELLS_PER_WORD
-    lines = _Drawer(width) if output_format == "pretty" else partial(_plain_line, width)
-    return lambda batch: sys.stdout.write("".join(map(lines, map(as_read, batch.matches()))))
+    if output_format == "plain":
+        return lambda batch: sys.stdout.write(_plain_lines(batch, width))
+    draw = _Drawer(width)
+    return lambda batch: sys.stdout.write("".join(map(draw, map(as_read, batch.matches()))))
 
 
-def _plain_line(width: int, match: Match) -> str:
-    return (
-        f"{_left(match.before, width)}{one_line(match.excerpt + match.after).rstrip()}"
-        f"\t{one_line(match.source)}\t{match.line}\n"
+def _plain_lines(batch: MatchBatch, width: int) -> str:
+    fields = ("before", "excerpt", "after", "source", "line")
+    rows: Iterable[tuple[Any, ...]] = zip(*batch.columns(fields), strict=True)
+    if any(each.asides for each in batch.asides):
+        rows = map(attrgetter(*fields), map(as_read, batch.matches()))
+    sources = {source: one_line(source) for source in batch.sources}
+    return "".join(
+        f"{_left(before, width)}{one_line(word + after).rstrip()}\t{sources[source]}\t{line}\n"
+        for before, word, after, source, line in rows
     )
 
 

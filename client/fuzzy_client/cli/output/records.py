@@ -3,7 +3,7 @@
 import json
 import re
 import sys
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
 from fuzzy_formats.spreadsheet import (
@@ -17,13 +17,9 @@ from fuzzy_formats.terminal import one_line
 
 # JSON may hold these as they are, but a terminal or a line splitter would act on them.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
+# Their lines stay in the processor's cache, and in memory that is used again.
+_ROWS_AT_ONCE = 512
 _encode = json.JSONEncoder(ensure_ascii=False).encode
-_ENCODERS: dict[type, Callable[[Any], str]] = {
-    str: json.encoder.encode_basestring,
-    int: repr,
-    float: repr,
-    bool: _encode,
-}
 
 
 def record_writer(output_format: str, columns: Sequence[str]) -> RecordWriter:
@@ -37,11 +33,11 @@ def columns_writer(output_format: str, names: Sequence[str]) -> ColumnsWriter:
     """As `record_writer`, and several times as fast, for columns that each have one plain type."""
     if output_format == "csv":
         return csv_columns_writer(sys.stdout, names)
-    template = json_line(dict.fromkeys(names, "%s")).replace('"%s"', "%s")
+    keys = [f"{', ' if at else '{'}{_encode(name)}: " for at, name in enumerate(names)]
 
     def write(columns: Sequence[Sequence[Any]]) -> None:
-        values = map(_encoded, columns)
-        sys.stdout.write(_escaped("".join(map(template.__mod__, zip(*values, strict=True)))))
+        for at in range(0, len(columns[0]), _ROWS_AT_ONCE):
+            sys.stdout.write(_json_lines(keys, [each[at : at + _ROWS_AT_ONCE] for each in columns]))
 
     return write
 
@@ -55,11 +51,35 @@ def json_line(record: Mapping[str, Any]) -> str:
     return _escaped(_encode(record)) + "\n"
 
 
-def _encoded(column: Sequence[Any]) -> Iterator[str]:
+def _json_lines(keys: Sequence[str], columns: Sequence[Sequence[Any]]) -> str:
+    """With no step in Python for a row. What all rows have in common is encoded once."""
+    rows, row, varied = len(columns[0]), [""], {}
+    for key, column in zip(keys, columns, strict=True):
+        row[-1] += key
+        if column[0] == column[-1] and column.count(column[0]) == rows:
+            row[-1] += _escaped(_encode(column[0]))
+        else:
+            varied[len(row)] = _encoded(column)
+            row += "", ""
+    row[-1] += "}\n"
+    pieces = row * rows
+    for at, values in varied.items():
+        pieces[at :: len(row)] = values
+    return "".join(pieces)
+
+
+def _encoded(column: Sequence[Any]) -> Iterable[str]:
     if isinstance(column[0], dict):
-        return by_runs(_encode, column)
-    return map(_ENCODERS[type(column[0])], column)
+        return by_runs(lambda fields: _escaped(_encode(fields)), column)
+    import orjson
+
+    if not isinstance(column[0], str):
+        return orjson.dumps(column)[1:-1].decode().split(",")
+    # Indented, each has a line to itself.
+    return _escaped(orjson.dumps(column, option=orjson.OPT_INDENT_2)[4:-2].decode()).split(",\n  ")
 
 
 def _escaped(text: str) -> str:
+    if text.isascii() and "\x7f" not in text:
+        return text
     return _UNSAFE_IN_JSON.sub(lambda found: f"\\u{ord(found[0]):04x}", text)
