@@ -173,7 +173,8 @@ class MatchBatch(NamedTuple):
 
     def in_lists(self) -> "MatchBatch":
         """Shards give numbers in arrays, which cost nothing to send."""
-        return self._make(each.tolist() if isinstance(each, array) else each for each in self)
+        columns: list[Any] = [each.tolist() if isinstance(each, array) else each for each in self]
+        return MatchBatch(*columns)
 
     def part(self, start: int, end: int) -> "MatchBatch":
         """Matches `start` to `end`."""

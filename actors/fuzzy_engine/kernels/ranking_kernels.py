@@ -1,7 +1,5 @@
 """Compiled search for the documents of one segment that score best."""
 
-import heapq
-
 import numpy as np
 from numpy.typing import NDArray
 
@@ -12,7 +10,10 @@ from fuzzy_engine.kernels.intrinsics import inlined, kernel
 _COMMON, _MOST_COMMON = 6, 256
 # Keeps a bound above the sum that it bounds, however each is rounded.
 _SAFETY = 1 + 1e-9
-# As a first word, this makes a hit from an earlier segment lose every tie.
+_LEVELS = 254
+# Equal scores go by their first word, shifted by this, plus their document.
+_DOCUMENT_BITS = 16
+# In place of that, this makes a hit from an earlier segment lose every tie.
 _ELSEWHERE = 1 << 62
 
 
@@ -41,54 +42,60 @@ def best_documents(
     by document.
     """
     size = len(document_starts) - 1
-    peaks, slots, places = _prepare_terms(documents, counts, starts, norms, size)
-    scores, touched = np.zeros(size, np.float64), np.empty(size + 1, np.uint32)
-    rows = np.empty((len(bests) * min(bests.shape[1], size), 3), np.int64)
+    peaks, slots, places, levels = _prepare_terms(documents, counts, starts, norms, size)
+    scores, scored_for = np.zeros(size, np.float64), np.zeros(size, np.int64)
+    top = bests.shape[1]
+    rows = np.empty((len(bests) * min(top, size), 3), np.int64)
     row_scores, found = np.empty(len(rows), np.float64), 0
+    ties = np.empty(top, np.int64)
+    tables, steps = np.empty(len(terms), np.int64), np.empty(len(terms), np.float64)
     for query in range(len(bests)):
-        own = terms[query_starts[query] : query_starts[query + 1]]
-        own_weights = weights[query_starts[query] : query_starts[query + 1]]
-        tabled = len(own)  # the terms from this one on all have tables
-        while tabled and slots[own[tabled - 1]] >= 0:
+        low, high = query_starts[query], query_starts[query + 1]
+        tabled = high  # the terms from this one on all have tables
+        while tabled > low and slots[terms[tabled - 1]] >= 0:
             tabled -= 1
-        _mark(marks, lists, term_starts, own, 1)
-        worst_first = [(score, -_ELSEWHERE, 0) for score in bests[query]]
-        floor, reached, finished = bests[query, 0], 0, 0
-        for index, term in enumerate(own):
-            if index >= tabled and _most(peaks, own[index:], own_weights[index:]) < floor:
-                break  # no document that is not yet reached can get into the top
-            weight = own_weights[index]
-            for at in range(starts[term], starts[term + 1]):
-                document = documents[np.uint64(at)]
-                touched[np.uint64(reached)] = document
-                reached += scores[document] == 0
-                scores[document] += weight * counts[np.uint64(at)]
-            if index + 1 < tabled:
+            tables[tabled] = slots[terms[tabled]] * size
+            steps[tabled] = weights[tabled] * peaks[terms[tabled]] / _LEVELS
+        _mark(marks, lists, term_starts, terms[low:high], 1)
+        best = bests[query]
+        for place in range(top):
+            ties[place] = _ELSEWHERE
+        for index in range(low, tabled):
+            weight = weights[index]
+            for at in range(starts[terms[index]], starts[terms[index] + 1]):
+                scores[documents[np.uint64(at)]] += weight * counts[np.uint64(at)]
+        # A document is first met in its weightiest term. If met again, it seems to score less.
+        for index in range(low, high):
+            at, end = starts[terms[index]], starts[terms[index] + 1]
+            if _most(peaks, terms[index:high], weights[index:high]) < best[0]:
+                for passed in range(at, end if index < tabled else at):
+                    scores[documents[np.uint64(passed)]] = 0
                 continue
-            # The newly reached get the rest of their scores from the tables, in the same order.
-            rest = _most(peaks, own[index + 1 :], own_weights[index + 1 :])
-            for document in touched[finished:reached]:
-                score = scores[document]
-                if score * _SAFETY + rest < floor:
+            rest, weight = max(tabled, index + 1), weights[index] * (index >= tabled)
+            floor = best[0] / _SAFETY
+            for posting in range(at, end):
+                document = documents[np.uint64(posting)]
+                bound = score = scores[document] + weight * counts[np.uint64(posting)]
+                scores[document] = 0
+                for later in range(np.uint64(rest), np.uint64(high)):
+                    bound += steps[later] * levels[np.uint64(tables[later] + document)]
+                if bound < floor or scored_for[document] > query:
                     continue
-                for later in range(index + 1, len(own)):
-                    at = starts[own[later]] + places[slots[own[later]], document]
-                    score += own_weights[later] * counts[at] * (documents[at] == document)
-                if score >= floor:
+                scored_for[document] = query + 1
+                for other in range(rest, high):
+                    at = starts[terms[other]] + places[tables[other] + document]
+                    score += weights[other] * counts[at] * (documents[at] == document)
+                if score >= best[0]:
                     first = 0
                     while len(marks) and not marks[word_ids[document_starts[document] + first]]:
                         first += 1
-                    heapq.heappushpop(worst_first, (score, -first, -int(np.int64(document))))
-                    floor = worst_first[0][0]
-            finished = reached
-        for document in touched[:reached]:
-            scores[document] = 0
-        _mark(marks, lists, term_starts, own, 0)
-        for place, (score, first, negated) in enumerate(worst_first):
-            bests[query, place] = score
-            if first != -_ELSEWHERE:
-                rows[found, 0], rows[found, 1], rows[found, 2] = query, -negated, -first
-                row_scores[found] = score
+                    _offer(best, ties, score, first << _DOCUMENT_BITS | document)
+                    floor = best[0] / _SAFETY
+        _mark(marks, lists, term_starts, terms[low:high], 0)
+        for place in range(top):
+            if ties[place] != _ELSEWHERE:
+                rows[found, 0], row_scores[found] = query, best[place]
+                rows[found, 2], rows[found, 1] = divmod(ties[place], 1 << _DOCUMENT_BITS)
                 found += 1
     return rows[:found], row_scores[:found]
 
@@ -96,10 +103,16 @@ def best_documents(
 @kernel
 def _prepare_terms(
     documents: Ids, counts: Floats, starts: Integers, norms: Floats, size: int
-) -> tuple[Floats, Integers, NDArray[np.uint16]]:
-    """Applies `norms`. Gives each term's highest count and, for a common one, its row in a table;
-    -1 for the others. That row has each document's place among the term's own, or else 0."""
+) -> tuple[Floats, Integers, NDArray[np.uint16], Bytes]:
+    """Applies `norms`. Gives each term's highest count and, for a common one, its row in two
+    tables; -1 for the others. A row has `size` items: each document's place among the term's own,
+    or else 0; and its count in `_LEVELS`ths of the highest, rounded up."""
     peaks, slots, rows = np.zeros(len(starts) - 1), np.empty(len(starts) - 1, np.int64), 0
+    for term in range(len(slots)):
+        common = (starts[term + 1] - starts[term]) * _COMMON > size and rows < _MOST_COMMON
+        slots[term] = rows if common else -1
+        rows += common
+    places, levels = np.zeros(rows * size, np.uint16), np.zeros(rows * size, np.uint8)
     for term in range(len(slots)):
         peak = 0.0
         for at in range(starts[term], starts[term + 1]):
@@ -107,15 +120,35 @@ def _prepare_terms(
             if len(norms):
                 count = counts[np.uint64(at)] = count / (count + norms[documents[np.uint64(at)]])
             peak = max(peak, count)
-        common = (starts[term + 1] - starts[term]) * _COMMON > size and rows < _MOST_COMMON
-        peaks[term], slots[term] = peak, rows if common else -1
-        rows += common
-    places = np.zeros((rows, size), np.uint16)
-    for term in range(len(slots)):
-        own = documents[starts[term] : starts[term + 1]]
-        for place in range(len(own) if slots[term] >= 0 else 0):
-            places[slots[term], own[place]] = place
-    return peaks, slots, places
+        peaks[term] = peak
+        if slots[term] >= 0:
+            row, opening, scale = slots[term] * size, starts[term], _LEVELS / peak
+            for at in range(opening, starts[term + 1]):
+                item = np.uint64(row + documents[np.uint64(at)])
+                places[item] = at - opening
+                levels[item] = np.int64(counts[np.uint64(at)] * scale) + 1
+    return peaks, slots, places, levels
+
+
+@inlined
+def _offer(best: Floats, ties: Integers, score: float, tie: int) -> None:
+    """To a heap with its worst first. Of equal scores, the greater in `ties` is worse."""
+    if score == best[0] and tie > ties[0]:
+        return
+    place, child = np.uint64(0), np.uint64(1)
+    while child < np.uint64(len(best)):
+        other = min(child + np.uint64(1), np.uint64(len(best) - 1))
+        child = other if _worse(best[other], ties[other], best[child], ties[child]) else child
+        if not _worse(best[child], ties[child], score, tie):
+            break
+        best[place], ties[place] = best[child], ties[child]
+        place, child = child, child + child + np.uint64(1)
+    best[place], ties[place] = score, tie
+
+
+@inlined
+def _worse(score: float, tie: int, other_score: float, other_tie: int) -> bool:
+    return (score < other_score) | (score == other_score) & (tie > other_tie)
 
 
 @inlined
