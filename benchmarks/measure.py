@@ -1,6 +1,7 @@
 """Clocks and memory gauges."""
 
 import math
+import os
 import subprocess
 import time
 from collections.abc import Callable, Container, Iterable, Mapping, Sequence
@@ -70,6 +71,19 @@ def output(
         stderr = done.stderr.decode(errors="replace")
         raise RuntimeError(f"{command[0]} exited with status {done.returncode}:\n{stderr}")
     return done.stdout
+
+
+def drain(command: Sequence[str]) -> None:
+    """As `output`, but keeps nothing: gathering a large output would be timed with the command."""
+    buffer, pipe = bytearray(1 << 20), subprocess.PIPE
+    with subprocess.Popen(
+        command, bufsize=0, stdin=subprocess.DEVNULL, stdout=pipe, env=environment()
+    ) as process:
+        assert process.stdout
+        while os.readv(process.stdout.fileno(), [buffer]):
+            pass
+    if process.returncode:
+        raise RuntimeError(f"{command[0]} exited with status {process.returncode}")
 
 
 def memory(processes: Iterable[psutil.Process], kind: Literal["rss", "pss"] = "rss") -> int:

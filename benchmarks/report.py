@@ -2,6 +2,7 @@
 
 from collections.abc import Sequence
 from dataclasses import dataclass
+from statistics import median
 
 
 @dataclass(frozen=True)
@@ -18,6 +19,10 @@ class Table:
 
 def duration(seconds: float) -> str:
     return f"{seconds * 1000:.1f} ms" if abs(seconds) < 1 else f"{seconds:.2f} s"
+
+
+def median_and_range(seconds: Sequence[float]) -> str:
+    return f"{duration(median(seconds))} ({duration(min(seconds))} to {duration(max(seconds))})"
 
 
 def megabytes(size: int) -> str:

@@ -159,6 +159,7 @@ def warm_up() -> None:
         messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
         messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
+        keyword_messages.CountTerms(terms._replace(lookup="stem", stop_words=True)),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
         FindShared(["warm"], [0, 1], (), 0, 1),
         keyword_messages.MakeSnippets(terms, [1], ["sample"]),

@@ -1,17 +1,14 @@
 """Every place of the commonest word, in each format, beside the greps."""
 
 import shutil
-from collections.abc import Iterator
+from collections.abc import Callable, Iterator
 from functools import partial
-from statistics import median
 
-from benchmarks.measure import output, timed
-from benchmarks.report import Table, duration
+from benchmarks.measure import drain, in_turns
+from benchmarks.report import Table, median_and_range
 from benchmarks.workload import Workload, search_command
 from fuzzy_client import Client
 from tests.harness.server import executable
-
-ROUNDS = 3
 
 
 def run(workload: Workload) -> Iterator[Table]:
@@ -26,11 +23,14 @@ def run(workload: Workload) -> Iterator[Table]:
         for grep in ("rg --no-ignore -iwnbo", "ugrep -r -iwnbo", "ugrep -r -iwnbo -Z1"):
             if shutil.which(grep.split()[0]):
                 commands[f"`{grep}`"] = [*grep.split(), word, str(workload.corpus.folder)]
-        ways = {"`Client.search`": lambda: sum(1 for _ in client.search(word))}
-        matches = ways["`Client.search`"]()
-        ways |= {name: partial(output, command) for name, command in commands.items()}
-        rows = [
-            [name, duration(median(timed(way)[0] for _ in range(ROUNDS)))]
-            for name, way in ways.items()
-        ]
-    yield Table(f"The {matches:,} matches of “{word}”", ["Way", "Median"], rows)
+        matches = sum(1 for _ in client.search(word))
+        ways: dict[str, Callable[[int], object]] = {
+            "`Client.search`": lambda _: sum(1 for _ in client.search(word))
+        }
+        ways |= {name: partial(_run, command) for name, command in commands.items()}
+        rows = [[name, median_and_range(each)] for name, each in in_turns(ways).items()]
+    yield Table(f"The {matches:,} matches of “{word}”", ["Way", "Median (range)"], rows)
+
+
+def _run(command: list[str], _round: int) -> None:
+    drain(command)

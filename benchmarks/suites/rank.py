@@ -8,7 +8,7 @@ import random
 from collections import defaultdict
 from collections.abc import Callable, Iterator, Mapping, Sequence
 from concurrent.futures import ThreadPoolExecutor
-from contextlib import contextmanager
+from contextlib import ExitStack, contextmanager
 from functools import partial
 from importlib.util import find_spec
 from itertools import chain
@@ -17,14 +17,14 @@ from statistics import mean, median
 from tempfile import TemporaryDirectory
 
 from benchmarks.corpus import WORD
-from benchmarks.measure import timed
-from benchmarks.report import Table, duration, ratio
+from benchmarks.measure import ROUNDS, in_turns
+from benchmarks.report import Table, median_and_range, ratio
 from benchmarks.workload import Workload
 from fuzzy_client import Client
 from tests.harness.server import Server
 
 DOCUMENT_WORDS = 200
-BATCH, BATCHES, TOP = 1_000, 7, 10
+BATCH, TOP = 1_000, 10
 CORES = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
 
 Record = Mapping[str, str]
@@ -37,7 +37,7 @@ def run(workload: Workload) -> Iterator[Table]:
     rng = random.Random(workload.seed)
     texts = list(workload.corpus.rows(DOCUMENT_WORDS))
     records = [{"_id": str(number), "text": text} for number, text in enumerate(texts)]
-    batches = [[_draw(texts, rng) for _ in range(BATCH)] for _ in range(BATCHES + 1)]
+    batches = [[_draw(texts, rng) for _ in range(BATCH)] for _ in range(ROUNDS + 1)]
     yield _compare(f"{DOCUMENT_WORDS}-word documents", records, batches, {})
     if folder := workload.beir:
         records = _read(folder / "corpus.jsonl")
@@ -47,7 +47,7 @@ def run(workload: Workload) -> Iterator[Table]:
         pool = list(queries.values()) * math.ceil(BATCH / len(queries))
         texts = [each["text"] for each in records if each["text"].strip()]
         batches = [[_draw(texts, rng) for _ in range(BATCH)]]
-        batches += [rng.sample(pool, BATCH) for _ in range(BATCHES)]
+        batches += [rng.sample(pool, BATCH) for _ in range(ROUNDS)]
         judged: dict[str, dict[str, int]] = defaultdict(dict)
         with (folder / "qrels" / "test.tsv").open(encoding="utf-8") as file:
             for row in csv.DictReader(file, delimiter="\t"):
@@ -69,22 +69,25 @@ def _read(path: Path) -> list[Record]:
 def _compare(
     name: str, records: Sequence[Record], batches: Sequence[Sequence[str]], judged: Judged
 ) -> Table:
-    rows, ours = [], 0.0
-    for engine, module, start in ENGINES:
-        if not find_spec(module):
-            rows.append([engine, "not installed", *[""] * (3 + bool(judged))])
-            continue
-        with start(records) as modes:
-            for mode, rank in modes.items():
-                rank(batches[0])
-                runs = [timed(partial(rank, batch))[0] for batch in batches[1:]]
-                ours = ours or median(runs)
-                cells = duration(median(runs)), duration(runs[0]), ratio(median(runs), ours)
-                rows.append([engine, mode, *cells])
-                if judged:
-                    quality = mean(map(ndcg, rank(list(judged)), judged.values()))
-                    rows[-1].append(f"{quality:.4f}")
-    header = ["Engine", "Mode", "Median batch", "First batch", "Time / fuzzygrid's"]
+    def ask(rank: Ranker, number: int) -> None:
+        rank(batches[number])
+
+    with ExitStack() as stack:
+        rankers = {
+            (engine, mode): rank
+            for engine, module, start in ENGINES
+            if find_spec(module)
+            for mode, rank in stack.enter_context(start(records)).items()
+        }
+        seconds = in_turns({key: partial(ask, rank) for key, rank in rankers.items()})
+        ours, rows = median(next(iter(seconds.values()))), []
+        for key, runs in seconds.items():
+            rows.append([*key, median_and_range(runs), ratio(median(runs), ours)])
+            if judged:
+                quality = mean(map(ndcg, rankers[key](list(judged)), judged.values()))
+                rows[-1].append(f"{quality:.4f}")
+    rows += [[engine, "not installed"] for engine, module, _ in ENGINES if not find_spec(module)]
+    header = ["Engine", "Mode", "Median batch (range)", "Time / fuzzygrid's"]
     title = f"{BATCH:,} top-{TOP} queries: {name} ({len(records):,} documents)"
     return Table(title, header + [f"nDCG@{TOP}"] * bool(judged), rows)
 
@@ -109,14 +112,15 @@ def _fuzzygrid(records: Sequence[Record]) -> Iterator[dict[str, Ranker]]:
         with (folder / "corpus.jsonl").open("w", encoding="utf-8") as file:
             file.writelines(json.dumps(each) + "\n" for each in records)
         with (
+            Client.local(folder, data_dir=Path(scratch, "local")) as local,
             Server(folder, "--data-dir", Path(scratch, "data")) as server,
-            Client(server.address) as client,
+            Client(server.address) as remote,
         ):
 
-            def rank(queries: Sequence[str]) -> list[list[str]]:
+            def rank(client: Client, queries: Sequence[str]) -> list[list[str]]:
                 return [hits.ids for _, hits, _ in client.rank_many(queries, top=TOP)]
 
-            yield {"client and server": rank}
+            yield {"`Client.local`": partial(rank, local), "with a server": partial(rank, remote)}
 
 
 @contextmanager

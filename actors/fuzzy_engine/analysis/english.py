@@ -11,6 +11,16 @@ def stems(words: Sequence[str]) -> list[str]:
     return list(Stemmer.Stemmer("english", 0).stemWords(words))
 
 
+def beginning_of(stem: str) -> str:
+    """What every word with this stem starts with.
+
+    Stemming only cuts a word short, but for such ends as in hoping: hope, happy: happi,
+    skies: sky, dying: die and possibility: possibl.
+    """
+    changed = 2 if stem.endswith("ie") else stem.endswith(("e", "i", "y", "bl"))
+    return stem[: max(len(stem) - changed, 1)]
+
+
 @cache
 def stop_words() -> frozenset[str]:
     """Snowball's list, which spares words such as "will" and "may" that are also nouns."""

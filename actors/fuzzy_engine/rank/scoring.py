@@ -85,7 +85,7 @@ def _name(segment: Segment, rows: Integers, scores: Floats, floors: Floats) -> S
     queries, documents, firsts = rows[kept].T
     used, documents = renumber(documents, len(segment.sources))
     sources = list(map(segment.sources.__getitem__, used))
-    details = list(map(segment.details.__getitem__, used))
+    details = list(map(segment.details.__getitem__, used)) if used else []  # it is slow to parse
     ids, titles = [each[0] or "" for each in details], [each[1] for each in details]
     return Scored(queries.copy(), documents, scores[kept], firsts.copy(), sources, ids, titles)
 

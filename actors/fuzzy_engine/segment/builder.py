@@ -26,6 +26,7 @@ from fuzzy_engine.segment.aside_table import tabulate
 from fuzzy_engine.segment.field_table import tabulate_fields
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.runs import Runs, hide, lay_out
+from fuzzy_engine.segment.vocabulary import order_words
 from fuzzy_engine.sources.documents import Document
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
@@ -94,6 +95,7 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         word_ids=word_ids,
         spellings=spellings,
         spelling_starts=spelling_starts,
+        word_order=order_words(spellings, spelling_starts),
         bigram_ids=bigram_ids,
         bigram_keys=bigram_keys,
         bigram_rows=bigram_rows,

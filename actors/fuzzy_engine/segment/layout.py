@@ -35,6 +35,7 @@ class Segment:
     word_ids: Ids
     spellings: Bytes  # the vocabulary as UTF-8, each word after a space
     spelling_starts: Integers  # by word id, and one past the last
+    word_order: Ids  # see `vocabulary`
     bigram_ids: NarrowIds  # beside `spellings`; see `text_kernels.number_bigrams`
     bigram_keys: Integers  # by bigram id
     bigram_rows: Integers  # by bigram id
@@ -109,7 +110,7 @@ class Segment:
 
     @cached_property
     def vocabulary(self) -> Vocabulary:
-        return Vocabulary(self.spellings, self.spelling_starts)
+        return Vocabulary(self.spellings, self.spelling_starts, self.word_order)
 
     @cached_property
     def bigram_by_key(self) -> dict[int, int]:

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 import numpy as np
 import zstandard
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_engine.arrays import Integers, ranges
 from fuzzy_engine.kernels.text_kernels import BYTE, CHARACTER, LINE, PAGE
 from fuzzy_engine.protocol.messages import ReadText, Stretch
 from fuzzy_engine.segment.layout import Segment
@@ -34,9 +34,8 @@ def hidden_in(segment: Segment, blocks: Integers) -> Integers:
     lows, highs = (segment.block_positions[at, BYTE] for at in (blocks, blocks + 1))
     sizes = highs - lows + (np.diff(blocks, append=0) > 1)
     firsts, lasts = (edges.searchsorted(at, "right") // 2 * 2 for at in (lows, highs))
-    counts = lasts - firsts
-    chosen = np.arange(counts.sum()) + (firsts - counts.cumsum() + counts).repeat(counts)
-    return np.asarray(edges[chosen] + (sizes.cumsum() - sizes - lows).repeat(counts))
+    shifts = (sizes.cumsum() - sizes - lows).repeat(lasts - firsts)
+    return np.asarray(edges[ranges(firsts, lasts)] + shifts)
 
 
 def read_documents(selection: Selection) -> Iterator[Document]:

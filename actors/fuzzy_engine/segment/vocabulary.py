@@ -1,75 +1,110 @@
-"""Looks words up in a segment's vocabulary: as they are, by stem, by prefix or by nearness."""
+"""Looks words up in a segment's vocabulary: as they are, by stem or by prefix.
 
-from bisect import bisect_left
+A saved order has the words by their first eight bytes, so a look-up reads only a few *shelves* of
+it. No first call waits for a table of the whole vocabulary.
+"""
+
 from collections.abc import Sequence
-from functools import cached_property
+from functools import cached_property, lru_cache
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzy_engine.analysis import english
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.arrays import Bytes, Ids, Integers, ranges, view_bytes
+from fuzzy_engine.kernels.vocabulary_kernels import pick_by_hash, pick_by_spelling
 from fuzzy_engine.protocol.keyword_messages import Lookup
+
+_KEY_BYTES, _KEY = 8, np.dtype(">u8")
+_SHELF = 16  # words
+
+
+def order_words(spellings: Bytes, spelling_starts: Integers) -> Ids:
+    return _keys(spellings, spelling_starts[:-1]).argsort().astype(np.uint32)
 
 
 class Vocabulary:
-    """Each table is made on first use. None holds strings, which take ten times the room."""
+    """It holds no strings, which take ten times the room."""
 
-    def __init__(self, spellings: Bytes, spelling_starts: Integers) -> None:
-        self._spellings, self._starts = spellings.data, spelling_starts
+    def __init__(self, spellings: Bytes, spelling_starts: Integers, order: Ids) -> None:
+        self._spellings, self._starts, self._order = spellings, spelling_starts, order
 
     def __len__(self) -> int:
-        return len(self._starts) - 1
+        return len(self._order)
 
     def words(self) -> list[str]:
         """By id."""
-        return str(self._spellings, "utf-8").split(" ")[1:]
+        return str(self._spellings.data, "utf-8").split(" ")[1:]
 
     def spell(self, ids: Ids) -> list[str]:
-        spans = zip((self._starts[ids] + 1).tolist(), self._starts[ids + 1].tolist(), strict=True)
-        return [str(self._spellings[start:end], "utf-8") for start, end in spans]
+        spelled = self._spellings[ranges(self._starts[ids], self._starts[ids + 1])]
+        return str(spelled.data, "utf-8").split(" ")[1:]
 
     def find(self, terms: Sequence[str], lookup: Lookup) -> tuple[Integers, Integers]:
         """The ids of each term's words, one term after another, and where each term's start."""
-        if lookup == "prefix":
-            ids = self._alphabetical
-            lows = np.array([self._rank(term.encode()) for term in terms], np.int64)
-            highs = np.array([self._rank(term.encode() + b"\xff") for term in terms], np.int64)
-        else:
-            hashes, ids = self._by_stem if lookup == "stem" else self._by_word
-            wanted = _hashes(terms)
-            lows, highs = hashes.searchsorted(wanted), hashes.searchsorted(wanted, "right")
-        starts = np.concatenate(([0], (highs - lows).cumsum()))
-        places = np.arange(starts[-1]) + (lows - starts[:-1]).repeat(highs - lows)
-        return ids[places].astype(np.int64), starts
-
-    @cached_property
-    def _by_word(self) -> tuple[Integers, Ids]:
-        return _table(self.words())
-
-    @cached_property
-    def _by_stem(self) -> tuple[Integers, Ids]:
-        return _table(english.stems(self.words()))
-
-    @cached_property
-    def _alphabetical(self) -> Ids:
-        return np.array(sorted(range(len(self)), key=self.words().__getitem__), np.uint32)
-
-    def _rank(self, spelling: bytes) -> int:
-        """UTF-8 sorts as its code points do."""
-        starts, spellings = self._starts.data, self._spellings
-        return bisect_left(
-            self._alphabetical.data,
-            spelling,
-            key=lambda word: bytes(spellings[starts[word] + 1 : starts[word + 1]]),
+        sought = _sought(tuple(terms), lookup)
+        firsts = (self._shelf_keys.searchsorted(sought.least) - 1).clip(0)
+        ends = self._shelf_keys.searchsorted(sought.greatest, "right")
+        candidates = self._order, firsts * _SHELF, (ends * _SHELF).clip(max=len(self))
+        if lookup == "stem":
+            return pick_by_hash(*candidates, self._stem_shelves(firsts, ends), sought.hashes)
+        return pick_by_spelling(
+            *candidates, self._spellings, self._starts, *sought.spelled, lookup == "word"
         )
+
+    @cached_property
+    def _shelf_keys(self) -> NDArray[np.uint64]:
+        return _keys(self._spellings, self._starts[self._order[::_SHELF]])
+
+    @cached_property
+    def _stems(self) -> tuple[Integers, NDArray[np.bool_]]:
+        """The hash of each word's stem, in the saved order, and which shelves have theirs yet."""
+        return np.zeros(len(self), np.int64), np.zeros(len(self._shelf_keys), np.bool_)
+
+    def _stem_shelves(self, firsts: Integers, ends: Integers) -> Integers:
+        """The hashes, with those of these ranges of shelves filled in."""
+        hashes, done = self._stems
+        shelves = ranges(firsts, ends)
+        if len(shelves := np.unique(shelves[~done[shelves]])):
+            places = ranges(shelves * _SHELF, ((shelves + 1) * _SHELF).clip(max=len(self)))
+            hashes[places] = _hashes(english.stems(self.spell(self._order[places])))
+            done[shelves] = True
+        return hashes
+
+
+class _Sought:
+    """Terms, and the range of keys in which the words of each lie."""
+
+    def __init__(self, terms: Sequence[str], lookup: Lookup) -> None:
+        self._terms = terms
+        beginnings = map(english.beginning_of, terms) if lookup == "stem" else terms
+        ending = b" " * (lookup == "word")
+        least = np.array([each.encode() + ending for each in beginnings], f"S{_KEY_BYTES}")
+        padded = least.view(np.uint8)
+        self.least = least.view(_KEY).astype(np.uint64)
+        self.greatest = np.where(padded, padded, np.uint8(0xFF)).view(_KEY).astype(np.uint64)
+
+    @cached_property
+    def hashes(self) -> Integers:
+        return _hashes(self._terms)
+
+    @cached_property
+    def spelled(self) -> tuple[Bytes, Integers]:
+        each = [f" {term}".encode() for term in self._terms]
+        return view_bytes(b"".join(each)), np.cumsum([0, *map(len, each)])
+
+
+# A call asks every segment for the same terms.
+_sought = lru_cache(4)(_Sought)
+
+
+def _keys(spellings: Bytes, starts: Integers) -> NDArray[np.uint64]:
+    """The bytes after each of these spaces. Those of a short word run on into the next."""
+    padded = spellings.tobytes() + b" " * _KEY_BYTES
+    every = np.ndarray((len(spellings) + 1,), _KEY, padded, strides=(1,))
+    return every[starts + 1].astype(np.uint64)
 
 
 def _hashes(words: Sequence[str]) -> Integers:
     """Python's own: 64 bits, keyed afresh in each process, so no text can aim at a collision."""
     return np.fromiter(map(hash, words), np.int64, len(words))
-
-
-def _table(keys: Sequence[str]) -> tuple[Integers, Ids]:
-    hashes = _hashes(keys)
-    order = hashes.argsort()
-    return hashes[order], order.astype(np.uint32)

@@ -1,0 +1,63 @@
+"""Compiled look-ups in a vocabulary, among the words that begin much as a term does.
+
+The candidates for term i are `order[lows[i] : highs[i]]`. Each kernel gives the ids of each term's
+words, one term after another, and where each term's start.
+"""
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.kernels.intrinsics import inlined, kernel
+
+
+@inlined
+def _spanned(lows: Integers, highs: Integers) -> int:
+    total = 0
+    for term in range(len(lows)):
+        total += highs[term] - lows[term]
+    return total
+
+
+@kernel
+def pick_by_spelling(
+    order: Ids,
+    lows: Integers,
+    highs: Integers,
+    spellings: Bytes,
+    spelling_starts: Integers,
+    terms: Bytes,
+    term_starts: Integers,
+    whole: bool,
+) -> tuple[Integers, Integers]:
+    """The words that start with a term or, with `whole`, are one. Terms are laid out as words."""
+    ids, count = np.empty(_spanned(lows, highs), np.int64), 0
+    starts = np.zeros(len(lows) + 1, np.int64)
+    for term in range(len(lows)):
+        opening, size = term_starts[term], term_starts[term + 1] - term_starts[term]
+        for place in range(lows[term], highs[term]):
+            word, same = np.int64(order[place]), 0
+            start, length = spelling_starts[word], spelling_starts[word + 1] - spelling_starts[word]
+            if length == size or (length > size and not whole):
+                while same < size and spellings[start + same] == terms[opening + same]:
+                    same += 1
+            if same == size:
+                ids[count] = word
+                count += 1
+        starts[term + 1] = count
+    return ids[:count], starts
+
+
+@kernel
+def pick_by_hash(
+    order: Ids, lows: Integers, highs: Integers, hashes: Integers, wanted: Integers
+) -> tuple[Integers, Integers]:
+    """The words that have a term's hash. `hashes` are beside `order`."""
+    ids, count = np.empty(_spanned(lows, highs), np.int64), 0
+    starts = np.zeros(len(lows) + 1, np.int64)
+    for term in range(len(lows)):
+        for place in range(lows[term], highs[term]):
+            if hashes[np.uint64(place)] == wanted[term]:
+                ids[count] = order[np.uint64(place)]
+                count += 1
+        starts[term + 1] = count
+    return ids[:count], starts
