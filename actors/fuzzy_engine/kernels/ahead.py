@@ -9,6 +9,7 @@ import importlib
 import subprocess
 import sys
 import time
+from contextlib import suppress
 from functools import cache
 from pathlib import Path
 from typing import Any
@@ -52,14 +53,22 @@ def before_compiling(saved: Any, signature: Any) -> None:
 
 @cache
 def _listed() -> list[tuple[Any, tuple[Any, ...]]]:
-    from numba import types
-
     listed = []
     for line in LIST.read_text().splitlines():
         module, name, signature = line.split(" ", 2)
         if kernel := getattr(importlib.import_module(module), name, None):
-            listed.append((kernel, eval(signature, dict(vars(types), bool=types.boolean))))
+            with suppress(NameError):
+                listed.append((kernel, eval(signature, _types_by_name())))
     return listed
+
+
+def _types_by_name() -> dict[str, Any]:
+    """Numba's, and those that the kernels imported so far define."""
+    from numba import types
+
+    ours = [each for name, each in sys.modules.copy().items() if name.startswith(__package__)]
+    values = [value for module in (types, *ours) for value in vars(module).values()]
+    return vars(types) | {value.name: value for value in values if isinstance(value, types.Type)}
 
 
 if __name__ == "__main__":
