@@ -68,7 +68,7 @@ def _types_by_name() -> dict[str, Any]:
 
     ours = [each for name, each in sys.modules.copy().items() if name.startswith(__package__)]
     values = [value for module in (types, *ours) for value in vars(module).values()]
-    return vars(types) | {value.name: value for value in values if isinstance(value, types.Type)}
+    return {**vars(types), **{each.name: each for each in values if isinstance(each, types.Type)}}
 
 
 if __name__ == "__main__":
