@@ -7,8 +7,9 @@ import numpy as np
 
 from fuzzy_engine.arrays import Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
+from fuzzy_engine.kernels.word_ids import WordIds
 
-Words = Integers | Ids
+Words = Integers | Ids | WordIds
 # Half-open spans in ours and in theirs, the score, and how many words are the same.
 Alignment = tuple[int, int, int, int, int, int]
 Bounds = tuple[int, int, int, int]

@@ -5,7 +5,7 @@ Windows are half-open ranges of a segment's words, in order of their starts.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.text_kernels import (
     BYTE,
@@ -15,6 +15,7 @@ from fuzzy_engine.kernels.text_kernels import (
     TEXT_BLOCK,
     count_positions,
 )
+from fuzzy_engine.kernels.word_ids import WordIds
 
 # No UTF-8 holds this byte, so it can follow each piece of any text.
 END_OF_PIECE = 0xFF
@@ -24,7 +25,7 @@ _CONTEXT_BYTES_PER_WORD = 40
 
 @kernel
 def spell_windows(
-    word_ids: Ids,
+    word_ids: WordIds,
     spellings: Bytes,
     spelling_starts: Integers,
     starts: Integers,
@@ -37,14 +38,16 @@ def spell_windows(
     """
     size = count = 0
     while count < len(starts) and size < budget:
-        for word in word_ids[starts[count] : ends[count]]:
+        for place in range(starts[count], ends[count]):
+            word = word_ids[place]
             size += spelling_starts[word + 1] - spelling_starts[word]
         count += 1
     text = np.empty(size, np.uint8)
     size = 0
     for window in range(count):
         opening = size
-        for word in word_ids[starts[window] : ends[window]]:
+        for place in range(starts[window], ends[window]):
+            word = word_ids[place]
             for at in range(spelling_starts[word], spelling_starts[word + 1]):
                 text[np.uint64(size)] = spellings[np.uint64(at)]
                 size += 1

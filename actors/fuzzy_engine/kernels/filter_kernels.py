@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Ids, Integers
+from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
     count_bits,
@@ -17,22 +17,28 @@ from fuzzy_engine.kernels.intrinsics import (
     lane,
     load_bits,
     lowest_bit,
+    opaque,
     prefetch,
     spread,
     without,
 )
 from fuzzy_engine.kernels.signature_kernels import (
     BLOCK,
-    FLOOR_BITS,
-    ROWS,
+    COLUMN_BYTES,
+    HALO,
+    STRIPES,
     UNIT,
     WIDE_LANES,
+    WIDEST_TILE,
     mask_at,
     union_of,
 )
+from fuzzy_engine.kernels.word_ids import WordIds
 
 MOST_COUNTED = 63  # by the first stage's six-bit counters
+ROWS_AT_ONCE = 8
 GROUP = 4
+_BYTES_AHEAD = 256
 # How many blocks ahead the second stage asks for word ids, and for their masks.
 _IDS_AHEAD, _MASKS_AHEAD = 24, 6
 
@@ -41,95 +47,86 @@ _Test = tuple[Any, int, int, float]
 
 
 @inlined
-def _absent(signatures: Integers, at: int, reach: int) -> Any:
-    """Which of 256 blocks have no bit in this row, nor have the `reach` blocks after them."""
-    prefetch(signatures, at + 32)
-    here, ahead = load_bits(signatures, at), load_bits(signatures, at + 1)
-    # The usual distances are written out, since a constant shift takes fewer instructions.
-    present = here | here >> 1 | ahead << 63 if reach else here
-    if reach > 1:
-        present |= here >> 2 | ahead << 62
-        for distance in range(3, reach + 1):
-            present |= here >> distance | ahead << 64 - distance
-    return without(spread(-1), present)
-
-
-@inlined
 def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
-    """Sum and carry of 256 one-bit additions."""
-    return a ^ b ^ c, a & b | (a ^ b) & c
+    """Sum and carry of 256 one-bit additions. Left opaque, the carry is one instruction on Arm."""
+    differ = opaque(a ^ b)
+    return differ ^ c, differ & c | without(a, differ)
 
 
 @inlined
-def _reaches(signatures: Integers, at: int, floor: int) -> Any:
-    """Which of 256 blocks store at least `floor` in the rows that start here."""
-    result = spread(-1)
-    for bit in range(FLOOR_BITS):
-        prefetch(signatures, at + 32)
-        _, result = _add(load_bits(signatures, at), result, spread((floor >> bit & 1) - 1))
-        at += signatures.shape[1]
-    return result
-
-
-@inlined
-def _strike(
-    signatures: Integers, tests: Integers, index: int, column: int, reach: int, floor_row: int
-) -> Any:
-    """Which of 256 blocks fail a test: a row to have or, if negative, a floor to stay under."""
-    if index >= len(tests):
-        return spread(0)
-    test = tests[np.uint64(index)]
-    if test < 0:
-        return _reaches(signatures, floor_row * signatures.shape[1] + column, -test)
-    return _absent(signatures, test * signatures.shape[1] + column, reach)
+def _row(rows: Bytes, tests: Integers, index: int, at: int) -> Any:
+    return load_bits(rows, tests[np.uint64(index)] + at)
 
 
 @inlined
 def pass_signatures(
-    signatures: Integers,
+    rows: Bytes,
     tests: Integers,
+    reaching: int,
     reach: int,
-    floor_row: int,
     most_missed: int,
-    first: int,
-    last: int,
-    blocks: Integers,
-) -> int:
-    """Stage 1. Fill `blocks` with those in [first, last) that fail at most `most_missed` tests.
+    tile: int,
+    stripes: Integers,
+) -> None:
+    """Stage 1. List, for each stripe of a tile, the blocks that fail at most `most_missed` tests.
 
-    Failures are counted for 256 blocks at once, one bit of every count to a register. The counts
-    start so that they overflow just past `most_missed`.
+    A test is the offset of a row. The first `reaching` fail only if the next `reach` blocks fail
+    too. Each of `stripes` has the length of its list first. Failures are counted for 256 blocks
+    at once, one bit of every count to a register, from a start that overflows past `most_missed`.
     """
-    bias = MOST_COUNTED - most_missed
-    count = 0
-    for column in range(first // ROWS * LANES, -(-last // 64), LANES):
+    bias, width = MOST_COUNTED - most_missed, rows.shape[2]
+    for stripe in range(STRIPES):
+        stripes[stripe * WIDEST_TILE] = 0
+    for column in range(0, width, COLUMN_BYTES):
+        at = tile * width + column
         ones, twos, fours = spread(-(bias & 1)), spread(-(bias >> 1 & 1)), spread(-(bias >> 2 & 1))
         eights, sixteens = spread(-(bias >> 3 & 1)), spread(-(bias >> 4 & 1))
         thirty_twos, alive = spread(-(bias >> 5)), spread(-1)
-        for index in range(0, len(tests), 4):
-            a = _strike(signatures, tests, index, column, reach, floor_row)
-            b = _strike(signatures, tests, index + 1, column, reach, floor_row)
-            c = _strike(signatures, tests, index + 2, column, reach, floor_row)
-            d = _strike(signatures, tests, index + 3, column, reach, floor_row)
-            ones, a = _add(ones, a, b)
-            ones, c = _add(ones, c, d)
-            twos, carry = _add(twos, a, c)
-            fours, carry = fours ^ carry, fours & carry
+        for i in range(0, len(tests), ROWS_AT_ONCE):
+            for index in range(ROWS_AT_ONCE):
+                prefetch(rows, tests[np.uint64(i + index)] + at + _BYTES_AHEAD)
+            a, b = _row(rows, tests, i, at), _row(rows, tests, i + 1, at)
+            c, d = _row(rows, tests, i + 2, at), _row(rows, tests, i + 3, at)
+            e, f = _row(rows, tests, i + 4, at), _row(rows, tests, i + 5, at)
+            g, h = _row(rows, tests, i + 6, at), _row(rows, tests, i + 7, at)
+            on, last = at, at + reach * (i < reaching)
+            while on < last:
+                on += 1
+                a, b = a & _row(rows, tests, i, on), b & _row(rows, tests, i + 1, on)
+                c, d = (
+                    c & _row(rows, tests, i + 2, on),
+                    d & _row(rows, tests, i + 3, on),
+                )
+                e, f = (
+                    e & _row(rows, tests, i + 4, on),
+                    f & _row(rows, tests, i + 5, on),
+                )
+                g, h = (
+                    g & _row(rows, tests, i + 6, on),
+                    h & _row(rows, tests, i + 7, on),
+                )
+            ones, a = _add(a, b, ones)
+            ones, c = _add(c, d, ones)
+            ones, e = _add(e, f, ones)
+            ones, g = _add(g, h, ones)
+            twos, a = _add(a, c, twos)
+            twos, e = _add(e, g, twos)
+            fours, carry = _add(a, e, fours)
             eights, carry = eights ^ carry, eights & carry
             sixteens, carry = sixteens ^ carry, sixteens & carry
             thirty_twos, carry = thirty_twos ^ carry, thirty_twos & carry
             alive = without(alive, carry)
-            if index >= 2 * most_missed and not count_bits(alive):
+            if i + ROWS_AT_ONCE > 2 * most_missed and not count_bits(alive):
                 break
         else:
             for part in range(LANES):
                 bits = lane(alive, part)
                 while bits:
-                    block = (column + part) * 64 + lowest_bit(bits)
-                    blocks[count] = block
-                    count += first <= block < last
+                    place = column + part * 8 + (lowest_bit(bits) >> 3)
+                    head = np.uint64((lowest_bit(bits) & 7) * WIDEST_TILE)
+                    stripes[head + np.uint64(stripes[head] + 1)] = place
+                    stripes[head] += place < width - HALO
                     bits &= bits - 1
-    return count
 
 
 @inlined
@@ -144,7 +141,7 @@ def _could_match(reached: Any, held: Any, test: _Test) -> bool:
 
 @inlined
 def pass_groups(
-    word_ids: Ids, masks: Integers, test: _Test, length: int, blocks: Integers, groups: Integers
+    word_ids: WordIds, masks: Integers, test: _Test, length: int, blocks: Integers, groups: Integers
 ) -> int:
     """Stage 2, first half. Fill `groups` with the runs of four windows that could hold a match.
 
@@ -154,12 +151,12 @@ def pass_groups(
     for index in range(-_IDS_AHEAD, len(blocks)):
         if index + _IDS_AHEAD < len(blocks):
             ahead = blocks[index + _IDS_AHEAD] * BLOCK
-            prefetch(word_ids, ahead)
-            prefetch(word_ids, ahead + BLOCK + length - 2)
+            prefetch(word_ids.codes, ahead)
+            prefetch(word_ids.codes, ahead + BLOCK + length - 2)
         if 0 <= index + _MASKS_AHEAD < len(blocks):
             ahead = blocks[index + _MASKS_AHEAD] * BLOCK
             for word in range(ahead, min(ahead + BLOCK + length - 1, len(word_ids))):
-                prefetch(masks, np.int64(word_ids[np.uint64(word)]) * LANES)
+                prefetch(masks, np.int64(word_ids.codes[np.uint64(word)]) * LANES)
         for half in range(BLOCK // GROUP if index >= 0 else 0):
             first = blocks[index] * BLOCK + half * GROUP
             groups[np.uint64(count)] = first
@@ -176,7 +173,7 @@ def pass_groups(
 
 @inlined
 def pass_windows(
-    word_ids: Ids,
+    word_ids: WordIds,
     masks: Integers,
     test: _Test,
     length: int,

@@ -119,6 +119,12 @@ def _count(builder: Any, bits: Any) -> Any:
     return builder.zext(_call(builder, "llvm.vector.reduce.add.v16i16", _I16, widened), _I64)
 
 
+def _opaque(builder: Any, bits: Any) -> Any:
+    floats = builder.bitcast(bits, ir.VectorType(ir.DoubleType(), LANES))
+    fenced = _call(builder, "llvm.arithmetic.fence.v4f64", floats.type, floats)
+    return builder.bitcast(fenced, _VECTOR)
+
+
 def _prefetch(builder: Any, pointer: Any) -> Any:
     _call(builder, "llvm.prefetch.p0", ir.VoidType(), pointer, _I32(0), _I32(3), _I32(1))
     return cgutils.true_bit
@@ -150,13 +156,15 @@ _overload_binary(
 spread = _operation(_BITS, _spread, 1)
 # without(a, b): the bits of a that b lacks.
 without = _operation(_BITS, lambda builder, a, b: builder.and_(a, builder.not_(b)), 2)
+# opaque(bits): the same, but the optimiser cannot see where they came from.
+opaque = _operation(_BITS, _opaque, 1)
 # count_bits(bits): how many are set.
 count_bits = _operation(types.int64, _count, 1)
 # lane(bits, i): the i-th 64 bits, as a signed integer.
 lane = _operation(types.int64, ir.IRBuilder.extract_element, 2)
 # lowest_bit(n): the position of the lowest set bit.
 lowest_bit = _operation(types.int64, lambda builder, n: builder.cttz(n, cgutils.false_bit), 1)
-# load_bits(array, i): items i to i + 3 of a 64-bit array.
+# load_bits(array, i): the 32 bytes that start at item i.
 load_bits = _memory_operation(_BITS, _VECTOR, LANES, _load)
 # load_eight(array, i): bytes i to i + 7 as one little-endian signed integer.
 load_eight = _memory_operation(types.int64, _I64, 8, _load)

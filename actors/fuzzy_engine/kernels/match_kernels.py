@@ -2,10 +2,11 @@
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers, NarrowIds
+from fuzzy_engine.arrays import Bytes, Floats, Integers, NarrowIds
 from fuzzy_engine.kernels.filter_kernels import (
     GROUP,
     MOST_COUNTED,
+    ROWS_AT_ONCE,
     pass_groups,
     pass_signatures,
     pass_units,
@@ -13,15 +14,23 @@ from fuzzy_engine.kernels.filter_kernels import (
 )
 from fuzzy_engine.kernels.intrinsics import LANES, inlined, kernel, load_bits
 from fuzzy_engine.kernels.signature_kernels import (
+    BLANK_ROW,
     BLOCK,
-    FLOOR_BITS,
     FLOOR_LENGTHS,
+    FLOOR_LEVELS,
+    HALO,
     ROWS,
+    STRIPES,
     WIDE_LANES,
+    WIDEST_TILE,
 )
+from fuzzy_engine.kernels.word_ids import WordIds
 
-# The first stage works on this many blocks before the others take its survivors.
-_TILE = 32 * ROWS
+# The later stages take this many blocks at a time: enough to overlap their cache misses, and
+# few enough that little is wasted when the limit is reached.
+_CHUNK = 512
+# Work is counted in reads of a mask. This many blocks of a signature's row cost as much.
+_BLOCKS_A_READ = 256
 # Past these, a window's reach in blocks or its words take in nearly every row.
 _LONGEST_REACH, _LONGEST_MASKED = 6, 70
 # Sliding the exact counts by a word costs as much as reading this many masks.
@@ -31,28 +40,62 @@ _SHARED = 1 << 32
 
 @inlined
 def _tally(
-    words: Ids,
-    bigram_ids: NarrowIds,
-    spelling_starts: Integers,
-    counts: Integers,
-    weights: Integers,
+    word_ids: WordIds,
+    start: int,
+    end: int,
+    tables: tuple[NarrowIds, Integers, Integers, Integers],
     step: int,
 ) -> int:
     """Add `step`, 1 or -1, to the count of each bigram; sum the weights of those new or gone."""
+    bigram_ids, spelling_starts, counts, weights = tables
     change = 0
-    for word in words:
-        for at in range(spelling_starts[word], spelling_starts[np.uint64(word + 1)]):
+    for place in range(start, end):
+        word = word_ids[place]
+        for at in range(spelling_starts[np.uint64(word)], spelling_starts[np.uint64(word + 1)]):
             bigram = bigram_ids[np.uint64(at)]
             change += weights[bigram] * (counts[bigram] == (step < 0))
             counts[bigram] += step
     return change
 
 
+@inlined
+def _pad(tests: Integers, count: int) -> int:
+    while count % ROWS_AT_ONCE:
+        tests[count] = BLANK_ROW
+        count += 1
+    return count
+
+
+@inlined
+def _add_floors(
+    tests: Integers,
+    count: int,
+    levels: Integers,
+    length: int,
+    size: int,
+    needed: int,
+    bound: float,
+) -> int:
+    """A window with more bigrams of its own needs more of them shared than `needed`.
+
+    So a floor's row counts against a block as a miss does, once for each more that it needs.
+    """
+    kind = -1
+    for shorter in FLOOR_LENGTHS:
+        kind += shorter <= length
+    for level in range(FLOOR_LEVELS if kind >= 0 else 0):
+        while needed <= size and needed / (size + max(levels[kind, level] - needed, 0)) < bound:
+            tests[count] = BLANK_ROW + 1 + kind * FLOOR_LEVELS + level
+            count, needed = count + 1, needed + 1
+    return count
+
+
 @kernel
 def find_windows(
-    word_ids: Ids,
+    word_ids: WordIds,
     masks: Integers,
-    signatures: Integers,
+    signatures: Bytes,
+    floor_levels: Integers,
     bigram_ids: NarrowIds,
     spelling_starts: Integers,
     bigram_rows: Integers,
@@ -67,10 +110,13 @@ def find_windows(
     start: int,
     end: int,
     limit: int,
+    least_end: int,
+    budget: int,
 ) -> tuple[Integers, Floats, int]:
     """The first `limit` matching windows of `length` words that start in [start, end).
 
-    Returns their starts, their scores, and the start up to which the answer is complete.
+    Returns their starts, their scores, and the start up to which the answer is complete. From
+    `least_end` on, it stops once its work is that of reading `budget` masks.
     `unit_masks` may be empty, and otherwise take the place of `signatures`. `searched` has a flag
     for each run. `phrase_ids` has the phrase's distinct bigrams, with 0 for each that the
     segment lacks. A phrase of one character has none, and passes its padded ones with
@@ -81,7 +127,7 @@ def find_windows(
     weights[0] = 0
     counts = np.zeros(len(bigram_rows), np.int64)
     phrase_mask = np.zeros(LANES, np.int64)
-    tests = np.empty(2 * size + 1, np.int64)
+    tests = np.empty(2 * (size + ROWS_AT_ONCE), np.int64)
     wide_phrase = np.zeros(WIDE_LANES, np.int64)
     per_row = np.zeros(ROWS, np.int64)
     for bigram in phrase_ids:
@@ -101,51 +147,72 @@ def find_windows(
     most_missed = -1
     while most_missed < known and (known - most_missed - 1) / size >= bound:
         most_missed += 1
-    # A window with more bigrams of its own can afford fewer misses. So each floor at which one
-    # more shared bigram is needed counts against a block as a miss does.
-    floor_row, tested, needed = ROWS - FLOOR_BITS, known, known - most_missed
-    for shorter in FLOOR_LENGTHS:
-        floor_row += FLOOR_BITS * (shorter <= length)
-    for floor in range(1, min(4 * length, 1 << FLOOR_BITS) if floor_row >= ROWS else 0):
-        while needed <= known and needed / (size + max(2 * floor - needed, 0)) < bound:
-            tests[tested] = -floor
-            tested, needed = tested + 1, needed + 1
+    reaching = _pad(tests, known)
+    tested = _add_floors(tests, reaching, floor_levels, length, size, known - most_missed, bound)
+    tested = _pad(tests, tested)
+    for index in range(tested):
+        tests[index] *= signatures.shape[1] * signatures.shape[2]
     reach = (length + BLOCK - 2) // BLOCK
     use_signatures = most_missed < min(known, MOST_COUNTED + 1) and reach <= _LONGEST_REACH
     use_masks = bound > 0 and length <= _LONGEST_MASKED
 
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
-    blocks, windows = np.empty(_TILE + 1, np.int64), np.empty(_TILE * BLOCK + 1, np.int64)
-    groups = np.empty(_TILE * BLOCK // GROUP + 1, np.int64)
+    stripe = signatures.shape[2] - HALO
+    stripes = np.empty(STRIPES * WIDEST_TILE, np.int64)
+    blocks = np.empty(STRIPES * WIDEST_TILE + _CHUNK, np.int64)
+    groups = np.empty(_CHUNK * BLOCK // GROUP + 1, np.int64)
+    windows = np.empty(_CHUNK * BLOCK + 1, np.int64)
     test = phrase, size, absent, bound
-    found = run = held_start = held_end = total = 0
+    found = run = held_start = held_end = total = work = listed = taken = 0
     stop = min(end, len(word_ids) - length + 1) if most_missed >= 0 else start
-    tile = ROWS // 2
-    while start < stop:
-        first = start // BLOCK
-        # Tiles start small, since the limit may be reached long before a large one ends.
-        tile = min(2 * tile, _TILE)
-        tile_end = min((first // ROWS * ROWS + tile) * BLOCK, stop)
-        last = -(-tile_end // BLOCK)
-        count = last - first
-        if len(unit_masks):
-            count = pass_units(unit_masks, wide_phrase, test, length, first, last, blocks)
-        elif use_signatures:
-            count = pass_signatures(
-                signatures, tests[:tested], reach, floor_row, most_missed, first, last, blocks
-            )
-        else:
-            for index in range(count):
-                blocks[index] = first + index
+    first, last = start // BLOCK, -(-stop // BLOCK) * (start < stop)
+    done = first  # each block before this is dealt with; those before `first` are listed
+    while done < last:
+        if work > budget and done * BLOCK >= least_end:
+            return starts[:found], scores[:found], done * BLOCK
+        if taken == listed:
+            taken = listed = 0
+            while first < last and listed < _CHUNK // 2:
+                tile = first // (STRIPES * stripe)
+                following = min(first + _CHUNK, last)
+                if len(unit_masks):
+                    following = min(first + STRIPES * stripe, last)
+                    listed += pass_units(
+                        unit_masks, wide_phrase, test, length, first, following, blocks[listed:]
+                    )
+                    work += following - first
+                elif use_signatures:
+                    following = min((tile + 1) * STRIPES * stripe, last)
+                    pass_signatures(
+                        signatures, tests[:tested], reaching, reach, most_missed, tile, stripes
+                    )
+                    for part in range(STRIPES):
+                        head = part * WIDEST_TILE
+                        for index in range(head + 1, head + 1 + stripes[head]):
+                            block = (tile * STRIPES + part) * stripe + stripes[np.uint64(index)]
+                            blocks[np.uint64(listed)] = block
+                            listed += (first <= block) & (block < last)
+                    work += tested * STRIPES * stripe // _BLOCKS_A_READ
+                else:
+                    for block in range(first, following):
+                        blocks[listed] = block
+                        listed += 1
+                first = following
+        chunk = blocks[taken : min(taken + _CHUNK, listed)]
+        taken += len(chunk)
+        following = blocks[taken] if taken < listed else first
         if use_masks:
-            count = pass_groups(word_ids, masks, test, length, blocks[:count], groups)
+            count = pass_groups(word_ids, masks, test, length, chunk, groups)
+            work += len(chunk) * 2 * (length + GROUP)
         else:
-            count *= BLOCK // GROUP
+            count = len(chunk) * BLOCK // GROUP
             for index in range(count):
-                groups[index] = blocks[index // 2] * BLOCK + index % 2 * GROUP
-        sift = use_masks and count * GROUP * length <= _SLIDE_COST * (last - first) * BLOCK
+                groups[index] = chunk[index // 2] * BLOCK + index % 2 * GROUP
+        sift = use_masks and count * GROUP * length <= _SLIDE_COST * (following - done) * BLOCK
+        work += count * GROUP * (length if sift else _SLIDE_COST)
+        done = following
         count = pass_windows(
-            word_ids, masks, test, length, groups[:count], start, tile_end, sift, windows
+            word_ids, masks, test, length, groups[:count], start, stop, sift, windows
         )
         # Stage 3: exact counts, which slide from one window to the next where they overlap.
         for window in windows[:count]:
@@ -153,10 +220,11 @@ def find_windows(
                 run += 1
             if window + length > run_starts[run + 1] or not searched[run]:
                 continue
-            leaving = word_ids[held_start : min(held_end, window)]
-            entering = word_ids[max(held_end, window) : window + length]
-            total -= _tally(leaving, bigram_ids, spelling_starts, counts, weights, -1)
-            total += _tally(entering, bigram_ids, spelling_starts, counts, weights, 1)
+            left, entered = min(held_end, window), max(held_end, window)
+            tables = bigram_ids, spelling_starts, counts, weights
+            total -= _tally(word_ids, held_start, left, tables, -1)
+            total += _tally(word_ids, entered, window + length, tables, 1)
+            work += (window + length - entered) * _SLIDE_COST
             held_start, held_end = window, window + length
             opening = bigram_ids[spelling_starts[word_ids[held_start]]]
             closing = bigram_ids[spelling_starts[word_ids[held_end - 1] + 1] - 1]
@@ -172,5 +240,4 @@ def find_windows(
                 found += 1
                 if found == limit:
                     return starts, scores, window + 1
-        start = tile_end
     return starts[:found], scores[:found], end

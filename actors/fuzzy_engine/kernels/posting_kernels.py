@@ -8,6 +8,7 @@ import numpy as np
 
 from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
+from fuzzy_engine.kernels.word_ids import WordIds
 
 COUNT_BITS = 16
 _FULL = (1 << COUNT_BITS) - 1
@@ -95,11 +96,11 @@ def count_holders(
 
 
 @kernel
-def find_marked(word_ids: Ids, marks: Bytes, start: int, end: int, limit: int) -> Integers:
+def find_marked(word_ids: WordIds, marks: Bytes, start: int, end: int, limit: int) -> Integers:
     """The first `limit` positions in [start, end) whose word is marked."""
     positions, found = np.empty(limit, np.int64), 0
     for at in range(start, end):
-        if marks[word_ids[np.uint64(at)]]:
+        if marks[np.uint64(word_ids[at])]:
             positions[found] = at
             found += 1
             if found == limit:

@@ -5,6 +5,7 @@ from numpy.typing import NDArray
 
 from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
+from fuzzy_engine.kernels.word_ids import WordIds
 
 # A term is common if one document in this many holds it. Only so many get a table.
 _COMMON, _MOST_COMMON = 6, 256
@@ -27,7 +28,7 @@ def best_documents(
     weights: Floats,
     query_starts: Integers,
     bests: Floats,
-    word_ids: Ids,
+    word_ids: WordIds,
     document_starts: Integers,
     lists: Integers,
     term_starts: Integers,

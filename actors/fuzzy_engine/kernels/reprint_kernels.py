@@ -10,6 +10,7 @@ from fuzzy_engine.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, align_from
 from fuzzy_engine.kernels.intrinsics import LANES, count_bits, inlined, kernel, load_bits
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_at, seed_of
+from fuzzy_engine.kernels.word_ids import WordIds
 
 # Up to this many holders of a seed are all joined to each other; more, to a few neighbours.
 FEW_HOLDERS, _NEIGHBOURS = 32, 2
@@ -35,7 +36,7 @@ _RECENT = 32
 
 @kernel
 def seeds_in_part(
-    word_ids: Ids, word_hashes: Integers, starts: Ids, places: Ids, part: int, bits: int
+    word_ids: WordIds, word_hashes: Integers, starts: Ids, places: Ids, part: int, bits: int
 ) -> tuple[Integers, Integers]:
     """The seeds whose top `bits` bits, of which there is at least one, are `part`; and where."""
     shift = 64 - bits
@@ -52,12 +53,12 @@ def seeds_in_part(
 
 @inlined
 def _sketch_whole(
-    word_ids: Ids, word_hashes: Integers, edge: int, step: int, room: int, side: Integers
+    word_ids: WordIds, word_hashes: Integers, edge: int, step: int, room: int, side: Integers
 ) -> None:
     """Two bits in each lane, which depend on every word of one side."""
     whole = 0
     for distance in range(1, min(room, _SKETCH_WORDS) + 1):
-        whole = seed_of(0, whole, word_hashes[word_ids[np.uint64(edge + distance * step)]])
+        whole = seed_of(0, whole, word_hashes[word_ids[edge + distance * step]])
     for lane in range(LANES):
         bits = whole >> (16 + 12 * lane)
         side[lane] = 1 << (bits & 63) | 1 << (bits >> 6 & 63) if room >= _SKETCH_WORDS else 0
@@ -65,7 +66,7 @@ def _sketch_whole(
 
 @kernel
 def describe_holders(
-    word_ids: Ids,
+    word_ids: WordIds,
     word_hashes: Integers,
     run_starts: Integers,
     run_flags: Bytes,
@@ -97,7 +98,7 @@ def describe_holders(
             hashed = _AFTER_WORDS if side else _BEFORE_WORDS
             inner, beside = word_hashes[word_ids[edge]], 0
             for distance in range(1, room + 1):
-                outer = word_hashes[word_ids[np.uint64(edge + distance * step)]]
+                outer = word_hashes[word_ids[edge + distance * step]]
                 bit = seed_of(0, inner, outer) >> 56 & 255
                 holder[np.uint64(LANES * side + (bit >> 6))] |= 1 << (bit & 63)
                 beside = seed_of(0, beside, outer) if distance <= hashed else beside
@@ -177,7 +178,7 @@ def _near(found: Integers, count: int, furthest: int, box: Integers, gap: int) -
 
 
 @kernel
-def _hashes(word_ids: Ids, word_hashes: Integers, low: int, high: int) -> Integers:
+def _hashes(word_ids: WordIds, word_hashes: Integers, low: int, high: int) -> Integers:
     hashes = np.empty(high - low, np.int64)
     for at in range(high - low):
         hashes[at] = word_hashes[word_ids[low + at]]
@@ -186,7 +187,11 @@ def _hashes(word_ids: Ids, word_hashes: Integers, low: int, high: int) -> Intege
 
 @kernel
 def align_pieces(
-    word_ids: Ids, word_hashes: Integers, other_ids: Ids, other_hashes: Integers, hits: Integers
+    word_ids: WordIds,
+    word_hashes: Integers,
+    other_ids: WordIds,
+    other_hashes: Integers,
+    hits: Integers,
 ) -> Integers:
     """Alignments between two segments, each followed by the number of its pair of runs.
 

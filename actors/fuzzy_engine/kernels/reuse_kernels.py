@@ -10,6 +10,7 @@ from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, SAME, Alignment, Bounds, align_from
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_of
+from fuzzy_engine.kernels.word_ids import WordIds
 
 # A seed's places that are tried, and how many more each find earns. So a common phrase costs
 # little, and a much-copied passage is met in every holder.
@@ -32,7 +33,7 @@ _WORTH_FOLLOWING, _GIVE_UP, _WORTH_ADDING, _A_WORD = 3.0, 20.0, 5.0, 2.6
 
 @inlined
 def _follow(
-    ours: Integers, theirs: Ids, weights: Floats, at: int, other: int, step: int, bounds: Bounds
+    ours: Integers, theirs: WordIds, weights: Floats, at: int, other: int, step: int, bounds: Bounds
 ) -> tuple[int, int, float]:
     """How many more words of each, from `at` and `other` on, are a rewording; and the evidence."""
     low, high, other_low, other_high = bounds
@@ -70,7 +71,7 @@ def _follow(
 
 @inlined
 def _reworded(
-    ours: Integers, theirs: Ids, weights: Floats, aligned: Alignment, bounds: Bounds
+    ours: Integers, theirs: WordIds, weights: Floats, aligned: Alignment, bounds: Bounds
 ) -> Alignment:
     """The same passage, followed both ways if it has enough rare words to start from."""
     start, end, other_start, other_end, score, same = aligned
@@ -96,7 +97,7 @@ def find_shared(
     hashes: Integers,
     weights: Floats,
     edges: Integers,
-    theirs: Ids,
+    theirs: WordIds,
     starts: Ids,
     places: Ids,
     run_starts: Integers,

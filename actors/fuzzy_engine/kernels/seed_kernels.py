@@ -9,9 +9,10 @@ import numpy as np
 
 from fuzzy_engine.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel, lowest_bit
+from fuzzy_engine.kernels.word_ids import WordIds
 
 SEED_WORDS = 3
-_WORDS_A_BUCKET = 4
+_WORDS_A_BUCKET = 6
 _MIX, _OTHER_MIX = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 
 
@@ -41,7 +42,7 @@ def seed_of(first: int, second: int, third: int) -> int:
 
 
 @inlined
-def seed_at(word_ids: Ids, word_hashes: Integers, word: int) -> int:
+def seed_at(word_ids: Ids | WordIds, word_hashes: Integers, word: int) -> int:
     at = np.uint64(word)
     one, two = np.uint64(1), np.uint64(2)
     return seed_of(
@@ -78,7 +79,7 @@ def build_seeds(word_ids: Ids, word_hashes: Integers) -> tuple[Ids, Ids]:
 
 @kernel
 def find_sequence(
-    word_ids: Ids,
+    word_ids: WordIds,
     word_hashes: Integers,
     starts: Ids,
     places: Ids,

@@ -2,15 +2,15 @@
 
 Bigrams are spread over 256 rows. A word's *mask* has the rows of its bigrams, padded with spaces.
 A block's *signature* is the union of its eight words' masks, stored with one bit a block in each
-row. A long window fills most of those rows, so *wide masks* have 512, and keep the rare bigrams
-apart from the common ones. There is one of those for each *unit* of 24 words.
+row; see `segment.signatures`. A long window fills most of those rows, so *wide masks* have 512, and
+keep rare bigrams apart from common ones. There is one of those for each *unit* of 24 words.
 """
 
 from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Ids, Integers, NarrowIds
+from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
     count_bits,
@@ -18,35 +18,21 @@ from fuzzy_engine.kernels.intrinsics import (
     kernel,
     lane,
     load_bits,
-    lowest_bit,
     spread,
     store_bits,
 )
+from fuzzy_engine.kernels.word_ids import WordIds
 
 ROWS = 64 * LANES
 BLOCK = 8
 WIDE_LANES, UNIT = 2 * LANES, 3 * BLOCK
-# For windows of these lengths, each block stores a floor under their number of bigrams: half of
-# it, in this many bits.
+MASK_BYTES = COLUMN_BYTES = 8 * LANES
+STRIPES, WIDEST_TILE, HALO = 8, 32 * COLUMN_BYTES, 8
+BLANK_ROW = ROWS
+# For windows of these lengths, each block stores a floor under their number of bigrams.
 FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
-FLOOR_BITS = 5
+FLOOR_LEVELS = 6
 _LONGEST_FLOOR = max(FLOOR_LENGTHS)
-_HAS_FLOOR = sum(1 << length - 1 for length in FLOOR_LENGTHS)
-
-
-@kernel
-def count_bigrams(
-    word_ids: Ids, bigram_ids: NarrowIds, spelling_starts: Integers, bigrams: int
-) -> Integers:
-    """How often each bigram occurs."""
-    word_counts = np.zeros(len(spelling_starts) - 1, np.int64)
-    for word in word_ids:
-        word_counts[word] += 1
-    counts = np.zeros(bigrams, np.int64)
-    for word in range(len(word_counts)):
-        for at in range(spelling_starts[word], spelling_starts[word + 1]):
-            counts[bigram_ids[at]] += word_counts[word]
-    return counts
 
 
 @kernel
@@ -64,12 +50,12 @@ def build_masks(
 
 
 @inlined
-def mask_at(word_ids: Ids, masks: Integers, word: int) -> Any:
-    return load_bits(masks, np.int64(word_ids[np.uint64(word)]) * LANES)
+def mask_at(word_ids: WordIds, masks: Integers, word: int) -> Any:
+    return load_bits(masks, word_ids[word] * LANES)
 
 
 @inlined
-def union_of(word_ids: Ids, masks: Integers, start: int, end: int) -> Any:
+def union_of(word_ids: WordIds, masks: Integers, start: int, end: int) -> Any:
     union = spread(0)
     for word in range(start, end):
         union |= mask_at(word_ids, masks, word)
@@ -77,61 +63,46 @@ def union_of(word_ids: Ids, masks: Integers, start: int, end: int) -> Any:
 
 
 @kernel
-def build_units(word_ids: Ids, wide_masks: Integers) -> Integers:
+def build_units(word_ids: WordIds, wide_masks: Integers) -> Integers:
     """The union of each unit's `wide_masks`, which are by word id."""
     unions = np.empty(-(-len(word_ids) // UNIT) * WIDE_LANES, np.int64)
     for unit in range(len(unions) // WIDE_LANES):
         common = rare = spread(0)
-        for word in word_ids[unit * UNIT : (unit + 1) * UNIT]:
-            common |= load_bits(wide_masks, np.int64(word) * WIDE_LANES)
-            rare |= load_bits(wide_masks, np.int64(word) * WIDE_LANES + LANES)
+        for word in range(unit * UNIT, min((unit + 1) * UNIT, len(word_ids))):
+            common |= load_bits(wide_masks, word_ids[word] * WIDE_LANES)
+            rare |= load_bits(wide_masks, word_ids[word] * WIDE_LANES + LANES)
         store_bits(unions, unit * WIDE_LANES, common)
         store_bits(unions, unit * WIDE_LANES + LANES, rare)
     return unions
 
 
 @kernel
-def build_signatures(word_ids: Ids, masks: Integers) -> Integers:
-    """Rows with one bit a block, and room for the first stage to read past the last.
-
-    After the `ROWS` rows of bigrams come the bits of the floors, lowest first.
-    """
-    blocks = -(-len(word_ids) // BLOCK)
-    height = ROWS + len(FLOOR_LENGTHS) * FLOOR_BITS
-    signatures = np.zeros((height, (-(-blocks // ROWS) + 1) * LANES), np.int64)
-    column = np.zeros(height, np.int64)
-    sizes = np.empty(_LONGEST_FLOOR, np.int64)
-    for block in range(blocks):
-        start, end = block * BLOCK, min((block + 1) * BLOCK, len(word_ids))
-        union = union_of(word_ids, masks, start, end)
-        for part in range(LANES):
-            rows = lane(union, part)
-            while rows:
-                column[np.uint64(part * 64 + lowest_bit(rows))] |= 1 << block % 64
-                rows &= rows - 1
-        if end + _LONGEST_FLOOR <= len(word_ids):
-            _find_floors(word_ids, masks, start, sizes)
-            for index, length in enumerate(FLOOR_LENGTHS):
-                # Less the padding at the two ends.
-                floor = min(max(sizes[length - 1] - 2, 0) >> 1, (1 << FLOOR_BITS) - 1)
-                for bit in range(FLOOR_BITS):
-                    row = ROWS + index * FLOOR_BITS + bit
-                    column[np.uint64(row)] |= (floor >> bit & 1) << block % 64
-        if block % 64 == 63 or block == blocks - 1:
-            for row in range(height):
-                signatures[row, block // 64] = column[row]
-                column[row] = 0
-    return signatures
-
-
-@inlined
-def _find_floors(word_ids: Ids, masks: Integers, start: int, sizes: Integers) -> None:
-    """Set `sizes[n - 1]` to the fewest rows in any of the block's windows of n words."""
-    for offset in range(_LONGEST_FLOOR):
-        sizes[offset] = ROWS
-    for window in range(start, start + BLOCK):
-        union = spread(0)
-        for offset in range(_LONGEST_FLOOR):
-            union |= mask_at(word_ids, masks, window + offset)
-            if _HAS_FLOOR >> offset & 1:
-                sizes[offset] = min(sizes[offset], count_bits(union))
+def describe_blocks(word_ids: Ids, masks: Integers, first: int, count: int, step: int) -> Bytes:
+    """A column for each of `count` blocks: the bytes of its signature, and then its floors."""
+    planes = np.empty((MASK_BYTES + len(FLOOR_LENGTHS), count), np.uint8)
+    near = np.empty((BLOCK + _LONGEST_FLOOR) * LANES, np.int64)
+    unions = np.empty(BLOCK * LANES, np.int64)  # of each window so far
+    for column in range(count):
+        start, union = (first + column * step) * BLOCK, spread(0)
+        for offset in range(BLOCK + _LONGEST_FLOOR):
+            mask = spread(0)
+            if start + offset < len(word_ids):
+                mask = load_bits(masks, np.int64(word_ids[np.uint64(start + offset)]) * LANES)
+            store_bits(near, offset * LANES, mask)
+        for window in range(BLOCK):
+            union |= load_bits(near, window * LANES)
+            store_bits(unions, window * LANES, spread(0))
+        for byte in range(MASK_BYTES):
+            planes[byte, np.uint64(column)] = lane(union, byte >> 3) >> 8 * (byte & 7)
+        plane, taken = MASK_BYTES, 0
+        for length in FLOOR_LENGTHS:
+            fewest = ROWS
+            for window in range(BLOCK):
+                union = load_bits(unions, window * LANES)
+                for offset in range(taken, length):
+                    union |= load_bits(near, (window + offset) * LANES)
+                store_bits(unions, window * LANES, union)
+                fewest = min(fewest, count_bits(union))
+            planes[plane, np.uint64(column)] = max(fewest - 2, 0)  # less the padding at the ends
+            plane, taken = plane + 1, length
+    return planes

@@ -13,7 +13,7 @@ from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, find_sequence
 from fuzzy_engine.protocol.messages import MatchPage, Search
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
 from fuzzy_engine.search.passages import find_passages
-from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
+from fuzzy_engine.search.windows import PAGE_SECONDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
 from fuzzy_protos.results import MatchBatch, Run
@@ -29,7 +29,7 @@ _MOST_LOCATED = 4_096
 
 def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
     query = request.query
-    phrase = Phrase(request.words)
+    phrase = Phrase(request.words, query.slack or 0)
     limits = [FIRST_FETCH] * len(selections)
     most = PAGE_MATCHES if query.text_only else _MOST_LOCATED
 
@@ -39,8 +39,8 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         if request.sequence:
             return _find_sequence(selection, request.words, start, limit)
         if query.passages or query.slack is not None:
-            return find_passages(selection, phrase, query, query.least_score, start, limit)
-        end = min(start + SLICE_WORDS, selection.end)
+            return find_passages(selection, phrase, query.least_score, start, limit)
+        end = selection.end
         return find_windows(selection, phrase, query.least_score, phrase.length, start, end, limit)
 
     positions = list(request.positions or [0] * len(selections))
@@ -79,7 +79,7 @@ def _find_words(
     ids, starts = segment.vocabulary.find(list(spellings), "word")
     marks, scores = np.zeros(len(segment.vocabulary), np.uint8), np.zeros(len(segment.vocabulary))
     marks[ids], scores[ids] = 1, np.repeat(list(spellings.values()), np.diff(starts))
-    end = min(start + SLICE_WORDS, selection.end)
+    end = selection.end
     found = find_marked(segment.word_ids, marks, start, end, limit)
     stop = int(found[-1]) + 1 if len(found) == limit else end
     found = found[selection.flags[segment.document_starts.searchsorted(found, "right") - 1] > 0]
@@ -92,7 +92,7 @@ def _find_sequence(
     """Windows of just these words in just this order."""
     segment = selection.segment
     if len(words) < SEED_WORDS:
-        end = min(start + SLICE_WORDS, selection.end)
+        end = selection.end
         found, stop = find_windows(selection, Phrase(words), 1.0, len(words), start, end, limit)
     else:
         seeds = segment.word_ids, segment.word_hashes, segment.seed_starts, segment.seed_places

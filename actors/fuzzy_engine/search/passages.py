@@ -8,29 +8,27 @@ import numpy as np
 
 from fuzzy_engine.kernels.passage_kernels import unbeaten
 from fuzzy_engine.protocol.messages import Best, BestPage, Cursor, Hit
-from fuzzy_engine.search.windows import PAGE_SECONDS, SLICE_WORDS, Phrase, Windows, find_windows
+from fuzzy_engine.search.windows import PAGE_SECONDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_protos.queries import Query
 
 # Of all lengths together, in one step. It bounds a step's memory, and the wait to cancel.
 _MOST_WINDOWS = 1 << 18
 
 
 def find_passages(
-    selection: Selection, phrase: Phrase, query: Query, threshold: float, start: int, limit: int
+    selection: Selection, phrase: Phrase, threshold: float, start: int, limit: int
 ) -> tuple[Windows, int]:
     """Some passages from `start` on, and how far they are all there are."""
-    slack = query.slack or 0
+    slack = phrase.slack
     lengths = range(max(phrase.length - slack, 1), phrase.length + slack + 1)
-    end = min(start + -(-SLICE_WORDS // len(lengths)), selection.end)
     # A window's fate depends on those that start this near it.
     reach = lengths[-1] - 1
-    first, stop = max(start - reach, 0), end + reach
+    first, stop = max(start - reach, 0), selection.end + reach
     limit = min(limit, _MOST_WINDOWS // len(lengths))
     found = []
     for length in lengths:
         windows, stop = find_windows(
-            selection, phrase, threshold, length, first, stop, limit + 2 * reach
+            selection, phrase, threshold, length, first, stop, limit + 2 * reach, 2 * reach + 1
         )
         found.append(windows)
     windows = found[0]
@@ -48,7 +46,7 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
     Whether a window is a passage depends only on better ones, so the threshold can rise to the
     worst score kept as the scan goes.
     """
-    phrase, best = Phrase(request.words), list[Hit]()
+    phrase, best = Phrase(request.words, request.query.slack or 0), list[Hit]()
     query, count = request.query, request.query.top or 1
     limit = max(256, 8 * count)
     expiry = time.monotonic() + PAGE_SECONDS
@@ -63,7 +61,7 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
             if threshold > 1:
                 break
             start = selection.position(cursor)
-            found, position = find_passages(selection, phrase, query, threshold, start, limit)
+            found, position = find_passages(selection, phrase, threshold, start, limit)
             if len(found.starts):
                 found = found.take((-found.scores).argsort(kind="stable")[:count])
                 best = sorted(best + _hits(selection, found), key=Hit.rank)[:count]

@@ -11,8 +11,9 @@ from fuzzy_engine.kernels import match_kernels
 from fuzzy_engine.kernels.text_kernels import CODE_POINT_BITS
 from fuzzy_engine.segment.selection import Selection
 
-# A kernel cannot be interrupted, so one call scans at most this many words.
-SLICE_WORDS = 3_000_000
+# A kernel cannot be interrupted, so one call does about this much work: that of reading so
+# many masks, which is some ten milliseconds.
+STEP_WORK = 8_000_000
 # After this long, a shard answers with what it has and says where to resume.
 PAGE_SECONDS = 0.1
 
@@ -31,9 +32,9 @@ class Windows(NamedTuple):
 
 
 class Phrase:
-    def __init__(self, words: Sequence[str]) -> None:
+    def __init__(self, words: Sequence[str], slack: int = 0) -> None:
         text = " ".join(words)
-        self.length = len(words)
+        self.length, self.slack = len(words), slack
         self.single_character = len(text) == 1
         codes = map(ord, f" {text} " if self.single_character else text)
         self.keys = {first << CODE_POINT_BITS | second for first, second in pairwise(codes)}
@@ -47,14 +48,19 @@ def find_windows(
     start: int,
     end: int,
     limit: int,
+    at_least: int = 1,
 ) -> tuple[Windows, int]:
-    """Up to `limit` matches that start in [start, end), and how far they are all there are."""
+    """Up to `limit` matches that start in [start, end), and how far they are all there are.
+
+    Unless it reaches the limit, that is `at_least` words on.
+    """
     segment = selection.segment
     known = segment.bigram_by_key
     starts, scores, stop = match_kernels.find_windows(
         segment.word_ids,
         segment.masks,
         segment.signatures,
+        segment.floor_levels,
         segment.bigram_ids,
         segment.spelling_starts,
         segment.bigram_rows,
@@ -69,6 +75,8 @@ def find_windows(
         start,
         end,
         limit,
+        start + at_least,
+        STEP_WORK // (1 + 2 * phrase.slack),
     )
     return Windows(starts, starts + length, scores), stop
 

@@ -20,6 +20,7 @@ from fuzzy_engine.kernels.posting_kernels import build_postings
 from fuzzy_engine.kernels.seed_kernels import build_seeds, hash_words
 from fuzzy_engine.kernels.signature_kernels import ROWS
 from fuzzy_engine.kernels.text_kernels import TEXT_BLOCK
+from fuzzy_engine.kernels.word_ids import WordIds
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.segment.aside_table import tabulate
@@ -27,6 +28,7 @@ from fuzzy_engine.segment.field_table import tabulate_fields
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.runs import Runs, hide, lay_out
 from fuzzy_engine.segment.vocabulary import order_words
+from fuzzy_engine.segment.signatures import build_signatures
 from fuzzy_engine.sources.documents import Document
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400
@@ -64,15 +66,14 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     # Titles are in no window, but their words need ids for the postings.
     titles = [analyzer.words(document.title) if document.title else [] for document in ordered]
     numbering.add_cleaned(list(chain.from_iterable(titles)))
-    ids, spellings = numbering.finish()
+    ids, spellings, word_counts = numbering.finish()
     word_ids, title_lengths = ids[:words], np.array(list(map(len, titles)))
 
     spelling_starts = tokenizer.spelling_starts(spellings)
     wide_ids, bigram_keys = text_kernels.number_bigrams(spellings)
     bigram_ids = wide_ids.astype(np.uint16) if len(bigram_keys) <= 1 << 16 else wide_ids
-    counts = signature_kernels.count_bigrams(
-        word_ids, bigram_ids, spelling_starts, len(bigram_keys)
-    )
+    uses = word_counts.repeat(np.diff(spelling_starts))
+    counts = np.bincount(bigram_ids, uses, len(bigram_keys)).astype(np.int64)
     commonest = np.argsort(-counts[1:], kind="stable") + 1
     bigram_rows = _balance_rows(counts, commonest)
     masks = signature_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows, LANES)
@@ -90,9 +91,13 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     aside_rows, aside_labels = tabulate(ordered)
     field_text, field_starts = tabulate_fields(ordered)
     seed_starts, seed_places = build_seeds(word_ids, hash_words(spellings, spelling_starts))
+    signatures, floor_levels = build_signatures(word_ids, masks)
+    packed = WordIds.pack(word_ids)
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
-        word_ids=word_ids,
+        word_codes=packed.codes,
+        rare_ids=packed.rare,
+        rare_starts=packed.rare_starts,
         spellings=spellings,
         spelling_starts=spelling_starts,
         word_order=order_words(spellings, spelling_starts),
@@ -100,7 +105,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         bigram_keys=bigram_keys,
         bigram_rows=bigram_rows,
         wide_rows=_wide_rows(commonest),
-        signatures=signature_kernels.build_signatures(word_ids, masks),
+        signatures=signatures,
+        floor_levels=floor_levels,
         document_starts=document_starts,
         run_starts=run_starts,
         run_positions=run_positions,

@@ -11,12 +11,14 @@ from typing import Any
 
 import numpy as np
 import zstandard
+from numpy.typing import NDArray
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
+from fuzzy_engine.kernels.word_ids import WordIds
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
@@ -32,7 +34,9 @@ class Segment:
     """Documents in order of source. Their text is joined as `runs` describes."""
 
     analyzer_name: Bytes
-    word_ids: Ids
+    word_codes: NDArray[np.uint16]  # these three are `word_ids`
+    rare_ids: Ids
+    rare_starts: Ids
     spellings: Bytes  # the vocabulary as UTF-8, each word after a space
     spelling_starts: Integers  # by word id, and one past the last
     word_order: Ids  # see `vocabulary`
@@ -40,7 +44,8 @@ class Segment:
     bigram_keys: Integers  # by bigram id
     bigram_rows: Integers  # by bigram id
     wide_rows: Integers  # likewise
-    signatures: Integers
+    signatures: Bytes
+    floor_levels: Integers
     document_starts: Integers  # first word of each document, and one past the last
     run_starts: Integers  # likewise, of each run
     run_positions: Integers  # likewise
@@ -66,6 +71,10 @@ class Segment:
     @cached_property
     def analyzer(self) -> Analyzer:
         return ANALYZERS[self.analyzer_name.tobytes().decode()]
+
+    @cached_property
+    def word_ids(self) -> WordIds:
+        return WordIds(self.word_codes, self.rare_ids, self.rare_starts)
 
     @cached_property
     def sources(self) -> list[str]:

@@ -69,20 +69,34 @@ class WordNumbering:
         self._ids.append(np.arange(len(words), dtype=np.uint32))
         self._cleaned.append(" ".join(["", *words]).encode())
 
-    def finish(self) -> tuple[Ids, Bytes]:
-        """The id of every word added, and the vocabulary: each cleaned word after a space."""
+    def finish(self) -> tuple[Ids, Bytes, Integers]:
+        """The id of every word added; the vocabulary, each cleaned word after a space; and how
+        often each occurs. The commonest come first."""
         cleaned = view_bytes(b"".join(self._cleaned))
         spaces = spelling_starts(cleaned)
         edges = np.column_stack((spaces[:-1] + 1, spaces[1:])).ravel()
-        final_ids, spellings = text_kernels.number_words(cleaned, edges, secrets.randbits(62))
+        merged, spellings = text_kernels.number_words(cleaned, edges, secrets.randbits(62))
+        sizes = [each.count(b" ") for each in self._cleaned]
+        uses = np.concatenate([np.bincount(ids) for ids in self._ids])
+        counts = np.bincount(merged, uses).astype(np.int64)
+        order = np.argsort(-counts, kind="stable")
+        final_ids = order.argsort().astype(np.uint32)[merged]
         word_ids = np.empty(sum(map(len, self._ids)), np.uint32)
         done = 0
-        while self._ids:
+        for size in sizes:
             ids = self._ids.pop(0)
             word_ids[done : done + len(ids)] = final_ids.take(ids)
-            final_ids = final_ids[self._cleaned.pop(0).count(b" ") :]
+            final_ids = final_ids[size:]
             done += len(ids)
-        return word_ids, spellings
+        return word_ids, _reordered(spellings, order), counts[order]
+
+
+def _reordered(spellings: Bytes, order: Integers) -> Bytes:
+    starts = spelling_starts(spellings)
+    sizes = np.diff(starts)[order]
+    shifts = starts[order] - (sizes.cumsum() - sizes)
+    places: Integers = np.arange(len(spellings)) + shifts.repeat(sizes)
+    return spellings[places]
 
 
 def hashes_of(words: Sequence[str]) -> Integers:

@@ -9,13 +9,18 @@ from fuzzy_engine.protocol.messages import SegmentPlace
 T = TypeVar("T")
 
 # Larger packs repeat less vocabulary; smaller ones spread better and are quicker to rewrite.
-LARGEST_PACK_BYTES = 20 << 20
+USUAL_PACK_BYTES, LARGEST_PACK_BYTES = 20 << 20, 80 << 20
+# Each segment costs every call some time, so packs grow once a worker would have more than this.
+_USUAL_ROUNDS = 4
 SMALLEST_PACK_BYTES = 256 << 10
 
 
 def pack_size(total: int, parallelism: int) -> int:
     """The size that cuts `total` bytes into equal packs, as many for each worker."""
-    rounds = max(-(-total // (LARGEST_PACK_BYTES * parallelism)), 1)
+    usual, fewest = (
+        -(-total // (size * parallelism)) for size in (USUAL_PACK_BYTES, LARGEST_PACK_BYTES)
+    )
+    rounds = max(min(usual, _USUAL_ROUNDS), fewest, 1)
     return max(-(-total // (rounds * parallelism)), SMALLEST_PACK_BYTES)
 
 

@@ -111,7 +111,7 @@ def test_shards_pages_and_deletions_do_not_change_the_answer(seed, page, hide, l
     views = engine.deal(documents, 9, hidden=hidden)
     live = {source: text for source, text in documents.items() if source not in hidden}
     expected = reference.search(live, "ab ca", 0.3)
-    limits = {"PAGE_MATCHES": page, "FIRST_FETCH": page, "SLICE_WORDS": 9, "PAGE_BYTES": 20 * page}
+    limits = {"PAGE_MATCHES": page, "FIRST_FETCH": page, "PAGE_BYTES": 20 * page}
     with mock.patch.multiple(pages, **limits, PAGE_SECONDS=-1 if late else math.inf):
         assert engine.search(views, "ab ca", 0.3, shards=1) == expected
         assert engine.search(views, "ab ca", 0.3, shards=7) == expected
@@ -125,7 +125,7 @@ def test_each_limit_ends_a_page_and_changes_nothing(limit):
     def pages_needed(limits):
         send = engine.InlineShards.send
         with (
-            mock.patch.multiple(pages, SLICE_WORDS=9, **({"PAGE_SECONDS": math.inf} | limits)),
+            mock.patch.multiple(pages, **({"PAGE_SECONDS": math.inf} | limits)),
             mock.patch.object(engine.InlineShards, "send", autospec=True, side_effect=send) as sent,
         ):
             assert engine.search(views, "ab ca", 0.3) == expected
@@ -206,7 +206,7 @@ def test_passages_slack_and_top_equal_the_reference(
     with contextlib.ExitStack() as patches:
         if small_pages:
             patches.enter_context(mock.patch.multiple(pages, PAGE_MATCHES=2, FIRST_FETCH=1))
-            patches.enter_context(mock.patch.multiple(passages, SLICE_WORDS=11, PAGE_SECONDS=0))
+            patches.enter_context(mock.patch.multiple(passages, PAGE_SECONDS=0))
         found = engine.search(views, phrase, threshold, shards, passages=slack is None, slack=slack)
         assert found == expect(0.75)[0]
         assert (
@@ -234,7 +234,7 @@ def test_exact_sequences_equal_the_reference(seed, length):
     documents = {"x": " ".join(words[:40]), "y": " ".join(words[40:]), "z": " ".join(words)}
     phrase = " ".join(words[(first := rng.randrange(60)) : first + length])
     expected = [match for match in reference.search(documents, phrase, 1) if match.text == phrase]
-    with mock.patch.multiple(pages, FIRST_FETCH=2, SLICE_WORDS=17):
+    with mock.patch.multiple(pages, FIRST_FETCH=2):
         assert engine.search(engine.deal(documents, 2), phrase, 1, sequence=True) == expected
 
 
