@@ -18,6 +18,7 @@ from fuzzy_engine.rank import scoring
 from fuzzy_engine.rank.neighbours import uses_around, words_around
 from fuzzy_engine.rank.snippets import find_terms, make_snippets
 from fuzzy_engine.search.matches import read_hits
+from fuzzy_engine.search.near_words import near_words
 from fuzzy_engine.search.pages import search_page
 from fuzzy_engine.search.passages import best_page
 from fuzzy_engine.search.shared import shared_passages
@@ -64,7 +65,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     messages.Align: align_hits,
     keyword_messages.CountTerms: scoring.count_terms,
     keyword_messages.Score: scoring.score,
-    keyword_messages.NearWords: scoring.near_words,
+    keyword_messages.NearWords: near_words,
     keyword_messages.MakeSnippets: make_snippets,
     keyword_messages.WordsAround: words_around,
     keyword_messages.UsesAround: uses_around,
@@ -157,6 +158,7 @@ def warm_up() -> None:
         messages.Search(Query("warm", passages=True), ["warm"]),
         messages.Search(Query("warm"), ["warm"] * 3, sequence=True),
         messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
+        messages.Search(Query("warm"), ["warm"], spellings={"warm": 1.0}),
         messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
         keyword_messages.CountTerms(terms._replace(lookup="stem", stop_words=True)),

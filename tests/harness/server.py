@@ -42,7 +42,8 @@ def _command(constants: Mapping[str, object] | None) -> list[str]:
 class Server:
     """`fuzzy-server --port 0 *arguments`, ready once constructed.
 
-    `env` adds to the environment. `constants` replaces some of the server's, by dotted name.
+    `program` is another installation's. `env` adds to the environment.
+    `constants` replaces some of the server's, by dotted name.
     """
 
     def __init__(
@@ -50,13 +51,14 @@ class Server:
         *arguments: str | Path,
         env: Mapping[str, str] | None = None,
         constants: Mapping[str, object] | None = None,
+        program: Path | None = None,
     ) -> None:
         # A file, because a pipe that nobody drains would block the server.
         self._stderr = tempfile.TemporaryFile()  # noqa: SIM115
         self._log = ""
         try:
             self.process = subprocess.Popen(
-                [*_command(constants), "--port", "0", *arguments],
+                [*([program] if program else _command(constants)), "--port", "0", *arguments],
                 stdin=subprocess.DEVNULL,
                 stdout=subprocess.PIPE,
                 stderr=self._stderr,

@@ -23,6 +23,7 @@ from fuzzy_engine.kernels.intrinsics import (
     without,
 )
 from fuzzy_engine.kernels.signature_kernels import (
+    BLANK_ROW,
     BLOCK,
     COLUMN_BYTES,
     HALO,
@@ -37,6 +38,7 @@ from fuzzy_engine.kernels.word_ids import WordIds
 
 MOST_COUNTED = 63  # by the first stage's six-bit counters
 ROWS_AT_ONCE = 8
+TILE_BLOCKS = STRIPES * WIDEST_TILE  # at most
 GROUP = 4
 _BYTES_AHEAD = 256
 # How many blocks ahead the second stage asks for word ids, and for their masks.
@@ -54,8 +56,22 @@ def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 
 @inlined
-def _row(rows: Bytes, tests: Integers, index: int, at: int) -> Any:
-    return load_bits(rows, tests[np.uint64(index)] + at)
+def _four(rows: Bytes, tests: Integers, first: int, at: int) -> tuple[Any, Any, Any, Any]:
+    return (
+        load_bits(rows, tests[np.uint64(first)] + at),
+        load_bits(rows, tests[np.uint64(first + 1)] + at),
+        load_bits(rows, tests[np.uint64(first + 2)] + at),
+        load_bits(rows, tests[np.uint64(first + 3)] + at),
+    )
+
+
+@inlined
+def pad_tests(tests: Integers, count: int) -> int:
+    """Fill the last group with a row that no block fails."""
+    while count % ROWS_AT_ONCE:
+        tests[count] = BLANK_ROW
+        count += 1
+    return count
 
 
 @inlined
@@ -65,46 +81,39 @@ def pass_signatures(
     reaching: int,
     reach: int,
     most_missed: int,
-    tile: int,
+    first: int,
+    last: int,
     stripes: Integers,
-) -> None:
-    """Stage 1. List, for each stripe of a tile, the blocks that fail at most `most_missed` tests.
+    blocks: Integers,
+) -> tuple[int, int]:
+    """Stage 1. Fill `blocks` with those from `first` on that fail at most `most_missed` tests.
 
-    A test is the offset of a row. The first `reaching` fail only if the next `reach` blocks fail
-    too. Each of `stripes` has the length of its list first. Failures are counted for 256 blocks
-    at once, one bit of every count to a register, from a start that overflows past `most_missed`.
+    Returns their number, and where it stopped: at `last` or the end of a tile. A test is the
+    offset of a row. A block fails one of the first `reaching` only if the next `reach` blocks do
+    too. Failures are counted for 256 blocks at once, one bit of every count to a register, from
+    a start that overflows just past `most_missed`.
     """
     bias, width = MOST_COUNTED - most_missed, rows.shape[2]
+    tile = first // (STRIPES * (width - HALO))
     for stripe in range(STRIPES):
-        stripes[stripe * WIDEST_TILE] = 0
+        stripes[stripe * WIDEST_TILE] = 0  # a list of places follows its length
     for column in range(0, width, COLUMN_BYTES):
         at = tile * width + column
         ones, twos, fours = spread(-(bias & 1)), spread(-(bias >> 1 & 1)), spread(-(bias >> 2 & 1))
         eights, sixteens = spread(-(bias >> 3 & 1)), spread(-(bias >> 4 & 1))
         thirty_twos, alive = spread(-(bias >> 5)), spread(-1)
-        for i in range(0, len(tests), ROWS_AT_ONCE):
-            for index in range(ROWS_AT_ONCE):
-                prefetch(rows, tests[np.uint64(i + index)] + at + _BYTES_AHEAD)
-            a, b = _row(rows, tests, i, at), _row(rows, tests, i + 1, at)
-            c, d = _row(rows, tests, i + 2, at), _row(rows, tests, i + 3, at)
-            e, f = _row(rows, tests, i + 4, at), _row(rows, tests, i + 5, at)
-            g, h = _row(rows, tests, i + 6, at), _row(rows, tests, i + 7, at)
-            on, last = at, at + reach * (i < reaching)
-            while on < last:
-                on += 1
-                a, b = a & _row(rows, tests, i, on), b & _row(rows, tests, i + 1, on)
-                c, d = (
-                    c & _row(rows, tests, i + 2, on),
-                    d & _row(rows, tests, i + 3, on),
-                )
-                e, f = (
-                    e & _row(rows, tests, i + 4, on),
-                    f & _row(rows, tests, i + 5, on),
-                )
-                g, h = (
-                    g & _row(rows, tests, i + 6, on),
-                    h & _row(rows, tests, i + 7, on),
-                )
+        for index in range(0, len(tests), ROWS_AT_ONCE):
+            for offset in range(ROWS_AT_ONCE):
+                prefetch(rows, tests[np.uint64(index + offset)] + at + _BYTES_AHEAD)
+            a, b, c, d = _four(rows, tests, index, at)
+            e, f, g, h = _four(rows, tests, index + 4, at)
+            beside, farthest = at, at + reach * (index < reaching)
+            while beside < farthest:
+                beside += 1
+                more = _four(rows, tests, index, beside)
+                a, b, c, d = a & more[0], b & more[1], c & more[2], d & more[3]
+                more = _four(rows, tests, index + 4, beside)
+                e, f, g, h = e & more[0], f & more[1], g & more[2], h & more[3]
             ones, a = _add(a, b, ones)
             ones, c = _add(c, d, ones)
             ones, e = _add(e, f, ones)
@@ -116,7 +125,7 @@ def pass_signatures(
             sixteens, carry = sixteens ^ carry, sixteens & carry
             thirty_twos, carry = thirty_twos ^ carry, thirty_twos & carry
             alive = without(alive, carry)
-            if i + ROWS_AT_ONCE > 2 * most_missed and not count_bits(alive):
+            if index + ROWS_AT_ONCE > 2 * most_missed and not count_bits(alive):
                 break
         else:
             for part in range(LANES):
@@ -127,6 +136,14 @@ def pass_signatures(
                     stripes[head + np.uint64(stripes[head] + 1)] = place
                     stripes[head] += place < width - HALO
                     bits &= bits - 1
+    count = 0
+    for stripe in range(STRIPES):
+        opening = stripe * WIDEST_TILE + 1
+        for index in range(opening, opening + stripes[opening - 1]):
+            block = (tile * STRIPES + stripe) * (width - HALO) + stripes[np.uint64(index)]
+            blocks[np.uint64(count)] = block
+            count += (first <= block) & (block < last)
+    return count, min((tile + 1) * STRIPES * (width - HALO), last)
 
 
 @inlined

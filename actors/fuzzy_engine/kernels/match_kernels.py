@@ -7,6 +7,8 @@ from fuzzy_engine.kernels.filter_kernels import (
     GROUP,
     MOST_COUNTED,
     ROWS_AT_ONCE,
+    TILE_BLOCKS,
+    pad_tests,
     pass_groups,
     pass_signatures,
     pass_units,
@@ -18,11 +20,8 @@ from fuzzy_engine.kernels.signature_kernels import (
     BLOCK,
     FLOOR_LENGTHS,
     FLOOR_LEVELS,
-    HALO,
     ROWS,
-    STRIPES,
     WIDE_LANES,
-    WIDEST_TILE,
 )
 from fuzzy_engine.kernels.word_ids import WordIds
 
@@ -56,14 +55,6 @@ def _tally(
             change += weights[bigram] * (counts[bigram] == (step < 0))
             counts[bigram] += step
     return change
-
-
-@inlined
-def _pad(tests: Integers, count: int) -> int:
-    while count % ROWS_AT_ONCE:
-        tests[count] = BLANK_ROW
-        count += 1
-    return count
 
 
 @inlined
@@ -147,19 +138,17 @@ def find_windows(
     most_missed = -1
     while most_missed < known and (known - most_missed - 1) / size >= bound:
         most_missed += 1
-    reaching = _pad(tests, known)
+    reaching = pad_tests(tests, known)
     tested = _add_floors(tests, reaching, floor_levels, length, size, known - most_missed, bound)
-    tested = _pad(tests, tested)
-    for index in range(tested):
+    tests = tests[: pad_tests(tests, tested)]
+    for index in range(len(tests)):
         tests[index] *= signatures.shape[1] * signatures.shape[2]
     reach = (length + BLOCK - 2) // BLOCK
     use_signatures = most_missed < min(known, MOST_COUNTED + 1) and reach <= _LONGEST_REACH
     use_masks = bound > 0 and length <= _LONGEST_MASKED
 
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
-    stripe = signatures.shape[2] - HALO
-    stripes = np.empty(STRIPES * WIDEST_TILE, np.int64)
-    blocks = np.empty(STRIPES * WIDEST_TILE + _CHUNK, np.int64)
+    stripes, blocks = np.empty(TILE_BLOCKS, np.int64), np.empty(TILE_BLOCKS + _CHUNK, np.int64)
     groups = np.empty(_CHUNK * BLOCK // GROUP + 1, np.int64)
     windows = np.empty(_CHUNK * BLOCK + 1, np.int64)
     test = phrase, size, absent, bound
@@ -173,30 +162,22 @@ def find_windows(
         if taken == listed:
             taken = listed = 0
             while first < last and listed < _CHUNK // 2:
-                tile = first // (STRIPES * stripe)
-                following = min(first + _CHUNK, last)
+                following, room = min(first + TILE_BLOCKS, last), blocks[listed:]
                 if len(unit_masks):
-                    following = min(first + STRIPES * stripe, last)
-                    listed += pass_units(
-                        unit_masks, wide_phrase, test, length, first, following, blocks[listed:]
+                    count = pass_units(
+                        unit_masks, wide_phrase, test, length, first, following, room
                     )
                     work += following - first
                 elif use_signatures:
-                    following = min((tile + 1) * STRIPES * stripe, last)
-                    pass_signatures(
-                        signatures, tests[:tested], reaching, reach, most_missed, tile, stripes
+                    count, following = pass_signatures(
+                        signatures, tests, reaching, reach, most_missed, first, last, stripes, room
                     )
-                    for part in range(STRIPES):
-                        head = part * WIDEST_TILE
-                        for index in range(head + 1, head + 1 + stripes[head]):
-                            block = (tile * STRIPES + part) * stripe + stripes[np.uint64(index)]
-                            blocks[np.uint64(listed)] = block
-                            listed += (first <= block) & (block < last)
-                    work += tested * STRIPES * stripe // _BLOCKS_A_READ
+                    work += len(tests) * (following - first) // _BLOCKS_A_READ
                 else:
-                    for block in range(first, following):
-                        blocks[listed] = block
-                        listed += 1
+                    count = following - first
+                    for index in range(count):
+                        room[index] = first + index
+                listed += count
                 first = following
         chunk = blocks[taken : min(taken + _CHUNK, listed)]
         taken += len(chunk)

@@ -86,7 +86,7 @@ class BuildPack:
     size: int
     files: tuple[InputFile, ...] = ()
     reused: tuple[CarriedPack, ...] = ()
-    segment_size: int = 24 << 20  # in characters; bounds the memory that a build needs
+    segment_size: int = 96 << 20  # in characters; bounds the memory that a build needs
     reading: ReadingOptions = field(default_factory=ReadingOptions)
     skip: bool = False  # its files kill the process that reads them
 

@@ -35,3 +35,4 @@ class FindShared(Request[list[Shared]]):
     weights: Sequence[float]  # what it tells to find each word; empty to follow no rewording
     offset: int
     least: int
+    room: int = 1 << 17  # past this, a reply grows by at most one for each word and segment

@@ -10,7 +10,6 @@ from fuzzy_engine.kernels import posting_kernels
 from fuzzy_engine.kernels.ranking_kernels import best_documents
 from fuzzy_engine.protocol.keyword_messages import (
     CountTerms,
-    NearWords,
     Score,
     Scored,
     Statistics,
@@ -57,27 +56,6 @@ def score(selections: Sequence[Selection], request: Score) -> list[Scored]:
         )
         parts.append((segment, rows, scores))
     return [_name(*part, floors=bests[:, 0]) for part in parts]
-
-
-def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str, tuple[int, int]]:
-    from rapidfuzz import distance, process
-
-    scorer = (distance.OSA if request.typed else distance.Levenshtein).distance
-    found: dict[str, tuple[int, int]] = {}
-    for selection in selections:
-        words = selection.segment.vocabulary.words()
-        near = process.extract(
-            request.word, words, scorer=scorer, score_cutoff=request.edits, limit=None
-        )
-        ids = np.array([word for _, _, word in near], np.int64)
-        postings = selection.segment.postings, selection.segment.posting_starts
-        _, counts, starts = _gather(selection, TermLists(*postings, ids, np.arange(len(ids) + 1)))
-        totals = np.diff(np.append(0, counts.cumsum())[starts]).tolist()
-        for (word, edits, _), total in zip(near, totals, strict=True):
-            if total:  # or it is only in deleted documents, or in titles
-                found[word] = edits, found.get(word, (0, 0))[1] + int(total)
-    least = min((edits for edits, _ in found.values()), default=0)
-    return {word: each for word, each in found.items() if each[0] == least or not request.typed}
 
 
 def _name(segment: Segment, rows: Integers, scores: Floats, floors: Floats) -> Scored:

@@ -2,16 +2,16 @@
 
 import heapq
 import time
-from collections.abc import Mapping, Sequence
+from collections.abc import Sequence
 from itertools import compress
 from operator import attrgetter
 
 import numpy as np
 
-from fuzzy_engine.kernels.posting_kernels import find_marked
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, find_sequence
 from fuzzy_engine.protocol.messages import MatchPage, Search
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
+from fuzzy_engine.search.near_words import Spellings
 from fuzzy_engine.search.passages import find_passages
 from fuzzy_engine.search.windows import PAGE_SECONDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
@@ -30,12 +30,13 @@ _MOST_LOCATED = 4_096
 def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
     query = request.query
     phrase = Phrase(request.words, query.slack or 0)
+    spellings = None if request.spellings is None else Spellings(request.spellings)
     limits = [FIRST_FETCH] * len(selections)
     most = PAGE_MATCHES if query.text_only else _MOST_LOCATED
 
     def find(selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
-        if request.spellings is not None:
-            return _find_words(selection, request.spellings, start, limit)
+        if spellings:
+            return spellings.find(selection, start, limit)
         if request.sequence:
             return _find_sequence(selection, request.words, start, limit)
         if query.passages or query.slack is not None:
@@ -70,20 +71,6 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
             break
     runs.sort(key=attrgetter("source"))
     return MatchPage(MatchBatch.join(runs), waiting[0][0] if waiting else None, tuple(positions))
-
-
-def _find_words(
-    selection: Selection, spellings: Mapping[str, float], start: int, limit: int
-) -> tuple[Windows, int]:
-    segment = selection.segment
-    ids, starts = segment.vocabulary.find(list(spellings), "word")
-    marks, scores = np.zeros(len(segment.vocabulary), np.uint8), np.zeros(len(segment.vocabulary))
-    marks[ids], scores[ids] = 1, np.repeat(list(spellings.values()), np.diff(starts))
-    end = selection.end
-    found = find_marked(segment.word_ids, marks, start, end, limit)
-    stop = int(found[-1]) + 1 if len(found) == limit else end
-    found = found[selection.flags[segment.document_starts.searchsorted(found, "right") - 1] > 0]
-    return Windows(found, found + 1, scores[segment.word_ids[found]]), stop
 
 
 def _find_sequence(

@@ -10,9 +10,6 @@ from fuzzy_engine.protocol.reuse_messages import FindShared, Shared
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
 
-# Past this, a reply grows by at most one for each word and segment.
-_MOST_PIECES = 1 << 17
-
 
 def shared_passages(selections: Sequence[Selection], request: FindShared) -> list[Shared]:
     hashes, passages = hashes_of(request.words), list[Shared]()
@@ -33,7 +30,7 @@ def shared_passages(selections: Sequence[Selection], request: FindShared) -> lis
             segment.run_starts,
             selection.run_flags,
             request.least,
-            _MOST_PIECES - len(passages),
+            request.room - len(passages),
         ):
             document = segment.run_documents.item(run)
             opening = segment.document_starts.item(document)

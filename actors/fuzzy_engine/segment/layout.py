@@ -21,6 +21,7 @@ from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, buil
 from fuzzy_engine.kernels.word_ids import WordIds
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
+from fuzzy_engine.segment.letter_sets import LetterSets
 from fuzzy_engine.segment.vocabulary import Vocabulary
 
 # A posting has 16 bits for its document.
@@ -120,6 +121,10 @@ class Segment:
     @cached_property
     def vocabulary(self) -> Vocabulary:
         return Vocabulary(self.spellings, self.spelling_starts, self.word_order)
+
+    @cached_property
+    def letter_sets(self) -> LetterSets:
+        return LetterSets(self.spellings, self.spelling_starts)
 
     @cached_property
     def bigram_by_key(self) -> dict[int, int]:

@@ -9,7 +9,7 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine.search import pages, passages
+from fuzzy_engine.search import pages, passages, windows
 from fuzzy_engine.sources.corpus import ANALYZER_NAMES
 from tests.harness import engine, reference
 
@@ -253,3 +253,40 @@ def test_a_glob_chooses_sources(glob, expected):
     names = ["a/b.txt", "a/c.md", "b.txt", "x [1].txt", "http://site/docs/d", "http://site/e"]
     found = engine.search(engine.deal(dict.fromkeys(names, "fox"), 2), "fox", 1, source=glob)
     assert [match.source for match in found] == expected
+
+
+@pytest.fixture(scope="module")
+def varied():
+    """Several tiles, and more distinct words than two bytes can number."""
+    rng = random.Random(7)
+    common = ["".join(rng.choices("etaoinshr", k=rng.randint(1, 6))) for _ in range(300)]
+    rare = ("".join(rng.choices("etaoinshrdlu", k=7)) for _ in range(10**6))
+    words = [rng.choice(common) if rng.random() < 0.5 else next(rare) for _ in range(150_000)]
+    return words, engine.deal({"a": " ".join(words)}, 1)
+
+
+@pytest.mark.parametrize("length", [1, 3, 8, 12, 19])
+def test_a_varied_segment_gives_every_window_in_steps_of_any_size(varied, length):
+    words, views = varied
+    phrase = " ".join(words[149_000 : 149_000 + length])
+    ours = set(pairwise(phrase))
+    bigrams = (set(pairwise(" ".join(words[at : at + length]))) for at in range(150_001 - length))
+    scores = [len(each & ours) / len(each | ours) for each in bigrams]
+    for threshold in sorted(scores, reverse=True)[:3_000:999]:
+        expected = [(at, score) for at, score in enumerate(scores) if score >= threshold]
+        for work in (0, windows.STEP_WORK):
+            with mock.patch.object(windows, "STEP_WORK", work):
+                found = engine.search(views, phrase, threshold)
+            assert [(match.word, match.score) for match in found] == expected
+        assert [match.text.split() for match in found] == [
+            words[at : at + length] for at, _ in expected
+        ]
+
+
+def test_passages_are_the_same_in_steps_of_any_size(varied):
+    words, views = varied
+    phrase = " ".join(words[70_000:70_005])
+    expected = engine.search(views, phrase, 0.35, slack=2)
+    assert len(expected) > 100
+    with mock.patch.object(windows, "STEP_WORK", 0):
+        assert engine.search(views, phrase, 0.35, slack=2) == expected

@@ -6,8 +6,11 @@ from dataclasses import dataclass
 from typing import NamedTuple
 
 from fuzzy_engine.protocol.messages import Best
+from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_protos.queries import Query
 from fuzzy_server.coordinator.fanout import Fanout
+
+_LEAST_SEEDED_WORDS, _SEEDED_ROOM = 5, 1_000
 
 
 class Anchor(NamedTuple):
@@ -33,7 +36,7 @@ class Cluster:
     @property
     def strength(self) -> float:
         """Squares, so that one close match outweighs two faint ones."""
-        return sum({each.offset: each.score**2 for each in self.anchors}.values())
+        return sum({each.offset: each.score**2 * each.length for each in self.anchors}.values())
 
 
 def find_anchors(
@@ -49,6 +52,17 @@ def find_anchors(
     requests = [Best(query, list(words[at : at + length])) for at in offsets]
     for offset, hits in zip(offsets, fanout.best(requests), strict=True):
         yield [Anchor(hit.source, offset, hit.word, hit.length, hit.score) for hit in hits]
+
+
+def find_seeded(fanout: Fanout, words: Sequence[str], most: int) -> list[Anchor]:
+    """The `most` longest stretches that hold three of the words in a row, and mostly agree."""
+    request = FindShared(words, [0, len(words)], (), 0, _LEAST_SEEDED_WORDS, _SEEDED_ROOM)
+    found = [each for own in fanout.ask(request) for each in own]
+    found.sort(key=lambda each: (-each.worth, each.source, each.source_start))
+    return [
+        Anchor(source, start, word, end - start, worth / (end - start))
+        for source, _, start, end, word, _, worth in found[:most]
+    ]
 
 
 def spread(words: int, length: int, count: int) -> list[int]:

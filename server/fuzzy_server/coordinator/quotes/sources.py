@@ -42,6 +42,8 @@ _ROUNDS = (_Round(8, 4, 0.7), _Round(8, 7, 0.58), _Round(4, 6, 0.7))
 # A quote with room for only a few pieces makes up for it by accepting fainter ones.
 _FEW_PIECES, _LENIENCY = 4, 0.12
 _HITS_PER_PIECE = 20
+# From this length on, the first round uses the seeds, which takes no scan of the corpus.
+_SEEDED_WORDS = 16
 # A part of this many words is rare enough, whatever they are.
 _RARE_WORDS = 5
 
@@ -74,6 +76,9 @@ class CorpusSources:
 
     def clusters(self, words: list[str], round_: int, drift: int) -> list[pieces.Cluster]:
         plan = _ROUNDS[round_]
+        if not round_ and len(words) >= _SEEDED_WORDS:
+            seeded = pieces.find_seeded(self.fanout, words, plan.pieces * _HITS_PER_PIECE)
+            return pieces.group_anchors(seeded, drift, len(words))
         length = min(plan.length, len(words) - (plan.length < 8 and len(words) > 3))
         # Pieces that start next to each other would find the same places.
         count = min(plan.pieces, 2 + (len(words) - length) // 3)

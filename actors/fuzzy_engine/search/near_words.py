@@ -1,0 +1,65 @@
+"""Finds the words that are a few edits from another, and then their places."""
+
+from collections.abc import Mapping, Sequence
+
+import numpy as np
+
+from fuzzy_engine.arrays import view_bytes
+from fuzzy_engine.kernels.posting_kernels import gather_terms
+from fuzzy_engine.kernels.word_kernels import find_words
+from fuzzy_engine.protocol.keyword_messages import NearWords
+from fuzzy_engine.search.windows import Windows
+from fuzzy_engine.segment.letter_sets import LetterSets
+from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.segment.tokenizer import hashes_of, spelling_starts
+
+
+def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str, tuple[int, int]]:
+    from rapidfuzz import distance, process
+
+    scorer = (distance.OSA if request.typed else distance.Levenshtein).distance
+    spelling = view_bytes(f" {request.word}".encode())
+    letters = LetterSets(spelling, spelling_starts(spelling))
+    found: dict[str, tuple[int, int]] = {}
+    for selection in selections:
+        segment = selection.segment
+        ids = segment.letter_sets.near(letters, request.edits)
+        words = segment.vocabulary.spell(ids.astype(np.uint32))
+        near = process.extract(
+            request.word, words, scorer=scorer, score_cutoff=request.edits, limit=None
+        )
+        ids = ids[[index for _, _, index in near]]
+        _, counts, starts = gather_terms(
+            segment.postings, segment.posting_starts, ids, np.arange(len(ids) + 1), selection.flags
+        )
+        totals = np.diff(np.append(0, counts.cumsum())[starts]).tolist()
+        for (word, edits, _), total in zip(near, totals, strict=True):
+            if total:  # or it is only in deleted documents, or in titles
+                found[word] = edits, found.get(word, (0, 0))[1] + int(total)
+    least = min((edits for edits, _ in found.values()), default=0)
+    return {word: each for word, each in found.items() if each[0] == least or not request.typed}
+
+
+class Spellings:
+    """Words to find, each with its score."""
+
+    def __init__(self, scores: Mapping[str, float]) -> None:
+        self._hashes, self._scores = hashes_of(list(scores)), np.array(list(scores.values()))
+
+    def find(self, selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
+        """Up to `limit` places from `start` on, and how far they are all there are."""
+        segment = selection.segment
+        ids = segment.ids_of(self._hashes)
+        order = ids.argsort()[np.count_nonzero(ids < 0) :]
+        places, which, stop = find_words(
+            segment.word_ids,
+            segment.masks,
+            segment.signatures,
+            segment.run_starts,
+            selection.run_flags,
+            ids[order],
+            start,
+            selection.end,
+            limit,
+        )
+        return Windows(places, places + 1, self._scores[order[which]]), stop
