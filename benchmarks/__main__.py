@@ -37,10 +37,10 @@ def main() -> None:
     parser = argparse.ArgumentParser(prog="python -m benchmarks", description=__doc__)
     add = parser.add_argument
     add("folder", metavar="DIR", type=Path, help="any folder of text")
-    add("--phrases", metavar="N", type=positive, default=100, help="how many (default: 100)")
+    add("--phrases", metavar="N", type=positive, default=200, help="how many (default: 200)")
     add("--seed", metavar="N", type=int, default=random.randrange(10**9), help="default: random")
     add("--only", nargs="+", choices=SUITES, default=list(SUITES), help="the suites to run")
-    add("--peer-sample", metavar="N", type=positive, help="give peers only the first N phrases")
+    add("--peer-sample", metavar="N", type=positive, help="give scanning peers only N phrases")
     add("--outsider", metavar="FILE", type=Path, help="a long text unrelated to the others")
     add("--beir", metavar="DIR", type=Path, help="a judged collection in BEIR's layout, for rank")
     options = parser.parse_args()

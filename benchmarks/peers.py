@@ -20,6 +20,7 @@ class Peer:
     installed: bool
     start: Callable[[Corpus], AbstractContextManager[Search]]
     has_threshold: bool = True
+    scans: bool = True  # it has no index, so it gets only a sample of the phrases
 
 
 @contextmanager
@@ -58,6 +59,7 @@ PG_TRGM = Peer(
     f"PostgreSQL `pg_trgm` (GIN, {postgres.ROW_WORDS}-word rows)",
     bool(postgres.programs() and find_spec("psycopg")),
     _pg_trgm,
+    scans=False,
 )
 RAPIDFUZZ = Peer(
     "RapidFuzz `partial_ratio_alignment` (best hit)", bool(find_spec("rapidfuzz")), _rapidfuzz

@@ -36,3 +36,8 @@ def ratio(value: float, base: float) -> str:
 
 def share(count: int, total: int) -> str:
     return f"{count / total:.1%} of {total:,}" if total else "n/a"
+
+
+def spread(ratios: Sequence[float]) -> str:
+    """The median of several runs, and their range."""
+    return f"{median(ratios):.1f}x ({min(ratios):.1f} to {max(ratios):.1f})"

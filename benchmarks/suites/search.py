@@ -1,63 +1,57 @@
-"""Query latency through the Python client, gRPC and Ray, beside each peer's."""
+"""Query latency through the Python client, gRPC and Ray, with the peers taking turns."""
 
-from collections.abc import Iterator, Sequence
+import random
+from collections.abc import Iterator
+from contextlib import ExitStack
 from functools import partial
 from statistics import median
 
-from benchmarks.measure import Timings, time_searches
-from benchmarks.peers import PEERS, Peer
-from benchmarks.report import Table, duration, ratio
+from benchmarks.measure import timed
+from benchmarks.peers import PEERS, Search
+from benchmarks.phrases import draw_phrases
+from benchmarks.report import Table, duration, spread
 from benchmarks.workload import Workload
+from fuzzy_client import Client
 
 THRESHOLDS = (0.75, 0.5)
-GREP_PHRASES = 15  # one fuzzy grep of a large corpus takes seconds
+RUNS, TURN = 5, 20
+GREP_PHRASES = 3  # a run; one fuzzy grep of a large corpus takes seconds
+OURS = "fuzzygrid"
 
 
 def run(workload: Workload) -> Iterator[Table]:
-    # Each contender has stopped before the next starts, so none competes for the cores.
-    product = _time_product(workload)
-    peers = {peer.name: _time_peer(peer, workload) for peer in PEERS if peer.installed}
-    header = ["Tool", "Phrases", "Median", "p99", "Median matches", "Time / fuzzygrid's"]
-    for threshold, ours in product.items():
-        rows = [_row("fuzzygrid", ours, ours)]
-        rows += [_row(name, theirs[threshold], ours) for name, theirs in peers.items()]
-        yield Table(f"Search at threshold {threshold}", header, rows)
+    rng, count = random.Random(workload.seed), len(workload.phrases)
+    runs = [draw_phrases(workload.corpus, count, rng) for _ in range(RUNS)]
+    with ExitStack() as stack:
+        client = stack.enter_context(Client(stack.enter_context(workload.serve()).address))
+        tools = {OURS: (lambda *query: sum(1 for _ in client.search(*query)), count)}
+        for peer in (each for each in PEERS if each.installed):
+            most = workload.peer_sample if peer.scans else count
+            search = stack.enter_context(peer.start(workload.corpus))
+            tools[peer.name] = search, most if peer.has_threshold else GREP_PHRASES
+        for search, _ in tools.values():
+            search(workload.phrases[0][::-1], THRESHOLDS[0])
+        for threshold in THRESHOLDS:
+            seconds = [_take_turns(tools, phrases, threshold) for phrases in runs]
+            header = ["Tool", "Phrases a run", "Median", "Time / fuzzygrid's"]
+            rows = [_row(name, seconds) for name in tools]
+            yield Table(f"Search at threshold {threshold}, {RUNS} runs", header, rows)
 
 
-def _time_product(workload: Workload) -> dict[float, Timings]:
-    """Start a server and consume every match of each phrase, at each threshold."""
-    from fuzzy_client import Client
-
-    with workload.serve() as server, Client(server.address) as client:
-
-        def count(threshold: float, phrase: str) -> int:
-            return sum(1 for _ in client.search(phrase, threshold=threshold))
-
-        return {
-            value: time_searches(partial(count, value), workload.phrases) for value in THRESHOLDS
-        }
+def _take_turns(
+    tools: dict[str, tuple[Search, int]], phrases: list[str], threshold: float
+) -> dict[str, list[float]]:
+    seconds: dict[str, list[float]] = {name: [] for name in tools}
+    for start in range(0, len(phrases), TURN):
+        for name, (search, most) in tools.items():
+            own = phrases[:most][start : start + TURN]
+            seconds[name] += [timed(partial(search, phrase, threshold))[0] for phrase in own]
+    return seconds
 
 
-def _time_peer(peer: Peer, workload: Workload) -> dict[float, Timings]:
-    phrases = workload.phrases[: workload.peer_sample]
-    with peer.start(workload.corpus) as search:
-
-        def time_at(threshold: float, sample: Sequence[str]) -> Timings:
-            return time_searches(lambda phrase: search(phrase, threshold), sample)
-
-        if peer.has_threshold:
-            return {threshold: time_at(threshold, phrases) for threshold in THRESHOLDS}
-        return dict.fromkeys(THRESHOLDS, time_at(THRESHOLDS[0], phrases[:GREP_PHRASES]))
-
-
-def _row(name: str, timings: Timings, product: Timings) -> list[str]:
-    seconds = sorted(timings.seconds)
-    return [
-        name,
-        str(len(seconds)),
-        duration(median(seconds)),
-        duration(timings.percentile(99)),
-        f"{median(timings.matches):,.0f}",
-        # A peer may have had only the first phrases; compare on those alone.
-        ratio(median(seconds), median(product.seconds[: len(seconds)])),
-    ]
+def _row(name: str, runs: list[dict[str, list[float]]]) -> list[str]:
+    # A peer may have had only the first phrases; compare on those alone.
+    count = len(runs[0][name])
+    medians = [median(each[name]) for each in runs]
+    ratios = [own / median(each[OURS][:count]) for own, each in zip(medians, runs, strict=True)]
+    return [name, str(count), duration(median(medians)), spread(ratios)]

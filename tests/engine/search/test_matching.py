@@ -286,7 +286,7 @@ def test_a_varied_segment_gives_every_window_in_steps_of_any_size(varied, length
 def test_passages_are_the_same_in_steps_of_any_size(varied):
     words, views = varied
     phrase = " ".join(words[70_000:70_005])
-    expected = engine.search(views, phrase, 0.35, slack=2)
+    expected = engine.search(views, phrase, 0.25, slack=2)
     assert len(expected) > 100
     with mock.patch.object(windows, "STEP_WORK", 0):
-        assert engine.search(views, phrase, 0.35, slack=2) == expected
+        assert engine.search(views, phrase, 0.25, slack=2) == expected
