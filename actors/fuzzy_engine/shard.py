@@ -131,7 +131,7 @@ class Shard:
                 data = place.data or packs.read_segment(place, copy=copy)
                 segments[place] = Segment.view(data)
                 if is_address(place.path) or not (copy or place.data):
-                    packs.page_out(data, segments[place].seed_bytes)
+                    packs.page_out(data, segments[place].cold_bytes)
                 segments[place].prepare()
         self._segments = segments
         self._select.cache_clear()

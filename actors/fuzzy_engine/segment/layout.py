@@ -3,7 +3,7 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Callable, Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import itemgetter
@@ -19,6 +19,7 @@ from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
 from fuzzy_engine.kernels.word_ids import WordIds
+from fuzzy_engine.mapping import reader_of
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.letter_sets import LetterSets
@@ -55,7 +56,6 @@ class Segment:
     hidden_edges: Integers  # in bytes of the text
     aside_rows: Integers  # see `aside_table`
     aside_labels: Bytes  # JSON
-    postings: Ids  # see `posting_kernels`
     posting_starts: Ids  # by word id; then, if there are titles, by word id again for those
     title_lengths: Integers  # in words, by document
     source_list: Bytes  # JSON
@@ -63,10 +63,12 @@ class Segment:
     field_text: Bytes  # see `field_table`
     field_starts: Integers
     text_dictionary: Bytes  # zstd's; empty for little text
-    text_blocks: Bytes  # one zstd frame after another
     block_starts: Integers  # in `text_blocks`, and one past the last
     block_positions: Integers  # likewise
-    seed_starts: Ids  # see `seed_kernels`; these two are last, so that they can be paged out
+    # The rest come last, so that they can be paged out.
+    text_blocks: Bytes  # one zstd frame after another
+    postings: Ids  # see `posting_kernels`
+    seed_starts: Ids  # see `seed_kernels`
     seed_places: Ids
 
     @cached_property
@@ -136,13 +138,18 @@ class Segment:
         zstandard.ZstdDecompressor(dictionary)  # digests it, before any threads share it
         return dictionary
 
+    @cached_property
+    def read_frames(self) -> Callable[[int, int], bytes]:
+        return reader_of(self.text_blocks)
+
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
         _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
 
     @property
-    def seed_bytes(self) -> int:
-        return self.seed_starts.nbytes + self.seed_places.nbytes
+    def cold_bytes(self) -> int:
+        cold = self.text_blocks, self.postings, self.seed_starts, self.seed_places
+        return sum(each.nbytes for each in cold)
 
     def sources_starting(self, starts: Iterable[str]) -> Bytes:
         """A flag for each document, found by bisection."""

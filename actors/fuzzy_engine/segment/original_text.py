@@ -13,16 +13,26 @@ from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
 
+# If one block in this many is wanted, one read takes them all.
+_DENSE = 8
+
 
 def read_blocks(segment: Segment, blocks: Integers) -> bytes:
     """The text of ascending blocks, with a NUL where they skip, lest two words run together."""
-    frames, bounds = segment.text_blocks.data, segment.block_starts.data
+    bounds = segment.block_starts.data
     decompress = zstandard.ZstdDecompressor(segment.dictionary).decompress
-    texts, previous = list[bytes](), 0
+    texts, previous, frames, origin = list[bytes](), 0, b"", 0
+    dense = len(blocks) and _DENSE * len(blocks) > blocks[-1] - blocks[0]
     for block in blocks.tolist():
         if texts and block > previous + 1:
             texts.append(b"\0")
-        texts.append(decompress(frames[bounds[block] : bounds[block + 1]]))
+        start, end = bounds[block], bounds[block + 1]
+        if end > origin + len(frames):
+            frames, origin = (
+                segment.read_frames(start, bounds[blocks[-1] + 1] if dense else end),
+                start,
+            )
+        texts.append(decompress(frames[start - origin : end - origin]))
         previous = block
     return b"".join(texts)
 

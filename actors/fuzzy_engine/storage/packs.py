@@ -22,6 +22,7 @@ import xxhash
 
 from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
 from fuzzy_engine.bucket import Address, in_parallel, is_address, locate
+from fuzzy_engine.mapping import Mapping
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_protos.errors import StorageError
@@ -115,12 +116,10 @@ def _load(place: SegmentPlace, copy: bool) -> mmap.mmap:
         # The file has no name, so it goes with its mapping, however the process ends.
         with tempfile.TemporaryFile() as local:
             location.download(local, (place.offset, place.offset + place.size))
-            return mmap.mmap(local.fileno(), place.size, access=mmap.ACCESS_READ)
+            return Mapping.of(local, 0, place.size)
     with location.open("rb") as file:
         if not copy:
-            return mmap.mmap(
-                file.fileno(), place.size, offset=place.offset, access=mmap.ACCESS_READ
-            )
+            return Mapping.of(file, place.offset, place.size)
         data = mmap.mmap(-1, place.size, mmap.MAP_PRIVATE)  # aligned, unlike `bytes`
         file.seek(place.offset)
         file.readinto(data)
