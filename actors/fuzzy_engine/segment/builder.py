@@ -27,8 +27,8 @@ from fuzzy_engine.segment.aside_table import tabulate
 from fuzzy_engine.segment.field_table import tabulate_fields
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.runs import Runs, hide, lay_out
-from fuzzy_engine.segment.vocabulary import order_words
 from fuzzy_engine.segment.signatures import build_signatures
+from fuzzy_engine.segment.vocabulary import order_words
 from fuzzy_engine.sources.documents import Document
 
 _DICTIONARY_BYTES, _DICTIONARY_SAMPLES = 32 << 10, 400

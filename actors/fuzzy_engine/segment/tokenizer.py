@@ -7,7 +7,7 @@ from functools import cache
 import numpy as np
 
 from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
+from fuzzy_engine.arrays import Bytes, Ids, Integers, ranges, view_bytes
 from fuzzy_engine.kernels import text_kernels
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.text_kernels import ROLE_PAGE, SPACE, UNCLASSIFIED
@@ -93,10 +93,7 @@ class WordNumbering:
 
 def _reordered(spellings: Bytes, order: Integers) -> Bytes:
     starts = spelling_starts(spellings)
-    sizes = np.diff(starts)[order]
-    shifts = starts[order] - (sizes.cumsum() - sizes)
-    places: Integers = np.arange(len(spellings)) + shifts.repeat(sizes)
-    return spellings[places]
+    return spellings[ranges(starts[order], starts[order + 1])]
 
 
 def hashes_of(words: Sequence[str]) -> Integers:
