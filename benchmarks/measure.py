@@ -75,9 +75,9 @@ def output(
 
 def drain(command: Sequence[str]) -> None:
     """As `output`, but keeps nothing: gathering a large output would be timed with the command."""
-    buffer, pipe = bytearray(1 << 20), subprocess.PIPE
+    buffer, nowhere = bytearray(1 << 20), subprocess.DEVNULL
     with subprocess.Popen(
-        command, bufsize=0, stdin=subprocess.DEVNULL, stdout=pipe, env=environment()
+        command, stdin=nowhere, stdout=subprocess.PIPE, stderr=nowhere, env=environment()
     ) as process:
         assert process.stdout
         while os.readv(process.stdout.fileno(), [buffer]):
