@@ -21,7 +21,7 @@ from fuzzy_protos.errors import InvalidInputError, StorageError, naming_missing_
 
 if TYPE_CHECKING:
     from obstore import GetOptions, PutMode
-    from obstore.store import ClientConfig, S3Store
+    from obstore.store import ClientConfig, RetryConfig, S3Store
 
 T = TypeVar("T")
 U = TypeVar("U")
@@ -34,6 +34,18 @@ _PARALLEL_REQUESTS = 16
 # One slash is what `Path` leaves of two.
 _SCHEME = re.compile(r"(?i)s3:/+")
 _BUCKET_NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
+_CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+# The library panics on any other value, and a panic passes every `except Exception`.
+_SETTING_FORMS = {
+    r"AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|(SESSION_)?TOKEN|(DEFAULT_)?REGION)": (
+        r"[!-~]*",
+        "ASCII with no space or line break",
+    ),
+    r"AWS_ENDPOINT(_URL(_S3|_STS)?)?": (
+        r"https?://([\w.-]+|\[[\da-fA-F:.]+\])(:\d{1,5})?(/[\w.~%/-]*)?",
+        "an address such as https://host:9000, with no keys in it",
+    ),
+}
 
 
 class BucketError(StorageError):
@@ -146,7 +158,8 @@ class Address:
         except (exceptions.BaseError, FileNotFoundError) as error:
             if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
                 raise FileNotFoundError(errno.ENOENT, "no such object", str(self)) from error
-            raise BucketError(f"cannot {verb} {self}: {_cause(str(error))}") from error
+            # A server that rejects a signature quotes the request, with its key and token.
+            raise BucketError(f"cannot {verb} {self}: {_cause(str(error))}") from None
 
 
 Location = Path | Address
@@ -162,8 +175,11 @@ def locate(name: str | Location) -> Location:
     if not (scheme := _SCHEME.match(str(name))):
         return Path(name)
     bucket, _, key = str(name)[scheme.end() :].rstrip("/").partition("/")
-    if not _BUCKET_NAME.fullmatch(bucket) or (key and {"", ".", ".."} & set(key.split("/"))):
-        raise InvalidInputError(f"{name} is not an address such as s3://bucket/folder")
+    if ":" in bucket or "@" in bucket:
+        raise InvalidInputError("an s3:// address has no keys or host; AWS_* variables give those")
+    odd = key and ({"", ".", ".."} & set(key.split("/")) or _CONTROL_CHARACTER.search(key))
+    if odd or not _BUCKET_NAME.fullmatch(bucket):
+        raise InvalidInputError(f"{str(name)!r} is not an address such as s3://bucket/folder")
     return Address(bucket, key)
 
 
@@ -189,6 +205,7 @@ def in_parallel(request: Callable[[T], U], items: Sequence[T]) -> list[U]:
 def _client(bucket: str, silence: float) -> "S3Store":
     from obstore.store import S3Store
 
+    _check_settings()
     # Options that are given here replace those of the environment, so those are given too.
     endpoints = (value for name, value in os.environ.items() if name.startswith("AWS_ENDPOINT"))
     options: ClientConfig = {
@@ -202,19 +219,27 @@ def _client(bucket: str, silence: float) -> "S3Store":
             options["root_certificate"] = Path(authorities).read_bytes()
     except OSError as error:
         raise BucketError(f"cannot read AWS_CA_BUNDLE, {authorities}: {error.strerror}") from error
-    return S3Store(
-        bucket,
-        client_options=options,
-        retry_config={
-            "max_retries": 100,  # so that the time decides
-            "retry_timeout": timedelta(seconds=RETRY_SECONDS),
-            "backoff": {
-                "init_backoff": timedelta(seconds=RETRY_SECONDS / 100),
-                "max_backoff": timedelta(seconds=RETRY_SECONDS / 5),
-                "base": 2,
-            },
+    retries: RetryConfig = {
+        "max_retries": 100,  # so that the time decides
+        "retry_timeout": timedelta(seconds=RETRY_SECONDS),
+        "backoff": {
+            "init_backoff": timedelta(seconds=RETRY_SECONDS / 100),
+            "max_backoff": timedelta(seconds=RETRY_SECONDS / 5),
+            "base": 2,
         },
-    )
+    }
+    try:
+        return S3Store(bucket, client_options=options, retry_config=retries)
+    except ValueError as error:
+        raise BucketError(f"check the AWS_* variables: {_cause(str(error))}") from None
+
+
+def _check_settings() -> None:
+    """An error never shows the value, which may be a key."""
+    for name, value in os.environ.items():
+        for names, (form, description) in _SETTING_FORMS.items():
+            if re.fullmatch(names, name) and not re.fullmatch(form, value, re.ASCII):
+                raise BucketError(f"{name} must be {description}")
 
 
 def _cause(message: str) -> str:
