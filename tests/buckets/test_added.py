@@ -202,6 +202,15 @@ def test_a_manifest_that_cannot_be_trusted_is_never_an_empty_corpus(state):
             Staged(state)
 
 
+def test_a_lost_manifest_does_not_bring_back_what_was_removed(state, tmp_path):
+    folder = write_files(tmp_path, {"a.txt": "red fox"})
+    with Staged(state, folder) as corpus:
+        corpus.remove("a.txt")
+    delete_all([state / "data/manifest"])
+    with pytest.raises(StorageError, match="manifest is missing"):
+        Staged(state, folder)
+
+
 def test_format_1_of_the_manifest_opens(state, tmp_path):
     folder = write_files(tmp_path, dict.fromkeys(["a.txt", "b.txt", "c.txt"], "red fox"))
     with Staged(state) as corpus:

@@ -34,12 +34,11 @@ class BucketDocuments(Store):
         super().__init__(data_folder)
         self._manifest = Manifest(data_folder / "manifest", self.folder)
         self._garbage: list[Address] = []
-        self._trusted = False
+        self._probe, self._trusted = data_folder / "probe", False
         try:
             self._adopt(self._manifest.latest())
         except FileNotFoundError:
-            # It is made before any object is, so objects without it mean that it was lost.
-            if create and not self.folder.list():
+            if create and not self._was_changed():
                 with suppress(ChangedError):
                     self._manifest.commit(secrets.token_hex(8), {})
             self.refresh()
@@ -101,14 +100,19 @@ class BucketDocuments(Store):
     def close(self) -> None:
         """It holds no lock."""
 
+    def _was_changed(self) -> bool:
+        """The manifest precedes any change. One that only removes leaves nothing but the probe."""
+        found = (each.address for each in self.data_folder.list())
+        return any(each == self._probe or each.below(self.folder) for each in found)
+
     def _require_conditional_puts(self) -> None:
         """Some servers ignore the conditions, and there one writer would erase another's change."""
         if self._trusted:
             return
-        (probe := self.data_folder / "probe").write_bytes(b"")
+        self._probe.write_bytes(b"")
         for wrong in ("", f'"{secrets.token_hex(16)}"'):
             with suppress(ChangedError):
-                probe.write_bytes(b"", replacing=wrong)
+                self._probe.write_bytes(b"", replacing=wrong)
                 raise StorageError(
                     f"the server of {self.data_folder} ignores conditional puts, so it could lose "
                     "changes; upgrade it"
