@@ -38,9 +38,12 @@ class Leases:
             lease.seen = poll.seen.number if poll.seen.controller == self._controller else 0
             for edition in lease.pinned.keys() - poll.pinned:
                 self._generations.give_back(lease.pinned.pop(edition))
+            kept = {Edition(self._controller, g.number): g for g in self._generations.in_use()}
             for edition in poll.pinned - lease.pinned.keys():
                 if edition.controller not in ("", self._controller):
                     lease.pinned[edition] = self._generations.take(self._inherited)
+                elif generation := kept.get(edition):  # its lease ran out, and it is back
+                    lease.pinned[edition] = self._generations.take(generation)
             self._changed.notify_all()
 
     def lend(self, follower: str) -> tuple[Edition, Generation]:

@@ -98,6 +98,18 @@ def test_a_silent_front_end_stops_holding_up_changes_and_later_loses_its_generat
     assert controller.loaded() == [2]
 
 
+def test_a_front_end_that_is_back_after_its_lease_keeps_what_it_still_reads(clock):
+    controller = Controller()
+    edition = controller.catch_up("a")
+    clock.now += 31
+    assert controller.loaded() == [1]
+    controller.poll("a", edition)
+    controller.change()
+    assert controller.loaded() == [1, 2]
+    controller.catch_up("a")
+    assert controller.loaded() == [2]
+
+
 def test_a_front_end_that_leaves_holds_nothing_up():
     controller = Controller()
     controller.catch_up("a")
