@@ -1,6 +1,7 @@
 """DIR and `--metadata` in a bucket."""
 
 import json
+from functools import partial
 
 import pytest
 
@@ -9,7 +10,9 @@ from fuzzy_engine.bucket import delete_all, locate
 from fuzzy_engine.sources.bucket_listing import list_objects
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import list_files
+from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_server.corpus.originals import original
 from tests.harness.server import Server
 from tests.harness.support import eventually, run, write_files
 from tests.server.corpus.staged import Staged
@@ -53,15 +56,28 @@ def test_only_changed_objects_are_read_and_an_outage_keeps_the_answers(s3):
         assert not any("reached" in text for _, text in corpus.status().notices)
 
 
-def test_an_object_that_changes_after_it_is_listed_is_not_indexed_under_its_old_stamp(s3, tmp_path):
+@pytest.mark.parametrize("watching", [True, False])
+def test_an_object_that_changes_after_it_is_listed_is_listed_again(s3, tmp_path, watching):
     root = locate(s3.new_bucket({"a.txt": "red fox", "b.txt": "red fox"}))
     corpus = Staged(tmp_path, root)
     run_jobs = corpus.shards.run
     corpus.shards.run = lambda jobs: ((root / "a.txt").write_bytes(b"big owl"), run_jobs(jobs))[1]
     with corpus:
         assert corpus.status().skipped == [("a.txt", "unreadable: it has changed meanwhile")]
-        corpus.live.rescan()
-        assert corpus.find("big owl") == ["a.txt"]
+        (root / "c.txt").write_bytes(b"big owl")
+        corpus.live.rescan(only_failed=not watching)
+        assert corpus.find("big owl") == ["a.txt", *["c.txt"] * watching]
+
+
+def test_an_original_is_read_from_the_bucket_unless_it_has_changed(s3, tmp_path):
+    root = locate(s3.new_bucket({"a.txt": "red fox"}))
+    with Staged(tmp_path, root) as corpus:
+        read = partial(original, "a.txt", live=corpus.live, _=Deadline())
+        assert [read(None), read(3), read(100)] == [b"red fox", b"red", b"red fox"]
+        (root / "a.txt").write_bytes(b"big owl")
+        assert read(None) is None
+        delete_all([root / "a.txt"])
+        assert read(None) is None
 
 
 def test_a_wrong_address_is_an_error(s3, tmp_path):

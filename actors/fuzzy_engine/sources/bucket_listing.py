@@ -1,10 +1,11 @@
 """Finds the files of a corpus that lies in a bucket."""
 
+import io
 from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 
-from fuzzy_engine.bucket import Address, Found, Location, locate
+from fuzzy_engine.bucket import Address, ChangedError, Found, Location, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.globs import glob_matcher
@@ -40,6 +41,17 @@ def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> List
         if (not corpus.include or included(name)) and not excluded(name):
             listing.files[name] = _file(name, each)
     return listing
+
+
+def read_listed_object(file: InputFile, most: int) -> bytes | None:
+    """As `read_listed`."""
+    address, start = locate(file.path), io.BytesIO()
+    assert isinstance(address, Address)
+    try:
+        address.download(start, (0, min(most, file.size)), file.etag)
+    except (FileNotFoundError, ChangedError):
+        return None
+    return start.getvalue()
 
 
 def _file(name: str, found: Found) -> InputFile:

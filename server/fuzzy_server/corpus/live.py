@@ -166,7 +166,8 @@ class LiveCorpus:
 
     def _rescan(self, only_failed: bool) -> None:
         last = self._served.last
-        scan = self._served.retry() if only_failed else self._served.scan()
+        served = self._served
+        scan = served.retry(self._folder_index.failed()) if only_failed else served.scan()
         if scan == last:
             return
         changed = {name for name, _ in last.listing.files.items() ^ scan.listing.files.items()}

@@ -2,6 +2,8 @@
 
 from typing import TYPE_CHECKING
 
+from fuzzy_engine.bucket import is_address
+from fuzzy_engine.sources.bucket_listing import read_listed_object
 from fuzzy_engine.sources.listing import read_listed
 from fuzzy_protos.deadline import Deadline
 
@@ -18,4 +20,5 @@ def original(source: str, most: int | None, live: "LiveCorpus", _: Deadline) -> 
     file = live.listing.files.get(source)
     if not file or source in live.overlay.masked or file.size > _LARGEST:
         return None
-    return read_listed(file, most or file.size)
+    read = read_listed_object if is_address(file.path) else read_listed
+    return read(file, most or file.size)

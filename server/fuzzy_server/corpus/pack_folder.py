@@ -81,17 +81,16 @@ class PackFolder:
         skipped = self._owners[origin].contents.skipped.get(origin, ())
         return [Skipped(source, reason) for source, reason in skipped if source == origin]
 
+    def failed(self) -> list[str]:
+        """The files that gave an error."""
+        return [n for pack, stale, _ in self.live for n in pack.contents.retry if n not in stale]
+
     def retry(self) -> bool:
-        """Read again the files that gave an error, and now open. Returns whether there were any."""
-        failed = [
-            (pack, origin)
-            for pack, stale, _ in self.live
-            for origin in pack.contents.retry
-            if origin not in stale and _opens(self._files[origin])
-        ]
-        for pack, origin in failed:
-            pack.contents.stamps[origin] = ""
-        self.update({origin: self._files[origin] for _, origin in failed})
+        """Read again those that now open. Returns whether there were any."""
+        failed = [origin for origin in self.failed() if _opens(self._files[origin])]
+        for origin in failed:
+            self._owners[origin].contents.stamps[origin] = ""
+        self.update({origin: self._files[origin] for origin in failed})
         return bool(failed)
 
     def merge(self, progress: ProgressReport = no_progress) -> bool:

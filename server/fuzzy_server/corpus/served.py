@@ -74,12 +74,15 @@ class ServedFolder:
                 outages.append(_outage(name, cause))
         return Scan(listing, self._volumes(listing, mounts) | gone, outages)
 
-    def retry(self) -> Scan:
-        """The last scan, with nothing new but what it failed to look at and now can."""
+    def retry(self, unread: list[str]) -> Scan:
+        """The last scan, with nothing new but what it failed to look at and now can.
+
+        An object is fetched only with the ETag that was listed, so the `unread` are listed again.
+        """
         old, root = self.last.listing, self._corpus.path
-        mended = [
-            name for name in old.unreadable if isinstance(root, Path) and _is_readable(root / name)
-        ]
+        mended = unread
+        if isinstance(root, Path):
+            mended = [name for name in old.unreadable if _is_readable(root / name)]
         if not mended:
             return self.last
         new = self.scan().listing

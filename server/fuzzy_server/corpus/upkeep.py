@@ -47,7 +47,7 @@ class Upkeep:
             self._threads.append(self._start("watching", live.rescan, self._ticks(_RESCAN_SECONDS)))
         elif watched:
             self._threads.append(self._start("watching", live.rescan, self._changes(watched)))
-        elif live.listing.unreadable:
+        elif live.listing.unreadable or isinstance(live.corpus.path, Address):
             retry = partial(live.rescan, only_failed=True)
             self._threads.append(self._start("listing", retry, self._ticks(_RETRY_SECONDS)))
 
