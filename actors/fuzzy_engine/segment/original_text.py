@@ -28,10 +28,8 @@ def read_blocks(segment: Segment, blocks: Integers) -> bytes:
             texts.append(b"\0")
         start, end = bounds[block], bounds[block + 1]
         if end > origin + len(frames):
-            frames, origin = (
-                segment.read_frames(start, bounds[blocks[-1] + 1] if dense else end),
-                start,
-            )
+            stop = bounds[blocks[-1] + 1] if dense else end
+            frames, origin = segment.read_frames(start, stop), start
         texts.append(decompress(frames[start - origin : end - origin]))
         previous = block
     return b"".join(texts)

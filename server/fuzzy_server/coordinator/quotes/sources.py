@@ -79,6 +79,8 @@ class CorpusSources:
         if not round_ and len(words) >= _SEEDED_WORDS:
             seeded = pieces.find_seeded(self.fanout, words, plan.pieces * _HITS_PER_PIECE)
             return pieces.group_anchors(seeded, drift, len(words))
+        if plan.length < 8 and len(words) >= _SEEDED_WORDS:
+            return []  # beside the seeds and the longer pieces, these add next to nothing
         length = min(plan.length, len(words) - (plan.length < 8 and len(words) > 3))
         # Pieces that start next to each other would find the same places.
         count = min(plan.pieces, 2 + (len(words) - length) // 3)
