@@ -9,31 +9,20 @@ import ssl
 import threading
 import zipfile
 from contextlib import closing, contextmanager
-from itertools import count
 from urllib.parse import urlsplit
 
 import pytest
 from playwright.sync_api import expect
 
-from fuzzy_engine.local.threads import LocalShards
-from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_protos.methods import AccessScope
-from fuzzy_protos.progress import no_progress
-from fuzzy_server.access import Tokens
-from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.corpus.added import AddedDocuments
-from fuzzy_server.corpus.live import LiveCorpus
-from fuzzy_server.crawl.guard import CrawlPolicy
-from fuzzy_server.web import crawls
-from fuzzy_server.web.accounts import Accounts
-from fuzzy_server.web.context import Site
-from fuzzy_server.web.server import WebServer
+from fuzzy_server.web import crawls, document
 from tests.harness import samples
-from tests.harness.browser import PASSWORD, chromium, follow, submit, web_server
+from tests.harness.browser import PASSWORD, follow, submit, web_server
 from tests.harness.local_site import links, local_site, scripted
 from tests.harness.network import READ, free_port
 from tests.harness.support import run, write_files
 from tests.server.rpc.test_tls import write_certificate
+from tests.server.web.in_process import Web, serving
 
 pytestmark = pytest.mark.slow
 
@@ -52,76 +41,12 @@ ESSAY = [
     "And last he says “nothing here is ever closed again.",
 ]
 FIFTY = "\n".join(f"{FOX} {number}" if number % 2 else FOX for number in range(50))
-NAMES = (f"user{number}" for number in count())
-
-
-class Web:
-    def __init__(self, coordinator, folder):
-        self.coordinator, self.folder, self.port = coordinator, folder, int(free_port())
-        self.accounts = Accounts(folder / "accounts.sqlite")
-        self.start()
-
-    def start(self, **options):
-        options = {"open": True, "port": self.port} | options
-        self.server = WebServer(
-            Site(self.coordinator, self.accounts, Tokens(), **options), "127.0.0.1"
-        )
-        self.address = self.server.address
-
-    def restart(self, **options):
-        self.server.close()
-        self.start(**options)
-
-    def sign_in(self, page, scope=AccessScope.WRITE, *, self_made=False):
-        """Without the form, which other tests try."""
-        self.accounts.create(name := next(NAMES), PASSWORD, scope, self_made=self_made)
-        account = self.accounts.named(name)
-        cookie = {"name": f"fuzzygrid-{self.port}", "value": self.accounts.start_session(account)}
-        page.context.add_cookies([cookie | {"url": self.address}])
-        return account
-
-    def history(self, account):
-        kinds = "search", "visit"
-        return [each.label for kind in kinds for each in self.accounts.history(account, kind)]
-
-    def on_disk(self):
-        return b"".join(path.read_bytes() for path in self.folder.glob("accounts*"))
-
-
-@pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
 
 
 @pytest.fixture(scope="module")
 def web(tmp_path_factory):
-    folder = tmp_path_factory.mktemp("forms")
-    corpus = Corpus(write_files(folder / "corpus", CORPUS))
-    store, shards = AddedDocuments(folder / "data", shareable=False), LocalShards(1)
-    live = LiveCorpus(corpus, shards, store)
-    coordinator = Coordinator(live, shards, corpus.analyzer, CrawlPolicy.ANY)
-    with closing(store), closing(coordinator):
-        live.open(no_progress)
-        yield (own := Web(coordinator, folder))
-        own.server.close()
-
-
-@pytest.fixture(scope="module")
-def tab(browser):
-    with browser.new_context(ignore_https_errors=True) as context:
-        yield context.new_page()
-
-
-@pytest.fixture
-def page(tab, caplog):
-    faults = []
-    tab.context.clear_cookies()
-    tab.on("pageerror", note := lambda fault: faults.append(fault))
-    yield tab
-    tab.remove_listener("pageerror", note)
-    assert not faults
-    assert not [each for each in caplog.get_records("call") if each.levelname == "ERROR"]
+    with serving(write_files(tmp_path_factory.mktemp("forms") / "corpus", CORPUS)) as served:
+        yield served
 
 
 def check(page, web, text="", file=None):
@@ -213,6 +138,9 @@ def test_results_outlive_back_and_a_restart_and_an_edit_outlives_next(page, web)
     follow(page, "fox.txt")
     page.go_back()
     expect(page.locator(".pager")).to_contain_text("1 to 20 of 60")
+    history, own = page.context.new_page(), page.context.new_page()
+    history.goto(f"{web.address}history")
+    own.goto(f"{web.address}account")
     web.restart()
     submit(page, "Next →", q=FIFTY)
     expect(page.locator(".pager")).to_contain_text("21 to 40 of 50")
@@ -221,14 +149,11 @@ def test_results_outlive_back_and_a_restart_and_an_edit_outlives_next(page, web)
     expect(page.locator(".pager")).to_contain_text("of 60")
     drafted = page.url
 
-    page.goto(f"{web.address}history")
-    web.restart()
-    submit(page, "Clear visited results")
-    assert "fox.txt" not in web.history(account)
-    follow(page, account.name)
-    web.restart()
-    submit(page, "Sign out")
-    expect(page.get_by_role("link", name="Sign in")).to_be_visible()
+    with history, own:
+        submit(history, "Clear visited results")
+        assert "fox.txt" not in web.history(account)
+        submit(own, "Sign out")
+        expect(own.get_by_role("link", name="Sign in")).to_be_visible()
     assert page.goto(drafted).status == 410
 
 
@@ -258,6 +183,14 @@ def test_too_much_text_is_told_the_limit(page, web):
         )
         submit(page, button, q="word")
         expect(page.get_by_role("alert")).to_contain_text("up to 4 MB")
+
+
+def test_keywords_past_the_most_that_are_marked_get_a_notice(page, web, monkeypatch):
+    for most, notices in ((2, []), (1, ["Only the first 1 uses are marked."])):
+        monkeypatch.setattr(document, "_MOST_KEYWORDS", most)
+        page.goto(f"{web.address}document?source=lists/rows.txt&q=lamp")
+        expect(page.locator("mark")).to_have_count(most)
+        expect(page.locator(".notice")).to_have_text(notices)
 
 
 def test_a_form_that_is_refused_hands_its_text_back(page, web):
@@ -452,11 +385,11 @@ def proxy(port, pem):
 def test_behind_a_proxy_a_guarded_server_says_why_it_refuses_a_self_made_account(
     page, web, tmp_path, request
 ):
-    own = web.sign_in(page, self_made=True)
     web.accounts.create("proxied", PASSWORD, AccessScope.READ, self_made=False)
-    web.restart(open=False)
-    request.addfinalizer(web.restart)
-    with proxy(web.port, write_certificate(tmp_path, "P-256")) as address:
+    guarded = Web(web.coordinator, web.folder, open=False)
+    request.addfinalizer(guarded.server.close)
+    own = guarded.sign_in(page, self_made=True)
+    with proxy(guarded.port, write_certificate(tmp_path, "P-256")) as address:
         page.goto(f"{address}quotes")
         expect(page.get_by_role("alert")).to_contain_text("accounts that its operator made")
         submit(page, "Sign in", name=own.name, password="a wrong guess")

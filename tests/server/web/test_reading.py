@@ -11,7 +11,7 @@ from PIL import Image, ImageChops
 from playwright.sync_api import expect
 
 from fuzzy_client import Client
-from tests.harness.browser import chromium, follow, sign_up, submit, web_server
+from tests.harness.browser import follow, sign_up, submit, web_server
 from tests.harness.local_site import local_site
 from tests.harness.samples import docx, jsonl, paragraph, pdf
 from tests.harness.support import client, write_files
@@ -75,16 +75,6 @@ def served(tmp_path_factory):
 @pytest.fixture(scope="module")
 def web(served):
     return served.web
-
-
-@pytest.fixture(scope="module")
-def page():
-    with chromium() as browser:
-        tab, faults = browser.new_page(), []
-        tab.on("pageerror", faults.append)
-        tab.on("console", lambda note: "Security Policy" in note.text and faults.append(note))
-        yield tab
-        assert not faults
 
 
 def downloaded(page):
@@ -306,8 +296,8 @@ def test_reprints_are_listed_by_date_and_follow_the_corpus(page, served):
         writer.remove("copy.txt")
 
 
-def test_every_screen_fits_a_phone_and_its_text_is_readable(page, web):
-    page = page.context.browser.new_page(viewport={"width": 320, "height": 600})
+def test_every_screen_fits_a_phone_and_its_text_is_readable(browser, web):
+    page = browser.new_page(viewport={"width": 320, "height": 600})
     sign_up(page, web, "n" * 64)
     for path in (
         "?q=heron&field0=date&test0=>&value0=1800",

@@ -8,10 +8,11 @@ import pytest
 from playwright.sync_api import expect
 
 from fuzzy_server.web.accounts import Accounts
-from tests.harness.browser import PASSWORD, chromium, follow, sign_up, submit, web_server
+from tests.harness.browser import PASSWORD, follow, sign_up, submit
 from tests.harness.network import free_port
 from tests.harness.server import executable
 from tests.harness.support import EXAMPLES, ROOT, write_files
+from tests.server.web.in_process import serving
 
 pytestmark = pytest.mark.slow
 
@@ -19,13 +20,7 @@ MARKUP = "<img src=x onerror=alert(1)>"
 
 
 @pytest.fixture(scope="module")
-def browser():
-    with chromium() as running:
-        yield running
-
-
-@pytest.fixture(scope="module")
-def web(browser, tmp_path_factory):
+def web(tmp_path_factory):
     folder = tmp_path_factory.mktemp("web")
     record = {"id": 1, "title": MARKUP, "url": "javascript:alert(1)", "text": f"{MARKUP} quoll"}
     files = {
@@ -35,21 +30,14 @@ def web(browser, tmp_path_factory):
         "picture.png": b"\x89PNG\r\n\x1a\n\0",
     }
     shutil.copytree(EXAMPLES, write_files(folder / "corpus", files), dirs_exist_ok=True)
-    with web_server(folder / "corpus", "--data-dir", folder, "--allow-private-crawl") as server:
-        yield server.web
-        assert "Traceback" not in server.log()
+    with serving(folder / "corpus") as served:
+        yield served.address
 
 
 @pytest.fixture
-def page(browser, web):
-    with browser.new_context() as context:
-        tab, faults = context.new_page(), []
-        tab.on("pageerror", faults.append)
-        tab.on("dialog", faults.append)
-        tab.on("console", lambda note: "Security Policy" in note.text and faults.append(note))
-        tab.goto(web)
-        yield tab
-        assert not faults
+def page(page, web):
+    page.goto(web)
+    return page
 
 
 def test_a_passage_search_is_paged_shareable_and_works_from_the_keyboard(page):
