@@ -1,5 +1,6 @@
 """The Python API. What only some commands need is imported when they are first called."""
 
+import logging
 import os
 from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
@@ -508,9 +509,15 @@ class Client:
         """Have the server fetch up to `limit` pages (default 50) from `url` on, and add them.
 
         `rate` is the most requests a second to one host (default 10); 0 lifts the limit.
+        A warning is logged if `limit` left links unfollowed.
         """
         request = queries.CrawlRequest(url, limit=limit, rate=rate, any_origin=any_origin)
         updates = follow(self._call(methods.CRAWL, request), "Crawling", progress)
+        if updates and updates[-1].cut_off:
+            logging.getLogger(__name__).warning(
+                "the crawl was cut off at its limit of %s; a higher one follows the other links",
+                f"{updates[-1].total:,}",
+            )
         return [change for update in updates for change in update.changes]
 
     @classmethod

@@ -212,7 +212,7 @@ def test_a_server_refuses_private_addresses_by_default(server):
 
 
 @pytest.mark.slow
-def test_crawled_pages_are_stored_and_replaced(tmp_path):
+def test_crawled_pages_are_stored_and_replaced(tmp_path, caplog):
     russian = "<p>рыжая лиса".encode("koi8-r")
     pages = {
         "/": '<base href="/deep/">' + links("old", "ru", "notes.txt"),
@@ -225,10 +225,12 @@ def test_crawled_pages_are_stored_and_replaced(tmp_path):
     with scripted(pages) as site, Server(*flags) as server, Client(server.address) as connected:
         result = client("crawl", site, "--server", server.address, "--format", "jsonl")
         assert [change["outcome"] for change in records(result)] == ["added"] * 4
+        assert "cut off" not in result.stderr
         assert sources(connected, "red fox") == [f"{site}deep/notes.txt", f"{site}new"]
         assert sources(connected, "рыжая лиса") == [f"{site}deep/ru"]
         pages["/new"] = "blue jay"
         assert [change.outcome for change in connected.crawl(site, limit=2)] == ["replaced"] * 2
+        assert "cut off at its limit of 2;" in caplog.text
         assert sources(connected, "blue jay") == [f"{site}new"]
         pages |= {"/new": lambda h: h.send(status=301, Location="/newer"), "/newer": "blue jay"}
         connected.crawl(f"{site}new")
