@@ -73,6 +73,7 @@ def _cell(value: Any) -> Any:
     """An apostrophe goes before text that a spreadsheet would run as a formula."""
     if not isinstance(value, str):
         return _cell(_in_a_cell(value)) if isinstance(value, dict) else value
+    value = printable(value)  # first, since a mark that it drops could hide a formula
     if ";" in value or "\t" in value:
         value = _INNER_FORMULA.sub("'", value)
-    return printable("'" + value if _FORMULA.match(value) else value)
+    return "'" + value if _FORMULA.match(value) else value

@@ -10,16 +10,19 @@ from typing import NoReturn, Self
 
 from fuzzy_protos.errors import InvalidInputError
 
-# Control codes but tab, line feed and carriage return, and the marks that reorder a line.
-_CONTROL = re.compile(
-    "[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069\ud800-\udfff]"
-)
+# These come in pairs, and one that an excerpt has parted from its mate reorders the rest of a line.
+# The single marks (LRM, RLM and ALM) act only as a letter would, so they are not among them.
+DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+# Control codes but tab, line feed and carriage return.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 _PROGRESS_DELAY_SECONDS, _REDRAW_SECONDS = 0.4, 0.1
 _BAR = "{desc} {bar:30} {percentage:3.0f}% {elapsed}"
 
 
 def printable(text: str) -> str:
     """`text` with nothing that a terminal would obey, but tabs and line ends."""
+    if not text.isascii():
+        text = DIRECTION_MARKS.sub("", text)
     return _CONTROL.sub("\ufffd", text.replace("\f", "\n"))
 
 

@@ -11,6 +11,8 @@ from fuzzy_formats.spreadsheet import csv_columns_writer, csv_writer
         ("times;=4+4;x", '1,"times;\'=4+4;x"'),
         ("a\t-SUM(A1)", '1,"a\t\'-SUM(A1)"'),
         ("so;--and; on", '1,"so;--and; on"'),
+        ("\u202b=4+4;\u2067=1", "1,\"'=4+4;'=1\""),
+        ("\u202bنور\u202c\u200e\u200f\u061c", "1,نور\u200e\u200f\u061c"),
         ("plain", "1,plain"),
     ],
 )

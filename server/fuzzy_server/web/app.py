@@ -14,7 +14,7 @@ from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from fuzzy_formats.bylines import byline
-from fuzzy_formats.terminal import counted
+from fuzzy_formats.terminal import counted, printable
 from fuzzy_protos import errors
 from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.methods import AccessScope
@@ -29,7 +29,6 @@ from fuzzy_server.web import (
     filters,
     forms,
     people,
-    prose,
     quotes,
     reprints,
     reuse,
@@ -79,7 +78,7 @@ def create_app(parts: Site) -> Flask:
         site=parts, asked=asked, link=link, account=account, scope=scope, is_private=is_private
     )
     app.jinja_env.globals["filters"] = filters
-    app.jinja_env.filters.update(counted=counted, text=prose.readable, moment=_moment)
+    app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment)
     app.jinja_env.filters.update(as_read=as_read, pages=pages_of, byline=byline)
     app.jinja_env.globals.update(stamp=forms.stamp, limits=forms, may_change=may_change)
     app.session_interface = _Sessions()

@@ -1,4 +1,4 @@
-"""Prepares a document's text for a page: its line ends, asides, pages and direction marks."""
+"""Prepares a document's text for a page: its line ends, asides and pages."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -9,10 +9,9 @@ from markupsafe import Markup, escape
 
 from fuzzy_engine.protocol.messages import Stretch
 from fuzzy_formats.spans import split_at_spans
-from fuzzy_formats.terminal import printable
+from fuzzy_formats.terminal import DIRECTION_MARKS
 from fuzzy_protos.asides import outermost, page_name
 
-_DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 _LINE = re.compile(r"([ \t]*)([^\r\n\f]*)(?:\r?\n|[\r\f]|$)")
 _BREAK = re.compile(r"\f|\r(?!\n)")  # line ends that a browser does not draw
@@ -26,11 +25,6 @@ class Piece(NamedTuple):
     text: Markup
     kinds: str  # as classes
     turn: str  # the name of the page that starts with it
-
-
-def readable(text: str) -> str:
-    """For a name or an excerpt, where a direction mark may have lost its pair."""
-    return printable(_DIRECTION_MARKS.sub("", text))
 
 
 def lay_out(
@@ -108,5 +102,5 @@ def _wraps(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _runs_on(line: str) -> bool:
-    first = _DIRECTION_MARKS.sub("", line)[:1]
+    first = DIRECTION_MARKS.sub("", line)[:1]
     return first.isalpha() and not first.isupper()
