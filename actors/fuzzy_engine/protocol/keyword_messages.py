@@ -74,10 +74,11 @@ class MakeSnippets(Request[dict[str, Snippet]]):
 
 @dataclass(frozen=True)
 class FindTerms(Request[list[tuple[int, int]]]):
-    """The spans of the terms' first uses in one document's text, in order."""
+    """The spans of the terms' `most` first uses in one document's text, in order."""
 
     terms: Terms
     source: str
+    most: int
 
 
 @dataclass(frozen=True)

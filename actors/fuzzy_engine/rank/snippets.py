@@ -61,7 +61,7 @@ def find_terms(selections: Sequence[Selection], request: FindTerms) -> list[tupl
             marks = np.zeros(len(segment.vocabulary), np.uint8)
             marks[segment.vocabulary.find(request.terms.terms, request.terms.lookup)[0]] = 1
             first, end = segment.document_starts[document : document + 2].tolist()
-            at = posting_kernels.find_marked(segment.word_ids, marks, first, end, _MOST_OCCURRENCES)
+            at = posting_kernels.find_marked(segment.word_ids, marks, first, end, request.most)
             found = describe_windows(segment, Windows(at, at + 1, np.ones(len(at))), NO_BUDGET)
             return sorted(zip(found.start, found.end, strict=True))  # notes come after the body
     return []

@@ -273,13 +273,13 @@ class Coordinator:
             return next(filter(None, fanout.ask(ReadText(source, start, end))), None)
 
     def find_keywords(
-        self, source: str, request: queries.RankRequest, deadline: Deadline
+        self, source: str, request: queries.RankRequest, most: int, deadline: Deadline
     ) -> list[tuple[int, int]]:
-        """The spans of one document's text that count for `request`."""
+        """The `most` first spans of one document's text that count for `request`."""
         from fuzzy_server.coordinator.ranking import find_keywords
 
         with self._fanout(deadline) as fanout:
-            return find_keywords(fanout, self.analyzer, request, source)
+            return find_keywords(fanout, self.analyzer, request, source, most)
 
     def cloud_uses(
         self, request: queries.CloudRequest, word: str, wanted: slice, deadline: Deadline

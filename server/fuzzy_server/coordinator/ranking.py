@@ -45,10 +45,10 @@ def rank(fanout: Fanout, analyzer: Analyzer, request: RankRequest) -> Stream[Ran
 
 
 def find_keywords(
-    fanout: Fanout, analyzer: Analyzer, request: RankRequest, source: str
+    fanout: Fanout, analyzer: Analyzer, request: RankRequest, source: str, most: int
 ) -> list[tuple[int, int]]:
     terms = _Batch(request.queries, analyzer, request).terms
-    return list(chain.from_iterable(fanout.ask(FindTerms(terms, source))))
+    return list(chain.from_iterable(fanout.ask(FindTerms(terms, source, most))))
 
 
 class _Batch:

@@ -29,7 +29,7 @@ pages.add_app_template_filter(Mark.of, "mark")
 _PART, _REACH = 7_000, 700
 _BREAKS = [re.compile(each) for each in (r"\f|\n\s*\n", r"\n", r"\s", r"[。！？,;]")]
 _MOST_PARTS = 4  # of a long passage, shown at once
-_LONGEST_PASSAGE = 16_000_000
+_LONGEST_PASSAGE, _MOST_KEYWORDS = 16_000_000, 100_000
 _MOST_PICTURES, _LONGEST_SHEET = 3, 30_000
 _SNIFFING_SECONDS, _QUEUEING_SECONDS = 2.0, 10.0
 _drawing = threading.Semaphore(2)
@@ -145,7 +145,9 @@ def _sought(source: str) -> _Sought:
 def _keywords(source: str) -> _Sought:
     words, prefix = request.args["q"], request.args.get("prefix", "")
     asked = RankRequest([words], scorer=site().scorer, prefix=bool(prefix))
-    spans = site().coordinator.find_keywords(source, asked, deadline())
+    spans = site().coordinator.find_keywords(source, asked, _MOST_KEYWORDS + 1, deadline())
+    notice = f"Only the first {_MOST_KEYWORDS:,} uses are marked." * (len(spans) > _MOST_KEYWORDS)
+    del spans[_MOST_KEYWORDS:]
     carried: dict[str, Any] = {"source": source, "q": words, "prefix": prefix}
     if not spans:
         return _Sought(carried, label=words, notice="None of those words is in its text.")
@@ -155,7 +157,7 @@ def _keywords(source: str) -> _Sought:
         for name, other in (("previous", index - 1), ("next", index + 1))
         if 0 <= other < len(spans)
     }
-    return _Sought(carried | {"at": spans[index][0]}, spans, index, words, around=around)
+    return _Sought(carried | {"at": spans[index][0]}, spans, index, words, notice, around=around)
 
 
 def _pictures(stretch: Stretch, span: tuple[int, int], sought: _Sought) -> list[tuple[str, str]]:
