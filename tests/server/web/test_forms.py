@@ -164,8 +164,11 @@ def test_typed_text_goes_along_to_other_tabs(page, web):
     expect(page.locator("#q")).to_have_value("red fox")
     follow(page, "Check quotes")
     fill(page, q=FIFTY * 2)
-    for name in ("Passage", "Check quotes"):
+    for name in ("Passage", "Explore"):
         follow(page, name)
+        expect(page.locator("#q")).to_have_value((FIFTY * 2).replace("\n", " "))
+        expect(page.locator(".top [aria-current]")).to_have_text("Search")
+    follow(page, "Check quotes")
     expect(page.locator("#q")).to_have_value(FIFTY * 2)
 
 

@@ -4,6 +4,10 @@
 const box = document.getElementById("q");
 const privateBox = document.querySelector("input[type=checkbox][name=private]");
 
+// A box of one line drops the line ends of the text that it was given, which would join words.
+const given = box?.matches("input") ? box.defaultValue.replace(/[\r\n]+/g, " ") : box?.defaultValue;
+if (box && box.value === box.defaultValue.replace(/[\r\n]/g, "") && box.value !== given) box.value = given;
+
 document.addEventListener("submit", (event) => {
   const form = event.target;
   const button = form.querySelector("button");
@@ -18,8 +22,7 @@ document.addEventListener("submit", (event) => {
 document.addEventListener("click", (event) => {
   const link = event.target.closest(".tabs a, .pager a");
   if (!link || !box || event.ctrlKey || event.metaKey || event.shiftKey) return;
-  // A box of one line drops the line ends of the text that it was given.
-  const edited = ![box.defaultValue, box.defaultValue.replace(/[\r\n]/g, "")].includes(box.value);
+  const edited = box.value !== given;
   if (link.closest(".tabs")) {
     const fields = new FormData(box.form);
     if (!edited) fields.set("q", box.defaultValue);
