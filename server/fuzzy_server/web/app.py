@@ -1,7 +1,6 @@
 """Builds the Flask application, with the guards that every page is behind."""
 
 import ipaddress
-import logging
 import socket
 import time
 from datetime import UTC, datetime
@@ -38,6 +37,7 @@ from fuzzy_server.web.context import (
     Site,
     account,
     asked,
+    explained,
     http_status,
     is_private,
     is_secure,
@@ -47,8 +47,6 @@ from fuzzy_server.web.context import (
     sentence,
     site,
 )
-
-log = logging.getLogger(__name__)
 
 _POLICY = (
     "default-src 'none'; script-src 'self'; style-src 'self'; img-src 'self'; connect-src 'self'; "
@@ -174,8 +172,7 @@ def _show_error(error: Exception) -> ResponseReturnValue:
     elif isinstance(error, errors.FuzzyError):
         status, message = http_status(error), sentence(error)
     else:
-        log.error("a page failed", exc_info=error)
-        status, message = 500, "The server failed. Its log has the cause."
+        status, message = 500, sentence(explained(error))
     # HTTP requires some headers with some statuses, such as Allow with 405.
     headers = error.get_headers() if isinstance(error, HTTPException) else []
     page = render_template("error.html", status=status, message=message, unsent=unsent)

@@ -1,5 +1,6 @@
 """What the pages share: the server's parts, and who is asking."""
 
+import logging
 import secrets
 from collections.abc import Mapping
 from dataclasses import dataclass, field
@@ -18,6 +19,8 @@ from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.web.accounts import Account, Accounts, HistoryKind
 from fuzzy_server.web.drafts import KEPT_DAYS, Draft, Drafts, Upload, owner_name
+
+log = logging.getLogger(__name__)
 
 PAGE_SECONDS = 60.0
 # Proxies and mail programs cut longer addresses.
@@ -156,6 +159,14 @@ def http_status(error: errors.FuzzyError) -> int:
         errors.DeadlineError: 504,
     }
     return statuses.get(type(error), 503)
+
+
+def explained(error: Exception) -> errors.FuzzyError:
+    """What a user may be told of it. A fault of the server's own goes to the log."""
+    if isinstance(error, errors.FuzzyError):
+        return error
+    log.error("the web page failed", exc_info=error)
+    return errors.FuzzyError("the server failed; its log has the cause")
 
 
 def is_secure() -> bool:

@@ -9,14 +9,14 @@ from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
 from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError, FuzzyError, OverloadedError
+from fuzzy_protos.errors import CancelledError, OverloadedError
 from fuzzy_protos.methods import CRAWL
 from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest
 from fuzzy_protos.results import Change
 from fuzzy_server.access import require
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.crawl.pages import start_address
-from fuzzy_server.web.context import link, number, owner, scope, sentence, site
+from fuzzy_server.web.context import explained, link, number, owner, scope, sentence, site
 
 pages = Blueprint("crawls", __name__)
 
@@ -55,8 +55,8 @@ class Crawl:
                 self.problem = "No page could be added."
         except CancelledError:
             state = "stopped"
-        except FuzzyError as error:
-            self.problem = sentence(error)
+        except Exception as error:
+            self.problem = sentence(explained(error))
         finally:
             self.state = state
 

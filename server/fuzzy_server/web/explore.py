@@ -32,7 +32,6 @@ from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,
     draft,
-    http_status,
     link,
     number,
     remember,
@@ -41,7 +40,7 @@ from fuzzy_server.web.context import (
     sentence,
     site,
 )
-from fuzzy_server.web.results import Page, carried, csv_download, sent
+from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
 
 pages = Blueprint("explore", __name__)
 
@@ -72,7 +71,7 @@ def home() -> ResponseReturnValue:
         found = site().coordinator.read(openings, 0, deadline()) if openings else []
         shown |= {"cloud": cloud, "about": {each.source: each.fields for each in found}}
     except FuzzyError as error:
-        return render_template("explore.html", problem=sentence(error), **shown), http_status(error)
+        return refusal("explore.html", error, shown)
     shown |= {"seconds": time.perf_counter() - began, "sampled": SAMPLED_USES, "radius": RADIUS}
     remember("search", fields["q"], "Explore", link("explore.home", **shown["carried"]))
     return render_template("explore.html", picture=pictures, **shown)

@@ -15,16 +15,14 @@ from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,
-    http_status,
     link,
     remember,
     see_results,
-    sentence,
     site,
 )
 from fuzzy_server.web.drafts import Upload
 from fuzzy_server.web.forms import file_to_use, kept_file
-from fuzzy_server.web.results import Page, carried, csv_download, sent
+from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
 from fuzzy_server.web.reviews import Checked, Submission, check
 
 pages = Blueprint("quotes", __name__)
@@ -42,7 +40,7 @@ def home() -> ResponseReturnValue:
     try:
         checked = _check()
     except FuzzyError as error:
-        return render_template("quotes.html", problem=sentence(error), **shown), http_status(error)
+        return refusal("quotes.html", error, shown)
     findings = checked.review.findings
     problems = [each for each in findings if each.problems() or each.doubts()]
     only_problems = request.args.get("show") == "problems"
@@ -94,8 +92,7 @@ def download(ending: str) -> ResponseReturnValue:
 
 
 def _fields() -> dict[str, str]:
-    fields = sent("q", "kind", "strict")
-    return fields | {"q": fields["q"].replace("\r\n", "\n")}
+    return sent("q", "kind", "strict")
 
 
 def _is_docx(file: Upload | None) -> bool:

@@ -1,6 +1,5 @@
 """The families of reprints in the corpus, by date."""
 
-import logging
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
@@ -21,16 +20,14 @@ from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     PAGE_SECONDS,
     deadline,
-    http_status,
+    explained,
     number,
     see_results,
-    sentence,
     site,
 )
 from fuzzy_server.web.marks import Mark
-from fuzzy_server.web.results import Page, csv_download, sent
+from fuzzy_server.web.results import Page, csv_download, refusal, sent
 
-log = logging.getLogger(__name__)
 pages = Blueprint("reprints", __name__)
 
 _MOST_COPIES, _MOST_KEPT = 100_000, 4
@@ -60,11 +57,8 @@ class _Comparison:
     def run(self, coordinator: Coordinator) -> None:
         try:
             self.families = self._gather(coordinator)
-        except FuzzyError as error:
-            self.error = error
-        except Exception:
-            log.exception("the search for reprints failed")
-            self.error = FuzzyError("the server failed; its log has the cause")
+        except Exception as error:
+            self.error = explained(error)
         finally:
             self.ended.set()
 
@@ -95,14 +89,11 @@ def home() -> ResponseReturnValue:
     try:
         shown["comparison"] = comparison = _comparison(fields)
     except FuzzyError as error:
-        return render_template("reprints.html", problem=sentence(error), **shown), http_status(
-            error
-        )
+        return refusal("reprints.html", error, shown)
     if not comparison or not comparison.ended.wait(_PATIENCE_SECONDS):
         return render_template("reprints.html", waiting=True, **shown)
     if comparison.error:
-        page = render_template("reprints.html", problem=sentence(comparison.error), **shown)
-        return page, http_status(comparison.error)
+        return refusal("reprints.html", comparison.error, shown)
     return render_template("reprints.html", **shown, **_listing(comparison.families))
 
 

@@ -4,11 +4,12 @@ import io
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from flask import Response, request
+from flask import Response, render_template, request
 
 from fuzzy_formats.spreadsheet import csv_writer
+from fuzzy_protos.errors import FuzzyError
 from fuzzy_server.web import filters
-from fuzzy_server.web.context import asked, number
+from fuzzy_server.web.context import asked, http_status, number, sentence
 
 PER_PAGE = 20
 _CHUNK_CHARACTERS = 1 << 16
@@ -36,15 +37,22 @@ class Page(NamedTuple):
 
 
 def sent(*names: str) -> dict[str, str]:
-    """Those fields of the form, with its filter."""
+    """Those fields of the form, with its filter. A browser sends each line end as two codes."""
     values = asked()
-    return {name: values.get(name, "") for name in names} | filters.carried(values)
+    return {name: values.get(name, "").replace("\r\n", "\n") for name in names} | filters.carried(
+        values
+    )
 
 
 def carried(fields: Mapping[str, str]) -> dict[str, str]:
     """What a link needs in order to ask for the same results."""
     key = request.args.get("draft")
     return {"draft": key} if key else dict(fields)
+
+
+def refusal(template: str, error: FuzzyError, shown: Mapping[str, Any]) -> tuple[str, int]:
+    """The form as it was sent, with what went wrong."""
+    return render_template(template, problem=sentence(error), **shown), http_status(error)
 
 
 def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Response:

@@ -18,16 +18,14 @@ from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,
-    http_status,
     link,
     number,
     remember,
     see_results,
-    sentence,
     site,
 )
 from fuzzy_server.web.forms import file_to_use, kept_file
-from fuzzy_server.web.results import Page, carried, csv_download, sent
+from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
 
 pages = Blueprint("reuse", __name__)
 pages.add_app_template_filter(percentage)
@@ -52,7 +50,7 @@ def home() -> ResponseReturnValue:
     try:
         document, passages, notices = _compare(fields)
     except FuzzyError as error:
-        return render_template("reuse.html", problem=sentence(error), **shown), http_status(error)
+        return refusal("reuse.html", error, shown)
     overlaps = _overlaps(passages)
     page = Page.asked_for(len(overlaps))
     if page.number == 1:
@@ -84,8 +82,7 @@ def download() -> ResponseReturnValue:
 
 
 def _fields() -> dict[str, str]:
-    fields = sent("q") | {"min_words": str(number("min_words", DEFAULT_REUSE_WORDS))}
-    return fields | {"q": fields["q"].replace("\r\n", "\n")}
+    return sent("q") | {"min_words": str(number("min_words", DEFAULT_REUSE_WORDS))}
 
 
 def _compare(fields: dict[str, str]) -> tuple[Document, list[SharedPassage], list[str]]:

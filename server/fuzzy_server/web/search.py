@@ -25,14 +25,12 @@ from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     asked,
     deadline,
-    http_status,
     link,
     remember,
     see_results,
-    sentence,
     site,
 )
-from fuzzy_server.web.results import Page, carried, csv_download, sent
+from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
 
 pages = Blueprint("search", __name__)
 
@@ -62,7 +60,7 @@ def home() -> ResponseReturnValue:
     try:
         shown |= (_keywords if mode == "keywords" else _passages)(fields, page)
     except FuzzyError as error:
-        return render_template("search.html", problem=sentence(error), **shown), http_status(error)
+        return refusal("search.html", error, shown)
     seconds = time.perf_counter() - start
     if page.number == 1:
         remember("search", fields["q"], _MODES[mode], link("search.home", **shown["carried"]))
