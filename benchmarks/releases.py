@@ -45,7 +45,7 @@ class Inputs:
         return self.misquoted(self._rng.randint(3, 12))
 
     def word(self) -> str:
-        return max(self.passage(5), key=len)
+        return max(self.passage(12), key=len)
 
 
 def draws(

@@ -14,12 +14,12 @@ from fuzzy_engine.kernels.intrinsics import (
     LANES,
     count_bits,
     inlined,
-    lane,
     load_bits,
     lowest_bit,
     opaque,
     prefetch,
     spread,
+    store_bits,
     without,
 )
 from fuzzy_engine.kernels.signature_kernels import (
@@ -40,7 +40,13 @@ MOST_COUNTED = 63  # by the first stage's six-bit counters
 ROWS_AT_ONCE = 8
 TILE_BLOCKS = STRIPES * WIDEST_TILE  # at most
 GROUP = 4
-_BYTES_AHEAD = 256
+# The first stage's scratch: a list for each stripe, the columns still alive, and their counters,
+# after the one that they all start from. A counter's six planes are followed by who is alive.
+_ALIVE, _COUNTER = 6 * LANES, 7 * LANES
+_COLUMNS = TILE_BLOCKS
+_START = _COLUMNS + WIDEST_TILE // COLUMN_BYTES
+_COUNTERS = _START + _COUNTER
+SCRATCH = _COUNTERS + WIDEST_TILE // COLUMN_BYTES * _COUNTER
 # How many blocks ahead the second stage asks for word ids, and for their masks.
 _IDS_AHEAD, _MASKS_AHEAD = 24, 6
 
@@ -75,6 +81,40 @@ def pad_tests(tests: Integers, count: int) -> int:
 
 
 @inlined
+def _count_eight(
+    rows: Bytes, tests: Integers, first: int, at: int, reach: int, counters: Integers, own: int
+) -> Any:
+    """Add eight tests' failures to 256 blocks' counters. Gives the blocks that did not overflow."""
+    a, b, c, d = _four(rows, tests, first, at)
+    e, f, g, h = _four(rows, tests, first + 4, at)
+    farthest = at + reach
+    while at < farthest:
+        at += 1
+        more = _four(rows, tests, first, at)
+        a, b, c, d = a & more[0], b & more[1], c & more[2], d & more[3]
+        more = _four(rows, tests, first + 4, at)
+        e, f, g, h = e & more[0], f & more[1], g & more[2], h & more[3]
+    held = own if first else _START
+    ones, a = _add(a, b, load_bits(counters, held))
+    ones, c = _add(c, d, ones)
+    ones, e = _add(e, f, ones)
+    ones, g = _add(g, h, ones)
+    twos, a = _add(a, c, load_bits(counters, held + LANES))
+    twos, e = _add(e, g, twos)
+    fours, carry = _add(a, e, load_bits(counters, held + 2 * LANES))
+    store_bits(counters, own, ones)
+    store_bits(counters, own + LANES, twos)
+    store_bits(counters, own + 2 * LANES, fours)
+    for plane in range(3 * LANES, _ALIVE, LANES):
+        bits = load_bits(counters, held + plane)
+        store_bits(counters, own + plane, bits ^ carry)
+        carry = bits & carry
+    alive = without(load_bits(counters, held + _ALIVE), carry)
+    store_bits(counters, own + _ALIVE, alive)
+    return alive
+
+
+@inlined
 def pass_signatures(
     rows: Bytes,
     tests: Integers,
@@ -83,64 +123,59 @@ def pass_signatures(
     most_missed: int,
     first: int,
     last: int,
-    stripes: Integers,
+    scratch: Integers,
     blocks: Integers,
 ) -> tuple[int, int]:
     """Stage 1. Fill `blocks` with those from `first` on that fail at most `most_missed` tests.
 
     Returns their number, and where it stopped: at `last` or the end of a tile. A test is the
     offset of a row. A block fails one of the first `reaching` only if the next `reach` blocks do
-    too. Failures are counted for 256 blocks at once, one bit of every count to a register, from
-    a start that overflows just past `most_missed`.
+    too. Failures are counted for a column of 256 blocks at once, one bit of every count to a
+    register, from a start that overflows just past `most_missed`.
     """
-    bias, width = MOST_COUNTED - most_missed, rows.shape[2]
+    width = rows.shape[2]
     tile = first // (STRIPES * (width - HALO))
-    for stripe in range(STRIPES):
-        stripes[stripe * WIDEST_TILE] = 0  # a list of places follows its length
-    for column in range(0, width, COLUMN_BYTES):
-        at = tile * width + column
-        ones, twos, fours = spread(-(bias & 1)), spread(-(bias >> 1 & 1)), spread(-(bias >> 2 & 1))
-        eights, sixteens = spread(-(bias >> 3 & 1)), spread(-(bias >> 4 & 1))
-        thirty_twos, alive = spread(-(bias >> 5)), spread(-1)
-        for index in range(0, len(tests), ROWS_AT_ONCE):
+    origin, left = tile * width, width // COLUMN_BYTES
+    for plane in range(_ALIVE // LANES + 1):
+        start = (MOST_COUNTED - most_missed | MOST_COUNTED + 1) >> plane & 1
+        store_bits(scratch, _START + plane * LANES, spread(-start))
+    for column in range(left):
+        scratch[_COLUMNS + column] = column
+    for index in range(0, len(tests), ROWS_AT_ONCE):
+        kept, own_reach = 0, reach * (index < reaching)
+        following = min(index + ROWS_AT_ONCE, len(tests) - ROWS_AT_ONCE)
+        for place in range(left):
+            column = scratch[np.uint64(_COLUMNS + place)]
+            at = origin + column * COLUMN_BYTES
+            own = _COUNTERS + column * _COUNTER
+            alive = _count_eight(rows, tests, index, at, own_reach, scratch, own)
+            goes_on = count_bits(alive) > 0
+            scratch[np.uint64(_COLUMNS + kept)] = column
+            kept += goes_on
+            # A column asks for its next rows or, once it is done with, for the next tile's first.
+            wanted, beyond = following * goes_on, at + width * (not goes_on)
             for offset in range(ROWS_AT_ONCE):
-                prefetch(rows, tests[np.uint64(index + offset)] + at + _BYTES_AHEAD)
-            a, b, c, d = _four(rows, tests, index, at)
-            e, f, g, h = _four(rows, tests, index + 4, at)
-            beside, farthest = at, at + reach * (index < reaching)
-            while beside < farthest:
-                beside += 1
-                more = _four(rows, tests, index, beside)
-                a, b, c, d = a & more[0], b & more[1], c & more[2], d & more[3]
-                more = _four(rows, tests, index + 4, beside)
-                e, f, g, h = e & more[0], f & more[1], g & more[2], h & more[3]
-            ones, a = _add(a, b, ones)
-            ones, c = _add(c, d, ones)
-            ones, e = _add(e, f, ones)
-            ones, g = _add(g, h, ones)
-            twos, a = _add(a, c, twos)
-            twos, e = _add(e, g, twos)
-            fours, carry = _add(a, e, fours)
-            eights, carry = eights ^ carry, eights & carry
-            sixteens, carry = sixteens ^ carry, sixteens & carry
-            thirty_twos, carry = thirty_twos ^ carry, thirty_twos & carry
-            alive = without(alive, carry)
-            if index + ROWS_AT_ONCE > 2 * most_missed and not count_bits(alive):
-                break
-        else:
-            for part in range(LANES):
-                bits = lane(alive, part)
-                while bits:
-                    place = column + part * 8 + (lowest_bit(bits) >> 3)
-                    head = np.uint64((lowest_bit(bits) & 7) * WIDEST_TILE)
-                    stripes[head + np.uint64(stripes[head] + 1)] = place
-                    stripes[head] += place < width - HALO
-                    bits &= bits - 1
+                prefetch(rows, tests[np.uint64(wanted + offset)] + beyond)
+        left = kept
+    for stripe in range(STRIPES):
+        scratch[stripe * WIDEST_TILE] = 0  # a list of places follows its length
+    for column in scratch[_COLUMNS : _COLUMNS + left]:
+        for offset in range(ROWS_AT_ONCE * (len(tests) > 0)):
+            prefetch(rows, tests[offset] + origin + width + column * COLUMN_BYTES)
+        own = _COUNTERS + column * _COUNTER if len(tests) else _START
+        for part in range(LANES):
+            bits = scratch[own + _ALIVE + part]
+            while bits:
+                place = column * COLUMN_BYTES + part * 8 + (lowest_bit(bits) >> 3)
+                head = np.uint64((lowest_bit(bits) & 7) * WIDEST_TILE)
+                scratch[head + np.uint64(scratch[head] + 1)] = place
+                scratch[head] += place < width - HALO
+                bits &= bits - 1
     count = 0
     for stripe in range(STRIPES):
         opening = stripe * WIDEST_TILE + 1
-        for index in range(opening, opening + stripes[opening - 1]):
-            block = (tile * STRIPES + stripe) * (width - HALO) + stripes[np.uint64(index)]
+        for index in range(opening, opening + scratch[opening - 1]):
+            block = (tile * STRIPES + stripe) * (width - HALO) + scratch[np.uint64(index)]
             blocks[np.uint64(count)] = block
             count += (first <= block) & (block < last)
     return count, min((tile + 1) * STRIPES * (width - HALO), last)

@@ -7,6 +7,7 @@ from fuzzy_engine.kernels.filter_kernels import (
     GROUP,
     MOST_COUNTED,
     ROWS_AT_ONCE,
+    SCRATCH,
     TILE_BLOCKS,
     pad_tests,
     pass_groups,
@@ -148,7 +149,7 @@ def find_windows(
     use_masks = bound > 0 and length <= _LONGEST_MASKED
 
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
-    stripes, blocks = np.empty(TILE_BLOCKS, np.int64), np.empty(TILE_BLOCKS + _CHUNK, np.int64)
+    scratch, blocks = np.empty(SCRATCH, np.int64), np.empty(TILE_BLOCKS + _CHUNK, np.int64)
     groups = np.empty(_CHUNK * BLOCK // GROUP + 1, np.int64)
     windows = np.empty(_CHUNK * BLOCK + 1, np.int64)
     test = phrase, size, absent, bound
@@ -170,7 +171,7 @@ def find_windows(
                     work += following - first
                 elif use_signatures:
                     count, following = pass_signatures(
-                        signatures, tests, reaching, reach, most_missed, first, last, stripes, room
+                        signatures, tests, reaching, reach, most_missed, first, last, scratch, room
                     )
                     work += len(tests) * (following - first) // _BLOCKS_A_READ
                 else:

@@ -6,6 +6,7 @@ from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels.filter_kernels import (
     MOST_COUNTED,
     ROWS_AT_ONCE,
+    SCRATCH,
     TILE_BLOCKS,
     pad_tests,
     pass_signatures,
@@ -52,12 +53,12 @@ def find_words(
         tests[index] *= signatures.shape[1] * signatures.shape[2]
 
     places, which = np.empty(limit, np.int64), np.empty(limit, np.int64)
-    stripes, blocks = np.empty(TILE_BLOCKS, np.int64), np.empty(TILE_BLOCKS, np.int64)
+    scratch, blocks = np.empty(SCRATCH, np.int64), np.empty(TILE_BLOCKS, np.int64)
     first, last = start // BLOCK, -(-end // BLOCK) * (len(wanted) > 0)
     found = run = 0
     while first < last:
         count, first = pass_signatures(
-            signatures, tests, 0, 0, most_missed, first, last, stripes, blocks
+            signatures, tests, 0, 0, most_missed, first, last, scratch, blocks
         )
         for index in range(-_BLOCKS_AHEAD, count):
             if index + _BLOCKS_AHEAD < count:
