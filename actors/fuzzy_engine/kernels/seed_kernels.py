@@ -13,6 +13,7 @@ from fuzzy_engine.kernels.word_ids import WordIds
 
 SEED_WORDS = 3
 _WORDS_A_BUCKET = 6
+_GROUP_BITS = 15
 _MIX, _OTHER_MIX = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 
 
@@ -62,18 +63,34 @@ def build_seeds(word_ids: Ids, word_hashes: Integers) -> tuple[Ids, Ids]:
     count, buckets = max(len(word_ids) - SEED_WORDS + 1, 0), 2
     while buckets * _WORDS_A_BUCKET < count:
         buckets *= 2
-    starts, own = np.zeros(buckets + 1, np.uint32), np.empty(count, np.uint32)
+    # Seeds go first to a few groups, whose buckets then fit in the cache, each in turn.
+    shift, starts = min(lowest_bit(buckets), _GROUP_BITS), np.zeros(buckets + 1, np.uint32)
+    own, ends = np.empty(count, np.uint32), np.zeros((buckets >> shift) + 1, np.int64)
     for word in range(count):
         own[word] = bucket_of(seed_at(word_ids, word_hashes, word), starts)
-    for bucket in own:
-        starts[bucket] += 1
-    for index in range(buckets):
-        starts[index + 1] += starts[index]
-    places = np.empty(count, np.uint32)
-    for word in range(count - 1, -1, -1):  # which leaves each bucket's end at its start
-        bucket = own[np.uint64(word)]
-        starts[bucket] -= 1
-        places[starts[bucket]] = word
+        ends[np.uint64((own[word] >> shift) + 1)] += 1
+    for group in range(1, len(ends)):
+        ends[group] += ends[group - 1]
+    places, within = np.empty(count, np.uint32), np.empty(count, np.uint16)
+    for word in range(count):
+        at = np.uint64(ends[np.uint64(own[word] >> shift)])
+        places[at], within[at] = word, own[word] & ((1 << shift) - 1)
+        ends[np.uint64(own[word] >> shift)] += 1
+    low = 0
+    for group in range(len(ends) - 1):
+        high, inner = ends[group], starts[group << shift : (group + 1) << shift]
+        for index in range(high - low):
+            own[index] = places[np.uint64(low + index)]
+            inner[within[np.uint64(low + index)]] += 1
+        inner[0] += low
+        for index in range(len(inner) - 1):
+            inner[index + 1] += inner[index]
+        for index in range(high - low - 1, -1, -1):  # which leaves each bucket's end at its start
+            bucket = within[np.uint64(low + index)]
+            inner[bucket] -= 1
+            places[inner[bucket]] = own[np.uint64(index)]
+        low = high
+    starts[buckets] = count
     return starts, places
 
 

@@ -33,6 +33,7 @@ BLANK_ROW = ROWS
 FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
 FLOOR_LEVELS = 6
 _LONGEST_FLOOR = max(FLOOR_LENGTHS)
+_HAS_FLOOR = sum(1 << length - 1 for length in FLOOR_LENGTHS)
 
 
 @kernel
@@ -81,7 +82,6 @@ def describe_blocks(word_ids: Ids, masks: Integers, first: int, count: int, step
     """A column for each of `count` blocks: the bytes of its signature, and then its floors."""
     planes = np.empty((MASK_BYTES + len(FLOOR_LENGTHS), count), np.uint8)
     near = np.empty((BLOCK + _LONGEST_FLOOR) * LANES, np.int64)
-    unions = np.empty(BLOCK * LANES, np.int64)  # of each window so far
     for column in range(count):
         start, union = (first + column * step) * BLOCK, spread(0)
         for offset in range(BLOCK + _LONGEST_FLOOR):
@@ -91,18 +91,20 @@ def describe_blocks(word_ids: Ids, masks: Integers, first: int, count: int, step
             store_bits(near, offset * LANES, mask)
         for window in range(BLOCK):
             union |= load_bits(near, window * LANES)
-            store_bits(unions, window * LANES, spread(0))
         for byte in range(MASK_BYTES):
             planes[byte, np.uint64(column)] = lane(union, byte >> 3) >> 8 * (byte & 7)
-        plane, taken = MASK_BYTES, 0
-        for length in FLOOR_LENGTHS:
-            fewest = ROWS
-            for window in range(BLOCK):
-                union = load_bits(unions, window * LANES)
-                for offset in range(taken, length):
-                    union |= load_bits(near, (window + offset) * LANES)
-                store_bits(unions, window * LANES, union)
-                fewest = min(fewest, count_bits(union))
-            planes[plane, np.uint64(column)] = max(fewest - 2, 0)  # less the padding at the ends
-            plane, taken = plane + 1, length
+        for window in range(0, BLOCK, 4):  # as many as fit in registers
+            a = b = c = d = spread(0)
+            plane = MASK_BYTES
+            for offset in range(_LONGEST_FLOOR):
+                at = (window + offset) * LANES
+                a, b = a | load_bits(near, at), b | load_bits(near, at + LANES)
+                c, d = c | load_bits(near, at + 2 * LANES), d | load_bits(near, at + 3 * LANES)
+                if _HAS_FLOOR >> offset & 1:
+                    fewest = min(count_bits(a), count_bits(b), count_bits(c), count_bits(d))
+                    fewest = max(fewest - 2, 0)  # less the padding at the two ends
+                    if window:
+                        fewest = min(fewest, int(planes[plane, np.uint64(column)]))
+                    planes[plane, np.uint64(column)] = fewest
+                    plane += 1
     return planes
