@@ -2,6 +2,7 @@ import sys
 import unicodedata
 from unittest import mock
 
+import numpy as np
 import pytest
 import regex
 from hypothesis import given
@@ -37,10 +38,11 @@ def test_compiled_tokenizer_equals_the_definitions(text, name, piece_bytes):
         for offset, piece, edges in tokenizer.pieces(view_bytes(data), analyzer):
             numbering.add(piece, edges)
             spans += [len(data[: offset + edge].decode()) for edge in edges]
-    ids, spellings = numbering.finish()
+    ids, spellings, counts = numbering.finish()
     vocabulary = spellings.tobytes().decode().split(" ")[1:]
     assert [vocabulary[word] for word in ids] == analyzer.words(text)
     assert len(vocabulary) == len(set(vocabulary))
+    assert counts.tolist() == sorted(counts, reverse=True) == np.bincount(ids).tolist()
     assert spans == [edge for span in analyzer.spans(text) for edge in span]
 
 

@@ -23,6 +23,7 @@ def test_the_server_exits_if_its_node_dies_during_an_add(tmp_path):
         finished = wait([adding], 2).done
         node.kill()
         assert not finished
-        assert server.process.wait(40) == 2
+        status = server.process.wait(40)
         assert isinstance(adding.exception(), FuzzyError)
-        assert "the Ray cluster is lost" in server.log()
+        # If Ray's own library notices first, it ends the process itself, with status 1.
+        assert status == (2 if "the Ray cluster is lost" in server.log() else 1), server.log()
