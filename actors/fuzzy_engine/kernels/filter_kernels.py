@@ -31,7 +31,6 @@ from fuzzy_engine.kernels.signature_kernels import (
     UNIT,
     WIDE_LANES,
     WIDEST_TILE,
-    mask_at,
     union_of,
 )
 from fuzzy_engine.kernels.word_ids import WordIds
@@ -49,6 +48,9 @@ _COUNTERS = _START + _COUNTER
 SCRATCH = _COUNTERS + WIDEST_TILE // COLUMN_BYTES * _COUNTER
 # How many blocks ahead the second stage asks for word ids, and for their masks.
 _IDS_AHEAD, _MASKS_AHEAD = 24, 6
+_SLOTS = 8
+LONGEST_MASKED = 70  # past this, a window's words take in nearly every row
+RING = _SLOTS * (BLOCK + LONGEST_MASKED)
 
 # The phrase's mask, its number of bigrams, how many of them the segment lacks, and the threshold.
 _Test = tuple[Any, int, int, float]
@@ -192,34 +194,57 @@ def _could_match(reached: Any, held: Any, test: _Test) -> bool:
 
 
 @inlined
+def _three(masks: Integers, offsets: Integers, first: int) -> Any:
+    one, two = offsets[np.uint64(first)], offsets[np.uint64(first + 1)]
+    three = offsets[np.uint64(first + 2)]
+    return load_bits(masks, one) | load_bits(masks, two) | load_bits(masks, three)
+
+
+@inlined
 def pass_groups(
-    word_ids: WordIds, masks: Integers, test: _Test, length: int, blocks: Integers, groups: Integers
+    word_ids: WordIds,
+    masks: Integers,
+    test: _Test,
+    length: int,
+    blocks: Integers,
+    ring: Integers,
+    groups: Integers,
 ) -> int:
     """Stage 2, first half. Fill `groups` with the runs of four windows that could hold a match.
 
-    No branch depends on the text, so the processor can overlap the cache misses of many blocks.
+    Hardly a branch depends on the text, so the processor can overlap the cache misses of many
+    blocks. `ring` has, for each of the next few, the offsets of its words' masks.
     """
-    count = 0
+    count, span = 0, BLOCK + length - 1
     for index in range(-_IDS_AHEAD, len(blocks)):
         if index + _IDS_AHEAD < len(blocks):
-            ahead = blocks[index + _IDS_AHEAD] * BLOCK
+            ahead = blocks[np.uint64(index + _IDS_AHEAD)] * BLOCK
             prefetch(word_ids.codes, ahead)
-            prefetch(word_ids.codes, ahead + BLOCK + length - 2)
+            prefetch(word_ids.codes, ahead + span - 1)
         if 0 <= index + _MASKS_AHEAD < len(blocks):
-            ahead = blocks[index + _MASKS_AHEAD] * BLOCK
-            for word in range(ahead, min(ahead + BLOCK + length - 1, len(word_ids))):
-                prefetch(masks, np.int64(word_ids.codes[np.uint64(word)]) * LANES)
-        for half in range(BLOCK // GROUP if index >= 0 else 0):
-            first = blocks[index] * BLOCK + half * GROUP
-            groups[np.uint64(count)] = first
-            if first + GROUP + length > len(word_ids):
-                count += 1
-                continue
-            held = reached = union_of(word_ids, masks, first + GROUP - 1, first + length)
-            for offset in range(GROUP - 1):
-                reached |= mask_at(word_ids, masks, first + offset)
-                reached |= mask_at(word_ids, masks, first + length + offset)
-            count += _could_match(reached, held, test)
+            word = blocks[np.uint64(index + _MASKS_AHEAD)] * BLOCK
+            slot = (index + _MASKS_AHEAD & _SLOTS - 1) * span
+            for offset in range(span if word + span <= len(word_ids) else 0):
+                ring[np.uint64(slot + offset)] = at = word_ids[word + offset] * LANES
+                prefetch(masks, at)
+        if index < 0:
+            continue
+        first, slot = blocks[np.uint64(index)] * BLOCK, (index & _SLOTS - 1) * span
+        early = late = True
+        if first + span <= len(word_ids):
+            held = late_held = spread(0)
+            at = slot + GROUP - 1
+            while at < slot + length:
+                held |= load_bits(masks, ring[np.uint64(at)])
+                late_held |= load_bits(masks, ring[np.uint64(at + GROUP)])
+                at += 1
+            reached = held | _three(masks, ring, slot) | _three(masks, ring, slot + length)
+            early = _could_match(reached, held, test)
+            slot += GROUP
+            reached = late_held | _three(masks, ring, slot) | _three(masks, ring, slot + length)
+            late = _could_match(reached, late_held, test)
+        groups[np.uint64(count)], groups[np.uint64(count + early)] = first, first + GROUP
+        count += early + late
     return count
 
 

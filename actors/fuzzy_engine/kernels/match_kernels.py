@@ -5,7 +5,9 @@ import numpy as np
 from fuzzy_engine.arrays import Bytes, Floats, Integers, NarrowIds
 from fuzzy_engine.kernels.filter_kernels import (
     GROUP,
+    LONGEST_MASKED,
     MOST_COUNTED,
+    RING,
     ROWS_AT_ONCE,
     SCRATCH,
     TILE_BLOCKS,
@@ -31,8 +33,8 @@ from fuzzy_engine.kernels.word_ids import WordIds
 _CHUNK = 512
 # Work is counted in reads of a mask. This many blocks of a signature's row cost as much.
 _BLOCKS_A_READ = 256
-# Past these, a window's reach in blocks or its words take in nearly every row.
-_LONGEST_REACH, _LONGEST_MASKED = 6, 70
+# Past this, a window's reach in blocks takes in nearly every row.
+_LONGEST_REACH = 6
 # Sliding the exact counts by a word costs as much as reading this many masks.
 _SLIDE_COST = 20
 _SHARED = 1 << 32
@@ -146,11 +148,11 @@ def find_windows(
         tests[index] *= signatures.shape[1] * signatures.shape[2]
     reach = (length + BLOCK - 2) // BLOCK
     use_signatures = most_missed < min(known, MOST_COUNTED + 1) and reach <= _LONGEST_REACH
-    use_masks = bound > 0 and length <= _LONGEST_MASKED
+    use_masks = bound > 0 and length <= LONGEST_MASKED
 
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
     scratch, blocks = np.empty(SCRATCH, np.int64), np.empty(TILE_BLOCKS + _CHUNK, np.int64)
-    groups = np.empty(_CHUNK * BLOCK // GROUP + 1, np.int64)
+    groups, ring = np.empty(_CHUNK * BLOCK // GROUP + 1, np.int64), np.empty(RING, np.int64)
     windows = np.empty(_CHUNK * BLOCK + 1, np.int64)
     test = phrase, size, absent, bound
     found = run = held_start = held_end = total = work = listed = taken = 0
@@ -184,7 +186,7 @@ def find_windows(
         taken += len(chunk)
         following = blocks[taken] if taken < listed else first
         if use_masks:
-            count = pass_groups(word_ids, masks, test, length, chunk, groups)
+            count = pass_groups(word_ids, masks, test, length, chunk, ring, groups)
             work += len(chunk) * 2 * (length + GROUP)
         else:
             count = len(chunk) * BLOCK // GROUP
