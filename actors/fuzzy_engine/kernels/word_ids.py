@@ -46,7 +46,7 @@ class WordIds:
 
     @classmethod
     def pack(cls, ids: Ids) -> Self:
-        codes, places = ids.astype(np.uint16), np.flatnonzero(ids >= COMMON)
+        places, codes = np.flatnonzero(ids >= COMMON), ids.astype(np.uint16)
         starts = places.searchsorted(np.arange(0, len(ids), _PAGE))
         codes[places] = COMMON + np.arange(len(places)) - starts[places // _PAGE]
         return cls(codes, ids[places], starts.astype(np.uint32))

@@ -90,9 +90,9 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     del runs, text, piece  # before the signatures take as much again
     aside_rows, aside_labels = tabulate(ordered)
     field_text, field_starts = tabulate_fields(ordered)
+    seed_starts, seed_places = build_seeds(word_ids, hash_words(spellings, spelling_starts))
     signatures, floor_levels = build_signatures(word_ids, masks)
     packed = WordIds.pack(word_ids)
-    seed_starts, seed_places = build_seeds(word_ids, hash_words(spellings, spelling_starts))
     return Segment(
         analyzer_name=view_bytes(analyzer.name.encode()),
         word_codes=packed.codes,
