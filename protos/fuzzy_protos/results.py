@@ -294,6 +294,8 @@ def records(answers: Iterable[Any]) -> list[Record]:
 
 def as_record(value: Any) -> Any:
     """A request or an answer as nested dictionaries and lists."""
+    if type(value) is AsideList and not value.asides:  # as nearly every match's is
+        return {"asides": ()}
     if isinstance(value, list | tuple) and not hasattr(value, "_fields"):
         nested = value and not isinstance(value[0], str | int | float)
         return [as_record(item) for item in value] if nested else value

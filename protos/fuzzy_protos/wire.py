@@ -19,6 +19,7 @@ ERROR_MARK = "fuzzygrid-error"
 ANY_SIZE = "fuzzygrid-any-size"
 
 _ASIDE = fuzzygrid_pb2.Aside.DESCRIPTOR
+_NO_ASIDES = results.AsideList()
 _PLAIN_TYPES = vars(queries) | vars(results)
 
 
@@ -61,6 +62,8 @@ def to_message(value: Any) -> Any:
 
 
 def from_message(message: Message) -> Any:
+    if type(message) is fuzzygrid_pb2.AsideList and not message.asides:
+        return _NO_ASIDES
     if isinstance(message, fuzzygrid_pb2.Fields):
         return Fields(sorted(message.values.items()))
     values = {}

@@ -131,6 +131,7 @@ def _locate(
             places[1:] += segment.run_origins[runs][:, [CHARACTER, CHARACTER, LINE, PAGE]].T
         left, right = places[1], places[2]
         more = [segment.asides.page_labels(documents, at) for at in (left, right - 1)]
+        more = more if any(map(any, more)) else [[], []]
         if context:
             left, right = left - list(map(len, before)), right + list(map(len, after))
         if context or asides:

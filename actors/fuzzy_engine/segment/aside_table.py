@@ -61,12 +61,14 @@ class AsideTable:
         """The asides that overlap each span, but for the note or head that it lies in.
 
         If a printed page starts inside a span, the page before it is among them too.
+        Empty if no span is near any.
         """
         base = documents << _OFFSET_BITS
         firsts = self._reach.searchsorted(base | starts, "right")
         lasts = self._starts.searchsorted(base | ends)
-        found = [_NONE] * len(documents)
-        for index in np.flatnonzero(firsts < lasts).tolist():
+        near = np.flatnonzero(firsts < lasts).tolist()
+        found = [_NONE] * len(documents) if near else []
+        for index in near:
             start, end = int(starts[index]), int(ends[index])
             own = [
                 each
