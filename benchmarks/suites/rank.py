@@ -38,6 +38,8 @@ def run(workload: Workload) -> Iterator[Table]:
     texts = list(workload.corpus.rows(DOCUMENT_WORDS))
     records = [{"_id": str(number), "text": text} for number, text in enumerate(texts)]
     batches = [[_draw(texts, rng) for _ in range(BATCH)] for _ in range(ROUNDS + 1)]
+    for batch in batches:  # bm25s refuses one that opens with nothing but stop words
+        batch.insert(0, batch.pop(batch.index(max(batch, key=len))))
     yield _compare(f"{DOCUMENT_WORDS}-word documents", records, batches, {})
     if folder := workload.beir:
         records = _read(folder / "corpus.jsonl")
