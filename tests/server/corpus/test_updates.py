@@ -180,7 +180,7 @@ def test_sigkill_loses_no_acknowledged_document(tmp_path):
     """FUZZY_TEST_KILLS=50 runs it at length."""
     rng, versions = random.Random(3), count()
     acknowledged, unsure = {}, None
-    for remaining in range(int(os.environ.get("FUZZY_TEST_KILLS", "2")), -1, -1):
+    for remaining in range(int(os.environ.get("FUZZY_TEST_KILLS", "3")), -1, -1):
         if remaining == 0:
             shutil.rmtree(tmp_path / "cache")
         with Server("--data-dir", tmp_path) as server, Client(server.address) as connected:

@@ -25,5 +25,5 @@ def test_the_server_exits_if_its_node_dies_during_an_add(tmp_path):
         assert not finished
         status = server.process.wait(40)
         assert isinstance(adding.exception(), FuzzyError)
-        # If Ray's own library notices first, it ends the process itself, with status 1.
+        # It can also end with status 1, before it has logged the loss.
         assert status == (2 if "the Ray cluster is lost" in server.log() else 1), server.log()
