@@ -1,4 +1,4 @@
-"""The stages of a search that only rule windows out.
+"""The first stage of a search, which rules whole blocks out.
 
 With `size` bigrams in the phrase, of which a window misses `missed`, and `foreign` others in the
 window, the score is `(size - missed) / (size + foreign)`. Each stage finds lower bounds on those
@@ -12,6 +12,7 @@ import numpy as np
 from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
+    any_bit,
     count_bits,
     inlined,
     load_bits,
@@ -31,14 +32,11 @@ from fuzzy_engine.kernels.signature_kernels import (
     UNIT,
     WIDE_LANES,
     WIDEST_TILE,
-    union_of,
 )
-from fuzzy_engine.kernels.word_ids import WordIds
 
 MOST_COUNTED = 63  # by the first stage's six-bit counters
 ROWS_AT_ONCE = 8
 TILE_BLOCKS = STRIPES * WIDEST_TILE  # at most
-GROUP = 4
 # The first stage's scratch: a list for each stripe, the columns still alive, and their counters,
 # after the one that they all start from. A counter's six planes are followed by who is alive.
 _ALIVE, _COUNTER = 6 * LANES, 7 * LANES
@@ -46,14 +44,10 @@ _COLUMNS = TILE_BLOCKS
 _START = _COLUMNS + WIDEST_TILE // COLUMN_BYTES
 _COUNTERS = _START + _COUNTER
 SCRATCH = _COUNTERS + WIDEST_TILE // COLUMN_BYTES * _COUNTER
-# How many blocks ahead the second stage asks for word ids, and for their masks.
-_IDS_AHEAD, _MASKS_AHEAD = 24, 6
-_SLOTS = 8
-LONGEST_MASKED = 70  # past this, a window's words take in nearly every row
-RING = _SLOTS * (BLOCK + LONGEST_MASKED)
 
-# The phrase's mask, its number of bigrams, how many of them the segment lacks, and the threshold.
-_Test = tuple[Any, int, int, float]
+# The phrase's number of bigrams, how many of them the segment lacks, and the threshold.
+Test = tuple[int, int, float]
+_Four = tuple[int, int, int, int]
 
 
 @inlined
@@ -64,13 +58,15 @@ def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
 
 
 @inlined
-def _four(rows: Bytes, tests: Integers, first: int, at: int) -> tuple[Any, Any, Any, Any]:
-    return (
-        load_bits(rows, tests[np.uint64(first)] + at),
-        load_bits(rows, tests[np.uint64(first + 1)] + at),
-        load_bits(rows, tests[np.uint64(first + 2)] + at),
-        load_bits(rows, tests[np.uint64(first + 3)] + at),
-    )
+def _four_tests(tests: Integers, first: int) -> _Four:
+    one, two = tests[np.uint64(first)], tests[np.uint64(first + 1)]
+    return one, two, tests[np.uint64(first + 2)], tests[np.uint64(first + 3)]
+
+
+@inlined
+def _four(rows: Bytes, tests: _Four, at: int) -> tuple[Any, Any, Any, Any]:
+    one, two = load_bits(rows, tests[0] + at), load_bits(rows, tests[1] + at)
+    return one, two, load_bits(rows, tests[2] + at), load_bits(rows, tests[3] + at)
 
 
 @inlined
@@ -84,19 +80,25 @@ def pad_tests(tests: Integers, count: int) -> int:
 
 @inlined
 def _count_eight(
-    rows: Bytes, tests: Integers, first: int, at: int, reach: int, counters: Integers, own: int
+    rows: Bytes,
+    tests: tuple[_Four, _Four],
+    at: int,
+    reach: int,
+    counters: Integers,
+    held: int,
+    own: int,
+    most_missed: int,
 ) -> Any:
     """Add eight tests' failures to 256 blocks' counters. Gives the blocks that did not overflow."""
-    a, b, c, d = _four(rows, tests, first, at)
-    e, f, g, h = _four(rows, tests, first + 4, at)
+    a, b, c, d = _four(rows, tests[0], at)
+    e, f, g, h = _four(rows, tests[1], at)
     farthest = at + reach
     while at < farthest:
         at += 1
-        more = _four(rows, tests, first, at)
+        more = _four(rows, tests[0], at)
         a, b, c, d = a & more[0], b & more[1], c & more[2], d & more[3]
-        more = _four(rows, tests, first + 4, at)
+        more = _four(rows, tests[1], at)
         e, f, g, h = e & more[0], f & more[1], g & more[2], h & more[3]
-    held = own if first else _START
     ones, a = _add(a, b, load_bits(counters, held))
     ones, c = _add(c, d, ones)
     ones, e = _add(e, f, ones)
@@ -108,6 +110,8 @@ def _count_eight(
     store_bits(counters, own + LANES, twos)
     store_bits(counters, own + 2 * LANES, fours)
     for plane in range(3 * LANES, _ALIVE, LANES):
+        if plane > 3 * LANES and most_missed < 16:
+            break  # the rest start full, so a carry goes straight through
         bits = load_bits(counters, held + plane)
         store_bits(counters, own + plane, bits ^ carry)
         carry = bits & carry
@@ -146,12 +150,22 @@ def pass_signatures(
     for index in range(0, len(tests), ROWS_AT_ONCE):
         kept, own_reach = 0, reach * (index < reaching)
         following = min(index + ROWS_AT_ONCE, len(tests) - ROWS_AT_ONCE)
+        eight = _four_tests(tests, index), _four_tests(tests, index + 4)
+        if index < min(following, most_missed * (2 + reach) // 2 - 1):
+            # Too early for many columns to be done with. Two share a line of each next row.
+            for column in range(left):
+                at, own = origin + column * COLUMN_BYTES, _COUNTERS + column * _COUNTER
+                for offset in range(4):
+                    prefetch(rows, tests[np.uint64(following + offset + 4 * (column & 1))] + at)
+                held = own if index else _START
+                _count_eight(rows, eight, at, own_reach, scratch, held, own, most_missed)
+            continue
         for place in range(left):
             column = scratch[np.uint64(_COLUMNS + place)]
-            at = origin + column * COLUMN_BYTES
-            own = _COUNTERS + column * _COUNTER
-            alive = _count_eight(rows, tests, index, at, own_reach, scratch, own)
-            goes_on = count_bits(alive) > 0
+            at, own = origin + column * COLUMN_BYTES, _COUNTERS + column * _COUNTER
+            held = own if index else _START
+            alive = _count_eight(rows, eight, at, own_reach, scratch, held, own, most_missed)
+            goes_on = any_bit(alive)
             scratch[np.uint64(_COLUMNS + kept)] = column
             kept += goes_on
             # A column asks for its next rows or, once it is done with, for the next tile's first.
@@ -184,108 +198,17 @@ def pass_signatures(
 
 
 @inlined
-def _could_match(reached: Any, held: Any, test: _Test) -> bool:
-    """Whether a window with all the rows of `held` and only rows of `reached` could match."""
-    phrase, size, absent, threshold = test
-    missed = absent + count_bits(without(phrase, reached))
-    # The padding at the window's two ends is in the masks but not in the window.
-    foreign = max(count_bits(without(held, phrase)) - 2, 0)
-    return bool((size - missed) / (size + foreign) >= threshold)
-
-
-@inlined
-def _three(masks: Integers, offsets: Integers, first: int) -> Any:
-    one, two = offsets[np.uint64(first)], offsets[np.uint64(first + 1)]
-    three = offsets[np.uint64(first + 2)]
-    return load_bits(masks, one) | load_bits(masks, two) | load_bits(masks, three)
-
-
-@inlined
-def pass_groups(
-    word_ids: WordIds,
-    masks: Integers,
-    test: _Test,
-    length: int,
-    blocks: Integers,
-    ring: Integers,
-    groups: Integers,
-) -> int:
-    """Stage 2, first half. Fill `groups` with the runs of four windows that could hold a match.
-
-    Hardly a branch depends on the text, so the processor can overlap the cache misses of many
-    blocks. `ring` has, for each of the next few, the offsets of its words' masks.
-    """
-    count, span = 0, BLOCK + length - 1
-    for index in range(-_IDS_AHEAD, len(blocks)):
-        if index + _IDS_AHEAD < len(blocks):
-            ahead = blocks[np.uint64(index + _IDS_AHEAD)] * BLOCK
-            prefetch(word_ids.codes, ahead)
-            prefetch(word_ids.codes, ahead + span - 1)
-        if 0 <= index + _MASKS_AHEAD < len(blocks):
-            word = blocks[np.uint64(index + _MASKS_AHEAD)] * BLOCK
-            slot = (index + _MASKS_AHEAD & _SLOTS - 1) * span
-            for offset in range(span if word + span <= len(word_ids) else 0):
-                ring[np.uint64(slot + offset)] = at = word_ids[word + offset] * LANES
-                prefetch(masks, at)
-        if index < 0:
-            continue
-        first, slot = blocks[np.uint64(index)] * BLOCK, (index & _SLOTS - 1) * span
-        early = late = True
-        if first + span <= len(word_ids):
-            held = late_held = spread(0)
-            at = slot + GROUP - 1
-            while at < slot + length:
-                held |= load_bits(masks, ring[np.uint64(at)])
-                late_held |= load_bits(masks, ring[np.uint64(at + GROUP)])
-                at += 1
-            reached = held | _three(masks, ring, slot) | _three(masks, ring, slot + length)
-            early = _could_match(reached, held, test)
-            slot += GROUP
-            reached = late_held | _three(masks, ring, slot) | _three(masks, ring, slot + length)
-            late = _could_match(reached, late_held, test)
-        groups[np.uint64(count)], groups[np.uint64(count + early)] = first, first + GROUP
-        count += early + late
-    return count
-
-
-@inlined
-def pass_windows(
-    word_ids: WordIds,
-    masks: Integers,
-    test: _Test,
-    length: int,
-    groups: Integers,
-    start: int,
-    end: int,
-    sift: bool,
-    windows: Integers,
-) -> int:
-    """Stage 2, second half. Fill `windows` with the groups' own in [start, end): all of them or,
-    with `sift`, those that could match."""
-    count = 0
-    for first in groups:
-        for window in range(max(first, start), min(first + GROUP, end)):
-            windows[np.uint64(count)] = window
-            if sift:
-                own = union_of(word_ids, masks, window, window + length)
-                count += _could_match(own, own, test)
-            else:
-                count += 1
-    return count
-
-
-@inlined
 def _could_start(
-    unions: Integers, phrase: Integers, test: _Test, length: int, start: int, end: int
+    unions: Integers, phrase: Integers, test: Test, length: int, start: int, end: int
 ) -> bool:
     """Whether a window that starts in [start, end) could match, by the units' wide masks."""
-    _, size, absent, threshold = test
+    size, absent, threshold = test
     units = len(unions) // WIDE_LANES
     first, last = start // UNIT, min((end + length - 2) // UNIT + 1, units)
     # Every one of the windows has the whole of these.
     held_last = min((start + length) // UNIT, last)
     held_first = min((end + UNIT - 2) // UNIT, held_last)
-    missed, foreign = absent, -2  # as in `_could_match`
+    missed, foreign = absent, -2  # the padding at its two ends is not in a window
     for half in range(0, WIDE_LANES, LANES):
         reached = held = _union_of_units(unions, half, held_first, held_last)
         reached |= _union_of_units(unions, half, first, held_first)
@@ -307,7 +230,7 @@ def _union_of_units(unions: Integers, half: int, first: int, last: int) -> Any:
 def pass_units(
     unions: Integers,
     phrase: Integers,
-    test: _Test,
+    test: Test,
     length: int,
     first: int,
     last: int,

@@ -75,7 +75,9 @@ def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
 
     if arity == 1:
         return intrinsic(lambda _context, value: typed(value))
-    return intrinsic(lambda _context, left, right: typed(left, right))
+    if arity == 2:
+        return intrinsic(lambda _context, left, right: typed(left, right))
+    return intrinsic(lambda _context, a, b, c, d: typed(a, b, c, d))
 
 
 def _at_item(pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
@@ -110,13 +112,49 @@ def _spread(builder: Any, value: Any) -> Any:
     return vector
 
 
+def _count_bytes(builder: Any, bits: Any) -> Any:
+    return _call(builder, "llvm.ctpop.v32i8", _BYTES, builder.bitcast(bits, _BYTES))
+
+
 def _count(builder: Any, bits: Any) -> Any:
     """By bytes, with the two halves added first: Arm then needs only one sum across a register."""
-    counts = _call(builder, "llvm.ctpop.v32i8", _BYTES, builder.bitcast(bits, _BYTES))
-    halves = (ir.VectorType(_I32, 16)(list(range(at, at + 16))) for at in (0, 16))
-    added = builder.add(*(builder.shuffle_vector(counts, counts, half) for half in halves))
+    added = builder.add(*_halves(builder, _count_bytes(builder, bits)))
     widened = builder.zext(added, ir.VectorType(_I16, 16))
     return builder.zext(_call(builder, "llvm.vector.reduce.add.v16i16", _I16, widened), _I64)
+
+
+def _pairs_added(builder: Any, one: Any, other: Any) -> Any:
+    """The sums of neighbouring bytes, through both vectors."""
+    size = one.type.count
+    turns = (ir.VectorType(_I32, size)(list(range(at, 2 * size, 2))) for at in (0, 1))
+    return builder.add(*(builder.shuffle_vector(one, other, turn) for turn in turns))
+
+
+def _halves(builder: Any, vector: Any) -> list[Any]:
+    size = vector.type.count // 2
+    parts = (ir.VectorType(_I32, size)(list(range(at, at + size))) for at in (0, size))
+    return [builder.shuffle_vector(vector, vector, part) for part in parts]
+
+
+def _count_halves(builder: Any, *four: Any) -> Any:
+    sums = [half for bits in four for half in _halves(builder, _count_bytes(builder, bits))]
+    while len(sums) > 1:
+        sums = [_pairs_added(builder, *sums[at : at + 2]) for at in range(0, len(sums), 2)]
+    return builder.bitcast(_halves(builder, _pairs_added(builder, sums[0], sums[0]))[0], _I64)
+
+
+def _any(builder: Any, bits: Any) -> Any:
+    both = builder.or_(*_halves(builder, builder.or_(*_halves(builder, bits))))
+    return builder.icmp_unsigned("!=", builder.bitcast(both, _I64), _I64(0))
+
+
+def _join(builder: Any, low: Any, high: Any) -> Any:
+    return builder.shuffle_vector(low, high, ir.VectorType(_I32, LANES)([0, 1, 4, 5]))
+
+
+def _load_half(builder: Any, pointer: Any) -> Any:
+    half = _load(builder, pointer)
+    return builder.shuffle_vector(half, half, ir.VectorType(_I32, LANES)([0, 1, 0, 1]))
 
 
 def _opaque(builder: Any, bits: Any) -> Any:
@@ -132,6 +170,11 @@ def _prefetch(builder: Any, pointer: Any) -> Any:
 
 def _load(builder: Any, pointer: Any) -> Any:
     return builder.load(pointer, align=1)
+
+
+def _largest(builder: Any, pointer: Any) -> Any:
+    largest = _call(builder, "llvm.vector.reduce.umax.v8i16", _I16, _load(builder, pointer))
+    return builder.zext(largest, _I64)
 
 
 def _overload_binary(symbol: Any, emit: Callable[..., Any]) -> None:
@@ -160,14 +203,24 @@ without = _operation(_BITS, lambda builder, a, b: builder.and_(a, builder.not_(b
 opaque = _operation(_BITS, _opaque, 1)
 # count_bits(bits): how many are set.
 count_bits = _operation(types.int64, _count, 1)
+# count_halves(a, b, c, d): eight bytes that count the bits in a's two halves, then b's, and so on.
+count_halves = _operation(types.int64, _count_halves, 4)
+# any_bit(bits): whether one is set.
+any_bit = _operation(types.boolean, _any, 1)
+# join_halves(a, b): the low half of a, and then that of b.
+join_halves = _operation(_BITS, _join, 2)
 # lane(bits, i): the i-th 64 bits, as a signed integer.
 lane = _operation(types.int64, ir.IRBuilder.extract_element, 2)
 # lowest_bit(n): the position of the lowest set bit.
 lowest_bit = _operation(types.int64, lambda builder, n: builder.cttz(n, cgutils.false_bit), 1)
 # load_bits(array, i): the 32 bytes that start at item i.
 load_bits = _memory_operation(_BITS, _VECTOR, LANES, _load)
+# load_half(array, i): the 16 bytes that start at item i, twice.
+load_half = _memory_operation(_BITS, ir.VectorType(_I64, LANES // 2), LANES // 2, _load_half)
 # load_eight(array, i): bytes i to i + 7 as one little-endian signed integer.
 load_eight = _memory_operation(types.int64, _I64, 8, _load)
+# largest_of_eight(array, i): of items i to i + 7, which are unsigned and have 16 bits.
+largest_of_eight = _memory_operation(types.int64, ir.VectorType(_I16, 8), 8, _largest)
 # prefetch(array, i): a hint that item i will be read. It may lie outside the array.
 prefetch = _memory_operation(types.boolean, _I8, 0, _prefetch)
 

@@ -4,25 +4,29 @@ import numpy as np
 
 from fuzzy_engine.arrays import Bytes, Floats, Integers, NarrowIds
 from fuzzy_engine.kernels.filter_kernels import (
-    GROUP,
-    LONGEST_MASKED,
     MOST_COUNTED,
-    RING,
     ROWS_AT_ONCE,
     SCRATCH,
     TILE_BLOCKS,
     pad_tests,
-    pass_groups,
     pass_signatures,
     pass_units,
-    pass_windows,
 )
 from fuzzy_engine.kernels.intrinsics import LANES, inlined, kernel, load_bits
+from fuzzy_engine.kernels.mask_kernels import (
+    LONGEST_MASKED,
+    LONGEST_NARROW,
+    RING,
+    is_flagged,
+    pass_masks,
+    pass_narrow,
+)
 from fuzzy_engine.kernels.signature_kernels import (
     BLANK_ROW,
     BLOCK,
     FLOOR_LENGTHS,
     FLOOR_LEVELS,
+    NARROW_LANES,
     ROWS,
     WIDE_LANES,
 )
@@ -88,11 +92,13 @@ def _add_floors(
 def find_windows(
     word_ids: WordIds,
     masks: Integers,
+    narrow_masks: Integers,
     signatures: Bytes,
     floor_levels: Integers,
     bigram_ids: NarrowIds,
     spelling_starts: Integers,
     bigram_rows: Integers,
+    narrow_rows: Integers,
     unit_masks: Integers,
     wide_rows: Integers,
     run_starts: Integers,
@@ -120,7 +126,7 @@ def find_windows(
     weights = np.ones(len(bigram_rows), np.int64)  # one for the union, `_SHARED` if shared
     weights[0] = 0
     counts = np.zeros(len(bigram_rows), np.int64)
-    phrase_mask = np.zeros(LANES, np.int64)
+    phrase_masks = np.zeros(2 * LANES, np.int64)  # the whole one, then the narrow one twice
     tests = np.empty(2 * (size + ROWS_AT_ONCE), np.int64)
     wide_phrase = np.zeros(WIDE_LANES, np.int64)
     per_row = np.zeros(ROWS, np.int64)
@@ -128,14 +134,15 @@ def find_windows(
         if bigram:
             weights[bigram] += _SHARED
             per_row[bigram_rows[bigram]] += 1
+            for twin in (LANES, LANES + NARROW_LANES):
+                phrase_masks[twin + narrow_rows[bigram] // 64] |= 1 << narrow_rows[bigram] % 64
             wide_phrase[wide_rows[bigram] // 64] |= 1 << wide_rows[bigram] % 64
     known = 0
     for row in range(ROWS - 1, -1, -1):  # rarest first, so that blocks fail early
         for _ in range(per_row[row]):
-            phrase_mask[row // 64] |= 1 << row % 64
+            phrase_masks[row // 64] |= 1 << row % 64
             tests[known] = row
             known += 1
-    phrase = load_bits(phrase_mask, 0)
     absent = size - known
     bound = 1.0 if single_character and threshold > 0 else threshold
     most_missed = -1
@@ -149,12 +156,12 @@ def find_windows(
     reach = (length + BLOCK - 2) // BLOCK
     use_signatures = most_missed < min(known, MOST_COUNTED + 1) and reach <= _LONGEST_REACH
     use_masks = bound > 0 and length <= LONGEST_MASKED
+    phrase, narrow_phrase = load_bits(phrase_masks, 0), load_bits(phrase_masks, LANES)
 
     starts, scores = np.empty(limit, np.int64), np.empty(limit, np.float64)
     scratch, blocks = np.empty(SCRATCH, np.int64), np.empty(TILE_BLOCKS + _CHUNK, np.int64)
-    groups, ring = np.empty(_CHUNK * BLOCK // GROUP + 1, np.int64), np.empty(RING, np.int64)
-    windows = np.empty(_CHUNK * BLOCK + 1, np.int64)
-    test = phrase, size, absent, bound
+    flags, ring = np.empty(_CHUNK, np.int64), np.empty(RING, np.int64)
+    test = size, absent, bound
     found = run = held_start = held_end = total = work = listed = taken = 0
     stop = min(end, len(word_ids) - length + 1) if most_missed >= 0 else start
     first, last = start // BLOCK, -(-stop // BLOCK) * (start < stop)
@@ -184,22 +191,19 @@ def find_windows(
                 first = following
         chunk = blocks[taken : min(taken + _CHUNK, listed)]
         taken += len(chunk)
-        following = blocks[taken] if taken < listed else first
+        done, count = blocks[taken] if taken < listed else first, len(chunk)
+        if bound > 0 and length <= LONGEST_NARROW:
+            work += count * (length + 3)
+            count = pass_narrow(word_ids, narrow_masks, narrow_phrase, test, length, chunk, flags)
         if use_masks:
-            count = pass_groups(word_ids, masks, test, length, chunk, ring, groups)
-            work += len(chunk) * 2 * (length + GROUP)
-        else:
-            count = len(chunk) * BLOCK // GROUP
-            for index in range(count):
-                groups[index] = chunk[index // 2] * BLOCK + index % 2 * GROUP
-        sift = use_masks and count * GROUP * length <= _SLIDE_COST * (following - done) * BLOCK
-        work += count * GROUP * (length if sift else _SLIDE_COST)
-        done = following
-        count = pass_windows(
-            word_ids, masks, test, length, groups[:count], start, stop, sift, windows
-        )
+            work += count * 2 * (length + 3)
+            count = pass_masks(word_ids, masks, phrase, test, length, chunk[:count], ring, flags)
         # Stage 3: exact counts, which slide from one window to the next where they overlap.
-        for window in windows[:count]:
+        for index in range(count * BLOCK):
+            window = chunk[index // BLOCK] * BLOCK + index % BLOCK
+            flagged = not use_masks or is_flagged(flags[index // BLOCK], index % BLOCK)
+            if not (flagged and start <= window < stop):
+                continue
             while run_starts[run + 1] <= window:
                 run += 1
             if window + length > run_starts[run + 1] or not searched[run]:

@@ -4,9 +4,8 @@ Bigrams are spread over 256 rows. A word's *mask* has the rows of its bigrams, p
 A block's *signature* is the union of its eight words' masks, stored with one bit a block in each
 row; see `segment.signatures`. A long window fills most of those rows, so *wide masks* have 512, and
 keep rare bigrams apart from common ones. There is one of those for each *unit* of 24 words.
+A short window needs only *narrow masks*, of 128 rows, which halve the work.
 """
-
-from typing import Any
 
 import numpy as np
 
@@ -14,7 +13,6 @@ from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
     count_bits,
-    inlined,
     kernel,
     lane,
     load_bits,
@@ -25,9 +23,9 @@ from fuzzy_engine.kernels.word_ids import WordIds
 
 ROWS = 64 * LANES
 BLOCK = 8
-WIDE_LANES, UNIT = 2 * LANES, 3 * BLOCK
+NARROW_LANES, WIDE_LANES, UNIT = LANES // 2, 2 * LANES, 3 * BLOCK
 MASK_BYTES = COLUMN_BYTES = 8 * LANES
-STRIPES, WIDEST_TILE, HALO = 8, 32 * COLUMN_BYTES, 8
+STRIPES, WIDEST_TILE, HALO = 8, 66 * COLUMN_BYTES, 8
 BLANK_ROW = ROWS
 # For windows of these lengths, each block stores a floor under their number of bigrams.
 FLOOR_LENGTHS = (3, 4, 5, 6, 7, 8, 10, 12)
@@ -48,19 +46,6 @@ def build_masks(
                 row = bigram_rows[bigram_ids[at]]
                 masks[word * lanes + row // 64] |= 1 << row % 64
     return masks
-
-
-@inlined
-def mask_at(word_ids: WordIds, masks: Integers, word: int) -> Any:
-    return load_bits(masks, word_ids[word] * LANES)
-
-
-@inlined
-def union_of(word_ids: WordIds, masks: Integers, start: int, end: int) -> Any:
-    union = spread(0)
-    for word in range(start, end):
-        union |= mask_at(word_ids, masks, word)
-    return union
 
 
 @kernel

@@ -59,11 +59,13 @@ def find_windows(
     starts, scores, stop = match_kernels.find_windows(
         segment.word_ids,
         segment.masks,
+        segment.narrow_masks,
         segment.signatures,
         segment.floor_levels,
         segment.bigram_ids,
         segment.spelling_starts,
         segment.bigram_rows,
+        segment.narrow_rows,
         segment.unit_masks if _fills_signatures(length, threshold) else _NO_MASKS,
         segment.wide_rows,
         segment.run_starts,

@@ -75,7 +75,7 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
     uses = word_counts.repeat(np.diff(spelling_starts))
     counts = np.bincount(bigram_ids, uses, len(bigram_keys)).astype(np.int64)
     commonest = np.argsort(-counts[1:], kind="stable") + 1
-    bigram_rows = _balance_rows(counts, commonest)
+    bigram_rows = _balance_rows(counts, commonest, ROWS)
     masks = signature_kernels.build_masks(bigram_ids, spelling_starts, bigram_rows, LANES)
     postings, posting_starts = build_postings(word_ids, document_starts, len(spelling_starts) - 1)
     if title_lengths.any():
@@ -104,6 +104,7 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         bigram_ids=bigram_ids,
         bigram_keys=bigram_keys,
         bigram_rows=bigram_rows,
+        narrow_rows=_balance_rows(counts, commonest, ROWS // 2),
         wide_rows=_wide_rows(commonest),
         signatures=signatures,
         floor_levels=floor_levels,
@@ -147,10 +148,10 @@ def _origins(runs: Runs, document_positions: Integers) -> Integers:
     return _positions(runs.text, runs.originals) - document_positions[runs.documents]
 
 
-def _balance_rows(bigram_counts: Integers, commonest: Integers) -> Integers:
+def _balance_rows(bigram_counts: Integers, commonest: Integers, count: int) -> Integers:
     """Give each bigram, commonest first, to the row that is least used so far."""
     rows = np.zeros(len(bigram_counts), np.int64)
-    loads = [(0, row) for row in range(ROWS)]
+    loads = [(0, row) for row in range(count)]
     for bigram in commonest:
         load, row = loads[0]
         rows[bigram] = row

@@ -17,8 +17,13 @@ from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.seed_kernels import hash_words
-from fuzzy_engine.kernels.signature_kernels import WIDE_LANES, build_masks, build_units
-from fuzzy_engine.kernels.word_ids import WordIds
+from fuzzy_engine.kernels.signature_kernels import (
+    NARROW_LANES,
+    WIDE_LANES,
+    build_masks,
+    build_units,
+)
+from fuzzy_engine.kernels.word_ids import COMMON, WordIds
 from fuzzy_engine.mapping import reader_of
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
@@ -45,6 +50,7 @@ class Segment:
     bigram_ids: NarrowIds  # beside `spellings`; see `text_kernels.number_bigrams`
     bigram_keys: Integers  # by bigram id
     bigram_rows: Integers  # by bigram id
+    narrow_rows: Integers  # likewise
     wide_rows: Integers  # likewise
     signatures: Bytes
     floor_levels: Integers
@@ -115,6 +121,12 @@ class Segment:
         return build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows, LANES)
 
     @cached_property
+    def narrow_masks(self) -> Integers:
+        """Only of the words whose ids are their codes."""
+        common = self.spelling_starts[: COMMON + 1]
+        return build_masks(self.bigram_ids, common, self.narrow_rows, NARROW_LANES)
+
+    @cached_property
     def unit_masks(self) -> Integers:
         """Made for the first long phrase: they add 2.7 bytes a word."""
         masks = build_masks(self.bigram_ids, self.spelling_starts, self.wide_rows, WIDE_LANES)
@@ -144,7 +156,7 @@ class Segment:
 
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
-        _ = self.sources, self.masks, self.bigram_by_key, self.dictionary
+        _ = self.sources, self.masks, self.narrow_masks, self.bigram_by_key, self.dictionary
 
     @property
     def cold_bytes(self) -> int:

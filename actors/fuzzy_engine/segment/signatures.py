@@ -38,6 +38,7 @@ def build_signatures(word_ids: Ids, masks: Integers) -> tuple[Bytes, Integers]:
     width = min(-(-(-(-blocks // STRIPES) + HALO) // COLUMN_BYTES) * COLUMN_BYTES, WIDEST_TILE)
     stripe = width - HALO
     tiles = -(-blocks // (STRIPES * stripe))
+    tiles += tiles % 32 == 0  # or every row would start in one of a few sets of the cache
     step = -(-blocks // _SAMPLED_BLOCKS)
     sample = describe_blocks(word_ids, masks, 0, -(-blocks // step), step)[MASK_BYTES:]
     levels = np.sort(sample)[:, [int(share * sample.shape[1]) for share in _QUANTILES]]
