@@ -3,7 +3,6 @@
 import mmap
 import os
 import weakref
-from collections.abc import Callable
 from typing import IO, Self
 
 from fuzzy_engine.arrays import Bytes, view_bytes
@@ -21,10 +20,13 @@ class Mapping(mmap.mmap):
         return mapping
 
 
-def reader_of(array: Bytes) -> Callable[[int, int], bytes]:
-    """Gives its bytes from a start to an end. Through a mapping, each read would keep 64 kB."""
+def file_of(array: Bytes) -> tuple[int, int]:
+    """The descriptor of the file that it is mapped from, or -1, and its offset there.
+
+    Through the mapping, each small read would keep 64 kB in memory.
+    """
     mapping = getattr(array.base, "obj", array.base)
     if not isinstance(mapping, Mapping):
-        return lambda start, end: array[start:end].tobytes()
-    origin = mapping.offset + array.ctypes.data - view_bytes(memoryview(mapping)).ctypes.data
-    return lambda start, end: os.pread(mapping.descriptor, end - start, origin + start)
+        return -1, 0
+    start = view_bytes(memoryview(mapping)).ctypes.data
+    return mapping.descriptor, mapping.offset + array.ctypes.data - start

@@ -6,21 +6,17 @@ Windows are half-open ranges of a segment's words, in order of their starts.
 import numpy as np
 
 from fuzzy_engine.arrays import Bytes, Integers
-from fuzzy_engine.kernels.intrinsics import inlined, kernel
-from fuzzy_engine.kernels.text_kernels import (
-    BYTE,
-    CHARACTER,
-    LINE,
-    PAGE,
-    TEXT_BLOCK,
-    count_positions,
-)
+from fuzzy_engine.kernels.intrinsics import inlined, kernel, prefetch
+from fuzzy_engine.kernels.shape_kernels import TEXT_BLOCK, Stream, Tables, restore_text
+from fuzzy_engine.kernels.text_kernels import BYTE, CHARACTER, LINE, PAGE, count_positions
 from fuzzy_engine.kernels.word_ids import WordIds
 
 # No UTF-8 holds this byte, so it can follow each piece of any text.
 END_OF_PIECE = 0xFF
 # However long the words or the gaps between them, context stays short.
 _CONTEXT_BYTES_PER_WORD = 40
+# In words. So much restored text stays in the cache.
+_LONGEST_STRETCH = 4_096
 
 
 @kernel
@@ -56,25 +52,10 @@ def spell_windows(
 
 
 @kernel
-def blocks_holding(starts: Integers, ends: Integers, context: int, words: int) -> Integers:
-    """The blocks of text that the windows and their context need, in a segment of `words`."""
-    margin = context + (context > 0)
-    blocks = np.empty(words // TEXT_BLOCK + 1, np.int64)
-    count = following = 0
-    for window in range(len(starts)):
-        first = max((starts[window] - margin) // TEXT_BLOCK, following)
-        for block in range(first, (min(ends[window] + margin, words) - 1) // TEXT_BLOCK + 1):
-            blocks[count], following = block, block + 1
-            count += 1
-    return blocks[:count]
-
-
-@kernel
 def cut_windows(
-    data: Bytes,
-    edges: Integers,
-    blocks: Integers,
-    block_positions: Integers,
+    word_ids: WordIds,
+    tables: Tables,
+    stream: Stream,
     run_starts: Integers,
     run_positions: Integers,
     runs: Integers,
@@ -85,52 +66,71 @@ def cut_windows(
 ) -> tuple[Integers, Bytes]:
     """The places and the original text of windows, up to the one that brings it to `budget` bytes.
 
-    `data` is the text of `blocks`, with one byte more wherever they skip, and `edges` are its
-    words'. The places are five rows, counted from the start of a window's run: word, start, end,
-    line and page. Each window has one piece of
-    text or, with `context`, three: before, its own, and after.
+    The places have a row for each, counted from the start of its run: word, start, end, line and
+    page. Each has one piece of text or, with `context`, three: before, its own, and after.
     """
-    origins, lefts = np.empty(len(starts), np.int64), np.empty(len(starts), np.int64)
-    firsts = np.empty(len(starts), np.int64)  # as words of `data`
-    count = rank = origin = size = 0
-    reach = context * _CONTEXT_BYTES_PER_WORD
+    block_positions, reach = tables[5], context * _CONTEXT_BYTES_PER_WORD
+    places, pieces = np.empty((len(starts), 5), np.int64), np.empty(0, np.uint8)
+    count = size = room = 0
     while count < len(starts) and size < budget:
-        while blocks[rank] < starts[count] // TEXT_BLOCK:
-            block = blocks[rank]
-            origin += block_positions[block + 1, BYTE] - block_positions[block, BYTE]
-            rank += 1
-            origin += blocks[rank] > block + 1
-        first = rank * TEXT_BLOCK + starts[count] % TEXT_BLOCK
-        origins[count], lefts[count], firsts[count] = origin, edges[2 * first], first
-        size += edges[2 * (first + ends[count] - starts[count]) - 1] - lefts[count] + 2 * reach + 3
-        count += 1
+        block, opening = max(starts[count] - context, 0) // TEXT_BLOCK, count
+        following, end = _stretch(starts, ends, count, context)
+        _ask_for_block(word_ids, tables, starts[min(following, len(starts) - 1)])
+        data, edges = restore_text(word_ids, tables, stream, block, min(end, len(word_ids) + 1))
+        lefts = np.empty(following - opening, np.int64)
+        for index in range(len(lefts)):
+            lefts[index] = edges[2 * (starts[opening + index] - block * TEXT_BLOCK)]
+        positions = count_positions(data, lefts)
+        while count < following and size < budget:
+            position, run = positions[count - opening], runs[count]
+            for column in range(len(position)):
+                position[column] += block_positions[block, column] - run_positions[run, column]
+            first, after = starts[count] - block * TEXT_BLOCK, ends[count] - block * TEXT_BLOCK
+            left, right = edges[2 * first], edges[2 * after - 1]
+            needed = size + right - left + 2 * reach + 3
+            if needed > room:
+                room = 2 * needed
+                larger = np.empty(room, np.uint8)
+                for at in range(size):
+                    larger[at] = pieces[at]
+                pieces = larger
+            origin = left - position[BYTE]  # of the run
+            if context:
+                earlier = edges[2 * (first - context)] if first >= context else 0
+                size, _ = _copy(data, max(earlier, origin, left - reach), left, pieces, size)
+            size, characters = _copy(data, left, right, pieces, size)
+            if context:
+                later = edges[min(2 * (after + context), len(edges) - 2)]
+                closing = origin + run_positions[run + 1, BYTE] - run_positions[run, BYTE] - 1
+                size, _ = _copy(data, right, min(later, closing, right + reach), pieces, size)
+            place = places[count]
+            place[0], place[1] = starts[count] - run_starts[run], position[CHARACTER]
+            place[2], place[3], place[4] = place[1] + characters, position[LINE], position[PAGE]
+            place[3] += 1
+            place[4] += 1
+            count += 1
+    return places[:count], pieces[: size - 1]
 
-    positions = count_positions(data, origins[:count], lefts[:count])
-    places, pieces, size = np.empty((5, count), np.int64), np.empty(size, np.uint8), 0
-    for window in range(count):
-        position, run = positions[window], runs[window]
-        for column in range(len(position)):
-            position[column] += block_positions[starts[window] // TEXT_BLOCK, column]
-            position[column] -= run_positions[run, column]
-        first = firsts[window]
-        following = first + ends[window] - starts[window]
-        left, right = lefts[window], edges[2 * following - 1]
-        opening = left - position[BYTE]  # of the run
-        if context:
-            earlier = edges[2 * (first - context)] if starts[window] >= context else 0
-            size, _ = _copy(data, max(earlier, opening, left - reach), left, pieces, size)
-        size, characters = _copy(data, left, right, pieces, size)
-        if context:
-            length = run_positions[run + 1, BYTE] - run_positions[run, BYTE]
-            last = ends[window] + context >= run_starts[-1]
-            later = len(data) if last else edges[2 * (following + context)]
-            size, _ = _copy(
-                data, right, min(later, opening + length - 1, right + reach), pieces, size
-            )
-        places[0, window] = starts[window] - run_starts[run]
-        places[1, window], places[2, window] = position[CHARACTER], position[CHARACTER] + characters
-        places[3, window], places[4, window] = position[LINE] + 1, position[PAGE] + 1
-    return places, pieces[: size - 1]
+
+@inlined
+def _stretch(starts: Integers, ends: Integers, first: int, context: int) -> tuple[int, int]:
+    """Past the last window that is restored with the `first`, and past the last word for that."""
+    following, end = first + 1, ends[first] + context + 1
+    while following < len(starts) and starts[following] - starts[first] < _LONGEST_STRETCH:
+        if (starts[following] - context) // TEXT_BLOCK * TEXT_BLOCK > end + TEXT_BLOCK // 2:
+            break
+        following, end = following + 1, max(end, ends[following] + context + 1)
+    return following, end
+
+
+@inlined
+def _ask_for_block(word_ids: WordIds, tables: Tables, word: int) -> None:
+    block = word // TEXT_BLOCK
+    prefetch(tables[4], block)
+    prefetch(tables[5], 4 * block)
+    prefetch(tables[5], 4 * block + 4)
+    for place in range(block * TEXT_BLOCK, word + 32, 32):
+        prefetch(word_ids.codes, place)
 
 
 @inlined

@@ -230,3 +230,16 @@ def store_bits(_context: Any, array: Any, _index: Any, _bits: Any) -> Any:
     """store_bits(array, i, bits): the reverse of `load_bits`."""
     generate = _at_item(_VECTOR, LANES, lambda builder, at, bits: builder.store(bits, at, align=1))
     return types.void(array, types.int64, _BITS), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def read_file(_context: Any, _descriptor: Any, _offset: Any, array: Any) -> Any:
+    """read_file(descriptor, offset, array): fills it with bytes, and says whether it could."""
+
+    def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        descriptor, room = builder.trunc(values[0], _I32), context.make_array(array)
+        room = room(context, builder, values[2])
+        size = _call(builder, "pread", _I64, descriptor, room.data, room.nitems, values[1])
+        return builder.icmp_signed("==", size, room.nitems)
+
+    return types.boolean(types.int64, types.int64, array), generate

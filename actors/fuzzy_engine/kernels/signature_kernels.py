@@ -9,7 +9,7 @@ A short window needs only *narrow masks*, of 128 rows, which halve the work.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
+from fuzzy_engine.arrays import Bytes, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
     count_bits,
@@ -63,7 +63,7 @@ def build_units(word_ids: WordIds, wide_masks: Integers) -> Integers:
 
 
 @kernel
-def describe_blocks(word_ids: Ids, masks: Integers, first: int, count: int, step: int) -> Bytes:
+def describe_blocks(word_ids: WordIds, masks: Integers, first: int, count: int, step: int) -> Bytes:
     """A column for each of `count` blocks: the bytes of its signature, and then its floors."""
     planes = np.empty((MASK_BYTES + len(FLOOR_LENGTHS), count), np.uint8)
     near = np.empty((BLOCK + _LONGEST_FLOOR) * LANES, np.int64)
@@ -72,7 +72,7 @@ def describe_blocks(word_ids: Ids, masks: Integers, first: int, count: int, step
         for offset in range(BLOCK + _LONGEST_FLOOR):
             mask = spread(0)
             if start + offset < len(word_ids):
-                mask = load_bits(masks, np.int64(word_ids[np.uint64(start + offset)]) * LANES)
+                mask = load_bits(masks, word_ids[start + offset] * LANES)
             store_bits(near, offset * LANES, mask)
         for window in range(BLOCK):
             union |= load_bits(near, window * LANES)

@@ -15,8 +15,6 @@ ROLE_PAGE = 256
 SPACE = 32
 # A bigram's key is its first code point, shifted by this, plus its second.
 CODE_POINT_BITS = 21
-# Original text is compressed in blocks of this many words.
-TEXT_BLOCK = 256
 # The columns of a position: how many of each come before it in the segment's text.
 BYTE, CHARACTER, LINE, PAGE = range(4)
 
@@ -203,14 +201,12 @@ def number_bigrams(spellings: Bytes) -> tuple[Ids, Integers]:
 
 
 @kernel
-def count_positions(data: Bytes, origins: Integers, offsets: Integers) -> Integers:
-    """The bytes, code points, lines and pages from each origin to its offset. Both ascend."""
+def count_positions(data: Bytes, offsets: Integers) -> Integers:
+    """The bytes, code points, lines and pages before each of the ascending `offsets`."""
     positions = np.empty((len(offsets), 4), np.int64)
     at = characters = lines = pages = 0
     previous = False  # whether the byte before `at` is CR
     for row in range(len(offsets)):
-        if row == 0 or origins[row] != origins[row - 1]:
-            at, characters, lines, pages, previous = origins[row], 0, 0, 0, False
         while at < offsets[row]:
             # Short pieces let the sums stay in single bytes, sixteen or more to a register.
             piece = data[at : min(offsets[row], at + 192)]
@@ -227,6 +223,6 @@ def count_positions(data: Bytes, origins: Integers, offsets: Integers) -> Intege
             pages += int(feeds)
             previous = piece[-1] == 13
             at += len(piece)
-        positions[row, BYTE], positions[row, CHARACTER] = at - origins[row], characters
+        positions[row, BYTE], positions[row, CHARACTER] = at, characters
         positions[row, LINE], positions[row, PAGE] = lines, pages
     return positions

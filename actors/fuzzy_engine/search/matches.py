@@ -8,16 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers, view_bytes
+from fuzzy_engine.arrays import Integers
 from fuzzy_engine.kernels import excerpt_kernels
 from fuzzy_engine.kernels.text_kernels import CHARACTER, LINE, PAGE
 from fuzzy_engine.protocol.messages import Hit, Read
 from fuzzy_engine.search.windows import Windows
 from fuzzy_engine.segment.layout import Segment
-from fuzzy_engine.segment.original_text import hidden_in, read_blocks
-from fuzzy_engine.segment.runs import hide
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.segment.tokenizer import word_edges
 from fuzzy_protos.results import Match, MatchBatch
 
 NO_BUDGET = 1 << 60
@@ -105,13 +102,8 @@ def _locate(
 ) -> list[Sequence[Any]]:
     """The columns of a `MatchBatch` from `score` on."""
     starts, ends, scores = windows
-    blocks = excerpt_kernels.blocks_holding(starts, ends, context, len(segment.word_ids))
-    data = view_bytes(read_blocks(segment, blocks))
     places, pieces = excerpt_kernels.cut_windows(
-        data,
-        word_edges(hide(data, hidden_in(segment, blocks)), segment.analyzer),
-        blocks,
-        segment.block_positions,
+        *segment.stored_text,
         segment.run_starts,
         segment.run_positions,
         runs,
@@ -120,7 +112,7 @@ def _locate(
         context,
         2 * budget,
     )
-    texts = _split(pieces.tobytes())
+    places, texts = places.T, _split(pieces.tobytes())
     excerpts, before, after = (texts[1::3], texts[::3], texts[2::3]) if context else (texts, [], [])
     more: list[list[Any]] = []
     if segment.asides:

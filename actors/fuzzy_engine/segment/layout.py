@@ -3,20 +3,20 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Callable, Iterable, Iterator
+from collections.abc import Iterable, Iterator
 from dataclasses import dataclass, fields
 from functools import cached_property
 from operator import itemgetter
 from typing import Any
 
 import numpy as np
-import zstandard
 from numpy.typing import NDArray
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.seed_kernels import hash_words
+from fuzzy_engine.kernels.shape_kernels import Stream, Tables
 from fuzzy_engine.kernels.signature_kernels import (
     NARROW_LANES,
     WIDE_LANES,
@@ -24,7 +24,7 @@ from fuzzy_engine.kernels.signature_kernels import (
     build_units,
 )
 from fuzzy_engine.kernels.word_ids import COMMON, WordIds
-from fuzzy_engine.mapping import reader_of
+from fuzzy_engine.mapping import file_of
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.letter_sets import LetterSets
@@ -59,7 +59,6 @@ class Segment:
     run_positions: Integers  # likewise
     run_documents: Integers
     run_origins: Integers  # each run's position in its document; empty if all are bodies
-    hidden_edges: Integers  # in bytes of the text
     aside_rows: Integers  # see `aside_table`
     aside_labels: Bytes  # JSON
     posting_starts: Ids  # by word id; then, if there are titles, by word id again for those
@@ -68,11 +67,12 @@ class Segment:
     detail_list: Bytes  # JSON: [id, title, url] for each document
     field_text: Bytes  # see `field_table`
     field_starts: Integers
-    text_dictionary: Bytes  # zstd's; empty for little text
-    block_starts: Integers  # in `text_blocks`, and one past the last
+    shapes: Bytes  # see `shape_kernels`
+    shape_edges: Integers
+    block_starts: Integers  # in `shape_stream`, and one past the last
     block_positions: Integers  # likewise
     # The rest come last, so that they can be paged out.
-    text_blocks: Bytes  # one zstd frame after another
+    shape_stream: Bytes
     postings: Ids  # see `posting_kernels`
     seed_starts: Ids  # see `seed_kernels`
     seed_places: Ids
@@ -145,22 +145,18 @@ class Segment:
         return {key: bigram for bigram, key in enumerate(self.bigram_keys.tolist())}
 
     @cached_property
-    def dictionary(self) -> zstandard.ZstdCompressionDict:
-        dictionary = zstandard.ZstdCompressionDict(self.text_dictionary.tobytes())
-        zstandard.ZstdDecompressor(dictionary)  # digests it, before any threads share it
-        return dictionary
-
-    @cached_property
-    def read_frames(self) -> Callable[[int, int], bytes]:
-        return reader_of(self.text_blocks)
+    def stored_text(self) -> tuple[WordIds, Tables, Stream]:
+        words, shapes = (self.spellings, self.spelling_starts), (self.shapes, self.shape_edges)
+        tables = *words, *shapes, self.block_starts, self.block_positions
+        return self.word_ids, tables, (self.shape_stream, *file_of(self.shape_stream))
 
     def prepare(self) -> None:
         """Work out now what the first query would otherwise wait for."""
-        _ = self.sources, self.masks, self.narrow_masks, self.bigram_by_key, self.dictionary
+        _ = self.sources, self.masks, self.narrow_masks, self.bigram_by_key
 
     @property
     def cold_bytes(self) -> int:
-        cold = self.text_blocks, self.postings, self.seed_starts, self.seed_places
+        cold = self.shape_stream, self.postings, self.seed_starts, self.seed_places
         return sum(each.nbytes for each in cold)
 
     def sources_starting(self, starts: Iterable[str]) -> Bytes:

@@ -1,7 +1,7 @@
 """Lays documents out as runs of words: each body, then a copy of each of its notes and heads.
 
 No window crosses from one run to the next. The asides inside a run stay in the stored text, and
-are *hidden*: they are turned to spaces wherever that text is cut into words.
+are *hidden*: they are turned to spaces before that text is cut into words.
 """
 
 from collections.abc import Sequence

@@ -8,7 +8,7 @@ The last `HALO` bytes of a tile repeat the blocks that follow each stripe.
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels.signature_kernels import (
     BLANK_ROW,
     BLOCK,
@@ -22,13 +22,14 @@ from fuzzy_engine.kernels.signature_kernels import (
     WIDEST_TILE,
     describe_blocks,
 )
+from fuzzy_engine.kernels.word_ids import WordIds
 
 # The shares of blocks whose floors are under each level.
 _QUANTILES = (0.02, 0.1, 0.28, 0.5, 0.72, 0.9)
-_SAMPLED_BLOCKS, _TILES_AT_ONCE = 4_096, 4
+_SAMPLED_BLOCKS, _TILES_AT_ONCE = 4_096, 2
 
 
-def build_signatures(word_ids: Ids, masks: Integers) -> tuple[Bytes, Integers]:
+def build_signatures(word_ids: WordIds, masks: Integers) -> tuple[Bytes, Integers]:
     """Bytes by row, tile and column; and for each of `FLOOR_LENGTHS`, its levels.
 
     A set bit counts against a block. It lacks that row's bigrams or, in the rows that follow

@@ -3,8 +3,10 @@
 import secrets
 from collections.abc import Iterator, Sequence
 from functools import cache
+from typing import Any
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, ranges, view_bytes
@@ -51,32 +53,35 @@ def pieces(data: Bytes, analyzer: Analyzer) -> Iterator[tuple[int, Bytes, Intege
         start, size = end, PIECE_BYTES
 
 
-class WordNumbering:
-    """Gives one id to all spellings that clean to the same word, over any number of pieces."""
+def number_words(data: Bytes, edges: Integers) -> tuple[Ids, Bytes]:
+    """An id for each word, and the distinct ones, each after a space."""
+    return text_kernels.number_words(_read_only(data), edges, secrets.randbits(62))
 
-    def __init__(self, analyzer: Analyzer) -> None:
-        self._analyzer = analyzer
-        self._ids: list[Ids] = []
-        self._cleaned: list[bytes] = []
 
-    def add(self, data: Bytes, edges: Integers) -> None:
-        ids, spellings = text_kernels.number_words(data, edges, secrets.randbits(62))
-        self._ids.append(ids)
-        # Only distinct spellings are cleaned, which is what makes doing it in Python cheap.
-        self._cleaned.append(self._analyzer.clean_all(spellings.tobytes().decode()).encode())
+def clean(spellings: Bytes, analyzer: Analyzer) -> Bytes:
+    """Only distinct spellings are cleaned, which is what makes doing it in Python cheap."""
+    return view_bytes(analyzer.clean_all(spellings.tobytes().decode()).encode())
 
-    def add_cleaned(self, words: list[str]) -> None:
-        self._ids.append(np.arange(len(words), dtype=np.uint32))
-        self._cleaned.append(" ".join(["", *words]).encode())
+
+class Numbering:
+    """Gives one id to all words that are spelled alike, over any number of pieces."""
+
+    def __init__(self) -> None:
+        self._ids: list[NDArray[np.unsignedinteger]] = []
+        self._spellings: list[bytes] = []
+
+    def add(self, ids: Ids, spellings: Bytes) -> None:
+        self._spellings.append(spellings.tobytes())
+        self._ids.append(ids.astype(np.min_scalar_type(self._spellings[-1].count(b" "))))
 
     def finish(self) -> tuple[Ids, Bytes, Integers]:
-        """The id of every word added; the vocabulary, each cleaned word after a space; and how
-        often each occurs. The commonest come first."""
-        cleaned = view_bytes(b"".join(self._cleaned))
+        """The id of every word added; the vocabulary, each word after a space; and how often
+        each occurs. The commonest come first."""
+        cleaned = view_bytes(b"".join(self._spellings))
         spaces = spelling_starts(cleaned)
         edges = np.column_stack((spaces[:-1] + 1, spaces[1:])).ravel()
-        merged, spellings = text_kernels.number_words(cleaned, edges, secrets.randbits(62))
-        sizes = [each.count(b" ") for each in self._cleaned]
+        merged, spellings = number_words(cleaned, edges)
+        sizes = [each.count(b" ") for each in self._spellings]
         uses = np.concatenate([np.bincount(ids) for ids in self._ids])
         counts = np.bincount(merged, uses).astype(np.int64)
         order = np.argsort(-counts, kind="stable")
@@ -99,9 +104,13 @@ def _reordered(spellings: Bytes, order: Integers) -> Bytes:
 def hashes_of(words: Sequence[str]) -> Integers:
     """Of cleaned words, as `Segment.word_hashes` has them."""
     spellings = view_bytes(" ".join(["", *words]).encode())
-    starts = spelling_starts(spellings)
-    starts.flags.writeable = False  # as a segment's is, so that one compiled form serves
-    return hash_words(spellings, starts)
+    return hash_words(spellings, _read_only(spelling_starts(spellings)))
+
+
+def _read_only(array: NDArray[Any]) -> NDArray[Any]:
+    """As a segment's arrays are, so that one compiled form serves."""
+    array.flags.writeable = False
+    return array
 
 
 def spelling_starts(spellings: Bytes) -> Integers:

@@ -33,10 +33,11 @@ def test_definitions_equal_the_reference(text, name):
 @given(texts, analyzers, st.sampled_from([1, 7, 1000]))
 def test_compiled_tokenizer_equals_the_definitions(text, name, piece_bytes):
     analyzer, data = ANALYZERS[name], text.encode()
-    numbering, spans = tokenizer.WordNumbering(analyzer), []
+    numbering, spans = tokenizer.Numbering(), []
     with mock.patch.object(tokenizer, "PIECE_BYTES", piece_bytes):
         for offset, piece, edges in tokenizer.pieces(view_bytes(data), analyzer):
-            numbering.add(piece, edges)
+            ids, originals = tokenizer.number_words(piece, edges)
+            numbering.add(ids, tokenizer.clean(originals, analyzer))
             spans += [len(data[: offset + edge].decode()) for edge in edges]
     ids, spellings, counts = numbering.finish()
     vocabulary = spellings.tobytes().decode().split(" ")[1:]

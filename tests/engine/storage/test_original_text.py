@@ -1,0 +1,57 @@
+import os
+import random
+from pathlib import Path
+from unittest import mock
+
+import pytest
+from hypothesis import given
+from hypothesis import strategies as st
+
+from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.mapping import Mapping
+from fuzzy_engine.segment import tokenizer
+from fuzzy_engine.segment.layout import Segment
+from fuzzy_engine.segment.original_text import read_documents
+from fuzzy_engine.segment.selection import Selection
+from fuzzy_engine.sources.corpus import ANALYZER_NAMES
+from tests.harness import engine
+
+WORDS = ["the", "The", "THE", "tHe", "I", "1A", "Éa", "ÉA", "éA", "aÉ", "Straße", "ﬁn", "山"]
+GAPS = [" ", "", "\0", " \0\0", "\r\n", "\r", "\f", ", ", "\u00ad", " " * 40, "—" * 30]
+texts = st.lists(st.sampled_from([*WORDS, "Long" * 9, "w" * 33, *GAPS, " "])).map("".join)
+
+
+def restored(segment):
+    return {each.source: each.text for each in read_documents(Selection(segment))}
+
+
+@given(
+    st.dictionaries(st.sampled_from("abc"), texts | st.text(), min_size=1),
+    st.sampled_from(ANALYZER_NAMES),
+    st.sampled_from([1, 7, 1000]),
+)
+def test_any_text_comes_back_exactly(documents, analyzer, piece_bytes):
+    with mock.patch.object(tokenizer, "PIECE_BYTES", piece_bytes):
+        (view,) = engine.deal(documents, 1, analyzer)
+    assert restored(engine.segment(view)) == documents
+
+
+@pytest.mark.parametrize("words", [255, 256, 257, 512, 270_000])
+def test_many_shapes_and_blocks_come_back_from_a_file(tmp_path, words):
+    rng = random.Random(words)
+    text = "".join(f"{rng.choice(GAPS)} é{rng.randrange(9_999)}" for _ in range(words))
+    assert len(ANALYZERS["standard"].words(text)) == words
+    (view,) = engine.deal({"a": text}, 1)
+    size = (path := tmp_path / "segment").write_bytes(view.place.data)
+    with path.open("rb") as file:
+        assert restored(Segment.view(memoryview(Mapping.of(file, 0, size)))) == {"a": text}
+
+
+def test_a_file_that_cannot_be_read_gives_an_error_and_no_text(tmp_path):
+    (view,) = engine.deal({"a": "The harbour light"}, 1)
+    size = (path := tmp_path / "segment").write_bytes(view.place.data)
+    with path.open("rb") as file, Path(os.devnull).open("rb") as empty:
+        mapping = Mapping.of(file, 0, size)
+        os.dup2(empty.fileno(), mapping.descriptor)
+    with pytest.raises(OSError, match="the saved index could not be read"):
+        restored(Segment.view(memoryview(mapping)))
