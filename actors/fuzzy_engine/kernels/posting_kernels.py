@@ -60,31 +60,45 @@ def gather_terms(
     size = 0
     for each in lists:
         size += int(np.int64(posting_starts[each + 1]) - np.int64(posting_starts[each]))
-    documents, counts = np.empty(size + 1, np.uint32), np.empty(size + 1, np.float64)
-    starts, totals = np.zeros(len(term_starts), np.int64), np.zeros(len(searched), np.int64)
+    documents, counts = np.empty(size, np.uint32), np.empty(size, np.float64)
+    # By document: one more than its latest place among those.
+    starts, latest = np.zeros(len(term_starts), np.int64), np.zeros(len(searched), np.uint32)
     size = 0
     for term in range(len(term_starts) - 1):
-        for each in lists[term_starts[term] : term_starts[term + 1]]:
-            for posting in postings[posting_starts[each] : posting_starts[each + 1]]:
-                document = np.uint64(posting >> COUNT_BITS)
-                documents[np.uint64(size)] = document
-                size += (totals[document] == 0) & (searched[document] != 0)
-                totals[document] += (posting & _FULL) * (searched[document] != 0)
-        for at in range(starts[term], size):
-            document = np.uint64(documents[np.uint64(at)])
-            counts[np.uint64(at)], totals[document] = totals[document], 0
+        opening = size
+        for index in range(term_starts[term], term_starts[term + 1]):
+            low, high = posting_starts[lists[index]], posting_starts[lists[index] + 1]
+            for at in range(np.uint64(low), np.uint64(high)):
+                document, count = np.uint64(postings[at] >> COUNT_BITS), postings[at] & _FULL
+                if latest[document] > opening:
+                    counts[np.uint64(latest[document] - 1)] += count
+                elif searched[document]:
+                    documents[np.uint64(size)], counts[np.uint64(size)] = document, count
+                    latest[document] = size = size + 1
         starts[term + 1] = size
     return documents[:size], counts[:size], starts
 
 
 @kernel
 def count_holders(
-    postings: Ids, posting_starts: Ids, lists: Integers, term_starts: Integers, searched: Bytes
+    postings: Ids,
+    posting_starts: Ids,
+    lists: Integers,
+    term_starts: Integers,
+    searched: Bytes,
+    known: Ids,
 ) -> Integers:
-    """How many documents `gather_terms` would give for each term."""
+    """How many documents `gather_terms` would give for each term.
+
+    Unless it is empty, `known` keeps that by the term's first list, with 0 until it is counted.
+    """
     holders = np.zeros(len(term_starts) - 1, np.int64)
     latest = np.zeros(len(searched), np.uint32)  # one more than the last term seen in each
     for term in range(len(holders)):
+        kept = len(known) > 0 and term_starts[term] < term_starts[term + 1]
+        if kept and known[lists[term_starts[term]]]:
+            holders[term] = known[lists[term_starts[term]]]
+            continue
         count = 0
         for each in lists[term_starts[term] : term_starts[term + 1]]:
             for posting in postings[posting_starts[each] : posting_starts[each + 1]]:
@@ -92,6 +106,8 @@ def count_holders(
                 count += (latest[document] <= term) & (searched[document] != 0)
                 latest[document] = term + 1
         holders[term] = count
+        if kept:
+            known[lists[term_starts[term]]] = count
     return holders
 
 

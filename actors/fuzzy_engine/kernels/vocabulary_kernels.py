@@ -1,10 +1,11 @@
 """Compiled look-ups in a vocabulary, among the words that begin much as a term does.
 
-The candidates for term i are `order[lows[i] : highs[i]]`. Each kernel gives the ids of each term's
+The candidates for term i are `order[lows[i] : highs[i]]`. Each `pick` gives the ids of each term's
 words, one term after another, and where each term's start.
 """
 
 import numpy as np
+from numpy.typing import NDArray
 
 from fuzzy_engine.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
@@ -61,3 +62,34 @@ def pick_by_hash(
                 count += 1
         starts[term + 1] = count
     return ids[:count], starts
+
+
+@kernel
+def places_to_fill(
+    firsts: Integers, ends: Integers, done: NDArray[np.bool_], shelf_size: int, words: int
+) -> Integers:
+    """In the order, those on these ranges of shelves that are not done; each only once."""
+    places, count = np.empty(min(_spanned(firsts, ends) * shelf_size, words), np.int64), 0
+    listed = np.zeros(len(done), np.bool_)
+    for term in range(len(firsts)):
+        for shelf in range(firsts[term], ends[term]):
+            if not (done[shelf] or listed[shelf]):
+                listed[shelf] = True
+                for place in range(shelf * shelf_size, min((shelf + 1) * shelf_size, words)):
+                    places[count] = place
+                    count += 1
+    return places[:count]
+
+
+@kernel
+def gather_words(spellings: Bytes, spelling_starts: Integers, ids: Ids) -> Bytes:
+    """Each after a space."""
+    size = 0
+    for word in ids:
+        size += spelling_starts[word + 1] - spelling_starts[word]
+    gathered, size = np.empty(size, np.uint8), 0
+    for word in ids:
+        for at in range(spelling_starts[word], spelling_starts[word + 1]):
+            gathered[np.uint64(size)] = spellings[np.uint64(at)]
+            size += 1
+    return gathered

@@ -22,6 +22,10 @@ class Terms(NamedTuple):
     titles: bool  # whether a title's words count
     stop_words: bool  # whether they are left out of a document's length
 
+    @property
+    def has_pairs(self) -> bool:
+        return " " in "".join(self.terms)
+
 
 class Statistics(NamedTuple):
     documents: int
@@ -126,7 +130,7 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
         for name in ("queries", "scores", "first_words")
     )
     tables = [
-        list(chain.from_iterable(getattr(part, name) for part in parts))
+        np.fromiter(chain.from_iterable(getattr(part, name) for part in parts), object, offsets[-1])
         for name in ("sources", "ids", "titles")
     ]
     sources = tables[0]
@@ -142,7 +146,7 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
     if same.any():  # names are slow to compare, so only those of equal hits are
         tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
         runs = np.append(0, (~same).cumsum())[tied].tolist()
-        names = map(sources.__getitem__, documents[order[tied]].tolist())
+        names = sources.take(documents[order[tied]]).tolist()
         order[tied] = [
             hit for _, _, hit in sorted(zip(runs, names, order[tied].tolist(), strict=True))
         ]
@@ -150,12 +154,12 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
     order = order[np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts) < top]
 
     used, documents = renumber(documents[order], len(sources))
-    kept = (list(map(table.__getitem__, used)) for table in tables)
+    kept = (table.take(used).tolist() for table in tables)
     return Scored(queries[order], documents, scores[order].astype(float), firsts[order], *kept)
 
 
-def renumber(documents: Integers, count: int) -> tuple[list[int], Integers]:
+def renumber(documents: Integers, count: int) -> tuple[Integers, Integers]:
     """Which of `count` documents occur, and each one's place among those."""
     occurs = np.zeros(count, np.bool_)
     occurs[documents] = True
-    return occurs.nonzero()[0].tolist(), occurs.cumsum()[documents] - 1
+    return occurs.nonzero()[0], occurs.cumsum()[documents] - 1

@@ -25,7 +25,7 @@ def find_lists(segment: Segment, terms: Terms) -> TermLists:
         lists = np.column_stack((lists, lists + len(segment.vocabulary))).ravel()
         starts = 2 * starts
     found = TermLists(segment.postings, segment.posting_starts, lists, starts)
-    return _with_pairs(segment, terms, found) if " " in "".join(terms.terms) else found
+    return _with_pairs(segment, terms, found) if terms.has_pairs else found
 
 
 def _with_pairs(segment: Segment, terms: Terms, found: TermLists) -> TermLists:

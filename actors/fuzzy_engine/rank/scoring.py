@@ -25,7 +25,8 @@ def count_terms(selections: Sequence[Selection], request: CountTerms) -> Statist
     holding, length = np.zeros(len(request.terms.terms), np.int64), 0
     for selection in selections:
         found = find_lists(selection.segment, request.terms)
-        holding += posting_kernels.count_holders(*found, selection.flags)
+        known = _holders_by_stem(selection, request.terms)
+        holding += posting_kernels.count_holders(*found, selection.flags, known)
         length += int(_lengths(selection, request.terms).sum())
     return Statistics(sum(each.documents for each in selections), length, holding)
 
@@ -62,14 +63,21 @@ def _name(segment: Segment, rows: Integers, scores: Floats, floors: Floats) -> S
     kept = scores >= floors[rows[:, 0]]  # later segments may have raised them
     queries, documents, firsts = rows[kept].T
     used, documents = renumber(documents, len(segment.sources))
-    sources = list(map(segment.sources.__getitem__, used))
-    details = list(map(segment.details.__getitem__, used)) if used else []  # it is slow to parse
-    ids, titles = [each[0] or "" for each in details], [each[1] for each in details]
+    sources, ids, titles = segment.names.take(used, 1).tolist() if len(used) else ([], [], [])
     return Scored(queries.copy(), documents, scores[kept], firsts.copy(), sources, ids, titles)
 
 
 def _gather(selection: Selection, found: TermLists) -> tuple[Ids, Floats, Integers]:
     return posting_kernels.gather_terms(*found, selection.flags)
+
+
+def _holders_by_stem(selection: Selection, terms: Terms) -> Ids:
+    """Only a stem is known by its first word."""
+    if terms.lookup != "stem" or terms.has_pairs:
+        return np.empty(0, np.uint32)
+    if terms.titles not in selection.holders:
+        selection.holders[terms.titles] = np.zeros(len(selection.segment.vocabulary), np.uint32)
+    return selection.holders[terms.titles]
 
 
 def _lengths(selection: Selection, terms: Terms) -> Integers:

@@ -48,7 +48,7 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
     """
     phrase, best = Phrase(request.words, request.query.slack or 0), list[Hit]()
     query, count = request.query, request.query.top or 1
-    limit = max(256, 8 * count)
+    limit = max(64, 8 * count)
     expiry = time.monotonic() + PAGE_SECONDS
     first, position = request.position
     for index, selection in enumerate(selections[first:], first):

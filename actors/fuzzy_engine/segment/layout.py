@@ -94,6 +94,12 @@ class Segment:
         return list(map(tuple, json.loads(self.detail_list.tobytes())))
 
     @cached_property
+    def names(self) -> NDArray[np.object_]:
+        """Rows of sources, ids and titles."""
+        ids, titles, _ = zip(*self.details, strict=True)
+        return np.array([self.sources, [each or "" for each in ids], titles], object)
+
+    @cached_property
     def asides(self) -> AsideTable:
         return AsideTable(self.aside_rows, self.aside_labels)
 

@@ -5,7 +5,7 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_engine.arrays import Ids, Integers
 from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.sources.globs import literal_part, literal_starts, source_matcher
@@ -45,7 +45,8 @@ class Selection:
         self.run_flags = self.flags[segment.run_documents]
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
-        self.lengths: dict[tuple[bool, bool], Integers] = {}  # filled by `keywords`
+        self.lengths: dict[tuple[bool, bool], Integers] = {}  # `scoring` fills these two
+        self.holders: dict[bool, Ids] = {}
         self._worded = np.flatnonzero(lengths)
         self._starts = segment.document_starts[self._worded]
         self._ends = segment.document_starts[self._worded + 1]

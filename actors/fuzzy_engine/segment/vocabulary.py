@@ -11,8 +11,13 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzy_engine.analysis import english
-from fuzzy_engine.arrays import Bytes, Ids, Integers, ranges, view_bytes
-from fuzzy_engine.kernels.vocabulary_kernels import pick_by_hash, pick_by_spelling
+from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
+from fuzzy_engine.kernels.vocabulary_kernels import (
+    gather_words,
+    pick_by_hash,
+    pick_by_spelling,
+    places_to_fill,
+)
 from fuzzy_engine.protocol.keyword_messages import Lookup
 
 _KEY_BYTES, _KEY = 8, np.dtype(">u8")
@@ -28,6 +33,8 @@ class Vocabulary:
 
     def __init__(self, spellings: Bytes, spelling_starts: Integers, order: Ids) -> None:
         self._spellings, self._starts, self._order = spellings, spelling_starts, order
+        self._latest: tuple[_Sought | None, tuple[Integers, Integers]]
+        self._latest = None, (spelling_starts, spelling_starts)
 
     def __len__(self) -> int:
         return len(self._order)
@@ -37,15 +44,19 @@ class Vocabulary:
         return str(self._spellings.data, "utf-8").split(" ")[1:]
 
     def spell(self, ids: Ids) -> list[str]:
-        spelled = self._spellings[ranges(self._starts[ids], self._starts[ids + 1])]
-        return str(spelled.data, "utf-8").split(" ")[1:]
+        return str(gather_words(self._spellings, self._starts, ids).data, "utf-8").split(" ")[1:]
 
     def find(self, terms: Sequence[str], lookup: Lookup) -> tuple[Integers, Integers]:
         """The ids of each term's words, one term after another, and where each term's start."""
-        sought = _sought(tuple(terms), lookup)
-        firsts = (self._shelf_keys.searchsorted(sought.least) - 1).clip(0)
+        sought, latest = _sought(tuple(terms), lookup), self._latest
+        if latest[0] is not sought:  # each step of a call asks for the same
+            latest = self._latest = sought, self._pick(sought, lookup)
+        return latest[1]
+
+    def _pick(self, sought: "_Sought", lookup: Lookup) -> tuple[Integers, Integers]:
+        firsts = np.maximum(self._shelf_keys.searchsorted(sought.least) - 1, 0)
         ends = self._shelf_keys.searchsorted(sought.greatest, "right")
-        candidates = self._order, firsts * _SHELF, (ends * _SHELF).clip(max=len(self))
+        candidates = self._order, firsts * _SHELF, np.minimum(ends * _SHELF, len(self))
         if lookup == "stem":
             return pick_by_hash(*candidates, self._stem_shelves(firsts, ends), sought.hashes)
         return pick_by_spelling(
@@ -64,11 +75,9 @@ class Vocabulary:
     def _stem_shelves(self, firsts: Integers, ends: Integers) -> Integers:
         """The hashes, with those of these ranges of shelves filled in."""
         hashes, done = self._stems
-        shelves = ranges(firsts, ends)
-        if len(shelves := np.unique(shelves[~done[shelves]])):
-            places = ranges(shelves * _SHELF, ((shelves + 1) * _SHELF).clip(max=len(self)))
+        if len(places := places_to_fill(firsts, ends, done, _SHELF, len(self))):
             hashes[places] = _hashes(english.stems(self.spell(self._order[places])))
-            done[shelves] = True
+            done[places // _SHELF] = True
         return hashes
 
 
