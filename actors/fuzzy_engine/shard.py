@@ -159,6 +159,7 @@ def warm_up() -> None:
         messages.Search(Query("warm"), ["warm"] * 3, sequence=True),
         messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
         messages.Search(Query("warm"), ["warm"], spellings={"warm": 1.0}),
+        keyword_messages.NearWords("warm", 1),
         messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
         keyword_messages.CountTerms(terms._replace(lookup="stem", stop_words=True)),

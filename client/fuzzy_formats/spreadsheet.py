@@ -34,7 +34,7 @@ def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
             list(by_runs(_in_a_cell, each)) if isinstance(each[0], dict) else each
             for each in columns
         ]
-        cells = (map(_cell, each) if isinstance(each[0], str) else each for each in columns)
+        cells = (_cells(each) if isinstance(each[0], str) else each for each in columns)
         rows = zip(*cells, strict=True)
         if _has_separator("".join(each) for each in columns if isinstance(each[0], str)):
             for row in rows:
@@ -67,6 +67,11 @@ def _has_separator(cells: Iterable[Any]) -> bool:
 def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
     """A nested record as cells of a row, such as `match_source`."""
     return {f"{name}_{key}": value for key, value in (record or {}).items()}
+
+
+def _cells(column: Sequence[str]) -> Iterator[str]:
+    """Most columns have few distinct values."""
+    return map({value: _cell(value) for value in set(column)}.__getitem__, column)
 
 
 def _cell(value: Any) -> Any:

@@ -211,6 +211,8 @@ any_bit = _operation(types.boolean, _any, 1)
 join_halves = _operation(_BITS, _join, 2)
 # lane(bits, i): the i-th 64 bits, as a signed integer.
 lane = _operation(types.int64, ir.IRBuilder.extract_element, 2)
+# count_ones(n): how many bits are set.
+count_ones = _operation(types.int64, ir.IRBuilder.ctpop, 1)
 # lowest_bit(n): the position of the lowest set bit.
 lowest_bit = _operation(types.int64, lambda builder, n: builder.cttz(n, cgutils.false_bit), 1)
 # load_bits(array, i): the 32 bytes that start at item i.

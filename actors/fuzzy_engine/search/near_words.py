@@ -4,26 +4,24 @@ from collections.abc import Mapping, Sequence
 
 import numpy as np
 
-from fuzzy_engine.arrays import view_bytes
+from fuzzy_engine.kernels.letter_kernels import describe_words, flag_near
 from fuzzy_engine.kernels.posting_kernels import gather_terms
 from fuzzy_engine.kernels.word_kernels import find_words
 from fuzzy_engine.protocol.keyword_messages import NearWords
 from fuzzy_engine.search.windows import Windows
-from fuzzy_engine.segment.letter_sets import LetterSets
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.segment.tokenizer import hashes_of, spelling_starts
+from fuzzy_engine.segment.tokenizer import as_vocabulary
 
 
 def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str, tuple[int, int]]:
     from rapidfuzz import distance, process
 
     scorer = (distance.OSA if request.typed else distance.Levenshtein).distance
-    spelling = view_bytes(f" {request.word}".encode())
-    letters = LetterSets(spelling, spelling_starts(spelling))
+    letters, length = (each.item() for each in describe_words(*as_vocabulary([request.word])))
     found: dict[str, tuple[int, int]] = {}
     for selection in selections:
         segment = selection.segment
-        ids = segment.letter_sets.near(letters, request.edits)
+        ids = flag_near(*segment.letter_sets, letters, length, request.edits).nonzero()[0]
         words = segment.vocabulary.spell(ids.astype(np.uint32))
         near = process.extract(
             request.word, words, scorer=scorer, score_cutoff=request.edits, limit=None
@@ -44,13 +42,13 @@ class Spellings:
     """Words to find, each with its score."""
 
     def __init__(self, scores: Mapping[str, float]) -> None:
-        self._hashes, self._scores = hashes_of(list(scores)), np.array(list(scores.values()))
+        self._words, self._scores = list(scores), np.array(list(scores.values()))
 
     def find(self, selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
         """Up to `limit` places from `start` on, and how far they are all there are."""
         segment = selection.segment
-        ids = segment.ids_of(self._hashes)
-        order = ids.argsort()[np.count_nonzero(ids < 0) :]
+        ids, starts = segment.vocabulary.find(self._words, "word")
+        order, scores = ids.argsort(), self._scores[starts[1:] > starts[:-1]]
         places, which, stop = find_words(
             segment.word_ids,
             segment.masks,
@@ -62,4 +60,4 @@ class Spellings:
             selection.end,
             limit,
         )
-        return Windows(places, places + 1, self._scores[order[which]]), stop
+        return Windows(places, places + 1, scores[order[which]]), stop

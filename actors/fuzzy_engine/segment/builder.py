@@ -63,8 +63,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
 
     # Titles are in no window, but their words need ids for the postings.
     titles = [analyzer.words(document.title) if document.title else [] for document in ordered]
-    titled = ["", *chain.from_iterable(titles)]
-    numbering.add(np.arange(len(titled) - 1, dtype="u4"), view_bytes(" ".join(titled).encode()))
+    titled = list(chain.from_iterable(titles))
+    numbering.add(np.arange(len(titled), dtype=np.uint32), tokenizer.as_vocabulary(titled)[0])
     ids, spellings, word_counts = numbering.finish()
     word_ids, title_lengths = ids[:words], np.array(list(map(len, titles)))
 

@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
+from fuzzy_engine.kernels.letter_kernels import describe_words
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.shape_kernels import Stream, Tables
 from fuzzy_engine.kernels.signature_kernels import (
@@ -27,7 +28,6 @@ from fuzzy_engine.kernels.word_ids import COMMON, WordIds
 from fuzzy_engine.mapping import file_of
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
-from fuzzy_engine.segment.letter_sets import LetterSets
 from fuzzy_engine.segment.vocabulary import Vocabulary
 
 # A posting has 16 bits for its document.
@@ -143,8 +143,8 @@ class Segment:
         return Vocabulary(self.spellings, self.spelling_starts, self.word_order)
 
     @cached_property
-    def letter_sets(self) -> LetterSets:
-        return LetterSets(self.spellings, self.spelling_starts)
+    def letter_sets(self) -> tuple[Ids, Bytes]:
+        return describe_words(self.spellings, self.spelling_starts)
 
     @cached_property
     def bigram_by_key(self) -> dict[int, int]:

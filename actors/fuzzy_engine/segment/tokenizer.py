@@ -101,10 +101,15 @@ def _reordered(spellings: Bytes, order: Integers) -> Bytes:
     return spellings[ranges(starts[order], starts[order + 1])]
 
 
+def as_vocabulary(words: Sequence[str]) -> tuple[Bytes, Integers]:
+    """Cleaned words as a segment has them: `spellings` and `spelling_starts`."""
+    spellings = view_bytes(" ".join(["", *words]).encode())
+    return spellings, _read_only(spelling_starts(spellings))
+
+
 def hashes_of(words: Sequence[str]) -> Integers:
     """Of cleaned words, as `Segment.word_hashes` has them."""
-    spellings = view_bytes(" ".join(["", *words]).encode())
-    return hash_words(spellings, _read_only(spelling_starts(spellings)))
+    return hash_words(*as_vocabulary(words))
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
