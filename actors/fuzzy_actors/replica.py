@@ -17,6 +17,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 from fuzzy_actors import socket_link
 from fuzzy_actors.actor import ROOM_ACTOR, SHARD_ACTOR, Greeting
 from fuzzy_actors.actor_link import ActorLink
+from fuzzy_actors.causes import cause_of
 from fuzzy_actors.cluster import ACTOR_ENVIRONMENT
 from fuzzy_actors.placement import Placement, Seat
 from fuzzy_actors.router import Route
@@ -166,7 +167,7 @@ class Replica:
             except Exception as error:
                 self.route, self._state = None, "down"
                 if not self._closed:
-                    log.warning("a replica of shard %d is down: %s", self.shard, _cause(error))
+                    log.warning("a replica of shard %d is down: %s", self.shard, cause_of(error))
             self.route, self._state = None, "down"
             if not self._wanted[1].done():
                 self._wanted[1].set_result(None)
@@ -249,7 +250,3 @@ class Replica:
 
 def _size(request: Hold) -> int:
     return sum(place.size for place in request.places)
-
-
-def _cause(error: Exception) -> str:
-    return "its process or node ended" if isinstance(error, RayError) else str(error)

@@ -3,6 +3,7 @@
 import gc
 import os
 import signal
+import traceback
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from functools import partial
@@ -172,3 +173,14 @@ def test_jobs_run_apart_from_serving_shards_and_keep_their_errors(shards, tmp_pa
 
 def test_a_file_that_kills_its_worker_is_skipped(shards, tmp_path):
     deadly.check_that_only_the_deadly_file_is_lost(shards, tmp_path)
+
+
+def test_an_actor_that_cannot_start_gives_its_cause(actors):
+    from ray.exceptions import ActorDiedError, RayTaskError
+
+    with pytest.raises(ImportError) as raised:
+        raise ImportError("no LLVM:\n\n    install it")
+    text = "".join(traceback.format_exception(raised.value))
+    died = ActorDiedError(RayTaskError("__init__", text, raised.value))
+    assert actors.causes.cause_of(died) == "it cannot start: ImportError: no LLVM: install it"
+    assert actors.causes.cause_of(ActorDiedError()) == "its process or node ended"

@@ -13,6 +13,7 @@ from typing import Any, TypeVar
 import ray
 from ray.exceptions import GetTimeoutError, RayError
 
+from fuzzy_actors.causes import cause_of
 from fuzzy_actors.followed_shards import FollowedShards
 from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.jobs import unwrap
@@ -140,8 +141,7 @@ class Follower:
                 waiting = not self._controller
             except Exception as error:
                 if not (self._closed.is_set() or self._failure):
-                    cause = "its process or node ended" if isinstance(error, RayError) else error
-                    log.warning("the controller is lost: %s", cause)
+                    log.warning("the controller is lost: %s", cause_of(error))
                 self._open = self._controller = None
             self._closed.wait(_STEP_SECONDS)
 
