@@ -4,10 +4,11 @@ import asyncio
 import json
 import subprocess
 import sys
+from unittest import mock
 
 import pytest
 
-from fuzzy_client import Client, Difference, Verification
+from fuzzy_client import Client, Difference, Notice, Skipped, Status, Verification
 from fuzzy_client.cli.tools.bounds import MOST_CHARACTERS, bounded, compact
 from tests.harness.server import environment, executable
 from tests.harness.support import client_process
@@ -118,6 +119,24 @@ def test_no_call_reaches_beyond_the_source_option(server, prose):
         assert answer["match"] is None
 
     talk(conversation, "--server", server.address, "--source", "fox.txt", mode="legacy")
+
+
+@pytest.mark.parametrize(
+    ("within", "where", "named"),
+    [
+        ("", [], ["open/a.pdf", "private/b.pdf"]),
+        ("open", [], ["open/a.pdf"]),
+        ("", ["level=open"], []),
+    ],
+)
+def test_status_names_no_file_beyond_the_options(within, where, named):
+    from fuzzy_client.cli.tools.reading import Tools
+
+    names = ["open/a.pdf", "private/b.pdf"]
+    skipped, notices = ([kind(name, "damaged") for name in names] for kind in (Skipped, Notice))
+    client = mock.Mock(**{"status.return_value": Status(1, 1, skipped, [], True, notices)})
+    (status,) = Tools(lambda: client, within, where).status()["results"]
+    assert [each["source"] for each in status["skipped"] + status["notices"]] == named * 2
 
 
 def test_the_handshake_does_not_wait_for_the_index(prose):

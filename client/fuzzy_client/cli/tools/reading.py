@@ -8,6 +8,7 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzy_client import Client, InvalidInputError, Quote
 from fuzzy_client.cli.tools.bounds import MOST_CHARACTERS, MOST_RESULTS, bounded
+from fuzzy_formats.statuses import naming_only
 from fuzzy_protos.queries import MOST_EDITS, MOST_TOP
 from fuzzy_protos.results import Record
 
@@ -224,7 +225,11 @@ class Tools:
 
         Use it when a document seems to be missing.
         """
-        return bounded([self._client().status(source=self._within, where=self._where)], 1)
+        status = self._client().status(source=self._within, where=self._where)
+        answer = bounded([naming_only(status, self._within, self._where)], 1)
+        if self._where:
+            answer["cut"].append("These tools are held to some documents, so no file is listed.")
+        return answer
 
     def _scope(self, source: str, where: Sequence[str]) -> dict[str, Any]:
         """A mistyped one is an error, or it would read as "not in the corpus"."""
