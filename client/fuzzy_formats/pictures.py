@@ -19,6 +19,16 @@ def font_path() -> str:
     return str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
 
 
+def drawable(words: Sequence[WordCount], path: Path) -> list[WordCount]:
+    """A PNG would have boxes for letters that the font lacks. An SVG's viewer has other fonts."""
+    if path.suffix.lower() == ".svg":
+        return list(words)
+    from matplotlib.ft2font import FT2Font
+
+    letters = FT2Font(font_path()).get_charmap()
+    return [each for each in words if all(ord(letter) in letters for letter in each[0])]
+
+
 def save(words: Sequence[WordCount], path: Path) -> None:
     if path.suffix.lower() == ".svg":
         # An embedded font would carry the time of day. The fallback is narrower, so it fits too.

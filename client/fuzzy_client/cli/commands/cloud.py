@@ -13,7 +13,7 @@ from fuzzy_formats import pictures
 from fuzzy_formats.categories import read_categories
 from fuzzy_formats.inputs import read_document
 from fuzzy_formats.tables import CLOUD_COLUMNS, cloud_rows
-from fuzzy_formats.terminal import ProgressBar
+from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.queries import STRATEGIES, CloudRequest
 from fuzzy_protos.results import Cloud
@@ -92,11 +92,27 @@ def run(arguments: argparse.Namespace) -> int:
     problems = [each for each in cloud.sources if each.problem]
     if problems and len(problems) == len(cloud.sources):
         raise InvalidInputError(f"cannot fetch {problems[0].source}: {problems[0].problem}")
-    if cloud.notice or not (cloud.words or explained):
-        log.warning("%s", cloud.notice or "the term was not found")
+    for each in problems if arguments.format in ("plain", "csv") else ():  # no column has these
+        log.warning("skipped %s: %s", each.source, each.problem)
+    if cloud.notice:
+        log.warning("%s", cloud.notice)
+    elif not cloud.words and any(each.occurrences for each in cloud.sources):
+        log.warning("the term was found, but with only stop words and numbers near it")
+    elif not (cloud.words or explained):
+        log.warning("the term was not found")
     if arguments.out and cloud.words:
-        pictures.save(cloud.words, arguments.out)
+        _save(cloud, arguments.out)
     return 0 if cloud.words else 1
+
+
+def _save(cloud: Cloud, path: Path) -> None:
+    words = pictures.drawable(cloud.words, path)
+    advice = "a PNG's font lacks their letters; give --out a name that ends in .svg"
+    if not words:
+        raise InvalidInputError(f"cannot draw these words, as {advice}")
+    if missing := len(cloud.words) - len(words):
+        log.warning("the picture leaves out %s, as %s", counted(missing, "word"), advice)
+    pictures.save(words, path)
 
 
 def _write(cloud: Cloud, output_format: str) -> None:
