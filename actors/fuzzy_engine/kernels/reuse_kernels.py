@@ -25,6 +25,8 @@ _PIECE_WORDS = 6
 _SPARE_WORDS = 1 << 20
 # How far a word may have moved.
 _REACH, _AHEAD = 40, 15
+# Two close copies of this many words are no evidence for a remark of that many between them.
+_COPY_WORDS, _REMARK_WORDS = 8, 12
 _NOWHERE = -(1 << 62)
 # These are evidence, in the units of `weights`: logarithms of odds.
 _MISSING, _FILLER, _IN_ORDER = 0.9, 0.1, 1.0
@@ -33,7 +35,14 @@ _WORTH_FOLLOWING, _GIVE_UP, _WORTH_ADDING, _A_WORD = 3.0, 20.0, 5.0, 2.6
 
 @inlined
 def _follow(
-    ours: Integers, theirs: WordIds, weights: Floats, at: int, other: int, step: int, bounds: Bounds
+    ours: Integers,
+    theirs: WordIds,
+    weights: Floats,
+    at: int,
+    other: int,
+    step: int,
+    bounds: Bounds,
+    is_copy: bool,
 ) -> tuple[int, int, float]:
     """How many more words of each, from `at` and `other` on, are a rewording; and the evidence."""
     low, high, other_low, other_high = bounds
@@ -55,6 +64,13 @@ def _follow(
             if evidence < best - _GIVE_UP:
                 break
         else:
+            unrelated = is_copy and best < _WORTH_ADDING and line > _REMARK_WORDS
+            if unrelated and min(room - line, other_room - found) >= _COPY_WORDS:
+                there, same = other + found * step, 0
+                for ahead in range(_COPY_WORDS):
+                    same += ours[here + ahead * step] == theirs[there + ahead * step]
+                if same == _COPY_WORDS:
+                    break
             in_order = ours[here - step] == theirs[other + (found - 1) * step]
             evidence += weights[here] + _IN_ORDER * in_order
             centre += (found - centre) / 3
@@ -81,10 +97,11 @@ def _reworded(
     evidence *= score / (SAME * (end - start))
     if evidence < _WORTH_FOLLOWING:
         return aligned
+    is_copy = score >= SAME * _COPY_WORDS
     back, other_back, before = _follow(
-        ours, theirs, weights, start - 1, other_start - 1, -1, bounds
+        ours, theirs, weights, start - 1, other_start - 1, -1, bounds, is_copy
     )
-    on, other_on, after = _follow(ours, theirs, weights, end, other_end, 1, bounds)
+    on, other_on, after = _follow(ours, theirs, weights, end, other_end, 1, bounds, is_copy)
     if back or on:
         worth = min((evidence + before + after) / _A_WORD, (end + on - start + back) / 2)
         score = max(score, int(SAME * worth))

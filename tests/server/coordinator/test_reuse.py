@@ -108,6 +108,16 @@ def test_close_copies_are_joined_only_across_a_little(own, skipped, expected):
     assert spans(text, reuse({"source": " ".join(source)}, text)) == expected
 
 
+def test_a_remark_on_the_same_subject_between_two_copies_is_not_borrowed():
+    source = invented(200, 0)
+    remark = [*invented(12, 1), source[50], *invented(12, 2)]
+    text = " ".join(source[:30] + remark + source[70:100])
+    assert spans(text, reuse({"source": " ".join(source)}, text)) == [
+        (0, 30, 0, 30),
+        (55, 85, 70, 100),
+    ]
+
+
 @pytest.mark.parametrize("between", range(8))
 def test_an_echo_of_its_first_words_does_not_hide_a_passage(between):
     copied = invented(12, 0)
