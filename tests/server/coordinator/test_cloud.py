@@ -46,6 +46,12 @@ MODEL_LABELLED = {
 }
 
 
+def test_a_term_is_found_behind_many_documents_that_have_its_words_apart():
+    texts = {str(number): "house white" for number in range(250)}
+    with Client.from_texts(texts | {"z": "the white house lawn"}) as local:
+        assert local.cloud("white house").words == [("lawn", 1)]
+
+
 def test_a_corpus_cloud_counts_the_words_around_the_term():
     far = "far " * 20
     texts = {

@@ -13,7 +13,7 @@ from fuzzy_engine.protocol.messages import Hit
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.hits import sole_hits
 from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import CloudRequest, RankRequest
+from fuzzy_protos.queries import MOST_RANKED, CloudRequest, RankRequest
 from fuzzy_protos.results import Cloud, CloudSource, CloudUpdate
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.ranking import rank
@@ -24,8 +24,9 @@ if TYPE_CHECKING:
     from fuzzy_server.crawl.fetcher import Rules
 
 _DOCUMENTS = 20
-# A term's words may be apart in a document, so for several words more are looked at.
-_CANDIDATES_FOR_A_PHRASE = 200
+# A term's words may be apart in a document, so for several words more are looked at, and
+# then so many times more until enough hold it.
+_CANDIDATES_FOR_A_PHRASE, _WIDENING = 200, 20
 
 
 def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> CloudUpdate:
@@ -49,12 +50,18 @@ def _gather(
     fanout: Fanout, term: Term, request: CloudRequest
 ) -> tuple[Counter[str], list[CloudSource]]:
     top = _DOCUMENTS if len(term.stems) == 1 else _CANDIDATES_FOR_A_PHRASE
-    asked = RankRequest([request.term], top=top, source=request.source, where=request.where)
-    (ranking,) = rank(fanout, term.analyzer, asked)
-    hits = sole_hits(ranking, request.term)
-    scores = dict(zip(hits.sources, hits.scores, strict=True))
-    answers = fanout.ask(WordsAround(term.stems, list(scores), RADIUS, _DOCUMENTS))
-    found = {source: each for own in answers for source, each in own.items()}
+    scores: dict[str, float] = {}
+    found: dict[str, tuple[int, dict[str, int]]] = {}
+    while True:
+        asked = RankRequest([request.term], top=top, source=request.source, where=request.where)
+        (ranking,) = rank(fanout, term.analyzer, asked)
+        hits, seen = sole_hits(ranking, request.term), len(scores)
+        scores = dict(zip(hits.sources, hits.scores, strict=True))
+        for own in fanout.ask(WordsAround(term.stems, list(scores)[seen:], RADIUS, _DOCUMENTS)):
+            found.update(own)
+        if len(found) >= _DOCUMENTS or len(scores) < top or top == MOST_RANKED:
+            break
+        top = min(top * _WIDENING, MOST_RANKED)
     words, sources = Counter[str](), []
     for source in [source for source in scores if source in found][:_DOCUMENTS]:
         occurrences, around = found[source]
