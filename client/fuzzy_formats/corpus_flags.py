@@ -29,7 +29,7 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
     add(
         "--exclude", action="append", default=[], metavar="GLOB", help="leave these out; repeatable"
     )
-    add("--hidden", action="store_true", help="read hidden folders too")
+    add("--hidden", action="store_true", help="read hidden files and folders too")
     add("--follow-links", action="store_true", help="follow links that lead out of the folder")
     add = parser.add_argument_group("reading files").add_argument
     add(

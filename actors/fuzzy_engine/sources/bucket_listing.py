@@ -26,10 +26,9 @@ def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> List
 
     @cache
     def is_entered(folder: str) -> bool:
-        parent, _, name = folder.rpartition("/")
-        hidden = name.startswith(".") and not corpus.hidden
+        parent = folder.rpartition("/")[0]
         return not folder or (
-            is_entered(parent) and not (hidden or excluded(folder + "/") or root / folder in own)
+            is_entered(parent) and not (excluded(folder + "/") or root / folder in own)
         )
 
     listing = Listing()
@@ -37,6 +36,8 @@ def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> List
         name = each.address.below(root)
         # Consoles mark a folder with an empty object, which is listed just like an empty file.
         if not (name and each.size and is_entered(name.rpartition("/")[0])) or each.address in own:
+            continue
+        if "/." in f"/{name}" and not corpus.hidden:
             continue
         if (not corpus.include or included(name)) and not excluded(name):
             listing.files[name] = _file(name, each)

@@ -134,13 +134,14 @@ class _Walk:
             self._fail(name, error)
 
     def _chosen(self, name: str, entry: os.DirEntry[str]) -> bool:
+        if entry.name.startswith(".") and not self._corpus.hidden:
+            return False
         try:
             is_folder = entry.is_dir()
         except OSError:  # a loop of links
             is_folder = False
         if is_folder:
-            hidden = entry.name.startswith(".") and not self._corpus.hidden
-            return not hidden and not self._excluded(name + "/")
+            return not self._excluded(name + "/")
         return (not self._corpus.include or self._included(name)) and not self._excluded(name)
 
     def _follow(self, name: str, path: str) -> None:

@@ -145,12 +145,12 @@ def test_many_small_changes_leave_few_packs(folder, cache):
         ({"include": ["old/*", "./a.md"]}, ["a.md", "old/b.txt"]),
         ({"exclude": "old"}, ["a.md", "a.txt"]),
         ({"include": "*.txt", "exclude": "b.*"}, ["a.txt"]),
-        ({"hidden": True}, [".git/c.txt", "a.md", "a.txt", "old/b.txt"]),
+        ({"hidden": True}, [".env", ".git/c.txt", "a.md", "a.txt", "old/b.txt"]),
         ({"follow_links": True}, ["a.md", "a.txt", "link.txt", "old/b.txt"]),
     ],
 )
 def test_choosing_files(tmp_path, options, expected):
-    names = ["in/a.txt", "in/a.md", "in/old/b.txt", "in/.git/c.txt", "outside.txt"]
+    names = ["in/a.txt", "in/a.md", "in/old/b.txt", "in/.git/c.txt", "in/.env", "outside.txt"]
     write_files(tmp_path, dict.fromkeys(names, "red fox"))
     (tmp_path / "in/link.txt").symlink_to(tmp_path / "outside.txt")
     assert find(tmp_path / "in", "red fox", **options) == expected
