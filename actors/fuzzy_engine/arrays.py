@@ -12,9 +12,3 @@ Floats = NDArray[np.float64]
 
 def view_bytes(data: bytes | memoryview) -> Bytes:
     return np.frombuffer(data, np.uint8)
-
-
-def ranges(starts: Integers, ends: Integers) -> Integers:
-    """The numbers of each range in turn."""
-    sizes = ends - starts
-    return np.asarray(np.arange(sizes.sum()) + (ends - sizes.cumsum()).repeat(sizes))

@@ -9,7 +9,7 @@ import numpy as np
 from numpy.typing import NDArray
 
 from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.arrays import Bytes, Ids, Integers, ranges, view_bytes
+from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
 from fuzzy_engine.kernels import text_kernels
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.text_kernels import ROLE_PAGE, SPACE, UNCLASSIFIED
@@ -78,9 +78,7 @@ class Numbering:
         """The id of every word added; the vocabulary, each word after a space; and how often
         each occurs. The commonest come first."""
         cleaned = view_bytes(b"".join(self._spellings))
-        spaces = spelling_starts(cleaned)
-        edges = np.column_stack((spaces[:-1] + 1, spaces[1:])).ravel()
-        merged, spellings = number_words(cleaned, edges)
+        merged, spellings = number_words(cleaned, _edges_in(cleaned).ravel())
         sizes = [each.count(b" ") for each in self._spellings]
         uses = np.concatenate([np.bincount(ids) for ids in self._ids])
         counts = np.bincount(merged, uses).astype(np.int64)
@@ -97,8 +95,14 @@ class Numbering:
 
 
 def _reordered(spellings: Bytes, order: Integers) -> Bytes:
-    starts = spelling_starts(spellings)
-    return spellings[ranges(starts[order], starts[order + 1])]
+    """A kernel copies them: a shape can be huge, and NumPy would take 16 bytes for each byte."""
+    return number_words(spellings, _edges_in(spellings)[order].ravel())[1]
+
+
+def _edges_in(spellings: Bytes) -> Integers:
+    """A row for each word of a vocabulary: its start and end."""
+    spaces = spelling_starts(spellings)
+    return np.column_stack((spaces[:-1] + 1, spaces[1:]))
 
 
 def as_vocabulary(words: Sequence[str]) -> tuple[Bytes, Integers]:

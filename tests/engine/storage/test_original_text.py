@@ -1,5 +1,6 @@
 import os
 import random
+import tracemalloc
 from pathlib import Path
 from unittest import mock
 
@@ -45,6 +46,20 @@ def test_many_shapes_and_blocks_come_back_from_a_file(tmp_path, words):
     size = (path := tmp_path / "segment").write_bytes(view.place.data)
     with path.open("rb") as file:
         assert restored(Segment.view(memoryview(Mapping.of(file, 0, size)))) == {"a": text}
+
+
+def test_text_that_is_nearly_all_gaps_is_indexed_in_little_memory():
+    text = "".join(f"row {str(at) * 300}\n" for at in range(1_000, 2_000))
+    engine.deal({"a": "loads the kernels"}, 1, "letters")
+    tracemalloc.start()
+    try:
+        with mock.patch.object(tokenizer, "PIECE_BYTES", 1 << 16):
+            (view,) = engine.deal({"a": text}, 1, "letters")
+        _, peak = tracemalloc.get_traced_memory()
+    finally:
+        tracemalloc.stop()
+    assert peak < 10 * len(text)
+    assert restored(engine.segment(view)) == {"a": text}
 
 
 def test_a_file_that_cannot_be_read_gives_an_error_and_no_text(tmp_path):
