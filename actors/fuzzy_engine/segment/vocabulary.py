@@ -22,6 +22,8 @@ from fuzzy_engine.protocol.keyword_messages import Lookup
 
 _KEY_BYTES, _KEY = 8, np.dtype(">u8")
 _SHELF = 16  # words
+# A pass over the vocabulary costs as much as this many comparisons for each of its words.
+_PASS_COST = 16
 
 
 def order_words(spellings: Bytes, spelling_starts: Integers) -> Ids:
@@ -59,9 +61,18 @@ class Vocabulary:
         candidates = self._order, firsts * _SHELF, np.minimum(ends * _SHELF, len(self))
         if lookup == "stem":
             return pick_by_hash(*candidates, self._stem_shelves(firsts, ends), sought.hashes)
+        if lookup == "word" and (ends - firsts).sum() * _SHELF > _PASS_COST * len(self):
+            return self._pick_in_one_pass(sought.terms)
         return pick_by_spelling(
             *candidates, self._spellings, self._starts, *sought.spelled, lookup == "word"
         )
+
+    def _pick_in_one_pass(self, terms: Sequence[str]) -> tuple[Integers, Integers]:
+        """For many terms among many words that begin alike, as serial numbers do."""
+        wanted = set(terms)
+        held = {word: at for at, word in enumerate(self.words()) if word in wanted}
+        ids = np.array([held[term] for term in terms if term in held], np.int64)
+        return ids, np.cumsum([0, *(term in held for term in terms)])
 
     @cached_property
     def _shelf_keys(self) -> NDArray[np.uint64]:
@@ -85,7 +96,7 @@ class _Sought:
     """Terms, and the range of keys in which the words of each lie."""
 
     def __init__(self, terms: Sequence[str], lookup: Lookup) -> None:
-        self._terms = terms
+        self.terms = terms
         beginnings = map(english.beginning_of, terms) if lookup == "stem" else terms
         ending = b" " * (lookup == "word")
         least = np.array([each.encode() + ending for each in beginnings], f"S{_KEY_BYTES}")
@@ -95,11 +106,11 @@ class _Sought:
 
     @cached_property
     def hashes(self) -> Integers:
-        return _hashes(self._terms)
+        return _hashes(self.terms)
 
     @cached_property
     def spelled(self) -> tuple[Bytes, Integers]:
-        each = [f" {term}".encode() for term in self._terms]
+        each = [f" {term}".encode() for term in self.terms]
         return view_bytes(b"".join(each)), np.cumsum([0, *map(len, each)])
 
 

@@ -1,6 +1,7 @@
 """Look-ups in the saved order equal a pass over every word."""
 
-from itertools import product
+from itertools import pairwise, product
+from unittest import mock
 
 import pytest
 from hypothesis import given
@@ -41,3 +42,14 @@ def test_a_look_up_finds_every_word(vocabulary, data, lookup):
     for term, start, end in zip(terms, starts[:-1], starts[1:], strict=True):
         fits = str.startswith if lookup == "prefix" else str.__eq__
         assert sorted(ids[start:end]) == [at for at, key in enumerate(keys) if fits(key, term)]
+
+
+def test_serial_numbers_are_not_each_compared_with_every_other():
+    serials = [f"{number:014}" for number in range(500)]
+    built = build_segment([Document("serials", " ".join(serials))], ANALYZERS["standard"])
+    terms = [serials[7], "0" * 13, *serials[::-5], serials[7], "absent"]
+    with mock.patch("fuzzy_engine.segment.vocabulary.pick_by_spelling", side_effect=AssertionError):
+        ids, starts = built.vocabulary.find(terms, "word")
+    words = built.vocabulary.words()
+    found = [[words[each] for each in ids[start:end]] for start, end in pairwise(starts)]
+    assert found == [[term] * (term in serials) for term in terms]
