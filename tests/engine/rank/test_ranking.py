@@ -3,6 +3,7 @@ import json
 import math
 import random
 from collections import Counter, defaultdict
+from dataclasses import replace
 
 import pytest
 from hypothesis import given
@@ -11,6 +12,7 @@ from rapidfuzz.distance import Levenshtein
 
 from fuzzy_engine.analysis import english
 from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_engine.protocol.keyword_messages import CountTerms, Terms
 from fuzzy_engine.protocol.messages import SegmentView
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.sources.documents import Document
@@ -128,6 +130,26 @@ def test_a_word_in_half_of_the_documents_scores_above_zero(shards):
     ((hit,),) = rank(engine.deal({"a": "red fox", "b": "blue jay"}, 2), ["fox"], shards)
     assert hit[0] == "a"
     assert hit[1] > 0
+
+
+def test_a_kept_document_count_serves_only_the_same_question():
+    documents = [
+        Document("a", "runs"),
+        Document("b", "running run"),
+        Document("c", "", title="run"),
+    ]
+    whole = engine.fanout(deal(documents, 1))
+
+    def holding(fanout, lookup="stem", titles=True):
+        (found,) = fanout.ask(CountTerms(Terms(["fox", "run"], lookup, titles, False)))
+        return found.holding.tolist()
+
+    for _ in range(2):
+        assert holding(whole) == [0, 3]
+        assert holding(whole, titles=False) == [0, 2]
+        assert holding(whole, "word", titles=False) == [0, 1]
+        assert holding(whole.within("a")) == [0, 1]
+        assert holding(replace(whole, hidden=frozenset("a"))) == [0, 2]
 
 
 def test_a_count_too_large_for_one_posting():

@@ -77,6 +77,16 @@ def test_a_long_phrase_is_found_wherever_it_starts(length):
         assert [match.word for match in found] == [start]
 
 
+@pytest.mark.parametrize("length", [10, 30, 70])
+def test_a_phrase_that_may_miss_more_bigrams_than_a_mask_has_rows(length):
+    rng = random.Random(length)
+    syllables = [chr(code) for code in range(0xAC00, 0xAE00)]
+    words = ["".join(rng.choices(syllables, k=700 // length)) for _ in range(2 * length + 30)]
+    documents, phrase = {"a": " ".join(words)}, " ".join(words[9 : 9 + length])
+    expected = reference.search(documents, phrase, 0.5)
+    assert engine.search(engine.deal(documents, 1), phrase, 0.5) == expected != []
+
+
 @pytest.mark.parametrize("filler", ["—", "😀", "·"])
 def test_context_that_is_cut_short_has_whole_characters(filler):
     text = f"a{filler * 99}.fox.{filler * 99}b"

@@ -29,3 +29,8 @@ def test_locate_gives_every_word_within_the_edits(seed, alphabet, edits):
     expected = [at for at, each in enumerate(words) if Levenshtein.distance(word, each) <= edits]
     with Client.from_texts(" ".join(words)) as local:
         assert [match.word for match in local.locate(word, edits=edits)] == expected
+
+
+def test_words_longer_than_a_byte_can_count_are_near_each_other():
+    with Client.from_texts(" ".join("q" * length for length in range(253, 259))) as local:
+        assert [len(match.text) for match in local.locate("q" * 255, edits=1)] == [254, 255, 256]

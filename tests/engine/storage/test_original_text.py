@@ -10,6 +10,7 @@ from hypothesis import strategies as st
 
 from fuzzy_engine.analysis.analyzers import ANALYZERS
 from fuzzy_engine.mapping import Mapping
+from fuzzy_engine.protocol.messages import Hit, Read
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.original_text import read_documents
@@ -46,6 +47,13 @@ def test_many_shapes_and_blocks_come_back_from_a_file(tmp_path, words):
     size = (path := tmp_path / "segment").write_bytes(view.place.data)
     with path.open("rb") as file:
         assert restored(Segment.view(memoryview(Mapping.of(file, 0, size)))) == {"a": text}
+
+
+def test_a_long_hit_is_read_whole_beside_a_short_one_inside_it():
+    words = [f"Word{at}" for at in range(900)]
+    hits = [Hit("a", 250, 600), Hit("a", 260, 2)]
+    (found,) = engine.fanout(engine.deal({"a": " ".join(words)}, 1)).ask(Read(hits))
+    assert [found[hit].excerpt.split() for hit in hits] == [words[250:850], words[260:262]]
 
 
 def test_text_that_is_nearly_all_gaps_is_indexed_in_little_memory():
