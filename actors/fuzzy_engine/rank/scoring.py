@@ -72,7 +72,7 @@ def _gather(selection: Selection, found: TermLists) -> tuple[Ids, Floats, Intege
 
 
 def _holders_by_stem(selection: Selection, terms: Terms) -> Ids:
-    """Only a stem is known by its first word."""
+    """Where `count_holders` keeps its counts, by a term's first word: no two stems share one."""
     if terms.lookup != "stem" or terms.has_pairs:
         return np.empty(0, np.uint32)
     if terms.titles not in selection.holders:

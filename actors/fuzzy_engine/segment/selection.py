@@ -45,7 +45,8 @@ class Selection:
         self.run_flags = self.flags[segment.run_documents]
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())
-        self.lengths: dict[tuple[bool, bool], Integers] = {}  # `scoring` fills these two
+        # `scoring` keeps the documents' lengths here, and how many of them hold each stem.
+        self.lengths: dict[tuple[bool, bool], Integers] = {}
         self.holders: dict[bool, Ids] = {}
         self._worded = np.flatnonzero(lengths)
         self._starts = segment.document_starts[self._worded]
