@@ -331,3 +331,23 @@ def test_a_quote_may_not_cut_the_negation_off_a_word(source, quote):
 def test_a_date_in_brackets_is_no_citation():
     answer = verify(f"{TIDE}. Then it fell.", f"{TIDE} [Before 1902]")
     assert [caution.kind for caution in answer.cautions] == ["bracket"]
+
+
+@pytest.mark.parametrize(
+    ("closer", "verdict"),
+    [
+        ("(Hale, 1902, p. 7, emphasis added)", "verbatim"),
+        ("(Hale 7; my italics)", "verbatim"),
+        ("(Hale, 1902, as cited in Smith, 2001)", "verbatim"),
+        ("(e.g., Hale, in press)", "verbatim"),
+        ("(my translation)", "verbatim"),
+        ("(alteration in original)", "verbatim"),
+        ("[my emphasis]", "verbatim"),
+        ("(in Hale, 1902)", "verbatim"),
+        ("(in 1902)", "altered"),
+        ("(Rarely)", "altered"),
+    ],
+)
+def test_a_closing_citation_may_have_a_remark_but_no_claim(closer, verdict):
+    answer = verify(f"{TIDE}. Then it fell.", f"{TIDE} {closer}")
+    assert (answer.verdict, answer.cautions) == (verdict, [])

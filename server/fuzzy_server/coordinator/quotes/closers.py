@@ -3,20 +3,32 @@
 import regex
 
 _LONGEST = 400
+# What a writer says of their own handling of a quote, as "emphasis added" or "my translation".
+_HANDLED = r"(?:emphas[ie]s|italics|underlining|translation|alterations?|brackets|ellips[ie]s)"
+REMARK = (
+    rf"(?i:(?:my|our|own|original|author['’]s)\s(?:own\s)?{_HANDLED}|{_HANDLED}\s"
+    r"(?:added|mine|ours|my\sown|supplied|removed|omitted|modified|(?:in\s(?:the\s)?)?original))\b"
+)
 # After a closing quotation mark, anything in brackets or after a dash. Without one, only what
 # is made of names, numbers and the small words of references, since an aside may be the quote's.
 _CLOSER = regex.compile(
     r"""(?(DEFINE)
         (?<enclosed>\((?:[^()]|(?&enclosed))*+\)|\[[^\[\]]*+\]|【[^】]*+】|（[^）]*+）)
-        (?<name>(?!(?i:except|unless|not|no|never|only|but|if|until|without)\b(?!\.))
+        (?<name>(?!(?i:except|unless|not|no|never|only|but|if|until|without|rarely|seldom|usually
+            |sometimes|often|always|mostly|allegedly|supposedly|probably|possibly|perhaps)\b(?!\.))
             \p{Lu}[\p{L}'’-]*+)
         (?<small>(?:see|also|cf|qtd|in|at|and|et|al|de|van|von|der|la|of|the|a|on|to|for|v|pp?|ll?
             |ch|chap|chapter|pages?|lines?|vol|bk|book|pt|part|act|sc|scene|paras?|sec|nn?|ff|fig
-            |ed|eds|trans|d|id|ibid|op|cit|[ivxlc]++)\b|(?i:no)\.)
-        (?<item>(?&name)|\d++[a-z]?\b|(?&small))
+            |ed|eds|trans|d|id|ibid|op|cit|loc|slide|table|[ivxlc]++)\b|(?i:no)\.)
+        (?<phrase>(?&remark)|e\.g\.
+            |(?:(?:as\s)?(?:cited|quoted)\s(?:in|by)|in\spress|forthcoming
+                |personal\scommunication)\b)
+        (?<remark>REMARK)
+        (?<item>(?&phrase)|(?&name)|\d++[a-z]?\b|(?&small))
         (?<mark>[\s.,;:/&§¶*_"“”‘’'–—-])
         (?<reference>
-            \((?=[^()]*[\p{Lu}\d])(?:(?&mark)*+(?&item)){1,24}+(?&mark)*+\)
+            \((?=[^()]*[\p{Lu}\d]|(?&remark))(?!(?:in|on|for|to|of|and)\s\w++\))  # "(in 1902)"
+                (?:(?&mark)*+(?&item)){1,24}+(?&mark)*+\)
             |\((?i:ibid|emphasis|italics|cleaned\sup|[^()]*\bomitted(?=\)))[^()]*+\)
             |【[^】]*+】|（[^）]*[，,]\s?\d{4}）
             |\(?\[[^\[\]]*+\]\(https?:[^()]*+\)\)?|\[\^?\d+(?:[,–-]\s?\d+)*\]
@@ -29,7 +41,7 @@ _CLOSER = regex.compile(
             (?:[\s.,;]*+(?:(?&enclosed)|(?:--?|[—–―])\s*[*_]?\p{Lu}[^"“”]{0,150}+))++
           |(?:\s*+(?&reference))++
           |(?:(?<=[.!?])\s++-\s|\s++(?:--|[—–―])|(?<=[.!?])[—―])\s*+[*_]?(?&credit)
-        )[\s.,;。]*+$""",
+        )[\s.,;。]*+$""".replace("REMARK", REMARK),
     regex.VERBOSE | regex.DOTALL,
 )
 _POSSIBLE = regex.compile(r"[)\]】）][\s.,;。]*+$|[—–―-]\s*+[*_]?\p{Lu}")

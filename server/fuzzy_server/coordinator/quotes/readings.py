@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from fuzzy_server.coordinator.quotes.closers import find_closer
+from fuzzy_server.coordinator.quotes.closers import REMARK, find_closer
 from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
 
 # The most source words that an editor's words in brackets may stand for.
@@ -15,7 +15,7 @@ _DOTS = r"(?:…|\.(?:\s?\.){2,})"
 _MARKUP = regex.compile(
     rf"(?P<ellipsis>[\[(]\s*{_DOTS}\s*[\])]|{_DOTS})"
     r"|(?P<partial>\w+\[\w*\]\w*|\[\w+\]\w+)"
-    r"|(?P<remark>(?i:\(sic[.!]?\)|\[(?:sic[.!]?|(?:emphasis|italics)[^\]]*)\]))"
+    rf"|(?P<remark>(?i:\(sic[.!]?\)|\[(?:sic[.!]?|{REMARK}\.?|(?:emphasis|italics)[^\]]*)\]))"
     r"|(?P<bracket>\[[^\[\]]*\])"
 )
 _ANY_MARK = regex.compile(r"[(\[【（…]|\.\s?\.|[—–―-]\W*\p{Lu}")
