@@ -351,3 +351,21 @@ def test_a_date_in_brackets_is_no_citation():
 def test_a_closing_citation_may_have_a_remark_but_no_claim(closer, verdict):
     answer = verify(f"{TIDE}. Then it fell.", f"{TIDE} {closer}")
     assert (answer.verdict, answer.cautions) == (verdict, [])
+
+
+@pytest.mark.parametrize(
+    ("gap", "verdict"),
+    [
+        (" is rarely", "altered"),
+        (" is far from", "altered"),
+        (" is unlikely to be", "altered"),
+        (" failed to be", "altered"),
+        (" is, however, not, in our view,", "altered"),
+        (" of Order No. 5 is", "verbatim"),
+        (", which failed to sell, is", "verbatim"),
+        (" made far from here is", "verbatim"),
+    ],
+)
+def test_what_an_ellipsis_may_hide(gap, verdict):
+    answer = verify(f"The new drug{gap} safe for children", "The new drug … safe for children")
+    assert answer.verdict == verdict

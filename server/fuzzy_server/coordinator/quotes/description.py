@@ -153,7 +153,7 @@ class Describer:
             self._result.gaps.append(gap.strip())
         if len(skipped) > self._reading.allowance(self._max_gap, index):
             self._note("omission", [], skipped, *at)
-        elif elided and differences.hides_negation(gap, previous.key):
+        elif elided and differences.hides_negation(gap, previous.key, self._parts[index][0].key):
             self._note("negation", [], skipped, *at)
         elif (
             elided

@@ -16,8 +16,10 @@ def word_set(words: str) -> frozenset[str]:
 # English, and the commonest of some other languages where they are not English words too.
 _NEGATIONS = word_set(
     "not no never none nor neither nothing nobody nowhere cannot without hardly scarcely "
+    "rarely seldom "
     "dont doesnt didnt isnt arent wasnt werent cant wont couldnt shouldnt wouldnt hasnt havent "
-    "nicht kein keine nie pas jamais nunca nao не нет ни 不 没"
+    "nicht nichts kein keine keinem keinen keiner keines nie niemals niet geen nooit ikke inte "
+    "pas jamais nunca nao не нет ни 不 没"
 )
 _UNITS = word_set("one two three four five six seven eight nine")
 _TENS = word_set("twenty thirty forty fifty sixty seventy eighty ninety")
@@ -38,6 +40,17 @@ _PUNCTUATION = regex.compile(r"[,;:.!?()—–]|--")
 _MOVES_ON = regex.compile(
     r"(?i)\bbut\b|(?:(?<!\b(?:mrs?|ms|dr|st|prof|\p{L}))[;.!?]\W*|\b(?:and|or|yet)\W*)$"
 )
+# These negate the verb or adjective that follows them, and nothing further on.
+NEGATING_PHRASE = (
+    r"(?:fail(?:s|ed|ing|ure)?|refus(?:e[sd]?|ing)|declin(?:e[sd]?|ing)|unable|unlikely|unwilling"
+    r"|impossible)\s+to"
+)
+_NEGATES_LAST_WORD = regex.compile(
+    rf"(?i)\b(?:{NEGATING_PHRASE}(?:\s+(?:be|have))?(?:\s+\p{{L}}+)?"
+    r"|(?:(?:far\s+from|anything\s+but)(?:\s+being)?|unlikely\s+that)\s+\p{L}+)$"
+)
+_LONE_NEGATION = regex.compile(r"(?i),\s*(?:not|never)\s*,")
+NUMERO = regex.compile(r"(?i)\bno\.(?=\s*\d)")
 
 
 def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = "") -> DifferenceKind:
@@ -74,13 +87,16 @@ def classify_brackets(
     return "number" if ours != theirs and ((ours and theirs) or scaled) else "editorial"
 
 
-def hides_negation(gap: str, previous: str) -> bool:
-    """Whether the text that an ellipsis leaves out, after the word `previous`, negates the quote.
+def hides_negation(gap: str, previous: str, following: str) -> bool:
+    """Whether the text that an ellipsis leaves out, between those two words, negates the quote.
 
     It does if it has a negation in the clause that the quote resumes; or in the one that the quote
     breaks off, unless the source then moves on. One in an aside, as in "dawn, with no wind, and
     reached", does not count.
     """
+    if _LONE_NEGATION.search(gap.rsplit(".", 1)[-1]) or _NEGATES_LAST_WORD.search(gap + following):
+        return True
+    gap = NUMERO.sub("", gap)
     resumed, broken_off = (
         [token.key for token in tokenize(clause)]
         for clause in (_CLAUSE_BREAK.split(gap)[-1], _PUNCTUATION.split(gap)[0])
