@@ -369,3 +369,23 @@ def test_a_closing_citation_may_have_a_remark_but_no_claim(closer, verdict):
 def test_what_an_ellipsis_may_hide(gap, verdict):
     answer = verify(f"The new drug{gap} safe for children", "The new drug … safe for children")
     assert answer.verdict == verdict
+
+
+@pytest.mark.parametrize(
+    ("frame", "cautions"),
+    [
+        ("The inquiry failed to show that {}.", ["denial"]),
+        ("There is little evidence that {}.", ["denial"]),
+        ("We do not, however, believe that {}.", ["denial"]),
+        ("It is not true, as some say, that {}.", ["denial"]),
+        ("The claim that {} is false.", ["denial"]),
+        ("The claim that {} is true.", []),
+        ("Believe it or not, he said, {}.", []),
+        ("It did not rain, he said, and {}.", []),
+        ("According to Report No. 5 {}.", []),
+    ],
+)
+def test_a_denial_around_a_quote(frame, cautions):
+    quote = "the old pump broke in May"
+    answer = verify(frame.format(quote), quote)
+    assert (answer.verdict, [each.kind for each in answer.cautions]) == ("verbatim", cautions)

@@ -85,7 +85,7 @@ class Describer:
                 self._describe_joint(index, following, start)
             following = end if index == len(placed) - 1 else pairs[-1][1] + 1 if pairs else start
             result.support += self._describe_part(part, pairs, start, following) / weight
-        self._describe_end(end, placed[-1])
+        self._describe_end(first, end, placed[-1])
         result.changes.sort(key=lambda change: change.quote_start)
         result.exact &= not result.changes
         return result
@@ -199,7 +199,7 @@ class Describer:
                 "denial", "is cut from a denial: the source first says", self._spell(clause)
             )
 
-    def _describe_end(self, end: int, pairs: Pairs) -> None:
+    def _describe_end(self, first: int, end: int, pairs: Pairs) -> None:
         word, last = self._parts[-1][-1], self._source[end - 1]
         elided, inserted = self._editing(len(self._parts))
         at = word.end, self._result.end
@@ -230,7 +230,9 @@ class Describer:
             self._note_outside("number", self._source[end : end + 1], at)
         elif surroundings.negates_from_after(clause) and (elided or inserted):
             self._note_outside("negation", clause, at)
-        elif surroundings.negates_from_after(clause[:1]):
+        elif surroundings.negates_from_after(clause[:1]) or surroundings.denies_afterwards(
+            self._source[max(first - 1, 0) : first], clause
+        ):
             self._caution(
                 "denial", "stops short of a denial: the source goes on", self._spell(clause)
             )

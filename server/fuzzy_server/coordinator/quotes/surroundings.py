@@ -4,7 +4,12 @@ from collections.abc import Sequence
 
 import regex
 
-from fuzzy_server.coordinator.quotes.differences import count_negations, word_set
+from fuzzy_server.coordinator.quotes.differences import (
+    NEGATING_PHRASE,
+    NUMERO,
+    count_negations,
+    word_set,
+)
 from fuzzy_server.coordinator.quotes.tokens import Token
 
 # A clause is followed this many words from a quote's edge.
@@ -23,6 +28,11 @@ _DENIALS = regex.compile(
     r"den(?:y|ies|ied|ying|ial)|false(?:ly|hood)?|untrue|myth|refut\w+|disprov\w+|doubt(?:s|ed|ful)?"
     r"|wrong(?:ly)?|mistaken(?:ly)?|unlikely|impossible|reject(?:s|ed)?|lie|misconception|few"
 )
+_DENYING_PHRASE = regex.compile(
+    rf"\b(?:{NEGATING_PHRASE}|(?:little|scant|insufficient) (?:evidence|proof|reason|support))\b"
+)
+_COPULAS = word_set("is was has had seems proved")
+_LONGEST_ASIDE = 8
 _NOT_TURNING = frozenset({"without", "nor", "neither"})
 _PRONOUNS = word_set(
     "i me my mine myself we us our ours you your yours he him his himself she her hers herself it "
@@ -54,6 +64,10 @@ def clause_beside(text: str, tokens: Sequence[Token], edge: int, step: int) -> l
         )
         at += step
         if right.start - left.end > 1 or text[left.end : right.start] != " ":
+            if step < 0 and (before := _before_aside(text, tokens, at, found)) is not None:
+                at = before
+                found.append(tokens[at])
+                continue
             heading = "\n" in text[left.end : right.start] and text[right.start].isupper()
             if _BREAK.search(text, left.end, right.start) or (
                 heading and right.key in ("the", "a")
@@ -61,8 +75,30 @@ def clause_beside(text: str, tokens: Sequence[Token], edge: int, step: int) -> l
                 break
         if tokens[at].key in _NEW_CLAUSE or (step > 0 and tokens[at].key in ("which", "who")):
             break
-        found.append(tokens[at])
+        if tokens[at].key != "no" or not NUMERO.match(text, tokens[at].start):
+            found.append(tokens[at])
     return found[::step]
+
+
+def _before_aside(
+    text: str, tokens: Sequence[Token], last: int, rest: Sequence[Token]
+) -> int | None:
+    """Where a clause breaks off for an aside in commas that ends at `last`, if it plainly does.
+
+    `rest` is what follows the aside, backwards: "is not, in our view," or "true, he says, that".
+    """
+
+    def gap(at: int) -> str:
+        return text[tokens[at].end : tokens[at + 1].start].strip()
+
+    if len(rest) > _NEAR_WORDS or gap(last) != ",":
+        return None
+    earlier = range(last - 1, max(last - _LONGEST_ASIDE - 1, 0), -1)
+    at = next((at for at in earlier if _BREAK.search(gap(at))), None)
+    if at is None or gap(at) != ",":
+        return None
+    hanging = tokens[at].key in ("not", "never") and tokens[at - 1].key not in ("or", "if")
+    return at if hanging or [token.key for token in rest] == ["that"] else None
 
 
 def negates_from_before(clause: Sequence[Token]) -> bool:
@@ -76,7 +112,15 @@ def negates_from_after(clause: Sequence[Token]) -> bool:
 
 def denies(clause: Sequence[Token]) -> bool:
     keys = [token.key for token in clause]
-    return bool(count_negations(keys)) or any(map(_DENIALS.fullmatch, keys))
+    worded = any(map(_DENIALS.fullmatch, keys)) or _DENYING_PHRASE.search(" ".join(keys))
+    return bool(count_negations(keys) or worded)
+
+
+def denies_afterwards(before: Sequence[Token], after: Sequence[Token]) -> bool:
+    """As in "the claim that ... is false"."""
+    if not (before and after and before[-1].key == "that" and after[0].key in _COPULAS):
+        return False
+    return denies(after[: _NEAR_WORDS + 1])
 
 
 def are_pronouns(tokens: Sequence[Token]) -> bool:
