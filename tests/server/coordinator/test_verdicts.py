@@ -389,3 +389,24 @@ def test_a_denial_around_a_quote(frame, cautions):
     quote = "the old pump broke in May"
     answer = verify(frame.format(quote), quote)
     assert (answer.verdict, [each.kind for each in answer.cautions]) == ("verbatim", cautions)
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "expected"),
+    [
+        ("1914--1918 in all", "1914–1918 in all", []),
+        ("1914–1918 in all", "1914—1918 in all", []),
+        ("3—5 in all", "35 in all", ["number"]),
+        ("5 kg in all", "5kg in all", []),
+        ("5kg in all", "5 kg in all", []),
+        ("5 mW in all", "5MW in all", ["symbol"]),
+        ("10 000 in all", "10", ["number"]),
+        ("10\u202f500 in all", "10", ["number"]),
+        ("10\u202f500 in all", "10 500", []),
+        ("357 .... 225 in all", "357 ....", []),
+    ],
+)
+def test_how_a_number_is_set(source, quote, expected):
+    answer = verify(f"The keeper wrote down {source}", f"The keeper wrote down {quote}")
+    assert answer.match
+    assert [change.kind for change in answer.changes] == expected

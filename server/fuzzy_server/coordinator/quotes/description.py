@@ -24,6 +24,11 @@ _APOSTROPHES = ("'", "’")
 _NAME = regex.compile(r"\[(?:\p{Lu}|(?:the|an?|his|her|their|our|my|i\.e)\b)")
 # A number beside the source's own ellipsis, which therefore marks no omission.
 _LISTED = regex.compile(r"(?=.*(?:…|\.\s?\.\s?\.))\W*\d+\W*", regex.DOTALL)
+_OPENING_DOTS = regex.compile(r"\W*?(?:…|\.\s?\.\s?\.)")
+# After a plain space, three figures are as likely the next number of a table.
+_THOUSANDS = regex.compile(
+    r"(?<=(?<![\w.,])\d{1,3}[\u00a0\u2009\u202f])\d{3}\b|(?<=(?<![\w.,])[1-9]\d{0,2} )000\b"
+)
 _PREFIX = regex.compile(r"(?i)(?:(?:non|un|dis)[-‐‑]|i[lmnr][-‐][ \t]*[\r\n])[\s\x1f]*\w+")
 _SUFFIX = regex.compile(r"(?i)\w+[-‐‑][\s\x1f]*(?:less|free)(?:ly|ness)?")
 _LONGEST_NUMBER, _LONGEST_SHOWN = 8, 200
@@ -226,7 +231,7 @@ class Describer:
             self._note_outside("number", self._source[end : end + count], at)
         elif self._cuts_off_negation(end, _SUFFIX):
             self._note_outside("negation", self._source[end : end + 1], at)
-        elif elided and end < len(self._source) and _LISTED.fullmatch(self._around(end, end + 1)):
+        elif elided and end < len(self._source) and self._hides_listed_number(end):
             self._note_outside("number", self._source[end : end + 1], at)
         elif surroundings.negates_from_after(clause) and (elided or inserted):
             self._note_outside("negation", clause, at)
@@ -274,6 +279,11 @@ class Describer:
             for token in tokenize(self._reading.text[joint.start : joint.end])
         ]
 
+    def _hides_listed_number(self, end: int) -> bool:
+        """Dots before the number are the very ones that the quote ends with."""
+        gap = self._around(end, end + 1)
+        return bool(_LISTED.fullmatch(gap)) and not _OPENING_DOTS.match(gap)
+
     def _cuts_contraction(self, end: int) -> bool:
         cut = self._source[end - 1 : end + 1]
         apostrophe = self._region.text.startswith(_APOSTROPHES, cut[0].end)
@@ -291,6 +301,8 @@ class Describer:
 
     def _number_after(self, end: int) -> int:
         """How many source words from `end` on finish a number that is cut there."""
+        if end < len(self._source) and _THOUSANDS.match(self._region.text, self._source[end].start):
+            return 1
         count = 0
         while count < _LONGEST_NUMBER and self._touch(end + count):
             count += 1

@@ -40,6 +40,10 @@ _MARK_VARIANTS = str.maketrans("–‒−‑’", "----'", "{}")
 _LINE_END_HYPHEN = regex.compile(rf"[{LINE_END_HYPHENS}–][ \t{BLANK}]*[\r\n\f][\s{BLANK}]*")
 # TeX may break a version such as 1.2.0 after any of its dots.
 _LINE_END_DOT = regex.compile(r"(?<=\d\.\d+)\.\n(?=\d)|(?<=\d)\.\n(?=\d+[.-]\d)")
+# A unit may be set close to its number or apart from it.
+_UNIT = regex.compile(
+    rf"(?i:{UNITS}|[kmgtnμ]?(?:g|l|w|wh|v|hz|pa)|[kmgt]b|[mnμ]s|m|lbs?|oz|mph|[ap]m)"
+)
 _POSSIBLE_BREAK = regex.compile(rf"\d|{SOFT_HYPHEN}|{_LINE_END_HYPHEN.pattern}")
 _FIGURE = regex.compile(r"[\d\p{S}%‰]")
 
@@ -81,7 +85,7 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
 
 
 def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]) -> list[Token]:
-    """Join what a line-end hyphen has split, or a space before "%", where `other` has it whole.
+    """Join what a line-end hyphen has split, or a space before a unit, where `other` has it whole.
 
     A word that a reader has joined is split again, where `other` has it as a compound.
     """
@@ -98,6 +102,9 @@ def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]
         whole = whole if whole in keys else f"{last.key}-{token.key}"
         if (dotted := f"{last.key}.{token.key}") in keys and _LINE_END_DOT.match(text, last.end):
             joined[-1] = Token(dotted, last.start, token.end)
+            continue
+        if (span := f"{last.key}-{token.key}") in keys and _is_range(text, last, token):
+            joined[-1] = Token(span, last.start, token.end)
             continue
         if whole in keys and _is_broken(text, last, token):
             # If `other` has it both ways, its neighbours say which is meant here.
@@ -121,7 +128,16 @@ def _is_broken(text: str, first: Token, second: Token) -> bool:
     gap = text[first.end : second.start]
     if _LINE_END_HYPHEN.fullmatch(gap):
         return True
-    return gap.isspace() and not (first.key[-1].isalnum() and second.key[0].isalnum())
+    if not gap.isspace():
+        return False
+    measure = first.key[-1].isdigit() and _UNIT.fullmatch(second.key)
+    return bool(measure) or not (first.key[-1].isalnum() and second.key[0].isalnum())
+
+
+def _is_range(text: str, first: Token, second: Token) -> bool:
+    """As plain text and OCR spell one: "1914--1918"."""
+    figures = first.key[-1].isdigit() and second.key[0].isdigit()
+    return figures and text[first.end : second.start] in ("--", "—")
 
 
 def _number_key(text: str) -> str:
