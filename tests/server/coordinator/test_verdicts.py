@@ -410,3 +410,30 @@ def test_how_a_number_is_set(source, quote, expected):
     answer = verify(f"The keeper wrote down {source}", f"The keeper wrote down {quote}")
     assert answer.match
     assert [change.kind for change in answer.changes] == expected
+
+
+HELD = "The board held the light to be safe"
+CASE = "Hale v. Board of Trade, 12 U.S. 345, 350 (1902)."
+
+
+@pytest.mark.parametrize(
+    ("source", "quote", "verdict"),
+    [
+        (HELD, "The board h[o]ld the light to be safe", "verbatim"),
+        (HELD, "The board h[ea]rd the light to be safe", "altered"),
+        (f"{HELD}.[12] It did nothing.", f"{HELD}. It did nothing.", "verbatim"),
+        (f"{HELD} [3, 4], and did nothing.", f"{HELD}, and did nothing.", "verbatim"),
+        (f"{HELD} [1902] and did nothing.", f"{HELD} and did nothing.", "altered"),
+        (f"{HELD} if argv[1] is set.", f"{HELD} if argv is set.", "altered"),
+        (f"{HELD}. {CASE} It did nothing.", f"{HELD}. [Citation.] It did nothing.", "verbatim"),
+        (f"{HELD}. It did nothing.", f"{HELD}. [footnote omitted] It did nothing.", "verbatim"),
+        (
+            f"{HELD}. The keeper had said otherwise for many years. It did nothing.",
+            f"{HELD}. [citation omitted] It did nothing.",
+            "altered",
+        ),
+    ],
+)
+def test_what_an_editor_may_do(source, quote, verdict):
+    answer = verify(source, quote)
+    assert (answer.verdict, answer.cautions) == (verdict, [])

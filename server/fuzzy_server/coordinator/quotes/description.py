@@ -22,6 +22,7 @@ from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
 _WORD_WEIGHT = 2
 _APOSTROPHES = ("'", "’")
 _NAME = regex.compile(r"\[(?:\p{Lu}|(?:the|an?|his|her|their|our|my|i\.e)\b)")
+_LEFT_OUT = regex.compile(r"(?i)\[(?:internal )?(?:citation|footnote)s?(?: omitted)?\.?\]")
 # A number beside the source's own ellipsis, which therefore marks no omission.
 _LISTED = regex.compile(r"(?=.*(?:…|\.\s?\.\s?\.))\W*\d+\W*", regex.DOTALL)
 _OPENING_DOTS = regex.compile(r"\W*?(?:…|\.\s?\.\s?\.)")
@@ -111,11 +112,7 @@ class Describer:
                 continue
             ours, theirs = part[our_left + 1 : our_right], source[left + 1 : right]
             kind = differences.classify(ours, theirs, source[left].key if left >= 0 else "")
-            if (
-                not ours
-                and self._reading.omits_citations
-                and differences.is_citation(self._around(left + 1, right))
-            ):
+            if not ours and self._may_leave_out(self._around(left + 1, right)):
                 kind = "editorial"
             quote_at = part[our_left].end if our_left >= 0 else part[0].start
             self._note(
@@ -133,6 +130,10 @@ class Describer:
             support, agreeing = support + 0.7 * _weight(near), agreeing + near
         result.telling += len(agreeing) - sum(map(stop_words().__contains__, agreeing))
         return support
+
+    def _may_leave_out(self, words: str) -> bool:
+        citation = self._reading.omits_citations and differences.is_citation(words)
+        return citation or differences.is_reference_mark(words)
 
     def _describe_marks(self, part: list[Token], same: Pairs) -> None:
         quote, text, source = self._reading.text, self._region.text, self._source
@@ -156,7 +157,10 @@ class Describer:
         at = joints[0].start if joints else previous.end, source_at
         if elided:
             self._result.gaps.append(gap.strip())
-        if len(skipped) > self._reading.allowance(self._max_gap, index):
+        bracket = self._spell(inserted, self._reading.text)
+        if not elided and _LEFT_OUT.fullmatch(bracket) and differences.is_citation(gap):
+            self._note("editorial", inserted, skipped, *at)
+        elif len(skipped) > self._reading.allowance(self._max_gap, index):
             self._note("omission", [], skipped, *at)
         elif elided and differences.hides_negation(gap, previous.key, self._parts[index][0].key):
             self._note("negation", [], skipped, *at)
@@ -263,7 +267,8 @@ class Describer:
         explains = surroundings.are_pronouns(explained) and (
             replaced or beside or _NAME.match(bracket)
         )
-        if kind == "editorial" and keys not in near and not explains:
+        remarks = not replaced and _LEFT_OUT.fullmatch(bracket)
+        if kind == "editorial" and keys not in near and not (explains or remarks):
             if replaced:
                 self._caution("bracket", f"has {bracket} in place of", self._spell(replaced))
             else:

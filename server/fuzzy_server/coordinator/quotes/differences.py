@@ -57,8 +57,11 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
     """`previous` is the word before both, which tells the "t" of "don't" from any other."""
     ours, theirs = [token.key for token in quote], [token.key for token in source]
     if len(quote) == len(source) == 1 and quote[0].stem is not None:
-        stem, word = quote[0].stem, theirs[0]
+        (before, after), word = quote[0].stem, theirs[0]
+        stem = before + after
         kept = word.startswith(stem) or word.endswith(stem)
+        # "h[o]ld" for "held"
+        kept |= word.startswith(before) and word.endswith(after) and 0 < len(word) - len(stem) < 3
         if kept and _numbers(quote) == _numbers(source) and not _flips(ours, theirs, previous):
             return "editorial"
     closed_up = "".join(ours) == "".join(theirs)
@@ -141,6 +144,11 @@ def is_citation(text: str) -> bool:
     )
 
 
+def is_reference_mark(text: str) -> bool:
+    """Whether all that a quote leaves out between two words is a mark such as "[12]"."""
+    return bool(_REFERENCE_MARK.fullmatch(text))
+
+
 def _misread(quote: Sequence[Token], source: Sequence[Token]) -> bool:
     """Whether a number in words stands against a word like it that is none, as "six" and "fix"."""
     if len(quote) != 1 or len(source) != 1 or quote[0].numeric or source[0].numeric:
@@ -185,6 +193,10 @@ def _numbers(tokens: Sequence[Token]) -> list[str]:
 
 _CITING = regex.compile(
     r"\bv\.\s|\d+\s+\p{Lu}[\w. ]*\.\s*\w*\s*\d|\b[Ii]d\.|\b[Ii]bid|§|\b\d{4}\)|\bsupra\b"
+)
+# One that touches its word may be an index, as in "argv[1]".
+_REFERENCE_MARK = regex.compile(
+    r"""[\s.,;:!?"”’)]+(?:\[[1-9]\d{0,2}(?:[,–-]\s?[1-9]\d{0,2})*\][,–-]?\s*)+[\s.,;:!?"“‘(]*"""
 )
 _PROSE = regex.compile(r"\b(?!see|also|supra|quoting|citing|the|and)\p{Ll}{3,}\b(?!\.)")
 _SLIP = regex.compile(r"^\p{L}+\d{1,2}\p{L}+$")

@@ -52,8 +52,8 @@ class Token(NamedTuple):
     key: str
     start: int
     end: int
-    # For a word that an editor changed in part, as in "walk[ed]": the letters outside the brackets.
-    stem: str | None = None
+    # For a word that an editor changed in part, as in "walk[ed]": the letters on either side.
+    stem: tuple[str, str] | None = None
 
     @property
     def numeric(self) -> bool:
