@@ -18,7 +18,7 @@ _NEGATIONS = word_set(
     "not no never none nor neither nothing nobody nowhere cannot without hardly scarcely "
     "rarely seldom "
     "dont doesnt didnt isnt arent wasnt werent cant wont couldnt shouldnt wouldnt hasnt havent "
-    "nicht nichts kein keine keinem keinen keiner keines nie niemals niet geen nooit ikke inte "
+    "nicht nichts kein keine keinem keinen keiner keines nie niemals niet geen nooit ikke "
     "pas jamais nunca nao не нет ни 不 没"
 )
 _UNITS = word_set("one two three four five six seven eight nine")
