@@ -24,6 +24,14 @@ _BASE = re.compile(
     r"(?:\d|[\d+−×/^=][^()]{0,12}\)|\d ?in|/[^\W\d]{1,3}"
     rf"|(?<![^\W\d])(?<!['’])(?:[^\W\d]|{UNITS}|mc|sin|cos|tan))\Z"
 )
+_MONTHS = "Jan|Feb|Mar|Apr|May|June?|July?|Aug|Sept?|Oct|Nov|Dec"
+_MONTHS += "|January|February|March|April|September|October|November|December"
+_YEAR = r"(?:1[4-9]\d\d|20[0-3]\d)"
+# But none follows a date, or a name such as COVID-19.
+_NO_BASE = re.compile(
+    rf"\b(?:(?:(?i:in|since|until|during|before|after|year)\s|(?:{_MONTHS})\.?(?:\s\d\d?)?,?\s"
+    rf"|{_YEAR}(?:–|\sand\s|\sto\s)){_YEAR}|[A-Z][A-Za-z]+[A-Z][-‐‑]\d{{1,2}})\Z"
+)
 _ORDINAL_ENDING = re.compile(r"st|[nr]?d|th|[eè]?m?e|e?re?|[oaºª]")
 _LAST_WORD, _FIRST_WORD = re.compile(r"[^\W\d]{1,40}\Z"), re.compile(r"[^\W\d]*")
 _UP_TO_SPACE = re.compile(r"\s*(\S*)[ \t]*")
@@ -32,7 +40,7 @@ _AFTER_HYPHEN, _WORD = re.compile(r"[-‐](\w+)"), re.compile(r"\w+")
 
 def takes_power(text: str) -> bool:
     """Whether raised figures after `text` read as a power."""
-    return bool(_BASE.search(text[-24:]))
+    return bool(_BASE.search(text[-24:])) and not _NO_BASE.search(text[-24:])
 
 
 @dataclass
@@ -104,7 +112,7 @@ class Composer:
 
     def raised(self, text: str) -> None:
         """Small raised type that no link or note explains: a marker, a power or an ending."""
-        behind, mark = self._behind(16), text.strip()
+        behind, mark = self._behind(24), text.strip()
         figures = bool(mark) and not mark.strip(_FIGURES + ".,/ ")
         touches = bool(behind) and not self._parts[-1][-1].isspace()
         if figures and (takes_power(behind) or not touches or mark[0] in "+-−"):
