@@ -25,6 +25,7 @@ def read(markup):
         ('lan<i hidden>x</i>te<b style="color:red; DISPLAY : none">y</b>rn', "lantern"),
         ('<body style="display:none"><p hidden=until-found>a<p style="border:none">b', "a\nb"),
         ("10<sup>6</sup> m<sup>2</sup>, H<sub>2</sub>O, 4<sup>th</sup>", "10⁶ m², H2O, 4th"),
+        ("pay <del>5</del><ins>7</ins> and <del>not </del>stay", "pay 7 and stay"),
         ("101<sub>2</sub> and<sup> 14</sup>C", "101₂ and ¹⁴C"),
         ("<math><msup><mn>10</mn><mn>6</mn></msup><annotation>x</annotation></math>", "10⁶"),
     ],

@@ -12,7 +12,7 @@ from fuzzy_engine.sources.readers.flow import names, note_label
 # Narrows the page down in C, since fetching each element's attributes would double the time.
 _CANDIDATES = (
     r'[hidden], [style*="none" i], [role^="doc-"], [epub\:type], [class*="pag"], [class*="back"], '
-    "page-number"
+    "page-number, del"
 )
 _NO_DISPLAY = re.compile(r"(?i)(?:^|;)\s*display\s*:\s*none\b")
 _NOTES = names("doc-footnote doc-endnote footnote endnote rearnote")
@@ -52,7 +52,7 @@ def find_roles(tree: LexborHTMLParser, links: NoteLinks, file: str = "") -> dict
             roles[node.mem_id] = Role("note")
         elif label := _page_label(node, words, breaks=not _PAGE_BREAKS.isdisjoint(meanings)):
             roles[node.mem_id] = Role("page", label)
-        elif _is_hidden(attributes) and node.tag not in ("html", "body"):
+        elif node.tag == "del" or (_is_hidden(attributes) and node.tag not in ("html", "body")):
             roles[node.mem_id] = Role("hidden")
         elif words & _BACKLINKS and _is_backlink(node):
             roles[node.mem_id] = Role("number")
