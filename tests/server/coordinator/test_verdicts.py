@@ -382,6 +382,7 @@ def test_what_an_ellipsis_may_hide(gap, verdict):
         ("The claim that {} is true.", []),
         ("Believe it or not, he said, {}.", []),
         ("It did not rain, he said, and {}.", []),
+        ("Why I know not, but it was a loss, {}.", []),
         ("According to Report No. 5 {}.", []),
     ],
 )

@@ -95,7 +95,7 @@ def _before_aside(
         return None
     earlier = range(last - 1, max(last - _LONGEST_ASIDE - 1, 0), -1)
     at = next((at for at in earlier if _BREAK.search(gap(at))), None)
-    if at is None or gap(at) != ",":
+    if at is None or gap(at) != "," or tokens[at + 1].key in ("and", "but"):
         return None
     hanging = tokens[at].key in ("not", "never") and tokens[at - 1].key not in ("or", "if")
     return at if hanging or [token.key for token in rest] == ["that"] else None
