@@ -86,7 +86,7 @@ def _edited(text: str, citation: str) -> Reading:
         if found["partial"]:
             whole = _key(regex.sub(r"[\[\]]", "", found[0]))
             before, after = map(_key, regex.split(r"\[\w*\]", found[0]))
-            add([Token(whole, *found.span(), (before, after))])
+            add([Token(whole, found.start(), found.end(), (before, after))])
             continue
         if len(parts) == len(joints):
             joints.append([])
