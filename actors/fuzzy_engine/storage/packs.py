@@ -29,7 +29,7 @@ from fuzzy_protos.errors import StorageError
 
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
 OVERRIDDEN = "removed on request, or replaced by another source"
-FORMAT = b"fzpack09"
+FORMAT = b"fzpack10"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16

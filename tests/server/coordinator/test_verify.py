@@ -1,4 +1,5 @@
 import random
+import re
 
 import pytest
 
@@ -8,6 +9,7 @@ from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from fuzzy_server.coordinator.quotes.verify import verify_quote
 from tests.harness import engine, reference
 from tests.harness.misquotes import misquote
+from tests.harness.support import EXAMPLES
 
 VOYAGE = "We sailed before dawn, with no wind at all, and reached the island by noon."
 
@@ -245,6 +247,15 @@ def test_a_claim_means_the_source_of_that_very_name():
     documents = {"a[1].txt": "other words", "a1.txt": VOYAGE, "old/a[1].txt": VOYAGE}
     assert verify(documents, VOYAGE, claimed="a[1].txt").attribution == "elsewhere"
     assert verify(documents, VOYAGE, claimed="/books/a1.txt").attribution == "claimed"
+
+
+@pytest.mark.parametrize("size", [20, 31, 32, 60])
+def test_a_quote_is_found_in_ocr_that_has_no_three_of_its_words_in_a_row(size):
+    words = re.findall("[a-z]{4,}", (EXAMPLES / "lighthouse-log.txt").read_text())[:100]
+    scanned = [word if at % 3 else word[:-1] + "1" for at, word in enumerate(words)]
+    answer = verify(" ".join(scanned), " ".join(words[20 : 20 + size]))
+    assert answer.verdict == "altered"
+    assert answer.match.word == 20
 
 
 def test_unrelated_and_empty_quotes():

@@ -10,7 +10,7 @@ from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_protos.queries import Query
 from fuzzy_server.coordinator.fanout import Fanout
 
-_LEAST_SEEDED_WORDS, _SEEDED_ROOM = 5, 1_000
+_LEAST_SEEDED_WORDS, _SEEDED_ROOM = 4, 1_000
 
 
 class Anchor(NamedTuple):

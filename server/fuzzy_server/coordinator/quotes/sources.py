@@ -44,6 +44,8 @@ _FEW_PIECES, _LENIENCY = 4, 0.12
 _HITS_PER_PIECE = 20
 # From this length on, the first round uses the seeds, which takes no scan of the corpus.
 _SEEDED_WORDS = 16
+# From this length on the seeds seldom miss, and two pieces find nearly all that seven would add.
+_WELL_SEEDED_WORDS, _PIECES_BESIDE_SEEDS = 32, 2
 # A part of this many words is rare enough, whatever they are.
 _RARE_WORDS = 5
 
@@ -84,8 +86,10 @@ class CorpusSources:
         length = min(plan.length, len(words) - (plan.length < 8 and len(words) > 3))
         # Pieces that start next to each other would find the same places.
         count = min(plan.pieces, 2 + (len(words) - length) // 3)
+        threshold = plan.threshold - _LENIENCY * (count <= _FEW_PIECES and round_ > 0)
+        if len(words) >= _WELL_SEEDED_WORDS:
+            count = _PIECES_BESIDE_SEEDS
         offsets = pieces.spread(len(words), length, count)
-        threshold = plan.threshold - _LENIENCY * (len(offsets) <= _FEW_PIECES and round_ > 0)
         found = pieces.find_anchors(self.fanout, words, offsets, length, threshold, _HITS_PER_PIECE)
         return pieces.group_anchors(chain.from_iterable(found), drift, len(words))
 
