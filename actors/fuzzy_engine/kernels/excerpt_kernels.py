@@ -71,7 +71,7 @@ def cut_windows(
     """
     block_positions, reach = tables[5], context * _CONTEXT_BYTES_PER_WORD
     places, pieces = np.empty((len(starts), 5), np.int64), np.empty(0, np.uint8)
-    count = size = room = 0
+    count = size = room = int(np.int64(0))  # a literal would compile each helper twice
     while count < len(starts) and size < budget:
         block, opening = max(starts[count] - context, 0) // TEXT_BLOCK, count
         following, end = _stretch(starts, ends, count, context)
@@ -82,9 +82,11 @@ def cut_windows(
             lefts[index] = edges[2 * (starts[opening + index] - block * TEXT_BLOCK)]
         positions = count_positions(data, lefts)
         while count < following and size < budget:
-            position, run = positions[count - opening], runs[count]
-            for column in range(len(position)):
-                position[column] += block_positions[block, column] - run_positions[run, column]
+            row, run = count - opening, runs[count]
+            for column in range(positions.shape[1]):
+                positions[row, column] += (
+                    block_positions[block, column] - run_positions[run, column]
+                )
             first, after = starts[count] - block * TEXT_BLOCK, ends[count] - block * TEXT_BLOCK
             left, right = edges[2 * first], edges[2 * after - 1]
             needed = size + right - left + 2 * reach + 3
@@ -94,7 +96,7 @@ def cut_windows(
                 for at in range(size):
                     larger[at] = pieces[at]
                 pieces = larger
-            origin = left - position[BYTE]  # of the run
+            origin = left - positions[row, BYTE]  # of the run
             if context:
                 earlier = edges[2 * (first - context)] if first >= context else 0
                 size, _ = _copy(data, max(earlier, origin, left - reach), left, pieces, size)
@@ -103,11 +105,10 @@ def cut_windows(
                 later = edges[min(2 * (after + context), len(edges) - 2)]
                 closing = origin + run_positions[run + 1, BYTE] - run_positions[run, BYTE] - 1
                 size, _ = _copy(data, right, min(later, closing, right + reach), pieces, size)
-            place = places[count]
-            place[0], place[1] = starts[count] - run_starts[run], position[CHARACTER]
-            place[2], place[3], place[4] = place[1] + characters, position[LINE], position[PAGE]
-            place[3] += 1
-            place[4] += 1
+            places[count, 0] = starts[count] - run_starts[run]
+            places[count, 1] = positions[row, CHARACTER]
+            places[count, 2] = positions[row, CHARACTER] + characters
+            places[count, 3], places[count, 4] = positions[row, LINE] + 1, positions[row, PAGE] + 1
             count += 1
     return places[:count], pieces[: size - 1]
 

@@ -60,7 +60,7 @@ def lay_out(documents: Sequence[Document]) -> Runs:
             owners.append(number)
             originals.append(opening + start)
     columns = (np.array(each, np.int64) for each in (offsets, owners, originals, hidden))
-    return Runs(np.frombuffer(memoryview(text).toreadonly(), np.uint8), *columns)
+    return Runs(np.frombuffer(text, np.uint8), *columns)
 
 
 def hide(text: Bytes, edges: Integers) -> Bytes:
@@ -70,7 +70,6 @@ def hide(text: Bytes, edges: Integers) -> Bytes:
     lengths = np.diff(np.concatenate(([0], edges, [len(text)])))
     shown = text.copy()
     shown[(np.arange(len(lengths)) % 2 == 1).repeat(lengths)] = SPACE
-    shown.flags.writeable = False  # as kernels are compiled for
     return shown
 
 
