@@ -1,4 +1,4 @@
-"""Compiled search for the documents of one segment that score best."""
+"""Compiled search for the documents of one segment that score best, and for their snippets."""
 
 import numpy as np
 from numpy.typing import NDArray
@@ -168,3 +168,24 @@ def _mark(
     for term in terms[: len(terms) if len(marks) else 0]:
         for word in lists[term_starts[term] : term_starts[term + 1]]:
             marks[word] = value
+
+
+@kernel
+def densest(word_ids: WordIds, marks: Bytes, places: Integers, weights: Floats, reach: int) -> int:
+    """The first of `places` that the most weight follows within `reach` words.
+
+    A word's mark is one more than its term. A repeat adds only a little.
+    """
+    nearby = np.zeros(min(len(weights), 255), np.int64)
+    best, most, ahead = places[0], -1.0, 0
+    for place in places:
+        while ahead < len(places) and places[ahead] < place + reach:
+            nearby[marks[word_ids[places[ahead]]] - 1] += 1
+            ahead += 1
+        merit = 0.0
+        for term in range(len(nearby)):
+            merit += weights[term] * nearby[term] / (nearby[term] + 0.2)
+        if merit > most:
+            best, most = place, merit
+        nearby[marks[word_ids[place]] - 1] -= 1
+    return int(best)

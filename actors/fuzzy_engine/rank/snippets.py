@@ -7,8 +7,8 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.arrays import Bytes, Integers
 from fuzzy_engine.kernels import posting_kernels
+from fuzzy_engine.kernels.ranking_kernels import densest
 from fuzzy_engine.protocol.keyword_messages import FindTerms, MakeSnippets
 from fuzzy_engine.protocol.messages import Hit, Read
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, read_hits
@@ -23,7 +23,7 @@ _MOST_OCCURRENCES = 100_000
 
 
 def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dict[str, Snippet]:
-    snippets = {}
+    snippets, weights = {}, np.array(request.weights, np.float64)
     for selection in selections:
         segment = selection.segment
         documents = {
@@ -41,7 +41,9 @@ def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dic
             found = posting_kernels.find_marked(
                 segment.word_ids, marks, first, end, _MOST_OCCURRENCES
             )
-            best = _densest(found, marks[segment.word_ids[found]] - 1, request.weights, first)
+            best = first
+            if len(found):
+                best = densest(segment.word_ids, marks, found, weights, _WORDS - _LEAD_WORDS)
             if first < end:
                 low, high = segment.run_around(best)
                 word = max(min(best - _LEAD_WORDS, high - _WORDS), low)
@@ -88,20 +90,3 @@ def _cut(match: Match, analyzer: Analyzer, marked: Sequence[int], best: int) -> 
         match.page + passed.count("\f"),
         match.fields,
     )
-
-
-def _densest(positions: Integers, terms: Bytes, weights: Sequence[float], otherwise: int) -> int:
-    """The occurrence that the most weight follows closely. A repeat adds only a little."""
-    if not len(positions):
-        return otherwise
-    merit, reach = np.zeros(len(positions)), _WORDS - _LEAD_WORDS
-    for term in np.unique(terms).tolist():
-        (places,) = (terms == term).nonzero()
-        # A rare term counts only for the few occurrences just before its own. `+=` adds once to
-        # one that is named twice.
-        rare = reach * len(places) < len(positions)
-        near = (places[:, None] - np.arange(reach)).ravel().clip(0) if rare else slice(None)
-        own, starts = positions[places], positions[near]
-        nearby = own.searchsorted(starts + reach) - own.searchsorted(starts)
-        merit[near] += weights[term] * nearby / (nearby + 0.2)
-    return int(positions[merit.argmax()])
