@@ -17,8 +17,9 @@ def beginning_of(stem: str) -> str:
     Stemming only cuts a word short, but for such ends as in hoping: hope, happy: happi,
     skies: sky, dying: die and possibility: possibl.
     """
-    changed = 2 if stem.endswith("ie") else stem.endswith(("e", "i", "y", "bl"))
-    return stem[: max(len(stem) - changed, 1)]
+    if not stem.endswith(("e", "i", "y", "bl")):
+        return stem
+    return stem[: -2 if stem.endswith("ie") else -1] or stem[0]
 
 
 @cache

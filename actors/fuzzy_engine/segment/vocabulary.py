@@ -4,6 +4,7 @@ A saved order has the words by their first eight bytes, so a look-up reads only 
 it. No first call waits for a table of the whole vocabulary.
 """
 
+import threading
 from collections.abc import Sequence
 from functools import cached_property, lru_cache
 
@@ -50,7 +51,8 @@ class Vocabulary:
 
     def find(self, terms: Sequence[str], lookup: Lookup) -> tuple[Integers, Integers]:
         """The ids of each term's words, one term after another, and where each term's start."""
-        sought, latest = _sought(tuple(terms), lookup), self._latest
+        with _seeking:
+            sought, latest = _sought(tuple(terms), lookup), self._latest
         if latest[0] is not sought:  # each step of a call asks for the same
             latest = self._latest = sought, self._pick(sought, lookup)
         return latest[1]
@@ -114,8 +116,8 @@ class _Sought:
         return view_bytes(b"".join(each)), np.cumsum([0, *map(len, each)])
 
 
-# A call asks every segment for the same terms.
-_sought = lru_cache(4)(_Sought)
+# A call asks every segment for the same terms, from several threads at once.
+_sought, _seeking = lru_cache(4)(_Sought), threading.Lock()
 
 
 def _keys(spellings: Bytes, starts: Integers) -> NDArray[np.uint64]:

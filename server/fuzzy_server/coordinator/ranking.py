@@ -67,6 +67,9 @@ class _Batch:
         shares = []
         if bm25 and not all(map(str.isascii, texts)):
             for text, words in zip(texts, queries, strict=True):
+                if text.isascii():
+                    shares += [1.0] * len(words)
+                    continue
                 pairs = _pairs(text, analyzer)
                 paired = {word for pair in pairs for word in pair}
                 words += map(" ".join, pairs)
