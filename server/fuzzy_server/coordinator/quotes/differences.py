@@ -60,8 +60,9 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
         (before, after), word = quote[0].stem, theirs[0]
         stem = before + after
         kept = word.startswith(stem) or word.endswith(stem)
-        # "h[o]ld" for "held"
-        kept |= word.startswith(before) and word.endswith(after) and 0 < len(word) - len(stem) < 3
+        # "h[o]ld" for "held". A tense changes the last syllable, as "hyp[er]tension" does not.
+        if len(after) < 4 and 0 < len(word) - len(stem) < 3:
+            kept |= word.startswith(before) and word.endswith(after)
         if kept and _numbers(quote) == _numbers(source) and not _flips(ours, theirs, previous):
             return "editorial"
     closed_up = "".join(ours) == "".join(theirs)
