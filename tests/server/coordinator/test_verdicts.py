@@ -439,3 +439,9 @@ CASE = "Hale v. Board of Trade, 12 U.S. 345, 350 (1902)."
 def test_what_an_editor_may_do(source, quote, verdict):
     answer = verify(source, quote)
     assert (answer.verdict, answer.cautions) == (verdict, [])
+
+
+@pytest.mark.parametrize("ending", ["said no.12 It rose.", "thought no.\n\n2. The next item"])
+def test_a_no_before_a_figure_may_be_an_answer(ending):
+    quote = "Asked if the drug is safe, the panel"
+    assert verify(f"{quote} {ending}", f"{quote} {ending.split()[0]} …").verdict == "altered"

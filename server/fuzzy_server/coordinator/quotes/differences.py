@@ -50,7 +50,11 @@ _NEGATES_LAST_WORD = regex.compile(
     r"|(?:(?:far\s+from|anything\s+but)(?:\s+being)?|unlikely\s+that)\s+\p{L}+)$"
 )
 _LONE_NEGATION = regex.compile(r"(?i),\s*(?:not|never)\s*,")
-NUMERO = regex.compile(r"(?i)\bno\.(?=\s*\d)")
+# Not an answer that a footnote's mark or a numbered paragraph follows.
+NUMERO = regex.compile(
+    r"(?i)\bno\.(?=[^\S\n]*+\n?[^\S\n]*+\d)"
+    r"(?<!\b(?:sa(?:id|ys?|ying)|vot(?:e[sd]?|ing)|answer(?:ed| is| was)|replied|or)\sno\.)"
+)
 
 
 def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = "") -> DifferenceKind:
