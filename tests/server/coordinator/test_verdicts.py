@@ -445,3 +445,9 @@ def test_what_an_editor_may_do(source, quote, verdict):
 def test_a_no_before_a_figure_may_be_an_answer(ending):
     quote = "Asked if the drug is safe, the panel"
     assert verify(f"{quote} {ending}", f"{quote} {ending.split()[0]} …").verdict == "altered"
+
+
+def test_a_condition_is_no_citation():
+    source = "The tenant shall pay the rent unless § 12 applies and keep the house"
+    answer = verify(source, "The tenant shall pay the rent [citation omitted] and keep the house")
+    assert [caution.kind for caution in answer.cautions] == ["bracket"]

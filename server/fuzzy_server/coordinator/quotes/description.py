@@ -158,7 +158,7 @@ class Describer:
         if elided:
             self._result.gaps.append(gap.strip())
         bracket = self._spell(inserted, self._reading.text)
-        if not elided and _LEFT_OUT.fullmatch(bracket) and differences.is_citation(gap):
+        if not elided and _LEFT_OUT.fullmatch(bracket) and differences.is_bare_citation(gap):
             self._note("editorial", inserted, skipped, *at)
         elif len(skipped) > self._reading.allowance(self._max_gap, index):
             self._note("omission", [], skipped, *at)

@@ -149,6 +149,11 @@ def is_citation(text: str) -> bool:
     )
 
 
+def is_bare_citation(text: str) -> bool:
+    """Likewise, with no word of prose, such as "unless" or "overruled"."""
+    return not _PROSE.search(text) and is_citation(text)
+
+
 def is_reference_mark(text: str) -> bool:
     """Whether all that a quote leaves out between two words is a mark such as "[12]"."""
     return bool(_REFERENCE_MARK.fullmatch(text))
