@@ -422,6 +422,7 @@ CASE = "Hale v. Board of Trade, 12 U.S. 345, 350 (1902)."
     [
         (HELD, "The board h[o]ld the light to be safe", "verbatim"),
         ("The dose led to hypotension in all", "The dose led to hyp[er]tension in all", "altered"),
+        (f"{HELD}, if rarely lit", f"{HELD}, if [never] lit", "altered"),
         (HELD, "The board h[ea]rd the light to be safe", "altered"),
         (f"{HELD}.[12] It did nothing.", f"{HELD}. It did nothing.", "verbatim"),
         (f"{HELD} [3, 4], and did nothing.", f"{HELD}, and did nothing.", "verbatim"),

@@ -21,6 +21,7 @@ _NEGATIONS = word_set(
     "nicht nichts kein keine keinem keinen keiner keines nie niemals niet geen nooit ikke "
     "pas jamais nunca nao не нет ни 不 没"
 )
+_SELDOM = word_set("rarely seldom")  # negations that cannot stand for the others
 _UNITS = word_set("one two three four five six seven eight nine")
 _TENS = word_set("twenty thirty forty fifty sixty seventy eighty ninety")
 _SCALES = word_set("hundred thousand million billion trillion dozen")
@@ -88,7 +89,8 @@ def classify_brackets(
     quote: Sequence[Token], source: Sequence[Token], previous: str
 ) -> DifferenceKind:
     """An editor may put words in place of the source's, but not turn its sense or its figures."""
-    if _flips([token.key for token in quote], [token.key for token in source], previous):
+    keys = [token.key for token in quote], [token.key for token in source]
+    if _flips(*keys, previous) or _SELDOM.isdisjoint(keys[0]) != _SELDOM.isdisjoint(keys[1]):
         return "negation"
     ours, theirs = _numbers(quote), _numbers(source)
     scaled = previous[-1:].isdigit() and _NUMBER_WORDS.intersection(ours)  # "910 [million]"
