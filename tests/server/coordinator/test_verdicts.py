@@ -452,3 +452,23 @@ def test_a_condition_is_no_citation():
     source = "The tenant shall pay the rent unless § 12 applies and keep the house"
     answer = verify(source, "The tenant shall pay the rent [citation omitted] and keep the house")
     assert [caution.kind for caution in answer.cautions] == ["bracket"]
+
+
+@pytest.mark.parametrize(
+    ("source", "quote"),
+    [
+        (
+            "The town grew and then declined to about ten farms",
+            "The town grew and then … about ten farms",
+        ),
+        ("Sales declined to 5 million units in the year", "5 million units in the year"),
+        ("We shall never, never, give up the island", "We shall never … give up the island"),
+        (
+            "Fear not, my son, the keeper trims his lamp nightly",
+            "… the keeper trims his lamp nightly",
+        ),
+    ],
+)
+def test_what_only_looks_like_a_lost_negation(source, quote):
+    answer = verify(source, quote)
+    assert (answer.verdict, answer.cautions) == ("verbatim", [])

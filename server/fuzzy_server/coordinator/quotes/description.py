@@ -203,7 +203,7 @@ class Describer:
             and not differences.count_negations([t.key for t in inserted])
         ):
             self._note_outside("negation", clause, at)
-        elif surroundings.denies(clause):
+        elif surroundings.denies(clause, word.key):
             self._caution(
                 "denial", "is cut from a denial: the source first says", self._spell(clause)
             )

@@ -41,10 +41,14 @@ _PUNCTUATION = regex.compile(r"[,;:.!?()—–]|--")
 _MOVES_ON = regex.compile(
     r"(?i)\bbut\b|(?:(?<!\b(?:mrs?|ms|dr|st|prof|\p{L}))[;.!?]\W*|\b(?:and|or|yet)\W*)$"
 )
+# As in "declined to about half".
+_OPENS_AMOUNT = "|".join(
+    sorted(_NUMBER_WORDS | word_set("one a an the its their about around nearly almost less under"))
+)
 # These negate the verb or adjective that follows them, and nothing further on.
 NEGATING_PHRASE = (
     r"(?:fail(?:s|ed|ing|ure)?|refus(?:e[sd]?|ing)|declin(?:e[sd]?|ing)|unable|unlikely|unwilling"
-    r"|impossible)\s+to"
+    rf"|impossible)\s+to(?!\s+(?:\W?\d|(?:{_OPENS_AMOUNT})\b))"
 )
 _NEGATES_LAST_WORD = regex.compile(
     rf"(?i)\b(?:{NEGATING_PHRASE}(?:\s+(?:be|have))?(?:\s+\p{{L}}+)?"
@@ -104,7 +108,8 @@ def hides_negation(gap: str, previous: str, following: str) -> bool:
     breaks off, unless the source then moves on. One in an aside, as in "dawn, with no wind, and
     reached", does not count.
     """
-    if _LONE_NEGATION.search(gap.rsplit(".", 1)[-1]) or _NEGATES_LAST_WORD.search(gap + following):
+    lone = previous not in _NEGATIONS and _LONE_NEGATION.search(gap.rsplit(".", 1)[-1])
+    if lone or _NEGATES_LAST_WORD.search(gap + following):
         return True
     gap = NUMERO.sub("", gap)
     resumed, broken_off = (

@@ -32,6 +32,10 @@ _DENYING_PHRASE = regex.compile(
     rf"\b(?:{NEGATING_PHRASE}|(?:little|scant|insufficient) (?:evidence|proof|reason|support))\b"
 )
 _COPULAS = word_set("is was has had seems proved")
+_AUXILIARIES = word_set(
+    "am is are was were s re do does did has have had can could may might must shall should will "
+    "would need"
+)
 _LONGEST_ASIDE = 8
 _NOT_TURNING = frozenset({"without", "nor", "neither"})
 _PRONOUNS = word_set(
@@ -97,7 +101,9 @@ def _before_aside(
     at = next((at for at in earlier if _BREAK.search(gap(at))), None)
     if at is None or gap(at) != "," or tokens[at + 1].key in ("and", "but"):
         return None
-    hanging = tokens[at].key in ("not", "never") and tokens[at - 1].key not in ("or", "if")
+    verb, word = tokens[at - 1].key, tokens[at].key
+    # "Fear not," and "certainly not," are complete.
+    hanging = verb in _AUXILIARIES if word == "not" else word == "never" and verb != "or"
     return at if hanging or [token.key for token in rest] == ["that"] else None
 
 
@@ -110,9 +116,11 @@ def negates_from_after(clause: Sequence[Token]) -> bool:
     return bool(count_negations(keys))
 
 
-def denies(clause: Sequence[Token]) -> bool:
+def denies(clause: Sequence[Token], following: str = "") -> bool:
     keys = [token.key for token in clause]
-    worded = any(map(_DENIALS.fullmatch, keys)) or _DENYING_PHRASE.search(" ".join(keys))
+    worded = any(map(_DENIALS.fullmatch, keys)) or _DENYING_PHRASE.search(
+        " ".join([*keys, following])
+    )
     return bool(count_negations(keys) or worded)
 
 
