@@ -9,6 +9,7 @@ from rapidfuzz.distance import OSA
 from fuzzy_client import Client, Quote, check_answer
 from fuzzy_server.coordinator.quotes import verify as verifying
 from fuzzy_server.coordinator.quotes.alignment import alike
+from fuzzy_server.coordinator.quotes.differences import is_reference_mark
 from tests.harness.misquotes import misquote
 from tests.harness.support import EXAMPLES
 
@@ -472,3 +473,7 @@ def test_a_condition_is_no_citation():
 def test_what_only_looks_like_a_lost_negation(source, quote):
     answer = verify(source, quote)
     assert (answer.verdict, answer.cautions) == ("verbatim", [])
+
+
+def test_a_long_blank_after_a_reference_mark_takes_no_time():
+    assert not is_reference_mark(" [1]" + " " * 1_000_000 + "x ")

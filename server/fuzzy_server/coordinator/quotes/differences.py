@@ -213,7 +213,7 @@ _CITING = regex.compile(
 )
 # One that touches its word may be an index, as in "argv[1]".
 _REFERENCE_MARK = regex.compile(
-    r"""[\s.,;:!?"”’)]+(?:\[[1-9]\d{0,2}(?:[,–-]\s?[1-9]\d{0,2})*\][,–-]?\s*)+[\s.,;:!?"“‘(]*"""
+    r"""[\s.,;:!?"”’)]+(?:\[[1-9]\d{0,2}(?:[,–-]\s?[1-9]\d{0,2})*\][,–-]?\s*+)++[\s.,;:!?"“‘(]*"""
 )
 _PROSE = regex.compile(r"\b(?!see|also|supra|quoting|citing|the|and)\p{Ll}{3,}\b(?!\.)")
 _SLIP = regex.compile(r"^\p{L}+\d{1,2}\p{L}+$")
