@@ -17,6 +17,7 @@ END_OF_PIECE = 0xFF
 _CONTEXT_BYTES_PER_WORD = 40
 # In words. So much restored text stays in the cache.
 _LONGEST_STRETCH = 4_096
+_CODES_A_LINE = 32  # of the cache
 
 
 @kernel
@@ -69,13 +70,15 @@ def cut_windows(
     The places have a row for each, counted from the start of its run: word, start, end, line and
     page. Each has one piece of text or, with `context`, three: before, its own, and after.
     """
-    block_positions, reach = tables[5], context * _CONTEXT_BYTES_PER_WORD
+    _, _, _, _, block_starts, block_positions = tables
+    reach = context * _CONTEXT_BYTES_PER_WORD
     places, pieces = np.empty((len(starts), 5), np.int64), np.empty(0, np.uint8)
     count = size = room = int(np.int64(0))  # a literal would compile each helper twice
     while count < len(starts) and size < budget:
         block, opening = max(starts[count] - context, 0) // TEXT_BLOCK, count
         following, end = _stretch(starts, ends, count, context)
-        _ask_for_block(word_ids, tables, starts[min(following, len(starts) - 1)])
+        next_word = starts[min(following, len(starts) - 1)]
+        _ask_for_block(word_ids, block_starts, block_positions, next_word)
         data, edges = restore_text(word_ids, tables, stream, block, min(end, len(word_ids) + 1))
         lefts = np.empty(following - opening, np.int64)
         for index in range(len(lefts)):
@@ -125,12 +128,12 @@ def _stretch(starts: Integers, ends: Integers, first: int, context: int) -> tupl
 
 
 @inlined
-def _ask_for_block(word_ids: WordIds, tables: Tables, word: int) -> None:
+def _ask_for_block(word_ids: WordIds, starts: Integers, positions: Integers, word: int) -> None:
     block = word // TEXT_BLOCK
-    prefetch(tables[4], block)
-    prefetch(tables[5], 4 * block)
-    prefetch(tables[5], 4 * block + 4)
-    for place in range(block * TEXT_BLOCK, word + 32, 32):
+    prefetch(starts, block)
+    prefetch(positions, block * positions.shape[1])
+    prefetch(positions, (block + 1) * positions.shape[1])
+    for place in range(block * TEXT_BLOCK, word + _CODES_A_LINE, _CODES_A_LINE):
         prefetch(word_ids.codes, place)
 
 

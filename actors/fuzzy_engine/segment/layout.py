@@ -70,7 +70,7 @@ class Segment:
     shapes: Bytes  # see `shape_kernels`
     shape_edges: Integers
     block_starts: Integers  # in `shape_stream`, and one past the last
-    block_positions: Integers  # likewise
+    block_positions: Integers  # in the text, likewise
     # The rest come last, so that they can be paged out.
     shape_stream: Bytes
     postings: Ids  # see `posting_kernels`
