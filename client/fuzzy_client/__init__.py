@@ -40,6 +40,7 @@ from fuzzy_protos.results import (
     Skipped,
     Status,
     Suggestion,
+    Unread,
     Verification,
 )
 
@@ -99,6 +100,7 @@ __all__ = [
     "Suggestion",
     "UnauthenticatedError",
     "UnavailableError",
+    "Unread",
     "Verification",
     "check_answer",
     "clear_index",

@@ -458,6 +458,14 @@ class Client:
         return self._call(methods.GET_STATUS, queries.StatusRequest(source or "", where))
 
     @checked
+    def unread(self, *, source: str | None = None, where: Where = ()) -> results.Unread:
+        """Count the files and records in this scope that could not be read, and may hold text.
+
+        An empty answer shows that the corpus lacks something only if the `total` is 0.
+        """
+        return self._call(methods.GET_UNREAD, queries.StatusRequest(source or "", where))
+
+    @checked
     def documents(
         self, *, source: str | None = None, where: Where = ()
     ) -> Stream[results.DocumentInfo]:

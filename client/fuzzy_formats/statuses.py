@@ -1,9 +1,19 @@
-"""Narrows a status for a reader who may see only part of the corpus."""
+"""Tells a reader, who may see only part of the corpus, what was skipped."""
 
 from collections.abc import Sequence
 
 from fuzzy_engine.sources.globs import source_matcher
-from fuzzy_protos.results import Status
+from fuzzy_formats.terminal import counted
+from fuzzy_protos.results import Status, Unread
+
+
+def describe_unread(unread: Unread) -> str:
+    """A clause that says how many files or records could not be read, with the first example."""
+    clause = f"{counted(unread.total, 'file or record', 'files or records')} could not be read"
+    if not unread.examples:
+        return clause
+    source, reason = unread.examples[0]
+    return f"{clause}, {'such as' if unread.total > 1 else 'namely'} {source} ({reason})"
 
 
 def naming_only(status: Status, glob: str, where: Sequence[str]) -> Status:

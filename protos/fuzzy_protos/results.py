@@ -182,6 +182,16 @@ class Skipped(NamedTuple):
         return self._asdict()
 
 
+class Unread(NamedTuple):
+    """The files and records that could not be read, and may hold text."""
+
+    total: int = 0
+    examples: Sequence[Skipped] = ()  # the first few
+
+    def to_dict(self) -> Record:
+        return {"total": self.total, "examples": records(self.examples)}
+
+
 class DocumentInfo(NamedTuple):
     source: str
     title: str

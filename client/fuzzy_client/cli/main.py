@@ -1,5 +1,6 @@
 """`fuzzy-client`: picks a command, which is a module of `commands`, and runs it."""
 
+import argparse
 import atexit
 import gc
 import importlib
@@ -10,6 +11,7 @@ import sys
 from typing import NoReturn
 
 from fuzzy_client.cli import commands
+from fuzzy_client.cli.outcomes import settled_status
 from fuzzy_formats.programs import TROUBLE, exit_status
 from fuzzy_formats.terminal import ArgumentParser
 
@@ -42,7 +44,12 @@ def _run(argv: list[str]) -> int:
     command = importlib.import_module(module)
     parser = ArgumentParser(f"fuzzy-client {name}", description=command.__doc__)
     command.configure(parser)
-    return int(command.run(parser.parse_intermixed_args(argv[1:])))
+    arguments = parser.parse_intermixed_args(argv[1:], argparse.Namespace(client=None))
+    try:
+        return settled_status(command.run(arguments), arguments)
+    finally:
+        if arguments.client:
+            arguments.client.close()
 
 
 def _overview() -> ArgumentParser:

@@ -4,6 +4,7 @@ import argparse
 import logging
 import sys
 from collections.abc import Sequence
+from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 from typing import Any
 
@@ -72,7 +73,13 @@ def add_reading_options(
     add_corpus_arguments(parser)
 
 
-def open_client(arguments: argparse.Namespace) -> Client:
+def open_client(arguments: argparse.Namespace) -> AbstractContextManager[Client]:
+    """Open the command's client. `main` closes it, once it has settled the exit status."""
+    arguments.client = new_client(arguments)
+    return nullcontext(arguments.client)
+
+
+def new_client(arguments: argparse.Namespace) -> Client:
     options = corpus_options(arguments) if "dir" in arguments else {}
     if getattr(arguments, "dir", None) is None:
         if getattr(arguments, "file", None) or getattr(arguments, "queries", None):

@@ -10,6 +10,7 @@ from typing import TypeVar
 
 from fuzzy_client import BatchedAnswer, Client, Quote, RankAnswer, ReuseAnswer
 from fuzzy_client.cli.options import matches_no_source, open_client
+from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_formats.inputs import count_lines, open_rows, shown_name
 from fuzzy_formats.programs import TROUBLE
 from fuzzy_formats.terminal import ProgressBar
@@ -25,16 +26,16 @@ def answer_list(
     task: str,
     ask: Callable[[Client, Iterator[Quote], bool], Stream[A]],
     start_output: Callable[[], Callable[[A], int]],
-) -> int:
+) -> Outcome:
     """`ask` is told whether the rows are live. The writer returns how much an answer found."""
     name = arguments.queries
     if (rows := open_rows(name, arguments.encoding)) is None:
         log.warning("there is no query in %s", shown_name(name))
-        return 1
+        return Outcome(1, empty=False)
     total = count_lines(name) if sys.stderr.isatty() else None
     # A pipe's writer may be waiting for an answer; a file's rows can fill whole calls.
     live = name == "-" or not Path(name).is_file()
-    found = bad = 0
+    found = empty = bad = 0
     with open_client(arguments) as client:
         write = start_output()
         with closing(ask(client, rows, live)) as answers, ProgressBar(task) as progress:
@@ -46,9 +47,10 @@ def answer_list(
                     bad += 1
                     log.error("query %s: %s", answer.query, answer.error)
                     continue
-                found += write(answer)
+                count = write(answer)
+                found, empty = found + count, empty + (not count)
                 if live:
                     sys.stdout.flush()
         if not found:
             matches_no_source(client, arguments)
-    return TROUBLE if bad else 0 if found else 1
+    return Outcome(TROUBLE if bad else 0 if found else 1, empty=bool(empty))

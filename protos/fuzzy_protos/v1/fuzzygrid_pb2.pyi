@@ -487,6 +487,14 @@ class Status(_message.Message):
     notices: _containers.RepeatedCompositeFieldContainer[Notice]
     def __init__(self, documents: _Optional[int] = ..., words: _Optional[int] = ..., skipped: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ..., shards: _Optional[_Iterable[_Union[ShardStatus, _Mapping]]] = ..., ready: _Optional[bool] = ..., notices: _Optional[_Iterable[_Union[Notice, _Mapping]]] = ...) -> None: ...
 
+class Unread(_message.Message):
+    __slots__ = ("total", "examples")
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    EXAMPLES_FIELD_NUMBER: _ClassVar[int]
+    total: int
+    examples: _containers.RepeatedCompositeFieldContainer[Skipped]
+    def __init__(self, total: _Optional[int] = ..., examples: _Optional[_Iterable[_Union[Skipped, _Mapping]]] = ...) -> None: ...
+
 class DocumentList(_message.Message):
     __slots__ = ("documents",)
     DOCUMENTS_FIELD_NUMBER: _ClassVar[int]

@@ -105,6 +105,11 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.FromString,
                 _registered_method=True)
+        self.GetUnread = channel.unary_unary(
+                '/fuzzygrid.v1.FuzzyGrid/GetUnread',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Unread.FromString,
+                _registered_method=True)
         self.ListDocuments = channel.unary_stream(
                 '/fuzzygrid.v1.FuzzyGrid/ListDocuments',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
@@ -225,6 +230,14 @@ class FuzzyGridServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def GetUnread(self, request, context):
+        """Counts the files and records in a scope that could not be read. An empty answer from any
+        other call shows that the corpus lacks something only if there are none.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def ListDocuments(self, request, context):
         """Lists the documents, in order of source.
         """
@@ -316,6 +329,11 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.GetStatus,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.SerializeToString,
+            ),
+            'GetUnread': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetUnread,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Unread.SerializeToString,
             ),
             'ListDocuments': grpc.unary_stream_rpc_method_handler(
                     servicer.ListDocuments,
@@ -673,6 +691,33 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/GetStatus',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Status.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetUnread(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/GetUnread',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Unread.FromString,
             options,
             channel_credentials,
             insecure,

@@ -207,6 +207,14 @@ class Coordinator:
             notices=notices,
         )
 
+    def get_unread(self, request: queries.StatusRequest, deadline: Deadline) -> results.Unread:
+        with self._generations.pin(deadline) as generation:
+            if generation.skips_nothing():  # so a cluster's controller need not be there
+                return results.Unread(0, [])
+        from fuzzy_server.corpus.unread import count_unread
+
+        return self._keeper.perform(partial(count_unread, request), deadline, repeatable=True)
+
     def list_documents(
         self, request: queries.StatusRequest, deadline: Deadline
     ) -> Stream[results.DocumentList]:

@@ -2,7 +2,8 @@
 
 import threading
 import time
-from collections.abc import Callable, Iterable, Iterator, Sequence
+from collections import Counter
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
@@ -24,31 +25,53 @@ PIN_SECONDS = 600.0
 class Generation:
     views: dict[int, tuple[SegmentView, ...]]  # by shard, for the shards that hold anything
     live: Sequence[LivePack] = ()
-    unindexed: Sequence[Iterable[Skipped]] = ()  # what was left out before any pack saw it
+    unindexed: Sequence[Sequence[Skipped]] = ()  # what was left out before any pack saw it
     outages: list[Notice] = field(default_factory=list)  # parts of the folder that are out of reach
     field_names: set[str] = field(default_factory=set)  # those that calls have found so far
     catalog_notices: Sequence[Notice] = ()
     number: int = 0
     pins: int = 0
     expiry: float = float("inf")
+    skips_elsewhere: bool = False  # in a follower's copy, which lacks the list
 
     @property
     def packs(self) -> list[Pack]:
         return [each.pack for each in self.live]
 
-    # These two grow with the corpus, so a change does not pay for them.
+    # These grow with the corpus, so a change does not pay for them.
     @cached_property
     def skipped(self) -> list[Skipped]:
-        return sorted(set(chain(*self.unindexed, *(each.skipped() for each in self.live))))
+        return sorted(self._skip_counts)
+
+    @cached_property
+    def unread(self) -> dict[Skipped, int]:
+        """The skipped entries that may hold text, in order, and how often each occurs."""
+        from fuzzy_engine.sources.skips import may_hold_text
+
+        return {each: n for each, n in sorted(self._skip_counts.items()) if may_hold_text(each)}
+
+    @cached_property
+    def _skip_counts(self) -> Counter[Skipped]:
+        # Two bad records may share an id, but the store and a pack may report the same damage.
+        packed = Counter(entry for each in self.live for entry in each.skipped())
+        return packed | Counter(chain(*self.unindexed))
 
     @cached_property
     def notices(self) -> list[Notice]:
         own = sorted(notice for each in self.live for notice in each.notices())
         return [*self.outages, *self.catalog_notices, *own]
 
+    def skips_nothing(self) -> bool:
+        """Whether no file or record was skipped. It is quick however many were."""
+        lists = chain(self.unindexed, (each.pack.contents.skipped for each in self.live))
+        return not (self.skips_elsewhere or any(lists))
+
     def for_followers(self) -> "Generation":
         """What another process needs to answer from it."""
-        return Generation(self.views, (), [] if self.views else [self.skipped], self.outages)
+        skipped = [] if self.views else [self.skipped]
+        return Generation(
+            self.views, (), skipped, self.outages, skips_elsewhere=not self.skips_nothing()
+        )
 
     def require_documents(self) -> None:
         """Files that could not be read must not pass for files that lack the answer."""

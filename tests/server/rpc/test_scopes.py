@@ -23,6 +23,7 @@ SCOPES = {
     "Explain": "read",
     "MakeCloud": "read",
     "GetStatus": "read",
+    "GetUnread": "read",
     "ListDocuments": "read",
     "CrawlCloud": "write",
     "Add": "write",

@@ -7,6 +7,7 @@ import sys
 from pathlib import Path
 
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_formats import pictures
@@ -60,7 +61,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> Outcome:
     if arguments.out and arguments.out.suffix.lower() not in pictures.ENDINGS:
         raise InvalidInputError("--out must end in .png or .svg")
     if arguments.out:
@@ -102,7 +103,7 @@ def run(arguments: argparse.Namespace) -> int:
         log.warning("the term was not found")
     if arguments.out and cloud.words:
         _save(cloud, arguments.out)
-    return 0 if cloud.words else 1
+    return Outcome(0 if cloud.words else 1, empty=not (cloud.words or arguments.starts))
 
 
 def _save(cloud: Cloud, path: Path) -> None:

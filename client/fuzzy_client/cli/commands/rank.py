@@ -9,6 +9,7 @@ from typing import Any
 
 from fuzzy_client import RankAnswer
 from fuzzy_client.cli.options import FORMATS, add_reading_options, matches_no_source, open_client
+from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.hits import HitWriter
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_protos.errors import InvalidInputError
@@ -46,7 +47,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser, (*FORMATS, "trec"))
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int | Outcome:
     many = arguments.queries is not None
     if many == bool(arguments.words):
         raise InvalidInputError("give either WORDS or --queries FILE")
@@ -76,7 +77,7 @@ def _rank_one(options: dict[str, Any], arguments: argparse.Namespace) -> int:
     return 0 if hits else 1
 
 
-def _rank_many(options: dict[str, Any], arguments: argparse.Namespace) -> int:
+def _rank_many(options: dict[str, Any], arguments: argparse.Namespace) -> Outcome:
     from fuzzy_client.cli.query_lists import answer_list
 
     def start_output() -> Callable[[RankAnswer], int]:

@@ -10,6 +10,7 @@ from pathlib import Path
 
 from fuzzy_client import BatchedAnswer, Client
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
+from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.matches import MatchWriter
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
@@ -41,7 +42,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int | Outcome:
     phrase, threshold = _read_positionals(arguments)
     context = _PRETTY_CONTEXT * (arguments.format == "pretty")
     query = Query(
@@ -74,7 +75,7 @@ def _search_one(query: Query, arguments: argparse.Namespace) -> int:
     return 0 if found else 1
 
 
-def _search_many(template: Query, arguments: argparse.Namespace) -> int:
+def _search_many(template: Query, arguments: argparse.Namespace) -> Outcome:
     from fuzzy_client.cli.query_lists import answer_list
 
     writers = []
@@ -84,7 +85,7 @@ def _search_many(template: Query, arguments: argparse.Namespace) -> int:
         writers.append(writer)
         return lambda answer: writer.write(answer.phrase, answer.batches, answer.query)
 
-    status = answer_list(
+    outcome = answer_list(
         arguments,
         "Searching",
         lambda client, rows, live: client.search_many_batches(rows, template, live=live),
@@ -92,7 +93,7 @@ def _search_many(template: Query, arguments: argparse.Namespace) -> int:
     )
     for writer in writers:
         writer.sum_up()
-    return 2 if any(writer.partial for writer in writers) else status
+    return outcome._replace(status=2) if any(writer.partial for writer in writers) else outcome
 
 
 def _show_nearest(client: Client, query: Query) -> None:

@@ -16,7 +16,7 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, ToolAnnotations
 
 from fuzzy_client import Client, FuzzyError, UnavailableError
-from fuzzy_client.cli.options import open_client
+from fuzzy_client.cli.options import new_client
 from fuzzy_client.cli.tools.bounds import compact, shortened
 from fuzzy_client.cli.tools.reading import INSTRUCTIONS, Tools
 from fuzzy_protos.installation import version
@@ -65,7 +65,7 @@ class _Opening:
         self._arguments, self._opened = arguments, Future[Client]()
         if arguments.server or not arguments.dir or not Path(arguments.dir).exists():
             # This is quick, and a mistake in the options then ends the command.
-            self._opened.set_result(open_client(arguments))
+            self._opened.set_result(new_client(arguments))
 
     def start(self) -> None:
         if not self._opened.done():
@@ -82,7 +82,7 @@ class _Opening:
 
     def _open(self) -> None:
         try:
-            self._opened.set_result(open_client(self._arguments))
+            self._opened.set_result(new_client(self._arguments))
         except Exception as error:  # every call reports it
             log.error("%s", error)
             self._opened.set_exception(error)

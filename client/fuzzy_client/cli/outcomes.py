@@ -1,0 +1,34 @@
+"""Settles a command's exit status, so that "nothing found" means that everything was read."""
+
+import argparse
+import logging
+from typing import NamedTuple
+
+from fuzzy_formats.programs import TROUBLE
+
+log = logging.getLogger(__name__)
+
+
+class Outcome(NamedTuple):
+    """What a command returns when its exit status does not show whether an answer was empty."""
+
+    status: int
+    empty: bool  # whether nothing was found for some query or quote
+
+
+def settled_status(outcome: int | Outcome, arguments: argparse.Namespace) -> int:
+    """The command's exit status, or 2 if it found nothing where some files were not read."""
+    status, empty = outcome if isinstance(outcome, Outcome) else (outcome, outcome == 1)
+    if not (empty and arguments.client and "source" in arguments):
+        return status
+    unread = arguments.client.unread(source=arguments.source, where=arguments.where)
+    if not unread.total:
+        return status
+    from fuzzy_formats.statuses import describe_unread
+
+    log.error(
+        "the answer is incomplete: %s. `status` lists what was skipped, and --exclude leaves a "
+        "file out of the corpus",
+        describe_unread(unread),
+    )
+    return TROUBLE
