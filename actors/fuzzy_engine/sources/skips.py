@@ -4,7 +4,8 @@ import re
 
 from fuzzy_protos.results import Skipped
 
-_REST = re.compile(r"[^:]+: ([\d,]+) more, not listed")
+# The patterns are compiled on first use, since most runs skip nothing.
+_REST = r"[^:]+: ([\d,]+) more, not listed"
 # These were left out on purpose, or were read and had no text to give.
 _NOTHING_LOST = (
     "removed",
@@ -18,27 +19,27 @@ _NOTHING_LOST = (
     "not text",
 )
 # Most pictures are absent, since one may be a scan.
-_TEXTLESS_TYPE = re.compile(
+_TEXTLESS_TYPE = (
     r"binary: (?:(?:audio|video|font)/|image/(?:gif|[\w.-]*icon)\b"
     r"|application/(?:ogg|wasm|java-vm|x-(?:elf|executable|mach-binary|dosexec|msdownload))\b)"
 )
-_TEXTLESS_NAME = re.compile(
+_TEXTLESS_NAME = (
     r"(?i)\.(?:aac|aiff?|avi|class|dll|dylib|exe|flac|gif|ico|m4[av]|midi?|mkv|mov|mp[34]|mpe?g"
     r"|o|ogg|opus|otf|pyc|so|ttf|wasm|wav|webm|wm[av]|woff2?)$"
 )
 # For these reasons the content is unknown, so the name is the only evidence.
-_UNSEEN = re.compile(r"binary$|attachment|oversized: holds|unreadable|a link")
+_UNSEEN = r"binary$|attachment|oversized: holds|unreadable|a link"
 
 
 def stands_for(entry: Skipped) -> int:
     """The number of files or records that the entry reports: one, unless it counts the rest."""
-    rest = _REST.fullmatch(entry.reason)
+    rest = re.fullmatch(_REST, entry.reason)
     return int(rest[1].replace(",", "")) if rest else 1
 
 
 def may_hold_text(entry: Skipped) -> bool:
     """Whether a search may have missed text because of this entry. An unknown reason counts."""
     source, reason = entry
-    if reason.startswith(_NOTHING_LOST) or _TEXTLESS_TYPE.match(reason):
+    if reason.startswith(_NOTHING_LOST) or re.match(_TEXTLESS_TYPE, reason):
         return False
-    return not (_UNSEEN.match(reason) and _TEXTLESS_NAME.search(source))
+    return not (re.match(_UNSEEN, reason) and re.search(_TEXTLESS_NAME, source))

@@ -27,9 +27,9 @@ from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_protos.errors import StorageError
 
-# Raise the number with any change to the layout, or to the text that a reader gives for a file.
 OVERRIDDEN = "removed on request, or replaced by another source"
-FORMAT = b"fzpack10"
+# Raise the number with any change to the layout, or to the text that a reader gives for a file.
+FORMAT = b"fzpack11"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16

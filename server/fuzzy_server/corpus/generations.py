@@ -10,6 +10,7 @@ from functools import cached_property
 from itertools import chain
 
 from fuzzy_engine.protocol.messages import SegmentView
+from fuzzy_engine.sources.skips import may_hold_text, stands_for
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.errors import CancelledError, InvalidInputError, UnavailableError
 from fuzzy_protos.results import Notice, Skipped
@@ -46,8 +47,6 @@ class Generation:
     @cached_property
     def unread(self) -> dict[Skipped, int]:
         """The skipped entries that may hold text, in order, and how often each occurs."""
-        from fuzzy_engine.sources.skips import may_hold_text
-
         return {each: n for each, n in sorted(self._skip_counts.items()) if may_hold_text(each)}
 
     @cached_property
@@ -60,6 +59,10 @@ class Generation:
     def notices(self) -> list[Notice]:
         own = sorted(notice for each in self.live for notice in each.notices())
         return [*self.outages, *self.catalog_notices, *own]
+
+    def count_skipped(self) -> int:
+        """The number of files and records that were skipped, listed by name or not."""
+        return sum(stands_for(each) * times for each, times in self._skip_counts.items())
 
     def skips_nothing(self) -> bool:
         """Whether no file or record was skipped. It is quick however many were."""
