@@ -13,12 +13,13 @@ from typing import Any
 
 from mcp.server import MCPServer
 from mcp.server.mcpserver.exceptions import ToolError
-from mcp.types import CallToolResult, TextContent, ToolAnnotations
+from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from fuzzy_client import Client, FuzzyError, UnavailableError
 from fuzzy_client.cli.options import new_client
 from fuzzy_client.cli.tools.bounds import compact, shortened
 from fuzzy_client.cli.tools.reading import INSTRUCTIONS, Tools
+from fuzzy_engine.bucket import is_address
 from fuzzy_protos.installation import version
 from fuzzy_protos.results import Record
 
@@ -38,7 +39,7 @@ def serve(arguments: argparse.Namespace) -> None:
         opening.start()  # by now, a child process would not inherit the protocol's streams
         yield
 
-    server = MCPServer(
+    server = _StrictServer(
         "fuzzygrid",
         instructions=INSTRUCTIONS,
         version=version(),
@@ -58,12 +59,31 @@ def serve(arguments: argparse.Namespace) -> None:
         opening.close()
 
 
+class _StrictServer(MCPServer):
+    """Refuses an argument that a tool does not have. The SDK would ignore it in silence."""
+
+    async def list_tools(self) -> list[Tool]:
+        tools = await super().list_tools()
+        for tool in tools:
+            tool.input_schema["additionalProperties"] = False
+        return tools
+
+    async def call_tool(self, name: str, arguments: dict[str, Any], context: Any = None) -> Any:
+        for tool in await self.list_tools():
+            known = tool.input_schema.get("properties", {})
+            if tool.name == name and (unknown := arguments.keys() - known):
+                takes = ", ".join(known) or "none"
+                raise ToolError(f"{name} has no argument {min(unknown)!r:.100}; it takes {takes}")
+        return await super().call_tool(name, arguments, context)
+
+
 class _Opening:
-    """Indexes a folder in the background, as that can take longer than a handshake may."""
+    """Indexes a folder or a bucket in the background, as a handshake cannot wait for that."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._opened = arguments, Future[Client]()
-        if arguments.server or not arguments.dir or not Path(arguments.dir).exists():
+        slow = arguments.dir and (is_address(arguments.dir) or Path(arguments.dir).exists())
+        if arguments.server or not slow:
             # This is quick, and a mistake in the options then ends the command.
             self._opened.set_result(new_client(arguments))
 
