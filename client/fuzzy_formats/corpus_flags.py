@@ -7,6 +7,17 @@ from typing import Any
 from fuzzy_engine.sources.corpus import ANALYZER_NAMES, Corpus, to_location
 
 
+class Once(argparse.Action):
+    """Refuses a flag's second value, where argparse would drop the first in silence."""
+
+    def __call__(
+        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, flag: Any = ""
+    ) -> None:
+        if getattr(found, self.dest) not in (self.default, value):
+            parser.error(f"{flag} can be given only once")
+        setattr(found, self.dest, value)
+
+
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("indexing")
     group.add_argument(
@@ -34,12 +45,15 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("reading files").add_argument
     add(
         "--text-field",
+        action="append",
         metavar="F",
-        help="the field or column with the text (default: text, content, contents or body)",
+        help="a field or column with the text; repeatable "
+        "(default: text, content, contents, body or a chat's messages)",
     )
-    add("--id-field", metavar="F", help="the one that names it (default: id or _id)")
+    add("--id-field", action=Once, metavar="F", help="the one that names it (default: id or _id)")
     add(
         "--metadata",
+        action=Once,
         metavar="FILE",
         help="a table with a `source` column, which gives documents their fields",
     )

@@ -211,13 +211,14 @@ class Upload:
     more: bool = False
     media_type: str = ""
     charset: str = ""
-    text_field: str = ""
+    text_field: str | Iterable[str] = ()  # becomes a tuple
     id_field: str = ""
     encoding: str = ""
     metadata: Sequence[MetadataRow] = ()
 
     def __post_init__(self) -> None:
         check_text("source", self.source, MOST_SOURCE_CHARACTERS)
+        vars(self)["text_field"] = distinct_names(self.text_field)
 
 
 @dataclass(frozen=True)
@@ -290,6 +291,11 @@ def as_categories(descriptions: Mapping[str, str | Iterable[str]]) -> list[Categ
 
 def several(texts: str | Iterable[str]) -> tuple[str, ...]:
     return (texts,) if isinstance(texts, str) else tuple(texts)
+
+
+def distinct_names(names: str | Iterable[str]) -> tuple[str, ...]:
+    """The names in order, without repeats or empty ones."""
+    return tuple(dict.fromkeys(filter(None, several(names))))
 
 
 def check_range(name: str, value: float | None, least: int, most: int) -> None:

@@ -5,7 +5,7 @@ Each imports what it uses late, so that planning one loads neither Numba nor a r
 
 import os
 import traceback
-from collections.abc import Callable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
@@ -115,7 +115,7 @@ class Received(NamedTuple):
     origin: str
     media_type: str = ""
     charset: str = ""
-    text_field: str = ""
+    text_field: str | Iterable[str] = ()
     id_field: str = ""
     encoding: str = ""
     metadata: tuple[MetadataRow, ...] = ()

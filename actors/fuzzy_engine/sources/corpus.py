@@ -1,21 +1,21 @@
 """Which files make a corpus and how they are read."""
 
 import re
-from collections.abc import Mapping
+from collections.abc import Iterable, Mapping
 from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict, cast
 
 from fuzzy_engine.bucket import Address, Location, is_address, locate
 from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import check_text, several
+from fuzzy_protos.queries import check_range, check_text, distinct_names, several
 
 ANALYZER_NAMES = ("standard", "ascii", "letters")
-_MOST_OPTION_CHARACTERS = 1_000
+_MOST_OPTION_CHARACTERS, _MOST_VALUES = 1_000, 100
 
 
 class ReadingOptions(TypedDict, total=False):
-    text_field: str  # of a record, or a table's column
+    text_field: str | Iterable[str]  # of a record, or a table's columns
     id_field: str
     encoding: str  # for files whose encoding would be a guess
 
@@ -24,7 +24,9 @@ def reading_options(values: Mapping[str, Any]) -> ReadingOptions:
     """Those among `values` that are given, checked."""
     given = {name: values[name] for name in ReadingOptions.__annotations__ if values.get(name)}
     for name, value in given.items():
-        check_text(name, value, _MOST_OPTION_CHARACTERS)
+        check_range(f"the number of values for {name}", len(several(value)), 0, _MOST_VALUES)
+        for each in several(value):
+            check_text(name, each, _MOST_OPTION_CHARACTERS)
     if encoding := given.get("encoding"):
         from fuzzy_engine.sources.readers.text import codec_named
 
@@ -44,13 +46,14 @@ class Corpus:
     exclude: tuple[str, ...] = ()
     hidden: bool = False
     follow_links: bool = False
-    text_field: str = ""
+    text_field: tuple[str, ...] = ()
     id_field: str = ""
     encoding: str = ""
     metadata: str | Location | None = None  # a table of fields for its documents
 
     def __post_init__(self) -> None:
         vars(self).update(include=several(self.include), exclude=several(self.exclude))
+        vars(self).update(text_field=distinct_names(self.text_field))
         reading_options(vars(self))
         vars(self).update({name: to_location(each) for name, each in self._locations().items()})
         if self.analyzer not in ANALYZER_NAMES:

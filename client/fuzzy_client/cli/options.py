@@ -6,10 +6,9 @@ import sys
 from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
-from typing import Any
 
 from fuzzy_client import Client
-from fuzzy_formats.corpus_flags import add_corpus_arguments, corpus_options
+from fuzzy_formats.corpus_flags import Once, add_corpus_arguments, corpus_options
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_protos.errors import InvalidInputError
 
@@ -58,10 +57,10 @@ def add_reading_options(
     """For commands that only read, and so can do without a server."""
     add_server_options(parser, formats, timeout)
     parser.add_argument(
-        "--dir", action=_Once, help="use this folder, file or s3:// address, with no server"
+        "--dir", action=Once, help="use this folder, file or s3:// address, with no server"
     )
     parser.add_argument(
-        "--source", action=_Once, default="", metavar="GLOB", help="use only the sources that match"
+        "--source", action=Once, default="", metavar="GLOB", help="use only the sources that match"
     )
     parser.add_argument(
         "--where",
@@ -125,17 +124,6 @@ def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
 def note_left_out(sources: Sequence[str]) -> None:
     for source in sources:
         log.warning("left out %s, which is the file itself", source)
-
-
-class _Once(argparse.Action):
-    """argparse would keep the last of several in silence."""
-
-    def __call__(
-        self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, flag: Any = ""
-    ) -> None:
-        if getattr(found, self.dest) not in (self.default, value):
-            parser.error(f"{flag} can be given only once")
-        setattr(found, self.dest, value)
 
 
 def _seconds(text: str) -> float:

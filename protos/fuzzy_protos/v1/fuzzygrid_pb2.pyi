@@ -563,11 +563,11 @@ class Upload(_message.Message):
     more: bool
     media_type: str
     charset: str
-    text_field: str
+    text_field: _containers.RepeatedScalarFieldContainer[str]
     id_field: str
     encoding: str
     metadata: _containers.RepeatedCompositeFieldContainer[MetadataRow]
-    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[str] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ...) -> None: ...
+    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[_Iterable[str]] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ...) -> None: ...
 
 class MetadataRow(_message.Message):
     __slots__ = ("source", "fields")

@@ -53,7 +53,7 @@ def test_bad_records_are_listed_and_the_rest_is_kept():
         '{"id": "7", "text": "again"}',
         "[1]",
         '{"id": "b"}',
-        '{"text": ["c"]}',
+        '{"text": {"c": "d"}}',
         '{"text": "its line number is taken"}',
         "[" * 100_000,
         '{"id": "b", "text": "kept"}',

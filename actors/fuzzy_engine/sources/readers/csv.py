@@ -14,6 +14,7 @@ from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.records import Fields, read_records
 from fuzzy_engine.sources.readers.text import read_text
+from fuzzy_protos.queries import several
 from fuzzy_protos.results import Skipped
 
 _DELIMITERS = "\t,;|"
@@ -46,22 +47,25 @@ def stream_csv(
     """Each of `texts` holds whole lines."""
     fields = Fields(options)
     table = read_table(
-        texts, fields.text[0], lambda columns: f"bad record: {fields.no_text(columns)}", fields.all
+        texts, fields.text, lambda columns: f"bad record: {fields.no_text(columns)}", fields.all
     )
     return read_records(table.rows, table.parse, origin, fields)
 
 
 def read_table(
     texts: Iterable[str],
-    needed: str,
+    needed: str | Iterable[str],
     explain: Callable[[list[str]], str],
     spellings: Iterable[str] = (),
 ) -> Table:
-    """`explain` says what is wrong with columns that lack `needed`. `spellings` rename columns."""
+    """Read a table that has any of the `needed` columns, or fail with what `explain` says.
+
+    `spellings` rename columns.
+    """
     csv.field_size_limit(limits.MOST_FILE_BYTES - 1)  # a cell may hold a book
     lines = chain.from_iterable(io.StringIO(text.rstrip(PADDING), newline="") for text in texts)
     opening = list(islice(lines, _MOST_TITLE_LINES))
-    header = _find_header(opening, needed, explain)
+    header = _find_header(opening, set(map(_plain, several(needed))), explain)
     body = chain(opening[header.titles + 1 :], lines)
     columns = header.columns
     places = {name: columns.index(_plain(name)) for name in spellings if _plain(name) in columns}
@@ -86,14 +90,16 @@ def read_table(
     return Table(columns, rows, parse)
 
 
-def _find_header(lines: list[str], needed: str, explain: Callable[[list[str]], str]) -> _Header:
+def _find_header(
+    lines: list[str], needed: set[str], explain: Callable[[list[str]], str]
+) -> _Header:
     """It may be under title rows, or Excel's `sep=` line."""
     candidates = [
         _Header(titles, delimiter, list(map(_plain, _cells(line, delimiter))))
         for titles, line in enumerate(lines)
         for delimiter in _DELIMITERS
     ]
-    found = [each for each in candidates if _plain(needed) in each.columns]
+    found = [each for each in candidates if needed.intersection(each.columns)]
     if not found:
         first = max((each.columns for each in candidates[: len(_DELIMITERS)]), key=len, default=[])
         raise UnreadableError(explain(first))

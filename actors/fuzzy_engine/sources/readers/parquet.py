@@ -29,10 +29,10 @@ def read_parquet(data: bytes, origin: str, options: ReadingOptions) -> Iterator[
     def columns(wanted: list[str]) -> list[str]:
         return [name for name in names if any(f"{each}.".startswith(f"{name}.") for each in wanted)]
 
-    if not columns(fields.text):
+    if not columns(fields.text + fields.chats):
         raise UnreadableError(f"bad record: {fields.no_text(names)}")
 
-    needed = columns(fields.all)
+    needed = columns(fields.all + fields.chats)
     read = [each.name for each in file.schema_arrow if each.name in needed or _describes(each)]
 
     def rows() -> Iterator[dict[str, Any]]:

@@ -1,4 +1,4 @@
-"""Show the documents, skipped files and shards. Exits 0 only if a search would be whole."""
+"""Show the documents, skipped files and shards. Exits 0 only if the index is ready."""
 
 import argparse
 import sys
