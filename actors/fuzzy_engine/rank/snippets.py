@@ -2,15 +2,15 @@
 
 import re
 from bisect import bisect_left
-from collections.abc import Sequence
+from collections.abc import Iterable, Sequence, Set
 
 import numpy as np
 
 from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.kernels import posting_kernels
 from fuzzy_engine.kernels.ranking_kernels import densest
 from fuzzy_engine.protocol.keyword_messages import FindTerms, MakeSnippets
 from fuzzy_engine.protocol.messages import Hit, Read
+from fuzzy_engine.rank.uses import Uses
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, read_hits
 from fuzzy_engine.search.windows import Windows
 from fuzzy_engine.segment.selection import Selection
@@ -18,8 +18,6 @@ from fuzzy_protos.asides import UNINDEXED, blanked, closed_up
 from fuzzy_protos.results import Match, Snippet
 
 _WORDS, _LEAD_WORDS, _LONGEST = 32, 6, 600
-# In a huge document, the snippet is chosen among this many of the first occurrences.
-_MOST_OCCURRENCES = 100_000
 
 
 def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dict[str, Snippet]:
@@ -31,24 +29,19 @@ def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dic
         }
         if not documents:
             continue
-        ids, starts = segment.vocabulary.find(request.terms.terms, request.terms.lookup)
-        # One more than a word's term. Terms past the 255th share the last number.
-        marks = np.zeros(len(segment.vocabulary), np.uint8)
-        marks[ids] = np.arange(1, len(starts)).clip(max=255).repeat(np.diff(starts))
+        uses = Uses(segment, request.terms)
         hits = {}
         for source, document in documents.items():
             first, end = segment.document_starts[document : document + 2].tolist()
-            found = posting_kernels.find_marked(
-                segment.word_ids, marks, first, end, _MOST_OCCURRENCES
-            )
+            found = uses.within(first, end)
             best = first
             if len(found):
-                best = densest(segment.word_ids, marks, found, weights, _WORDS - _LEAD_WORDS)
+                best = densest(segment.word_ids, uses.marks, found, weights, _WORDS - _LEAD_WORDS)
             if first < end:
                 low, high = segment.run_around(best)
                 word = max(min(best - _LEAD_WORDS, high - _WORDS), low)
-                marked = marks[segment.word_ids[word : min(word + _WORDS, high)]]
-                hits[Hit(source, word - first, _WORDS)] = marked.tolist(), best - word
+                shown = found[found.searchsorted(word) :][:_WORDS] - word
+                hits[Hit(source, word - first, _WORDS)] = set(shown.tolist()), best - word
             else:  # it has only a title
                 snippets[source] = Snippet(fields=segment.fields.of_document(document))
         for hit, match in read_hits([selection], Read(list(hits))).items():
@@ -60,16 +53,24 @@ def find_terms(selections: Sequence[Selection], request: FindTerms) -> list[tupl
     for selection in selections:
         if (document := selection.find(request.source)) is not None:
             segment = selection.segment
-            marks = np.zeros(len(segment.vocabulary), np.uint8)
-            marks[segment.vocabulary.find(request.terms.terms, request.terms.lookup)[0]] = 1
             first, end = segment.document_starts[document : document + 2].tolist()
-            at = posting_kernels.find_marked(segment.word_ids, marks, first, end, request.most)
+            at = Uses(segment, request.terms).within(first, end, request.most)
             found = describe_windows(segment, Windows(at, at + 1, np.ones(len(at))), NO_BUDGET)
-            return sorted(zip(found.start, found.end, strict=True))  # notes come after the body
+            spans = sorted(zip(found.start, found.end, strict=True))  # notes come after the body
+            return _joined(spans)[: request.most]
     return []
 
 
-def _cut(match: Match, analyzer: Analyzer, marked: Sequence[int], best: int) -> Snippet:
+def _joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
+    """Ascending spans, with those that touch made one, as the characters of a word are."""
+    joined: list[tuple[int, int]] = []
+    for start, end in spans:
+        touches = joined and joined[-1][1] == start
+        joined.append((joined.pop()[0] if touches else start, end))
+    return joined
+
+
+def _cut(match: Match, analyzer: Analyzer, marked: Set[int], best: int) -> Snippet:
     """It starts no earlier than the page of its word number `best`, and has no asides."""
     text = blanked(match.excerpt, match.asides, match.start, UNINDEXED)
     starts = [start for start, _ in analyzer.spans(text)]
@@ -80,10 +81,10 @@ def _cut(match: Match, analyzer: Analyzer, marked: Sequence[int], best: int) -> 
     skipped = bisect_left(starts, turn)
     passed = match.excerpt[: starts[skipped]]
     text = closed_up(text[len(passed) :])[:_LONGEST]
-    spans = zip(analyzer.spans(text), marked[skipped:], strict=False)
+    spans = (span for at, span in enumerate(analyzer.spans(text), skipped) if at in marked)
     return Snippet(
         text,
-        [edge for span, mark in spans if mark for edge in span],
+        [edge for span in _joined(spans) for edge in span],
         match.word + skipped,
         match.start + len(passed),
         match.line + len(re.findall(r"\r\n?|\n", passed)),
