@@ -19,6 +19,7 @@ from fuzzy_engine.rank.neighbours import uses_around, words_around
 from fuzzy_engine.rank.snippets import find_terms, make_snippets
 from fuzzy_engine.search.matches import read_hits
 from fuzzy_engine.search.near_words import near_words
+from fuzzy_engine.search.nearest import nearest_copies
 from fuzzy_engine.search.pages import search_page
 from fuzzy_engine.search.passages import best_page
 from fuzzy_engine.search.shared import shared_passages
@@ -60,6 +61,7 @@ def _list_documents(
 _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     messages.Search: search_page,
     messages.Best: best_page,
+    messages.Nearest: nearest_copies,
     messages.Read: read_hits,
     messages.ReadText: read_text,
     messages.Align: align_hits,
@@ -159,6 +161,7 @@ def warm_up() -> None:
         messages.Search(Query("warm"), ["warm"] * 3, sequence=True),
         messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
         messages.Search(Query("warm"), ["warm"], spellings={"warm": 1.0}),
+        messages.Nearest(["warm"] * 4, 1),
         keyword_messages.NearWords("warm", 1),
         messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),

@@ -124,3 +124,13 @@ def find_sequence(
         count += same == len(wanted)
         low += 1
     return found[:count]
+
+
+@inlined
+def run_of(run_starts: Integers, word: int) -> int:
+    """The run that holds a word of the segment."""
+    low, high = 0, len(run_starts) - 1
+    while high - low > 1:
+        middle = (low + high) // 2
+        low, high = (middle, high) if run_starts[middle] <= word else (low, middle)
+    return low

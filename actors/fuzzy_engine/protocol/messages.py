@@ -145,6 +145,18 @@ class Best(Request[BestPage]):
 
 
 @dataclass(frozen=True)
+class Nearest(Request[list[Hit]]):
+    """Stretches that are few edits of words from `words`, among them the `most` nearest.
+
+    A score is about the share of the words that needs no edit, and is 1 only for an exact copy.
+    Any other has three of the words in a row, and edits for at most half of them.
+    """
+
+    words: list[str]
+    most: int
+
+
+@dataclass(frozen=True)
 class Read(Request[dict[Hit, Match]]):
     """Matches for those of `hits` that the scope holds, cut short at the ends of their runs."""
 

@@ -38,7 +38,7 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         if spellings:
             return spellings.find(selection, start, limit)
         if request.sequence:
-            return _find_sequence(selection, request.words, start, limit)
+            return find_exact(selection, request.words, start, limit)
         if query.passages or query.slack is not None:
             return find_passages(selection, phrase, query.least_score, start, limit)
         end = selection.end
@@ -73,7 +73,7 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
     return MatchPage(MatchBatch.join(runs), waiting[0][0] if waiting else None, tuple(positions))
 
 
-def _find_sequence(
+def find_exact(
     selection: Selection, words: list[str], start: int, limit: int
 ) -> tuple[Windows, int]:
     """Windows of just these words in just this order."""

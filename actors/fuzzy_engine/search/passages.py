@@ -64,14 +64,15 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
             found, position = find_passages(selection, phrase, threshold, start, limit)
             if len(found.starts):
                 found = found.take((-found.scores).argsort(kind="stable")[:count])
-                best = sorted(best + _hits(selection, found), key=Hit.rank)[:count]
+                best = sorted(best + hits_of(selection, found), key=Hit.rank)[:count]
             if time.monotonic() > expiry:
                 return BestPage(best, (index, position))
         position = 0
     return BestPage(best, None)
 
 
-def _hits(selection: Selection, windows: Windows) -> list[Hit]:
+def hits_of(selection: Selection, windows: Windows) -> list[Hit]:
+    """Windows of a segment, as words of its documents."""
     segment = selection.segment
     documents = segment.document_starts.searchsorted(windows.starts, "right") - 1
     sources = map(segment.sources.__getitem__, documents.tolist())

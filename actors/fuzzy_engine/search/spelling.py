@@ -15,6 +15,8 @@ from fuzzy_engine.segment.selection import Selection
 _LOOKALIKES = "ceo aeos il1jt itr ft fsl s58 o0d hb hn nu nr mn nau uv vy gq9 b6 hk z2 rx pr"
 _LIGATURES = "rn:m in:m ni:m nn:m ii:unh li:hbu ri:n ir:n ll:hu il:hu ti:hu cl:d vv:w lc:k ci:a"
 _COPY = 0.7  # as a similarity
+# The cost of "the cat" in "bathe cats": less than any edit's, but an exact copy comes first.
+_WITHIN_A_WORD = 1
 
 
 def _tables() -> tuple[Bytes, Integers]:
@@ -55,10 +57,16 @@ def _best_parts(
         places += zip(hits, words, strict=True)
     passages = _codes("".join(text + "\n" for text in texts))
     found, whole = align_passages(phrase, passages, *_TABLES)
-    return [
-        (stretch, Hit(stretch.source, word + first, last - first + 1, 1 - cost / whole))
-        for (stretch, word), (cost, first, last) in zip(places, found.tolist(), strict=True)
-    ]
+    parts = []
+    for (stretch, word), text, (cost, first, last) in zip(
+        places, texts, found.tolist(), strict=True
+    ):
+        if not cost and len(" ".join(text.split(" ")[first : last + 1])) > len(phrase):
+            cost = _WITHIN_A_WORD
+        parts.append(
+            (stretch, Hit(stretch.source, word + first, last - first + 1, 1 - cost / whole))
+        )
+    return parts
 
 
 def _passed_over(stretch: Hit, part: Hit) -> Hit | None:

@@ -13,6 +13,7 @@ from fuzzy_engine.protocol.messages import (
     Hit,
     ListDocuments,
     MatchPage,
+    Nearest,
     Read,
     Request,
     Result,
@@ -139,6 +140,11 @@ class Fanout:
                         for page in self._wait(shard, reply)
                     }
             yield hits
+
+    def nearest(self, words: list[str], most: int) -> list[Hit]:
+        """The `most` nearest copies of `words` in the whole corpus, nearest first."""
+        found = (hit for own in self.ask(Nearest(words, most)) for hit in own)
+        return sorted(found, key=Hit.rank)[:most]
 
     def read(self, hits: Sequence[Hit], context: int = 0) -> list[Match]:
         """A match for each hit. One that reaches past its document's end is cut short."""

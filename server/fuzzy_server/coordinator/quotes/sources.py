@@ -29,6 +29,9 @@ class Sources(Protocol):
     def clusters(self, words: list[str], round_: int, drift: int) -> list[pieces.Cluster]:
         """Places that resemble pieces of `words`, within `drift` words of in step."""
 
+    def nearest(self, words: list[str], most: int) -> list[Hit]:
+        """The copies of `words` with the fewest edits, if `clusters` may have left some out."""
+
     def read(self, hits: Sequence[Hit], context: int) -> list[Match]: ...
 
 
@@ -92,6 +95,9 @@ class CorpusSources:
         offsets = pieces.spread(len(words), length, count)
         found = pieces.find_anchors(self.fanout, words, offsets, length, threshold, _HITS_PER_PIECE)
         return pieces.group_anchors(chain.from_iterable(found), drift, len(words))
+
+    def nearest(self, words: list[str], most: int) -> list[Hit]:
+        return self.fanout.nearest(words, most)
 
     def read(self, hits: Sequence[Hit], context: int) -> list[Match]:
         return self.fanout.read(hits, context)

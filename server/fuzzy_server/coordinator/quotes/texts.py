@@ -5,6 +5,7 @@ from dataclasses import dataclass
 from functools import cached_property
 from itertools import islice
 from typing import Self
+from unicodedata import normalize
 
 from fuzzy_engine.analysis.analyzers import Analyzer
 from fuzzy_engine.analysis.english import stop_words
@@ -64,6 +65,11 @@ class TextSources:
         """A claim may name several, a line each."""
         names = [claim] if claim in self.texts else claim.splitlines()
         own = {name: self.texts[name] for name in names if name in self.texts}
+        # An accent may be typed as part of its letter, or after it.
+        if others := {normalize("NFC", name) for name in names if name not in own}:
+            own |= {
+                name: text for name, text in self.texts.items() if normalize("NFC", name) in others
+            }
         return type(self)(own) if own else None
 
     def without(self, names: Iterable[str]) -> Self:
@@ -94,6 +100,9 @@ class TextSources:
                 )
                 clusters += group_anchors(anchors, drift, len(words))
         return [each for each in clusters if each.strength >= least]
+
+    def nearest(self, words: list[str], most: int) -> list[Hit]:
+        return []  # `clusters` weighs every place
 
     def read(self, hits: Sequence[Hit], context: int) -> list[Match]:
         return [

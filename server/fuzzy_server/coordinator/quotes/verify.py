@@ -10,6 +10,7 @@ from fuzzy_protos.results import Caution, Verification
 from fuzzy_server.coordinator.quotes.comparison import OVERSHOOT_WORDS, Comparer
 from fuzzy_server.coordinator.quotes.description import Comparison, Rules
 from fuzzy_server.coordinator.quotes.pages import attribute_pages
+from fuzzy_server.coordinator.quotes.pieces import Cluster
 from fuzzy_server.coordinator.quotes.readings import Reading, readings
 from fuzzy_server.coordinator.quotes.regions import Region
 from fuzzy_server.coordinator.quotes.sources import ROUNDS, Sources
@@ -25,7 +26,7 @@ _MOST_COMPARED, _MOST_COUNTED = 500, 100_000
 # A quote that is in none of this many words' worth of places is refused.
 _MOST_WORDS_COMPARED = 500_000
 _MOST_JOINTS = 50
-_ALIGNED_PLACES = 4
+_ALIGNED_PLACES, _SOUGHT_PARTS = 4, 4
 
 _SHORT = Caution("short", "it has so few words that they could agree by chance")
 _DRAFT = Caution("draft", "only a draft of the same manuscript bears it out")
@@ -46,7 +47,7 @@ def verify_quote(sources: Sources, analyzer: Analyzer, check: queries.QuoteCheck
         others = sources.without(check.drafts) if check.drafts else sources
         finding, attribution = _attribute(quote, others, check.claimed.strip())
         if drafted := bool(check.drafts and not finding):
-            finding = quote.find(sources)
+            finding, attribution = _attribute(quote, sources, check.claimed.strip())
     except ClosedError:
         raise
     except InvalidInputError as error:
@@ -195,6 +196,8 @@ class _Quote:
                 starts = [anchor.word - anchor.offset for anchor in cluster.anchors]
                 length = max(starts) - min(starts) + len(words) + 2 * margin
                 hits.append(Hit(cluster.source, min(starts) - margin, length, anchor=surest.word))
+        if not round_ and _crowded(clusters, len(words)):
+            hits += self._nearest(sources, reading, margin)
         regions = [Region(match, self._analyzer) for match in sources.read(hits, 2)]
         comparers = (
             Comparer(each, region, self._rules) for region in regions for each in self.readings
@@ -204,6 +207,17 @@ class _Quote:
             for own in filter(Comparer.plausible, comparers)
             for each in [*own.word_for_word()] or [own.aligned()]
         ]
+
+    def _nearest(self, sources: Sources, reading: Reading, margin: int) -> list[Hit]:
+        """The nearest copies of its longest parts, each with room for the rest around it."""
+        parts, hits = self._parts(reading), list[Hit]()
+        for part in sorted(parts, key=len, reverse=True)[:_SOUGHT_PARTS]:
+            room = margin + sum(map(len, parts)) - len(part)
+            hits += (
+                Hit(hit.source, hit.word - room, hit.length + 2 * room, anchor=hit.word)
+                for hit in sources.nearest(part, _ALIGNED_PLACES)
+            )
+        return hits
 
     def _preference(self, found: Comparison) -> tuple[object, ...]:
         return (
@@ -215,6 +229,13 @@ class _Quote:
             len(found.changes),
             *_place(found),
         )
+
+
+def _crowded(clusters: list[Cluster], words: int) -> bool:
+    """Whether it has more near copies than are aligned. The strongest cluster is first."""
+    if words < WEAK_WORDS or len(clusters) <= _ALIGNED_PLACES:
+        return False
+    return clusters[_ALIGNED_PLACES].strength >= max(0.6 * clusters[0].strength, 0.4 * words)
 
 
 def _convinces(comparison: Comparison) -> bool:
