@@ -1,10 +1,12 @@
 """Draws a word cloud. The same words always give the same picture."""
 
+import io
 from collections.abc import Sequence
 from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from fuzzy_formats.saving import save_file
 from fuzzy_protos.results import WordCount
 
 WIDTH, HEIGHT = 1_000, 560
@@ -33,9 +35,10 @@ def save(words: Sequence[WordCount], path: Path) -> None:
     if path.suffix.lower() == ".svg":
         # An embedded font would carry the time of day. The fallback is narrower, so it fits too.
         drawn = _arrange(words).to_svg().replace("'DejaVu Sans'", "'DejaVu Sans',sans-serif", 1)
-        path.write_text(drawn, encoding="utf-8")
+        save_file(path, drawn.encode())
     else:
-        _arrange(words, scale=2).to_image().save(path, "PNG")
+        _arrange(words, scale=2).to_image().save(picture := io.BytesIO(), "PNG")
+        save_file(path, picture.getvalue())
 
 
 def layout(words: Sequence[WordCount]) -> list[tuple[str, int, str, str]]:

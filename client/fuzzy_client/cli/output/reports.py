@@ -5,6 +5,7 @@ from pathlib import Path
 
 from fuzzy_client import InvalidInputError
 from fuzzy_formats.findings import Review
+from fuzzy_formats.saving import save_file
 
 
 def check_report(arguments: argparse.Namespace) -> None:
@@ -26,6 +27,7 @@ def write_report(review: Review, arguments: argparse.Namespace) -> None:
     from fuzzy_formats.reports import docx_report, html_report
 
     if arguments.report.suffix.lower() == ".docx":
-        arguments.report.write_bytes(docx_report(review, Path(arguments.file).read_bytes()))
+        content = docx_report(review, Path(arguments.file).read_bytes())
     else:
-        arguments.report.write_text(html_report(review), encoding="utf-8", errors="replace")
+        content = html_report(review).encode(errors="replace")
+    save_file(arguments.report, content)

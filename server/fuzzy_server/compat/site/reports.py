@@ -8,6 +8,7 @@ from itertools import repeat
 from pathlib import Path
 
 from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_formats.saving import save_file
 from fuzzy_protos.deadline import Deadline
 from fuzzy_protos.hits import hits_by_query
 from fuzzy_protos.queries import MOST_RANKED, Query, RankRequest
@@ -51,4 +52,4 @@ def write_json(path: Path, value: object) -> None:
     text = json.dumps(value, indent="\t", ensure_ascii=False)
     # In this format, even an empty list or object closes on a line of its own.
     text = re.sub(r"(?m)^(\t*)(.*[\[{])([\]}],?)$", r"\1\2\n\1\3", text)
-    path.write_text(text, encoding="utf-8", newline="\n")
+    save_file(path, text.encode())
