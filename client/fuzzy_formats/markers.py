@@ -7,7 +7,7 @@ from fuzzy_formats.lists import Quote
 
 _MARKER = (
     r"\[\[?\^?([^\[\]\n]{1,200})\]\]?(?:\([^()\s]*\))?"
-    r"|【([^】†\n]{1,200})[^】\n]*】"
+    r"|【([^【】†\n]{1,200}+)[^【】\n]*+】"
     r"|\(([^()\n]{1,200})\)"
 )
 _NEXT = re.compile(rf"[ ,;]*(?:{_MARKER})")
@@ -28,7 +28,7 @@ def cited_chunks(answer: str, quotes: Sequence[Quote], names: Sequence[str]) -> 
             end = inside.start()
         adjoining = _ADJOINING.match(answer, end)
         assert adjoining
-        if found := _markers_at(answer, adjoining.end(), names):
+        if found := _markers_at(answer, adjoining.end(), names)[0]:
             yield found
             continue
         # Up to the sentence's end, but not into another quote, whose markers are its own.
@@ -45,11 +45,18 @@ def cited_chunks(answer: str, quotes: Sequence[Quote], names: Sequence[str]) -> 
 
 
 def _markers_in(answer: str, span: range, names: Sequence[str]) -> list[str]:
-    openings = (at for at in span if answer[at] in "[【(")
-    return next(filter(None, (_markers_at(answer, at, names) for at in openings)), [])
+    """What the first run of markers that names anything names. No run is read twice."""
+    done = 0
+    for at in span:
+        if at >= done and answer[at] in "[【(":
+            found, done = _markers_at(answer, at, names)
+            if found:
+                return found
+    return []
 
 
-def _markers_at(answer: str, at: int, names: Sequence[str]) -> list[str]:
+def _markers_at(answer: str, at: int, names: Sequence[str]) -> tuple[list[str], int]:
+    """What a run of markers names, and where the run ends."""
     found: list[str] = []
     while marker := _NEXT.match(answer, at):
         text, at = marker[marker.lastindex or 0].strip(), marker.end()
@@ -59,7 +66,7 @@ def _markers_at(answer: str, at: int, names: Sequence[str]) -> list[str]:
             marker[3] is None or set(own) & set(names) or _LABEL.match(text)
         ):
             found += own
-    return found
+    return found, at
 
 
 def _resolve(text: str, names: Sequence[str]) -> Iterator[str]:

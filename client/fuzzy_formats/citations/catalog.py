@@ -1,6 +1,7 @@
 """Finds a work among the corpus's sources, by their URLs, file names and titles."""
 
 import re
+import unicodedata
 from bisect import bisect_left
 from collections import defaultdict
 from collections.abc import Iterable, Sequence
@@ -62,7 +63,7 @@ class Catalog:
             host = path.partition("/")[0]
             found = [each for each in found if not each.url or _location(each.url) == path]
             if _COMMON.fullmatch(stem) or host == path:
-                return [each for each in found if each.source.endswith(path)]
+                return [each for each in found if _composed(each.source).endswith(path)]
             if len(words(_stem(path))) > 2 or re.search(r"\d{5}", stem):
                 return _closest(path, found) or found  # a slug or a number, in whatever format
         return _closest(path, found)
@@ -155,10 +156,11 @@ def _other_year(source: DocumentInfo, years: set[str]) -> bool:
 
 def _closest(path: str, sources: list[DocumentInfo]) -> list[DocumentInfo]:
     """Those that end with the most of `path`, and at least with its file's name."""
-    parts = path.lower().split("/")
+    parts = _composed(path).lower().split("/")
+    names = [f"/{_composed(_unpacked(each.source)).lower()}" for each in sources]
     for at in range(len(parts)):
         ending = "/" + "/".join(parts[at:])
-        if found := [s for s in sources if f"/{_unpacked(s.source).lower()}".endswith(ending)]:
+        if found := [s for s, name in zip(sources, names, strict=True) if name.endswith(ending)]:
             return found
     return []
 
@@ -175,7 +177,12 @@ def _location(url: str) -> str:
     host, _, path = url[scheme.end() if scheme else 0 :].partition("#")[0].partition("/")
     if "utm_" in path:
         path = re.sub(r"[?&]utm_\w+=[^&]*", "", path)
-    return f"{host.lower()}/{unquote(path)}".removesuffix("index.html").rstrip("/")
+    return f"{host.lower()}/{_composed(unquote(path))}".removesuffix("index.html").rstrip("/")
+
+
+def _composed(name: str) -> str:
+    """A name in NFC. A keyboard types "ë" as one code, and a file's name may have it as two."""
+    return unicodedata.normalize("NFC", name)
 
 
 def _unpacked(name: str) -> str:

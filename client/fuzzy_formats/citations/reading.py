@@ -11,7 +11,7 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.citations.beside import Beside, Run, Span
 from fuzzy_formats.citations.links import links_in
 from fuzzy_formats.citations.marks import Mark, Note, find_marks, read_notes, with_links
-from fuzzy_formats.citations.references import read_references
+from fuzzy_formats.citations.references import read_references, within_any
 from fuzzy_formats.citations.resolver import (
     NO_SOURCE,
     Citation,
@@ -49,7 +49,8 @@ class Reading:
         text = blanked(document.text, document.asides, kinds=unread)
         text = _BLOCK_MARKS.sub(lambda found: " " * len(found[0]), text)
         apart = [*self._references.spans, *(n[:2] for n in notes), *(m[:2] for m in self._markers)]
-        in_body = [span for span in quotes if not any(a <= span[0] < b for a, b in apart)]
+        is_apart = within_any(apart)
+        in_body = [span for span in quotes if not is_apart(span[0])]
         body = _without(text, apart)
         marks = sorted([*self._marks(document, body, (0, len(body)), in_body), *self._markers])
         placed = [(mark.start, mark) for mark in self._read_run(body, 0, marks, in_body)]

@@ -1,8 +1,9 @@
 """Reads an essay's reference list."""
 
 import re
-from collections.abc import Iterator
-from itertools import pairwise
+from bisect import bisect_left
+from collections.abc import Callable, Iterable, Iterator
+from itertools import accumulate, pairwise
 from typing import NamedTuple
 
 import regex
@@ -58,13 +59,20 @@ def read_references(document: Document) -> References:
         ):
             entries += found
             spans.append((start, end))
+    listed = within_any(spans)
     for line in _LABELLED.finditer(text):
-        listed = any(start <= line.start() < end for start, end in spans)
-        if not listed and not re.match(r"[a-z]+ ", line[2]):
+        if not listed(line.start()) and not re.match(r"[a-z]+ ", line[2]):
             entries.append((line[1], plain(with_targets(document, line[2], line.start(2)))))
             spans.append(line.span())
     works = [read_work(entry) for _, entry in entries]
     return References(works, _by_label([label for label, _ in entries], works), spans)
+
+
+def within_any(spans: Iterable[tuple[int, int]]) -> Callable[[int], bool]:
+    """A test of whether a position lies in one of `spans`, which may overlap."""
+    ordered = sorted(spans)
+    reach = [0, *accumulate((end for _, end in ordered), max)]
+    return lambda at: at < reach[bisect_left(ordered, (at + 1,))]
 
 
 def _is_list(entries: list[tuple[str, str]]) -> bool:

@@ -75,6 +75,8 @@ class Resolver:
         self._listed = _by_lead(references.works)
         cited = {split_pages(each)[0] for note in notes for each in _clauses(note.content)}
         self._noted = _by_lead(work for work in map(read_work, sorted(cited)) if work.title)
+        self._named: dict[str, Citation] = {}
+        self._kin: dict[str, list[Work]] = {}  # by surname
 
     @cached_property
     def _catalog(self) -> Catalog:
@@ -98,19 +100,25 @@ class Resolver:
         return self.named(mark.text, bare_name(name) if mark.kind == "narrative" else name, pages)
 
     def named(self, text: str, name: str, pages: str) -> Citation:
-        mention = read_work(name)
+        if name not in self._named:
+            self._named[name] = self._look_up(read_work(name))
+        return self._named[name]._replace(text=text, pages=pages)
+
+    def _look_up(self, mention: Work) -> Citation:
+        """What a name resolves to, wherever it stands and whichever pages follow it."""
         found = self._catalog.find(mention) if mention.addresses else []
         if not found and (listed := _meant(mention, self._listed)):
-            each_found = [self._find(work) for work in listed]
-            if not all(each_found) and any(differ(a, b) for a in listed for b in listed):
-                return Citation(text, "", pages, "fits several entries of the reference list")
-            found = sorted({source for sources in each_found for source in sources})
+            unlike = _one_of_each(listed)
+            several = any(differ(a, b) for a in unlike for b in unlike)
+            if several and not all(map(self._find, listed)):
+                return Citation("", problem="fits several entries of the reference list")
+            found = sorted({source for work in listed for source in self._find(work)})
         elif not found:
             noted = [work for work in _meant(mention, self._noted) if work.words > mention.words]
             fullest = [a for a in noted if not any(a.words < b.words for b in noted)]
             each_found = [self._find(work) for work in fullest or [mention]]
             found = sorted({s for each in each_found for s in each}) if all(each_found) else []
-        return _citation(text, found, pages)
+        return _citation("", found, "")
 
     def knows(self, name: str) -> bool:
         """Whether the reference list or a note has a work that goes by this name."""
@@ -137,8 +145,10 @@ class Resolver:
         return Citation(mark.text, "", pages, "is not in the reference list")
 
     def _find(self, work: Work) -> list[str]:
-        kin = self._listed.get(work.surname, []) + self._noted.get(work.surname, [])
-        others = (each for each in kin if each.surname == work.surname)
+        if work.surname not in self._kin:
+            kin = self._listed.get(work.surname, []) + self._noted.get(work.surname, [])
+            self._kin[work.surname] = _one_of_each(w for w in kin if w.surname == work.surname)
+        others = self._kin[work.surname]
         return self._catalog.find(work, [each for each in others if differ(each, work)])
 
 
@@ -146,6 +156,11 @@ def _citation(text: str, sources: list[str], pages: str) -> Citation:
     if len(sources) == 1:
         return Citation(text, sources[0], pages)
     return Citation(text, "", pages, unresolved(sources))
+
+
+def _one_of_each(works: Iterable[Work]) -> list[Work]:
+    """One work for each title and date, so that repeated entries are not compared in pairs."""
+    return list({(work.title, *work.years): work for work in works}.values())
 
 
 def _by_lead(works: Iterable[Work]) -> dict[str, list[Work]]:

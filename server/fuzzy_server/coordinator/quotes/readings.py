@@ -18,7 +18,7 @@ _MARKUP = regex.compile(
     rf"|(?P<remark>(?i:\(sic[.!]?\)|\[(?:sic[.!]?|{REMARK}\.?|(?:emphasis|italics)[^\]]*)\]))"
     r"|(?P<bracket>\[[^\[\]]*\])"
 )
-_ANY_MARK = regex.compile(r"[(\[【（…]|\.\s?\.|[—–―-]\W*\p{Lu}")
+_ANY_MARK = regex.compile(r"[(\[【（…]|\.\s?\.|[—–―-][^\w—–―-]*+\p{Lu}")
 _OMITS_CITATIONS = regex.compile(r"(?i)\b(?:citations?\b[^()]{0,40}\bomitted|cleaned up)\b")
 
 
