@@ -18,6 +18,7 @@ _MISATTRIBUTIONS = {
 }
 _VERDICTS = {
     "verbatim": "verbatim",
+    "drafted": "only in a draft",
     "altered": "altered",
     "not_found": "not found",
     "error": "could not be checked",
@@ -39,10 +40,20 @@ class Finding(NamedTuple):
     def where(self) -> str:
         return self.quote.place.describe() if self.quote.place else self.answer.id
 
+    @property
+    def drafted(self) -> bool:
+        """Whether only a draft of the essay bears the quote out, which confirms nothing."""
+        return any(each.kind == "draft" for each in self.answer.cautions)
+
+    def cautions(self) -> list[str]:
+        """Why it may mislead, though that does not fail it."""
+        return [each.text for each in self.answer.cautions if each.kind != "draft"]
+
     def problems(self) -> list[str]:
         """Empty if it passes."""
         answer = self.answer
         found = [answer.error, "no source has it" * (answer.verdict == "not_found")]
+        found += [each.text for each in answer.cautions if each.kind == "draft"]
         found += [describe(each) for each in answer.changes if each.kind != "editorial"]
         return [*filter(None, found), *self.miscitations()]
 
@@ -56,7 +67,7 @@ class Finding(NamedTuple):
         return []
 
     def doubts(self) -> list[str]:
-        return [*(each.text for each in self.answer.cautions), *self.left_open()]
+        return [*self.cautions(), *self.left_open()]
 
     def left_open(self) -> list[str]:
         """What of its citation could not be checked."""
@@ -108,16 +119,22 @@ class Tally:
         remarks = {
             "misattributed": misattributed,
             "mispaged": finding.miscitations() and not misattributed,
-            "cautioned": answer.cautions,
+            "cautioned": finding.cautions(),
             "edited": answer.verdict == "verbatim" and answer.changes,
             "unresolved": finding.left_open(),
         }
-        self._counts.update([answer.verdict, *filter(remarks.get, remarks)])
+        verdict = "drafted" if finding.drafted else answer.verdict
+        self._counts.update([verdict, *filter(remarks.get, remarks)])
         self._failed |= bool(finding.problems() or (self._strict and answer.cautions))
 
     @property
     def traced(self) -> int:
-        return self._counts["verbatim"] + self._counts["altered"]
+        return sum(self._counts[key] for key in ("verbatim", "altered", "drafted"))
+
+    @property
+    def untraced(self) -> int:
+        """How many quotes no source has."""
+        return self._counts["not_found"] + self._counts["drafted"]
 
     @property
     def exit_status(self) -> int:
@@ -146,6 +163,7 @@ class Review(NamedTuple):
     set_apart: Sequence[Quote] = ()
     unchecked: Sequence[Quote] = ()  # each with an `error`
     strict: bool = False
+    unread: str = ""  # a clause on the sources that could not be read, if a quote was not found
 
     def tally(self) -> Tally:
         tally = Tally(

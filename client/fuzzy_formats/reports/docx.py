@@ -12,6 +12,7 @@ from fuzzy_formats.reports.wording import (
     about_source,
     found_in,
     headline,
+    incompleteness,
     plain,
     source_label,
 )
@@ -41,6 +42,8 @@ def _comments(review: Review) -> Iterator[Comment]:
                 if finding.answer.verdict != "verbatim" or finding.answer.changes:
                     _, passage = marked_sides(finding.answer)
                     lines.append(f"It reads: “{''.join(text for text, _ in passage)}”")
+            if review.unread and (finding.drafted or not source):
+                lines.append(incompleteness(review))
             yield _on(finding.quote, lines)
     for quote in review.unchecked:
         yield _on(quote, [NOT_CHECKED, quote.error])

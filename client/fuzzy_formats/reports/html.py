@@ -14,6 +14,7 @@ from fuzzy_formats.reports.wording import (
     about_source,
     found_in,
     headline,
+    incompleteness,
     plain,
     source_label,
 )
@@ -58,6 +59,7 @@ def html_report(review: Review) -> str:
     ]
     body = [
         _tally(review),
+        review.unread and f'<p class="note">{_text(incompleteness(review))}</p>',
         _cards("Problems", problems, _KEY * any(each.answer.changes for each in problems)),
         _cards(
             "Cautions",

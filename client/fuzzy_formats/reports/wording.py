@@ -1,7 +1,7 @@
 """What both reports say of a finding."""
 
 from fuzzy_formats.bylines import byline
-from fuzzy_formats.findings import Finding
+from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.terminal import one_line
 from fuzzy_protos.asides import pages_of
 
@@ -16,6 +16,8 @@ def plain(text: str) -> str:
 
 def headline(finding: Finding) -> str:
     answer = finding.answer
+    if finding.drafted:
+        return "Only in a draft"
     if answer.verdict in _VERDICTS:
         return _VERDICTS[answer.verdict]
     if finding.miscitations():
@@ -23,6 +25,11 @@ def headline(finding: Finding) -> str:
     if finding.problems():
         return _VERDICTS["altered"]
     return "Caution" if answer.cautions else "Citation not checked"
+
+
+def incompleteness(review: Review) -> str:
+    """A sentence that says why "not found" may be wrong; empty if every source was read."""
+    return review.unread and f"The check is incomplete: {review.unread}."
 
 
 def found_in(finding: Finding) -> list[str]:
@@ -36,4 +43,6 @@ def about_source(finding: Finding) -> str:
 
 
 def source_label(finding: Finding) -> str:
+    if finding.drafted:
+        return "Draft"
     return "Nearest" if finding.answer.verdict == "not_found" else "Source"

@@ -61,6 +61,7 @@ def test_an_empty_answer_is_incomplete_only_if_its_scope_has_an_unread_file(comm
 def test_an_answer_that_finds_something_keeps_its_status(place):
     assert client("search", HELD, "--dir", "books", cwd=place).returncode == 0
     assert client("rank", "--queries", "altered.txt", "--dir", "books", cwd=place).returncode == 0
+    assert client("verify", "altered.txt", "--dir", "books", cwd=place).returncode == 1
 
 
 @pytest.mark.slow

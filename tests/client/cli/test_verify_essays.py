@@ -2,6 +2,7 @@
 
 import csv
 import io
+import unicodedata
 
 import pytest
 
@@ -62,3 +63,57 @@ def test_an_inline_quotation_in_html_is_checked(corpus):
     page = "<html><p>He wrote <q>the tide rose over the causeway before dawn</q> in the log.</p>"
     (found,) = records(verify(corpus, page, "--extract", "--format", "jsonl"))
     assert found["verdict"] == "altered"
+
+
+def check(corpus, essay, *options):
+    write_files(corpus.parent, {"essay.md": essay})
+    return client("verify", "essay.md", "--extract", "--dir", corpus, *options, cwd=corpus.parent)
+
+
+@pytest.mark.parametrize(
+    "quoted",
+    ['"{}"', "‘{}’", "as follows:\n\n> {}\n\nShe put that"],
+    ids=["plain", "curly", "block"],
+)
+def test_a_quote_that_only_a_draft_has_is_a_problem(corpus, quoted):
+    quote = quoted.format("the lamp had burned all that night")
+    essay = f"His daughter would later claim {quote} in her memoir of the island."
+    write_files(corpus, {"old.md": f"Notes. {essay} To be continued."})
+    result = check(corpus, essay, "--format", "pretty", "--report", "report.html")
+    assert result.returncode == 1
+    assert result.stdout.startswith("ONLY IN A DRAFT")
+    assert result.stderr.endswith("1 quote: 1 only in a draft\n")
+    report = (corpus.parent / "report.html").read_text()
+    assert '<section id="problems">' in report
+    assert "<b>Only in a draft</b>" in report
+
+
+@pytest.mark.parametrize(("cited", "attribution"), [("book", "elsewhere"), ("log", "claimed")])
+def test_a_source_that_is_closely_paraphrased_is_no_draft(corpus, cited, attribution):
+    sentence = "Through the whole of that winter {} and nobody on the island slept well"
+    quote = "the lamp burned low in the northern tower"
+    write_files(corpus, {"log.txt": sentence.format(quote) + "."})
+    essay = sentence.format(f'"{quote}"') + f" ({cited}.txt)."
+    result = check(corpus, essay, "--format", "jsonl")
+    (found,) = records(result)
+    assert (found["attribution"], found["cautions"]) == (attribution, [])
+    assert result.returncode == (attribution == "elsewhere")
+
+
+@pytest.mark.parametrize(("typed", "stored"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_citation_names_a_file_however_its_accents_are_encoded(corpus, typed, stored):
+    cited, name = (unicodedata.normalize(form, "Brontë.txt") for form in (typed, stored))
+    quote = "the lamp burned low in the northern tower"
+    write_files(corpus, {f"novels/{name}": quote})
+    (found,) = records(check(corpus, f'She wrote "{quote}" ({cited}).', "--format", "jsonl"))
+    assert found["attribution"] == "claimed"
+
+
+@pytest.mark.parametrize(("typed", "stored"), [("NFC", "NFD"), ("NFD", "NFC")])
+def test_a_row_names_a_file_however_its_accents_are_encoded(corpus, typed, stored):
+    cited, name = (unicodedata.normalize(form, "Brontë.txt") for form in (typed, stored))
+    quote = "the lamp burned low in the northern tower"
+    write_files(corpus, {f"novels/{name}": quote})
+    write_files(corpus.parent, {"list.csv": f"text,source\n{quote},{cited}\n"})
+    result = client("verify", corpus.parent / "list.csv", "--dir", corpus, "--format", "jsonl")
+    assert records(result)[0]["attribution"] == "claimed"

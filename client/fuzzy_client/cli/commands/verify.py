@@ -13,12 +13,14 @@ from fuzzy_client.cli.options import (
     matches_no_source,
     open_client,
 )
+from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.reports import check_report, write_report
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.output.verdicts import finding_writer
 from fuzzy_client.cli.reviews import open_essay, open_list
 from fuzzy_formats.findings import Finding
 from fuzzy_formats.inputs import shown_name
+from fuzzy_formats.statuses import describe_unread
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.methods import Stream
 from fuzzy_protos.queries import DEFAULT_GAP_WORDS
@@ -41,7 +43,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> Outcome:
     name, report = shown_name(arguments.file), arguments.report
     if report:
         check_report(arguments)
@@ -58,6 +60,9 @@ def run(arguments: argparse.Namespace) -> int:
                 kept += [finding] * bool(report)
             if not tally.traced:
                 matches_no_source(client, arguments)
+        if report and tally.untraced:
+            unread = client.unread(source=arguments.source, where=arguments.where)
+            review = review._replace(unread=describe_unread(unread) if unread.total else "")
     for quote in review.unchecked:
         log.warning("not checked: the quotation at %s %s", _where(quote), quote.error)
     if review.set_apart:
@@ -66,7 +71,7 @@ def run(arguments: argparse.Namespace) -> int:
         Painter(sys.stderr).note(str(tally))
     if report:
         write_report(review._replace(findings=kept), arguments)
-    return tally.exit_status
+    return Outcome(tally.exit_status, empty=bool(tally.untraced))
 
 
 def _printed(

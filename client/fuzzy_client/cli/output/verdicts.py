@@ -42,9 +42,10 @@ def _print_line(finding: Finding) -> None:
 
 def _draw(finding: Finding, paint: Painter) -> str:
     answer, match = finding.answer, finding.answer.match
-    style = "bad" if finding.miscitations() else _STYLES[answer.verdict]
+    style = "bad" if finding.drafted or finding.miscitations() else _STYLES[answer.verdict]
+    verdict = "only in a draft" if finding.drafted else answer.verdict.replace("_", " ")
     heading = [
-        paint(answer.verdict.replace("_", " ").upper(), style),
+        paint(verdict.upper(), style),
         paint(finding.where(), "strong"),
     ]
     in_quote, in_source = differences.marked_sides(answer)
@@ -55,7 +56,7 @@ def _draw(finding: Finding, paint: Painter) -> str:
     rows += [(each.kind, each.kind, paint(differences.sides(each))) for each in answer.changes]
     rows += [("gap", "faint", paint(gap.strip())) for gap in answer.gaps]
     rows += [("citation", "bad", paint(each)) for each in finding.miscitations()]
-    rows += [("caution", "match", paint(each.text)) for each in answer.cautions]
+    rows += [("caution", "match", paint(each)) for each in finding.cautions()]
     rows += [("unchecked", "faint", paint(each)) for each in finding.left_open()]
     rows.append(("error", "bad", paint(answer.error)))
     lines = [
