@@ -11,6 +11,7 @@ from pathlib import Path
 from fuzzy_engine.sources import readers
 from fuzzy_engine.sources.corpus import reading_options, to_path
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
+from fuzzy_engine.sources.readers.own_output import READING_SOURCES
 from fuzzy_engine.sources.readers.text import Decoded, decode
 from fuzzy_formats.lists import Quote, read_rows
 from fuzzy_protos.errors import InvalidInputError
@@ -77,11 +78,12 @@ def document_in(content: bytes, name: str) -> tuple[Document, list[str]]:
 def _sole_document(
     read: Callable[[], Iterator[Document | Skipped]], shown: str
 ) -> tuple[Document, list[str]]:
-    before = WANTS_INLINES.set(True)
+    inlines, sources = WANTS_INLINES.set(True), READING_SOURCES.set(False)
     try:
         found = list(islice(read(), _MOST_ITEMS))
     finally:
-        WANTS_INLINES.reset(before)
+        WANTS_INLINES.reset(inlines)
+        READING_SOURCES.reset(sources)
     documents = [each for each in found if isinstance(each, Document)]
     reasons = [each.reason for each in found if isinstance(each, Skipped)]
     if len(documents) > 1:

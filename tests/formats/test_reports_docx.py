@@ -10,6 +10,7 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
+from fuzzy_engine.sources.readers.own_output import READING_SOURCES
 from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.lists import Place, Quote
 from fuzzy_formats.reports import docx_report
@@ -39,6 +40,14 @@ MIXED = docx(
 def members(data):
     with zipfile.ZipFile(io.BytesIO(data)) as archive:
         return {name: archive.read(name) for name in archive.namelist()}
+
+
+@pytest.fixture(autouse=True, scope="module")
+def _read_as_manuscripts():
+    """As a source, a commented copy would be left out."""
+    before = READING_SOURCES.set(False)
+    yield
+    READING_SOURCES.reset(before)
 
 
 def text_of(data):

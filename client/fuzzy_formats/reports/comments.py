@@ -11,10 +11,11 @@ from typing import NamedTuple
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.docx_links import listing_of
 from fuzzy_engine.sources.readers.docx_trace import Trace, TracedDocx
+from fuzzy_engine.sources.readers.own_output import COMMENT_AUTHOR
 from fuzzy_formats.reports.anchors import Anchors, Point, binding, namespace_of, story_of
 from fuzzy_formats.reports.splicing import Part, escaped
 
-_AUTHOR = b'w:author="fuzzygrid" w:initials="FG"'
+_AUTHOR = COMMENT_AUTHOR + b' w:initials="FG"'
 _DECLARATION = b'<?xml version="1.0" encoding="UTF-8" standalone="yes"?>\n'
 _TYPES = "[Content_Types].xml"
 _COMMENTS_TYPE = b"application/vnd.openxmlformats-officedocument.wordprocessingml.comments+xml"

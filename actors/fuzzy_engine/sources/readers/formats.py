@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.flow import names
+from fuzzy_engine.sources.readers.own_output import refuse_own_output
 from fuzzy_protos.results import Skipped
 
 Reader = Callable[..., Document | Iterable[Document | Skipped]]
@@ -132,7 +133,8 @@ FORMATS = (
         # A patch from Git starts like a mailbox, with a commit for the sender.
         opening=rf"(?=(?:{_FIELD})*?from:[^\n]*@)(?=(?:{_FIELD})++\r?\n)"
         rf"(?:{_FIELD})*?(?:return-path|delivered-to|received|mime-version|message-id):"
-        r"|from (?![0-9a-f]{40} )\S+ +\w{3} \w{3} [^\n]*\d\r?\n[\w-]+:",
+        r"|from (?![0-9a-f]{40} )\S+ +\w{3} \w{3} [^\n]*\d\r?\n[\w-]+:"
+        rf"|from (?:- ?)?\r?\n{_FIELD}[\w-]+:",  # Thunderbird gives no sender or time
     ),
     Format("Markdown", "markdown.read_markdown", "text", "md markdown", "text/markdown"),
     Format(
@@ -201,6 +203,7 @@ def by_label(media_type: str, ending: str) -> Format | None:
 
 def by_signature(data: bytes) -> Format | None:
     """The format that `data` starts like. This outranks any label."""
+    refuse_own_output(data)
     if data.startswith(_OLD_OFFICE):
         # Office wraps a password-protected DOCX in its older container.
         if "EncryptedPackage".encode("utf-16-le") in data:
