@@ -3,8 +3,14 @@
 from collections.abc import Sequence
 
 from fuzzy_engine.sources.globs import source_matcher
+from fuzzy_engine.sources.skips import stands_for
 from fuzzy_formats.terminal import counted
 from fuzzy_protos.results import Status, Unread
+
+
+def count_skipped(status: Status) -> int:
+    """The number of skipped files and records, with those that are counted but not listed."""
+    return sum(map(stands_for, status.skipped))
 
 
 def describe_unread(unread: Unread) -> str:

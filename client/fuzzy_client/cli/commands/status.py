@@ -8,7 +8,7 @@ from typing import Any
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_engine.sources.skips import stands_for
+from fuzzy_formats.statuses import count_skipped
 from fuzzy_formats.terminal import counted
 from fuzzy_protos.results import Status
 
@@ -59,7 +59,7 @@ def _draw(status: Status, paint: Painter) -> None:
             painted = paint(state, "place" if state == "ready" else "bad") + " " * (8 - len(state))
             print(f"{number:>5}  {painted}  {paint(node[:8]):8}  {pid or ''}")
     if status.skipped:
-        print("\n" + paint(f"Skipped ({sum(map(stands_for, status.skipped)):,})", "strong"))
+        print("\n" + paint(f"Skipped ({count_skipped(status):,})", "strong"))
     for source, reason in status.skipped:
         print(f"  {paint(source, 'source')}: {paint(reason)}")
     if status.notices:

@@ -179,7 +179,8 @@ class Tools:
 
         The text is `before`, `excerpt` and `after`. To read on, give the last words of `after`.
         """
-        scope = self._scope("", ()) | {"source": self._within or source}
+        scope = self._scope("", ())
+        scope["source"] = self._within or source
         matches = self._client().search(phrase, 1, context=context, **scope)
         with closing(matches):
             for match in matches:

@@ -19,7 +19,6 @@ from fuzzy_client import Client, FuzzyError, UnavailableError
 from fuzzy_client.cli.options import new_client
 from fuzzy_client.cli.tools.bounds import compact, shortened
 from fuzzy_client.cli.tools.reading import INSTRUCTIONS, Tools
-from fuzzy_engine.bucket import is_address
 from fuzzy_protos.installation import version
 from fuzzy_protos.results import Record
 
@@ -82,7 +81,7 @@ class _Opening:
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._opened = arguments, Future[Client]()
-        slow = arguments.dir and (is_address(arguments.dir) or Path(arguments.dir).exists())
+        slow = arguments.dir and (arguments.dir.startswith("s3://") or Path(arguments.dir).exists())
         if arguments.server or not slow:
             # This is quick, and a mistake in the options then ends the command.
             self._opened.set_result(new_client(arguments))
