@@ -6,6 +6,7 @@ Each imports what it uses late, so that planning one loads neither Numba nor a r
 import os
 import traceback
 from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
@@ -119,6 +120,9 @@ class Received(NamedTuple):
     id_field: str = ""
     encoding: str = ""
     metadata: tuple[MetadataRow, ...] = ()
+    # Without `metadata`, it keeps the rows of the stored file at this path, or the served file's.
+    replaces: str = ""
+    served_rows: tuple[MetadataRow, ...] = ()
 
 
 class Draft(NamedTuple):
@@ -160,7 +164,11 @@ def _read_objects(uploads: Sequence[Received], skip: bool) -> list[Draft]:
     from fuzzy_engine.storage import transfers
 
     def fetch(upload: Received) -> Received:
-        return upload._replace(path=str(transfers.fetch(locate(upload.path), folder)))
+        replaces = ""
+        with suppress(FileNotFoundError):
+            replaces = upload.replaces and str(transfers.fetch(locate(upload.replaces), folder))
+        path = transfers.fetch(locate(upload.path), folder)
+        return upload._replace(path=str(path), replaces=replaces)
 
     def send(pair: tuple[Received, Draft]) -> Draft:
         upload, draft = pair
@@ -182,9 +190,10 @@ class _Deleted(NamedTuple):
 
 
 def _read_upload(upload: Received, skip: bool) -> Draft:
-    from fuzzy_engine.sources.metadata import with_rows
     from fuzzy_engine.sources.readers import read_file
+    from fuzzy_engine.storage.kept_rows import KeptRows
 
+    kept = KeptRows(upload.origin, upload.metadata, upload.replaces, upload.served_rows)
     documents, skipped, notice = 0, [], ""
 
     def items() -> Iterator[Document | Skipped]:
@@ -197,9 +206,7 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
             guarded=True,
             **reading_options(upload._asdict()),
         )
-        for item in (
-            [Skipped(upload.origin, KILLS_WORKERS)] if skip else with_rows(found, upload.metadata)
-        ):
+        for item in [Skipped(upload.origin, KILLS_WORKERS)] if skip else kept.apply(found):
             if isinstance(item, Skipped):
                 skipped.append(item)
             else:
@@ -212,7 +219,7 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
     withdrawn = _Deleted(upload.path)
     token = cancelled.set(withdrawn)
     try:
-        header = write_stored(draft, upload.origin, items())
+        header = write_stored(draft, upload.origin, items(), catalog_rows=kept.rows)
         size = draft.stat().st_size
     except Cancelled:
         raise CancelledError("the call was cancelled") from None
@@ -220,4 +227,5 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
         cancelled.reset(token)
         if withdrawn.is_set():
             draft.unlink(missing_ok=True)
+    notice = "; it ".join(filter(None, (notice, *kept.notices())))
     return Draft(str(draft), header, size, documents, tuple(skipped), notice)

@@ -2,7 +2,8 @@
 
 One file of JSON Lines for each origin. The first line is a `Header`. Each other line is
 `{"id", "title", "url", "text", "asides", "notice", "fields"}` for a document or
-`{"source", "reason"}` for a record that was left out. The last is `{"end": true, "origin"}`.
+`{"source", "reason"}` for a record that was left out. The last is `{"end": true, "origin"}`,
+with the catalogue's `"rows"` as pairs of a source and its fields. Earlier releases stored no rows.
 
 Every line opens with `{"sum": "89abcdef", `: the CRC-32 of the line before's opening and the rest
 of its own. So a line that is changed, lost, repeated or moved shows, and the others stay readable.
@@ -25,6 +26,8 @@ from typing import Any, BinaryIO, NamedTuple
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_protos.errors import StorageError
+from fuzzy_protos.fields import Fields
+from fuzzy_protos.queries import MetadataRow
 from fuzzy_protos.results import Aside, Skipped
 
 FORMAT = 2
@@ -51,14 +54,21 @@ class Header(NamedTuple):
 
 
 def write_stored(
-    path: Path, origin: str, items: Iterable[Document | Skipped], *, removed: bool = False
+    path: Path,
+    origin: str,
+    items: Iterable[Document | Skipped],
+    *,
+    removed: bool = False,
+    catalog_rows: list[MetadataRow] | None = None,
 ) -> Header:
+    """Write a new stored file. `catalog_rows` may grow until `items` ends; None means unknown."""
+    end = {"end": True, "origin": origin, "rows": catalog_rows}
     header = Header(origin, secrets.token_hex(8), removed)
     rows = ({k: v for k, v in item._asdict().items() if k not in _UNSTORED} for item in items)
     with path.open("xb") as file:
         path.chmod(0o600)
         opening = b""
-        for fields in chain([header._asdict()], rows, [{"end": True, "origin": origin}]):
+        for fields in chain([header._asdict()], rows, [end]):
             rest = f"{json.dumps(fields)[1:]}\n".encode("ascii")
             opening = _opening(opening, rest)
             file.writelines((opening, rest))
@@ -71,6 +81,19 @@ def read_header(path: Path) -> Header | None:
     """None if it is damaged."""
     with path.open("rb") as file:
         return _header(file.readline())
+
+
+def read_rows(path: Path) -> list[MetadataRow] | None:
+    """Read the catalogue's rows of a stored file. None if it does not say, or that is damaged."""
+    with path.open("rb") as file:
+        previous = b""
+        for line in file:
+            if line.startswith(_END, _OPENING_BYTES) and _follows(previous, line):
+                if (rows := json.loads(line).get("rows")) is not None:
+                    return [MetadataRow(source, Fields(fields)) for source, fields in rows]
+                break
+            previous = line[:_OPENING_BYTES]
+    return None
 
 
 def is_whole(path: Path, header: Header) -> bool:

@@ -4,7 +4,7 @@ Modules that only some commands need are imported when they are first called.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterable, Iterator, Mapping, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain
@@ -224,11 +224,13 @@ class Coordinator:
                 yield results.DocumentList(listed)
                 start = listed[-1].source + "\0"
 
-    def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
+    def add(
+        self, uploads: Iterable[queries.Upload], deadline: Deadline, *, replacing: bool = True
+    ) -> Stream[results.Change]:
         from fuzzy_server.corpus import updates
 
         self._generations.await_opening(deadline)
-        yield from updates.add(self._keeper, self.shards, uploads, deadline)
+        yield from updates.add(self._keeper, self.shards, uploads, deadline, replacing=replacing)
 
     def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
         from fuzzy_server.corpus import updates
@@ -241,6 +243,24 @@ class Coordinator:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
         found = set(chain.from_iterable(records))
         yield from self._keeper.perform(partial(updates.remove, removal.sources, found), deadline)
+
+    def file_versions(self, sources: Sequence[str], deadline: Deadline) -> dict[str, str]:
+        """Give the version of the file that holds each source, for `remove_versions`."""
+        from fuzzy_server.corpus import updates
+
+        self._generations.await_opening(deadline)
+        return self._keeper.perform(partial(updates.versions, sources), deadline, repeatable=True)
+
+    def remove_versions(
+        self, versions: Mapping[str, str], deadline: Deadline
+    ) -> Stream[results.Change]:
+        """Remove just these documents, and only those whose files still have these versions."""
+        from fuzzy_server.corpus import updates
+
+        with self._fanout(deadline, answering=False) as fanout:
+            records = fanout.ask(FindRecords([name for name in versions if "#" in name]))
+        errand = partial(updates.remove_versions, versions, set(chain.from_iterable(records)))
+        yield from self._keeper.perform(errand, deadline)
 
     def crawl(
         self, request: queries.CrawlRequest, deadline: Deadline

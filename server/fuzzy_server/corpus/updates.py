@@ -5,6 +5,7 @@ from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from functools import partial
 from itertools import chain
+from typing import NamedTuple
 
 from fuzzy_engine.bucket import locate
 from fuzzy_engine.cancellation import cancelled_by
@@ -28,11 +29,25 @@ from fuzzy_server.corpus.store import Entries, OvertakenError
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
 _ROW_BYTES = 200  # that a row of metadata takes in memory besides its text
+NAME_TAKEN = "the corpus has a document of that name; tick Replace, or give a folder"
+
+
+class _Replaced(NamedTuple):
+    """What an upload takes the place of, and so may take catalogue rows from."""
+
+    stored: InputFile | None = None
+    served_rows: tuple[MetadataRow, ...] = ()
 
 
 def add(
-    keeper: Keeper, shards: Readers, uploads: Iterable[Upload], deadline: Deadline
+    keeper: Keeper,
+    shards: Readers,
+    uploads: Iterable[Upload],
+    deadline: Deadline,
+    *,
+    replacing: bool = True,
 ) -> Iterator[Change]:
+    """Store the uploads, in batches. Unless `replacing`, one whose name is taken is skipped."""
     parts = iter(uploads)
     while True:
         with storage_errors(keeper.incoming()), Scratch(keeper.incoming) as scratch:
@@ -41,20 +56,61 @@ def add(
                 return
             deadline.check()
             scratch.send()
-            with cancelled_by(deadline):
-                drafts = _read(shards, batch)
-            changes = keeper.perform(partial(_store, drafts), deadline, repeatable=True)
+            rowless = [each.origin for each in batch if replacing and not each.metadata]
+            changes = None
+            while changes is None:
+                replaced = keeper.perform(partial(_replaced, rowless), deadline, repeatable=True)
+                with cancelled_by(deadline):
+                    drafts = _read(shards, batch, replaced)
+                store = partial(_store, drafts, replaced, replacing=replacing)
+                changes = keeper.perform(store, deadline, repeatable=True)
         yield from changes
 
 
 def remove(
     sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
 ) -> list[Change]:
-    """`records` are those of `sources` that the shards hold as records."""
+    """Remove files, folders and `records`: those of `sources` that the shards hold as records."""
     live.follow_others(deadline)
-    with live.writing(deadline), Scratch(live.incoming) as scratch:
+    with live.writing(deadline):
+        sources = list(_expand(sources, live.store.entries, live.listing.files))
+        return _remove(sources, records, live, deadline)
+
+
+def versions(sources: Iterable[str], live: LiveCorpus, deadline: Deadline) -> dict[str, str]:
+    """Give the version of the file that is, or could hold, each source. Empty if there is none."""
+    live.follow_others(deadline)
+    return {name: _version(live, name) for name in sources}
+
+
+def remove_versions(
+    shown: Mapping[str, str], records: Collection[str], live: LiveCorpus, deadline: Deadline
+) -> list[Change]:
+    """Remove the sources whose versions are still those `shown`. No name stands for a folder."""
+    live.follow_others(deadline)
+    with live.writing(deadline):
+        changed = [name for name in shown if _version(live, name) not in ("", shown[name])]
+        same = sorted(shown.keys() - changed)
+        changes = _remove(same, set(records).intersection(same), live, deadline)
+    reason = "its file has changed since you were asked, so it was kept"
+    return changes + [Change(name, "skipped", 0, reason) for name in changed]
+
+
+def _version(live: LiveCorpus, source: str) -> str:
+    entries, served = live.store.entries, live.listing.files
+    if entries.get(source, True) is None:
+        return ""
+    files = (
+        entries.get(name, served.get(name)) for name in (source, *record_origins(source)[::-1])
+    )
+    return next((file.stamp for file in files if file), "")
+
+
+def _remove(
+    sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
+) -> list[Change]:
+    with Scratch(live.incoming) as scratch:
         entries, served = live.store.entries, live.listing.files
-        sources = list(_expand(sources, entries, served))
         files = {name for name in sources if entries.get(name, served.get(name))}
         files |= live.store.damaged.intersection(sources)
         # A note masks what is in the served folder, which is never written to, and a record of an
@@ -93,9 +149,11 @@ def erase_records(live: LiveCorpus) -> None:
                     for item in added_format.read_stored(path, file.origin)
                     if not (isinstance(item, Document) and item.source in notes)
                 )
-                draft = scratch.draft(file.origin, kept)
+                location, new = scratch.new()
+                rows = added_format.read_rows(path)
+                header = added_format.write_stored(new, file.origin, kept, catalog_rows=rows)
             known_fault = Skipped(file.origin, added_format.DAMAGED)
-            drafts.append(draft._replace(skipped=(known_fault,)))
+            drafts.append(Draft(str(location), header, new.stat().st_size, skipped=(known_fault,)))
         if drafts:
             spent = [
                 n for n in notes if n not in live.listing.files and not _in_served_file(live, n)
@@ -206,7 +264,23 @@ def _receive(parts: Iterator[Upload], scratch: Scratch) -> dict[Received, int]:
     return dict(batch.values())
 
 
-def _read(shards: Readers, batch: dict[Received, int]) -> list[Draft]:
+def _replaced(
+    origins: Iterable[str], live: LiveCorpus, _deadline: Deadline
+) -> dict[str, _Replaced]:
+    entries, served = live.store.entries, live.listing.files
+    return {
+        name: _Replaced(entries.get(name), file.metadata if (file := served.get(name)) else ())
+        for name in origins
+    }
+
+
+def _read(
+    shards: Readers, received: dict[Received, int], replaced: Mapping[str, _Replaced]
+) -> list[Draft]:
+    batch = {}
+    for upload, size in received.items():
+        old, rows = replaced.get(upload.origin, _Replaced())
+        batch[upload._replace(replaces=old.path if old else "", served_rows=rows)] = size
     target = planning.pack_size(sum(batch.values()), shards.workers)
     groups = planning.split(list(batch), batch.__getitem__, target)
     jobs = [ReadUploads(tuple(group), sum(batch[each] for each in group)) for group in groups]
@@ -214,23 +288,44 @@ def _read(shards: Readers, batch: dict[Received, int]) -> list[Draft]:
     return [drafts[upload.origin] for upload in batch]
 
 
-def _store(drafts: list[Draft], live: LiveCorpus, deadline: Deadline) -> list[Change]:
+def _store(
+    drafts: list[Draft],
+    replaced: Mapping[str, _Replaced],
+    live: LiveCorpus,
+    deadline: Deadline,
+    *,
+    replacing: bool,
+) -> list[Change] | None:
+    """Store the drafts, or give None if a file that one took its rows from has changed since."""
     # An upload with nothing readable in it must not replace one that had.
     readable = [draft for draft in drafts if draft.documents or not draft.skipped]
-    origins = {draft.header.origin for draft in readable}
     changes = []
     live.follow_others(deadline)
     with live.writing(deadline):
         entries = live.store.entries
+        # A controller that was lost before it could answer may have stored some.
+        unstored = {each.header.origin for each in readable if not live.store.has(each)}
+        now = _replaced(unstored & replaced.keys(), live, deadline)
+        if any(now[name] != replaced[name] for name in now):
+            return None
+        taken = (
+            set()
+            if replacing
+            else {n for n in unstored if entries.get(n, live.listing.files.get(n))}
+        )
+        origins = {draft.header.origin for draft in readable} - taken
         for _, header, _, documents, skipped, notice in drafts:
+            if header.origin in taken:
+                changes.append(Change(header.origin, "skipped", 0, NAME_TAKEN))
+                continue
             if header.origin in origins:
                 known = entries.get(header.origin, live.listing.files.get(header.origin))
                 added = Change(header.origin, "added", documents, notice)
                 changes.append(added._replace(outcome="replaced") if known else added)
             changes += [Change(source, "skipped", 0, reason) for source, reason in skipped]
         # Adding a file again brings back its records that were removed.
-        # A controller that was lost before it could answer may have stored some.
-        readable = [each for each in readable if not live.store.has(each)]
+        unstored -= taken
+        readable = [each for each in readable if each.header.origin in unstored]
         if origins:
             live.change(readable, _notes_on(live, origins) - origins, deadline)
     return changes
