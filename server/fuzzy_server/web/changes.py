@@ -16,6 +16,7 @@ from fuzzy_protos.methods import ADD, LIST_DOCUMENTS, REMOVE
 from fuzzy_protos.queries import Removal, StatusRequest, Upload
 from fuzzy_protos.results import Change
 from fuzzy_server.access import require
+from fuzzy_server.corpus.updates import NAME_TAKEN
 from fuzzy_server.web.context import asked, deadline, draft, scope, see_results, sentence, site
 from fuzzy_server.web.forms import file_name
 
@@ -37,14 +38,13 @@ def upload() -> ResponseReturnValue:
     if {".", ".."} & set(folder):
         raise InvalidInputError("a folder cannot be named . or ..")
     files: dict[str, FileStorage] = {}
-    refused = []
+    refused, replacing = [], "replace" in request.form
     for file in filter(None, request.files.getlist("files")):
         source = "/".join([*folder, file_name(file)])
         if source in files:
             refused.append(Change(source, "skipped", 0, "another of these files has that name"))
-        elif "replace" not in request.form and _exists(source):
-            reason = "the corpus has a document of that name; tick Replace, or give a folder"
-            refused.append(Change(source, "skipped", 0, reason))
+        elif not replacing and _documents_of(source):
+            refused.append(Change(source, "skipped", 0, NAME_TAKEN))
         else:
             files[source] = file
     if not files and not refused:
@@ -54,7 +54,8 @@ def upload() -> ResponseReturnValue:
         for source, file in files.items():
             yield from in_parts(Upload(source), file.stream)
 
-    return _see_report(site().coordinator.call(ADD, parts(), Deadline(_UPLOAD_SECONDS)), refused)
+    added = site().coordinator.add(parts(), Deadline(_UPLOAD_SECONDS), replacing=replacing)
+    return _see_report(added, refused)
 
 
 @pages.route("/corpus/remove", methods=["GET", "POST"])
@@ -67,12 +68,15 @@ def remove() -> ResponseReturnValue:
         sources = [json.loads(name) for name in names]
     except ValueError:
         raise InvalidInputError("that is not a list of documents") from None
-    removal = Removal(sources, undo=request.form.get("action") == "undo")
+    restoring = Removal(sources, undo=True)  # which checks the names too
     if request.method == "GET":
-        return render_template("remove.html", sources=sources)
-    if "action" not in request.form:
+        return _confirmation(sources)
+    if request.form.get("action") == "undo":
+        return _see_report(site().coordinator.call(REMOVE, restoring, deadline()))
+    if len(versions := request.form.getlist("version")) != len(sources):
         return see_results("changes.remove", {"chosen": names}, shareable=False)
-    return _see_report(site().coordinator.call(REMOVE, removal, deadline()))
+    shown = dict(zip(sources, versions, strict=True))
+    return _see_report(site().coordinator.remove_versions(shown, deadline()))
 
 
 @pages.get("/corpus/changed")
@@ -82,6 +86,26 @@ def report() -> ResponseReturnValue:
         abort(404)
     changes = [Change(*each) for each in json.loads(fields["changes"])]
     return render_template("changed.html", changes=changes, problem=fields["problem"])
+
+
+def _confirmation(sources: list[str]) -> str:
+    """List what would go now, with the versions that confirming is then limited to."""
+    # Asked first, so that a file that changes while it is being listed is kept.
+    versions = site().coordinator.file_versions(sources, deadline())
+    listed = {source: _documents_of(source) for source in sources}
+    # A file takes its parts with it, as a message does its attachments.
+    going = {
+        source: [each for each in own if each != source]
+        for source, own in listed.items()
+        if source in own
+    }
+    return render_template(
+        "remove.html",
+        going=going,
+        count=len(set(going).union(*going.values())),
+        versions=versions,
+        missing=[Change(source, "missing") for source in listed if source not in going],
+    )
 
 
 def _see_report(changes: Iterable[Change], refused: Iterable[Change] = ()) -> ResponseReturnValue:
@@ -95,7 +119,9 @@ def _see_report(changes: Iterable[Change], refused: Iterable[Change] = ()) -> Re
     return see_results("changes.report", fields, shareable=False)
 
 
-def _exists(source: str) -> bool:
+def _documents_of(source: str) -> list[str]:
+    """List the document of this name, and the records of the file of this name."""
     named = StatusRequest(exact_glob(source))
     with closing(site().coordinator.call(LIST_DOCUMENTS, named, deadline())) as lists:
-        return any(listed.documents for listed in lists)
+        names = (each.source for listed in lists for each in listed.documents)
+        return [name for name in names if name == source or name.startswith(f"{source}#")]

@@ -69,6 +69,9 @@ def deadline() -> Deadline:
 
 
 def is_private() -> bool:
+    """Say whether to record nothing of this request. A private draft is so at any address."""
+    if request.method != "POST" and (kept := g.get("draft")) and kept.private:
+        return True
     # Reading a form that is too large would fail again.
     return bool(request.args.get("private") or g.get("form", {}).get("private"))
 
@@ -104,8 +107,8 @@ def see_results(
     given = MultiDict(fields)
     address = link(endpoint, **{name: given.getlist(name) for name in given if given[name]}, **view)
     if file or not shareable or len(address) > LONGEST_ADDRESS:
-        kept = Draft([(name, str(value)) for name, value in given.items(multi=True)], file)
-        key = site().drafts.keep(owner(), kept, private=is_private())
+        pairs = [(name, str(value)) for name, value in given.items(multi=True)]
+        key = site().drafts.keep(owner(), Draft(pairs, file, is_private()))
         address = link(endpoint, draft=key, **view)
     return redirect(address, 303)
 

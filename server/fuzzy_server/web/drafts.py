@@ -51,6 +51,7 @@ class Upload(NamedTuple):
 class Draft(NamedTuple):
     fields: list[tuple[str, str]]
     file: Upload | None = None
+    private: bool = False  # kept only in memory
 
 
 class Drafts:
@@ -65,13 +66,13 @@ class Drafts:
             self.secret: bytes = database.execute("SELECT value FROM secret").fetchone()[0]
         self._delete("at < ?", _oldest())
 
-    def keep(self, owner: str, draft: Draft, *, private: bool) -> str:
+    def keep(self, owner: str, draft: Draft) -> str:
         """The same draft always gets the same key. A private one never reaches the disk."""
         fields, (name, content) = json.dumps(draft.fields), draft.file or (None, b"")
-        whole = json.dumps([owner, private, fields, name]).encode() + content
+        whole = json.dumps([owner, draft.private, fields, name]).encode() + content
         key = hmac.digest(self.secret, whole, "sha256")[:12].hex()
         self._delete("at < ?", _oldest())
-        with (self._private if private else self._stored).transaction() as database:
+        with (self._private if draft.private else self._stored).transaction() as database:
             row = key, owner, time.time(), len(whole), fields, name, content
             database.execute("INSERT OR REPLACE INTO drafts VALUES (?, ?, ?, ?, ?, ?, ?)", row)
             for statement in _EVICT.split(";"):
@@ -85,7 +86,8 @@ class Drafts:
                 row = database.execute(query, [key, owner, _oldest()]).fetchone()
             if row:
                 fields = [(name, value) for name, value in json.loads(row[0])]
-                return Draft(fields, None if row[1] is None else Upload(*row[1:]))
+                file = None if row[1] is None else Upload(*row[1:])
+                return Draft(fields, file, private=each is self._private)
         return None
 
     def forget(self, owner: str) -> None:

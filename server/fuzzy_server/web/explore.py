@@ -40,7 +40,15 @@ from fuzzy_server.web.context import (
     sentence,
     site,
 )
-from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
+from fuzzy_server.web.results import (
+    Page,
+    carried,
+    csv_download,
+    fingerprint,
+    refusal,
+    require_shown,
+    sent,
+)
 
 pages = Blueprint("explore", __name__)
 
@@ -73,13 +81,15 @@ def home() -> ResponseReturnValue:
     except FuzzyError as error:
         return refusal("explore.html", error, shown)
     shown |= {"seconds": time.perf_counter() - began, "sampled": SAMPLED_USES, "radius": RADIUS}
+    shown["shown"] = fingerprint(list(tables.cloud_rows(cloud)))
     remember("search", fields["q"], "Explore", link("explore.home", **shown["carried"]))
     return render_template("explore.html", picture=pictures, **shown)
 
 
 @pages.get("/explore.csv")
 def download() -> ResponseReturnValue:
-    return csv_download("cloud", tables.CLOUD_COLUMNS, tables.cloud_rows(_cloud(_fields())))
+    require_shown(rows := list(tables.cloud_rows(_cloud(_fields()))))
+    return csv_download("cloud", tables.CLOUD_COLUMNS, rows)
 
 
 @pages.get("/explore/uses")
@@ -89,12 +99,16 @@ def uses() -> ResponseReturnValue:
     term = Term(fields["q"], coordinator.analyzer)
     results = [(match, _beside(term, as_read(match))) for match in matches]
     shown = {"fields": fields, "page": page, "total": total, "radius": RADIUS}
-    return render_template("uses.html", results=results, **shown)
+    return render_template(
+        "uses.html", results=results, shown=fingerprint([total, matches]), **shown
+    )
 
 
 @pages.get("/explore/uses.csv")
 def download_uses() -> ResponseReturnValue:
-    _, matches = _uses(sent("q", "word"), slice(0, MOST_TOP))
+    fields = sent("q", "word")
+    _, matches = _uses(fields, slice(0, MOST_TOP))
+    require_shown(_uses(fields, Page.asked_for(_MOST_USES).own))
     rows = (match_record(match, FIELDS_WITH_CONTEXT) for match in matches)
     return csv_download("uses", FIELDS_WITH_CONTEXT, rows)
 

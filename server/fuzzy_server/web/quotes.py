@@ -12,6 +12,7 @@ from fuzzy_formats import differences
 from fuzzy_formats.findings import columns
 from fuzzy_formats.reports import docx_report, html_report
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_protos.results import Record
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,
@@ -22,7 +23,15 @@ from fuzzy_server.web.context import (
 )
 from fuzzy_server.web.drafts import Upload
 from fuzzy_server.web.forms import file_to_use, kept_file
-from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
+from fuzzy_server.web.results import (
+    Page,
+    carried,
+    csv_download,
+    fingerprint,
+    refusal,
+    require_shown,
+    sent,
+)
 from fuzzy_server.web.reviews import Checked, Submission, check
 
 pages = Blueprint("quotes", __name__)
@@ -52,6 +61,8 @@ def home() -> ResponseReturnValue:
     return render_template(
         "quotes.html",
         checked=checked,
+        carried=carried(fields),
+        shown=fingerprint(_rows(checked)),
         results=listed[page.own],
         listed=len(listed),
         problems=len(problems),
@@ -66,11 +77,9 @@ def home() -> ResponseReturnValue:
 
 @pages.post("/quotes")
 def send() -> ResponseReturnValue:
-    """Every button sends the whole form, so that none of them drops an edit."""
+    """The buttons for other views send the whole form too, so that none of them drops an edit."""
     fields = _fields()
     file = file_to_use(fields["q"])
-    if (ending := request.form.get("download")) in _DOWNLOADS:
-        return see_results("quotes.download", fields, file=file, ending=ending)
     show, _, page = request.form.get("view", "").partition(" ")
     return see_results("quotes.home", fields, file=file, show=show, page=page)
 
@@ -78,8 +87,8 @@ def send() -> ResponseReturnValue:
 @pages.get(f"/quotes.<any({', '.join(_DOWNLOADS)}):ending>")
 def download(ending: str) -> ResponseReturnValue:
     checked, file = _check(), kept_file()
+    require_shown(rows := _rows(checked))
     if ending == "csv":
-        rows = (finding.cells() for finding in checked.review.findings)
         return csv_download("quotes", columns(essay=checked.essay), rows)
     if ending == "html":
         content = html_report(checked.review).encode(errors="replace")
@@ -89,6 +98,10 @@ def download(ending: str) -> ResponseReturnValue:
         raise InvalidInputError("a Word report is a copy of a .docx file, checked as an essay")
     name = f"{PurePosixPath(file.name).stem}-checked" if file else "quotes"
     return send_file(io.BytesIO(content), as_attachment=True, download_name=f"{name}.{ending}")
+
+
+def _rows(checked: Checked) -> list[Record]:
+    return [finding.cells() for finding in checked.review.findings]
 
 
 def _fields() -> dict[str, str]:

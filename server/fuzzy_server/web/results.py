@@ -1,10 +1,12 @@
 """What the lists of results share: their pages, their addresses and their downloads."""
 
+import hashlib
 import io
+import json
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any, NamedTuple, Self
 
-from flask import Response, render_template, request
+from flask import Response, abort, render_template, request
 
 from fuzzy_formats.spreadsheet import csv_writer
 from fuzzy_protos.errors import FuzzyError
@@ -47,7 +49,24 @@ def sent(*names: str) -> dict[str, str]:
 def carried(fields: Mapping[str, str]) -> dict[str, str]:
     """What a link needs in order to ask for the same results."""
     key = request.args.get("draft")
-    return {"draft": key} if key else dict(fields)
+    if not key:
+        return dict(fields)
+    return {"draft": key} | {name: fields[name] for name in fields if name in request.args}
+
+
+def fingerprint(results: object) -> str:
+    """Give a digest of the results on a page. Its download links carry this as `shown`."""
+    return hashlib.blake2b(json.dumps(results).encode(), digest_size=8).hexdigest()
+
+
+def require_shown(results: object) -> None:
+    """Refuse a download if its results are no longer those of the page that linked to it."""
+    if (shown := request.args.get("shown")) and shown != fingerprint(results):
+        abort(
+            409,
+            "The corpus has changed since those results were shown, and they would now differ. "
+            "Go back and reload the page, then download them.",
+        )
 
 
 def refusal(template: str, error: FuzzyError, shown: Mapping[str, Any]) -> tuple[str, int]:

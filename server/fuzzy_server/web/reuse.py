@@ -15,6 +15,7 @@ from fuzzy_formats.shared_passages import SharedPassage, by_source, percentage, 
 from fuzzy_protos.asides import blanked, closed_up
 from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, ReuseRequest
+from fuzzy_protos.results import Record
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,
@@ -25,7 +26,15 @@ from fuzzy_server.web.context import (
     site,
 )
 from fuzzy_server.web.forms import file_to_use, kept_file
-from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
+from fuzzy_server.web.results import (
+    Page,
+    carried,
+    csv_download,
+    fingerprint,
+    refusal,
+    require_shown,
+    sent,
+)
 
 pages = Blueprint("reuse", __name__)
 pages.add_app_template_filter(percentage)
@@ -62,6 +71,7 @@ def home() -> ResponseReturnValue:
         total=len(overlaps),
         sources=by_source([each for each in passages if not each.boilerplate]),
         notices=notices,
+        shown=fingerprint(_table(passages)),
         page=page,
         seconds=time.perf_counter() - began,
         **shown,
@@ -77,8 +87,12 @@ def send() -> ResponseReturnValue:
 @pages.get("/reuse.csv")
 def download() -> ResponseReturnValue:
     _, passages, _ = _compare(_fields())
-    rows = (tables.reuse_row(each.to_dict()) for each in passages)
+    require_shown(rows := _table(passages))
     return csv_download("reuse", tables.REUSE_COLUMNS, rows)
+
+
+def _table(passages: Sequence[SharedPassage]) -> list[Record]:
+    return [tables.reuse_row(each.to_dict()) for each in passages]
 
 
 def _fields() -> dict[str, str]:

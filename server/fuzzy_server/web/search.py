@@ -1,6 +1,7 @@
 """The Passage and Keywords tabs."""
 
 import time
+from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
 
@@ -30,7 +31,15 @@ from fuzzy_server.web.context import (
     see_results,
     site,
 )
-from fuzzy_server.web.results import Page, carried, csv_download, refusal, sent
+from fuzzy_server.web.results import (
+    Page,
+    carried,
+    csv_download,
+    fingerprint,
+    refusal,
+    require_shown,
+    sent,
+)
 
 pages = Blueprint("search", __name__)
 
@@ -69,15 +78,29 @@ def home() -> ResponseReturnValue:
 
 @pages.get("/results.csv")
 def download() -> ResponseReturnValue:
-    fields = _fields()
+    """Give every result, if those of the page that was on the screen are still the same."""
+    fields, page = _fields(), Page.asked_for(MOST_TOP)
     if fields["mode"] == "keywords":
         hits, _ = _rank(fields, MOST_TOP)
+        require_shown(_ranked(hits, page))
         return csv_download("documents", tables.HIT_COLUMNS, [hit.to_dict() for hit in hits])
     if fields["threshold"].strip():
         matches = _search(fields, MOST_TOP, 0)
+        require_shown(_placed(matches[page.own]))
         return csv_download("passages", MATCH_FIELDS, map(Match.to_dict, matches))
     columns = (*MATCH_FIELDS, *tables.FINDING_EXTRAS)
-    return csv_download("passages", columns, map(Finding.to_dict, _find(fields, 0)))
+    found = _find(fields, 0)
+    require_shown(_placed(each.match for each in found[page.own]))
+    return csv_download("passages", columns, map(Finding.to_dict, found))
+
+
+def _placed(matches: Iterable[Match]) -> list[object]:
+    """Give what identifies these results, with or without their context."""
+    return [(each.source, each.start, each.excerpt, each.fields) for each in matches]
+
+
+def _ranked(hits: Hits, page: Page) -> list[object]:
+    return [(hit.source, f"{hit.score:.3g}", hit.snippet, hit.fields) for hit in hits[page.own]]
 
 
 def _fields() -> Fields:
@@ -89,10 +112,15 @@ def _fields() -> Fields:
 def _passages(fields: Fields, page: Page) -> Results:
     if fields["threshold"].strip():
         matches = _search(fields, min(page.end + 1, MOST_TOP), _CONTEXT_WORDS)
-        return {"results": matches[page.own], **_extent(len(matches), page, MOST_TOP)}
+        return {
+            "results": matches[page.own],
+            "shown": fingerprint(_placed(matches[page.own])),
+            **_extent(len(matches), page, MOST_TOP),
+        }
     found = _find(fields, _CONTEXT_WORDS)
     return {
         "results": [each.match._replace(score=each.similarity) for each in found[page.own]],
+        "shown": fingerprint(_placed(each.match for each in found[page.own])),
         "doubtful": bool(found) and not found[0].stands_out,
         **_extent(len(found), page, _most_found(fields["q"])),
     }
@@ -142,6 +170,7 @@ def _keywords(fields: Fields, page: Page) -> Results:
     ]
     return {
         "results": results,
+        "shown": fingerprint(_ranked(hits, page)),
         "unknown": [each.word for each in suggestions],
         "corrected": _corrected(fields["q"], suggestions),
         **_extent(len(hits), page, MOST_TOP),

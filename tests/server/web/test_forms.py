@@ -61,9 +61,9 @@ def choose(page, files):
     page.locator("[type=file]").set_input_files(chosen)
 
 
-def download(page, button):
+def download(page, label):
     with page.expect_download() as started:
-        page.get_by_role("button", name=button).click()
+        page.get_by_text(label, exact=True).click()
     return started.value.path().read_bytes()
 
 

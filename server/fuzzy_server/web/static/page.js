@@ -3,6 +3,8 @@
 
 const box = document.getElementById("q");
 const privateBox = document.querySelector("input[type=checkbox][name=private]");
+// What was searched for privately stays private. Unticking the box applies to the next search.
+const servedPrivately = Boolean(privateBox?.defaultChecked);
 
 // A box of one line drops the line ends of the text that it was given, which would join words.
 const given = box?.matches("input") ? box.defaultValue.replace(/[\r\n]+/g, " ") : box?.defaultValue;
@@ -11,8 +13,7 @@ if (box && box.value === box.defaultValue.replace(/[\r\n]/g, "") && box.value !=
 document.addEventListener("submit", (event) => {
   const form = event.target;
   const button = form.querySelector("button");
-  // A download leaves the page as it is.
-  if (!form.dataset.busy || button.dataset.label || event.submitter?.name === "download") return;
+  if (!form.dataset.busy || button.dataset.label) return;
   button.dataset.label = button.textContent;
   button.textContent = form.dataset.busy;
   document.body.setAttribute("aria-busy", "true");
@@ -27,7 +28,7 @@ document.addEventListener("click", (event) => {
     const fields = new FormData(box.form);
     if (!edited) fields.set("q", box.defaultValue);
     fields.set("to", link.href);
-    carry(fields);
+    carry(fields, servedPrivately && !edited && given);
   } else if (edited && box.value) {
     box.form.requestSubmit();
   } else {
@@ -36,8 +37,9 @@ document.addEventListener("click", (event) => {
   event.preventDefault();
 });
 
-function carry(fields) {
-  const form = Object.assign(document.createElement("form"), { method: "post", action: document.body.dataset.carry });
+function carry(fields, privately) {
+  const action = document.body.dataset.carry + (privately ? "?private=1" : "");
+  const form = Object.assign(document.createElement("form"), { method: "post", action });
   for (const [name, value] of fields) {
     if (typeof value !== "string") continue;
     form.append(Object.assign(document.createElement("input"), { type: "hidden", name, value }));
@@ -59,6 +61,11 @@ for (const chooser of document.querySelectorAll("input[data-most-bytes]")) {
 // The Back button can bring a page back as it was left.
 window.addEventListener("pageshow", (event) => {
   if (event.persisted && document.querySelector("[data-never-stale]")) location.reload();
+  if (event.persisted) {
+    if (servedPrivately) privateBox.checked = true;
+    // The file that led away from this page is not the one that its results are of.
+    for (const chooser of document.querySelectorAll("#text input[type=file]")) chooser.value = "";
+  }
   // The browser may not have put the tick back yet.
   if (privateBox) setTimeout(followPrivateBox);
   document.body.removeAttribute("aria-busy");
@@ -84,6 +91,7 @@ if (document.body.dataset.seen) {
 
 // Every way on from this page, and the way back to it, follows the Private box at once.
 function followPrivateBox() {
+  if (servedPrivately) return;
   const marked = (address) => {
     const url = new URL(address, location.href);
     if (url.origin !== location.origin || url.searchParams.has("private") === privateBox.checked) return address;
