@@ -30,6 +30,7 @@ from fuzzy_server.web import (
     people,
     quotes,
     reprints,
+    results,
     reuse,
     search,
 )
@@ -75,7 +76,7 @@ def create_app(parts: Site) -> Flask:
     app.jinja_env.globals.update(
         site=parts, asked=asked, link=link, account=account, scope=scope, is_private=is_private
     )
-    app.jinja_env.globals["filters"] = filters
+    app.jinja_env.globals.update(filters=filters, unread=results.unread)
     app.jinja_env.filters.update(counted=counted, text=printable, moment=_moment)
     app.jinja_env.filters.update(as_read=as_read, pages=pages_of, byline=byline)
     app.jinja_env.globals.update(stamp=forms.stamp, limits=forms, may_change=may_change)

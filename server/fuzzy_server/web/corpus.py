@@ -3,6 +3,7 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_engine.sources.skips import stands_for
 from fuzzy_protos.queries import StatusRequest
 from fuzzy_server.web.context import deadline, number, site
 
@@ -25,5 +26,6 @@ def overview() -> ResponseReturnValue:
         documents=listed[:_DOCUMENTS_PER_PAGE],
         more=len(listed) > _DOCUMENTS_PER_PAGE,
         skipped=status.skipped[first : first + _SKIPPED_PER_PAGE],
+        skipped_total=sum(map(stands_for, status.skipped)),
         next_skipped=first + _SKIPPED_PER_PAGE,
     )

@@ -9,9 +9,11 @@ from typing import Any, NamedTuple, Self
 from flask import Response, abort, render_template, request
 
 from fuzzy_formats.spreadsheet import csv_writer
+from fuzzy_formats.statuses import describe_unread
 from fuzzy_protos.errors import FuzzyError
+from fuzzy_protos.queries import StatusRequest
 from fuzzy_server.web import filters
-from fuzzy_server.web.context import asked, http_status, number, sentence
+from fuzzy_server.web.context import asked, deadline, http_status, number, sentence, site
 
 PER_PAGE = 20
 _CHUNK_CHARACTERS = 1 << 16
@@ -67,6 +69,14 @@ def require_shown(results: object) -> None:
             "The corpus has changed since those results were shown, and they would now differ. "
             "Go back and reload the page, then download them.",
         )
+
+
+def unread(fields: Mapping[str, str]) -> str:
+    """Say what a search with this filter could not read. Empty if it read everything."""
+    found = site().coordinator.get_unread(
+        StatusRequest(where=filters.conditions(fields)), deadline()
+    )
+    return describe_unread(found) if found.total else ""
 
 
 def refusal(template: str, error: FuzzyError, shown: Mapping[str, Any]) -> tuple[str, int]:

@@ -125,6 +125,7 @@ def test_a_private_search_stays_private_after_the_box_is_unticked(either_page, w
     submit(page, "Search", q="fox")
     page.wait_for_url("**seen=*")
     page.go_back()
+    expect(page.locator("#q")).to_have_value("pump")
     assert web.history(account) == ["fox"]
     expect(page.get_by_label("Private")).to_be_checked()
     for way_on in ("pump.txt", "Passage", "Explore"):
@@ -149,14 +150,15 @@ def test_other_views_of_a_private_text_are_private(either_page, web):
     assert b"confidential" not in web.on_disk()
 
 
-def test_after_back_the_reports_are_of_the_manuscript_on_the_screen(either_page, web):
-    def manuscript(name):
+def test_after_back_the_reports_are_of_the_manuscript_on_the_screen(either_page, web, tmp_path):
+    page = either_page
+    page.goto(f"{web.address}quotes")
+    for name in ("Abel", "Bruno"):
         prose = f"The keeper {name} says that “{FOX}” at dusk, and then he goes home."
-        return {f"{name}.docx": samples.docx(samples.paragraph(prose))}
-
-    check(page := either_page, web, file=manuscript("Abel"))
-    choose(page, manuscript("Bruno"))
-    submit(page, "Check")
+        # On Back, a browser puts a chosen file back in the form only if it is on disk.
+        (path := tmp_path / f"{name}.docx").write_bytes(samples.docx(samples.paragraph(prose)))
+        page.locator("[type=file]").set_input_files(path)
+        submit(page, "Check")
     page.go_back()
     expect(page.locator(".attached")).to_contain_text("Abel.docx")
     with zipfile.ZipFile(io.BytesIO(download(page, "Word report"))) as copy:
