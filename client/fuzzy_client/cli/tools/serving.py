@@ -81,7 +81,7 @@ class _Opening:
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._opened = arguments, Future[Client]()
-        slow = arguments.dir and ("://" in arguments.dir or Path(arguments.dir).exists())
+        slow = arguments.dir and (":/" in arguments.dir or Path(arguments.dir).exists())
         if arguments.server or not slow:
             # This is quick, and a mistake in the options then ends the command.
             self._opened.set_result(new_client(arguments))
