@@ -3,19 +3,23 @@
 import contextlib
 import ctypes
 import gc
+import math
 import os
 import signal
 import sys
+from collections.abc import Iterator
 from functools import cache
 from pathlib import Path
 
 _M_ARENA_MAX = -8
 _PR_SET_PDEATHSIG = 1
-_CONTAINER_LIMITS = ("/sys/fs/cgroup/memory.max", "/sys/fs/cgroup/memory/memory.limit_in_bytes")
+_ROOT = Path("/")
 
 
 def usable_cores() -> int:
-    return len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count() or 1
+    """The number of cores that this process may run on, within its container's CPU quota."""
+    cores = len(os.sched_getaffinity(0)) if hasattr(os, "sched_getaffinity") else os.cpu_count()
+    return min([cores or 1, *_cpu_quotas(_ROOT)])
 
 
 @cache
@@ -24,10 +28,41 @@ def usable_memory() -> int:
     import psutil
 
     sizes = [int(psutil.virtual_memory().total)]
-    for name in _CONTAINER_LIMITS:
+    for group, version in _control_groups(_ROOT, "memory"):
+        name = "memory.max" if version == 2 else "memory.limit_in_bytes"
         with contextlib.suppress(OSError, ValueError):
-            sizes.append(int(Path(name).read_text()))
+            sizes.append(int((group / name).read_text()))
     return min(sizes)
+
+
+@cache
+def _cpu_quotas(root: Path) -> list[int]:
+    """The CPU quota of each control group that has one, rounded up to whole cores."""
+    quotas = []
+    for group, version in _control_groups(root, "cpu"):
+        names = ["cpu.max"] if version == 2 else ["cpu.cfs_quota_us", "cpu.cfs_period_us"]
+        with contextlib.suppress(OSError, ValueError):  # no limit is "max", or -1
+            quota, period = map(int, " ".join((group / n).read_text() for n in names).split())
+            if quota > 0 and period > 0:
+                quotas.append(math.ceil(quota / period))
+    return quotas
+
+
+def _control_groups(root: Path, controller: str) -> Iterator[tuple[Path, int]]:
+    """The folders of this process's cgroup and of those above it, each with its cgroup version.
+
+    A container may be told its group's path on the host, yet have that group mounted at the top.
+    """
+    paths = {1: "", 2: ""}
+    with contextlib.suppress(OSError, ValueError):
+        for line in (root / "proc/self/cgroup").read_text().splitlines():
+            _, controllers, path = line.split(":", 2)
+            if not controllers or controller in controllers.split(","):
+                paths[1 if controllers else 2] = path
+    for version, path in paths.items():
+        top = root / "sys/fs/cgroup" / (controller if version == 1 else "")
+        own = Path(path.lstrip("/"))
+        yield from ((top / each, version) for each in (own, *own.parents))
 
 
 def be_expendable() -> None:
