@@ -1,5 +1,6 @@
 // A client made from the proto alone. After `npm install`:
-//   FUZZY_TOKEN=... FUZZY_TLS_CA=ca.pem node search.js HOST:PORT "a phrase" [THRESHOLD]
+//   node search.js 127.0.0.1:50051 "a phrase" [THRESHOLD]
+// As with fuzzy-client, FUZZY_TOKEN gives a token, and FUZZY_TLS_CA an authority's PEM file.
 const fs = require("node:fs");
 const path = require("node:path");
 const grpc = require("@grpc/grpc-js");
@@ -10,10 +11,17 @@ const definition = loader.loadSync(proto, { longs: Number, defaults: true });
 const { FuzzyGrid } = grpc.loadPackageDefinition(definition).fuzzygrid.v1;
 
 const [address, phrase, threshold = "0.75"] = process.argv.slice(2);
+const token = process.env.FUZZY_TOKEN?.trim();
 const authority = process.env.FUZZY_TLS_CA ? fs.readFileSync(process.env.FUZZY_TLS_CA) : null;
-const client = new FuzzyGrid(address, grpc.credentials.createSsl(authority));
+// A server has no TLS by default, but a token must not leave this machine unencrypted.
+const isLocal = /^(localhost|127(\.\d+){3}|\[::1\]):\d+$/.test(address);
+const credentials =
+  authority || (token && !isLocal)
+    ? grpc.credentials.createSsl(authority)
+    : grpc.credentials.createInsecure();
+const client = new FuzzyGrid(address, credentials);
 const metadata = new grpc.Metadata();
-metadata.set("authorization", `Bearer ${process.env.FUZZY_TOKEN}`);
+if (token) metadata.set("authorization", `Bearer ${token}`);
 
 const call = client.search({ phrase, threshold: Number(threshold) }, metadata);
 call.on("data", (batch) => {
