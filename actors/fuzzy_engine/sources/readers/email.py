@@ -13,7 +13,10 @@ from fuzzy_engine.sources.readers.text import decode_text
 from fuzzy_protos.results import Skipped
 
 # Not every program escapes "From " in a body, so a time and a header must follow.
-_ENVELOPE = re.compile(rb"^From [^\n]*\d:\d\d[^\n]*\n(?=[!-9;-~]+:)", re.MULTILINE)
+# Thunderbird writes no sender or time. There, a link on the next line must not pass for a header.
+_ENVELOPE = re.compile(
+    rb"^From (?:[^\n]*\d:\d\d[^\n]*\n(?=[!-9;-~]+:)|(?:- ?)?\r?\n(?=[\w-]+:(?!//)))", re.MULTILINE
+)
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _QUOTING = re.compile(r"^(>(?: ?>)*)(?![=\d])", re.MULTILINE)  # ">5 mg" is a bound
 _SOFT_BREAK = re.compile(r"(?<!^--) \n(>* ?)", re.MULTILINE)
