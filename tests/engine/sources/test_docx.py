@@ -46,8 +46,8 @@ def test_paragraphs_boxes_and_tracked_changes():
         + laid_out("<rPr><moveFrom/></rPr>", "in")
         + paragraph("ed")
     )
-    document = read(body, title="Log")
-    assert (document.text, document.title) == ("lantern\toil\nbox\na\nb\njoined\n", "Log")
+    document = read(body, title="Joined")
+    assert (document.text, document.title) == ("lantern\toil\nbox\na\nb\njoined\n", "Joined")
 
 
 HALF = f"<f><num>{run(1)}</num><den>{run(2)}</den></f>"

@@ -36,20 +36,6 @@ FILES = {
     '<meta name="citation_author" content="Ann"><meta name="citation_author" content="Bo">'
     '<meta name="DC.date" content="1850/03/04"><p>fox',
     "a.eml": "Subject: Tales\nFrom: Ann\nDate: Mon, 4 Mar 1850 10:00:00 +0100\n\nfox\n",
-    "a.pdf": samples.pdf("fox", title="Tales) /Author (Ann; Bo) /CreationDate (D:18500304101500Z"),
-    "a.docx": with_added(
-        samples.docx(samples.paragraph("fox"), title="Tales"),
-        "Tales</title>",
-        "<creator>Ann; Bo</creator><created>1850-03-04T10:15:00Z</created>",
-    ),
-    "a.odt": samples.odt(
-        "<p>fox</p>",
-        files={
-            "meta.xml": "<document-meta><meta><title>Tales</title><initial-creator>Ann; Bo"
-            "</initial-creator><creation-date>1850-03-04T10:15:00.123456789</creation-date>"
-            "</meta></document-meta>"
-        },
-    ),
     "a.epub": with_added(
         samples.epub("<p>fox</p>", title="Tales"),
         "Tales</title>",

@@ -5,7 +5,7 @@ from tests.harness.views import asides_of, body_of, document_of, items, outline_
 START = (
     r"{\rtf1\ansi\ansicpg1252\deff0{\fonttbl{\f0 Times;}{\f1\fcharset204 Arial;}"
     r"{\f2\fcharset2{\*\panose 05}Symbol;}{\f3\fcharset128 Mincho;}}{\colortbl;\red0;}"
-    r"{\stylesheet{Normal;}{\s1 heading 1;}}{\info{\title Log}{\author Hale}}"
+    r"{\stylesheet{Normal;}{\s1 heading 1;}}{\info{\title Tides}{\author Hale}}"
 )
 LINES = {
     "café {a}": r"caf\'e9 \{a\}",
@@ -38,7 +38,7 @@ def test_notes_heads_and_outline():
         r"{\header Log\par}\s1 Tides\par\pard a red{\super\chftn{\*\footnote\chftn foot}} fox"
         r"{\super *}{\footnote{\super *}star}{\footnote\ftnalt end}\par\li720 quoted\par"
     )
-    assert (document.title, body_of(document)) == ("Log", "Tides a red fox quoted")
+    assert (document.title, body_of(document)) == ("Tides", "Tides a red fox quoted")
     assert asides_of(document, "note", "head") == [
         ("note", "1", "foot"),
         ("note", "*", "*star"),

@@ -115,10 +115,7 @@ class DocxReader:
                 )
         about = self._optional(self._package.get("core-properties"))
         contents.title = about.findtext("title", "")
-        contents.author, contents.date = (
-            about.findtext("creator", ""),
-            about.findtext("created", ""),
-        )
+        contents.author = about.findtext("creator", "")
         contents.has_pictures = any(
             self._main.find(f".//{tag}") is not None for tag in ("blip", "imagedata")
         )

@@ -75,7 +75,6 @@ class _Reader:
         about = self._part("meta.xml")
         contents.title = about.findtext("meta/title", "")
         contents.author = about.findtext("meta/initial-creator", "")
-        contents.date = about.findtext("meta/creation-date", "")
         contents.has_pictures = body.find(".//image") is not None
         return contents
 

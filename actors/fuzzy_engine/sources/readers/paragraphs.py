@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import WANTS_INLINES, DivisionKind, Document, Inline
-from fuzzy_engine.sources.metadata import with_byline
+from fuzzy_engine.sources.properties import with_properties
 from fuzzy_engine.sources.readers.errors import UnreadableError
 
 # A `gap` has no text, and keeps the numbers on its two sides apart.
@@ -54,12 +54,10 @@ class Contents:
     heads: list[list[Paragraph]] = field(default_factory=list)
     title: str = ""
     author: str = ""
-    date: str = ""
     has_pictures: bool = False
 
     def document(self, origin: str) -> Document:
-        document = self._compose(None).document(origin, self.title)
-        document = with_byline(document, [self.author], self.date)
+        document = with_properties(self._compose(None).document(origin), self.title, self.author)
         if WANTS_INLINES.get():
             return document._replace(inlines=sorted([*document.inlines, *self._inlines()]))
         return document

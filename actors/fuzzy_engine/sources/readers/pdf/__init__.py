@@ -6,7 +6,7 @@ from contextlib import closing
 import pypdfium2
 
 from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.metadata import pdf_date, with_byline
+from fuzzy_engine.sources.properties import with_properties
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.pdf.columns import in_reading_order
 from fuzzy_engine.sources.readers.pdf.divisions import mark_divisions, printed_title
@@ -30,7 +30,7 @@ _HOW_TO_OCR = "as by `ocrmypdf --redo-ocr in.pdf out.pdf`"
 def read_pdf(data: bytes, origin: str) -> Document | list[Document | Skipped]:
     with _PDFIUM, closing(_open(data)) as pdf:
         pages = [_read_page(pdf, number) for number in range(len(pdf))]
-        title, author, date = (_about(pdf, key) for key in ("Title", "Author", "CreationDate"))
+        title, author = _about(pdf, "Title"), _about(pdf, "Author")
     if not any(page.body or page.turned for page in pages):
         raise UnreadableError(f"no text: the PDF needs OCR, {_HOW_TO_OCR}")
     size = body_size(pages)
@@ -40,8 +40,8 @@ def read_pdf(data: bytes, origin: str) -> Document | list[Document | Skipped]:
         page.body = joined(in_reading_order(attach_drop_caps(page.body)))
     take_notes(pages, size)
     mark_divisions(pages, size)
-    document = write_pages(pages).document(origin, title.strip() or printed_title(pages[0]))
-    document = with_byline(document, [author], pdf_date(date))
+    document = write_pages(pages).document(origin, printed_title(pages[0]))
+    document = with_properties(document, title, author)
     if scans := [number for number, page in enumerate(pages, 1) if page.pictured and not page.body]:
         reason = f"no text on {_listed(scans)}: scanned pages need OCR, {_HOW_TO_OCR}"
         return [document, Skipped(origin, reason)]

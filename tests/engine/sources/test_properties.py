@@ -1,0 +1,87 @@
+"""The title, author and date in the properties of a PDF, DOCX or ODT."""
+
+import io
+import zipfile
+
+import pytest
+
+from fuzzy_engine.sources.readers import read_content, read_file
+from tests.harness import samples
+from tests.harness.support import public_data
+
+LINES = [
+    "No. 10-96",
+    "Tides of the",
+    "Northern Sound",
+    "ANN B. HALE1 and Bo van Dyck2",
+    "By Homer",
+    "This paper was left untitled by the Administrator, an anonymous Windows user.",
+    "See doi:10.1371/journal.pone.0115884 for the harbour report.",
+]
+
+
+def pdf(title, author):
+    about = f"{title}) /Author ({author}) /CreationDate (D:20210304101500Z"
+    return samples.pdf("\n".join(LINES), title=about)
+
+
+def docx(title, author):
+    package = samples.docx("".join(map(samples.paragraph, LINES)), title=title)
+    more = f"</title><creator>{author}</creator><created>2021-03-04T10:15:00Z</created>"
+    with zipfile.ZipFile(io.BytesIO(package)) as file:
+        members = {name: file.read(name).decode() for name in file.namelist()}
+    return samples.zipped({name: text.replace("</title>", more) for name, text in members.items()})
+
+
+def odt(title, author):
+    about = (
+        f"<document-meta><meta><title>{title}</title><initial-creator>{author}</initial-creator>"
+        "<creation-date>2021-03-04T10:15:00</creation-date></meta></document-meta>"
+    )
+    return samples.odt("".join(f"<p>{line}</p>" for line in LINES), files={"meta.xml": about})
+
+
+@pytest.fixture(params=[pdf, docx, odt])
+def fields(request):
+    return lambda *about: next(read_content(request.param(*about), "a")).all_fields()
+
+
+@pytest.mark.parametrize(
+    ("title", "author"),
+    [
+        ("Tides of the Northern Sound", "Ann Hale; Bo van Dyck"),
+        ("10-96 Tides of the Northern Sound, revised", "Hale, Ann C."),
+        ("Northern Sound", "Hale; Dyck"),
+        ("Tides of the Northern Sound", "Homer"),
+    ],
+)
+def test_a_title_and_author_that_the_text_prints_are_kept_and_the_date_is_not(
+    fields, title, author
+):
+    assert fields(title, author) == {"title": title, "author": author}
+
+
+@pytest.mark.parametrize(
+    ("title", "author"),
+    [
+        ("paper.dvi", "Administrator"),
+        ("untitled", "anonymous"),
+        ("pone.0115884 1..14", "Windows User"),
+        ("the harbour report.doc", "Ann Smith"),
+        ("Minutes of the last meeting", "python-docx"),
+        ("1", "-"),
+    ],
+)
+def test_what_the_text_does_not_print_is_not_the_works(fields, title, author):
+    assert fields(title, author) == {}
+
+
+@pytest.mark.parametrize(
+    ("name", "expected"),
+    [
+        ("journals/pdf/10.1371_journal.pone.0115884.pdf", set()),
+        ("journals/pdf/10.3390_metabo4040932.pdf", {"title", "author"}),
+    ],
+)
+def test_real_files(name, expected):
+    assert next(read_file(public_data(name), name)).all_fields().keys() == expected
