@@ -3,11 +3,12 @@
 import json
 import re
 from bisect import bisect_left, bisect_right
-from collections.abc import Iterable, Iterator
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass, fields
-from functools import cached_property
+from functools import cached_property, partial
 from operator import itemgetter
 from typing import Any
+from unicodedata import is_normalized
 
 import numpy as np
 from numpy.typing import NDArray
@@ -29,6 +30,7 @@ from fuzzy_engine.mapping import file_of
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
+from fuzzy_engine.sources.globs import composed
 
 # A posting has 16 bits for its document.
 MOST_DOCUMENTS = 1 << 16
@@ -166,16 +168,27 @@ class Segment:
         return sum(each.nbytes for each in cold)
 
     def sources_starting(self, starts: Iterable[str]) -> Bytes:
-        """A flag for each document, found by bisection."""
-        flags = np.zeros(len(self.sources), np.uint8)
+        """Flag each document whose source, in NFC, has one of these starts."""
+        names, documents = self._composed_sources
+        flags = np.zeros(len(names), np.uint8)
         for start in starts:
-            first = bisect_left(self.sources, start)
+            first = bisect_left(names, start)
             head = itemgetter(slice(len(start)))
-            flags[first : bisect_right(self.sources, start, first, key=head)] = 1
+            span = slice(first, bisect_right(names, start, first, key=head))
+            flags[span if documents is None else documents[span]] = 1
         return flags
 
+    @cached_property
+    def _composed_sources(self) -> tuple[Sequence[str], Integers | None]:
+        """The sources in NFC and in order, with the document of each if any was not in NFC."""
+        if all(map(partial(is_normalized, "NFC"), self.sources)):
+            return self.sources, None
+        names = list(map(composed, self.sources))
+        order = sorted(range(len(names)), key=names.__getitem__)
+        return [names[at] for at in order], np.array(order, np.int64)
+
     def sources_holding(self, text: str) -> Bytes:
-        """A flag for each document. One search of all the names is far quicker than a loop."""
+        """Flag each document whose source, in NFC, holds `text`. One search covers them all."""
         names, starts = self._joined_sources
         flags = np.full(len(starts), not text, np.uint8)
         found = [each.start() for each in re.finditer(re.escape(text), names)] if text else []
@@ -184,9 +197,8 @@ class Segment:
 
     @cached_property
     def _joined_sources(self) -> tuple[str, Integers]:
-        return "/".join(self.sources), np.cumsum(
-            [0, *(len(each) + 1 for each in self.sources[:-1])]
-        )
+        names = list(map(composed, self.sources))
+        return "/".join(names), np.cumsum([0, *(len(each) + 1 for each in names[:-1])])
 
     def run_around(self, word: int) -> tuple[int, int]:
         """The words of the run that holds this one."""

@@ -40,8 +40,7 @@ class Selection:
             else:
                 self.flags &= segment.sources_holding(literal_part(glob))
             for document in self.flags.nonzero()[0].tolist():
-                source, origin = segment.sources[document], segment.origin(document)
-                self.flags[document] = matches(source) or (origin != source and matches(origin))
+                self.flags[document] = matches(segment.sources[document], segment.origin(document))
         self.run_flags = self.flags[segment.run_documents]
         lengths = np.diff(segment.document_starts) * self.flags
         self.documents, self.words = int(self.flags.sum()), int(lengths.sum())

@@ -8,7 +8,7 @@ from functools import cache
 from fuzzy_engine.bucket import Address, ChangedError, Found, Location, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.globs import glob_matcher
+from fuzzy_engine.sources.globs import file_chooser, glob_matcher
 from fuzzy_engine.sources.listing import Listing
 from fuzzy_protos.errors import InvalidInputError
 
@@ -21,7 +21,7 @@ def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> List
         with suppress(FileNotFoundError):
             return Listing({root.name: _file(root.name, root.find())})
         raise InvalidInputError(f"there is no folder or file {root}")
-    included, excluded = glob_matcher(corpus.include), glob_matcher(corpus.exclude)
+    is_chosen, excluded = file_chooser(corpus.include, corpus.exclude), glob_matcher(corpus.exclude)
     own = {*own_folders, *([locate(corpus.metadata)] if corpus.metadata else ())}
 
     @cache
@@ -39,7 +39,7 @@ def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> List
             continue
         if "/." in f"/{name}" and not corpus.hidden:
             continue
-        if (not corpus.include or included(name)) and not excluded(name):
+        if is_chosen(name):
             listing.files[name] = _file(name, each)
     return listing
 

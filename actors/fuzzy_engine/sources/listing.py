@@ -1,6 +1,7 @@
 """Finds the files of a corpus."""
 
 import os
+import re
 import stat
 import time
 from collections.abc import Collection
@@ -10,12 +11,13 @@ from pathlib import Path
 from fuzzy_engine.bucket import Location, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.globs import glob_matcher
+from fuzzy_engine.sources.globs import file_chooser, glob_matcher
 from fuzzy_protos.errors import InvalidInputError
 from fuzzy_protos.results import Notice, Skipped
 
 # A clock tick, with room to spare: on most file systems, and on those that keep whole seconds.
 _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_020_000_000
+_STAMP = re.compile(r"\d+:-?\d+:-?\d+:\d+")
 
 
 @dataclass
@@ -72,6 +74,23 @@ def read_listed(file: InputFile, most: int) -> bytes | None:
         return None
 
 
+def is_same_version(file: InputFile, stamp: str) -> bool:
+    """Whether `stamp` was taken of `file` as it is now, whatever rows a catalogue gave either."""
+    own = file.stamp.rpartition(":")[0] if file.metadata else file.stamp
+    return f"{stamp}:".startswith(f"{own}:")
+
+
+def has_changed(path: Path, stamp: str) -> bool:
+    """Whether the file that was listed with `stamp` is known to have changed or gone."""
+    # An added document has another kind of stamp, and a name that is not UTF-8 is no path.
+    if not _STAMP.match(stamp) or "\\x" in str(path):
+        return False
+    try:
+        return not f"{stamp}:".startswith(f"{_stamp(path.stat())}:")
+    except OSError as error:
+        return isinstance(error, FileNotFoundError | NotADirectoryError)
+
+
 def _stamp(found: os.stat_result) -> str:
     """No program can set the change time, so it shows a rewrite that hid its other traces."""
     return f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_ino}"
@@ -83,7 +102,8 @@ class _Walk:
         self.listing = Listing()
         self.newest = 1
         self._corpus = corpus
-        self._included, self._excluded = glob_matcher(corpus.include), glob_matcher(corpus.exclude)
+        self._excluded = glob_matcher(corpus.exclude)
+        self._is_chosen = file_chooser(corpus.include, corpus.exclude)
         self._seen = own_folders  # real paths
         self._folders: list[tuple[str, str]] = []
         self._links: list[tuple[str, str]] = []
@@ -142,7 +162,7 @@ class _Walk:
             is_folder = False
         if is_folder:
             return not self._excluded(name + "/")
-        return (not self._corpus.include or self._included(name)) and not self._excluded(name)
+        return self._is_chosen(name)
 
     def _follow(self, name: str, path: str) -> None:
         try:

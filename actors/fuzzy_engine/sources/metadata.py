@@ -5,6 +5,7 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.globs import composed, enclosing_names
 from fuzzy_engine.sources.json_lines import is_blank
 from fuzzy_protos import dates
 from fuzzy_protos.conditions import LIST_SEPARATOR
@@ -20,7 +21,6 @@ _STANDARD = frozenset(("title", "url", "author", "date"))
 _ISO_DATE = re.compile(
     r"\d{4}(?:-(?:0[1-9]|1[0-2])(?:-(?:0[1-9]|1\d|2[0-8])(?:T\d\d:[\d:.]+(?:Z|[-+][\d:]+))?)?)?"
 )
-_PDF_DATE = re.compile(r"(?:D:)?(\d{4})(\d\d)?(\d\d)?")
 
 
 def with_fields(document: Document, given: Mapping[str, str]) -> Document:
@@ -76,11 +76,6 @@ def with_byline(document: Document, authors: Iterable[str], date: str) -> Docume
     return _noting(with_fields(document, fields), date_doubt(date) if found else "")
 
 
-def pdf_date(text: str) -> str:
-    found = _PDF_DATE.match(text)
-    return "-".join(filter(None, found.groups())) if found else text
-
-
 def date_doubt(date: str, name: str = "date") -> str:
     """Empty, unless it is ambiguous or no date."""
     if not date or _ISO_DATE.fullmatch(date):
@@ -95,20 +90,19 @@ def date_doubt(date: str, name: str = "date") -> str:
 def with_rows(
     items: Iterable[Document | Skipped], rows: Sequence[MetadataRow]
 ) -> Iterable[Document | Skipped]:
-    """`rows` are those of one file. The file's own row goes to each of its records too."""
+    """Give one file's documents their `rows`. A file's or member's row goes to all within it."""
     return _with_rows(items, dict(rows)) if rows else items
 
 
 def _with_rows(
     items: Iterable[Document | Skipped], rows: Mapping[str, Mapping[str, str]]
 ) -> Iterator[Document | Skipped]:
-    unused = set(rows)
+    unused, spellings = set(rows), {composed(name): name for name in rows}
     for item in items:
-        unused.discard(item.source)
-        if isinstance(item, Document):
-            unused.discard(item.origin)
-            for name in dict.fromkeys((item.origin, item.source)):
-                item = with_fields(item, rows[name]) if name in rows else item
+        for name in enclosing_names(item.source, item.origin if isinstance(item, Document) else ""):
+            if (row := name if name in rows else spellings.get(composed(name))) is not None:
+                unused.discard(row)
+                item = with_fields(item, rows[row]) if isinstance(item, Document) else item
         yield item
     for number, source in enumerate(sorted(unused)[:_MOST_STRAY_ROWS], 1):
         rest = (len(unused) - number) * (number == _MOST_STRAY_ROWS)

@@ -16,10 +16,9 @@ from fuzzy_engine.sources.readers.errors import UnreadableError, reading
 from fuzzy_protos.results import Skipped
 
 MemberReader = Callable[[bytes, str], Iterable[Document | Skipped]]
+Chooser = Callable[[str], bool]
 
-_JUNK = re.compile(
-    r"(?:^|/)(?:(?:__MACOSX|\.git|\.hg|\.svn)/|(?:\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$)"
-)
+_JUNK = re.compile(r"(?:^|/)(?:__MACOSX/|(?:\._[^/]*|\.DS_Store|Thumbs\.db|desktop\.ini)$)")
 _MOST_NOTICES = 20
 
 
@@ -30,7 +29,11 @@ class _Member(NamedTuple):
 
 
 def read_zip(
-    container: Container, origin: str, read: MemberReader, allowance: limits.Allowance
+    container: Container,
+    origin: str,
+    read: MemberReader,
+    is_chosen: Chooser,
+    allowance: limits.Allowance,
 ) -> Iterator[Document | Skipped]:
     members = (
         _Member(
@@ -41,13 +44,13 @@ def read_zip(
         for name, entry in container.entries()
         if not (path := name.replace("\\", "/")).endswith("/")
     )
-    return _summed_up(_read(members, origin, read, allowance), origin)
+    return _summed_up(_read(members, origin, read, is_chosen, allowance), origin)
 
 
 def read_tar(
-    data: bytes, origin: str, read: MemberReader, allowance: limits.Allowance
+    data: bytes, origin: str, read: MemberReader, is_chosen: Chooser, allowance: limits.Allowance
 ) -> Iterator[Document | Skipped]:
-    return _summed_up(_read(_tar_members(data), origin, read, allowance), origin)
+    return _summed_up(_read(_tar_members(data), origin, read, is_chosen, allowance), origin)
 
 
 def _tar_members(data: bytes) -> Iterator[_Member]:
@@ -69,7 +72,11 @@ def _tar_members(data: bytes) -> Iterator[_Member]:
 
 
 def _read(
-    members: Iterable[_Member], origin: str, read: MemberReader, allowance: limits.Allowance
+    members: Iterable[_Member],
+    origin: str,
+    read: MemberReader,
+    is_chosen: Chooser,
+    allowance: limits.Allowance,
 ) -> Iterator[Document | Skipped]:
     taken: dict[str, int] = {}
     empty = True
@@ -78,6 +85,8 @@ def _read(
         if _JUNK.search(path):
             continue
         empty = False
+        if not is_chosen(path):
+            continue
         allowance.spend(member.size, members=1)
         for item in _read_member(member, path, read):
             if isinstance(item, Skipped):

@@ -11,6 +11,7 @@ from typing import BinaryIO, NamedTuple, Unpack
 from fuzzy_engine.cancellation import stop_if_cancelled
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
+from fuzzy_engine.sources.members import ArchiveOptions, MemberChoice
 from fuzzy_engine.sources.readers import formats, limits, pieces
 from fuzzy_engine.sources.readers.compression import is_packed, unpack, unpack_pieces
 from fuzzy_engine.sources.readers.container import Container
@@ -23,12 +24,13 @@ _NO_WAIT = getattr(os, "O_NONBLOCK", 0)
 
 
 class _Context(NamedTuple):
-    options: ReadingOptions
+    options: ArchiveOptions
     media_type: str = ""
     charset: str = ""
     guarded: bool = False
     depth: int = 0  # how many archives it lies in
     allowance: limits.Allowance | None = None  # that of the outermost
+    within: str = ""  # the name of the archive that it lies in, and "#"
 
 
 class _ReadError(UnreadableError):
@@ -46,7 +48,7 @@ def read_file(
     media_type: str = "",
     charset: str = "",
     guarded: bool = False,
-    **options: Unpack[ReadingOptions],
+    **options: Unpack[ArchiveOptions],
 ) -> Iterator[Document | Skipped]:
     """The documents of a file, and what was left out. Raises `OSError` if it cannot be read.
 
@@ -65,7 +67,7 @@ def read_content(
     media_type: str = "",
     charset: str = "",
     guarded: bool = False,
-    **options: Unpack[ReadingOptions],
+    **options: Unpack[ArchiveOptions],
 ) -> Iterator[Document | Skipped]:
     """As `read_file`, for content named by a path or URL."""
     return _read(data, origin, _Context(options, _bare(media_type), charset, guarded))
@@ -173,11 +175,15 @@ def _parse(data: bytes, origin: str, context: _Context) -> Iterator[Document | S
     if kind.role == "archive":
         if context.depth == limits.MOST_ARCHIVE_DEPTH:
             raise UnreadableError(f"archive: inside {context.depth} others; unpack it first")
-        inside = _Context(context.options, "", "", context.guarded, context.depth + 1, allowance)
-        read = partial(_read, context=inside)
-        items = _run(
-            kind, partial(kind.load_reader(), read=read, allowance=allowance), content, origin
+        name, depth = context.within + origin, context.depth + 1
+        inside = _Context(context.options, "", "", context.guarded, depth, allowance, f"{name}#")
+        reader = partial(
+            kind.load_reader(),
+            read=partial(_read, context=inside),
+            is_chosen=context.options.get("members", MemberChoice()).within(name),
+            allowance=allowance,
         )
+        items = _run(kind, reader, content, origin)
     elif context.guarded and _needs_guard(kind, len(data)):
         from fuzzy_engine.sources.readers.guard import run_guarded
 
