@@ -7,6 +7,7 @@ A missing object is a `FileNotFoundError`. Any other failure is a `BucketError`,
 import errno
 import os
 import re
+import time
 from collections import defaultdict
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
@@ -35,6 +36,7 @@ _PARALLEL_REQUESTS = 16
 _SCHEME = re.compile(r"(?i)s3:/+")
 _BUCKET_NAME = re.compile(r"[A-Za-z0-9][\w.-]*", re.ASCII)
 _CONTROL_CHARACTER = re.compile(r"[\x00-\x1f\x7f]")
+_NO_ANSWER = re.compile(r"(?s)(https?://[^/ ]+).*error sending request")
 # The library panics on any other value, and a panic passes every `except Exception`.
 _SETTING_FORMS = {
     r"AWS_(ACCESS_KEY_ID|SECRET_ACCESS_KEY|(SESSION_)?TOKEN|(DEFAULT_)?REGION)": (
@@ -50,6 +52,10 @@ _SETTING_FORMS = {
 
 class BucketError(StorageError):
     pass
+
+
+class _NoAnswerError(BucketError):
+    """The connection failed, so the request may or may not have been carried out."""
 
 
 class ChangedError(OSError):
@@ -124,19 +130,34 @@ class Address:
         return self.read()[0]
 
     def download(self, file: BinaryIO, span: tuple[int, int] | None = None, etag: str = "") -> None:
+        """Write its bytes to `file`. Raises `ChangedError` if it no longer has the `etag`."""
         options: GetOptions = {"range": span} if span else {}
-        if etag:
-            options["if_match"] = etag
         with self._request("read") as store:
-            file.writelines(store.get(self.key, options=options).stream(_LARGE_BYTES))
+            result = store.get(self.key, options=options)
+            # Compared here, as servers disagree on how If-Match is written.
+            if etag and bare_etag(result.meta["e_tag"] or etag) != bare_etag(etag):
+                raise self._changed()
+            file.writelines(result.stream(_LARGE_BYTES))
         file.flush()
 
     def write_bytes(self, data: bytes, *, replacing: str | None = None) -> str:
-        """Returns its ETag. `replacing` is the ETag that it must have now; "" is for none yet."""
+        """Store `data`, and return its ETag. `replacing` is the ETag that it must have now.
+
+        "" stands for no object yet. A put that gets no answer is repeated on the same condition,
+        so a `ChangedError` may mean that the first attempt was stored.
+        """
         mode: PutMode = {"e_tag": replacing} if replacing else "create"
-        with self._request("write", len(data)) as store:
-            put = store.put(self.key, data, mode="overwrite" if replacing is None else mode)
-        return put["e_tag"] or ""
+        expiry = time.monotonic() + RETRY_SECONDS
+        while True:
+            try:
+                with self._request("write", len(data)) as store:
+                    put = store.put(self.key, data, mode="overwrite" if replacing is None else mode)
+                return put["e_tag"] or ""
+            except _NoAnswerError:
+                # The library repeats only a put that has no condition.
+                if replacing is None or time.monotonic() + RETRY_SECONDS / 5 > expiry:
+                    raise
+                time.sleep(RETRY_SECONDS / 20)
 
     def upload(self, path: Path) -> None:
         with self._request("write", path.stat().st_size) as store:
@@ -147,6 +168,9 @@ class Address:
         with self._request("write", size) as store:
             store.copy(source.key, self.key)
 
+    def _changed(self) -> ChangedError:
+        return ChangedError(errno.ESTALE, "it has changed meanwhile", str(self))
+
     @contextmanager
     def _request(self, verb: str, size: int = 0) -> Iterator["S3Store"]:
         with naming_missing_parts():
@@ -154,12 +178,13 @@ class Address:
         try:
             yield _client(self.bucket, _UPLOAD_SECONDS if size > _LARGE_BYTES else _SILENCE_SECONDS)
         except (exceptions.PreconditionError, exceptions.AlreadyExistsError) as error:
-            raise ChangedError(errno.ESTALE, "it has changed meanwhile", str(self)) from error
+            raise self._changed() from error
         except (exceptions.BaseError, FileNotFoundError) as error:
             if isinstance(error, FileNotFoundError) and "NoSuchBucket" not in str(error):
                 raise FileNotFoundError(errno.ENOENT, "no such object", str(self)) from error
+            failure = _NoAnswerError if _NO_ANSWER.search(str(error)) else BucketError
             # A server that rejects a signature quotes the request, with its key and token.
-            raise BucketError(f"cannot {verb} {self}: {_cause(str(error))}") from None
+            raise failure(f"cannot {verb} {self}: {_cause(str(error))}") from None
 
 
 Location = Path | Address
@@ -183,8 +208,13 @@ def locate(name: str | Location) -> Location:
     return Address(bucket, key)
 
 
+def bare_etag(etag: str) -> str:
+    """An ETag without its quotation marks."""
+    return etag.removeprefix("W/").strip('"')
+
+
 def delete_all(addresses: Iterable[Address]) -> None:
-    """Those that are missing are no error."""
+    """Delete these objects. One that does not exist is ignored."""
     by_bucket = defaultdict(list)
     for address in addresses:
         by_bucket[address.bucket].append(address)
@@ -247,6 +277,6 @@ def _cause(message: str) -> str:
     message = message.partition("\n\nDebug source")[0]
     if said := re.search(r"<Code>(.*?)</Code>(?:\s*<Message>(.*?)</Message>)?", message):
         return " ".join(f"the bucket's server said {said[1]} ({said[2] or 'no more'})".split())
-    if host := re.search(r"(?s)(https?://[^/ ]+).*error sending request", message):
+    if host := _NO_ANSWER.search(message):
         return f"{host[1]} cannot be reached; check the network and the AWS_* variables"
     return " ".join(message.split())[:400]

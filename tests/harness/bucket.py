@@ -3,6 +3,8 @@
 import json
 import logging
 import secrets
+import socket
+import struct
 import subprocess
 import sys
 import threading
@@ -12,6 +14,8 @@ from contextlib import contextmanager
 from typing import Self
 
 _SLOW_DOWN = b"<Error><Code>SlowDown</Code><Message>Reduce your request rate.</Message></Error>"
+_DENIED = b"<Error><Code>AccessDenied</Code><Message>Access Denied</Message></Error>"
+_MISMATCH = b"<Error><Code>PreconditionFailed</Code></Error>"
 
 
 class BucketServer:
@@ -70,6 +74,22 @@ class BucketServer:
         """As older S3 servers do on a put."""
         self._tell("ignore", ["HTTP_IF_MATCH", "HTTP_IF_NONE_MATCH"] * ignoring)
 
+    @contextmanager
+    def faulty(self, *faults: str) -> Iterator[None]:
+        """With some of these faults:
+
+        "no deletes": every delete is denied.
+        "no quoted etags": an If-Match with quotation marks never holds.
+        "bare etags ignored": an If-Match without them always does.
+        "reset before put", "reset after put": the next put of a manifest gets no answer.
+        """
+        self._tell("misbehave", faults)
+        try:
+            yield
+        finally:
+            left = self._tell("misbehave", [])
+        assert not any(each.startswith("reset") for each in left), "no manifest was put"
+
     def requests(self) -> Counter[str]:
         """How many were GET, PUT, LIST, throttled and so on, since this was last asked."""
         return Counter(self._tell("count"))
@@ -94,6 +114,7 @@ class _Proxy:
         self._host, self._port, self._server = host, 0, None
         self._every, self._number, self._counts = 0, 0, Counter()
         self._stalled, self._ignored = None, []
+        self._faults = set()
         self._turn = threading.Lock()  # moto does not make a conditional put atomic
 
     def __call__(self, environ, respond):
@@ -107,9 +128,35 @@ class _Proxy:
             refused = stalled or (self._every and self._number % self._every == 0)
             self._counts["throttled" if refused else kind] += 1
             if not refused:
-                return self._moto(environ, respond)
+                return self._answer(environ, respond)
         respond("503 Slow Down", [("Content-Type", "application/xml")])
         return [_SLOW_DOWN]
+
+    def _answer(self, environ, respond):
+        method, condition = environ["REQUEST_METHOD"], environ.get("HTTP_IF_MATCH", "")
+        deleting = method == "DELETE" or (method == "POST" and "delete" in environ["QUERY_STRING"])
+        if deleting and "no deletes" in self._faults:
+            respond("403 Forbidden", [("Content-Type", "application/xml")])
+            return [_DENIED]
+        if '"' in condition and "no quoted etags" in self._faults:
+            respond("412 Precondition Failed", [("Content-Type", "application/xml")])
+            return [_MISMATCH]
+        if '"' not in condition and "bare etags ignored" in self._faults:
+            environ.pop("HTTP_IF_MATCH", None)
+        resets = {each for each in self._faults if each.startswith("reset")}
+        if not (resets and method == "PUT" and environ["PATH_INFO"].endswith("/manifest")):
+            return self._moto(environ, respond)
+        self._faults -= resets
+        if "reset after put" in resets:
+            list(self._moto(environ, lambda *_: None))
+        connection = environ["werkzeug.socket"]
+        connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
+        connection.shutdown(socket.SHUT_RDWR)
+        raise ConnectionResetError
+
+    def misbehave(self, faults):
+        before, self._faults = self._faults, set(faults)
+        return list(before)
 
     def listen(self):
         from werkzeug.serving import make_server

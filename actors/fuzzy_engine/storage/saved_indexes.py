@@ -38,14 +38,23 @@ def is_pack(name: str) -> bool:
     return bool(re.fullmatch(r"\d+-\w+\.pack", name))
 
 
-def packs_of_other_versions(root: Path, about: dict[str, Any]) -> Iterator[Path]:
-    """Those of the same files, read in the same way, but with other Unicode tables."""
-    own = index_folder(root, about)
-    for note in root.glob(f"*/{ABOUT}"):
-        with contextlib.suppress(OSError, TypeError, ValueError):
-            theirs = json.loads(note.read_bytes()) | {"unicode": about["unicode"]}
-            if note.parent != own and index_folder(root, theirs) == own:
-                yield from note.parent.glob("*.pack")
+def described_indexes(root: Location) -> Iterator[tuple[Location, dict[str, Any]]]:
+    """Each index's folder, with its note. One whose note cannot be read is left out."""
+    notes: list[Location]
+    if isinstance(root, Path):
+        notes = list(root.glob(f"*/{ABOUT}"))
+    else:
+        notes = [each.address for each in root.list() if each.address.name == ABOUT]
+    for note in notes:
+        with contextlib.suppress(OSError, ValueError):
+            if isinstance(about := json.loads(note.read_bytes()), dict):
+                yield note.parent, about
+
+
+def packs_in(folder: Location) -> list[Location]:
+    if isinstance(folder, Path):
+        return list(folder.glob("*.pack"))
+    return [each.address for each in folder.list() if is_pack(each.address.name)]
 
 
 @contextlib.contextmanager

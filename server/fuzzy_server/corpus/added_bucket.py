@@ -8,19 +8,20 @@ from contextlib import suppress
 
 from fuzzy_engine.bucket import (
     Address,
-    BucketError,
     ChangedError,
     Found,
-    delete_all,
+    bare_etag,
     in_parallel,
     locate,
 )
 from fuzzy_engine.protocol.jobs import Draft, InputFile
 from fuzzy_protos.errors import StorageError
+from fuzzy_protos.results import Notice
+from fuzzy_server.corpus.garbage import Garbage
 from fuzzy_server.corpus.manifest import Manifest, Row
 from fuzzy_server.corpus.store import UPLOAD_SECONDS, OvertakenError, Store, incoming_folder
 
-_MOST_ATTEMPTS = 40
+_MOST_ATTEMPTS, _MOST_PROBES = 40, 5
 _LONGEST_PAUSE_SECONDS = 0.25
 
 
@@ -33,8 +34,9 @@ class BucketDocuments(Store):
     def __init__(self, data_folder: Address, *, create: bool = True) -> None:
         super().__init__(data_folder)
         self._manifest = Manifest(data_folder / "manifest", self.folder)
-        self._garbage: list[Address] = []
+        self._garbage = Garbage(self.folder)
         self._probe, self._trusted = data_folder / "probe", False
+        self._bare_etags = False
         try:
             self._adopt(self._manifest.latest())
         except FileNotFoundError:
@@ -94,8 +96,11 @@ class BucketDocuments(Store):
         """Delete those that the manifest does not name."""
         self.refresh()
         names = (self._manifest.base, *(row[0] for row in self._manifest.rows().values() if row))
-        self._garbage += {each.address for each in abandoned} - {self.folder / n for n in names}
+        self._garbage.add({each.address for each in abandoned} - {self.folder / n for n in names})
         self._discard([])
+
+    def notices(self) -> list[Notice]:
+        return self._garbage.notices
 
     def close(self) -> None:
         """It holds no lock."""
@@ -109,8 +114,9 @@ class BucketDocuments(Store):
         """Some servers ignore the conditions, and there one writer would erase another's change."""
         if self._trusted:
             return
-        self._probe.write_bytes(b"")
-        for wrong in ("", f'"{secrets.token_hex(16)}"'):
+        self._bare_etags = self._wants_bare_etags()
+        other = secrets.token_hex(16)
+        for wrong in ("", other if self._bare_etags else f'"{other}"'):
             with suppress(ChangedError):
                 self._probe.write_bytes(b"", replacing=wrong)
                 raise StorageError(
@@ -118,6 +124,19 @@ class BucketDocuments(Store):
                     "changes; upgrade it"
                 )
         self._trusted = True
+
+    def _wants_bare_etags(self) -> bool:
+        """Whether the server takes a true ETag only without quotation marks, as Ceph may."""
+        for _ in range(_MOST_PROBES):  # another writer's probe may change the ETag
+            etag = self._probe.write_bytes(b"")
+            for bare in (False, True):
+                with suppress(ChangedError):
+                    self._probe.write_bytes(b"", replacing=bare_etag(etag) if bare else etag)
+                    return bare
+        raise StorageError(
+            f"the server of {self.data_folder} refuses conditional puts that it should accept, "
+            "so nothing can be changed safely; upgrade it"
+        )
 
     def _keep(self, draft: Draft) -> Row:
         if draft.header.removed:
@@ -134,7 +153,7 @@ class BucketDocuments(Store):
         for attempt in range(_MOST_ATTEMPTS):
             before = self._manifest
             with suppress(ChangedError):
-                self._adopt(before.commit(name, changes))
+                self._adopt(before.commit(name, changes, bare=self._bare_etags))
                 return before
             time.sleep(random.uniform(0, min(0.01 * attempt, _LONGEST_PAUSE_SECONDS)))
             changed = self.refresh()
@@ -159,7 +178,5 @@ class BucketDocuments(Store):
         return changed
 
     def _discard(self, names: Collection[str]) -> None:
-        self._garbage += [self.folder / name for name in names]
-        with suppress(BucketError):  # the change stands, and these go with the next
-            delete_all(self._garbage)
-            self._garbage.clear()
+        self._garbage.add(self.folder / name for name in names)
+        self._garbage.delete()

@@ -98,7 +98,9 @@ class LiveCorpus:
         return errand(self, deadline)
 
     def report(self, generation: Generation) -> Report:
-        return Report(generation.skipped, generation.notices)
+        keepers = (*self._indexes, *([self._store] if self._store else ()))
+        undeleted = [notice for each in keepers for notice in each.notices()]
+        return Report(generation.skipped, [*undeleted, *generation.notices])
 
     def inherit(self, held: Sequence[Collection[SegmentPlace]], *, settled: bool) -> None:
         """What the shards already hold. If `settled`, it stays where it is."""

@@ -15,7 +15,7 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
-from fuzzy_engine.bucket import Address
+from fuzzy_engine.bucket import Address, bare_etag
 from fuzzy_protos.errors import StorageError
 
 FORMAT = 1
@@ -69,8 +69,11 @@ class Manifest:
                 self, etag=etag, commits=commits, base=base, base_rows=rows, changes=changes
             )
 
-    def commit(self, name: str, changes: Mapping[str, Row | None]) -> Self:
-        """Stores its successor. Raises `ChangedError` if this is no longer the stored one."""
+    def commit(self, name: str, changes: Mapping[str, Row | None], *, bare: bool = False) -> Self:
+        """Store its successor. Raises `ChangedError` if this is no longer the stored one.
+
+        `bare` is for a server that wants an ETag without its quotation marks.
+        """
         merged = {**self.changes, **changes}
         new = replace(
             self,
@@ -83,7 +86,8 @@ class Manifest:
             )
             (self.objects / new.base).write_bytes(_encode(entries=new.base_rows))
         data = _encode(commits=new.commits, base=new.base, changes=new.changes)
-        return replace(new, etag=self.address.write_bytes(data, replacing=self.etag))
+        etag = bare_etag(self.etag) if bare else self.etag
+        return replace(new, etag=self.address.write_bytes(data, replacing=etag))
 
 
 def _encode(**fields: object) -> bytes:

@@ -1,46 +1,88 @@
-"""Keeps removed text out of the indexes that other installations made of the same files."""
+"""Finds deleted or replaced text in the other saved indexes of the same files.
 
-from collections.abc import Mapping
-from contextlib import suppress
+Those were made with other options or Unicode tables, or of a folder above or within this one.
+Their owners may never run again, so a pack of theirs lasts only while all of it is true.
+"""
+
+from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
-from typing import Any
+from typing import Any, NamedTuple
 
+from fuzzy_engine.bucket import Location, is_address
 from fuzzy_engine.protocol.jobs import InputFile
-from fuzzy_engine.storage import packs, saved_indexes
+from fuzzy_engine.sources.listing import has_changed, is_same_version, printable_name
+from fuzzy_engine.storage import packs, saved_indexes, transfers
+
+
+class _OtherPack(NamedTuple):
+    contents: packs.Contents
+    stamps: Mapping[str, str]  # by the names that its files have in our corpus
+    same_options: bool
 
 
 class OtherIndexes:
-    """Their owners may never run again, so a pack of theirs lasts only while all of it is true."""
+    def __init__(self, root: Location, about: dict[str, Any]) -> None:
+        self._root, self._about = root, about
+        self._path: str = about["path"] or ""
+        self._known: dict[Location, _OtherPack] = {}
+        self._changed: set[str] = set()
+        self._due = isinstance(root, Path)  # a bucket is searched only once a file has changed
 
-    def __init__(self, root: Path, about: dict[str, Any], files: Mapping[str, InputFile]) -> None:
-        self._current: dict[Path, packs.Contents] = {}
-        self._outdated: set[Path] = set()
-        for path in saved_indexes.packs_of_other_versions(root, about):
+    def note(self, origins: Iterable[str]) -> None:
+        """Record that these files, which our own index had, have changed or gone."""
+        self._changed.update(origins)
+
+    def outdated(self, own: Location, files: Mapping[str, InputFile]) -> list[Location]:
+        """The packs outside the folder `own` that have become outdated since the last call."""
+        if not self._path or not (self._due or self._changed):
+            return []
+        outdated, current = [], {}
+        for path, about in self._packs(own):
             try:
-                with path.open("rb") as file:
-                    contents = packs.read_contents(file, any_unicode=True)
+                pack = self._known.get(path) or self._read(path, about)
             except (OSError, packs.DamagedPackError):
-                self._outdated.add(path)
+                outdated.append(path)
+                continue
+            names = self._changed & pack.stamps.keys() if path in self._known else pack.stamps
+            if all(self._is_current(pack, name, files.get(name)) for name in names):
+                current[path] = pack
             else:
-                self._current[path] = contents
-                self._check(path, {origin: files.get(origin) for origin in contents.stamps})
+                outdated.append(path)
+        self._known, self._changed, self._due = current, set(), False
+        return outdated
 
-    def note(self, changes: Mapping[str, InputFile | None]) -> None:
-        for path in list(self._current):
-            self._check(path, changes)
+    def _packs(self, own: Location) -> Iterator[tuple[Location, dict[str, Any]]]:
+        for folder, about in saved_indexes.described_indexes(self._root):
+            if folder == own or not isinstance(theirs := about.get("path"), str):
+                continue
+            # An index of a folder above may be far larger, so it is read only if need be.
+            is_above = bool(self._changed) and self._path.startswith(f"{theirs}/")
+            if is_above or f"{theirs}/".startswith(f"{self._path}/"):
+                yield from ((path, about) for path in saved_indexes.packs_in(folder))
 
-    def sweep(self) -> None:
-        """A pack that is in use is tried again next time."""
-        for path in list(self._outdated):
-            with suppress(OSError):
-                if packs.delete_unless_held(path):
-                    self._outdated.remove(path)
+    def _read(self, path: Location, about: dict[str, Any]) -> _OtherPack:
+        with transfers.open_for_seeking(path) as file:
+            contents = packs.read_contents(file, any_unicode=True)
+        stamps = contents.stamps
+        if (theirs := about["path"]) != self._path:
+            top = printable_name(theirs)
+            if stamps.keys() == {top.rpartition("/")[2]} and not Path(theirs).is_dir():
+                top = top.rpartition("/")[0]  # an index of one file
+            start = printable_name(self._path) + "/"
+            paths = ((f"{top}/{origin}", stamp) for origin, stamp in stamps.items())
+            stamps = {path[len(start) :]: stamp for path, stamp in paths if path.startswith(start)}
+        same = saved_indexes.index_folder(self._root, about | {"unicode": self._about["unicode"]})
+        return _OtherPack(
+            contents, stamps, same == saved_indexes.index_folder(self._root, self._about)
+        )
 
-    def _check(self, path: Path, files: Mapping[str, InputFile | None]) -> None:
-        contents = self._current[path]
-        for origin in contents.stamps.keys() & files.keys():
-            file = files[origin]
-            if not file or file.stamp != contents.stamps[origin] or contents.unwanted(file):
-                del self._current[path]
-                self._outdated.add(path)
-                return
+    def _is_current(self, pack: _OtherPack, name: str, file: InputFile | None) -> bool:
+        stamp = pack.stamps[name]
+        if pack.same_options:
+            return bool(file and file.stamp == stamp and not pack.contents.unwanted(file))
+        if file and is_same_version(file, stamp):
+            return True
+        if name in self._changed:
+            return False
+        # Our options may leave it out, or our listing may be the older one.
+        return not (file if is_address(self._path) else has_changed(Path(self._path, name), stamp))

@@ -10,11 +10,13 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
-from fuzzy_engine.bucket import Address, BucketError, Location, delete_all, in_parallel
+from fuzzy_engine.bucket import Address, BucketError, Location, in_parallel
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack
 from fuzzy_engine.storage import packs, saved_indexes
 from fuzzy_protos.progress import ProgressReport
+from fuzzy_protos.results import Notice
+from fuzzy_server.corpus.garbage import Garbage
 from fuzzy_server.corpus.held_packs import Pack
 from fuzzy_server.corpus.pack_folder import PackFolder, try_to_hold
 
@@ -28,12 +30,15 @@ class PackBucket(PackFolder):
         self.folder = saved_indexes.index_folder(root, about)
         self._mark = secrets.token_hex(4)  # of the packs that this process had built
         self._listed = self._described = False
-        self._garbage: set[Address] = set()
+        self._garbage = Garbage(self.folder)
+
+    def notices(self) -> list[Notice]:
+        return self._garbage.notices
 
     def audit(self) -> bool:
         """Forget packs that have gone, and delete those of cancelled jobs. True if any had gone."""
         present = self._list()
-        self._garbage |= {each for each in present - self._held.keys() if self._mark in each.name}
+        self._garbage.add(each for each in present - self._held.keys() if self._mark in each.name)
         gone = [str(each.pack.path) for each in self.live if each.pack.path not in present]
         self.discard(gone)
         self._finish_sweep()
@@ -70,9 +75,10 @@ class PackBucket(PackFolder):
 
     def _delete(self, path: Location, *, even_if_held: bool = False) -> None:
         assert isinstance(path, Address)
-        self._garbage.add(path)
+        self._garbage.add([path])
 
     def _finish_sweep(self) -> None:
-        with suppress(BucketError):  # they go with the next
-            delete_all(self._garbage)
-            self._garbage.clear()
+        with suppress(BucketError):  # they are looked for again next time
+            found = self._others.outdated(self.folder, self._files)
+            self._garbage.add(path for path in found if isinstance(path, Address))
+        self._garbage.delete()

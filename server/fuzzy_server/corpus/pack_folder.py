@@ -12,7 +12,7 @@ import secrets
 import tempfile
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
-from contextlib import AbstractContextManager
+from contextlib import AbstractContextManager, suppress
 from dataclasses import replace
 from pathlib import Path
 from typing import Any
@@ -22,11 +22,12 @@ from fuzzy_engine.bucket import Location, is_address, locate
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
 from fuzzy_engine.sources.corpus import reading_options
+from fuzzy_engine.sources.members import ArchiveOptions, MemberChoice
 from fuzzy_engine.sources.readers.errors import is_readable_now
 from fuzzy_engine.storage import packs, saved_indexes, transfers
 from fuzzy_protos.errors import StorageError
 from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import Skipped
+from fuzzy_protos.results import Notice, Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.held_packs import LivePack, Pack
 from fuzzy_server.corpus.other_indexes import OtherIndexes
@@ -52,7 +53,8 @@ class PackFolder:
         self._lost: set[str] = set()  # origins whose pack proved damaged
         self._live: dict[Pack, LivePack] = {}
         self._held: dict[Location, Pack] = {}
-        self._others: OtherIndexes | None = None
+        self._others = OtherIndexes(root, self._about)
+        self._outdated_elsewhere: set[Path] = set()  # other indexes' packs, which were in use
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
 
     @property
@@ -80,6 +82,10 @@ class PackFolder:
         """Why the file as a whole was not indexed, if it was not."""
         skipped = self._owners[origin].contents.skipped.get(origin, ())
         return [Skipped(source, reason) for source, reason in skipped if source == origin]
+
+    def notices(self) -> list[Notice]:
+        """What `status` should say about the index itself."""
+        return []
 
     def failed(self) -> list[str]:
         """The files that gave an error."""
@@ -186,9 +192,16 @@ class PackFolder:
             packs.delete_unless_held(path)
 
     def _finish_sweep(self) -> None:
-        assert isinstance(self._root, Path)
-        self._others = self._others or OtherIndexes(self._root, self._about, self._files)
-        self._others.sweep()
+        found = self._others.outdated(self.folder, self._files)
+        self._outdated_elsewhere.update(path for path in found if isinstance(path, Path))
+        for path in list(self._outdated_elsewhere):
+            with suppress(OSError):
+                if packs.delete_unless_held(path):
+                    self._outdated_elsewhere.remove(path)
+
+    def _reading(self) -> ArchiveOptions:
+        members = MemberChoice(*(self._about[name] for name in MemberChoice._fields))
+        return {**reading_options(self._about), "members": members}
 
     def _parallelism(self) -> int:
         return max(self._shards.count, self._shards.workers)
@@ -199,6 +212,11 @@ class PackFolder:
         with self._changing():
             self._discover()
             owners = self._claim(files)
+            if self._files:
+                self._others.note(changes.keys() & self._files.keys())
+            else:  # what has changed since the last run
+                for pack in self._held.values():
+                    self._others.note(pack.contents.stamps.keys() - owners.keys())
             missing = [files[origin] for origin in sorted(files.keys() - owners.keys())]
             target = planning.pack_size(sum(map(_cost, missing)), self._parallelism())
             jobs = [
@@ -207,7 +225,7 @@ class PackFolder:
                     self._about["analyzer"],
                     sum(map(_cost, group)),
                     tuple(group),
-                    reading=reading_options(self._about),
+                    reading=self._reading(),
                 )
                 for group in planning.split(missing, _cost, target)
             ]
@@ -222,8 +240,6 @@ class PackFolder:
             self._build(jobs, "Indexing", progress)
         self._settle(changes, owners | self._claim({file.origin: file for file in missing}))
         self._lost.clear()
-        if self._others:
-            self._others.note(changes)
 
     def _discover(self) -> None:
         problems = set()

@@ -7,7 +7,7 @@ from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.jobs import Draft, InputFile
 from fuzzy_engine.storage import added_format, locations
 from fuzzy_protos.errors import StorageError
-from fuzzy_protos.results import Skipped
+from fuzzy_protos.results import Notice, Skipped
 
 # How long an upload may be on its way.
 UPLOAD_SECONDS = 24 * 3600
@@ -44,6 +44,10 @@ class Store(ABC):
 
     @abstractmethod
     def close(self) -> None: ...
+
+    def notices(self) -> list[Notice]:
+        """What `status` should say about the store itself."""
+        return []
 
     def has(self, draft: Draft) -> bool:
         entry = self.entries.get(draft.header.origin)

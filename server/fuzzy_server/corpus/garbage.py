@@ -1,0 +1,32 @@
+"""Objects that are to be deleted from a bucket, which may refuse."""
+
+from collections.abc import Iterable
+
+from fuzzy_engine.bucket import Address, BucketError, delete_all
+from fuzzy_formats.terminal import counted
+from fuzzy_protos.results import Notice
+
+
+class Garbage:
+    """A failed delete fails no change. It is reported in `notices` until a later one succeeds."""
+
+    def __init__(self, folder: Address) -> None:
+        self.notices: list[Notice] = []
+        self._folder = folder
+        self._addresses: set[Address] = set()
+
+    def add(self, addresses: Iterable[Address]) -> None:
+        self._addresses.update(addresses)
+
+    def delete(self) -> None:
+        try:
+            delete_all(self._addresses)
+        except BucketError as error:
+            text = (
+                f"still holds {counted(len(self._addresses), 'object')} that may have removed or "
+                f"replaced text ({error}); allow deletes there, and they will be tried again"
+            )
+            self.notices = [Notice(str(self._folder), text)]
+        else:
+            self._addresses.clear()
+            self.notices = []
