@@ -137,7 +137,7 @@ class LiveCorpus:
             self._publish(progress)
         generation = self.generations.in_use()[-1]
         command = "`fuzzy-client status`" if self._store else "`fuzzy-client status --dir DIR`"
-        if count := len(generation.skipped):
+        if count := generation.count_skipped():
             left_out = counted(count, "file or record", "files or records")
             log.warning("left out %s; %s says which and why", left_out, command)
         for entry in sorted(self._store.damage())[:_NOTICES_LOGGED] if self._store else ():

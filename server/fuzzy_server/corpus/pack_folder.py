@@ -45,7 +45,7 @@ Changes = Mapping[str, InputFile | None]
 class PackFolder:
     def __init__(self, root: Location, about: dict[str, Any], shards: Shards) -> None:
         self._root = root
-        self._about = about | {"unicode": UNICODE_VERSION}
+        self._about: dict[str, Any] = about | {"unicode": UNICODE_VERSION}
         self.folder = saved_indexes.index_folder(root, self._about)
         self._shards = shards
         self._files: dict[str, InputFile] = {}

@@ -92,3 +92,13 @@ def test_the_one_notice_of_an_archive_names_every_doubtful_member(pack):
     [noticed] = [each for each in documents if each.notice]
     assert (len(documents), noticed.source) == (3, "a#b.json")
     assert "a#d.json is not valid JSON" in noticed.notice
+
+
+def test_the_rest_of_what_is_skipped_is_counted_through_nested_files(pack, monkeypatch):
+    monkeypatch.setattr(limits, "MOST_LISTED_RECORDS", 2)
+    song = b"\0\1\2\3" * 64
+    found = read_content(pack({"b": pack(dict.fromkeys("cdefg", PNG)), "h.mp3": song}), "a")
+    assert [each.reason for each in found if each.source == "a"] == [
+        "archive: 3 more, not listed",
+        "not text: 1 more, not listed",
+    ]

@@ -1,9 +1,11 @@
 """How large a file, its unpacked content and a word may be, and what reading it may take."""
 
+from collections import Counter
 from collections.abc import Iterable, Iterator
 
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
+from fuzzy_engine.sources.skips import may_hold_text, stands_for
 from fuzzy_protos.results import Skipped
 
 MOST_FILE_BYTES = 2 << 30
@@ -54,13 +56,15 @@ def listing_few(
     items: Iterable[Document | Skipped], origin: str, cause: str
 ) -> Iterator[Document | Skipped]:
     """All the documents, but only so many of the skipped."""
-    skipped = 0
+    skipped, rest = 0, Counter[str]()
     for item in items:
         skipped += isinstance(item, Skipped)
-        if skipped <= MOST_LISTED_RECORDS or isinstance(item, Document):
+        if isinstance(item, Document) or skipped <= MOST_LISTED_RECORDS:
             yield item
-    if skipped > MOST_LISTED_RECORDS:
-        yield Skipped(origin, f"{cause}: {skipped - MOST_LISTED_RECORDS:,} more, not listed")
+        else:
+            rest[cause if may_hold_text(item) else "not text"] += stands_for(item)
+    for kind, count in rest.items():
+        yield Skipped(origin, f"{kind}: {count:,} more, not listed")
 
 
 def most_seconds(size: int) -> float:
