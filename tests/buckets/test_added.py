@@ -95,7 +95,7 @@ def test_a_commit_whose_answer_was_lost_is_not_made_twice(state, monkeypatch):
 
     def unanswered(address, data, *, replacing=None):
         etag = write_bytes(address, data, replacing=replacing)
-        if replacing:  # the library's second attempt meets the first one's result
+        if replacing and address.name == "manifest":  # a second attempt meets the first's result
             monkeypatch.setattr(Address, "write_bytes", write_bytes)
             other.add({"a.txt": "blue owl"})
             raise ChangedError
