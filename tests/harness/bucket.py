@@ -2,6 +2,7 @@
 
 import json
 import logging
+import os
 import secrets
 import socket
 import struct
@@ -151,7 +152,7 @@ class _Proxy:
             list(self._moto(environ, lambda *_: None))
         connection = environ["werkzeug.socket"]
         connection.setsockopt(socket.SOL_SOCKET, socket.SO_LINGER, struct.pack("ii", 1, 0))
-        connection.shutdown(socket.SHUT_RDWR)
+        os.close(connection.detach())  # a reset, where `shutdown` would be an orderly end
         raise ConnectionResetError
 
     def misbehave(self, faults):
