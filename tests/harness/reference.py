@@ -47,10 +47,34 @@ def standard_words(text):
     return [(fold(text[start:end]), start, end) for start, end in spans]
 
 
+# In Latin, Cyrillic and Greek, with a space where one has no letter of that shape.
+LOOK_ALIKES = {
+    "LATIN": "ABCEHIJKMNOPSTWXYZacdehijopqswxy",
+    "CYRILLIC": "АВСЕНІЈКМ ОРЅТԜХУ асԁеһіјорԛѕԝху",
+    "GREEK": "ΑΒ ΕΗΙ ΚΜΝΟΡ Τ ΧΥΖ      ϳο      ",
+}
+BLOCKS = {"LATIN": "[A-Za-z]", "CYRILLIC": "[\u0400-\u052f]", "GREEK": "[\u0370-\u03ff]"}
+
+
+def unmixed(word):
+    def alphabets(text):
+        return [name for name, letters in BLOCKS.items() if re.search(letters, text)]
+
+    for name in alphabets(word):
+        respelled = word
+        for letters in LOOK_ALIKES.values():
+            for letter, own in zip(letters, LOOK_ALIKES[name], strict=True):
+                if " " not in (letter, own):
+                    respelled = respelled.replace(letter, own)
+        if alphabets(respelled) == [name]:
+            return respelled
+    return word
+
+
 def fold(word):
     kept = (
         TYPED.get(character, character)
-        for character in unicodedata.normalize("NFKD", word).casefold()
+        for character in unmixed(unicodedata.normalize("NFKD", word)).casefold()
         if not "\u0300" <= character <= "\u036f"
         and not IGNORED.match(character)
         and any(kind.match(character) for kind in (LETTER, MARK, SOLO))

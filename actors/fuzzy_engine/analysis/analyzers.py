@@ -9,6 +9,8 @@ from functools import cached_property
 
 import regex
 
+from fuzzy_engine.analysis.look_alikes import in_one_alphabet
+
 # A newer Unicode can move word boundaries, so an index is only good for the one that built it.
 UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
 
@@ -144,7 +146,7 @@ def _nfc(text: str) -> str:
 
 
 def _fold(word: str) -> str:
-    folded = unicodedata.normalize("NFKD", word).casefold().translate(_AS_TYPED)
+    folded = in_one_alphabet(unicodedata.normalize("NFKD", word)).casefold().translate(_AS_TYPED)
     return _nfc(_DROPPED.sub("", folded))
 
 

@@ -19,6 +19,7 @@ AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½
 AWKWARD += "山⼭⺀のｶﾞｰー゙पाक़ि한\u1100\u1161😀ﷺ𝐀"
 AWKWARD += "\u200b\u02bc\u0640\u064e\u05b8\ufe71ىıŒน้ำខ្មာ"
 texts = st.text(AWKWARD, max_size=40) | st.text(max_size=20)
+texts |= st.text("".join(reference.LOOK_ALIKES.values()) + "fжλёé", max_size=8)
 analyzers = st.sampled_from(ANALYZER_NAMES)
 
 
@@ -91,6 +92,22 @@ def test_spans_in_many_scripts(text, phrase, span):
     found = engine.search(engine.deal({"a": text}, 1), phrase, 1)
     assert [(match.start, match.end) for match in found] == [span]
     assert found == reference.search({"a": text}, phrase, 1)
+
+
+@pytest.mark.parametrize(
+    ("typed", "cleaned"),
+    [
+        ("Th\u0435 h\u0430rb\u043eur \u0412\u041eARD", "the harbour board"),
+        ("\u039d\u03bfrth caf\u0435\u0301", "north cafe"),
+        ("Mo\u0441\u043a\u0432a \u03bbo\u03b3o\u03c2", "москва λογοσ"),
+        ("а сор ВЕРА ΚΑΙ ο", "а сор вера και ο"),
+        ("TNFα hν ρgh µm PDFфайл", "tnfα hν ρgh μm pdfфаил"),
+    ],
+)
+def test_only_a_word_that_mixes_look_alike_letters_is_respelled(typed, cleaned):
+    assert ANALYZERS["standard"].words(typed) == cleaned.split()
+    (found,) = engine.search(engine.deal({"a": typed}, 1), cleaned, 1)
+    assert found.excerpt == typed
 
 
 @pytest.mark.parametrize("text", ["ชาวประมงดื่มน้ำ", "ຄົນລາວກິນເຂົ້າ", "ខ្មែរស្រុក", "မြန်မာစာသတ္တု"])
