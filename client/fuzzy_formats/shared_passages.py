@@ -7,6 +7,9 @@ from typing import Any, NamedTuple, Self
 from fuzzy_protos import results
 from fuzzy_protos.results import Match, Record, match_record
 
+# After this many passages, boilerplate is listed once whatever was asked.
+MOST_LISTED = 250_000
+
 
 class _PassageItems(NamedTuple):
     start: int

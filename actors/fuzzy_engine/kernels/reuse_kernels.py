@@ -1,7 +1,7 @@
 """Finds the passages that a text shares with a segment, from its seeds.
 
-Each seed hit is aligned in order. A reworded passage keeps its rarer words but not their order,
-so it is followed further by looking for each word near where the source has got to.
+Each seed hit, or exact copy, is aligned in order. A reworded passage keeps its rarer words but not
+their order, so it is followed further by looking for each word near where the source has got to.
 """
 
 import numpy as np
@@ -9,11 +9,12 @@ import numpy as np
 from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, SAME, Alignment, Bounds, align_from
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
-from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_of
+from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, run_of
 from fuzzy_engine.kernels.word_ids import WordIds
 
-# A seed's places that are tried, and how many more each find earns. So a common phrase costs
-# little, and a much-copied passage is met in every holder.
+# A seed's places that are tried, and how many more each run that has the passage earns. So a common
+# phrase costs little, and a much-copied passage is met in every holder. A place in a run that is
+# known to have the passage costs no try.
 _TRIES, _TRIES_EARNED = 32, 16
 # A seed that the text has had so many times already starts with fewer.
 _OFTEN, _LATER_TRIES, _COUNTERS = 8, 2, 1 << 14
@@ -21,8 +22,10 @@ _OFTEN, _LATER_TRIES, _COUNTERS = 8, 2, 1 << 14
 _FREE_PASSES = 1 << 22
 # The least that a piece of a reworded passage is worth.
 _PIECE_WORDS = 6
-# Words that may be aligned in search of a closer copy, in a run that has given one already.
-_SPARE_WORDS = 1 << 20
+# Words that may be aligned in search of a closer copy, in a run that has given one already: in
+# all, and for each word of that one. Each run has its own, so that its neighbours in the segment
+# make no difference. An alignment also costs a few words to start.
+_SPARE_WORDS, _SPARE_A_WORD, _A_TRY = 512, 4, 8
 # How far a word may have moved.
 _REACH, _AHEAD = 40, 15
 # Two close copies of this many words are no evidence for a remark of that many between them.
@@ -108,85 +111,124 @@ def _reworded(
     return start - back, end + on, other_start - other_back, other_end + other_on, score, same
 
 
+@inlined
+def _first_from(places: Ids, low: int, high: int, word: int) -> int:
+    """The first index from `low` to `high` whose place is not before `word`. Quick if near."""
+    step = 1
+    while low + step <= high and places[low + step - 1] < word:
+        low, step = low + step, 2 * step
+    high = min(high, low + step - 1)
+    while low < high:
+        middle = (low + high) // 2
+        low, high = (middle + 1, high) if places[middle] < word else (low, middle)
+    return low
+
+
 @kernel
 def find_shared(
     ours: Integers,
-    hashes: Integers,
+    ranges: Integers,
     weights: Floats,
     edges: Integers,
     theirs: WordIds,
-    starts: Ids,
     places: Ids,
     run_starts: Integers,
     run_flags: Bytes,
     least: int,
     room: int,
+    copies: Integers,
 ) -> list[tuple[int, int, int, int, int, int]]:
     """Each piece's run, its spans in both, and its score, from runs that have `least` words in all.
 
-    `ours` has the segment's ids, or -1, and `edges` bound its runs. With no `weights`, nothing is
-    taken for a rewording. After `room` pieces, it tries only one place for each seed.
+    `ours` has the segment's ids, or -1, and `edges` bound its runs. It sets out from `copies`,
+    the rows of `find_copies` in order; or if there are none, from the seeds' places in `ranges`.
+    With no `weights`, nothing is taken for a rewording. After `room` pieces, it tries only one
+    place for each word.
     """
     found = [(0, 0, 0, 0, 0, 0)]
     latest = np.zeros(len(run_flags), np.int32)  # by run, an index of `found`
     aligned_to = np.zeros(len(run_flags), np.int32)  # and where that ceased to be in order
-    totals, met = np.zeros(len(run_flags), np.int32), np.zeros(_COUNTERS, np.uint16)
-    row, own, spare, passes = np.empty(ROW_CELLS, np.int64), 0, _SPARE_WORDS, _FREE_PASSES
+    longest = np.zeros(len(run_flags), np.int32)  # and the longest copy that was tried against it
+    totals, spare = np.zeros(len(run_flags), np.int32), np.zeros(len(run_flags), np.int32)
+    met, endings = np.zeros(_COUNTERS, np.uint16), np.zeros(len(ours) + 1, np.int32)
+    row, own, passes, holders, copy = np.empty(ROW_CELLS, np.int64), 0, _FREE_PASSES, 0, 0
     floor = SAME * (_PIECE_WORDS if len(weights) else least)
     for at in range(len(ours) - SEED_WORDS + 1):
         while edges[own + 1] <= at:
             own += 1
-        seed = ours[at], ours[at + 1], ours[at + 2]
-        if min(seed) < 0 or at + SEED_WORDS > edges[own + 1]:
+        holders -= endings[at]
+        first, size = ranges[at, 0], 0 if len(copies) else ranges[at, 1] - ranges[at, 0]
+        if not (size or (copy < len(copies) and copies[copy, 0] == at)):
             continue
-        bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
-        first = int(np.int64(starts[bucket]))
-        size = int(np.int64(starts[bucket + 1])) - first
-        met[bucket % _COUNTERS] += 1
-        tries = _TRIES if met[bucket % _COUNTERS] <= _OFTEN else _LATER_TRIES
-        for turn in range(size):
-            if tries <= 0 or (turn and len(found) > room):
+        seed, turn, offset, run = (ours[at], ours[at + 1], ours[at + 2]), 0, 0, 0
+        met[first % _COUNTERS] += 1
+        tries = _TRIES if met[first % _COUNTERS] <= _OFTEN else _LATER_TRIES
+        tries += _TRIES_EARNED * holders
+        if size > tries:
+            # Each seed starts at another run, so a long passage meets all of its holders.
+            run = run_of(run_starts, int(np.int64(places[first + at * _TRIES % size])))
+            offset = _first_from(places, first, first + size, run_starts[run]) - first
+        while True:
+            exact, index = 0, 0
+            if copy < len(copies) and copies[copy, 0] == at:
+                other, exact = copies[copy, 1], copies[copy, 2]
+                copy += 1
+                if len(found) > room and copy > 1 and copies[copy - 2, 0] == at:
+                    continue
+            elif turn < size and tries > 0 and not (turn and len(found) > room):
+                index = first + offset + turn - size * (offset + turn >= size)
+                other = int(np.int64(places[index]))
+                turn += 1
+            else:
                 break
-            tries -= 1
-            # The next seed starts at other places, so a long passage meets all of its holders.
-            other = int(np.int64(places[first + (at * _TRIES + turn) % size]))
             same = (theirs[other], theirs[other + 1], theirs[other + 2]) == seed
-            run = _run_of(run_starts, other) if same else 0
+            if same and not run_starts[run] <= other < run_starts[run + 1]:
+                is_next = run_starts[run + 1] <= other < run_starts[min(run + 2, len(run_flags))]
+                run = run + 1 if is_next else run_of(run_starts, other)
             if not (same and run_flags[run] and other + SEED_WORDS <= run_starts[run + 1]):
                 passes -= 1
-                tries += passes > 0
+                tries -= passes <= 0
                 continue
-            _, rival_start, end, other_start, other_end, rival = found[latest[run]]
-            again, within = at < end, other_start <= other < other_end
+            _, rival_start, rival_end, other_start, other_end, rival = found[latest[run]]
+            again, within = at < rival_end, other_start <= other < other_end
+            if not again:
+                tries -= not exact
+            elif exact:
+                in_step = other - at in (other_start - rival_start, other_end - rival_end)
+                matched = rival >= SAME * exact and at + exact <= rival_end
+                if matched and (in_step or exact <= longest[run]):
+                    continue
             # A short one may have set out from an echo of its first words, just before them.
-            if again and ((within and rival >= SAME * least + DROP) or spare < 0):
+            elif spare[run] < 0 or (within and rival >= SAME * least + DROP):
+                past = run_starts[run + 1] if spare[run] < 0 else other_end
+                turn += _first_from(places, index + 1, first + size, past) - index - 1
                 continue
             bounds = edges[own], edges[own + 1], run_starts[run], run_starts[run + 1]
             aligned = align_from(ours, theirs, at, other, bounds, DROP, row)
             start, in_order_to, _, _, score, _ = aligned
-            spare -= again * (in_order_to - start)
-            if again and score <= max(rival * (within or at < aligned_to[run]), floor):
-                continue
+            longest[run] = max(exact, longest[run] * again)
+            if again:
+                spare[run] -= in_order_to - start + _A_TRY
+                contested = (within or at < aligned_to[run]) and at + exact <= rival_end
+                if score <= max(rival * contested, floor):
+                    continue
             if len(weights):
                 aligned = _reworded(ours, theirs, weights, aligned, bounds)
             start, end, other_start, other_end, score, _ = aligned
-            if score >= floor:
-                piece = run, start, end, other_start, other_end, score
-                if again and within and start <= rival_start:
-                    found[latest[run]] = piece
-                else:
-                    latest[run] = len(found)
-                    found.append(piece)
-                aligned_to[run] = in_order_to
-                totals[run] += score
+            if score < floor:
+                continue
+            piece = run, start, end, other_start, other_end, score
+            if again and within and start <= rival_start and score > rival:
+                found[latest[run]] = piece
+            else:
+                latest[run] = len(found)
+                found.append(piece)
+            aligned_to[run] = in_order_to
+            totals[run] += score
+            if not again:
+                spare[run] = _SPARE_WORDS + _SPARE_A_WORD * (end - start)
                 tries += _TRIES_EARNED
+                if score >= SAME * least and end > at:
+                    holders += 1
+                    endings[end] += 1
     return [each for each in found[1:] if totals[each[0]] >= SAME * least]
-
-
-@inlined
-def _run_of(run_starts: Integers, word: int) -> int:
-    low, high = 0, len(run_starts) - 1
-    while high - low > 1:
-        middle = (low + high) // 2
-        low, high = (middle, high) if run_starts[middle] <= word else (low, middle)
-    return low

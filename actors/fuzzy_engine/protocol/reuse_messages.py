@@ -25,6 +25,20 @@ class Shared(NamedTuple):
     def reworded(self) -> bool:
         return self.worth < _CLOSE * (self.end - self.start)
 
+    @property
+    def closeness(self) -> tuple[float, int]:
+        """Greater for the closer copy. Joined pieces may be worth as much as an exact copy is."""
+        return self.worth, -abs(self.source_end - self.source_start - self.end + self.start)
+
+
+class Contender(Shared):
+    """A piece that was found only from an exact copy, the longest that its segment has there.
+
+    Which copies those are depends on how documents are dealt, so it counts only if none is closer.
+    """
+
+    __slots__ = ()
+
 
 @dataclass(frozen=True)
 class FindShared(Request[list[Shared]]):
@@ -35,4 +49,4 @@ class FindShared(Request[list[Shared]]):
     weights: Sequence[float]  # what it tells to find each word; empty to follow no rewording
     offset: int
     least: int
-    room: int = 1 << 17  # past this, a reply grows by at most one for each word and segment
+    room: int = 1 << 17  # past this, a reply grows by at most two for each word and segment

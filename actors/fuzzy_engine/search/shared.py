@@ -1,12 +1,14 @@
 """Finds the passages that a stretch of some text shares with a shard's documents."""
 
 from collections.abc import Sequence
+from functools import partial
 
 import numpy as np
 
 from fuzzy_engine.kernels.chain_kernels import SAME
+from fuzzy_engine.kernels.copy_kernels import find_copies, seed_ranges
 from fuzzy_engine.kernels.reuse_kernels import find_shared
-from fuzzy_engine.protocol.reuse_messages import FindShared, Shared
+from fuzzy_engine.protocol.reuse_messages import Contender, FindShared, Shared
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
 
@@ -18,24 +20,20 @@ def shared_passages(selections: Sequence[Selection], request: FindShared) -> lis
     for selection in selections:
         if not selection.words:
             continue
-        segment = selection.segment
-        for run, start, end, source_start, source_end, score in find_shared(
-            segment.ids_of(distinct)[order],
-            hashes,
-            weights,
-            edges,
-            segment.word_ids,
-            segment.seed_starts,
-            segment.seed_places,
-            segment.run_starts,
-            selection.run_flags,
-            request.least,
-            request.room - len(passages),
-        ):
+        segment, room = selection.segment, request.room - len(passages)
+        ours = segment.ids_of(distinct)[order]
+        ranges = seed_ranges(ours, hashes, edges, segment.seed_starts)
+        theirs = segment.word_ids, segment.seed_places, segment.run_starts, selection.run_flags
+        copies = find_copies(ours, ranges, edges, *theirs, room)
+        align = partial(find_shared, ours, ranges, weights, edges, *theirs, request.least, room)
+        pieces = dict.fromkeys(align(copies[:0]), Shared)
+        for piece in align(copies[copies[:, 0].argsort(kind="stable")]) if len(copies) else ():
+            pieces.setdefault(piece, Contender)
+        for (run, start, end, source_start, source_end, score), kind in pieces.items():
             document = segment.run_documents.item(run)
             opening = segment.document_starts.item(document)
             passages.append(
-                Shared(
+                kind(
                     segment.sources[document],
                     segment.run_starts.item(run) - opening,
                     request.offset + start,

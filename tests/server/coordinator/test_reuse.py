@@ -149,7 +149,7 @@ def test_a_much_copied_passage_is_listed_once_with_all_its_holders(papers):
     client, notice = papers
     (passage,) = client.reuse(notice)
     assert (passage.match.source, passage.holders, passage.boilerplate) == ("p0077", 2_000, True)
-    assert len(client.reuse(notice, every_holder=True)) == 100
+    assert len(client.reuse(notice, every_holder=True)) == 2_000
 
 
 def test_a_much_copied_passage_is_found_in_the_one_source_asked_for(papers):
@@ -182,7 +182,7 @@ def test_a_repeated_licence_costs_bounded_replies_and_a_bounded_answer(monkeypat
         return answers
 
     monkeypatch.setattr(Fanout, "ask", counting)
-    monkeypatch.setattr(shared, "_MOST_LISTED", 1_000)
+    monkeypatch.setattr(shared, "MOST_LISTED", 1_000)
     documents = {str(number): " ".join(licence) for number in range(100)}
     found = reuse(documents, " ".join(licence * repeats), every_holder=every_holder)
     in_a_step = 100 * (2 + (8_192 + 256) // len(licence))

@@ -12,12 +12,13 @@ from fuzzy_client.cli.options import (
     note_left_out,
     open_client,
 )
+from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.passages import draw_fields, draw_place, draw_score, shortened
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.query_lists import answer_list
 from fuzzy_formats.inputs import open_document, shown_name
-from fuzzy_formats.shared_passages import by_source, percentage
+from fuzzy_formats.shared_passages import MOST_LISTED, by_source, percentage
 from fuzzy_formats.tables import REUSE_COLUMNS, reuse_row
 from fuzzy_formats.terminal import ProgressBar, counted
 from fuzzy_protos.asides import as_read, blanked, closed_up
@@ -46,13 +47,13 @@ def configure(parser: argparse.ArgumentParser) -> None:
     add_reading_options(parser)
 
 
-def run(arguments: argparse.Namespace) -> int:
+def run(arguments: argparse.Namespace) -> int | Outcome:
     if (arguments.file is None) == (arguments.queries is None):
         raise InvalidInputError("give either FILE or --queries FILE")
     return (_compare_rows if arguments.file is None else _compare_file)(arguments)
 
 
-def _compare_rows(arguments: argparse.Namespace) -> int:
+def _compare_rows(arguments: argparse.Namespace) -> Outcome:
     return answer_list(
         arguments,
         "Comparing",
@@ -69,28 +70,35 @@ def _compare_rows(arguments: argparse.Namespace) -> int:
 
 
 def _row_writer(output_format: str) -> Callable[[ReuseAnswer], int]:
-    columns, paint = ("query", "coverage", "passages", "source", "fields"), Painter(sys.stdout)
+    columns = "query", "coverage", "passages", "source", "fields", "holders"
+    paint = Painter(sys.stdout)
     write = record_writer(output_format, columns) if output_format in ("jsonl", "csv") else None
 
     def write_row(answer: ReuseAnswer) -> int:
         query, coverage, passages, _ = answer
-        longest = max(passages, key=lambda each: each.end - each.start, default=None)
-        source, fields = (
-            (longest.match.source, longest.match.fields) if longest else ("", NO_FIELDS)
-        )
+        longest = max(passages, key=_length_and_score, default=None)
+        source, fields, holders = "", NO_FIELDS, 0
+        if longest:
+            source, fields, holders = longest.match.source, longest.match.fields, longest.holders
         if write and output_format == "jsonl":
             write(answer.to_dict())
         elif write:
-            write(dict(zip(columns, (query, coverage, len(passages), source, fields), strict=True)))
+            values = query, coverage, len(passages), source, fields, holders
+            write(dict(zip(columns, values, strict=True)))
         elif output_format == "plain":
             print_columns(query, f"{coverage:.4f}", len(passages), source)
         else:
             place = f"  {draw_place(longest.match, paint)}" if longest else ""
+            place += paint(f"  (in {holders:,} documents)", "faint") if holders > 1 else ""
             share = paint(f"{coverage:6.1%}", "strong" if longest else "faint")
             print(f"{share}  {paint(query)}{place}\n{draw_fields(fields, paint)}", end="")
         return len(passages)
 
     return write_row
+
+
+def _length_and_score(passage: SharedPassage) -> tuple[int, float]:
+    return passage.end - passage.start, passage.match.score
 
 
 def _compare_file(arguments: argparse.Namespace) -> int:
@@ -131,6 +139,11 @@ def _compare_file(arguments: argparse.Namespace) -> int:
         Painter(sys.stderr).note(
             f"Held by many documents, and listed once: {counted(common, 'passage')}. "
             "`--boilerplate` lists the holders."
+        )
+    if arguments.boilerplate and len(passages) >= MOST_LISTED:
+        Painter(sys.stderr).note(
+            f"After {MOST_LISTED:,} passages, only the closest holder of each is listed. "
+            "For the rest, take part of the corpus at a time with `--source` or `--where`."
         )
     return 0 if passages else 1
 

@@ -7,19 +7,20 @@ from dataclasses import replace
 from functools import cached_property
 from itertools import chain, groupby, pairwise
 from math import expm1, log
+from operator import attrgetter, itemgetter
 
 import numpy as np
 
 from fuzzy_engine.analysis.english import stop_words
-from fuzzy_engine.protocol.reuse_messages import FindShared, Shared
+from fuzzy_engine.protocol.reuse_messages import Contender, FindShared, Shared
+from fuzzy_formats.shared_passages import MOST_LISTED
 from fuzzy_protos.queries import FEWEST_REUSE_WORDS
 from fuzzy_server.coordinator.fanout import Fanout
 
-MOST_SOURCES = 100
 # A step of the text, which bounds a shard's work; and how much of the next one it also takes.
 _STEP, _OVERLAP = 8_192, 256
-# After this many passages, boilerplate is listed once whatever was asked.
-_MOST_LISTED = 250_000
+# The copies that are kept of a passage that runs into the next step, once too many are listed.
+_FEW_COPIES = 100
 # A passage that this many documents hold is boilerplate; in a small corpus, most of them will do.
 _MANY_DOCUMENTS, _SEVERAL_DOCUMENTS = 5, 3
 # A document holds a passage if it has this share of it.
@@ -42,7 +43,7 @@ class Gathering:
         self, fanout: Fanout, words: Sequence[str], edges: Sequence[int], *, every_holder: bool
     ) -> None:
         self._fanout, self._words, self._edges = fanout, words, edges
-        self._listed = MOST_SOURCES if every_holder else 1
+        self._listed = MOST_LISTED if every_holder else 1
         self._holders = np.zeros(len(words), np.int32)  # by word
         self._common = bytearray(len(words))
         self._found: list[Shared] = []
@@ -73,7 +74,7 @@ class Gathering:
                     for each in chain.from_iterable(fanout.ask(short))
                     if each.worth >= self._run_size(each)
                 )
-            found = self._join(pieces)
+            found = self._join(_without_losers(pieces, start, end))
             inside = range(start + _OVERLAP * (start > 0), end - _OVERLAP * (end < total) + 1)
             whole, cut = list[Shared](), list[Shared]()
             for each in found:
@@ -82,8 +83,10 @@ class Gathering:
                 elif enough(each):
                     whole.append(each)
             self._count_holders(sorted(whole + cut), start, end)
-            listed = self._listed if len(self._found) < _MOST_LISTED else 1
-            self._found += self._thin(whole, listed) + self._thin(cut, MOST_SOURCES)
+            if len(self._found) < MOST_LISTED:
+                self._found += self._thin(whole, self._listed) + cut
+            else:
+                self._found += self._thin(whole, 1) + self._thin(cut, _FEW_COPIES)
             fanout = replace(fanout, heavy=True)
             yield min(start + _STEP, total)
         joined = list(filter(enough, self._join(self._found)))
@@ -127,8 +130,10 @@ class Gathering:
 
     def _thin(self, passages: list[Shared], most: int) -> list[Shared]:
         """Of each piece of boilerplate, keeps the `most` closest copies."""
-        kept, listed = [], np.zeros(len(self._words), np.uint8)
-        for each in sorted(passages, key=lambda each: (-each.worth, each)):
+        if len(passages) <= most:
+            return passages
+        kept, listed = [], np.zeros(len(self._words), np.int32)
+        for each in sorted(sorted(passages), key=attrgetter("closeness"), reverse=True):
             if self.is_boilerplate(each):
                 own = listed[each.start : each.end]
                 if np.count_nonzero(room := own < most) < (1 - _MOST_OF_IT) * len(own):
@@ -141,7 +146,7 @@ class Gathering:
         joined: list[Shared] = []
         for _, own in groupby(sorted(pieces), lambda each: (each[:2], self.run_of(each))):
             chains: list[Shared] = []
-            for piece in own:
+            for piece in _without_echoes(list(own)):
                 # The one before the last too, since a stray piece may come between two halves.
                 for at in range(len(chains) - 1, max(len(chains) - 4, -1), -1):
                     if whole := _as_one(chains[at], piece):
@@ -171,6 +176,52 @@ def _for_short_rows(request: FindShared) -> FindShared | None:
     return replace(request, words=words, least=FEWEST_REUSE_WORDS) if any(words) else None
 
 
+def _without_losers(pieces: list[Shared], start: int, end: int) -> list[Shared]:
+    """Leave out each contender that lies within closer copies. An exact one loses only to exact."""
+    contenders = {_claim(each) for each in pieces if isinstance(each, Contender)}
+    if not contenders:
+        return pieces
+    best = np.zeros((2, end - start))  # by word: the greatest worth of any piece, and of exact ones
+    for first, last, worth in sorted(set(map(_claim, pieces)), key=itemgetter(2)):
+        best[: 1 + (worth == last - first), first - start : last - start] = worth
+    losers = set()
+    for first, last, worth in contenders:
+        rivals = best[int(worth == last - first), first - start : last - start]
+        if np.count_nonzero(rivals > worth) > _MOST_OF_IT * (last - first):
+            losers.add((first, last, worth))
+    return [each for each in pieces if not (isinstance(each, Contender) and _claim(each) in losers)]
+
+
+def _claim(piece: Shared) -> tuple[int, int, float]:
+    return piece.start, piece.end, piece.worth
+
+
+def _without_echoes(pieces: list[Shared]) -> list[Shared]:
+    """Leave out each of a run's pieces that lies within a closer copy, in the text.
+
+    Where a source repeats itself, joining the two would widen the copy's span there.
+    """
+    if len(pieces) == 1:
+        return pieces
+    kept: list[Shared] = []
+    copies: list[Shared] = []  # in order
+    for each in sorted(pieces, key=attrgetter("closeness"), reverse=True):
+        at = bisect_left(copies, each)
+        beside = copies[max(at - 1, 0) : at + 1]
+        if not any(_within(each, copy) and not _carries_on(each, copy) for copy in beside):
+            kept.append(each)
+            if not each.reworded:
+                copies.insert(at, each)
+    return sorted(kept)
+
+
+def _carries_on(piece: Shared, copy: Shared) -> bool:
+    """Whether `piece` takes `copy` further in both texts, as one from the next step does."""
+    before = copy.start - piece.start, copy.source_start - piece.source_start
+    after = piece.end - copy.end, piece.source_end - copy.source_end
+    return any(ours > 0 and abs(ours - theirs) <= ours // 4 for ours, theirs in (before, after))
+
+
 def _as_one(earlier: Shared, later: Shared) -> Shared | None:
     """Both, if they are near in both texts and the later is no repeat."""
     gap = later.start - earlier.end
@@ -198,7 +249,7 @@ def _outermost(chains: list[Shared]) -> list[Shared]:
     """Where one source has the same words of the text twice, the closer copy."""
     kept: list[Shared] = []
     for each in chains:
-        while kept and _within(kept[-1], each) and kept[-1].worth < each.worth:
+        while kept and _within(kept[-1], each) and kept[-1].closeness < each.closeness:
             kept.pop()
         if not (kept and _within(each, kept[-1])):
             kept.append(each)

@@ -1,0 +1,93 @@
+"""Finds the longest exact copies of a text's stretches in a segment, among any near copies.
+
+A copy has every seed of the stretch, so only the places of the rarest need to be looked at.
+"""
+
+import numpy as np
+
+from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_engine.kernels.intrinsics import kernel
+from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, run_of, seed_of
+from fuzzy_engine.kernels.word_ids import WordIds
+
+_COPY_WORDS = 8
+# After comparing this many words, it looks only at seeds that have few places.
+_MOST_COMPARED, _FEW_PLACES = 1 << 27, 256
+
+
+@kernel
+def seed_ranges(ours: Integers, hashes: Integers, edges: Integers, starts: Ids) -> Integers:
+    """For the seed at each word, the start and end of its bucket in the segment's places.
+
+    Both are 0 if the seed crosses one of `edges`, or has a word whose id in `ours` is -1.
+    """
+    ranges = np.zeros((len(ours), 2), np.int64)
+    for own in range(len(edges) - 1):
+        for at in range(edges[own], edges[own + 1] - SEED_WORDS + 1):
+            if min(ours[at], ours[at + 1], ours[at + 2]) >= 0:
+                bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
+                ranges[at, 0], ranges[at, 1] = starts[bucket], starts[bucket + 1]
+    return ranges
+
+
+@kernel
+def find_copies(
+    ours: Integers,
+    ranges: Integers,
+    edges: Integers,
+    theirs: WordIds,
+    places: Ids,
+    run_starts: Integers,
+    run_flags: Bytes,
+    room: int,
+) -> Integers:
+    """A row for each copy of eight words or more: its start in ours, in theirs, and its length.
+
+    A copy is left out if one that overlaps it is longer and reaches as far. Of equal ones, each
+    run gives its first; after `room` rows, only one run does. Rows are in no order.
+    """
+    copies, compared = [(0, 0, 0)], 0
+    for own in range(len(edges) - 1):
+        low, high = edges[own], edges[own + 1]
+        reach, barren = low + _COPY_WORDS - 1, -1  # a new copy must end after `reach`
+        while reach < high:
+            at = reach + 1 - _COPY_WORDS
+            for seed in range(at + 1, reach + 2 - SEED_WORDS):
+                if ranges[seed, 1] - ranges[seed, 0] < ranges[at, 1] - ranges[at, 0]:
+                    at = seed
+            first, last = ranges[at, 0], ranges[at, 1]
+            if at == barren or (compared > _MOST_COMPARED and last - first > _FEW_PLACES):
+                last = first
+            kept, longest, farthest, last_run = len(copies), _COPY_WORDS, reach, -1
+            for index in range(first, last):
+                other = int(np.int64(places[index]))
+                compared += 1
+                if theirs[other] != ours[at]:
+                    continue
+                run = run_of(run_starts, other)
+                if not run_flags[run]:
+                    continue
+                on, most = 1, min(high - at, run_starts[run + 1] - other)
+                while on < most and ours[at + on] == theirs[other + on]:
+                    on += 1
+                back, most = 0, min(at - low, other - run_starts[run]) * (at + on > reach)
+                while back < most and ours[at - back - 1] == theirs[other - back - 1]:
+                    back += 1
+                compared += back + on
+                if at + on <= reach or back + on < longest:
+                    continue
+                if back + on > longest:
+                    while len(copies) > kept:
+                        copies.pop()
+                elif len(copies) > kept and (run == last_run or len(copies) > room):
+                    continue
+                farthest = max(farthest, at + on) if len(copies) > kept else at + on
+                longest, last_run = back + on, run
+                copies.append((at - back, other - back, longest))
+            if len(copies) == kept:
+                barren, farthest = at, reach + 1
+            reach = farthest
+    rows = np.empty((len(copies) - 1, 3), np.int64)
+    for row in range(len(rows)):
+        rows[row, 0], rows[row, 1], rows[row, 2] = copies[row + 1]
+    return rows
