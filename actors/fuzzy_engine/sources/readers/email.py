@@ -15,7 +15,7 @@ from fuzzy_protos.results import Skipped
 # Not every program escapes "From " in a body, so a time and a header must follow.
 # Thunderbird writes no sender or time. There, a link on the next line must not pass for a header.
 _ENVELOPE = re.compile(
-    rb"^From (?:[^\n]*\d:\d\d[^\n]*\n(?=[!-9;-~]+:)|(?:- ?)?\r?\n(?=[\w-]+:(?!//)))", re.MULTILINE
+    rb"^From (?:[^\n]*\d:\d\d[^\n]*\n(?=[!-9;-~]+:)|-? *\r?\n(?=[\w-]+:(?!//)))", re.MULTILINE
 )
 _ESCAPED_FROM = re.compile(rb"^>(?=>*From )", re.MULTILINE)
 _QUOTING = re.compile(r"^(>(?: ?>)*)(?![=\d])", re.MULTILINE)  # ">5 mg" is a bound
