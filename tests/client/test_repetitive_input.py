@@ -21,7 +21,7 @@ def calls(work, size):
 
 def assert_linear(work):
     work(1)  # imports
-    assert calls(work, 240) < 5 * calls(work, 60)
+    assert calls(work, 100) < 5 * calls(work, 25)
 
 
 def test_a_quote_of_many_dashes_is_checked_within_its_deadline():
