@@ -31,6 +31,7 @@ from fuzzy_server.web.results import (
     refusal,
     require_shown,
     sent,
+    unread,
 )
 from fuzzy_server.web.reviews import Checked, Submission, check
 
@@ -90,10 +91,13 @@ def download(ending: str) -> ResponseReturnValue:
     require_shown(rows := _rows(checked))
     if ending == "csv":
         return csv_download("quotes", columns(essay=checked.essay), rows)
+    review = checked.review
+    if review.tally().untraced:
+        review = review._replace(unread=unread(_fields()))
     if ending == "html":
-        content = html_report(checked.review).encode(errors="replace")
+        content = html_report(review).encode(errors="replace")
     elif file and _is_docx(file) and checked.essay:
-        content = docx_report(checked.review, file.content)
+        content = docx_report(review, file.content)
     else:
         raise InvalidInputError("a Word report is a copy of a .docx file, checked as an essay")
     name = f"{PurePosixPath(file.name).stem}-checked" if file else "quotes"

@@ -32,6 +32,9 @@ def test_an_empty_answer_is_incomplete_until_everything_is_read(page, tmp_path):
             expect(page.locator(".empty")).to_have_count(0)
         alert.get_by_role("link").click()
         expect(page.locator(".figures")).to_contain_text("1,200")
+        assert (
+            "incomplete: 1,200" in page.request.get(f"{web.address}quotes.html?q={ABSENT}").text()
+        )
         for address in ("?q=fox&mode=keywords", "quotes?q=the+red+fox+ran"):
             page.goto(web.address + address)
             expect(alert).to_have_count(0)
@@ -39,3 +42,5 @@ def test_an_empty_answer_is_incomplete_until_everything_is_read(page, tmp_path):
         for address in EMPTY:
             assert page.goto(web.address + address).ok
             expect(alert).to_have_count(0)
+        page.goto(web.address + EMPTY[1])
+        expect(page.locator(".empty")).to_contain_text("No passage scores 0.9")
