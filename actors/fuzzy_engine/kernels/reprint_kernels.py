@@ -31,6 +31,7 @@ _FIRST_REACH, _MARGIN = 64, 32
 _GAP_WORDS, _LEAST_PIECE = 40, 18
 # Of a passage's words, those that must match. Lists that follow one formula have fewer.
 LEAST_SHARE = 0.45
+_CLOSE_SHARE = 2 / 3
 _RECENT = 32
 
 
@@ -237,6 +238,20 @@ def _continues(passage: Integers, piece: Integers) -> bool:
     return bool(follows and passage[SAME_WORDS] + piece[SAME_WORDS] >= LEAST_SHARE * length)
 
 
+@inlined
+def _is_another(passage: Integers, piece: Integers) -> bool:
+    """Whether a piece that overlaps a passage is a close copy of its own, and out of step with it.
+
+    Joining the two would pair words that have nothing to do with each other.
+    """
+    inside = piece[1] <= passage[1] and passage[2] <= piece[2] and piece[3] <= passage[3]
+    first, last, shift = passage[2] - passage[0], passage[3] - passage[1], piece[2] - piece[0]
+    in_step = min(first, last) - _GAP_WORDS <= shift <= max(first, last) + _GAP_WORDS
+    return bool(
+        piece[SAME_WORDS] >= _CLOSE_SHARE * (piece[1] - piece[0]) and not (inside or in_step)
+    )
+
+
 @kernel
 def join_pieces(pieces: Integers) -> Integers:
     """Makes one passage of alignments that overlap, or that follow each other across a gap.
@@ -247,7 +262,7 @@ def join_pieces(pieces: Integers) -> Integers:
     for index in range(len(pieces)):
         piece = pieces[index]
         row = _near(pieces, count, furthest, piece, 0)
-        if row < 0:
+        if row < 0 or _is_another(pieces[row], piece):
             row = _near(pieces, count, furthest, piece, _GAP_WORDS)
             row = row if row >= 0 and _continues(pieces[row], piece) else -1
         if row < 0:

@@ -13,7 +13,7 @@ from fuzzy_engine.protocol.messages import Scope
 class Alignments(NamedTuple):
     # For each pair: the earlier passage's two places, the later one's, and their equal words.
     rows: Integers
-    sources: dict[int, str]  # by the place where each starts
+    sources: dict[tuple[int, int], str]  # by the places where each starts and ends
 
 
 @dataclass(frozen=True)

@@ -128,10 +128,9 @@ def align_hits(job: AlignHits) -> Alignments:
         found.append(_align(places, job.hits[own], runs[own], pairs[own], job.min_words))
     rows = np.concatenate(found)
     documents = np.unique(places.documents[places.runs(rows[:, [0, 2]])])
-    starts = places.starts[places.documents.searchsorted(documents)].tolist()
-    return Alignments(
-        rows, {at: places.sources[d] for at, d in zip(starts, documents, strict=True)}
-    )
+    spans = places.starts[places.documents.searchsorted(documents[:, None] + (0, 1))].tolist()
+    sources = (places.sources[each] for each in documents)
+    return Alignments(rows, dict(zip(map(tuple, spans), sources, strict=True)))
 
 
 def _align(

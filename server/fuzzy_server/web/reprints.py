@@ -15,7 +15,6 @@ from fuzzy_protos.errors import FuzzyError, InvalidInputError, UnavailableError
 from fuzzy_protos.queries import ReprintRequest
 from fuzzy_protos.results import Match, Record
 from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.coordinator.reprints.passages import age
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     PAGE_SECONDS,
@@ -63,7 +62,7 @@ class _Comparison:
             self.ended.set()
 
     def _gather(self, coordinator: Coordinator) -> list[list[_Copy]]:
-        families, ages, count = dict[int, list[_Copy]](), dict[int, Any](), 0
+        families, count = dict[int, list[_Copy]](), 0
         for update in coordinator.reprints(self.request, Deadline()):
             self.done, self.total = update.done, update.total
             if (count := count + len(update.passages)) > _MOST_COPIES:
@@ -74,9 +73,7 @@ class _Comparison:
             for group, match in zip(update.groups, update.passages, strict=True):
                 hit = Hit(match.source, match.word, match.text.count(" ") + 1, match.score)
                 families.setdefault(group, []).append(_Copy(hit, Mark.of(match)))
-                if group not in ages:  # its earliest copy comes first
-                    ages[group] = age(match)
-        return [families[group] for group in sorted(families, key=ages.__getitem__)]
+        return list(families.values())
 
 
 @pages.route("/reprints", methods=["GET", "POST"])

@@ -2,7 +2,7 @@
 
 import os
 import tempfile
-from collections.abc import Generator, Iterable, Iterator
+from collections.abc import Generator, Iterator
 from contextlib import closing
 from dataclasses import replace
 from itertools import chain, islice
@@ -38,16 +38,19 @@ def find_reprints(fanout: Fanout, request: ReprintRequest) -> Stream[ReprintUpda
     rows = np.concatenate([each.rows for each in found])
     sources = dict(chain.from_iterable(each.sources.items() for each in found))
     del found
+    if not len(rows):
+        return
     rows = rows[np.lexsort(rows.T[[3, 1, 2, 0]])]
-    spans = rows[:, :4].reshape(-1, 2)
-    scores = np.minimum(rows[:, 4] / np.maximum(*np.diff(spans).reshape(-1, 2).T), 1).repeat(2)
-    groups: Iterable[Copies]
+    pairs = rows[:, :4].reshape(-1, 2, 2)
+    scores = np.minimum(rows[:, 4] / np.diff(pairs).max(axis=(1, 2)), 1)
     with cancelled_by(fanout.deadline):
-        groups, sizes = group_families(spans, scores)
+        copies = group_families(pairs, scores, np.array(sorted(sources)))
     if request.pairs:
-        yield ReprintUpdate(total, total, crowded=int((sizes > MOST_PAIRED_COPIES).sum()))
-        groups = zip(spans.reshape(-1, 2, 2), scores.reshape(-1, 2), strict=True)
-    for numbers, matches in read_groups(replace(fanout, heavy=True), groups, sources):
+        crowded = np.bincount(copies.groups) > MOST_PAIRED_COPIES
+        yield ReprintUpdate(total, total, crowded=int(crowded.sum()))
+        copies = Copies(pairs.reshape(-1, 2), scores.repeat(2), np.arange(len(pairs)).repeat(2))
+    reader = replace(fanout, heavy=True)
+    for numbers, matches in read_groups(reader, copies, sources, by_date=not request.pairs):
         yield ReprintUpdate(total, total, matches, numbers)
 
 

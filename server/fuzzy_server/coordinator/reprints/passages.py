@@ -1,6 +1,6 @@
 """Reads out the text of families or pairs, a little at a time however large they are."""
 
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Iterator, Sequence
 
 import numpy as np
 
@@ -14,19 +14,27 @@ from fuzzy_server.coordinator.reprints.families import Copies
 
 
 def read_groups(
-    fanout: Fanout, groups: Iterable[Copies], sources: dict[int, str]
+    fanout: Fanout, copies: Copies, sources: dict[tuple[int, int], str], *, by_date: bool
 ) -> Iterator[tuple[Sequence[int], list[Match]]]:
-    """Batches of passages, beside their groups' numbers. `sources` are by their first places."""
-    openings = np.array(sorted(sources), np.int64)
-    names = [sources[at] for at in openings.tolist()]
-    ranks = _ranks_by_date(fanout, names)
+    """Batches of passages, beside their groups' numbers. `sources` are by their spans.
+
+    A group's earliest copy comes first. With `by_date`, groups are in the order of those copies.
+    """
+    openings = np.array([start for start, _ in sorted(sources)], np.int64)
+    names = [sources[span] for span in sorted(sources)]
+    documents = openings.searchsorted(copies.spans[:, 0], "right") - 1
+    starts, ends = (copies.spans - openings[documents, None]).T
+    order = np.lexsort((-ends, starts, _ranks_by_date(fanout, names)[documents]))
+    _, firsts, groups = np.unique(copies.groups[order], return_index=True, return_inverse=True)
+    if by_date:
+        groups = firsts.argsort().argsort()[groups]
 
     def hits() -> Iterator[tuple[int, Hit]]:
-        for number, (spans, scores) in enumerate(groups):
-            own = openings.searchsorted(spans[:, 0], "right") - 1
-            for at in ranks[own].argsort(kind="stable").tolist():
-                start, end = (spans[at] - openings[own[at]]).tolist()
-                yield number, Hit(names[own[at]], start, end - start, float(scores[at]))
+        for index in groups.argsort(kind="stable"):
+            at = order[index]
+            start, length = int(starts[at]), int(ends[at] - starts[at])
+            hit = Hit(names[documents[at]], start, length, float(copies.scores[at]))
+            yield int(groups[index]), hit
 
     for batch in in_reads(hits(), lambda each: each[1].length):
         numbers, wanted = zip(*batch, strict=True)
@@ -38,14 +46,14 @@ def _ranks_by_date(fanout: Fanout, sources: list[str]) -> Integers:
     if not any("date" in names for names in fanout.ask(FieldNames())):
         return np.arange(len(sources))
     ages = [
-        age(match)
+        _age(match)
         for at in range(0, len(sources), PASSAGES_A_READ)
         for match in fanout.read([Hit(each, 0, 1) for each in sources[at : at + PASSAGES_A_READ]])
     ]
     return np.argsort(sorted(range(len(sources)), key=ages.__getitem__))
 
 
-def age(match: Match) -> tuple[bool, dates.Date]:
+def _age(match: Match) -> tuple[bool, dates.Date]:
     """The earliest time that its date may mean. Those with none come last."""
     found = dates.readings(match.fields.get("date", ""))
     return not found, dates.span(min(found))[0] if found else ()

@@ -1,0 +1,184 @@
+"""Joins stretches into printings, and decides which printings are of one text.
+
+A *version* is a set of printings that are linked by sharing most of their words. Fragments,
+abridgements and longer forms are versions of their own, until they join a commoner one.
+"""
+
+from typing import NamedTuple
+
+import numpy as np
+from numpy.typing import NDArray
+
+from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_engine.cancellation import stop_if_cancelled
+
+Flags = NDArray[np.bool_]
+
+# Well over half, so that a page with two texts cannot be the same as each of them.
+MOST = 2 / 3
+# This much of a text is a printing of it. Less is a quotation, unless it is a scrap.
+_LEAST_PART, _LEAST_SCRAP = 1 / 3, 1 / 10
+# A printing can be this many times as long as its text, with what a scan or an editor put in.
+_LONGEST_FORM = 2
+# One that is longer than this may hold another text too.
+_USUAL_FORM = 1.15
+_LEAST_DAMAGE = 10  # words
+# Joining the fragments of one printing can show that those of another belong together.
+_JOINING_ROUNDS = 3
+
+
+class Printings(NamedTuple):
+    spans: Integers  # in order
+    words: Integers  # without the gaps between fragments
+    holders: Integers  # for each piece of a pair, the printings that hold its two spans
+
+
+class _Links(NamedTuple):
+    """The printings that share words. Each link is here in both directions."""
+
+    ours: Integers
+    theirs: Integers
+    words: Floats
+    offsets: Floats  # how far into theirs the start of ours would be
+
+
+def find_printings(pieces: Integers, stretches: Integers, documents: Integers) -> Printings:
+    """Finds the printings that these pieces of pairs lie in. Each is one or more stretches."""
+    holders = stretches[:, 0].searchsorted(pieces[:, :, 0], "right") - 1
+    used, holders = np.unique(holders, return_inverse=True)
+    spans = hulls(pieces.reshape(-1, 2), holders.ravel(), len(used))
+    found = Printings(spans, spans[:, 1] - spans[:, 0], holders.reshape(-1, 2))
+    for _ in range(_JOINING_ROUNDS):
+        count, found = len(found.spans), _join_fragments(pieces, found, documents)
+        if len(found.spans) == count:
+            break
+    return found
+
+
+def _join_fragments(pieces: Integers, parts: Printings, documents: Integers) -> Printings:
+    """Makes one printing of neighbours in a document that are successive parts of one text."""
+    spans = parts.spans
+    links = _link(pieces, parts)
+    versions, sizes, lengths = _versions(parts, links)
+    ours, theirs = links.ours, versions[links.theirs]
+    inside = np.flatnonzero(links.words >= parts.words[ours] / 2)
+    keys = links.words, theirs, (sizes * lengths)[theirs]
+    best = inside[greatest(ours[inside], *(key[inside] for key in keys))]
+    texts, offsets = np.full(len(spans), -1), np.zeros(len(spans))
+    texts[ours[best]], offsets[ours[best]] = theirs[best], links.offsets[best]
+    owners = documents[:, 0].searchsorted(spans[:, 0], "right")
+    # With no damage between them, two parts that outgrow their text are two texts on a page.
+    longest = np.where(spans[1:, 0] - spans[:-1, 1] > _LEAST_DAMAGE, _LONGEST_FORM, _USUAL_FORM)
+    continues = (
+        (owners[:-1] == owners[1:])
+        & (texts[:-1] == texts[1:])
+        & (texts[1:] >= 0)
+        & (np.diff(offsets) >= MOST * parts.words[:-1])  # a second copy starts over
+        & (spans[1:, 1] - spans[:-1, 0] <= longest * lengths[texts[1:]])
+    )
+    numbers = np.append(0, (~continues).cumsum())
+    words = np.bincount(numbers, parts.words).astype(np.int64)
+    return Printings(hulls(spans, numbers, len(words)), words, numbers[parts.holders])
+
+
+def find_texts(
+    pieces: Integers, printings: Printings, documents: Integers
+) -> tuple[Integers, Floats]:
+    """For each printing, a number that stands for its text, and that text's usual length.
+
+    A version joins only one other, which is commoner. So what two texts share cannot unite them.
+    """
+    links = _link(pieces, printings)
+    versions, sizes, lengths = _versions(printings, links)
+    ranks = np.lexsort((lengths, sizes)).argsort()
+    ours, theirs = versions[links.ours], versions[links.theirs]
+    usual = printings.words <= _USUAL_FORM * lengths[versions]
+    fitting = np.flatnonzero(
+        (ranks[theirs] > ranks[ours])
+        & (2 * links.words > np.minimum(lengths[ours], lengths[theirs]))
+        & _is_form(lengths[ours], lengths[theirs])
+        & usual[links.theirs]
+    )
+    best = fitting[greatest(ours[fitting], ranks[theirs[fitting]])]
+    texts = np.arange(len(versions))
+    for link in best[(-ranks[ours[best]]).argsort()].tolist():
+        if _is_form(lengths[ours[link]], lengths[text := texts[theirs[link]]]):
+            texts[ours[link]] = text
+    owners = documents[:, 0].searchsorted(printings.spans[:, 0], "right") - 1
+    clippings = 2 * printings.words > np.diff(documents)[owners, 0]
+    texts = _adopt_scraps(texts[versions], lengths, links, clippings)
+    return texts, lengths[texts]
+
+
+def _is_form(length: Floats, usual: Floats) -> Flags:
+    return (length >= _LEAST_PART * usual) & (length < _LONGEST_FORM * usual)
+
+
+def _adopt_scraps(texts: Integers, lengths: Floats, links: _Links, clippings: Flags) -> Integers:
+    """Gives scraps to the text that they are part of, if there is only one such text.
+
+    A part that several documents have amid words of their own is a quotation, and no scrap.
+    `clippings` flags the printings that are most of their documents.
+    """
+    count = len(texts)
+    sizes, amid = np.bincount(texts, minlength=count), np.bincount(texts, ~clippings, count)
+    ours, theirs = texts[links.ours], texts[links.theirs]
+    inside = (lengths[ours] < _LEAST_PART * lengths[theirs]) & (2 * links.words > lengths[ours])
+    parts, wholes = np.divmod(np.unique(ours[inside] * count + theirs[inside]), count)
+    scraps = (
+        (np.bincount(parts)[parts] == 1)
+        & (lengths[parts] >= _LEAST_SCRAP * lengths[wholes])
+        & (amid[parts] <= 1 + sizes[parts] // 4)
+        & (sizes[parts] <= sizes[wholes])
+    )
+    adopted = np.arange(count)
+    adopted[parts[scraps]] = wholes[scraps]
+    return adopted[texts]
+
+
+def _link(pieces: Integers, printings: Printings) -> _Links:
+    stop_if_cancelled()
+    count, holders = len(printings.spans), printings.holders
+    keys, rows = np.unique(holders * count + holders[:, ::-1], return_inverse=True)
+    ours, theirs = np.divmod(keys, count)
+    lengths = np.diff(pieces).ravel()
+    into = pieces[:, :, 0] - printings.spans[holders, 0]
+    words = np.bincount(rows.ravel(), lengths)
+    offsets = np.bincount(rows.ravel(), (into[:, ::-1] - into).ravel() * lengths) / words
+    # A page that has a text twice shares no more with it than the text's length.
+    shorter = np.minimum(printings.words[ours], printings.words[theirs])
+    return _Links(ours, theirs, np.minimum(words, shorter), offsets)
+
+
+def _versions(printings: Printings, links: _Links) -> tuple[Integers, Integers, Floats]:
+    """Each printing's version; and by version, the number of printings and their mean length."""
+    words = printings.words
+    alike = links.words >= MOST * np.maximum(words[links.ours], words[links.theirs])
+    versions = components(len(words), links.ours[alike], links.theirs[alike])
+    sizes = np.bincount(versions, minlength=len(words))
+    return versions, sizes, np.bincount(versions, words, len(words)) / np.maximum(sizes, 1)
+
+
+def hulls(spans: Integers, groups: Integers, count: int) -> Integers:
+    """For each group, the shortest span that holds all of its spans."""
+    found = np.tile((np.iinfo(np.int64).max, 0), (count, 1))
+    np.minimum.at(found[:, 0], groups, spans[:, 0])
+    np.maximum.at(found[:, 1], groups, spans[:, 1])
+    return found
+
+
+def greatest(groups: Integers, *keys: Integers | Floats) -> Integers:
+    """For each group in order, the index of its greatest member. The last key counts most."""
+    order = np.lexsort((*keys, groups))
+    return order[np.flatnonzero(np.diff(groups[order], append=-1))]
+
+
+def components(count: int, ones: Integers, others: Integers) -> Integers:
+    """For each node, the least that links lead to."""
+    roots = np.arange(count)
+    while ((left := roots[ones]) != (right := roots[others])).any():
+        stop_if_cancelled()
+        np.minimum.at(roots, np.maximum(left, right), np.minimum(left, right))
+        while ((above := roots[roots]) != roots).any():
+            roots = above
+    return roots
