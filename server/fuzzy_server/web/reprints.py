@@ -25,7 +25,7 @@ from fuzzy_server.web.context import (
     site,
 )
 from fuzzy_server.web.marks import Mark
-from fuzzy_server.web.results import Page, csv_download, refusal, sent
+from fuzzy_server.web.results import Page, csv_download, fingerprint, refusal, require_shown, sent
 
 pages = Blueprint("reprints", __name__)
 
@@ -91,6 +91,7 @@ def home() -> ResponseReturnValue:
         return render_template("reprints.html", waiting=True, **shown)
     if comparison.error:
         return refusal("reprints.html", comparison.error, shown)
+    shown["shown"] = fingerprint(comparison.families)
     return render_template("reprints.html", **shown, **_listing(comparison.families))
 
 
@@ -99,6 +100,7 @@ def download() -> ResponseReturnValue:
     comparison, coordinator = _comparison(sent()), site().coordinator
     if not comparison or not comparison.ended.is_set() or comparison.error:
         abort(409, "The list is not ready, or the corpus has changed. Open Reprints again.")
+    require_shown(comparison.families)
 
     def rows() -> Iterator[Record]:
         for place, family in enumerate(comparison.families, 1):
