@@ -25,6 +25,7 @@ class FileUploads:
     def __init__(self, paths: Iterable[Path], choice: Corpus, progress: ProgressReport) -> None:
         self.skipped: list[Change] = []
         self._progress = progress
+        self._choice = choice
         self._options = reading_options(vars(choice))
         self._files: dict[str, InputFile] = {}
         for path in paths:
@@ -53,7 +54,14 @@ class FileUploads:
                 self._skip(source, f"unreadable: {error.strerror}")
                 continue
             with opened:
-                upload = Upload(source, **self._options)
+                upload = Upload(
+                    source,
+                    include=self._choice.include,
+                    exclude=self._choice.exclude,
+                    hidden=self._choice.hidden,
+                    listed_as=file.origin,
+                    **self._options,
+                )
                 for at in range(0, len(file.metadata), _PART_ROWS):
                     yield replace(upload, metadata=file.metadata[at : at + _PART_ROWS], more=True)
                 yield from in_parts(upload, opened)

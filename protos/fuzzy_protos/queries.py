@@ -215,8 +215,15 @@ class Upload:
     id_field: str = ""
     encoding: str = ""
     metadata: Sequence[MetadataRow] = ()
+    include: Sequence[str] = ()  # these four choose an archive's members
+    exclude: Sequence[str] = ()
+    hidden: bool = False
+    listed_as: str = ""
 
     def __post_init__(self) -> None:
+        vars(self).update(include=several(self.include), exclude=several(self.exclude))
+        for text in filter(str.strip, ("".join((*self.include, *self.exclude)), self.listed_as)):
+            check_text("choice of members", text, MOST_SOURCE_CHARACTERS * 64)
         check_text("source", self.source, MOST_SOURCE_CHARACTERS)
         vars(self)["text_field"] = distinct_names(self.text_field)
 

@@ -15,6 +15,7 @@ from fuzzy_engine.bucket import Address, Location, in_parallel, is_address, loca
 from fuzzy_engine.cancellation import Cancelled, cancelled
 from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.members import MemberChoice
 from fuzzy_engine.storage.added_format import Header, write_stored
 from fuzzy_protos.errors import CancelledError, FuzzyError
 from fuzzy_protos.queries import MetadataRow
@@ -123,6 +124,7 @@ class Received(NamedTuple):
     # Without `metadata`, it keeps the rows of the stored file at this path, or the served file's.
     replaces: str = ""
     served_rows: tuple[MetadataRow, ...] = ()
+    members: MemberChoice = MemberChoice()
 
 
 class Draft(NamedTuple):
@@ -204,6 +206,7 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
             media_type=upload.media_type,
             charset=upload.charset,
             guarded=True,
+            members=upload.members,
             **reading_options(upload._asdict()),
         )
         for item in [Skipped(upload.origin, KILLS_WORKERS)] if skip else kept.apply(found):

@@ -14,6 +14,7 @@ class MemberChoice(NamedTuple):
     include: tuple[str, ...] = ()
     exclude: tuple[str, ...] = ()
     hidden: bool = False
+    listed_as: str = ""  # the outermost archive's name for the globs, if that is not its origin
 
     def within(self, archive: str) -> Callable[[str], bool]:
         """Whether to read the member with a given path, in the archive of this name."""

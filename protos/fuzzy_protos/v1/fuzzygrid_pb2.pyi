@@ -548,7 +548,7 @@ class ReplicaStatus(_message.Message):
     def __init__(self, node: _Optional[str] = ..., pid: _Optional[int] = ..., state: _Optional[str] = ...) -> None: ...
 
 class Upload(_message.Message):
-    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding", "metadata")
+    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding", "metadata", "include", "exclude", "hidden", "listed_as")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
@@ -558,6 +558,10 @@ class Upload(_message.Message):
     ID_FIELD_FIELD_NUMBER: _ClassVar[int]
     ENCODING_FIELD_NUMBER: _ClassVar[int]
     METADATA_FIELD_NUMBER: _ClassVar[int]
+    INCLUDE_FIELD_NUMBER: _ClassVar[int]
+    EXCLUDE_FIELD_NUMBER: _ClassVar[int]
+    HIDDEN_FIELD_NUMBER: _ClassVar[int]
+    LISTED_AS_FIELD_NUMBER: _ClassVar[int]
     source: str
     data: bytes
     more: bool
@@ -567,7 +571,11 @@ class Upload(_message.Message):
     id_field: str
     encoding: str
     metadata: _containers.RepeatedCompositeFieldContainer[MetadataRow]
-    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[_Iterable[str]] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ...) -> None: ...
+    include: _containers.RepeatedScalarFieldContainer[str]
+    exclude: _containers.RepeatedScalarFieldContainer[str]
+    hidden: bool
+    listed_as: str
+    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[_Iterable[str]] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ..., include: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., hidden: _Optional[bool] = ..., listed_as: _Optional[str] = ...) -> None: ...
 
 class MetadataRow(_message.Message):
     __slots__ = ("source", "fields")

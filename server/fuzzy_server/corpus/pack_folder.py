@@ -200,7 +200,7 @@ class PackFolder:
                     self._outdated_elsewhere.remove(path)
 
     def _reading(self) -> ArchiveOptions:
-        members = MemberChoice(*(self._about[name] for name in MemberChoice._fields))
+        members = MemberChoice(*(self._about[name] for name in ("include", "exclude", "hidden")))
         return {**reading_options(self._about), "members": members}
 
     def _parallelism(self) -> int:

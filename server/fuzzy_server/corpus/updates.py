@@ -13,6 +13,7 @@ from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
 from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.documents import Document
+from fuzzy_engine.sources.members import MemberChoice
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_engine.storage import added_format, transfers
 from fuzzy_protos.deadline import Deadline
@@ -255,6 +256,9 @@ def _receive(parts: Iterator[Upload], scratch: Scratch) -> dict[Received, int]:
                 first.media_type,
                 first.charset,
                 metadata=tuple(rows),
+                members=MemberChoice(
+                    tuple(first.include), tuple(first.exclude), first.hidden, first.listed_as
+                ),
                 **reading_options(vars(first)),
             )
             batch[first.source] = received, file.tell()

@@ -175,12 +175,13 @@ def _parse(data: bytes, origin: str, context: _Context) -> Iterator[Document | S
     if kind.role == "archive":
         if context.depth == limits.MOST_ARCHIVE_DEPTH:
             raise UnreadableError(f"archive: inside {context.depth} others; unpack it first")
-        name, depth = context.within + origin, context.depth + 1
+        members, depth = context.options.get("members", MemberChoice()), context.depth + 1
+        name = context.within + origin if context.within else members.listed_as or origin
         inside = _Context(context.options, "", "", context.guarded, depth, allowance, f"{name}#")
         reader = partial(
             kind.load_reader(),
             read=partial(_read, context=inside),
-            is_chosen=context.options.get("members", MemberChoice()).within(name),
+            is_chosen=members.within(name),
             allowance=allowance,
         )
         items = _run(kind, reader, content, origin)

@@ -134,7 +134,7 @@ FORMATS = (
         opening=rf"(?=(?:{_FIELD})*?from:[^\n]*@)(?=(?:{_FIELD})++\r?\n)"
         rf"(?:{_FIELD})*?(?:return-path|delivered-to|received|mime-version|message-id):"
         r"|from (?![0-9a-f]{40} )\S+ +\w{3} \w{3} [^\n]*\d\r?\n[\w-]+:"
-        rf"|from (?:- ?)?\r?\n{_FIELD}[\w-]+:",  # Thunderbird gives no sender or time
+        rf"|from -? *\r?\n{_FIELD}[\w-]+:",  # Thunderbird gives no sender or time
     ),
     Format("Markdown", "markdown.read_markdown", "text", "md markdown", "text/markdown"),
     Format(
