@@ -18,7 +18,7 @@ from statistics import median
 from selectolax.lexbor import LexborHTMLParser
 
 from fuzzy_client import Client
-from fuzzy_protos.results import Verification
+from fuzzy_core.results import Verification
 
 _DEFAULTS = [
     "/usr/share/doc/bash-doc/bashref.html",

@@ -22,7 +22,7 @@ from rapidfuzz.fuzz import partial_ratio_alignment
 
 from benchmarks.report import Table, share
 from fuzzy_client import Client
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
 
 WORDS = 8
 REPEATED_WORDS = 5  # a phrase with so many that recur, as a masthead's do, has no one right place

@@ -12,8 +12,8 @@ from pathlib import Path
 from yarl import URL
 
 from benchmarks.report import Table, share
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import CloudRequest
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import CloudRequest
 from fuzzy_server.coordinator.topics.frontier import Focused
 from fuzzy_server.coordinator.topics.term import Term
 from fuzzy_server.crawl.fetcher import Rules

@@ -13,7 +13,7 @@ from itertools import chain
 from pathlib import Path
 
 from fuzzy_client import Client, DeadlineError, FuzzyError, InvalidInputError, Query
-from fuzzy_protos import queries as limits
+from fuzzy_core import queries as limits
 from tests.harness.server import Server
 
 CAP_BYTES = 2_000_000_000

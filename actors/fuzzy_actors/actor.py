@@ -8,10 +8,10 @@ from typing import Any, NamedTuple
 import ray
 
 from fuzzy_actors import socket_link
-from fuzzy_engine.machine import allow_open_files, release_build_memory, settle_garbage_collector
+from fuzzy_core.errors import UnavailableError
+from fuzzy_core.machine import allow_open_files, release_build_memory, settle_garbage_collector
 from fuzzy_engine.protocol.jobs import outcome_of
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
-from fuzzy_protos.errors import UnavailableError
 
 
 class Greeting(NamedTuple):

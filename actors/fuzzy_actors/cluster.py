@@ -21,8 +21,8 @@ import psutil
 
 from fuzzy_actors import reaper
 from fuzzy_actors.placement import Node
-from fuzzy_engine.machine import usable_cores
-from fuzzy_protos.errors import InvalidInputError, UnavailableError
+from fuzzy_core.errors import InvalidInputError, UnavailableError
+from fuzzy_core.machine import usable_cores
 
 log = logging.getLogger(__name__)
 

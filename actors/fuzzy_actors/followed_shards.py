@@ -10,8 +10,8 @@ import ray
 from fuzzy_actors.actor_link import ActorLink
 from fuzzy_actors.router import Route, Router
 from fuzzy_actors.tasks import run_jobs
+from fuzzy_core.results import ReplicaStatus
 from fuzzy_engine.protocol.jobs import Job
-from fuzzy_protos.results import ReplicaStatus
 
 T = TypeVar("T")
 

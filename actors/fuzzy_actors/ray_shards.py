@@ -19,10 +19,10 @@ from fuzzy_actors.placement import Placement
 from fuzzy_actors.replica import DEAD_SECONDS, Crew, Loading, Replica
 from fuzzy_actors.router import Router
 from fuzzy_actors.tasks import run_jobs
+from fuzzy_core.errors import StorageError, UnavailableError
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.jobs import Job
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
-from fuzzy_protos.errors import StorageError, UnavailableError
 
 log = logging.getLogger(__name__)
 

@@ -21,8 +21,8 @@ from fuzzy_actors.causes import cause_of
 from fuzzy_actors.cluster import ACTOR_ENVIRONMENT
 from fuzzy_actors.placement import Placement, Seat
 from fuzzy_actors.router import Route
+from fuzzy_core.results import ReplicaState, ReplicaStatus
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
-from fuzzy_protos.results import ReplicaState, ReplicaStatus
 
 log = logging.getLogger(__name__)
 

@@ -9,12 +9,12 @@ from itertools import chain
 from typing import Any, Generic, Protocol, TypeVar
 
 from fuzzy_actors.links import PENDING, BrokenLinkError, Call, Link
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import UnavailableError
+from fuzzy_core.results import ReplicaStatus, ShardStatus
 from fuzzy_engine.protocol.interface import ShardDownError
 from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_engine.protocol.messages import Within
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import UnavailableError
-from fuzzy_protos.results import ReplicaStatus, ShardStatus
 
 T = TypeVar("T")
 

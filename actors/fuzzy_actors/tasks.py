@@ -8,7 +8,7 @@ import ray
 from ray.exceptions import RayError
 
 from fuzzy_actors.actor import run_job
-from fuzzy_engine.cancellation import PATIENCE_SECONDS, stop_if_cancelled
+from fuzzy_core.cancellation import PATIENCE_SECONDS, stop_if_cancelled
 from fuzzy_engine.protocol.jobs import Job, unwrap
 from fuzzy_engine.protocol.recovery import Recovery
 

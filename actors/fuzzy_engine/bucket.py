@@ -18,7 +18,7 @@ from functools import cache
 from pathlib import Path
 from typing import TYPE_CHECKING, BinaryIO, NamedTuple, Self, TypeVar
 
-from fuzzy_protos.errors import InvalidInputError, StorageError, naming_missing_parts
+from fuzzy_core.errors import InvalidInputError, StorageError, naming_missing_parts
 
 if TYPE_CHECKING:
     from obstore import GetOptions, PutMode

@@ -5,7 +5,7 @@ import os
 import weakref
 from typing import IO, Self
 
-from fuzzy_engine.arrays import Bytes, view_bytes
+from fuzzy_core.arrays import Bytes, view_bytes
 
 
 class Mapping(mmap.mmap):

@@ -8,9 +8,13 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import UnavailableError
+from fuzzy_core.machine import usable_cores
+from fuzzy_core.queries import Query
+from fuzzy_core.results import DocumentInfo
 from fuzzy_engine.bucket import is_address
-from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.protocol import keyword_messages, messages
 from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
 from fuzzy_engine.protocol.reuse_messages import FindShared
@@ -30,10 +34,6 @@ from fuzzy_engine.segment.original_text import read_text
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import packs
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import UnavailableError
-from fuzzy_protos.queries import Query
-from fuzzy_protos.results import DocumentInfo
 
 _REMEMBERED_SCOPES = 16
 # How often a call that waits for its turn sees whether it is still wanted.

@@ -6,9 +6,8 @@ from typing import TYPE_CHECKING, Any
 from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, ReuseAnswer
 from fuzzy_client.client import Client
 from fuzzy_client.reprints import Family, Pair
-from fuzzy_formats.shared_passages import SharedPassage
-from fuzzy_protos.arguments import checked as _checked
-from fuzzy_protos.errors import (
+from fuzzy_core.arguments import checked as _checked
+from fuzzy_core.errors import (
     CancelledError,
     DeadlineError,
     ForbiddenError,
@@ -21,9 +20,9 @@ from fuzzy_protos.errors import (
     UnavailableError,
     naming_missing_parts,
 )
-from fuzzy_protos.hits import Ranked
-from fuzzy_protos.queries import Query
-from fuzzy_protos.results import (
+from fuzzy_core.hits import Ranked
+from fuzzy_core.queries import Query
+from fuzzy_core.results import (
     Aside,
     Caution,
     Change,
@@ -43,6 +42,7 @@ from fuzzy_protos.results import (
     Unread,
     Verification,
 )
+from fuzzy_formats.shared_passages import SharedPassage
 
 if TYPE_CHECKING:
     from fuzzy_client.checking import check_answer

@@ -2,13 +2,13 @@
 
 from collections.abc import Mapping
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import QuoteCheck
+from fuzzy_core.results import Verification
 from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.markers import cited_chunks
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import QuoteCheck
-from fuzzy_protos.results import Verification
 from fuzzy_server.coordinator.quotes.texts import Text, TextSources
 from fuzzy_server.coordinator.quotes.verify import verify_quote
 

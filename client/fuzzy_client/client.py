@@ -24,20 +24,13 @@ from fuzzy_client.keywords import (
 )
 from fuzzy_client.reprints import Family, Pair, gather
 from fuzzy_client.streams import collect, flatten, follow
-from fuzzy_engine.sources.corpus import Corpus, to_location, to_path
-from fuzzy_formats.shared_passages import placed_in
-from fuzzy_protos import methods, queries, results
-from fuzzy_protos.arguments import checked
-from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import (
-    ClosedError,
-    naming_missing_parts,
-)
-from fuzzy_protos.hits import sole_hits
-from fuzzy_protos.methods import Asked, Given, Method, Stream
-from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.queries import (
+from fuzzy_core import queries, results
+from fuzzy_core.arguments import checked
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import ClosedError, naming_missing_parts
+from fuzzy_core.hits import sole_hits
+from fuzzy_core.progress import ProgressReport, no_progress
+from fuzzy_core.queries import (
     MOST_SOURCE_CHARACTERS,
     RankRequest,
     ReuseRequest,
@@ -45,6 +38,12 @@ from fuzzy_protos.queries import (
     check_text,
     several,
 )
+from fuzzy_core.streams import Stream
+from fuzzy_engine.sources.corpus import Corpus, to_location, to_path
+from fuzzy_formats.shared_passages import placed_in
+from fuzzy_protos import methods
+from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
+from fuzzy_protos.methods import Asked, Given, Method
 
 if TYPE_CHECKING:
     from fuzzy_formats.row_calls import Rows

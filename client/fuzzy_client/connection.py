@@ -12,15 +12,16 @@ from typing import Any
 import grpc
 
 from fuzzy_client.keepalive import Keepalive
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import (
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import (
     ClosedError,
     DeadlineError,
     InvalidInputError,
     UnavailableError,
     error_for_status,
 )
-from fuzzy_protos.methods import ADD, AccessScope, Asked, Given, Method, Stream
+from fuzzy_core.streams import Stream
+from fuzzy_protos.methods import ADD, AccessScope, Asked, Given, Method
 from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, SERVICE, from_message, routes, to_message
 
 _OPTIONS = [

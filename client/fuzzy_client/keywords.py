@@ -4,8 +4,8 @@ from collections.abc import Iterable, Mapping
 from pathlib import Path
 from typing import Any, TypedDict
 
+from fuzzy_core.queries import Where
 from fuzzy_engine.sources.corpus import ReadingOptions
-from fuzzy_protos.queries import Where
 
 StrPath = str | Path
 

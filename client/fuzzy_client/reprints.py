@@ -6,10 +6,10 @@ from itertools import groupby
 from operator import itemgetter
 from typing import NamedTuple
 
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.progress import ProgressReport
-from fuzzy_protos.queries import MOST_PAIRED_COPIES
-from fuzzy_protos.results import Match, Record, ReprintUpdate, records
+from fuzzy_core.progress import ProgressReport
+from fuzzy_core.queries import MOST_PAIRED_COPIES
+from fuzzy_core.results import Match, Record, ReprintUpdate, records
+from fuzzy_core.streams import Stream
 
 _CROWDED = (
     f"in a family of over {MOST_PAIRED_COPIES} copies, each is paired with only a few others, "

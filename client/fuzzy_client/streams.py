@@ -4,10 +4,11 @@ import warnings
 from contextlib import closing
 
 from fuzzy_client.answers import Answer, BatchedAnswer
-from fuzzy_protos import results
-from fuzzy_protos.errors import PartialAnswerWarning
-from fuzzy_protos.methods import Given, Stream
-from fuzzy_protos.progress import ProgressReport
+from fuzzy_core import results
+from fuzzy_core.errors import PartialAnswerWarning
+from fuzzy_core.progress import ProgressReport
+from fuzzy_core.streams import Stream
+from fuzzy_protos.methods import Given
 
 
 def follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list[Given]:

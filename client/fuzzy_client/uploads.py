@@ -6,15 +6,15 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from fuzzy_core.progress import ProgressReport
+from fuzzy_core.queries import Upload
+from fuzzy_core.results import Change
 from fuzzy_engine.bucket import locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus, reading_options
 from fuzzy_engine.sources.listing import list_files, printable_name
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_formats.uploads import in_parts
-from fuzzy_protos.progress import ProgressReport
-from fuzzy_protos.queries import Upload
-from fuzzy_protos.results import Change
 
 _PART_ROWS = 32
 

@@ -1,8 +1,8 @@
 """A verdict's differences in words, the same for the command line and the web page."""
 
+from fuzzy_core.asides import blanked, closed_up
+from fuzzy_core.results import Difference, Verification
 from fuzzy_formats.spans import Parts, split_at_spans
-from fuzzy_protos.asides import blanked, closed_up
-from fuzzy_protos.results import Difference, Verification
 
 
 def describe(change: Difference) -> str:

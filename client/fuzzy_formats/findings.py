@@ -4,13 +4,13 @@ from collections import Counter
 from collections.abc import Sequence
 from typing import Any, NamedTuple
 
+from fuzzy_core.asides import pages_of
+from fuzzy_core.display import counted
+from fuzzy_core.results import MATCH_FIELDS, Verification
 from fuzzy_formats.citations import Citation
 from fuzzy_formats.differences import describe
 from fuzzy_formats.lists import Place, Quote
 from fuzzy_formats.spreadsheet import flattened
-from fuzzy_formats.terminal import counted
-from fuzzy_protos.asides import pages_of
-from fuzzy_protos.results import MATCH_FIELDS, Verification
 
 _MISATTRIBUTIONS = {
     "elsewhere": "not in the source that it claims",

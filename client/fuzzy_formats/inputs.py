@@ -8,14 +8,14 @@ from functools import partial
 from itertools import chain, islice
 from pathlib import Path
 
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources import readers
 from fuzzy_engine.sources.corpus import reading_options, to_path
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.readers.own_output import READING_SOURCES
 from fuzzy_engine.sources.readers.text import Decoded, decode
 from fuzzy_formats.lists import Quote, read_rows
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Skipped
 
 log = logging.getLogger(__name__)
 

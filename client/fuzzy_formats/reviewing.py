@@ -6,13 +6,13 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from typing import NamedTuple, Protocol
 
+from fuzzy_core.results import DocumentInfo, Verification
+from fuzzy_core.streams import Stream
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.globs import exact_glob
 from fuzzy_formats.citations import read_citations
 from fuzzy_formats.findings import Finding
 from fuzzy_formats.lists import Quote
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.results import DocumentInfo, Verification
 
 _WORD = re.compile(r"\S*\w\S*")
 # An apostrophe within a word is no quotation mark. LaTeX has braces and grave accents.

@@ -8,20 +8,20 @@ from dataclasses import replace
 from itertools import islice
 from typing import Any, NamedTuple
 
-from fuzzy_engine.sources.documents import Document
-from fuzzy_formats.lists import Quote, checked
-from fuzzy_formats.read_ahead import as_they_arrive
-from fuzzy_protos import methods
-from fuzzy_protos.backend import Backend
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import (
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import (
     MOST_PHRASE_CHARACTERS,
     MOST_REUSE_CHARACTERS,
     QuoteCheck,
     ReuseRequest,
 )
-from fuzzy_protos.results import Verification
+from fuzzy_core.read_ahead import as_they_arrive
+from fuzzy_core.results import Verification
+from fuzzy_core.streams import Stream
+from fuzzy_engine.sources.documents import Document
+from fuzzy_formats.lists import Quote, checked
+from fuzzy_protos import methods
+from fuzzy_protos.backend import Backend
 
 Rows = str | Quote | Iterable[str | Quote]
 

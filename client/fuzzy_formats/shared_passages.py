@@ -4,8 +4,8 @@ from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Any, NamedTuple, Self
 
-from fuzzy_protos import results
-from fuzzy_protos.results import Match, Record, match_record
+from fuzzy_core import results
+from fuzzy_core.results import Match, Record, match_record
 
 # After this many passages, boilerplate is listed once whatever was asked.
 MOST_LISTED = 250_000

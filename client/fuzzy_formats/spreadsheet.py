@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
 from itertools import chain, groupby, repeat
 from typing import Any, TextIO
 
-from fuzzy_formats.terminal import printable
+from fuzzy_core.display import printable
 
 RecordWriter = Callable[[Mapping[str, Any]], object]
 ColumnsWriter = Callable[[Sequence[Sequence[Any]]], object]

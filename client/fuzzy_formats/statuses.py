@@ -2,10 +2,10 @@
 
 from collections.abc import Sequence
 
+from fuzzy_core.display import counted
+from fuzzy_core.results import Status, Unread
 from fuzzy_engine.sources.globs import source_matcher
 from fuzzy_engine.sources.skips import stands_for
-from fuzzy_formats.terminal import counted
-from fuzzy_protos.results import Status, Unread
 
 
 def count_skipped(status: Status) -> int:

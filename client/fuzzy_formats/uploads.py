@@ -4,7 +4,7 @@ from collections.abc import Iterator
 from dataclasses import replace
 from typing import IO
 
-from fuzzy_protos.queries import Upload
+from fuzzy_core.queries import Upload
 
 _PART_BYTES = 1 << 20
 

@@ -2,7 +2,7 @@
 
 from typing import Protocol
 
-from fuzzy_protos.deadline import Deadline
+from fuzzy_core.deadline import Deadline
 from fuzzy_protos.methods import Asked, Given, Method
 
 DEFAULT_HOST, DEFAULT_PORT = "127.0.0.1", 50051

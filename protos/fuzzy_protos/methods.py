@@ -1,19 +1,16 @@
 """The table of methods, from which the connection, the servicer and its guards all work."""
 
 import re
-from collections.abc import Generator, Iterable
+from collections.abc import Iterable
 from enum import Enum, IntEnum, auto
 from typing import Any, Generic, TypeVar
 
-from fuzzy_protos import queries as q
-from fuzzy_protos import results as r
+from fuzzy_core import queries as q
+from fuzzy_core import results as r
+from fuzzy_core.streams import Stream
 
-T = TypeVar("T")
 Asked = TypeVar("Asked")
 Given = TypeVar("Given")
-
-# Closing a stream stops the work behind it.
-Stream = Generator[T, None, None]
 
 
 class AccessScope(IntEnum):

@@ -4,9 +4,9 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from fuzzy_protos import queries, results
-from fuzzy_protos.errors import FuzzyError
-from fuzzy_protos.fields import Fields
+from fuzzy_core import queries, results
+from fuzzy_core.errors import FuzzyError
+from fuzzy_core.fields import Fields
 from fuzzy_protos.methods import METHODS, Method
 from fuzzy_protos.v1 import fuzzygrid_pb2
 

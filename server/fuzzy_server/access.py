@@ -4,7 +4,7 @@ import hashlib
 import os
 from pathlib import Path
 
-from fuzzy_protos.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
+from fuzzy_core.errors import ForbiddenError, InvalidInputError, UnauthenticatedError
 from fuzzy_protos.methods import AccessScope
 
 _SHORTEST_TOKEN = 16

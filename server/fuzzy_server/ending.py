@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from fuzzy_core.errors import FuzzyError
 from fuzzy_formats.programs import TROUBLE
-from fuzzy_protos.errors import FuzzyError
 
 log = logging.getLogger(__name__)
 

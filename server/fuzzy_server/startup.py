@@ -12,15 +12,16 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
-from fuzzy_engine.machine import settle_garbage_collector, share_heaps
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.display import counted
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.machine import settle_garbage_collector, share_heaps
+from fuzzy_core.progress import ProgressReport
+from fuzzy_core.queries import StatusRequest
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import check_readable
 from fuzzy_engine.storage import locations
-from fuzzy_formats.terminal import ProgressBar, counted
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.progress import ProgressReport
-from fuzzy_protos.queries import StatusRequest
+from fuzzy_formats.terminal import ProgressBar
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import open_store

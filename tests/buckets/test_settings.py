@@ -4,8 +4,8 @@ import traceback
 
 import pytest
 
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_engine.bucket import BucketError, locate
-from fuzzy_protos.errors import InvalidInputError
 
 
 def shown(caught):

@@ -5,8 +5,8 @@ from unicodedata import normalize
 import pytest
 
 from fuzzy_client import Client
-from fuzzy_engine.analysis.analyzers import ANALYZERS
-from fuzzy_protos.queries import QuoteCheck, RankRequest
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.queries import QuoteCheck, RankRequest
 from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from fuzzy_server.coordinator.quotes.texts import Text, TextSources
 from fuzzy_server.coordinator.quotes.verify import verify_quote

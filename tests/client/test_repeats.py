@@ -7,7 +7,7 @@ import grpc
 import pytest
 
 from fuzzy_client import Client
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_core.errors import FuzzyError
 
 
 class DropsTheFirstCall(grpc.GenericRpcHandler):

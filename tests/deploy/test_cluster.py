@@ -10,7 +10,7 @@ from contextlib import closing
 import pytest
 
 from fuzzy_client import Client
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_core.errors import FuzzyError
 from tests.harness.cluster.faults import inflict, kill_controller
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle

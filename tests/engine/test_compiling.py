@@ -9,10 +9,10 @@ import numba
 import numpy as np
 import pytest
 
+from fuzzy_core.machine import usable_cores
 from fuzzy_engine.kernels import ahead
 from fuzzy_engine.kernels.compiler import KernelCompiler
 from fuzzy_engine.kernels.intrinsics import inlined
-from fuzzy_engine.machine import usable_cores
 
 ROOT = Path(__file__).parents[2]
 FIRST_SEARCH = """

@@ -4,7 +4,7 @@ import os
 
 import pytest
 
-from fuzzy_engine import machine
+from fuzzy_core import machine
 from fuzzy_engine.local.threads import LocalShards
 from tests.harness.support import write_files
 

@@ -4,8 +4,8 @@ import grpc
 import pytest
 
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Query
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import Query
 from fuzzy_protos.v1 import fuzzygrid_pb2 as pb
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
 from tests.harness.server import Server

@@ -3,11 +3,11 @@ import subprocess
 
 import pytest
 
+from fuzzy_core.results import DocumentInfo
 from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.citations import Citation, read_citations
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document
-from fuzzy_protos.results import DocumentInfo
 
 HALE, COLE, WEB, MOTHS = "old/hale1902.pdf", "scan-17.pdf", "pages/3.html", "Núñez_Moths.epub"
 CORPUS = [

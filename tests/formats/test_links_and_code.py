@@ -5,11 +5,11 @@ import subprocess
 
 import pytest
 
+from fuzzy_core.results import DocumentInfo
 from fuzzy_engine.sources.readers import read_file
 from fuzzy_formats.citations import read_citations
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document
-from fuzzy_protos.results import DocumentInfo
 
 SOURCES = [DocumentInfo(name, "", "", 1) for name in ("tides.pdf", "gulls.pdf")]
 TIDES, GULLS = "https://example.org/a/tides.pdf", "https://example.org/a/gulls.pdf"

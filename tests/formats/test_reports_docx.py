@@ -10,12 +10,12 @@ from hypothesis import given, settings
 from hypothesis import strategies as st
 from lxml import etree
 
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import Caution, Difference, Match, Verification
 from fuzzy_engine.sources.readers.own_output import READING_SOURCES
 from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.lists import Place, Quote
 from fuzzy_formats.reports import docx_report
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Caution, Difference, Match, Verification
 from tests.harness.samples import docx, paragraph, run, zipped
 from tests.harness.views import document_of
 

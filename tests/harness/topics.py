@@ -5,7 +5,7 @@ from collections import Counter
 from collections.abc import Iterator
 from pathlib import Path
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_server.coordinator.topics.categories import categorize
 from fuzzy_server.coordinator.topics.term import is_telling
 

@@ -9,7 +9,7 @@ import pytest
 from packaging.requirements import Requirement
 from packaging.utils import canonicalize_name
 
-from fuzzy_protos.installation import explain_missing
+from fuzzy_core.installation import explain_missing
 from tests.harness.support import ROOT
 
 WHOLE = tomllib.loads((ROOT / "pyproject.toml").read_text())

@@ -6,7 +6,7 @@ import sys
 from importlib.metadata import entry_points
 from types import SimpleNamespace
 
-from fuzzy_protos import installation
+from fuzzy_core import installation
 
 del sys.argv[0]
 (program,) = entry_points(group="console_scripts", name=sys.argv[0])

@@ -1,8 +1,8 @@
 import pytest
 
-from fuzzy_protos.conditions import Condition
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import MOST_CONDITIONS, CloudRequest, Query
+from fuzzy_core.conditions import Condition
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import MOST_CONDITIONS, CloudRequest, Query
 
 
 @pytest.mark.parametrize(

@@ -5,8 +5,8 @@ import random
 import pytest
 from google.protobuf.descriptor import FieldDescriptor as Field
 
-from fuzzy_protos import queries, results
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core import queries, results
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_protos.v1 import fuzzygrid_pb2
 from fuzzy_protos.wire import from_message, to_message
 

@@ -14,7 +14,7 @@ from functools import cache
 from pathlib import Path
 from typing import Any
 
-from fuzzy_engine.machine import usable_cores
+from fuzzy_core.machine import usable_cores
 
 LIST = Path(__file__).with_suffix(".txt")
 _POLL_SECONDS, _LONGEST_WAIT_SECONDS = 0.01, 60

@@ -5,7 +5,7 @@ Words are compared only for equality, so both runs may be hashes, or ids of one 
 
 import numpy as np
 
-from fuzzy_engine.arrays import Ids, Integers
+from fuzzy_core.arrays import Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.word_ids import WordIds
 

@@ -5,7 +5,7 @@ A copy has every seed of the stretch, so only the places of the rarest need to b
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import kernel
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, run_of, seed_of
 from fuzzy_engine.kernels.word_ids import WordIds

@@ -5,7 +5,7 @@ Windows are half-open ranges of a segment's words, in order of their starts.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Integers
+from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel, prefetch
 from fuzzy_engine.kernels.shape_kernels import TEXT_BLOCK, Stream, Tables, restore_text
 from fuzzy_engine.kernels.text_kernels import BYTE, CHARACTER, LINE, PAGE, count_positions

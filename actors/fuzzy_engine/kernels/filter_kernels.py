@@ -9,7 +9,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Integers
+from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
     any_bit,

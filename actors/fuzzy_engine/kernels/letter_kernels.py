@@ -6,7 +6,7 @@ A character is one of 32 bits, by its last byte. An edit gains one and loses one
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import count_ones, kernel
 
 _LONGEST = 255

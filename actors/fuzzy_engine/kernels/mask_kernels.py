@@ -8,7 +8,7 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_core.arrays import Integers
 from fuzzy_engine.kernels.filter_kernels import Test
 from fuzzy_engine.kernels.intrinsics import (
     LANES,

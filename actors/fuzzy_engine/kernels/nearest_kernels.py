@@ -6,7 +6,7 @@ overlap is at least k edits away, so the search ends once k passes the worst str
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import (
     _CHANGED,
     _GAP,

@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_core.arrays import Floats, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 
 

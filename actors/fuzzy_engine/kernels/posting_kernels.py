@@ -6,7 +6,7 @@ the next posting. A *term* is a set of posting lists, such as those of the words
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
+from fuzzy_core.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.word_ids import WordIds
 

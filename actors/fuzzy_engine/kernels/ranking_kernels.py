@@ -3,7 +3,7 @@
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
+from fuzzy_core.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.word_ids import WordIds
 

@@ -6,7 +6,7 @@ on how they are divided among segments.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, align_from
 from fuzzy_engine.kernels.intrinsics import LANES, count_bits, inlined, kernel, load_bits
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_at, seed_of

@@ -6,7 +6,7 @@ their order, so it is followed further by looking for each word near where the s
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Floats, Ids, Integers
+from fuzzy_core.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, SAME, Alignment, Bounds, align_from
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, run_of

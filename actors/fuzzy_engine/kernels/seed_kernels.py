@@ -7,7 +7,7 @@ Bucket i is `places[starts[i] : starts[i + 1]]`, in ascending order, and holds o
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel, lowest_bit
 from fuzzy_engine.kernels.word_ids import WordIds
 

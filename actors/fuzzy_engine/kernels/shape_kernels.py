@@ -8,7 +8,7 @@ seven bits to a byte. Most take one.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel, load_bits, read_file, store_bits
 from fuzzy_engine.kernels.text_kernels import BYTE, SPACE
 from fuzzy_engine.kernels.word_ids import WordIds

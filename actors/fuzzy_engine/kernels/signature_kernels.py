@@ -9,7 +9,7 @@ A short window needs only *narrow masks*, of 128 rows, which halve the work.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Integers, NarrowIds
+from fuzzy_core.arrays import Bytes, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import (
     LANES,
     count_bits,

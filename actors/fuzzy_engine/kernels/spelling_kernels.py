@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 
 # OCR splits and joins words far more often than it invents or loses a letter.

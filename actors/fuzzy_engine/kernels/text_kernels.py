@@ -5,7 +5,7 @@ Every `data` is valid UTF-8, and nothing here checks that again.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel, load_eight
 
 # The values of `analyzers.Role`. A kernel's cache would not notice a change outside this folder.

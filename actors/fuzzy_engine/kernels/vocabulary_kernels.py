@@ -7,7 +7,7 @@ words, one term after another, and where each term's start.
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 
 

@@ -23,7 +23,7 @@ from numba.extending import (
 )
 from numpy.typing import NDArray
 
-from fuzzy_engine.arrays import Ids, Integers
+from fuzzy_core.arrays import Ids, Integers
 
 _PAGE = 256
 COMMON = (1 << 16) - _PAGE

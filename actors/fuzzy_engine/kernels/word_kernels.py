@@ -2,7 +2,7 @@
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Integers
+from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_engine.kernels.filter_kernels import (
     MOST_COUNTED,
     ROWS_AT_ONCE,

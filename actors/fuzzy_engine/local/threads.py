@@ -8,17 +8,17 @@ from concurrent.futures import FIRST_COMPLETED, CancelledError, Future, ThreadPo
 from functools import cached_property
 from typing import TYPE_CHECKING, Generic, TypeVar
 
-from fuzzy_engine.cancellation import PATIENCE_SECONDS, cancelled, stop_if_cancelled
+from fuzzy_core.cancellation import PATIENCE_SECONDS, cancelled, stop_if_cancelled
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import ClosedError, DeadlineError
+from fuzzy_core.machine import usable_cores
+from fuzzy_core.results import ReplicaStatus, ShardStatus
 from fuzzy_engine.kernels import ahead
 from fuzzy_engine.local.worker import Worker
-from fuzzy_engine.machine import usable_cores
 from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job
 from fuzzy_engine.protocol.messages import Hold, Request, Result, SegmentPlace
 from fuzzy_engine.protocol.recovery import Recovery
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import ClosedError, DeadlineError
-from fuzzy_protos.results import ReplicaStatus, ShardStatus
 
 if TYPE_CHECKING:
     from fuzzy_engine.shard import Shard

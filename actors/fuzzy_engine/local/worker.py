@@ -11,7 +11,7 @@ import subprocess
 import sys
 from typing import TypeVar
 
-from fuzzy_engine.machine import be_expendable
+from fuzzy_core.machine import be_expendable
 from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job, outcome_of, unwrap
 

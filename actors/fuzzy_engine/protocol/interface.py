@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import UnavailableError
+from fuzzy_core.results import ShardStatus
 from fuzzy_engine.protocol.jobs import Job
 from fuzzy_engine.protocol.messages import SegmentPlace, Within
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import UnavailableError
-from fuzzy_protos.results import ShardStatus
 
 T = TypeVar("T")
 T_co = TypeVar("T_co", covariant=True)

@@ -11,15 +11,15 @@ from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
+from fuzzy_core.cancellation import Cancelled, cancelled
+from fuzzy_core.errors import CancelledError, FuzzyError
+from fuzzy_core.queries import MetadataRow
+from fuzzy_core.results import Skipped
 from fuzzy_engine.bucket import Address, Location, in_parallel, is_address, locate
-from fuzzy_engine.cancellation import Cancelled, cancelled
 from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.members import MemberChoice
 from fuzzy_engine.storage.added_format import Header, write_stored
-from fuzzy_protos.errors import CancelledError, FuzzyError
-from fuzzy_protos.queries import MetadataRow
-from fuzzy_protos.results import Skipped
 
 T_co = TypeVar("T_co", covariant=True)
 

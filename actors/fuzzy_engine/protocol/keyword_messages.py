@@ -7,9 +7,9 @@ from typing import Literal, NamedTuple
 
 import numpy as np
 
-from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_core.arrays import Floats, Integers
+from fuzzy_core.results import Snippet
 from fuzzy_engine.protocol.messages import Request
-from fuzzy_protos.results import Snippet
 
 Lookup = Literal["word", "stem", "prefix"]
 # A cloud counts this many of a document's uses, evenly spread: one book must not drown the rest.

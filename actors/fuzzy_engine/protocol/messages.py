@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
-from fuzzy_protos.queries import Query
-from fuzzy_protos.results import Aside, DocumentInfo, Match, MatchBatch
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import Query
+from fuzzy_core.results import Aside, DocumentInfo, Match, MatchBatch
 
 Result = TypeVar("Result")
 
@@ -53,20 +54,6 @@ class MatchPage(NamedTuple):
     batch: MatchBatch
     resume: Cursor | None
     positions: tuple[int, ...] = ()
-
-
-class Hit(NamedTuple):
-    """Some of a document's words. It is read within the run of its `anchor`, or else its first."""
-
-    source: str
-    word: int
-    length: int
-    score: float = 0.0
-    anchor: int | None = None
-
-    def rank(self) -> tuple[float, str, int]:
-        """Sorts passages best first. No two start at one word, so this is a total order."""
-        return -self.score, self.source, self.word
 
 
 class Stretch(NamedTuple):

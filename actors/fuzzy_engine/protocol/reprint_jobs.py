@@ -6,7 +6,7 @@ A *place* counts the words of the scope's documents, in order of source.
 from dataclasses import dataclass
 from typing import NamedTuple
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_core.arrays import Integers
 from fuzzy_engine.protocol.messages import Scope
 
 

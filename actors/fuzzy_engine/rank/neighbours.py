@@ -5,7 +5,7 @@ from itertools import islice
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_core.arrays import Integers
 from fuzzy_engine.kernels.posting_kernels import find_marked
 from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES, UsesAround, WordsAround
 from fuzzy_engine.segment.selection import Selection

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzy_engine.arrays import Ids, Integers
+from fuzzy_core.arrays import Ids, Integers
 from fuzzy_engine.kernels.posting_kernels import build_postings
 from fuzzy_engine.protocol.keyword_messages import Terms
 from fuzzy_engine.segment.layout import Segment

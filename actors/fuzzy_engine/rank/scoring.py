@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 import numpy as np
 
-from fuzzy_engine.analysis import english
-from fuzzy_engine.arrays import Floats, Ids, Integers
+from fuzzy_core.analysis import english
+from fuzzy_core.arrays import Floats, Ids, Integers
 from fuzzy_engine.kernels import posting_kernels
 from fuzzy_engine.kernels.ranking_kernels import best_documents
 from fuzzy_engine.protocol.keyword_messages import (

@@ -6,16 +6,17 @@ from collections.abc import Iterable, Sequence, Set
 
 import numpy as np
 
-from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.asides import UNINDEXED, blanked, closed_up
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Match, Snippet
 from fuzzy_engine.kernels.ranking_kernels import densest
 from fuzzy_engine.protocol.keyword_messages import FindTerms, MakeSnippets
-from fuzzy_engine.protocol.messages import Hit, Read
+from fuzzy_engine.protocol.messages import Read
 from fuzzy_engine.rank.uses import Uses
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, read_hits
 from fuzzy_engine.search.windows import Windows
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_protos.asides import UNINDEXED, blanked, closed_up
-from fuzzy_protos.results import Match, Snippet
 
 _WORDS, _LEAD_WORDS, _LONGEST = 32, 6, 600
 

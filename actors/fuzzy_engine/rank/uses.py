@@ -5,7 +5,7 @@ from itertools import compress
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_core.arrays import Integers
 from fuzzy_engine.kernels.posting_kernels import find_marked
 from fuzzy_engine.protocol.keyword_messages import Terms
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows

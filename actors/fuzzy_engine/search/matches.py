@@ -8,14 +8,15 @@ from typing import Any
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_core.arrays import Integers
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Match, MatchBatch
 from fuzzy_engine.kernels import excerpt_kernels
 from fuzzy_engine.kernels.text_kernels import CHARACTER, LINE, PAGE
-from fuzzy_engine.protocol.messages import Hit, Read
+from fuzzy_engine.protocol.messages import Read
 from fuzzy_engine.search.windows import Windows
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_protos.results import Match, MatchBatch
 
 NO_BUDGET = 1 << 60
 _END_OF_PIECE = bytes([excerpt_kernels.END_OF_PIECE])

@@ -4,9 +4,10 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fuzzy_core.matches import Hit
 from fuzzy_engine.kernels.nearest_kernels import EDIT_BITS, find_nearest, seed_buckets
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS
-from fuzzy_engine.protocol.messages import Hit, Nearest
+from fuzzy_engine.protocol.messages import Nearest
 from fuzzy_engine.search.pages import FIRST_FETCH, find_exact
 from fuzzy_engine.search.passages import hits_of
 from fuzzy_engine.search.windows import Windows

@@ -8,6 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
+from fuzzy_core.results import MatchBatch, Run
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, find_sequence
 from fuzzy_engine.protocol.messages import MatchPage, Search
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
@@ -16,7 +17,6 @@ from fuzzy_engine.search.passages import find_passages
 from fuzzy_engine.search.windows import PAGE_SECONDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
-from fuzzy_protos.results import MatchBatch, Run
 
 # A page ends at the first of these, or in time. They bound memory, and the wait to cancel.
 PAGE_MATCHES = 16_384

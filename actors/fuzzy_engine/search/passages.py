@@ -6,8 +6,9 @@ from collections.abc import Sequence
 
 import numpy as np
 
+from fuzzy_core.matches import Hit
 from fuzzy_engine.kernels.passage_kernels import unbeaten
-from fuzzy_engine.protocol.messages import Best, BestPage, Cursor, Hit
+from fuzzy_engine.protocol.messages import Best, BestPage, Cursor
 from fuzzy_engine.search.windows import PAGE_SECONDS, Phrase, Windows, find_windows
 from fuzzy_engine.segment.selection import Selection
 

@@ -4,8 +4,8 @@ from itertools import pairwise
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
-from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_core.arrays import Integers
+from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_engine.kernels import reprint_kernels as kernels
 from fuzzy_engine.protocol.messages import Scope
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds

@@ -5,9 +5,10 @@ from itertools import product
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
+from fuzzy_core.matches import Hit
 from fuzzy_engine.kernels.spelling_kernels import align_passages
-from fuzzy_engine.protocol.messages import Align, Hit
+from fuzzy_engine.protocol.messages import Align
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, windows_of
 from fuzzy_engine.segment.selection import Selection
 

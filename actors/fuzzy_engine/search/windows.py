@@ -6,7 +6,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_core.arrays import Floats, Integers
 from fuzzy_engine.kernels import match_kernels
 from fuzzy_engine.kernels.text_kernels import CODE_POINT_BITS
 from fuzzy_engine.segment.selection import Selection

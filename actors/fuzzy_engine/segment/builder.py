@@ -8,9 +8,9 @@ from operator import attrgetter
 
 import numpy as np
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.arrays import Bytes, Integers, view_bytes
-from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.arrays import Bytes, Integers, view_bytes
+from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_engine.kernels import signature_kernels
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.posting_kernels import build_postings

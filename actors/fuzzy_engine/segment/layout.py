@@ -13,8 +13,8 @@ from unicodedata import is_normalized
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS, Analyzer
-from fuzzy_engine.arrays import Bytes, Ids, Integers, NarrowIds
+from fuzzy_core.analysis.analyzers import ANALYZERS, Analyzer
+from fuzzy_core.arrays import Bytes, Ids, Integers, NarrowIds
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.letter_kernels import describe_words
 from fuzzy_engine.kernels.seed_kernels import hash_words

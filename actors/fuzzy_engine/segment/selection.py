@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence, Set
 
 import numpy as np
 
-from fuzzy_engine.arrays import Ids, Integers
+from fuzzy_core.arrays import Ids, Integers
+from fuzzy_core.conditions import Condition
+from fuzzy_core.results import DocumentInfo
 from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.sources.globs import literal_part, literal_starts, source_matcher
-from fuzzy_protos.conditions import Condition
-from fuzzy_protos.results import DocumentInfo
 
 
 class Selection:

@@ -4,7 +4,7 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzy_engine.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels import shape_kernels
 from fuzzy_engine.kernels.shape_kernels import BLANK, LITERAL, TEXT_BLOCK
 from fuzzy_engine.kernels.text_kernels import SPACE

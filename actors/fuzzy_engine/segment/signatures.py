@@ -8,7 +8,7 @@ The last `HALO` bytes of a tile repeat the blocks that follow each stripe.
 import numpy as np
 from numpy.lib.stride_tricks import as_strided
 
-from fuzzy_engine.arrays import Bytes, Integers
+from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_engine.kernels.signature_kernels import (
     BLANK_ROW,
     BLOCK,

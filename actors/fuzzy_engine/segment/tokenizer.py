@@ -8,8 +8,8 @@ from typing import Any
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.arrays import Bytes, Ids, Integers, view_bytes
 from fuzzy_engine.kernels import text_kernels
 from fuzzy_engine.kernels.seed_kernels import hash_words
 from fuzzy_engine.kernels.text_kernels import ROLE_PAGE, SPACE, UNCLASSIFIED

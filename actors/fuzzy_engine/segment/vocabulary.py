@@ -11,8 +11,8 @@ from functools import cached_property, lru_cache
 import numpy as np
 from numpy.typing import NDArray
 
-from fuzzy_engine.analysis import english
-from fuzzy_engine.arrays import Bytes, Ids, Integers, view_bytes
+from fuzzy_core.analysis import english
+from fuzzy_core.arrays import Bytes, Ids, Integers, view_bytes
 from fuzzy_engine.kernels.vocabulary_kernels import (
     gather_words,
     pick_by_hash,

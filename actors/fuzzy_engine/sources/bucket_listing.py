@@ -5,12 +5,12 @@ from collections.abc import Collection
 from contextlib import suppress
 from functools import cache
 
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_engine.bucket import Address, ChangedError, Found, Location, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.globs import file_chooser, glob_matcher
 from fuzzy_engine.sources.listing import Listing
-from fuzzy_protos.errors import InvalidInputError
 
 
 def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listing:

@@ -8,6 +8,11 @@ from collections import Counter
 from collections.abc import Callable, Iterator, Mapping
 from typing import NamedTuple
 
+from fuzzy_core import dates
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow
+from fuzzy_core.results import Notice
 from fuzzy_engine.bucket import Address, Location
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.json_lines import BadRecordError
@@ -16,11 +21,6 @@ from fuzzy_engine.sources.metadata import date_doubt, within_limits
 from fuzzy_engine.sources.readers.csv import read_table
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.text import decode
-from fuzzy_protos import dates
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.queries import MetadataRow
-from fuzzy_protos.results import Notice
 
 MOST_CATALOG_BYTES = 256 << 20
 _MOST_NOTICES = 100

@@ -6,8 +6,8 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from itertools import accumulate
 
+from fuzzy_core.results import Aside, AsideKind
 from fuzzy_engine.sources.documents import Division, DivisionKind, Document, Inline
-from fuzzy_protos.results import Aside, AsideKind
 
 SOFT_HYPHEN = "\u00ad"
 LINE_END_HYPHENS = f"-‐¬⸗{SOFT_HYPHEN}"

@@ -6,9 +6,9 @@ from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, Self, TypedDict, cast
 
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import check_range, check_text, distinct_names, several
 from fuzzy_engine.bucket import Address, Location, is_address, locate
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import check_range, check_text, distinct_names, several
 
 ANALYZER_NAMES = ("standard", "ascii", "letters")
 _MOST_OPTION_CHARACTERS, _MOST_VALUES = 1_000, 100

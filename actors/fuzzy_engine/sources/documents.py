@@ -4,9 +4,9 @@ from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
 from typing import Literal, NamedTuple
 
-from fuzzy_protos.asides import SEARCHED_APART, outermost
-from fuzzy_protos.fields import NO_FIELDS
-from fuzzy_protos.results import Aside
+from fuzzy_core.asides import SEARCHED_APART, outermost
+from fuzzy_core.fields import NO_FIELDS
+from fuzzy_core.results import Aside
 
 DivisionKind = Literal["heading", "quote"]
 

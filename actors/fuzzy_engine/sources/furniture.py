@@ -5,8 +5,8 @@ from collections import defaultdict
 from collections.abc import Hashable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
-from fuzzy_protos.asides import outermost
-from fuzzy_protos.results import Aside, AsideKind
+from fuzzy_core.asides import outermost
+from fuzzy_core.results import Aside, AsideKind
 
 _MOST_LINES, _LONGEST_LINE, _NEAR_PAGES = 3, 160, 4
 _ROMAN = r"(?=[clxvi])c{0,3}(?:xc|xl|l?x{0,3})(?:ix|iv|v?i{0,3})"

@@ -9,7 +9,7 @@ import unicodedata
 from collections.abc import Callable, Iterator, Sequence
 from typing import Protocol
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.errors import InvalidInputError
 
 _ARCHIVE_ENDING = r"(?i:\.(?:zip|tgz|tar(?:\.\w+)?))"
 _INTO_ARCHIVE = re.compile(rf"({_ARCHIVE_ENDING})#")

@@ -8,12 +8,12 @@ from collections.abc import Collection
 from dataclasses import dataclass, field
 from pathlib import Path
 
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import Notice, Skipped
 from fuzzy_engine.bucket import Location, locate
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.globs import file_chooser, glob_matcher
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Notice, Skipped
 
 # A clock tick, with room to spare: on most file systems, and on those that keep whole seconds.
 _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_020_000_000

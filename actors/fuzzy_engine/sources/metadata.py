@@ -4,13 +4,13 @@ import re
 from collections.abc import Iterable, Iterator, Mapping, Sequence
 from typing import Any
 
+from fuzzy_core import dates
+from fuzzy_core.conditions import LIST_SEPARATOR
+from fuzzy_core.queries import MetadataRow
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.globs import composed, enclosing_names
 from fuzzy_engine.sources.json_lines import is_blank
-from fuzzy_protos import dates
-from fuzzy_protos.conditions import LIST_SEPARATOR
-from fuzzy_protos.queries import MetadataRow
-from fuzzy_protos.results import Skipped
 
 # Every answer carries its documents' fields. The total is of names and values.
 MOST_FIELDS, MOST_NAME_CHARACTERS = 256, 100

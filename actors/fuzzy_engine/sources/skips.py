@@ -2,7 +2,7 @@
 
 import re
 
-from fuzzy_protos.results import Skipped
+from fuzzy_core.results import Skipped
 
 # The patterns are compiled on first use, since most runs skip nothing.
 _REST = r"[^:]+: ([\d,]+) more, not listed"

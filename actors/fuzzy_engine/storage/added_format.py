@@ -23,12 +23,12 @@ from itertools import chain
 from pathlib import Path
 from typing import Any, BinaryIO, NamedTuple
 
+from fuzzy_core.errors import StorageError
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow
+from fuzzy_core.results import Aside, Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.furniture import plain_text_asides
-from fuzzy_protos.errors import StorageError
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.queries import MetadataRow
-from fuzzy_protos.results import Aside, Skipped
 
 FORMAT = 2
 DAMAGED = "its stored copy is damaged; add it again"

@@ -4,12 +4,12 @@ from collections.abc import Iterable, Iterator, Mapping, Sequence
 from contextlib import suppress
 from pathlib import Path
 
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.metadata import with_fields, with_rows
 from fuzzy_engine.storage.added_format import read_rows, read_stored
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.queries import MetadataRow
-from fuzzy_protos.results import Skipped
 
 _FILE_PROPERTIES = frozenset(("title", "author", "date"))
 _MOST_NAMED = 6

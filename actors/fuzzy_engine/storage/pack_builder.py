@@ -7,9 +7,10 @@ from functools import partial
 from pathlib import Path
 from typing import BinaryIO
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.cancellation import stop_if_cancelled
+from fuzzy_core.results import Skipped
 from fuzzy_engine.bucket import ChangedError, Location, in_parallel, is_address, locate
-from fuzzy_engine.cancellation import stop_if_cancelled
 from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, CarriedPack, InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment.builder import build_segment
@@ -22,7 +23,6 @@ from fuzzy_engine.sources.readers import limits, read_file
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.storage import packs, transfers
 from fuzzy_engine.storage.added_format import read_stored
-from fuzzy_protos.results import Skipped
 
 
 def build_pack(job: BuildPack) -> None:

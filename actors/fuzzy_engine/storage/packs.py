@@ -20,12 +20,12 @@ from typing import Any, BinaryIO
 
 import xxhash
 
-from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
+from fuzzy_core.analysis.analyzers import UNICODE_VERSION
+from fuzzy_core.errors import StorageError
 from fuzzy_engine.bucket import Address, in_parallel, is_address, locate
 from fuzzy_engine.mapping import Mapping
 from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
-from fuzzy_protos.errors import StorageError
 
 OVERRIDDEN = "removed on request, or replaced by another source"
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.

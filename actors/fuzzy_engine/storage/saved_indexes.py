@@ -8,10 +8,10 @@ from collections.abc import Iterator
 from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
+from fuzzy_core.errors import naming_missing_parts
 from fuzzy_engine.bucket import Address, Found, Location, delete_all, locate
 from fuzzy_engine.sources.corpus import to_location
 from fuzzy_engine.storage import locations
-from fuzzy_protos.errors import naming_missing_parts
 
 ABOUT = "about.json"
 VOLUMES = "volumes.json"

@@ -57,7 +57,7 @@ def _overview() -> ArgumentParser:
     import ast
     from pathlib import Path
 
-    from fuzzy_protos.installation import version
+    from fuzzy_core.installation import version
 
     parser = ArgumentParser("fuzzy-client", description="Fast, exhaustive fuzzy passage search.")
     parser.add_argument("--version", action="version", version=version())

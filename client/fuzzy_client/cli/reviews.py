@@ -9,10 +9,10 @@ from fuzzy_client import Client, DocumentInfo, Quote, Verification
 from fuzzy_client.cli.options import (
     note_left_out,
 )
+from fuzzy_core.streams import Stream
 from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.inputs import count_lines, open_document, open_rows, shown_name
 from fuzzy_formats.reviewing import check_essay, check_list
-from fuzzy_protos.methods import Stream
 
 # What is known before checking; the findings to come, if there are any; and about how many.
 Opened = tuple[Review, Stream[Finding] | None, int | None]

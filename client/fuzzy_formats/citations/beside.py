@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import regex
 
+from fuzzy_core.asides import BLANK
 from fuzzy_formats.citations.marks import Mark
 from fuzzy_formats.citations.wording import NAME, plain
-from fuzzy_protos.asides import BLANK
 
 Span = tuple[int, int]
 

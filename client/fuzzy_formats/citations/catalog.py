@@ -10,9 +10,9 @@ from urllib.parse import unquote
 
 import regex
 
+from fuzzy_core.results import DocumentInfo
 from fuzzy_formats.citations.wording import folded, words
 from fuzzy_formats.citations.works import FILLERS, Work
-from fuzzy_protos.results import DocumentInfo
 
 _SCHEME = re.compile(r"(?i)(?:https?://)(?:www\.)?|www\.")
 _PACKED = (".gz", ".bz2", ".xz", ".zst")

@@ -8,6 +8,7 @@ from typing import Literal, NamedTuple
 
 import regex
 
+from fuzzy_core.asides import BLANK, blanked, outermost
 from fuzzy_engine.sources.documents import Document, Inline
 from fuzzy_formats.citations.links import with_targets
 from fuzzy_formats.citations.wording import (
@@ -23,7 +24,6 @@ from fuzzy_formats.citations.wording import (
     addresses,
     plain,
 )
-from fuzzy_protos.asides import BLANK, blanked, outermost
 
 Kind = Literal["note", "label", "named", "narrative", "link", "page"]
 

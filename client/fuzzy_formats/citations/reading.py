@@ -7,6 +7,8 @@ from functools import cached_property
 
 import regex
 
+from fuzzy_core.asides import BLANK, blanked
+from fuzzy_core.results import DocumentInfo
 from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.citations.beside import Beside, Run, Span
 from fuzzy_formats.citations.links import links_in
@@ -21,8 +23,6 @@ from fuzzy_formats.citations.resolver import (
     unresolved,
 )
 from fuzzy_formats.citations.wording import IBID, YEAR, addresses, plain
-from fuzzy_protos.asides import BLANK, blanked
-from fuzzy_protos.results import DocumentInfo
 
 _NOTHING_BEFORE = "refers back, but not to one work"
 _BLOCK_MARKS = re.compile(r"(?m)^>[> ]*")

@@ -8,13 +8,13 @@ from typing import NamedTuple
 
 import regex
 
+from fuzzy_core.results import DocumentInfo
 from fuzzy_formats.citations.beside import bare_name
 from fuzzy_formats.citations.catalog import Catalog
 from fuzzy_formats.citations.marks import Mark, find_marks
 from fuzzy_formats.citations.references import References
 from fuzzy_formats.citations.wording import IBID, PAGES, YEAR, plain, split_pages, words
 from fuzzy_formats.citations.works import Work, differ, meant_by, read_work
-from fuzzy_protos.results import DocumentInfo
 
 NO_SOURCE = "names no source of the corpus"
 _SEVERAL = "names several works"

@@ -4,9 +4,9 @@ import re
 from collections import Counter
 from collections.abc import Iterator
 
+from fuzzy_core.asides import BLANK
 from fuzzy_formats.essays.manuscript import Manuscript, Run
 from fuzzy_formats.essays.marks import Span
-from fuzzy_protos.asides import BLANK
 
 # A line with no marker still belongs to the block if it carries on a sentence.
 _MARKED = re.compile(

@@ -4,10 +4,10 @@ import re
 from functools import cache
 from typing import Any
 
+from fuzzy_core.asides import BLANK
+from fuzzy_core.results import Aside, AsideKind
 from fuzzy_engine.sources.documents import Division, DivisionKind, Document
 from fuzzy_formats.essays.marks import Span
-from fuzzy_protos.asides import BLANK
-from fuzzy_protos.results import Aside, AsideKind
 
 _BLOCKS = r"(?:quot(?:e|ation|ing)|(?:foreign|hyphen)?displayc?quote|verse)\*?"
 SIGN = re.compile(

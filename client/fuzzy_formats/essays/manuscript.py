@@ -4,11 +4,11 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
 from typing import Literal, NamedTuple
 
+from fuzzy_core.asides import BLANK, closed_up, outermost
+from fuzzy_core.results import Aside
 from fuzzy_engine.sources.documents import Document, side_runs
 from fuzzy_formats.essays import latex
 from fuzzy_formats.essays.marks import MARK, Span
-from fuzzy_protos.asides import BLANK, closed_up, outermost
-from fuzzy_protos.results import Aside
 
 Layout = Literal["plain", "markdown", "latex", "paragraphs", "pages"]
 

@@ -4,7 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from typing import NamedTuple
 
-from fuzzy_protos.asides import BLANK
+from fuzzy_core.asides import BLANK
 
 Span = tuple[int, int]
 

@@ -5,10 +5,10 @@ from bisect import bisect_left, bisect_right
 from collections import defaultdict, deque
 from collections.abc import Callable
 
+from fuzzy_core.asides import outermost
+from fuzzy_core.results import Aside
 from fuzzy_formats.essays.manuscript import Manuscript
 from fuzzy_formats.lists import Place
-from fuzzy_protos.asides import outermost
-from fuzzy_protos.results import Aside
 
 _LINE_END = re.compile(r"\r\n?|\n")
 _PARAGRAPH = re.compile(r"\S[^\n]*")

@@ -5,6 +5,7 @@ from collections import Counter
 from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_engine.sources.documents import Document
 from fuzzy_formats.essays.blocks import credit_spans, find_blocks, unmarked
 from fuzzy_formats.essays.manuscript import Manuscript, Run
@@ -12,7 +13,6 @@ from fuzzy_formats.essays.marks import Span, between, paired, unpaired
 from fuzzy_formats.essays.places import Places
 from fuzzy_formats.essays.titles import is_set_apart
 from fuzzy_formats.lists import Quote
-from fuzzy_protos.errors import InvalidInputError
 
 _WORD = re.compile(r"[^\W_]")
 _LINE_BREAK = re.compile(r"[\n\u2029]")

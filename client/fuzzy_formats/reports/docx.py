@@ -2,6 +2,7 @@
 
 from collections.abc import Iterator
 
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
 from fuzzy_formats.differences import marked_sides
 from fuzzy_formats.findings import Review
@@ -16,7 +17,6 @@ from fuzzy_formats.reports.wording import (
     plain,
     source_label,
 )
-from fuzzy_protos.errors import InvalidInputError
 
 
 def docx_report(review: Review, manuscript: bytes) -> bytes:

@@ -1,9 +1,9 @@
 """What both reports say of a finding."""
 
+from fuzzy_core.asides import pages_of
+from fuzzy_core.display import one_line
 from fuzzy_formats.bylines import byline
 from fuzzy_formats.findings import Finding, Review
-from fuzzy_formats.terminal import one_line
-from fuzzy_protos.asides import pages_of
 
 NOT_CHECKED = "Not checked"
 _VERDICTS = {"altered": "Altered", "not_found": "Not found", "error": NOT_CHECKED}

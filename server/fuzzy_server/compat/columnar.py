@@ -12,13 +12,12 @@ from itertools import chain, islice
 from rbloom import Bloom
 from xxhash import xxh3_128_intdigest
 
-from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import LocateRequest, Query
+from fuzzy_core.results import Explanation
 from fuzzy_engine.protocol.messages import Search
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import LocateRequest, Query
-from fuzzy_protos.results import Explanation
 from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.searching import phrase_words
 
 GROUP_WORDS = 10_000
 STRIPE_WORDS = 10 * GROUP_WORDS

@@ -15,13 +15,13 @@ from ray.exceptions import GetTimeoutError, RayError
 
 from fuzzy_actors.causes import cause_of
 from fuzzy_actors.followed_shards import FollowedShards
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import FuzzyError, UnavailableError
+from fuzzy_core.progress import ProgressReport, no_progress
+from fuzzy_core.results import Notice
 from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_engine.storage import locations
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError, UnavailableError
-from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import Notice
 from fuzzy_server.control import appointing
 from fuzzy_server.control.news import LEASE_SECONDS, POLL_SECONDS, Edition, News, Plan, Poll
 from fuzzy_server.corpus import updates

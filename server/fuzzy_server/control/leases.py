@@ -4,7 +4,7 @@ import threading
 import time
 from dataclasses import dataclass, field
 
-from fuzzy_protos.deadline import Deadline
+from fuzzy_core.deadline import Deadline
 from fuzzy_server.control.news import LEASE_SECONDS, Edition, Poll
 from fuzzy_server.corpus.generations import Generation, Generations
 

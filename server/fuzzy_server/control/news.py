@@ -3,9 +3,9 @@
 from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
 
+from fuzzy_core.errors import FuzzyError
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.storage import packs
-from fuzzy_protos.errors import FuzzyError
 from fuzzy_server.corpus.generations import Generation
 
 if TYPE_CHECKING:

@@ -10,13 +10,19 @@ from functools import partial
 from itertools import chain
 from typing import TYPE_CHECKING, Self
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core import queries, results
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError, UnavailableError
+from fuzzy_core.matches import Hit
+from fuzzy_core.progress import ProgressReport, no_progress
+from fuzzy_core.results import DocumentInfo
+from fuzzy_core.streams import Stream
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.messages import (
     Count,
     FindRecords,
-    Hit,
     ReadText,
     Scope,
     Search,
@@ -25,12 +31,7 @@ from fuzzy_engine.protocol.messages import (
 )
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
-from fuzzy_protos import queries, results
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError, UnavailableError
-from fuzzy_protos.methods import Asked, Given, Method, Stream
-from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import DocumentInfo
+from fuzzy_protos.methods import Asked, Given, Method
 from fuzzy_server.coordinator import searching
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.corpus.keeper import Keeper

@@ -5,12 +5,17 @@ from contextlib import contextmanager
 from dataclasses import dataclass, replace
 from typing import TYPE_CHECKING, Any
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import Where, several
+from fuzzy_core.results import DocumentInfo, Match, MatchBatch
+from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.interface import Readers, Reply, ShardDownError
 from fuzzy_engine.protocol.messages import (
     Best,
     Count,
     FieldNames,
-    Hit,
     ListDocuments,
     MatchPage,
     Nearest,
@@ -22,11 +27,6 @@ from fuzzy_engine.protocol.messages import (
     SegmentView,
     Within,
 )
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import Where, several
-from fuzzy_protos.results import DocumentInfo, Match, MatchBatch
 from fuzzy_server.coordinator.merge import merge_pages
 
 if TYPE_CHECKING:  # `check_answer` comes this way, with none of the libraries for storage
@@ -64,7 +64,7 @@ class Fanout:
 
     def check_fields(self, where: Where) -> None:
         """A mistyped name must not pass for a corpus that lacks the answer."""
-        from fuzzy_protos.conditions import Condition
+        from fuzzy_core.conditions import Condition
 
         asked = {Condition(each).name for each in several(where)}
         known = self.field_names(asked)

@@ -9,14 +9,14 @@ from collections import defaultdict
 from collections.abc import Sequence
 from typing import NamedTuple
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.analysis.similarity import bigram_score
-from fuzzy_engine.protocol.messages import Align, Best, Hit
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_FOUND, FindRequest, Query
-from fuzzy_protos.results import Finding, FindingList
+from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
+from fuzzy_core.analysis.similarity import bigram_score
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import DEFAULT_FOUND, FindRequest, Query
+from fuzzy_core.results import Finding, FindingList
+from fuzzy_core.streams import Stream
+from fuzzy_engine.protocol.messages import Align, Best
 from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.searching import phrase_words
 
 # A longer phrase is sought in pieces, since any long windows share most of their bigrams.
 _WHOLE_WORDS, _PIECE_WORDS, _MOST_PIECES = 20, 12, 6

@@ -5,8 +5,8 @@ from bisect import bisect_right
 from collections.abc import Callable, Iterable, Iterator
 from operator import attrgetter
 
+from fuzzy_core.results import Run
 from fuzzy_engine.protocol.messages import Cursor, MatchPage
-from fuzzy_protos.results import Run
 
 _SOURCE = attrgetter("source")
 

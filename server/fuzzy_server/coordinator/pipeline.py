@@ -5,8 +5,8 @@ from concurrent.futures import ThreadPoolExecutor
 from contextlib import closing
 from typing import TypeVar
 
-from fuzzy_formats.read_ahead import as_they_arrive
-from fuzzy_protos.methods import Stream
+from fuzzy_core.read_ahead import as_they_arrive
+from fuzzy_core.streams import Stream
 
 T = TypeVar("T")
 R = TypeVar("R")

@@ -7,9 +7,12 @@ from itertools import accumulate, chain, filterfalse, pairwise
 
 import numpy as np
 
-from fuzzy_engine.analysis import english
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.arrays import Floats, Integers
+from fuzzy_core.analysis import english
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.arrays import Floats, Integers
+from fuzzy_core.queries import DEFAULT_RANKED, Query, RankRequest
+from fuzzy_core.results import Ranking, Snippet, Suggestion
+from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.keyword_messages import (
     CountTerms,
     FindTerms,
@@ -23,9 +26,6 @@ from fuzzy_engine.protocol.keyword_messages import (
 )
 from fuzzy_engine.protocol.messages import Best
 from fuzzy_engine.sources.composer import SOFT_HYPHEN
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_RANKED, Query, RankRequest
-from fuzzy_protos.results import Ranking, Snippet, Suggestion
 from fuzzy_server.coordinator.fanout import Fanout
 
 K1, B = 1.2, 0.75

@@ -5,28 +5,17 @@ from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.analysis.similarity import bigram_score
+from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
+from fuzzy_core.analysis.similarity import bigram_score
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import LocateRequest, Query, Where
+from fuzzy_core.results import MATCH_FIELDS, Match, MatchBatch, QueryResult
+from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.messages import Best, Search
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import MOST_PHRASE_WORDS, LocateRequest, Query, Where
-from fuzzy_protos.results import MATCH_FIELDS, Match, MatchBatch, QueryResult
 from fuzzy_server.coordinator.fanout import Fanout
 
 # The best passages are read back about this many words at a time.
 _WORDS_PER_READ = 50_000
-
-
-def phrase_words(analyzer: Analyzer, phrase: str, noun: str = "phrase") -> list[str]:
-    words = analyzer.words(phrase)
-    if not words:
-        raise InvalidInputError(f"the {noun} has no words, by the {analyzer.name} analyzer")
-    if len(words) > MOST_PHRASE_WORDS:
-        raise InvalidInputError(
-            f"the {noun} has {len(words):,} words; the limit is {MOST_PHRASE_WORDS:,}"
-        )
-    return words
 
 
 def search(fanout: Fanout, request: Search) -> Stream[MatchBatch]:

@@ -6,6 +6,8 @@ import time
 from collections.abc import Collection, Mapping, Sequence
 from contextlib import suppress
 
+from fuzzy_core.errors import StorageError
+from fuzzy_core.results import Notice
 from fuzzy_engine.bucket import (
     Address,
     ChangedError,
@@ -15,8 +17,6 @@ from fuzzy_engine.bucket import (
     locate,
 )
 from fuzzy_engine.protocol.jobs import Draft, InputFile
-from fuzzy_protos.errors import StorageError
-from fuzzy_protos.results import Notice
 from fuzzy_server.corpus.garbage import Garbage
 from fuzzy_server.corpus.manifest import Manifest, Row
 from fuzzy_server.corpus.store import UPLOAD_SECONDS, OvertakenError, Store, incoming_folder

@@ -2,9 +2,9 @@
 
 from collections.abc import Iterable
 
+from fuzzy_core.display import counted
+from fuzzy_core.results import Notice
 from fuzzy_engine.bucket import Address, BucketError, delete_all
-from fuzzy_formats.terminal import counted
-from fuzzy_protos.results import Notice
 
 
 class Garbage:

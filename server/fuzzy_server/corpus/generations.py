@@ -9,11 +9,11 @@ from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import CancelledError, InvalidInputError, UnavailableError
+from fuzzy_core.results import Notice, Skipped
 from fuzzy_engine.protocol.messages import SegmentView
 from fuzzy_engine.sources.skips import may_hold_text, stands_for
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError, InvalidInputError, UnavailableError
-from fuzzy_protos.results import Notice, Skipped
 from fuzzy_server.corpus.held_packs import LivePack, Pack
 
 # How long a call waits for a server that is still starting.

@@ -6,10 +6,10 @@ from itertools import chain
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzzy_core.results import Notice, Skipped
 from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.storage import packs, transfers
-from fuzzy_protos.results import Notice, Skipped
 
 
 class Pack:

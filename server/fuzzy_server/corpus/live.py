@@ -12,9 +12,13 @@ from functools import partial
 from pathlib import Path
 from typing import Any, TypeVar
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.display import counted
+from fuzzy_core.errors import DeadlineError, InvalidInputError, StorageError
+from fuzzy_core.machine import allow_open_files
+from fuzzy_core.progress import ProgressReport, no_progress
 from fuzzy_engine.bucket import Address, Location
-from fuzzy_engine.machine import allow_open_files
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.protocol.messages import SegmentPlace, SegmentView
@@ -24,10 +28,6 @@ from fuzzy_engine.sources.listing import Listing
 from fuzzy_engine.storage import locations
 from fuzzy_engine.storage.lost_names import FindSources
 from fuzzy_engine.storage.saved_indexes import VOLUMES, clear_index, saved_indexes
-from fuzzy_formats.terminal import counted
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import DeadlineError, InvalidInputError, StorageError
-from fuzzy_protos.progress import ProgressReport, no_progress
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added_bucket import BucketDocuments
 from fuzzy_server.corpus.generations import Generation, Generations

@@ -15,8 +15,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
+from fuzzy_core.errors import StorageError
 from fuzzy_engine.bucket import Address, bare_etag
-from fuzzy_protos.errors import StorageError
 
 FORMAT = 1
 _MOST_CHANGES = 1_000

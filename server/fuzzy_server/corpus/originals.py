@@ -2,10 +2,10 @@
 
 from typing import TYPE_CHECKING
 
+from fuzzy_core.deadline import Deadline
 from fuzzy_engine.bucket import is_address
 from fuzzy_engine.sources.bucket_listing import read_listed_object
 from fuzzy_engine.sources.listing import read_listed
-from fuzzy_protos.deadline import Deadline
 
 if TYPE_CHECKING:
     from fuzzy_server.corpus.live import LiveCorpus

@@ -10,12 +10,12 @@ from collections.abc import Sequence
 from contextlib import AbstractContextManager, nullcontext, suppress
 from typing import Any
 
+from fuzzy_core.progress import ProgressReport
+from fuzzy_core.results import Notice
 from fuzzy_engine.bucket import Address, BucketError, Location, in_parallel
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack
 from fuzzy_engine.storage import packs, saved_indexes
-from fuzzy_protos.progress import ProgressReport
-from fuzzy_protos.results import Notice
 from fuzzy_server.corpus.garbage import Garbage
 from fuzzy_server.corpus.held_packs import Pack
 from fuzzy_server.corpus.pack_folder import PackFolder, try_to_hold

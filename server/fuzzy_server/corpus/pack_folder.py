@@ -17,7 +17,10 @@ from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fuzzy_engine.analysis.analyzers import UNICODE_VERSION
+from fuzzy_core.analysis.analyzers import UNICODE_VERSION
+from fuzzy_core.errors import StorageError
+from fuzzy_core.progress import ProgressReport, no_progress
+from fuzzy_core.results import Notice, Skipped
 from fuzzy_engine.bucket import Location, is_address, locate
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
@@ -25,9 +28,6 @@ from fuzzy_engine.sources.corpus import reading_options
 from fuzzy_engine.sources.members import ArchiveOptions, MemberChoice
 from fuzzy_engine.sources.readers.errors import is_readable_now
 from fuzzy_engine.storage import packs, saved_indexes, transfers
-from fuzzy_protos.errors import StorageError
-from fuzzy_protos.progress import ProgressReport, no_progress
-from fuzzy_protos.results import Notice, Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.held_packs import LivePack, Pack
 from fuzzy_server.corpus.other_indexes import OtherIndexes

@@ -7,11 +7,11 @@ from functools import cached_property
 from pathlib import Path
 from typing import Self
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.bucket import Address, BucketError, Location, delete_all, in_parallel
 from fuzzy_engine.protocol.jobs import Draft, draft_of
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import added_format, transfers
-from fuzzy_protos.results import Skipped
 
 
 class Scratch:

@@ -8,13 +8,13 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from fuzzy_core.errors import InvalidInputError, StorageError
+from fuzzy_core.results import Notice
 from fuzzy_engine.bucket import Address, BucketError, Location, locate
 from fuzzy_engine.sources.bucket_listing import list_objects
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.listing import Listing, check_readable, list_files, printable_name
 from fuzzy_engine.storage import locations
-from fuzzy_protos.errors import InvalidInputError, StorageError
-from fuzzy_protos.results import Notice
 
 if TYPE_CHECKING:
     from fuzzy_engine.sources.catalog import Catalog

@@ -3,11 +3,11 @@
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
 
+from fuzzy_core.errors import StorageError
+from fuzzy_core.results import Notice, Skipped
 from fuzzy_engine.bucket import Location
 from fuzzy_engine.protocol.jobs import Draft, InputFile
 from fuzzy_engine.storage import added_format, locations
-from fuzzy_protos.errors import StorageError
-from fuzzy_protos.results import Notice, Skipped
 
 # How long an upload may be on its way.
 UPLOAD_SECONDS = 24 * 3600

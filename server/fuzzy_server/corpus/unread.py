@@ -4,12 +4,12 @@ import re
 from collections.abc import Callable, Mapping
 from typing import TYPE_CHECKING
 
+from fuzzy_core.conditions import Condition, folded
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import StatusRequest, several
+from fuzzy_core.results import Skipped, Unread
 from fuzzy_engine.sources.globs import source_matcher
 from fuzzy_engine.sources.skips import stands_for
-from fuzzy_protos.conditions import Condition, folded
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import StatusRequest, several
-from fuzzy_protos.results import Skipped, Unread
 
 if TYPE_CHECKING:
     from fuzzy_server.corpus.live import LiveCorpus

@@ -7,8 +7,12 @@ from functools import partial
 from itertools import chain
 from typing import NamedTuple
 
+from fuzzy_core.cancellation import cancelled_by
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import MetadataRow, Upload
+from fuzzy_core.results import Change, Skipped
 from fuzzy_engine.bucket import locate
-from fuzzy_engine.cancellation import cancelled_by
 from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
 from fuzzy_engine.sources.corpus import reading_options
@@ -16,10 +20,6 @@ from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.members import MemberChoice
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES
 from fuzzy_engine.storage import added_format, transfers
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import MetadataRow, Upload
-from fuzzy_protos.results import Change, Skipped
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.keeper import Keeper
 from fuzzy_server.corpus.live import LiveCorpus, storage_errors

@@ -3,11 +3,11 @@
 from collections.abc import Callable, Iterable
 from contextlib import closing
 
-from fuzzy_formats.read_ahead import as_they_arrive
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, Upload
-from fuzzy_protos.results import Change, CrawlUpdate
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest, Upload
+from fuzzy_core.read_ahead import as_they_arrive
+from fuzzy_core.results import Change, CrawlUpdate
+from fuzzy_core.streams import Stream
 from fuzzy_server.crawl.fetcher import Rules
 from fuzzy_server.crawl.loop import BreadthFirst, Visit, crawl
 from fuzzy_server.crawl.pages import start_address

@@ -9,10 +9,10 @@ from typing import NamedTuple, Protocol
 
 from yarl import URL
 
-from fuzzy_engine.cancellation import cancelled_by
+from fuzzy_core.cancellation import cancelled_by
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.streams import Stream
 from fuzzy_engine.sources.readers import UnreadableError
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.methods import Stream
 from fuzzy_server.crawl.fetcher import Fetcher, FetchError, Rules
 from fuzzy_server.crawl.pages import Page
 

@@ -8,7 +8,7 @@ from prometheus_client import REGISTRY, Counter, Histogram, Metric, start_http_s
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.rpc.admission import Admission
 

@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass
 from typing import TypeVar
 
-from fuzzy_protos.errors import OverloadedError
+from fuzzy_core.errors import OverloadedError
 
 T = TypeVar("T")
 

@@ -10,9 +10,9 @@ import grpc
 from grpc_health.v1 import health, health_pb2, health_pb2_grpc
 from grpc_reflection.v1alpha import reflection
 
-from fuzzy_protos.errors import FuzzyError, InvalidInputError
+from fuzzy_core.errors import FuzzyError, InvalidInputError
+from fuzzy_core.queries import MOST_REUSE_CHARACTERS
 from fuzzy_protos.methods import AccessScope
-from fuzzy_protos.queries import MOST_REUSE_CHARACTERS
 from fuzzy_protos.wire import SERVICE, routes
 from fuzzy_server.access import Tokens, require
 from fuzzy_server.monitoring.metrics import record_call

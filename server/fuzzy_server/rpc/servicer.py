@@ -11,8 +11,8 @@ import grpc
 from google.protobuf.message import Message
 from grpc import ServicerContext as Context
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError, FuzzyError
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import CancelledError, FuzzyError
 from fuzzy_protos.methods import VERIFY, Length, Method
 from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, routes
 from fuzzy_server.coordinator.commands import Coordinator

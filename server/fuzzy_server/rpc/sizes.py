@@ -4,8 +4,8 @@ from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile
 from typing import Any
 
-from fuzzy_protos import results as r
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core import results as r
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_protos.wire import from_message, to_message
 
 LARGEST_MESSAGE = 4_000_000

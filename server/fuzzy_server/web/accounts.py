@@ -12,7 +12,7 @@ from typing import Literal, NamedTuple
 
 import argon2
 
-from fuzzy_protos.errors import InvalidInputError, StorageError
+from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.database import Database
 

@@ -12,10 +12,10 @@ from flask.typing import ResponseReturnValue
 from flask_wtf.csrf import CSRFError, CSRFProtect
 from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
+from fuzzy_core import errors
+from fuzzy_core.asides import as_read, pages_of
+from fuzzy_core.display import counted, printable
 from fuzzy_formats.bylines import byline
-from fuzzy_formats.terminal import counted, printable
-from fuzzy_protos import errors
-from fuzzy_protos.asides import as_read, pages_of
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call

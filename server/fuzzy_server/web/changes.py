@@ -8,13 +8,13 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import FuzzyError, InvalidInputError
+from fuzzy_core.queries import Removal, StatusRequest, Upload
+from fuzzy_core.results import Change
 from fuzzy_engine.sources.globs import exact_glob
 from fuzzy_formats.uploads import in_parts
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError, InvalidInputError
 from fuzzy_protos.methods import ADD, LIST_DOCUMENTS, REMOVE
-from fuzzy_protos.queries import Removal, StatusRequest, Upload
-from fuzzy_protos.results import Change
 from fuzzy_server.access import require
 from fuzzy_server.corpus.updates import NAME_TAKEN
 from fuzzy_server.web.context import asked, deadline, draft, scope, see_results, sentence, site

@@ -12,8 +12,8 @@ from flask import abort, current_app, g, redirect, request, session, url_for
 from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
-from fuzzy_protos import errors
-from fuzzy_protos.deadline import Deadline
+from fuzzy_core import errors
+from fuzzy_core.deadline import Deadline
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator

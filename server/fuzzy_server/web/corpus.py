@@ -3,8 +3,8 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_core.queries import StatusRequest
 from fuzzy_engine.sources.skips import stands_for
-from fuzzy_protos.queries import StatusRequest
 from fuzzy_server.web.context import deadline, number, site
 
 pages = Blueprint("corpus", __name__)

@@ -8,11 +8,11 @@ from dataclasses import dataclass, field
 from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError, OverloadedError
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import CancelledError, OverloadedError
+from fuzzy_core.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest
+from fuzzy_core.results import Change
 from fuzzy_protos.methods import CRAWL
-from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest
-from fuzzy_protos.results import Change
 from fuzzy_server.access import require
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.crawl.pages import start_address

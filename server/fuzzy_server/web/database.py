@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
-from fuzzy_protos.errors import StorageError
+from fuzzy_core.errors import StorageError
 
 
 class Database:

@@ -11,12 +11,12 @@ from typing import Any
 from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_core.asides import page_name
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import FuzzyError, OverloadedError
+from fuzzy_core.queries import RankRequest
 from fuzzy_engine.protocol.messages import Stretch
 from fuzzy_engine.sources.readers.errors import UnreadableError
-from fuzzy_protos.asides import page_name
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError, OverloadedError
-from fuzzy_protos.queries import RankRequest
 from fuzzy_server.web import prose
 from fuzzy_server.web.context import deadline, link, number, remember, sentence, site
 from fuzzy_server.web.marks import Mark

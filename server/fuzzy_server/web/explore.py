@@ -8,17 +8,12 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
-from fuzzy_engine.protocol.messages import Hit
-from fuzzy_formats import pictures, tables
-from fuzzy_formats.categories import read_categories
-from fuzzy_formats.spans import Parts, split_at_spans
-from fuzzy_protos.asides import as_read
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError
-from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
-from fuzzy_protos.queries import MOST_TOP, CloudRequest, as_categories
-from fuzzy_protos.results import (
+from fuzzy_core.asides import as_read
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import FuzzyError
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import MOST_TOP, CloudRequest, as_categories
+from fuzzy_core.results import (
     FIELDS_WITH_CONTEXT,
     Cloud,
     CloudSource,
@@ -26,6 +21,11 @@ from fuzzy_protos.results import (
     WordCount,
     match_record,
 )
+from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
+from fuzzy_formats import pictures, tables
+from fuzzy_formats.categories import read_categories
+from fuzzy_formats.spans import Parts, split_at_spans
+from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
 from fuzzy_server.access import require
 from fuzzy_server.coordinator.topics.term import RADIUS, Term
 from fuzzy_server.web import filters

@@ -3,9 +3,9 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError
-from fuzzy_protos.queries import MOST_CONDITIONS
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import FuzzyError
+from fuzzy_core.queries import MOST_CONDITIONS
 from fuzzy_server.web.context import site
 
 TESTS = {

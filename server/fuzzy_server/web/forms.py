@@ -15,8 +15,8 @@ from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 from werkzeug.exceptions import HTTPException
 
-from fuzzy_formats.terminal import one_line
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.display import one_line
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_protos.methods import ADD
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import account, draft, scope, see_results, site

@@ -3,7 +3,7 @@
 import hashlib
 from typing import NamedTuple, Self
 
-from fuzzy_protos.results import Match
+from fuzzy_core.results import Match
 from fuzzy_server.web.context import deadline, link, site
 
 _OPENING_CHARACTERS = 48

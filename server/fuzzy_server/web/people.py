@@ -9,7 +9,7 @@ from collections.abc import Hashable
 from flask import Blueprint, abort, flash, redirect, render_template, request, session, url_for
 from flask.typing import ResponseReturnValue
 
-from fuzzy_protos.errors import InvalidInputError, UnauthenticatedError
+from fuzzy_core.errors import InvalidInputError, UnauthenticatedError
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.accounts import SESSION_SECONDS, Account, HistoryKind, clean_name
 from fuzzy_server.web.context import account, is_secure, link, sentence, site

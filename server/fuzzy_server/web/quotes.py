@@ -8,11 +8,11 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
+from fuzzy_core.errors import FuzzyError, InvalidInputError
+from fuzzy_core.results import Record
 from fuzzy_formats import differences
 from fuzzy_formats.findings import columns
 from fuzzy_formats.reports import docx_report, html_report
-from fuzzy_protos.errors import FuzzyError, InvalidInputError
-from fuzzy_protos.results import Record
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,

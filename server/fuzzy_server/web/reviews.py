@@ -6,6 +6,10 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import Query, QueryList, QuoteCheck, StatusRequest
+from fuzzy_core.results import DocumentInfo, Verification
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.globs import exact_glob
 from fuzzy_engine.sources.readers import UnreadableError, decode_text
@@ -17,10 +21,6 @@ from fuzzy_formats.reviewing import check_essay, check_list
 from fuzzy_formats.row_calls import copies_of, verify_rows
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import Query, QueryList, QuoteCheck, StatusRequest
-from fuzzy_protos.results import DocumentInfo, Verification
 from fuzzy_server.web.drafts import Upload
 
 MOST_QUOTES = 1_000

@@ -16,7 +16,7 @@ from typing import Any
 from cheroot import wsgi
 from cheroot.ssl.builtin import BuiltinSSLAdapter
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_server.web.app import create_app
 from fuzzy_server.web.context import Site
 

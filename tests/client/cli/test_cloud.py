@@ -3,7 +3,7 @@ from xml.etree import ElementTree
 
 import pytest
 
-from fuzzy_protos.results import Cloud, CloudSource, WordCount
+from fuzzy_core.results import Cloud, CloudSource, WordCount
 from tests.harness.support import EXAMPLES, client, client_process, on_terminal, records
 
 

@@ -8,8 +8,8 @@ import regex
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS, Role
-from fuzzy_engine.arrays import view_bytes
+from fuzzy_core.analysis.analyzers import ANALYZERS, Role
+from fuzzy_core.arrays import view_bytes
 from fuzzy_engine.kernels import text_kernels
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.sources.corpus import ANALYZER_NAMES

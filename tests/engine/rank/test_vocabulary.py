@@ -7,8 +7,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine.analysis import english
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis import english
+from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.sources.documents import Document

@@ -6,10 +6,10 @@ from datetime import date, datetime
 
 import pytest
 
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow
 from fuzzy_engine.sources import metadata
 from fuzzy_engine.sources.readers import read_file
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.queries import MetadataRow
 from tests.harness import samples
 
 BYLINE = {"title": "Tales", "author": "Ann; Bo", "date": "1850-03-04"}

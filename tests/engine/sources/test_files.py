@@ -11,11 +11,11 @@ from concurrent.futures import ThreadPoolExecutor
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import MOST_FILE_BYTES, limits, read_content, read_file
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Skipped
 from tests.harness import samples
 from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf
 from tests.harness.server import executable

@@ -13,7 +13,10 @@ import pytest
 from yarl import URL
 
 from fuzzy_client import check_answer
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.asides import SEARCHED_APART
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import DocumentInfo
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.readers import formats, read_content
@@ -21,9 +24,6 @@ from fuzzy_formats import inputs
 from fuzzy_formats.categories import read_categories
 from fuzzy_formats.citations import read_citations
 from fuzzy_formats.essays.reading import read_essay
-from fuzzy_protos.asides import SEARCHED_APART
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import DocumentInfo
 from fuzzy_server.coordinator.topics.relevance import Relevance
 from fuzzy_server.crawl import pages
 from tests.engine.sources.test_records import parquet

@@ -7,9 +7,9 @@ import sys
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import limits, read_content, read_file
-from fuzzy_protos.results import Skipped
 from tests.harness.samples import jsonl
 from tests.harness.server import Server
 from tests.harness.support import public_data, write_files

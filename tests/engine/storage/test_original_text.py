@@ -8,9 +8,10 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.matches import Hit
 from fuzzy_engine.mapping import Mapping
-from fuzzy_engine.protocol.messages import Hit, Read
+from fuzzy_engine.protocol.messages import Read
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.original_text import read_documents

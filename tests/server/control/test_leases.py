@@ -4,8 +4,8 @@ from types import SimpleNamespace
 
 import pytest
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import CancelledError
 from fuzzy_server.control import leases as module
 from fuzzy_server.control.leases import Leases
 from fuzzy_server.control.news import LEASE_SECONDS, Edition, Poll

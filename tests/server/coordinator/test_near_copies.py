@@ -5,8 +5,8 @@ import random
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
-from fuzzy_protos.queries import FindRequest, QuoteCheck
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.queries import FindRequest, QuoteCheck
 from fuzzy_server.coordinator.finding import find
 from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from fuzzy_server.coordinator.quotes.verify import verify_quote

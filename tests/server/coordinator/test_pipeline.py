@@ -5,7 +5,7 @@ from threading import Event
 
 import pytest
 
-from fuzzy_formats.read_ahead import as_they_arrive
+from fuzzy_core.read_ahead import as_they_arrive
 from fuzzy_server.coordinator.pipeline import map_in_order
 from tests.harness.support import eventually
 

@@ -13,15 +13,15 @@ from hypothesis import strategies as st
 
 from fuzzy_client import CancelledError, Client, DeadlineError, Family, InvalidInputError
 from fuzzy_client.reprints import gather
-from fuzzy_engine.cancellation import Cancelled, stop_if_cancelled
+from fuzzy_core.cancellation import Cancelled, stop_if_cancelled
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.fields import Fields
+from fuzzy_core.progress import no_progress
+from fuzzy_core.queries import ReprintRequest
+from fuzzy_core.results import Aside, Match, ReprintUpdate
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, JoinSeeds
 from fuzzy_engine.sources.documents import Document
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.progress import no_progress
-from fuzzy_protos.queries import ReprintRequest
-from fuzzy_protos.results import Aside, Match, ReprintUpdate
 from fuzzy_protos.wire import from_message
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.reprints import finding

@@ -5,9 +5,9 @@ from string import ascii_lowercase
 import pytest
 
 from fuzzy_client import Client, FuzzyError
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.queries import ReuseRequest
 from fuzzy_engine.protocol.reuse_messages import FindShared
-from fuzzy_protos.queries import ReuseRequest
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes import shared
 from fuzzy_server.coordinator.quotes.reuse import find_reuse

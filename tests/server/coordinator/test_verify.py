@@ -3,8 +3,8 @@ import re
 
 import pytest
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
-from fuzzy_protos.queries import QuoteCheck
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.queries import QuoteCheck
 from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from fuzzy_server.coordinator.quotes.verify import verify_quote
 from tests.harness import engine, reference

@@ -5,10 +5,10 @@ from contextlib import contextmanager
 
 import pytest
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import Query, Removal, StatusRequest, Upload
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Query, Removal, StatusRequest, Upload
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import open_store
 from fuzzy_server.corpus.live import LiveCorpus

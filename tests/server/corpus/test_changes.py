@@ -9,9 +9,9 @@ from pathlib import Path
 
 import pytest
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import CancelledError, DeadlineError, StorageError
 from fuzzy_engine.sources.readers import guard
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import CancelledError, DeadlineError, StorageError
 from tests.harness.support import eventually, write_files
 from tests.server.corpus.staged import Staged, WatchedShards, records
 

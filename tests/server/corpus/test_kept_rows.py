@@ -2,11 +2,11 @@
 
 import json
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow, StatusRequest, Upload
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import added_format, locations
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.queries import MetadataRow, StatusRequest, Upload
 from tests.harness.support import write_files
 from tests.server.corpus.staged import Staged
 

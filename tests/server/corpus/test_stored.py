@@ -7,8 +7,8 @@ from pathlib import Path
 
 import pytest
 
+from fuzzy_core.errors import StorageError
 from fuzzy_engine.storage import added_format
-from fuzzy_protos.errors import StorageError
 from tests.harness.support import ROOT, write_files
 from tests.server.corpus.staged import Staged, records
 

@@ -7,7 +7,7 @@ from contextlib import closing
 import grpc
 
 from fuzzy_client import Client
-from fuzzy_protos.results import Verification
+from fuzzy_core.results import Verification
 from fuzzy_protos.wire import SERVICE
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.rpc.admission import Admission

@@ -6,7 +6,7 @@ import grpc
 import pytest
 
 from fuzzy_client import Client
-from fuzzy_protos import results
+from fuzzy_core import results
 from fuzzy_protos.v1 import fuzzygrid_pb2 as pb
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
 from fuzzy_protos.wire import from_message

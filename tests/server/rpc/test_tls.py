@@ -15,7 +15,7 @@ from cryptography import x509
 from cryptography.hazmat.primitives import hashes, serialization
 from cryptography.hazmat.primitives.asymmetric import ec, ed448, ed25519, rsa
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.errors import InvalidInputError
 from fuzzy_server.rpc.server import check_certificate
 from fuzzy_server.web import server as web
 from fuzzy_server.web.context import Site

@@ -7,10 +7,10 @@ from unittest.mock import patch
 
 from argon2 import PasswordHasher
 
+from fuzzy_core.progress import no_progress
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_protos.methods import AccessScope
-from fuzzy_protos.progress import no_progress
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import AddedDocuments

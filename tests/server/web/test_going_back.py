@@ -8,9 +8,9 @@ from urllib.parse import urlencode
 import pytest
 from playwright.sync_api import expect
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.fields import Fields
-from fuzzy_protos.queries import MetadataRow, Removal, StatusRequest, Upload
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow, Removal, StatusRequest, Upload
 from tests.harness import samples
 from tests.harness.browser import follow, submit
 from tests.harness.local_site import links, scripted

@@ -3,8 +3,8 @@
 import pytest
 from playwright.sync_api import expect
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.queries import Removal
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.queries import Removal
 from tests.harness.support import write_files
 from tests.server.web.in_process import serving
 

@@ -9,11 +9,11 @@ from collections.abc import Callable, Iterable, Iterator
 from functools import partial
 from typing import NamedTuple
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.container import Container
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
-from fuzzy_protos.results import Skipped
 
 MemberReader = Callable[[bytes, str], Iterable[Document | Skipped]]
 Chooser = Callable[[str], bool]

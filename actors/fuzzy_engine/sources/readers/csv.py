@@ -7,6 +7,8 @@ from collections.abc import Callable, Iterable, Iterator
 from itertools import chain, islice
 from typing import NamedTuple
 
+from fuzzy_core.queries import several
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.json_lines import PADDING, BadRecordError
@@ -14,8 +16,6 @@ from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.records import Fields, read_records
 from fuzzy_engine.sources.readers.text import read_text
-from fuzzy_protos.queries import several
-from fuzzy_protos.results import Skipped
 
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 20

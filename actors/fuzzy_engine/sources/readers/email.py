@@ -5,12 +5,12 @@ from collections.abc import Iterator
 from email import message_from_bytes, policy
 from email.message import Message
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
 from fuzzy_engine.sources.readers.text import decode_text
-from fuzzy_protos.results import Skipped
 
 # Not every program escapes "From " in a body, so a time and a header must follow.
 # Thunderbird writes no sender or time. There, a link on the next line must not pass for a header.

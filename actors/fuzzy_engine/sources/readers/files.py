@@ -8,7 +8,8 @@ from itertools import chain
 from pathlib import Path
 from typing import BinaryIO, NamedTuple, Unpack
 
-from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_core.cancellation import stop_if_cancelled
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.members import ArchiveOptions, MemberChoice
@@ -17,7 +18,6 @@ from fuzzy_engine.sources.readers.compression import is_packed, unpack, unpack_p
 from fuzzy_engine.sources.readers.container import Container
 from fuzzy_engine.sources.readers.errors import NO_MEMORY, UnreadableError, reading
 from fuzzy_engine.sources.readers.text import decode, decode_pieces
-from fuzzy_protos.results import Skipped
 
 # Opening a FIFO would otherwise wait for a writer. Windows has neither FIFOs nor the flag.
 _NO_WAIT = getattr(os, "O_NONBLOCK", 0)

@@ -4,9 +4,9 @@ import re
 from collections.abc import Iterator
 from contextlib import contextmanager
 
+from fuzzy_core.results import AsideKind
 from fuzzy_engine.sources.composer import LINE_END_HYPHENS, SOFT_HYPHEN, Composer
 from fuzzy_engine.sources.documents import DivisionKind
-from fuzzy_protos.results import AsideKind
 
 # Anything longer in `sup` or `sub` is small print, or a tag that was left open.
 LONGEST_SCRIPT = 40

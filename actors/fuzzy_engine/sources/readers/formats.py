@@ -5,11 +5,11 @@ from collections.abc import Callable, Iterable
 from importlib import import_module
 from typing import Literal, NamedTuple
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.readers.flow import names
 from fuzzy_engine.sources.readers.own_output import refuse_own_output
-from fuzzy_protos.results import Skipped
 
 Reader = Callable[..., Document | Iterable[Document | Skipped]]
 

@@ -19,8 +19,8 @@ from typing import Any, BinaryIO, TypeVar
 
 import psutil
 
-from fuzzy_engine.cancellation import Flag, cancelled, stop_if_cancelled
-from fuzzy_engine.machine import be_expendable, usable_memory
+from fuzzy_core.cancellation import Flag, cancelled, stop_if_cancelled
+from fuzzy_core.machine import be_expendable, usable_memory
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import INTERRUPTED, NO_MEMORY, UnreadableError
 

@@ -6,6 +6,7 @@ from html import escape
 
 from selectolax.lexbor import LexborDocumentOptions, LexborHTMLParser, LexborNode
 
+from fuzzy_core.asides import blanked, closed_up
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import WANTS_INLINES, Document
 from fuzzy_engine.sources.furniture import star_pages
@@ -18,7 +19,6 @@ from fuzzy_engine.sources.readers.hocr import is_hocr, read_hocr
 from fuzzy_engine.sources.readers.html_roles import Role, find_roles, is_page_number
 from fuzzy_engine.sources.readers.text import decode_text
 from fuzzy_engine.sources.readers.xml_tree import parse_xml
-from fuzzy_protos.asides import blanked, closed_up
 
 # Ruby readings (`rt`, `rp`) would interrupt the words that they gloss.
 _UNSEEN = names(

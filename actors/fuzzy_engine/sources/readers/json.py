@@ -4,6 +4,7 @@ import re
 from collections.abc import Iterable, Iterator
 from itertools import islice
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.json_lines import (
@@ -15,7 +16,6 @@ from fuzzy_engine.sources.json_lines import (
 )
 from fuzzy_engine.sources.readers.records import Fields, read_records, well_formed
 from fuzzy_engine.sources.readers.text import read_text
-from fuzzy_protos.results import Skipped
 
 _ARRAY_START = re.compile(r"\s*\[\s*\{")
 _VALUE_START = re.compile(rf"[^\s{PADDING}]")

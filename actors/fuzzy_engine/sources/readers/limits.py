@@ -3,10 +3,10 @@
 from collections import Counter
 from collections.abc import Iterable, Iterator
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.sources.skips import may_hold_text, stands_for
-from fuzzy_protos.results import Skipped
 
 MOST_FILE_BYTES = 2 << 30
 # Of one HTML page, or all that is read from one EPUB or DOCX: a tree is many times its markup.

@@ -7,11 +7,11 @@ from itertools import pairwise
 import pyromark
 from pyromark.event import Event
 
+from fuzzy_core.results import AsideKind
 from fuzzy_engine.sources.documents import Division, Document
 from fuzzy_engine.sources.metadata import with_byline
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.marked_text import ENTITY, MarkedText
-from fuzzy_protos.results import AsideKind
 
 # Without tables, whose parser drops a row's surplus cells.
 _OPTIONS = (

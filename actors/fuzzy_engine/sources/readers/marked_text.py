@@ -5,10 +5,10 @@ import re
 import unicodedata
 from functools import cached_property
 
+from fuzzy_core.results import Aside, AsideKind
 from fuzzy_engine.sources.composer import Composer
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers.flow import names
-from fuzzy_protos.results import Aside, AsideKind
 
 ENTITY = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});"
 

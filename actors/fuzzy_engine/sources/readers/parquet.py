@@ -4,14 +4,14 @@ import re
 from collections.abc import Iterator
 from typing import Any
 
+from fuzzy_core.installation import explain_missing
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.json_lines import is_blank
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import NOT_INSTALLED, UnreadableError
 from fuzzy_engine.sources.readers.records import Fields, read_records
-from fuzzy_protos.installation import explain_missing
-from fuzzy_protos.results import Skipped
 
 _BATCH_ROWS = 256
 

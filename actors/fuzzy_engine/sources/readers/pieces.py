@@ -4,7 +4,7 @@ import io
 from collections.abc import Iterable, Iterator
 from typing import AnyStr
 
-from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_core.cancellation import stop_if_cancelled
 
 PIECE_BYTES = 4 << 20
 

@@ -4,14 +4,14 @@ import re
 from collections.abc import Callable, Iterable, Iterator, Mapping
 from typing import Any, TypeVar
 
+from fuzzy_core.queries import distinct_names
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import ReadingOptions
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.json_lines import BadRecordError, is_blank
 from fuzzy_engine.sources.metadata import with_record
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError
-from fuzzy_protos.queries import distinct_names
-from fuzzy_protos.results import Skipped
 
 Row = TypeVar("Row")
 Record = Mapping[str, Any]

@@ -2,6 +2,7 @@
 
 import re
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.alto import read_alto
@@ -13,7 +14,6 @@ from fuzzy_engine.sources.readers.other_xml import read_other_xml
 from fuzzy_engine.sources.readers.page_xml import read_page_xml
 from fuzzy_engine.sources.readers.tei import read_tei
 from fuzzy_engine.sources.readers.xml_tree import parse_xml
-from fuzzy_protos.results import Skipped
 
 # Looked for before parsing, since much that calls itself XHTML is not well formed.
 _HTML_ROOT = re.compile(

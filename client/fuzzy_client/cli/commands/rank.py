@@ -12,8 +12,8 @@ from fuzzy_client.cli.options import FORMATS, add_reading_options, matches_no_so
 from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.hits import HitWriter
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import DEFAULT_RANKED, SCORERS
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import DEFAULT_RANKED, SCORERS
 
 log = logging.getLogger(__name__)
 

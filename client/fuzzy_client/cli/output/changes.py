@@ -6,8 +6,8 @@ from collections.abc import Iterable
 
 from fuzzy_client.cli.output.records import record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_formats.terminal import counted
-from fuzzy_protos.results import Change
+from fuzzy_core.display import counted
+from fuzzy_core.results import Change
 
 log = logging.getLogger(__name__)
 

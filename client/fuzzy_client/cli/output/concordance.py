@@ -13,9 +13,9 @@ from typing import Any
 from fuzzy_client.cli.output.passages import draw_fields
 from fuzzy_client.cli.output.records import columns_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_formats.terminal import one_line
-from fuzzy_protos.asides import as_read
-from fuzzy_protos.results import FIELDS_WITH_CONTEXT, Match, MatchBatch
+from fuzzy_core.asides import as_read
+from fuzzy_core.display import one_line
+from fuzzy_core.results import FIELDS_WITH_CONTEXT, Match, MatchBatch
 
 # Room for a word of context, with its space and punctuation. English averages under 6.
 _CELLS_PER_WORD = 8

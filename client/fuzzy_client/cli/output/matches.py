@@ -4,10 +4,10 @@ import logging
 import sys
 from collections.abc import Iterable, Iterator
 
-from fuzzy_formats.terminal import counted, one_line
-from fuzzy_protos.errors import PartialAnswerWarning
-from fuzzy_protos.queries import Query
-from fuzzy_protos.results import FIELDS_WITH_CONTEXT, MATCH_FIELDS, Match, MatchBatch
+from fuzzy_core.display import counted, one_line
+from fuzzy_core.errors import PartialAnswerWarning
+from fuzzy_core.queries import Query
+from fuzzy_core.results import FIELDS_WITH_CONTEXT, MATCH_FIELDS, Match, MatchBatch
 
 log = logging.getLogger(__name__)
 

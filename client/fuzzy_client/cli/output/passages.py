@@ -4,9 +4,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple
 
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_core.asides import as_read, pages_of
+from fuzzy_core.results import Match
 from fuzzy_formats.bylines import byline
-from fuzzy_protos.asides import as_read, pages_of
-from fuzzy_protos.results import Match
 
 # A low threshold can chain windows through a whole book.
 _LONGEST_PASSAGE = 2_000

@@ -4,7 +4,7 @@ import os
 import sys
 from typing import TextIO
 
-from fuzzy_formats.terminal import one_line
+from fuzzy_core.display import one_line
 
 _CODES = {
     "source": "35",

@@ -6,11 +6,11 @@ from collections.abc import Callable, Iterable
 from fuzzy_client.cli.output.passages import draw_fields, draw_place
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_core.asides import as_read
+from fuzzy_core.results import Verification
 from fuzzy_formats import differences
 from fuzzy_formats.findings import Finding, columns
 from fuzzy_formats.spans import Parts
-from fuzzy_protos.asides import as_read
-from fuzzy_protos.results import Verification
 
 _STYLES = {"verbatim": "good", "altered": "match", "not_found": "bad", "error": "bad"}
 _LABEL_CELLS = 12

@@ -5,7 +5,7 @@ from collections.abc import Generator, Iterable
 from itertools import islice
 from typing import Any
 
-from fuzzy_protos.results import Record
+from fuzzy_core.results import Record
 
 MOST_RESULTS = 100
 MOST_CHARACTERS = 20_000  # of an answer's results, as JSON

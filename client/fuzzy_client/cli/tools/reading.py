@@ -9,10 +9,10 @@ from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzy_client import Client, InvalidInputError, Quote
 from fuzzy_client.cli.tools.bounds import MOST_CHARACTERS, MOST_RESULTS, bounded, shortened
+from fuzzy_core.conditions import Condition
+from fuzzy_core.queries import MOST_EDITS, MOST_TOP
+from fuzzy_core.results import Record, Unread
 from fuzzy_formats.statuses import describe_unread, naming_only
-from fuzzy_protos.conditions import Condition
-from fuzzy_protos.queries import MOST_EDITS, MOST_TOP
-from fuzzy_protos.results import Record, Unread
 
 INSTRUCTIONS = """\
 These tools read one corpus of documents. Check quotations with `verify` before you give them. \

@@ -19,8 +19,8 @@ from fuzzy_client import Client, FuzzyError, UnavailableError
 from fuzzy_client.cli.options import new_client
 from fuzzy_client.cli.tools.bounds import compact, shortened
 from fuzzy_client.cli.tools.reading import INSTRUCTIONS, Tools
-from fuzzy_protos.installation import version
-from fuzzy_protos.results import Record
+from fuzzy_core.installation import version
+from fuzzy_core.results import Record
 
 log = logging.getLogger(__name__)
 

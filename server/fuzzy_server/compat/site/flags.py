@@ -5,8 +5,8 @@ from collections.abc import Sequence
 from dataclasses import dataclass
 from pathlib import Path
 
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.queries import DEFAULT_CRAWL_LIMIT, check_range
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import DEFAULT_CRAWL_LIMIT, check_range
 
 USAGE = """\
 usage: fuzzy-site [-path P] [-url U] [-limit N] [-index [F]] [-query F] [-exact] [-results [F]]

@@ -9,13 +9,13 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.readers import UnreadableError, decode_text
 from fuzzy_engine.storage import locations
 from fuzzy_formats.programs import exit_status
 from fuzzy_protos.backend import DEFAULT_HOST
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Skipped
 from fuzzy_server.compat.site.flags import USAGE, Flags, parse_flags
 from fuzzy_server.compat.site.pages import crawl_pages, read_pages
 

@@ -5,6 +5,9 @@ from concurrent.futures import ThreadPoolExecutor
 from functools import partial
 from pathlib import Path
 
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.listing import list_files, printable_name
@@ -12,9 +15,6 @@ from fuzzy_engine.sources.readers import limits
 from fuzzy_engine.sources.readers.errors import UnreadableError, reading
 from fuzzy_engine.sources.readers.guard import run_guarded
 from fuzzy_engine.sources.readers.html import page_title, parse_page, text_parted_at_tags
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import Skipped
 
 _PAGES = ("*.[hH][tT][mM]", "*.[hH][tT][mM][lL]")
 

@@ -7,11 +7,11 @@ from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
 
-from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.hits import hits_by_query
+from fuzzy_core.queries import MOST_RANKED, Query, RankRequest
 from fuzzy_formats.saving import save_file
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.hits import hits_by_query
-from fuzzy_protos.queries import MOST_RANKED, Query, RankRequest
 from fuzzy_server.coordinator.commands import Coordinator
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Iterator, Sequence
 from functools import partial
 
-from fuzzy_engine.analysis.english import stop_words
+from fuzzy_core.analysis.english import stop_words
 from fuzzy_server.coordinator.quotes.alignment import Pairs, align_whole, alike
 from fuzzy_server.coordinator.quotes.description import Comparison, Describer, Rules
 from fuzzy_server.coordinator.quotes.readings import Reading

@@ -7,9 +7,9 @@ from typing import NamedTuple
 
 import regex
 
-from fuzzy_engine.analysis.english import stop_words
-from fuzzy_protos.asides import closed_up
-from fuzzy_protos.results import Caution, CautionKind, Difference, DifferenceKind
+from fuzzy_core.analysis.english import stop_words
+from fuzzy_core.asides import closed_up
+from fuzzy_core.results import Caution, CautionKind, Difference, DifferenceKind
 from fuzzy_server.coordinator.quotes import differences, surroundings
 from fuzzy_server.coordinator.quotes.alignment import Pairs, alike
 from fuzzy_server.coordinator.quotes.closers import rival_closer

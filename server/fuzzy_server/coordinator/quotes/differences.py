@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from fuzzy_protos.results import DifferenceKind
+from fuzzy_core.results import DifferenceKind
 from fuzzy_server.coordinator.quotes.alignment import alike
 from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
 

@@ -5,9 +5,9 @@ from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
 from typing import NamedTuple
 
+from fuzzy_core.queries import Query
 from fuzzy_engine.protocol.messages import Best
 from fuzzy_engine.protocol.reuse_messages import FindShared
-from fuzzy_protos.queries import Query
 from fuzzy_server.coordinator.fanout import Fanout
 
 _LEAST_SEEDED_WORDS, _SEEDED_ROOM = 4, 1_000

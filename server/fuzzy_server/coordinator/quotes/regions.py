@@ -5,10 +5,10 @@ from collections.abc import Sequence
 from functools import cached_property
 from itertools import takewhile
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.analysis.similarity import bigram_score
-from fuzzy_protos.asides import UNINDEXED, blanked, outermost
-from fuzzy_protos.results import Match
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.similarity import bigram_score
+from fuzzy_core.asides import UNINDEXED, blanked, outermost
+from fuzzy_core.results import Match
 from fuzzy_server.coordinator.quotes.tokens import Token, tokenize
 
 

@@ -9,18 +9,18 @@ from pathlib import PurePosixPath
 
 import numpy as np
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.analysis.similarity import bigram_score
-from fuzzy_engine.arrays import Integers
-from fuzzy_engine.protocol.messages import Hit
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.similarity import bigram_score
+from fuzzy_core.arrays import Integers
+from fuzzy_core.asides import UNINDEXED, blanked
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import DEFAULT_REUSE_WORDS, FEWEST_REUSE_WORDS, ReuseRequest
+from fuzzy_core.results import Match, ReuseUpdate, SharedPassage
+from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.reuse_messages import Shared
 from fuzzy_engine.sources.documents import side_runs
 from fuzzy_engine.sources.furniture import plain_text_asides
-from fuzzy_protos.asides import UNINDEXED, blanked
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_REUSE_WORDS, FEWEST_REUSE_WORDS, ReuseRequest
-from fuzzy_protos.results import Match, ReuseUpdate, SharedPassage
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes.shared import Gathering, covered
 from fuzzy_server.coordinator.reads import in_reads

@@ -7,11 +7,11 @@ from itertools import islice
 from typing import Self
 from unicodedata import normalize
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.analysis.english import stop_words
-from fuzzy_engine.protocol.messages import Hit
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.english import stop_words
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Aside, Match
 from fuzzy_engine.sources.furniture import plain_text_asides
-from fuzzy_protos.results import Aside, Match
 from fuzzy_server.coordinator.quotes.pieces import Anchor, Cluster, group_anchors
 from fuzzy_server.coordinator.quotes.regions import count_lines
 

@@ -10,9 +10,9 @@ from typing import NamedTuple
 
 import regex
 
-from fuzzy_engine.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.asides import BLANK
 from fuzzy_engine.sources.composer import LINE_END_HYPHENS, SOFT_HYPHEN, UNITS
-from fuzzy_protos.asides import BLANK
 
 _STANDARD = ANALYZERS["standard"]
 

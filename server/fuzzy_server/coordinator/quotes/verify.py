@@ -2,11 +2,11 @@
 
 from typing import Literal, NamedTuple
 
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_engine.protocol.messages import Hit
-from fuzzy_protos import queries
-from fuzzy_protos.errors import ClosedError, InvalidInputError
-from fuzzy_protos.results import Caution, Verification
+from fuzzy_core import queries
+from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
+from fuzzy_core.errors import ClosedError, InvalidInputError
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Caution, Verification
 from fuzzy_server.coordinator.quotes.comparison import OVERSHOOT_WORDS, Comparer
 from fuzzy_server.coordinator.quotes.description import Comparison, Rules
 from fuzzy_server.coordinator.quotes.pages import attribute_pages
@@ -15,7 +15,6 @@ from fuzzy_server.coordinator.quotes.readings import Reading, readings
 from fuzzy_server.coordinator.quotes.regions import Region
 from fuzzy_server.coordinator.quotes.sources import ROUNDS, Sources
 from fuzzy_server.coordinator.quotes.surroundings import CLAUSE_WORDS
-from fuzzy_server.coordinator.searching import phrase_words
 
 # Fewer words than this turn up by chance in any large corpus.
 WEAK_WORDS = 6

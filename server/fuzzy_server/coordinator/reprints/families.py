@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzy_engine.arrays import Floats, Integers
-from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_core.arrays import Floats, Integers
+from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_server.coordinator.reprints.printings import (
     MOST,
     Flags,

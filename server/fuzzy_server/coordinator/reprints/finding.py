@@ -10,13 +10,13 @@ from typing import TypeVar
 
 import numpy as np
 
-from fuzzy_engine.cancellation import cancelled_by
+from fuzzy_core.cancellation import cancelled_by
+from fuzzy_core.queries import DEFAULT_REPRINT_WORDS, MOST_PAIRED_COPIES, ReprintRequest
+from fuzzy_core.results import ReprintUpdate
+from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.jobs import Job
 from fuzzy_engine.protocol.messages import Scope
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import DEFAULT_REPRINT_WORDS, MOST_PAIRED_COPIES, ReprintRequest
-from fuzzy_protos.results import ReprintUpdate
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.reprints.families import Copies, group_families
 from fuzzy_server.coordinator.reprints.passages import read_groups

@@ -4,10 +4,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
-from fuzzy_engine.protocol.messages import FieldNames, Hit
-from fuzzy_protos import dates
-from fuzzy_protos.results import Match
+from fuzzy_core import dates
+from fuzzy_core.arrays import Integers
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Match
+from fuzzy_engine.protocol.messages import FieldNames
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.reads import PASSAGES_A_READ, in_reads
 from fuzzy_server.coordinator.reprints.families import Copies

@@ -6,8 +6,8 @@ pairs cross from one to the other, so the depth has a valley.
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
-from fuzzy_engine.cancellation import stop_if_cancelled
+from fuzzy_core.arrays import Integers
+from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_server.coordinator.reprints.printings import Flags
 
 # An alignment can run past its text's end by chance, so this much of each end adds no depth.

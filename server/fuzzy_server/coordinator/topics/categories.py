@@ -8,10 +8,10 @@ from pathlib import Path
 
 import numpy as np
 
-from fuzzy_engine.arrays import Floats
-from fuzzy_engine.machine import usable_cores
-from fuzzy_protos.installation import explain_missing
-from fuzzy_protos.queries import Category
+from fuzzy_core.arrays import Floats
+from fuzzy_core.installation import explain_missing
+from fuzzy_core.machine import usable_cores
+from fuzzy_core.queries import Category
 
 # An ONNX export of sentence-transformers/all-MiniLM-L6-v2 (Apache-2.0).
 MODEL, REVISION = "Xenova/all-MiniLM-L6-v2", "751bff37182d3f1213fa05d7196b954e230abad9"

@@ -7,14 +7,14 @@ from itertools import islice
 from typing import TYPE_CHECKING
 from urllib.parse import quote
 
-from fuzzy_engine.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.hits import sole_hits
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import MOST_RANKED, CloudRequest, RankRequest
+from fuzzy_core.results import Cloud, CloudSource, CloudUpdate
+from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.keyword_messages import UsesAround, WordsAround
-from fuzzy_engine.protocol.messages import Hit
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.hits import sole_hits
-from fuzzy_protos.methods import Stream
-from fuzzy_protos.queries import MOST_RANKED, CloudRequest, RankRequest
-from fuzzy_protos.results import Cloud, CloudSource, CloudUpdate
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.ranking import rank
 from fuzzy_server.coordinator.topics.categories import UNSURE, WORDS_READ, NoModelError, categorize

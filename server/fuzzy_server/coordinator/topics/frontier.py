@@ -6,10 +6,10 @@ from typing import NamedTuple
 
 from yarl import URL
 
+from fuzzy_core.queries import CloudRequest
+from fuzzy_core.results import CloudSource, Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.readers import UnreadableError, read_content
-from fuzzy_protos.queries import CloudRequest
-from fuzzy_protos.results import CloudSource, Skipped
 from fuzzy_server.coordinator.topics.relevance import Relevance
 from fuzzy_server.coordinator.topics.term import Term
 from fuzzy_server.crawl.loop import Visit, same_page_as

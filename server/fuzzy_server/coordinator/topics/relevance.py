@@ -10,7 +10,7 @@ import numpy as np
 import skfuzzy
 from skfuzzy import control
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.errors import InvalidInputError
 
 _RANGES = {"occurrences": 10, "depth": 20, "rank": 10, "relevance": 100}
 _NUMBER = r"\s+(\d+(?:\.\d+)?)"

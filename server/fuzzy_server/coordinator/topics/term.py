@@ -4,11 +4,10 @@ from collections import Counter
 from collections.abc import Mapping
 from functools import cache
 
-from fuzzy_engine.analysis import english
-from fuzzy_engine.analysis.analyzers import Analyzer
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.results import WordCount
-from fuzzy_server.coordinator.searching import phrase_words
+from fuzzy_core.analysis import english
+from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.results import WordCount
 
 # How many words on either side of an occurrence are associated with it.
 RADIUS = 10

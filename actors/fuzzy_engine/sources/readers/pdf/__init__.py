@@ -5,6 +5,7 @@ from contextlib import closing
 
 import pypdfium2
 
+from fuzzy_core.results import Skipped
 from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.sources.properties import with_properties
 from fuzzy_engine.sources.readers.errors import UnreadableError
@@ -17,7 +18,6 @@ from fuzzy_engine.sources.readers.pdf.margins import take_furniture
 from fuzzy_engine.sources.readers.pdf.notes import take_notes
 from fuzzy_engine.sources.readers.pdf.pieces import attach_drop_caps, find_pieces
 from fuzzy_engine.sources.readers.pdf.writing import write_pages
-from fuzzy_protos.results import Skipped
 
 # PDFium allows one caller at a time, even for different documents. Its objects are closed
 # under this lock, or the garbage collector would close them on any thread.

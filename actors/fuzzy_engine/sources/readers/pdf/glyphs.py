@@ -13,7 +13,7 @@ import pypdfium2
 from numpy.typing import NDArray
 from pypdfium2 import raw
 
-from fuzzy_engine.arrays import Bytes, Floats, Integers, view_bytes
+from fuzzy_core.arrays import Bytes, Floats, Integers, view_bytes
 
 GONE = "\0"  # holds the place of a character that became part of another
 # PDFium puts U+FFFE or U+0002 for a hyphen at a line end. Any other control character is a

@@ -5,7 +5,7 @@ from itertools import pairwise
 
 import numpy as np
 
-from fuzzy_engine.arrays import Integers
+from fuzzy_core.arrays import Integers
 from fuzzy_engine.sources.composer import SOFT_HYPHEN
 from fuzzy_engine.sources.readers.pdf.bidi import RIGHT_TO_LEFT, logical_order
 from fuzzy_engine.sources.readers.pdf.glyphs import GONE, Glyphs

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Iterator
 
-from fuzzy_protos.results import Aside, Match
+from fuzzy_core.results import Aside, Match
 
 SEARCHED_APART = frozenset({"note", "head"})
 # What the index passes over. Plain text keeps its furniture there.

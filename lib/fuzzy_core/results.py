@@ -4,18 +4,18 @@ from collections.abc import Iterable, Sequence
 from dataclasses import is_dataclass
 from typing import Any, Literal, NamedTuple
 
-from fuzzy_protos.fields import NO_FIELDS, Fields
-from fuzzy_protos.matches import FIELDS_WITH_CONTEXT as FIELDS_WITH_CONTEXT
-from fuzzy_protos.matches import MATCH_FIELDS as MATCH_FIELDS
-from fuzzy_protos.matches import Aside as Aside
-from fuzzy_protos.matches import AsideKind as AsideKind
-from fuzzy_protos.matches import AsideList as AsideList
-from fuzzy_protos.matches import Match as Match
-from fuzzy_protos.matches import MatchBatch as MatchBatch
-from fuzzy_protos.matches import MatchInContext as MatchInContext
-from fuzzy_protos.matches import Record as Record
-from fuzzy_protos.matches import Run as Run
-from fuzzy_protos.matches import match_record as match_record
+from fuzzy_core.fields import NO_FIELDS, Fields
+from fuzzy_core.matches import FIELDS_WITH_CONTEXT as FIELDS_WITH_CONTEXT
+from fuzzy_core.matches import MATCH_FIELDS as MATCH_FIELDS
+from fuzzy_core.matches import Aside as Aside
+from fuzzy_core.matches import AsideKind as AsideKind
+from fuzzy_core.matches import AsideList as AsideList
+from fuzzy_core.matches import Match as Match
+from fuzzy_core.matches import MatchBatch as MatchBatch
+from fuzzy_core.matches import MatchInContext as MatchInContext
+from fuzzy_core.matches import Record as Record
+from fuzzy_core.matches import Run as Run
+from fuzzy_core.matches import match_record as match_record
 
 
 class QueryResult(NamedTuple):

@@ -5,7 +5,7 @@ from collections.abc import Callable, Generator, Iterable
 from queue import SimpleQueue
 from typing import TypeVar
 
-from fuzzy_protos.methods import Stream
+from fuzzy_core.streams import Stream
 
 T = TypeVar("T")
 

@@ -8,9 +8,9 @@ from functools import cached_property
 from itertools import accumulate, repeat
 from typing import Any, NamedTuple
 
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.fields import NO_FIELDS, Fields
-from fuzzy_protos.results import Ranking, Record, Snippet
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.fields import NO_FIELDS, Fields
+from fuzzy_core.results import Ranking, Record, Snippet
 
 NO_WORDS = "the query has no words"
 

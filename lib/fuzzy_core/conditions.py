@@ -5,8 +5,8 @@ import unicodedata
 from decimal import Decimal
 from typing import Any
 
-from fuzzy_protos import dates
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core import dates
+from fuzzy_core.errors import InvalidInputError
 
 _CONDITION = re.compile(r"([^<>=!]+)(!=|<=|>=|==?|<|>)(?![<>=])(.*)", re.DOTALL)
 _GROUPED = re.compile(r"[-+]?[1-9]\d{0,2}(?:,\d{3})+(?:\.\d+)?")

@@ -88,7 +88,7 @@ def naming_missing_parts() -> Iterator[None]:
     try:
         yield
     except ImportError as error:
-        from fuzzy_protos.installation import explain_missing
+        from fuzzy_core.installation import explain_missing
 
         if advice := explain_missing(error):
             raise MissingPartError(advice) from error

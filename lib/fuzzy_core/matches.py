@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, repeat
 from typing import Any, Literal, NamedTuple
 
-from fuzzy_protos.fields import NO_FIELDS, Fields
+from fuzzy_core.fields import NO_FIELDS, Fields
 
 # The fields of a `MatchBatch` that have an item for each match.
 _COLUMNS = slice(2, -2)
@@ -183,3 +183,17 @@ class MatchBatch(NamedTuple):
         )
         part = self.join(run for run in clipped if run.start < run.end)
         return part._replace(missing_shards=self.missing_shards)
+
+
+class Hit(NamedTuple):
+    """Some of a document's words. It is read within the run of its `anchor`, or else its first."""
+
+    source: str
+    word: int
+    length: int
+    score: float = 0.0
+    anchor: int | None = None
+
+    def rank(self) -> tuple[float, str, int]:
+        """Sorts passages best first. No two start at one word, so this is a total order."""
+        return -self.score, self.source, self.word

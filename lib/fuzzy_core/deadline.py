@@ -2,7 +2,7 @@
 
 import time
 
-from fuzzy_protos.errors import CancelledError, DeadlineError
+from fuzzy_core.errors import CancelledError, DeadlineError
 
 
 class Deadline:

@@ -9,7 +9,9 @@ from functools import cached_property
 
 import regex
 
-from fuzzy_engine.analysis.look_alikes import in_one_alphabet
+from fuzzy_core.analysis.look_alikes import in_one_alphabet
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import MOST_PHRASE_WORDS
 
 # A newer Unicode can move word boundaries, so an index is only good for the one that built it.
 UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
@@ -166,3 +168,14 @@ ANALYZERS = {
         ),
     )
 }
+
+
+def phrase_words(analyzer: Analyzer, phrase: str, noun: str = "phrase") -> list[str]:
+    words = analyzer.words(phrase)
+    if not words:
+        raise InvalidInputError(f"the {noun} has no words, by the {analyzer.name} analyzer")
+    if len(words) > MOST_PHRASE_WORDS:
+        raise InvalidInputError(
+            f"the {noun} has {len(words):,} words; the limit is {MOST_PHRASE_WORDS:,}"
+        )
+    return words

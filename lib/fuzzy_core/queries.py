@@ -4,10 +4,10 @@ from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
 from typing import Any, NamedTuple
 
-from fuzzy_protos.arguments import check_fields
-from fuzzy_protos.errors import InvalidInputError
-from fuzzy_protos.fields import NO_FIELDS, Fields
-from fuzzy_protos.results import Aside
+from fuzzy_core.arguments import check_fields
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.fields import NO_FIELDS, Fields
+from fuzzy_core.results import Aside
 
 DEFAULT_THRESHOLD = 0.75
 MOST_PHRASE_WORDS = 2_000
@@ -334,7 +334,7 @@ def check_scope(request: Any) -> None:
     vars(request)["where"] = where = several(request.where)
     check_range("the number of conditions", len(where), 0, MOST_CONDITIONS)
     for condition in where:
-        from fuzzy_protos.conditions import Condition
+        from fuzzy_core.conditions import Condition
 
         check_text("condition", condition, MOST_SOURCE_CHARACTERS)
         Condition(condition)

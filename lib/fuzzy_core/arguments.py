@@ -11,7 +11,7 @@ from pathlib import Path
 from types import NoneType, UnionType
 from typing import Any, NamedTuple, TypeVar, Union, Unpack, cast, get_args, get_origin
 
-from fuzzy_protos.errors import InvalidInputError
+from fuzzy_core.errors import InvalidInputError
 
 F = TypeVar("F", bound=Callable[..., Any])
 

@@ -5,8 +5,8 @@ from contextlib import contextmanager
 from contextvars import ContextVar
 from typing import NamedTuple, Protocol
 
-from fuzzy_protos.deadline import Deadline
-from fuzzy_protos.errors import FuzzyError
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import FuzzyError
 
 # How often a wait for jobs sees whether they are still wanted.
 PATIENCE_SECONDS = 0.1

@@ -1,0 +1,1 @@
+"""What every other package shares: queries, results, errors and what a word is."""

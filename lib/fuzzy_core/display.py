@@ -1,0 +1,27 @@
+"""Makes text safe and readable for showing to a person."""
+
+import re
+
+# These come in pairs, and one that an excerpt has parted from its mate reorders the rest of a line.
+# The single marks (LRM, RLM and ALM) act only as a letter would, so they are not among them.
+DIRECTION_MARKS = re.compile("[\u202a-\u202e\u2066-\u2069]")
+# Control codes but tab, line feed and carriage return.
+_CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
+
+
+def printable(text: str) -> str:
+    """`text` with nothing that a terminal would obey, but tabs and line ends."""
+    if not text.isascii():
+        text = DIRECTION_MARKS.sub("", text)
+    return _CONTROL.sub("\ufffd", text.replace("\f", "\n"))
+
+
+def one_line(text: str) -> str:
+    if text.isprintable() and "  " not in text:  # most is, and this is several times as quick
+        return text
+    text = " ".join(f".{text}.".split())[1:-1]  # the stops keep a space at either end
+    return text if text.isprintable() else printable(text)
+
+
+def counted(count: int, noun: str, plural: str = "") -> str:
+    return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
