@@ -14,7 +14,8 @@ from fuzzy_core.errors import UnavailableError
 from fuzzy_core.machine import usable_cores
 from fuzzy_core.queries import Query
 from fuzzy_core.results import DocumentInfo
-from fuzzy_engine.bucket import is_address
+from fuzzy_documents.bucket import is_address
+from fuzzy_documents.documents import Document
 from fuzzy_engine.protocol import keyword_messages, messages
 from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
 from fuzzy_engine.protocol.reuse_messages import FindShared
@@ -32,7 +33,6 @@ from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.original_text import read_text
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import packs
 
 _REMEMBERED_SCOPES = 16

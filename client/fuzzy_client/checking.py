@@ -6,7 +6,7 @@ from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import QuoteCheck
 from fuzzy_core.results import Verification
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.markers import cited_chunks
 from fuzzy_server.coordinator.quotes.texts import Text, TextSources

@@ -39,7 +39,7 @@ from fuzzy_core.queries import (
     several,
 )
 from fuzzy_core.streams import Stream
-from fuzzy_engine.sources.corpus import Corpus, to_location, to_path
+from fuzzy_documents.corpus import Corpus, to_location, to_path
 from fuzzy_formats.shared_passages import placed_in
 from fuzzy_protos import methods
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
@@ -117,8 +117,8 @@ class Client:
 
         A mapping names their sources. In a list, a text's source is its index: "0", "1" and so on.
         """
-        from fuzzy_engine.sources.documents import Document
-        from fuzzy_engine.sources.furniture import plain_text_asides
+        from fuzzy_documents.documents import Document
+        from fuzzy_documents.furniture import plain_text_asides
         from fuzzy_server.coordinator.commands import Coordinator
 
         texts = [texts] if isinstance(texts, str) else texts

@@ -5,7 +5,7 @@ from pathlib import Path
 from typing import Any, TypedDict
 
 from fuzzy_core.queries import Where
-from fuzzy_engine.sources.corpus import ReadingOptions
+from fuzzy_documents.corpus import ReadingOptions
 
 StrPath = str | Path
 

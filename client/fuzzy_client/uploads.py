@@ -9,11 +9,11 @@ from pathlib import Path, PurePosixPath
 from fuzzy_core.progress import ProgressReport
 from fuzzy_core.queries import Upload
 from fuzzy_core.results import Change
-from fuzzy_engine.bucket import locate
-from fuzzy_engine.protocol.jobs import InputFile
-from fuzzy_engine.sources.corpus import Corpus, reading_options
-from fuzzy_engine.sources.listing import list_files, printable_name
-from fuzzy_engine.sources.readers import MOST_FILE_BYTES
+from fuzzy_documents.bucket import locate
+from fuzzy_documents.corpus import Corpus, reading_options
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.listing import list_files, printable_name
+from fuzzy_documents.readers import MOST_FILE_BYTES
 from fuzzy_formats.uploads import in_parts
 
 _PART_ROWS = 32
@@ -37,7 +37,7 @@ class FileUploads:
             for name, reason in listing.skipped:
                 self._skip(str(PurePosixPath(folder, name)), reason)
         if choice.metadata:
-            from fuzzy_engine.sources.catalog import Catalog
+            from fuzzy_documents.catalog import Catalog
 
             for place, text in Catalog(locate(choice.metadata), choice.encoding).apply(self._files):
                 self.skipped.append(Change(place, "notice", 0, text))

@@ -4,7 +4,7 @@ import argparse
 from dataclasses import fields
 from typing import Any
 
-from fuzzy_engine.sources.corpus import ANALYZER_NAMES, Corpus, to_location
+from fuzzy_documents.corpus import ANALYZER_NAMES, Corpus, to_location
 
 
 class Once(argparse.Action):

@@ -10,11 +10,11 @@ from pathlib import Path
 
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Skipped
-from fuzzy_engine.sources import readers
-from fuzzy_engine.sources.corpus import reading_options, to_path
-from fuzzy_engine.sources.documents import WANTS_INLINES, Document
-from fuzzy_engine.sources.readers.own_output import READING_SOURCES
-from fuzzy_engine.sources.readers.text import Decoded, decode
+from fuzzy_documents import readers
+from fuzzy_documents.corpus import reading_options, to_path
+from fuzzy_documents.documents import WANTS_INLINES, Document
+from fuzzy_documents.readers.own_output import READING_SOURCES
+from fuzzy_documents.readers.text import Decoded, decode
 from fuzzy_formats.lists import Quote, read_rows
 
 log = logging.getLogger(__name__)

@@ -10,7 +10,7 @@ from typing import Any, NamedTuple
 
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import MOST_PHRASE_CHARACTERS, MOST_SOURCE_CHARACTERS, check_text
-from fuzzy_engine.sources.json_lines import PADDING, BadRecordError, is_blank, parse_record
+from fuzzy_documents.json_lines import PADDING, BadRecordError, is_blank, parse_record
 from fuzzy_formats.list_marks import ListMarks
 
 # For each field, the names that it may have, best first.

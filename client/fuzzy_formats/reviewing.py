@@ -8,8 +8,8 @@ from typing import NamedTuple, Protocol
 
 from fuzzy_core.results import DocumentInfo, Verification
 from fuzzy_core.streams import Stream
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.globs import exact_glob
+from fuzzy_documents.documents import Document
+from fuzzy_documents.globs import exact_glob
 from fuzzy_formats.citations import read_citations
 from fuzzy_formats.findings import Finding
 from fuzzy_formats.lists import Quote

@@ -18,7 +18,7 @@ from fuzzy_core.queries import (
 from fuzzy_core.read_ahead import as_they_arrive
 from fuzzy_core.results import Verification
 from fuzzy_core.streams import Stream
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.lists import Quote, checked
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend

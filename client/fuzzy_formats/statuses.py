@@ -4,8 +4,8 @@ from collections.abc import Sequence
 
 from fuzzy_core.display import counted
 from fuzzy_core.results import Status, Unread
-from fuzzy_engine.sources.globs import source_matcher
-from fuzzy_engine.sources.skips import stands_for
+from fuzzy_documents.globs import source_matcher
+from fuzzy_documents.skips import stands_for
 
 
 def count_skipped(status: Status) -> int:

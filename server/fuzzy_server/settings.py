@@ -5,7 +5,7 @@ from dataclasses import dataclass, fields
 from pathlib import Path
 
 from fuzzy_core.queries import check_range
-from fuzzy_engine.sources.corpus import Corpus, to_location
+from fuzzy_documents.corpus import Corpus, to_location
 from fuzzy_formats.corpus_flags import add_corpus_arguments, corpus_options
 from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT

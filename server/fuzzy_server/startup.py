@@ -18,8 +18,8 @@ from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.machine import settle_garbage_collector, share_heaps
 from fuzzy_core.progress import ProgressReport
 from fuzzy_core.queries import StatusRequest
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.listing import check_readable
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.listing import check_readable
 from fuzzy_engine.storage import locations
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_server.access import Tokens

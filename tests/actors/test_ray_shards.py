@@ -17,10 +17,10 @@ from fuzzy_actors.cluster import embedded_cluster
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import DeadlineError, StorageError, UnavailableError
+from fuzzy_documents.documents import Document
 from fuzzy_engine.protocol.interface import ShardDownError
 from fuzzy_engine.protocol.messages import Count, Scope, SegmentPlace, SegmentView, Within
 from fuzzy_engine.segment.builder import build_in_memory
-from fuzzy_engine.sources.documents import Document
 from tests.harness import deadly
 from tests.harness.support import ROOT, eventually, paused
 

@@ -2,7 +2,7 @@ import os
 
 import pytest
 
-from fuzzy_engine import bucket
+from fuzzy_documents import bucket
 from tests.harness.bucket import BucketServer
 
 

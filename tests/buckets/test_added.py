@@ -9,8 +9,8 @@ import pytest
 
 from fuzzy_client import clear_index, saved_indexes
 from fuzzy_core.errors import StorageError
-from fuzzy_engine import bucket
-from fuzzy_engine.bucket import Address, BucketError, ChangedError, delete_all
+from fuzzy_documents import bucket
+from fuzzy_documents.bucket import Address, BucketError, ChangedError, delete_all
 from fuzzy_server.corpus import added_bucket, manifest, updates
 from tests.harness.support import write_files
 from tests.server.corpus.staged import Staged, records

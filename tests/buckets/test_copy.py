@@ -7,7 +7,7 @@ from contextlib import closing
 import pytest
 
 from fuzzy_core.errors import InvalidInputError, StorageError
-from fuzzy_engine.bucket import Address, BucketError
+from fuzzy_documents.bucket import Address, BucketError
 from fuzzy_engine.storage import locations
 from fuzzy_server.control.copying import copy_data
 from tests.harness.support import ROOT, run, write_files

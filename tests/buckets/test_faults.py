@@ -4,7 +4,7 @@ import pytest
 
 from fuzzy_client import Client
 from fuzzy_core.errors import StorageError
-from fuzzy_engine.bucket import delete_all, locate
+from fuzzy_documents.bucket import delete_all, locate
 from fuzzy_server.corpus.manifest import Manifest
 from tests.buckets.test_added import holding, meanwhile
 from tests.harness.support import sources

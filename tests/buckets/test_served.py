@@ -8,10 +8,10 @@ import pytest
 from fuzzy_client import Client
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError, StorageError
-from fuzzy_engine.bucket import delete_all, locate
-from fuzzy_engine.sources.bucket_listing import list_objects
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.listing import list_files
+from fuzzy_documents.bucket import delete_all, locate
+from fuzzy_documents.bucket_listing import list_objects
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.listing import list_files
 from fuzzy_server.corpus.originals import original
 from tests.harness.server import Server
 from tests.harness.support import eventually, run, write_files

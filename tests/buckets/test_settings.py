@@ -5,7 +5,7 @@ import traceback
 import pytest
 
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_engine.bucket import BucketError, locate
+from fuzzy_documents.bucket import BucketError, locate
 
 
 def shown(caught):

@@ -6,7 +6,7 @@ import pstats
 import pytest
 
 from fuzzy_client import Client, check_answer
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.citations import read_citations
 from fuzzy_formats.essays import read_essay
 

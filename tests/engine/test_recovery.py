@@ -2,9 +2,10 @@ from contextlib import closing
 
 import pytest
 
+from fuzzy_documents.input_files import InputFile
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.interface import WorkerDiedError
-from fuzzy_engine.protocol.jobs import BuildPack, InputFile
+from fuzzy_engine.protocol.jobs import BuildPack
 from fuzzy_engine.protocol.recovery import Recovery
 from tests.harness.deadly import check_that_only_the_deadly_file_is_lost
 from tests.harness.support import ROOT

@@ -4,7 +4,7 @@ import subprocess
 import pytest
 
 from fuzzy_core.results import DocumentInfo
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.citations import Citation, read_citations
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document

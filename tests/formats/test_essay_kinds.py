@@ -2,7 +2,7 @@ import textwrap
 
 import pytest
 
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.essays import is_essay, read_essay
 
 FILLER = "The commissioners met twice that winter and settled nothing at either meeting. "

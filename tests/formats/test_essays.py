@@ -7,8 +7,8 @@ from hypothesis import strategies as st
 
 from fuzzy_client import extract_quotes
 from fuzzy_core.results import Aside
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers import read_content
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document
 

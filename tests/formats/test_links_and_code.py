@@ -6,7 +6,7 @@ import subprocess
 import pytest
 
 from fuzzy_core.results import DocumentInfo
-from fuzzy_engine.sources.readers import read_file
+from fuzzy_documents.readers import read_file
 from fuzzy_formats.citations import read_citations
 from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document

@@ -12,7 +12,7 @@ from lxml import etree
 
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Caution, Difference, Match, Verification
-from fuzzy_engine.sources.readers.own_output import READING_SOURCES
+from fuzzy_documents.readers.own_output import READING_SOURCES
 from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.lists import Place, Quote
 from fuzzy_formats.reports import docx_report

@@ -4,7 +4,8 @@ import os
 import signal
 from dataclasses import dataclass
 
-from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, InputFile, ReadUploads, Received
+from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, ReadUploads, Received
 from fuzzy_engine.storage.packs import read_contents
 
 

@@ -3,11 +3,11 @@
 from fuzzy_client import Query
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.deadline import Deadline
+from fuzzy_documents.documents import Document
 from fuzzy_engine.protocol.messages import Hold, Search, SegmentView
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.shard import Shard
-from fuzzy_engine.sources.documents import Document
 from fuzzy_server.coordinator import searching
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.corpus.generations import Generation

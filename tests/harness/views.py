@@ -1,8 +1,8 @@
 """Views of what a reader made of a file."""
 
 from fuzzy_core.asides import blanked, closed_up
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers import read_content
 
 
 def items(data, name):

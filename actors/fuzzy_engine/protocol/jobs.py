@@ -15,10 +15,11 @@ from fuzzy_core.cancellation import Cancelled, cancelled
 from fuzzy_core.errors import CancelledError, FuzzyError
 from fuzzy_core.queries import MetadataRow
 from fuzzy_core.results import Skipped
-from fuzzy_engine.bucket import Address, Location, in_parallel, is_address, locate
-from fuzzy_engine.sources.corpus import ReadingOptions, reading_options
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.members import MemberChoice
+from fuzzy_documents.bucket import Address, Location, in_parallel, is_address, locate
+from fuzzy_documents.corpus import ReadingOptions, reading_options
+from fuzzy_documents.documents import Document
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.members import MemberChoice
 from fuzzy_engine.storage.added_format import Header, write_stored
 
 T_co = TypeVar("T_co", covariant=True)
@@ -60,17 +61,6 @@ def outcome_of(work: Callable[[], Any]) -> Any:
         return error
     except Exception:
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
-
-
-class InputFile(NamedTuple):
-    origin: str
-    path: str
-    size: int
-    stamp: str  # changes whenever the documents may have
-    stored: bool = False  # in the format of added documents
-    overridden: tuple[str, ...] = ()  # its records that were removed, or whose source is taken
-    metadata: tuple[MetadataRow, ...] = ()
-    etag: str = ""  # of an object, as it was listed
 
 
 class CarriedPack(NamedTuple):
@@ -192,7 +182,7 @@ class _Deleted(NamedTuple):
 
 
 def _read_upload(upload: Received, skip: bool) -> Draft:
-    from fuzzy_engine.sources.readers import read_file
+    from fuzzy_documents.readers import read_file
     from fuzzy_engine.storage.kept_rows import KeptRows
 
     kept = KeptRows(upload.origin, upload.metadata, upload.replaces, upload.served_rows)

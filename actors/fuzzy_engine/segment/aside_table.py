@@ -10,7 +10,7 @@ import numpy as np
 from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_core.asides import SEARCHED_APART
 from fuzzy_core.results import Aside, AsideKind, AsideList
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 
 # A place is a document, shifted by this, plus an offset in its text.
 _OFFSET_BITS = 40

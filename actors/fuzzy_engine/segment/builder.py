@@ -11,6 +11,7 @@ import numpy as np
 from fuzzy_core.analysis.analyzers import Analyzer
 from fuzzy_core.arrays import Bytes, Integers, view_bytes
 from fuzzy_core.cancellation import stop_if_cancelled
+from fuzzy_documents.documents import Document
 from fuzzy_engine.kernels import signature_kernels
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.posting_kernels import build_postings
@@ -27,7 +28,6 @@ from fuzzy_engine.segment.runs import Runs, hide, lay_out
 from fuzzy_engine.segment.shapes import ShapeWriter
 from fuzzy_engine.segment.signatures import build_signatures
 from fuzzy_engine.segment.vocabulary import order_words
-from fuzzy_engine.sources.documents import Document
 
 _LONG = 1 << 20  # characters
 

@@ -10,7 +10,7 @@ import numpy as np
 from fuzzy_core.arrays import Bytes, Integers, view_bytes
 from fuzzy_core.conditions import Condition, folded
 from fuzzy_core.fields import NO_FIELDS, Fields
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 
 _REMEMBERED_DOCUMENTS, _REMEMBERED_COLUMNS = 256, 8
 _encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode

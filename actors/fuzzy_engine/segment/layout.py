@@ -15,6 +15,7 @@ from numpy.typing import NDArray
 
 from fuzzy_core.analysis.analyzers import ANALYZERS, Analyzer
 from fuzzy_core.arrays import Bytes, Ids, Integers, NarrowIds
+from fuzzy_documents.globs import composed
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.letter_kernels import describe_words
 from fuzzy_engine.kernels.seed_kernels import hash_words
@@ -30,7 +31,6 @@ from fuzzy_engine.mapping import file_of
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
-from fuzzy_engine.sources.globs import composed
 
 # A posting has 16 bits for its document.
 MOST_DOCUMENTS = 1 << 16

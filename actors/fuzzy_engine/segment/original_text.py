@@ -5,12 +5,12 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fuzzy_documents.documents import Document
 from fuzzy_engine.kernels.shape_kernels import TEXT_BLOCK, restore_text
 from fuzzy_engine.kernels.text_kernels import BYTE, CHARACTER, LINE, PAGE
 from fuzzy_engine.protocol.messages import ReadText, Stretch
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.documents import Document
 
 # Restoring text takes 16 bytes a word besides, so much of it is done a part at a time.
 _BLOCKS_AT_ONCE = 1_024

@@ -13,8 +13,8 @@ import numpy as np
 from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_core.asides import UNINDEXED, outermost
 from fuzzy_core.results import Aside
+from fuzzy_documents.documents import Document, side_runs
 from fuzzy_engine.kernels.text_kernels import SPACE
-from fuzzy_engine.sources.documents import Document, side_runs
 
 # Encoding a huge text at once would hold it twice.
 _PIECE_CHARACTERS = 1 << 20

@@ -8,9 +8,9 @@ import numpy as np
 from fuzzy_core.arrays import Ids, Integers
 from fuzzy_core.conditions import Condition
 from fuzzy_core.results import DocumentInfo
+from fuzzy_documents.globs import literal_part, literal_starts, source_matcher
 from fuzzy_engine.protocol.messages import Cursor
 from fuzzy_engine.segment.layout import Segment
-from fuzzy_engine.sources.globs import literal_part, literal_starts, source_matcher
 
 
 class Selection:

@@ -27,8 +27,8 @@ from fuzzy_core.errors import StorageError
 from fuzzy_core.fields import Fields
 from fuzzy_core.queries import MetadataRow
 from fuzzy_core.results import Aside, Skipped
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.furniture import plain_text_asides
+from fuzzy_documents.documents import Document
+from fuzzy_documents.furniture import plain_text_asides
 
 FORMAT = 2
 DAMAGED = "its stored copy is damaged; add it again"

@@ -7,8 +7,8 @@ from pathlib import Path
 from fuzzy_core.fields import Fields
 from fuzzy_core.queries import MetadataRow
 from fuzzy_core.results import Skipped
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.metadata import with_fields, with_rows
+from fuzzy_documents.documents import Document
+from fuzzy_documents.metadata import with_fields, with_rows
 from fuzzy_engine.storage.added_format import read_rows, read_stored
 
 _FILE_PROPERTIES = frozenset(("title", "author", "date"))

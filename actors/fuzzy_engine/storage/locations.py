@@ -5,8 +5,8 @@ import json
 import os
 from pathlib import Path
 
-from fuzzy_engine.bucket import Location
-from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_documents.bucket import Location
+from fuzzy_documents.corpus import Corpus
 
 _HOMES = {"XDG_CACHE_HOME": ".cache", "XDG_DATA_HOME": ".local/share"}
 

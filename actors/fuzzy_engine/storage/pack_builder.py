@@ -10,17 +10,18 @@ from typing import BinaryIO
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_core.results import Skipped
-from fuzzy_engine.bucket import ChangedError, Location, in_parallel, is_address, locate
-from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, CarriedPack, InputFile
+from fuzzy_documents.bucket import ChangedError, Location, in_parallel, is_address, locate
+from fuzzy_documents.documents import Document
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.metadata import with_rows
+from fuzzy_documents.readers import limits, read_file
+from fuzzy_documents.readers.errors import UnreadableError
+from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, CarriedPack
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.metadata import with_rows
-from fuzzy_engine.sources.readers import limits, read_file
-from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_engine.storage import packs, transfers
 from fuzzy_engine.storage.added_format import read_stored
 

@@ -22,9 +22,9 @@ import xxhash
 
 from fuzzy_core.analysis.analyzers import UNICODE_VERSION
 from fuzzy_core.errors import StorageError
-from fuzzy_engine.bucket import Address, in_parallel, is_address, locate
+from fuzzy_documents.bucket import Address, in_parallel, is_address, locate
+from fuzzy_documents.input_files import InputFile
 from fuzzy_engine.mapping import Mapping
-from fuzzy_engine.protocol.jobs import InputFile
 from fuzzy_engine.protocol.messages import SegmentPlace
 
 OVERRIDDEN = "removed on request, or replaced by another source"

@@ -9,8 +9,8 @@ from pathlib import Path
 from typing import Any, NamedTuple, TypeVar, cast
 
 from fuzzy_core.errors import naming_missing_parts
-from fuzzy_engine.bucket import Address, Found, Location, delete_all, locate
-from fuzzy_engine.sources.corpus import to_location
+from fuzzy_documents.bucket import Address, Found, Location, delete_all, locate
+from fuzzy_documents.corpus import to_location
 from fuzzy_engine.storage import locations
 
 ABOUT = "about.json"

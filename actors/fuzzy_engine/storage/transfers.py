@@ -9,7 +9,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import BinaryIO, cast
 
-from fuzzy_engine.bucket import Address, Location
+from fuzzy_documents.bucket import Address, Location
 
 
 def temporary_folder() -> tempfile.TemporaryDirectory[str]:

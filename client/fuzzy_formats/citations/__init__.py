@@ -6,7 +6,7 @@ A wrong source would fail a true quote, so whatever is in doubt is left unresolv
 from collections.abc import Callable, Iterable, Sequence
 
 from fuzzy_core.results import DocumentInfo
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.citations.reading import Reading
 from fuzzy_formats.citations.resolver import Citation
 from fuzzy_formats.lists import Quote

@@ -5,7 +5,7 @@ from bisect import bisect_left
 from collections.abc import Iterator
 from urllib.parse import quote
 
-from fuzzy_engine.sources.documents import Document, Inline
+from fuzzy_documents.documents import Document, Inline
 from fuzzy_formats.citations.wording import addresses
 
 _WORD = re.compile(r"\w")

@@ -9,7 +9,7 @@ from typing import Literal, NamedTuple
 import regex
 
 from fuzzy_core.asides import BLANK, blanked, outermost
-from fuzzy_engine.sources.documents import Document, Inline
+from fuzzy_documents.documents import Document, Inline
 from fuzzy_formats.citations.links import with_targets
 from fuzzy_formats.citations.wording import (
     IBID,

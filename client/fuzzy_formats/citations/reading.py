@@ -9,7 +9,7 @@ import regex
 
 from fuzzy_core.asides import BLANK, blanked
 from fuzzy_core.results import DocumentInfo
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.citations.beside import Beside, Run, Span
 from fuzzy_formats.citations.links import links_in
 from fuzzy_formats.citations.marks import Mark, Note, find_marks, read_notes, with_links

@@ -9,7 +9,7 @@ from typing import NamedTuple
 import regex
 
 from fuzzy_core.asides import SEARCHED_APART, blanked
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.citations.links import with_targets
 from fuzzy_formats.citations.wording import NAME, YEAR, plain
 from fuzzy_formats.citations.works import Work, read_work

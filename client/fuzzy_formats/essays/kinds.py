@@ -5,7 +5,7 @@ from bisect import bisect_right
 from collections import defaultdict
 from itertools import accumulate, pairwise
 
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.essays.marks import between
 from fuzzy_formats.essays.reading import Essay
 from fuzzy_formats.list_marks import ListMarks

@@ -6,7 +6,7 @@ from typing import Any
 
 from fuzzy_core.asides import BLANK
 from fuzzy_core.results import Aside, AsideKind
-from fuzzy_engine.sources.documents import Division, DivisionKind, Document
+from fuzzy_documents.documents import Division, DivisionKind, Document
 from fuzzy_formats.essays.marks import Span
 
 _BLOCKS = r"(?:quot(?:e|ation|ing)|(?:foreign|hyphen)?displayc?quote|verse)\*?"

@@ -6,7 +6,7 @@ from typing import Literal, NamedTuple
 
 from fuzzy_core.asides import BLANK, closed_up, outermost
 from fuzzy_core.results import Aside
-from fuzzy_engine.sources.documents import Document, side_runs
+from fuzzy_documents.documents import Document, side_runs
 from fuzzy_formats.essays import latex
 from fuzzy_formats.essays.marks import MARK, Span
 

@@ -6,7 +6,7 @@ from collections.abc import Iterator, Sequence
 from typing import NamedTuple
 
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats.essays.blocks import credit_spans, find_blocks, unmarked
 from fuzzy_formats.essays.manuscript import Manuscript, Run
 from fuzzy_formats.essays.marks import Span, between, paired, unpaired

@@ -8,10 +8,10 @@ from collections.abc import Iterator, Sequence
 from itertools import count
 from typing import NamedTuple
 
-from fuzzy_engine.sources.readers import limits
-from fuzzy_engine.sources.readers.docx_links import listing_of
-from fuzzy_engine.sources.readers.docx_trace import Trace, TracedDocx
-from fuzzy_engine.sources.readers.own_output import COMMENT_AUTHOR
+from fuzzy_documents.readers import limits
+from fuzzy_documents.readers.docx_links import listing_of
+from fuzzy_documents.readers.docx_trace import Trace, TracedDocx
+from fuzzy_documents.readers.own_output import COMMENT_AUTHOR
 from fuzzy_formats.reports.anchors import Anchors, Point, binding, namespace_of, story_of
 from fuzzy_formats.reports.splicing import Part, escaped
 

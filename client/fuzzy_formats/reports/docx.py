@@ -3,7 +3,7 @@
 from collections.abc import Iterator
 
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_engine.sources.readers.errors import UnreadableError, reading
+from fuzzy_documents.readers.errors import UnreadableError, reading
 from fuzzy_formats.differences import marked_sides
 from fuzzy_formats.findings import Review
 from fuzzy_formats.lists import Quote

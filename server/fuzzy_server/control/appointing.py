@@ -12,7 +12,7 @@ from ray.util.scheduling_strategies import NodeAffinitySchedulingStrategy
 
 from fuzzy_actors.cluster import ACTOR_ENVIRONMENT, named_actors, worker_nodes
 from fuzzy_core.errors import InvalidInputError, UnavailableError
-from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.storage import locations
 from fuzzy_server.control.controller import CONTROLLER_ACTOR
 from fuzzy_server.control.news import CONTROLLER, Plan, release

@@ -6,9 +6,9 @@ from typing import NamedTuple
 
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_core.progress import ProgressReport, no_progress
-from fuzzy_engine.bucket import Address, Location, in_parallel, locate
+from fuzzy_documents.bucket import Address, Location, in_parallel, locate
+from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.protocol.jobs import Draft
-from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_engine.storage import added_format, locations, transfers
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.added import AddedDocuments, open_store

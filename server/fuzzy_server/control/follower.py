@@ -19,7 +19,7 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, UnavailableError
 from fuzzy_core.progress import ProgressReport, no_progress
 from fuzzy_core.results import Notice
-from fuzzy_engine.bucket import Location
+from fuzzy_documents.bucket import Location
 from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_engine.storage import locations
 from fuzzy_server.control import appointing

@@ -3,7 +3,7 @@
 import argparse
 
 from fuzzy_core.display import counted
-from fuzzy_engine.sources.corpus import Corpus, to_location
+from fuzzy_documents.corpus import Corpus, to_location
 from fuzzy_formats.programs import exit_status
 from fuzzy_formats.terminal import ArgumentParser, ProgressBar
 

@@ -4,7 +4,7 @@ from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzy_core.errors import FuzzyError
-from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.storage import packs
 from fuzzy_server.corpus.generations import Generation
 

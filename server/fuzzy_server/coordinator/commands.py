@@ -18,6 +18,8 @@ from fuzzy_core.matches import Hit
 from fuzzy_core.progress import ProgressReport, no_progress
 from fuzzy_core.results import DocumentInfo
 from fuzzy_core.streams import Stream
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.messages import (
@@ -29,8 +31,6 @@ from fuzzy_engine.protocol.messages import (
     Stretch,
     Within,
 )
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.documents import Document
 from fuzzy_protos.methods import Asked, Given, Method
 from fuzzy_server.coordinator import searching
 from fuzzy_server.coordinator.fanout import Fanout

@@ -13,6 +13,7 @@ from fuzzy_core.arrays import Floats, Integers
 from fuzzy_core.queries import DEFAULT_RANKED, Query, RankRequest
 from fuzzy_core.results import Ranking, Snippet, Suggestion
 from fuzzy_core.streams import Stream
+from fuzzy_documents.composer import SOFT_HYPHEN
 from fuzzy_engine.protocol.keyword_messages import (
     CountTerms,
     FindTerms,
@@ -25,7 +26,6 @@ from fuzzy_engine.protocol.keyword_messages import (
     merge_scored,
 )
 from fuzzy_engine.protocol.messages import Best
-from fuzzy_engine.sources.composer import SOFT_HYPHEN
 from fuzzy_server.coordinator.fanout import Fanout
 
 K1, B = 1.2, 0.75

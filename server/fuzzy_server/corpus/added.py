@@ -10,9 +10,10 @@ from pathlib import Path
 from typing import TextIO
 
 from fuzzy_core.errors import InvalidInputError, StorageError
-from fuzzy_engine.bucket import Address
-from fuzzy_engine.protocol.jobs import Draft, InputFile
-from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_documents.bucket import Address
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.storage import added_format, locations
 from fuzzy_server.corpus.added_bucket import BucketDocuments
 from fuzzy_server.corpus.store import UPLOAD_SECONDS, Store, entry_of, incoming_folder

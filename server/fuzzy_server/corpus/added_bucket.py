@@ -8,15 +8,9 @@ from contextlib import suppress
 
 from fuzzy_core.errors import StorageError
 from fuzzy_core.results import Notice
-from fuzzy_engine.bucket import (
-    Address,
-    ChangedError,
-    Found,
-    bare_etag,
-    in_parallel,
-    locate,
-)
-from fuzzy_engine.protocol.jobs import Draft, InputFile
+from fuzzy_documents.bucket import Address, ChangedError, Found, bare_etag, in_parallel, locate
+from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_server.corpus.garbage import Garbage
 from fuzzy_server.corpus.manifest import Manifest, Row
 from fuzzy_server.corpus.store import UPLOAD_SECONDS, OvertakenError, Store, incoming_folder

@@ -4,7 +4,7 @@ from collections.abc import Iterable
 
 from fuzzy_core.display import counted
 from fuzzy_core.results import Notice
-from fuzzy_engine.bucket import Address, BucketError, delete_all
+from fuzzy_documents.bucket import Address, BucketError, delete_all
 
 
 class Garbage:

@@ -12,8 +12,8 @@ from itertools import chain
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, InvalidInputError, UnavailableError
 from fuzzy_core.results import Notice, Skipped
+from fuzzy_documents.skips import may_hold_text, stands_for
 from fuzzy_engine.protocol.messages import SegmentView
-from fuzzy_engine.sources.skips import may_hold_text, stands_for
 from fuzzy_server.corpus.held_packs import LivePack, Pack
 
 # How long a call waits for a server that is still starting.

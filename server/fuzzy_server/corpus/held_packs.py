@@ -7,7 +7,7 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fuzzy_core.results import Notice, Skipped
-from fuzzy_engine.bucket import Location
+from fuzzy_documents.bucket import Location
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.storage import packs, transfers
 

@@ -5,7 +5,7 @@ from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
 
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.results import Notice, Skipped
-from fuzzy_engine.bucket import Location
+from fuzzy_documents.bucket import Location
 from fuzzy_server.corpus.generations import Generation, Generations
 
 if TYPE_CHECKING:

@@ -18,13 +18,13 @@ from fuzzy_core.display import counted
 from fuzzy_core.errors import DeadlineError, InvalidInputError, StorageError
 from fuzzy_core.machine import allow_open_files
 from fuzzy_core.progress import ProgressReport, no_progress
-from fuzzy_engine.bucket import Address, Location
+from fuzzy_documents.bucket import Address, Location
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
+from fuzzy_documents.listing import Listing
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.protocol.messages import SegmentPlace, SegmentView
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.listing import Listing
 from fuzzy_engine.storage import locations
 from fuzzy_engine.storage.lost_names import FindSources
 from fuzzy_engine.storage.saved_indexes import VOLUMES, clear_index, saved_indexes

@@ -16,7 +16,7 @@ from dataclasses import dataclass, field, replace
 from typing import Any, Self
 
 from fuzzy_core.errors import StorageError
-from fuzzy_engine.bucket import Address, bare_etag
+from fuzzy_documents.bucket import Address, bare_etag
 
 FORMAT = 1
 _MOST_CHANGES = 1_000

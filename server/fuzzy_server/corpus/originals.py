@@ -3,9 +3,9 @@
 from typing import TYPE_CHECKING
 
 from fuzzy_core.deadline import Deadline
-from fuzzy_engine.bucket import is_address
-from fuzzy_engine.sources.bucket_listing import read_listed_object
-from fuzzy_engine.sources.listing import read_listed
+from fuzzy_documents.bucket import is_address
+from fuzzy_documents.bucket_listing import read_listed_object
+from fuzzy_documents.listing import read_listed
 
 if TYPE_CHECKING:
     from fuzzy_server.corpus.live import LiveCorpus

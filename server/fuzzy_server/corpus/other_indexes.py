@@ -8,9 +8,9 @@ from collections.abc import Iterable, Iterator, Mapping
 from pathlib import Path
 from typing import Any, NamedTuple
 
-from fuzzy_engine.bucket import Location, is_address
-from fuzzy_engine.protocol.jobs import InputFile
-from fuzzy_engine.sources.listing import has_changed, is_same_version, printable_name
+from fuzzy_documents.bucket import Location, is_address
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.listing import has_changed, is_same_version, printable_name
 from fuzzy_engine.storage import packs, saved_indexes, transfers
 
 

@@ -3,7 +3,7 @@
 from collections.abc import Collection, Iterable, Mapping
 
 from fuzzy_core.results import Skipped
-from fuzzy_engine.protocol.jobs import InputFile
+from fuzzy_documents.input_files import InputFile
 from fuzzy_server.corpus.pack_folder import Changes
 from fuzzy_server.corpus.store import Entries
 

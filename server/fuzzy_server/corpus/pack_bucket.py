@@ -12,7 +12,7 @@ from typing import Any
 
 from fuzzy_core.progress import ProgressReport
 from fuzzy_core.results import Notice
-from fuzzy_engine.bucket import Address, BucketError, Location, in_parallel
+from fuzzy_documents.bucket import Address, BucketError, Location, in_parallel
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack
 from fuzzy_engine.storage import packs, saved_indexes

@@ -21,12 +21,13 @@ from fuzzy_core.analysis.analyzers import UNICODE_VERSION
 from fuzzy_core.errors import StorageError
 from fuzzy_core.progress import ProgressReport, no_progress
 from fuzzy_core.results import Notice, Skipped
-from fuzzy_engine.bucket import Location, is_address, locate
+from fuzzy_documents.bucket import Location, is_address, locate
+from fuzzy_documents.corpus import reading_options
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.members import ArchiveOptions, MemberChoice
+from fuzzy_documents.readers.errors import is_readable_now
 from fuzzy_engine.protocol.interface import Shards
-from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack, InputFile
-from fuzzy_engine.sources.corpus import reading_options
-from fuzzy_engine.sources.members import ArchiveOptions, MemberChoice
-from fuzzy_engine.sources.readers.errors import is_readable_now
+from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack
 from fuzzy_engine.storage import packs, saved_indexes, transfers
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.held_packs import LivePack, Pack

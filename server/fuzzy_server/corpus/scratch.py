@@ -8,9 +8,9 @@ from pathlib import Path
 from typing import Self
 
 from fuzzy_core.results import Skipped
-from fuzzy_engine.bucket import Address, BucketError, Location, delete_all, in_parallel
+from fuzzy_documents.bucket import Address, BucketError, Location, delete_all, in_parallel
+from fuzzy_documents.documents import Document
 from fuzzy_engine.protocol.jobs import Draft, draft_of
-from fuzzy_engine.sources.documents import Document
 from fuzzy_engine.storage import added_format, transfers
 
 

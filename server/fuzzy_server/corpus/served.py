@@ -10,14 +10,14 @@ from typing import TYPE_CHECKING, NamedTuple
 
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_core.results import Notice
-from fuzzy_engine.bucket import Address, BucketError, Location, locate
-from fuzzy_engine.sources.bucket_listing import list_objects
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.listing import Listing, check_readable, list_files, printable_name
+from fuzzy_documents.bucket import Address, BucketError, Location, locate
+from fuzzy_documents.bucket_listing import list_objects
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.listing import Listing, check_readable, list_files, printable_name
 from fuzzy_engine.storage import locations
 
 if TYPE_CHECKING:
-    from fuzzy_engine.sources.catalog import Catalog
+    from fuzzy_documents.catalog import Catalog
 
 # If any of this many of a volume's files is still there, they were moved off it and not lost.
 _WITNESSES = 20
@@ -127,7 +127,7 @@ class ServedFolder:
         """Once it has been read, a catalogue that breaks costs no document its fields."""
         if not self._corpus.metadata:
             return
-        from fuzzy_engine.sources.catalog import Catalog
+        from fuzzy_documents.catalog import Catalog
 
         try:
             self._catalog = Catalog(

@@ -5,8 +5,9 @@ from collections.abc import Collection, Iterable, Sequence
 
 from fuzzy_core.errors import StorageError
 from fuzzy_core.results import Notice, Skipped
-from fuzzy_engine.bucket import Location
-from fuzzy_engine.protocol.jobs import Draft, InputFile
+from fuzzy_documents.bucket import Location
+from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.storage import added_format, locations
 
 # How long an upload may be on its way.

@@ -8,8 +8,8 @@ from fuzzy_core.conditions import Condition, folded
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import StatusRequest, several
 from fuzzy_core.results import Skipped, Unread
-from fuzzy_engine.sources.globs import source_matcher
-from fuzzy_engine.sources.skips import stands_for
+from fuzzy_documents.globs import source_matcher
+from fuzzy_documents.skips import stands_for
 
 if TYPE_CHECKING:
     from fuzzy_server.corpus.live import LiveCorpus

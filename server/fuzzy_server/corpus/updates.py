@@ -12,13 +12,14 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import MetadataRow, Upload
 from fuzzy_core.results import Change, Skipped
-from fuzzy_engine.bucket import locate
+from fuzzy_documents.bucket import locate
+from fuzzy_documents.corpus import reading_options
+from fuzzy_documents.documents import Document
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.members import MemberChoice
+from fuzzy_documents.readers import MOST_FILE_BYTES
 from fuzzy_engine.protocol.interface import Readers
-from fuzzy_engine.protocol.jobs import Draft, InputFile, ReadUploads, Received
-from fuzzy_engine.sources.corpus import reading_options
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.members import MemberChoice
-from fuzzy_engine.sources.readers import MOST_FILE_BYTES
+from fuzzy_engine.protocol.jobs import Draft, ReadUploads, Received
 from fuzzy_engine.storage import added_format, transfers
 from fuzzy_server.corpus import planning
 from fuzzy_server.corpus.keeper import Keeper

@@ -9,7 +9,7 @@ from functools import partial
 from pathlib import Path
 
 from fuzzy_core.errors import FuzzyError
-from fuzzy_engine.bucket import Address, Location
+from fuzzy_documents.bucket import Address, Location
 from fuzzy_server.corpus import updates
 from fuzzy_server.corpus.live import LiveCorpus
 from fuzzy_server.corpus.served import mount_points

@@ -12,7 +12,7 @@ from yarl import URL
 from fuzzy_core.cancellation import cancelled_by
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.streams import Stream
-from fuzzy_engine.sources.readers import UnreadableError
+from fuzzy_documents.readers import UnreadableError
 from fuzzy_server.crawl.fetcher import Fetcher, FetchError, Rules
 from fuzzy_server.crawl.pages import Page
 

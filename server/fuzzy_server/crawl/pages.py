@@ -10,11 +10,11 @@ from urllib.parse import quote
 from yarl import URL
 
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_engine.sources.readers import UnreadableError
-from fuzzy_engine.sources.readers.formats import HTML, by_text
-from fuzzy_engine.sources.readers.guard import run_guarded
-from fuzzy_engine.sources.readers.html import page_text, page_title, parse_page
-from fuzzy_engine.sources.readers.limits import Allowance
+from fuzzy_documents.readers import UnreadableError
+from fuzzy_documents.readers.formats import HTML, by_text
+from fuzzy_documents.readers.guard import run_guarded
+from fuzzy_documents.readers.html import page_text, page_title, parse_page
+from fuzzy_documents.readers.limits import Allowance
 
 HTML_TYPES = ("text/html", "application/xhtml+xml")
 _LONGEST_URL = 4_096

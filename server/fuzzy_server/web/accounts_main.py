@@ -7,7 +7,7 @@ from datetime import UTC, datetime
 from pathlib import Path
 
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_engine.sources.corpus import to_location
+from fuzzy_documents.corpus import to_location
 from fuzzy_engine.storage import locations
 from fuzzy_formats.programs import exit_status
 from fuzzy_formats.terminal import ArgumentParser

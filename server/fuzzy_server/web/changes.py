@@ -12,7 +12,7 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.queries import Removal, StatusRequest, Upload
 from fuzzy_core.results import Change
-from fuzzy_engine.sources.globs import exact_glob
+from fuzzy_documents.globs import exact_glob
 from fuzzy_formats.uploads import in_parts
 from fuzzy_protos.methods import ADD, LIST_DOCUMENTS, REMOVE
 from fuzzy_server.access import require

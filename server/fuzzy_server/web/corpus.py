@@ -4,7 +4,7 @@ from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from fuzzy_core.queries import StatusRequest
-from fuzzy_engine.sources.skips import stands_for
+from fuzzy_documents.skips import stands_for
 from fuzzy_server.web.context import deadline, number, site
 
 pages = Blueprint("corpus", __name__)

@@ -15,8 +15,8 @@ from fuzzy_core.asides import page_name
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, OverloadedError
 from fuzzy_core.queries import RankRequest
+from fuzzy_documents.readers.errors import UnreadableError
 from fuzzy_engine.protocol.messages import Stretch
-from fuzzy_engine.sources.readers.errors import UnreadableError
 from fuzzy_server.web import prose
 from fuzzy_server.web.context import deadline, link, number, remember, sentence, site
 from fuzzy_server.web.marks import Mark
@@ -87,7 +87,7 @@ def read() -> ResponseReturnValue:
 @pages.get("/document/page.png")
 def picture() -> ResponseReturnValue:
     """Of the sheet that has the character at `on`."""
-    from fuzzy_engine.sources.readers.pdf.pictures import draw_page
+    from fuzzy_documents.readers.pdf.pictures import draw_page
 
     source, on = request.args.get("source", ""), number("on", 0)
     near = _read(source, max(on - _LONGEST_SHEET, 0), on + _LONGEST_SHEET)

@@ -12,7 +12,7 @@ from fuzzy_core.asides import blanked, closed_up
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.queries import DEFAULT_REUSE_WORDS, ReuseRequest
 from fuzzy_core.results import Record
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_formats import tables
 from fuzzy_formats.inputs import document_in
 from fuzzy_formats.shared_passages import SharedPassage, by_source, percentage, placed_in

@@ -10,9 +10,9 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import Query, QueryList, QuoteCheck, StatusRequest
 from fuzzy_core.results import DocumentInfo, Verification
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.globs import exact_glob
-from fuzzy_engine.sources.readers import UnreadableError, decode_text
+from fuzzy_documents.documents import Document
+from fuzzy_documents.globs import exact_glob
+from fuzzy_documents.readers import UnreadableError, decode_text
 from fuzzy_formats.essays import is_essay, read_essay
 from fuzzy_formats.findings import Review
 from fuzzy_formats.inputs import document_in

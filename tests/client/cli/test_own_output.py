@@ -6,8 +6,8 @@ import zipfile
 
 import pytest
 
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers import read_content
 from tests.harness.samples import docx
 from tests.harness.support import client, client_process, records, write_files
 

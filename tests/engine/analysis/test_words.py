@@ -10,9 +10,9 @@ from hypothesis import strategies as st
 
 from fuzzy_core.analysis.analyzers import ANALYZERS, Role
 from fuzzy_core.arrays import view_bytes
+from fuzzy_documents.corpus import ANALYZER_NAMES
 from fuzzy_engine.kernels import text_kernels
 from fuzzy_engine.segment import tokenizer
-from fuzzy_engine.sources.corpus import ANALYZER_NAMES
 from tests.harness import engine, reference
 
 AWKWARD = "aAe9 .\n\r\f\0\u00ad\u200d\ufe0f\u0301\u0316\u0327\u0345ßİΣﬁŀ½Ⅻ"

@@ -13,10 +13,10 @@ from rapidfuzz.distance import Levenshtein
 from fuzzy_core.analysis import english
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import SCORERS, LocateRequest, RankRequest
+from fuzzy_documents.documents import Document
 from fuzzy_engine.protocol.keyword_messages import CountTerms, Terms
 from fuzzy_engine.protocol.messages import SegmentView
 from fuzzy_engine.segment.builder import build_in_memory
-from fuzzy_engine.sources.documents import Document
 from fuzzy_server.coordinator import ranking, searching
 from tests.harness import engine, reference
 from tests.harness.support import public_data

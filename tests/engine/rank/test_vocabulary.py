@@ -9,9 +9,9 @@ from hypothesis import strategies as st
 
 from fuzzy_core.analysis import english
 from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_documents.documents import Document
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import Segment
-from fuzzy_engine.sources.documents import Document
 
 ROOTS = "a d sk id ug ear hop happ poss rel gener internation жук é 7"
 ENDINGS = """s es ies ied ed eed ing ingly edly y ly ying ational tional ency ancy ably ently izer

@@ -5,9 +5,9 @@ import re
 
 import pytest
 
+from fuzzy_documents.composer import Composer
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.composer import Composer
 from tests.harness import engine, reference
 
 WORDS = ["ab", "abc", "bé", "ca", "山", "Яb", "c1"]

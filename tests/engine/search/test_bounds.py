@@ -12,11 +12,11 @@ import pytest
 from fuzzy_actors import socket_link
 from fuzzy_client import CancelledError, DeadlineError, Query
 from fuzzy_core.deadline import Deadline
+from fuzzy_documents.globs import exact_glob, source_matcher
 from fuzzy_engine import shard as shard_module
 from fuzzy_engine.protocol.messages import Count, Hold, Scope, Search, Within
 from fuzzy_engine.search import pages
 from fuzzy_engine.segment import selection
-from fuzzy_engine.sources.globs import exact_glob, source_matcher
 from tests.harness import engine
 from tests.harness.support import eventually
 

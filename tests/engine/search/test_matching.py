@@ -9,8 +9,8 @@ import pytest
 from hypothesis import given
 from hypothesis import strategies as st
 
+from fuzzy_documents.corpus import ANALYZER_NAMES
 from fuzzy_engine.search import pages, passages, windows
-from fuzzy_engine.sources.corpus import ANALYZER_NAMES
 from tests.harness import engine, reference
 
 ALPHABETS = ["ab", "abcdE1", "abcdefghijklmnopqrstuvwxyz", "aéЯж山のßｶﾞ"]

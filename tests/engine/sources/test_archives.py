@@ -6,7 +6,7 @@ import tarfile
 
 import pytest
 
-from fuzzy_engine.sources.readers import limits, read_content
+from fuzzy_documents.readers import limits, read_content
 from tests.harness.samples import PNG, docx, jsonl, paragraph, zipped
 
 

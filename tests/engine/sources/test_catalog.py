@@ -1,11 +1,11 @@
 import pytest
 
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_engine.sources.catalog import Catalog
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.listing import list_files
-from fuzzy_engine.sources.metadata import with_rows
+from fuzzy_documents.catalog import Catalog
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
+from fuzzy_documents.listing import list_files
+from fuzzy_documents.metadata import with_rows
 from tests.harness.support import write_files
 
 CLEAN = "source,author,date,year\na.txt,Zoë,1850-03-04,1850\nin/é.txt,Poe,1849-12-25,1849\n"

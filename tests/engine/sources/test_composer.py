@@ -1,8 +1,8 @@
 import pytest
 
 from fuzzy_core.asides import blanked, closed_up
-from fuzzy_engine.sources.composer import Composer
-from fuzzy_engine.sources.furniture import plain_text_asides
+from fuzzy_documents.composer import Composer
+from fuzzy_documents.furniture import plain_text_asides
 
 
 def body(text, asides):

@@ -8,8 +8,8 @@ import pytest
 
 from fuzzy_core.fields import Fields
 from fuzzy_core.queries import MetadataRow
-from fuzzy_engine.sources import metadata
-from fuzzy_engine.sources.readers import read_file
+from fuzzy_documents import metadata
+from fuzzy_documents.readers import read_file
 from tests.harness import samples
 
 BYLINE = {"title": "Tales", "author": "Ann; Bo", "date": "1850-03-04"}

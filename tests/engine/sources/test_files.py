@@ -13,9 +13,9 @@ import pytest
 from fuzzy_client import Client
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Skipped
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers import MOST_FILE_BYTES, limits, read_content, read_file
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers import MOST_FILE_BYTES, limits, read_content, read_file
 from tests.harness import samples
 from tests.harness.samples import COMPRESSORS, docx, epub, jsonl, paragraph, pdf
 from tests.harness.server import executable
@@ -260,7 +260,7 @@ def test_lookalikes_stay_text(name, text):
 
 
 def test_no_library_is_imported_before_it_is_needed():
-    script = "import sys, fuzzy_engine.sources.readers; print(*sys.modules)"
+    script = "import sys, fuzzy_documents.readers; print(*sys.modules)"
     loaded = subprocess.check_output([sys.executable, "-c", script], text=True).split()
     assert not {"chardet", "numba", "pypdfium2", "selectolax", "zstandard"} & set(loaded)
 

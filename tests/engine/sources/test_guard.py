@@ -9,7 +9,7 @@ import psutil
 import pytest
 
 from fuzzy_client import Client
-from fuzzy_engine.sources.readers import guard, limits, read_content
+from fuzzy_documents.readers import guard, limits, read_content
 from tests.harness import samples
 from tests.harness.server import executable
 from tests.harness.support import eventually, sources, write_files

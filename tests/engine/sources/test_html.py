@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzzy_engine.sources.readers.html import page_text, parse_markup, text_parted_at_tags
+from fuzzy_documents.readers.html import page_text, parse_markup, text_parted_at_tags
 from tests.harness.views import asides_of, body_of, document_of, outline_of
 
 

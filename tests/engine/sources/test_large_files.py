@@ -6,8 +6,9 @@ import tracemalloc
 
 import pytest
 
-from fuzzy_engine.protocol.jobs import BuildPack, InputFile
-from fuzzy_engine.sources.readers import pieces, read_content, read_file
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.readers import pieces, read_content, read_file
+from fuzzy_engine.protocol.jobs import BuildPack
 from tests.harness.samples import COMPRESSORS, jsonl
 
 TEXTS = [f"plain {n}" for n in range(60)] + [f'«лиса» {n},\r\n"и пёс" идут' for n in range(200)]
@@ -69,7 +70,7 @@ def test_a_late_bad_byte_gives_a_notice_and_a_cut_keeps_what_came_before(tmp_pat
 
 
 def test_a_table_of_unclosed_quotation_marks_is_not_read_again_for_each(tmp_path, monkeypatch):
-    monkeypatch.setattr("fuzzy_engine.sources.readers.csv._FREE_REREADS", 0)
+    monkeypatch.setattr("fuzzy_documents.readers.csv._FREE_REREADS", 0)
     *rows, last = read(tmp_path, "a.csv", b"id,text\n" + b'x","y\n' * 900)
     assert len(rows) < 20
     assert last.reason.startswith("damaged: too many quotation marks")

@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_documents.readers import read_content
 
 
 @pytest.mark.parametrize("name", ["a.mbox", "Inbox"])

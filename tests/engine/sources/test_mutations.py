@@ -17,9 +17,9 @@ from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.asides import SEARCHED_APART
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import DocumentInfo
+from fuzzy_documents.documents import WANTS_INLINES, Document
+from fuzzy_documents.readers import formats, read_content
 from fuzzy_engine.segment.builder import build_segment
-from fuzzy_engine.sources.documents import WANTS_INLINES, Document
-from fuzzy_engine.sources.readers import formats, read_content
 from fuzzy_formats import inputs
 from fuzzy_formats.categories import read_categories
 from fuzzy_formats.citations import read_citations

@@ -6,8 +6,8 @@ from unicodedata import normalize
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_documents.globs import exact_glob, source_matcher
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.globs import exact_glob, source_matcher
 from tests.harness import engine
 from tests.harness.samples import jsonl, zipped
 from tests.harness.support import client, records, write_files

@@ -8,7 +8,7 @@ import pytest
 
 from fuzzy_client import Client
 from fuzzy_core.asides import blanked, closed_up
-from fuzzy_engine.sources.readers.pdf import read_pdf
+from fuzzy_documents.readers.pdf import read_pdf
 
 PICTURE = "q 612 0 0 792 0 0 cm BI /W 1 /H 1 /BPC 8 /CS /G /F /AHx ID 80> EI Q"
 DUTY = ["The keeper of a light owes a duty of care", "to every vessel that passes the rock in"]

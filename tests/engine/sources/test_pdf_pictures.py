@@ -1,7 +1,7 @@
 import pytest
 
-from fuzzy_engine.sources.readers.errors import UnreadableError
-from fuzzy_engine.sources.readers.pdf.pictures import _marked_glyphs, draw_page
+from fuzzy_documents.readers.errors import UnreadableError
+from fuzzy_documents.readers.pdf.pictures import _marked_glyphs, draw_page
 from tests.harness.samples import pdf
 
 

@@ -5,7 +5,7 @@ import zipfile
 
 import pytest
 
-from fuzzy_engine.sources.readers import read_content, read_file
+from fuzzy_documents.readers import read_content, read_file
 from tests.harness import samples
 from tests.harness.support import public_data
 

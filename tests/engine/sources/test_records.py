@@ -8,8 +8,8 @@ import pytest
 
 from fuzzy_client import Client
 from fuzzy_core.results import Skipped
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers import limits, read_content, read_file
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers import limits, read_content, read_file
 from tests.harness.samples import jsonl
 from tests.harness.server import Server
 from tests.harness.support import public_data, write_files
@@ -136,7 +136,7 @@ def test_parquet():
 def test_parquet_is_read_once_its_library_is_there(tmp_path, monkeypatch):
     write_files(tmp_path, {"a.parquet": parquet(text=["red fox"])})
     with monkeypatch.context() as patch:
-        patch.setattr("fuzzy_engine.sources.readers.files._needs_guard", lambda *_: False)
+        patch.setattr("fuzzy_documents.readers.files._needs_guard", lambda *_: False)
         patch.setitem(sys.modules, "pyarrow", None)
         patch.setitem(sys.modules, "pyarrow.parquet", None)
         with Client.local(tmp_path) as local:

@@ -5,7 +5,7 @@ import json
 import pytest
 
 from fuzzy_client import Client
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_documents.readers import read_content
 from tests.harness.server import Server
 from tests.harness.support import client, sources, write_files
 

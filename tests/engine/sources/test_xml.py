@@ -2,7 +2,7 @@
 
 import pytest
 
-from fuzzy_engine.sources.readers import read_content
+from fuzzy_documents.readers import read_content
 from tests.harness.views import asides_of, body_of, document_of, items, outline_of
 
 

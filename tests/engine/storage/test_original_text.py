@@ -10,13 +10,13 @@ from hypothesis import strategies as st
 
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.matches import Hit
+from fuzzy_documents.corpus import ANALYZER_NAMES
 from fuzzy_engine.mapping import Mapping
 from fuzzy_engine.protocol.messages import Read
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.sources.corpus import ANALYZER_NAMES
 from tests.harness import engine
 
 WORDS = ["the", "The", "THE", "tHe", "I", "1A", "Éa", "ÉA", "éA", "aÉ", "Straße", "ﬁn", "山"]

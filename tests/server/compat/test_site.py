@@ -2,7 +2,7 @@ import json
 
 import pytest
 
-from fuzzy_engine.sources.readers import limits
+from fuzzy_documents.readers import limits
 from fuzzy_server.compat.site import main
 from fuzzy_server.compat.site.flags import parse_flags
 from fuzzy_server.compat.site.pages import read_pages

@@ -3,7 +3,7 @@
 import pytest
 
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_engine.sources.composer import Composer
+from fuzzy_documents.composer import Composer
 from fuzzy_server.coordinator.commands import Coordinator
 from tests.harness.support import write_files
 

@@ -19,9 +19,9 @@ from fuzzy_core.fields import Fields
 from fuzzy_core.progress import no_progress
 from fuzzy_core.queries import ReprintRequest
 from fuzzy_core.results import Aside, Match, ReprintUpdate
+from fuzzy_documents.documents import Document
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, JoinSeeds
-from fuzzy_engine.sources.documents import Document
 from fuzzy_protos.wire import from_message
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.reprints import finding

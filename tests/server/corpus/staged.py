@@ -7,8 +7,8 @@ import pytest
 
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import Query, Removal, StatusRequest, Upload
+from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.local.threads import LocalShards
-from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.corpus.added import open_store
 from fuzzy_server.corpus.live import LiveCorpus

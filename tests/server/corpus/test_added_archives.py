@@ -6,7 +6,7 @@ import pytest
 
 from fuzzy_client.uploads import FileUploads
 from fuzzy_core.deadline import Deadline
-from fuzzy_engine.sources.corpus import Corpus
+from fuzzy_documents.corpus import Corpus
 from fuzzy_protos.wire import from_message, to_message
 from tests.harness.samples import zipped
 from tests.harness.support import write_files

@@ -11,7 +11,7 @@ import pytest
 
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, DeadlineError, StorageError
-from fuzzy_engine.sources.readers import guard
+from fuzzy_documents.readers import guard
 from tests.harness.support import eventually, write_files
 from tests.server.corpus.staged import Staged, WatchedShards, records
 

@@ -5,7 +5,7 @@ import json
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.fields import Fields
 from fuzzy_core.queries import MetadataRow, StatusRequest, Upload
-from fuzzy_engine.sources.documents import Document
+from fuzzy_documents.documents import Document
 from fuzzy_engine.storage import added_format, locations
 from tests.harness.support import write_files
 from tests.server.corpus.staged import Staged

@@ -9,7 +9,7 @@ from yarl import URL
 from fuzzy_client import Client
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import DeadlineError
-from fuzzy_engine.sources.readers import limits
+from fuzzy_documents.readers import limits
 from fuzzy_server.crawl import fetcher
 from fuzzy_server.crawl.guard import is_public
 from fuzzy_server.crawl.loop import BreadthFirst, crawl

@@ -8,8 +8,8 @@ from unittest.mock import patch
 from argon2 import PasswordHasher
 
 from fuzzy_core.progress import no_progress
+from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.local.threads import LocalShards
-from fuzzy_engine.sources.corpus import Corpus
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import Tokens
 from fuzzy_server.coordinator.commands import Coordinator

@@ -12,7 +12,7 @@ from typing import TYPE_CHECKING
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Skipped
-from fuzzy_engine.sources.readers import UnreadableError, decode_text
+from fuzzy_documents.readers import UnreadableError, decode_text
 from fuzzy_engine.storage import locations
 from fuzzy_formats.programs import exit_status
 from fuzzy_protos.backend import DEFAULT_HOST

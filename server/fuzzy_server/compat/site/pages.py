@@ -8,13 +8,13 @@ from pathlib import Path
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Skipped
-from fuzzy_engine.sources.corpus import Corpus
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.listing import list_files, printable_name
-from fuzzy_engine.sources.readers import limits
-from fuzzy_engine.sources.readers.errors import UnreadableError, reading
-from fuzzy_engine.sources.readers.guard import run_guarded
-from fuzzy_engine.sources.readers.html import page_title, parse_page, text_parted_at_tags
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
+from fuzzy_documents.listing import list_files, printable_name
+from fuzzy_documents.readers import limits
+from fuzzy_documents.readers.errors import UnreadableError, reading
+from fuzzy_documents.readers.guard import run_guarded
+from fuzzy_documents.readers.html import page_title, parse_page, text_parted_at_tags
 
 _PAGES = ("*.[hH][tT][mM]", "*.[hH][tT][mM][lL]")
 

@@ -8,7 +8,7 @@ import regex
 
 from fuzzy_core.asides import BLANK, closed_up
 from fuzzy_core.results import DifferenceKind
-from fuzzy_engine.sources.composer import SOFT_HYPHEN
+from fuzzy_documents.composer import SOFT_HYPHEN
 from fuzzy_server.coordinator.quotes.tokens import Token
 
 # Rules, table borders and the marks of quoted or commented lines are layout.

@@ -18,9 +18,9 @@ from fuzzy_core.matches import Hit
 from fuzzy_core.queries import DEFAULT_REUSE_WORDS, FEWEST_REUSE_WORDS, ReuseRequest
 from fuzzy_core.results import Match, ReuseUpdate, SharedPassage
 from fuzzy_core.streams import Stream
+from fuzzy_documents.documents import side_runs
+from fuzzy_documents.furniture import plain_text_asides
 from fuzzy_engine.protocol.reuse_messages import Shared
-from fuzzy_engine.sources.documents import side_runs
-from fuzzy_engine.sources.furniture import plain_text_asides
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes.shared import Gathering, covered
 from fuzzy_server.coordinator.reads import in_reads

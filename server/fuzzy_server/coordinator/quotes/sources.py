@@ -9,8 +9,8 @@ from typing import NamedTuple, Protocol, Self
 from fuzzy_core.matches import Hit
 from fuzzy_core.queries import MOST_CONTEXT_WORDS, Query
 from fuzzy_core.results import Match
+from fuzzy_documents.globs import exact_glob
 from fuzzy_engine.protocol.messages import Search
-from fuzzy_engine.sources.globs import exact_glob
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes import pieces
 

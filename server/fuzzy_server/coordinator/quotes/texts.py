@@ -11,7 +11,7 @@ from fuzzy_core.analysis.analyzers import Analyzer
 from fuzzy_core.analysis.english import stop_words
 from fuzzy_core.matches import Hit
 from fuzzy_core.results import Aside, Match
-from fuzzy_engine.sources.furniture import plain_text_asides
+from fuzzy_documents.furniture import plain_text_asides
 from fuzzy_server.coordinator.quotes.pieces import Anchor, Cluster, group_anchors
 from fuzzy_server.coordinator.quotes.regions import count_lines
 

@@ -12,7 +12,7 @@ import regex
 
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.asides import BLANK
-from fuzzy_engine.sources.composer import LINE_END_HYPHENS, SOFT_HYPHEN, UNITS
+from fuzzy_documents.composer import LINE_END_HYPHENS, SOFT_HYPHEN, UNITS
 
 _STANDARD = ANALYZERS["standard"]
 

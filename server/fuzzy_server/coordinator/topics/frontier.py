@@ -8,8 +8,8 @@ from yarl import URL
 
 from fuzzy_core.queries import CloudRequest
 from fuzzy_core.results import CloudSource, Skipped
-from fuzzy_engine.sources.documents import Document
-from fuzzy_engine.sources.readers import UnreadableError, read_content
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers import UnreadableError, read_content
 from fuzzy_server.coordinator.topics.relevance import Relevance
 from fuzzy_server.coordinator.topics.term import Term
 from fuzzy_server.crawl.loop import Visit, same_page_as

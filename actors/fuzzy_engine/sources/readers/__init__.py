@@ -1,8 +1,0 @@
-"""Turns files into documents. A format's library is imported when such a file is met."""
-
-from fuzzy_engine.sources.readers.errors import UnreadableError
-from fuzzy_engine.sources.readers.files import read_content, read_file
-from fuzzy_engine.sources.readers.limits import MOST_FILE_BYTES
-from fuzzy_engine.sources.readers.text import decode_text
-
-__all__ = ["MOST_FILE_BYTES", "UnreadableError", "decode_text", "read_content", "read_file"]

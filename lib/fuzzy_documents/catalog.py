@@ -1,0 +1,241 @@
+"""Reads `--metadata`: a table of documents' fields, whose `source` column names them."""
+
+import hashlib
+import posixpath
+import re
+import unicodedata
+from collections import Counter
+from collections.abc import Callable, Iterator, Mapping
+from typing import NamedTuple
+
+from fuzzy_core import dates
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.fields import Fields
+from fuzzy_core.queries import MetadataRow
+from fuzzy_core.results import Notice
+from fuzzy_documents.bucket import Address, Location
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.json_lines import BadRecordError
+from fuzzy_documents.listing import check_readable, printable_name
+from fuzzy_documents.metadata import date_doubt, within_limits
+from fuzzy_documents.readers.csv import read_table
+from fuzzy_documents.readers.errors import UnreadableError
+from fuzzy_documents.readers.text import decode
+
+MOST_CATALOG_BYTES = 256 << 20
+_MOST_NOTICES = 100
+_YEAR_LAST = re.compile(r"(\d\d?)[-/] ?(\d\d?)[-/] ?\d{4}")
+_DAY_NUMBER, _LAST_YEAR = re.compile(r"-?\d{1,5}(?:\.\d+)?"), 2_200
+_DAY_AND_MONTH = re.compile(r"\d[-/.]\d\d?[-/.]\d")
+_FLOAT_YEAR = re.compile(r"\d{4}[.,]0+")
+_CONTINENTAL = re.compile(r"[-+]?(?:\d+|[1-9]\d{0,2}(?:[. \xa0\u202f]\d{3})+)(?:,\d+)?")
+_THOUSANDS = re.compile(r"[-+]?[1-9]\d{0,2},\d{3}")
+_TO_POINTS = str.maketrans(",", ".", ". \xa0\u202f")
+
+
+class _Row(NamedTuple):
+    number: int
+    source: str
+    fields: dict[str, str]
+
+
+class Catalog:
+    def __init__(self, path: Location, encoding: str = "", last: "Catalog | None" = None) -> None:
+        """`last` is an earlier reading of the same file, which serves if that is unchanged."""
+        self._name, self._folder = printable_name(path.name), path.resolve().parent
+        self._notices: list[Notice] = []
+        self._rows: list[_Row] = []
+        self._digest: object
+        self._digest, read = _open(path)
+        if last and last._digest == self._digest:
+            self._rows, self._notices = last._rows, last._notices
+            return
+        try:
+            text, doubt = decode(read(), encoding=encoding)
+            self._rows = list(self._read(text))
+        except UnreadableError as error:
+            raise InvalidInputError(
+                f"the metadata {path} must be a CSV or TSV file with a `source` column "
+                f"({error.reason})"
+            ) from error
+        self._notices += [Notice(self._name, doubt)] * bool(doubt)
+        columns = {
+            column: [row for row in self._rows if column in row.fields]
+            for column in sorted(set[str]().union(*(row.fields for row in self._rows)))
+        }
+        commas = any(_has_decimal_commas(rows, column) for column, rows in columns.items())
+        for column, rows in columns.items():
+            self._settle_numbers(rows, column, decimal_commas=commas)
+            self._settle_dates(rows, column)
+
+    def apply(self, files: dict[str, InputFile]) -> list[Notice]:
+        """Gives `files`, which are by source, their rows. Returns what is wrong with any."""
+        notices, find = self._notices.copy(), self._finder(files)
+        rows: dict[str, dict[str, Fields]] = {}
+        for row in self._rows:
+            if not (found := find(row.source)):
+                notices.append(self._notice(row.number, f"names no document: {row.source[:200]!r}"))
+            elif (
+                rows.setdefault(found[0], {}).setdefault("".join(found), Fields(row.fields))
+                != row.fields
+            ):
+                again = f"names {row.source[:200]!r} again; the first row counts"
+                notices.append(self._notice(row.number, again))
+        for origin, own in rows.items():
+            metadata = tuple(map(MetadataRow._make, sorted(own.items())))
+            # With its rows in its stamp, a file is read again when they change.
+            digest = hashlib.blake2b(ascii(metadata).encode(), digest_size=8).hexdigest()
+            file = files[origin]
+            files[origin] = file._replace(stamp=f"{file.stamp}:{digest}", metadata=metadata)
+        if (rest := len(notices) - _MOST_NOTICES) > 0:
+            notices[_MOST_NOTICES:] = [Notice(self._name, f"has {rest:,} more rows with faults")]
+        return notices
+
+    def _read(self, text: str) -> Iterator[_Row]:
+        table = read_table(
+            [text], "source", lambda columns: f"it has {', '.join(columns) or 'none':.200}"
+        )
+        for name, count in Counter(table.columns).items():
+            if name and count > 1:
+                doubt = f"has more than one column {name!r}; the first counts"
+                self._notices.append(Notice(self._name, doubt))
+        for number, cells in table.rows:
+            try:
+                fields = {name: cell.strip("\0") for name, cell in table.parse(cells).items()}
+            except BadRecordError as error:
+                self._notices.append(self._notice(number, f"cannot be read: {error}"))
+                continue
+            if not (source := fields.pop("source", "")):
+                self._notices.append(self._notice(number, "has no source"))
+                continue
+            fields, doubt = within_limits(fields)
+            if doubt:
+                self._notices.append(self._notice(number, doubt))
+            yield _Row(number, source, fields)
+
+    def _settle_numbers(self, rows: list[_Row], column: str, *, decimal_commas: bool) -> None:
+        """A spreadsheet writes all its numbers one way, so one 0,5 shows how 1,250 is meant."""
+        values = [row.fields[column] for row in rows]
+        if all(map(_FLOAT_YEAR.fullmatch, values)):  # as pandas saves a column with a blank in it
+            values = [value[:4] for value in values]
+        elif decimal_commas and all(map(_CONTINENTAL.fullmatch, values)):
+            if any("," in value for value in values):
+                values = [value.translate(_TO_POINTS) for value in values]
+            # Points alone may be a shelf mark's, such as 823.912.
+            elif row := next((row for row in rows if "." in row.fields[column]), None):
+                value = row.fields[column]
+                doubt = (
+                    f"has the {column} {value!r} among decimal commas; the column's points are not "
+                    f"taken for thousands, so write {value.translate(_TO_POINTS)} if they are"
+                )
+                self._notices.append(self._notice(row.number, doubt))
+        for row, value in zip(rows, values, strict=True):
+            row.fields[column] = value
+
+    def _settle_dates(self, rows: list[_Row], column: str) -> None:
+        """A spreadsheet writes a column in one order, which any day after the 12th shows."""
+        numeric = [(row, found) for row in rows if (found := _YEAR_LAST.match(row.fields[column]))]
+        orders = {
+            at
+            for row, found in numeric
+            for at in (0, 1)
+            if int(found[at + 1]) > 12 and dates.readings(row.fields[column])
+        }
+        doubtful = []
+        for row, _ in numeric:
+            readings = dates.readings(row.fields[column])
+            if len(readings) > 1 and len(orders) != 1:
+                doubtful.append(row)
+            elif readings:
+                row.fields[column] = dates.written(readings[min(orders) if readings[1:] else 0])
+        self._note_first(doubtful, column)
+        if column == "date":
+            rows = self._drop_day_numbers(rows)
+            odd = (row for row in rows if date_doubt(row.fields[column]))
+            self._note_first([row for row in odd if not dates.readings(row.fields[column])], column)
+
+    def _drop_day_numbers(self, rows: list[_Row]) -> list[_Row]:
+        """A spreadsheet's day 1850 is in 1905. One number that is no year gives them all away."""
+        numbers = [row for row in rows if _DAY_NUMBER.fullmatch(row.fields["date"])]
+        # It keeps dates before 1900 as text, so among those, 379 is a day too.
+        least = 1_000 if any(_DAY_AND_MONTH.search(row.fields["date"]) for row in rows) else 0
+        unpadded = (row for row in numbers if not row.fields["date"].startswith("0"))
+        if telling := [
+            r for r in unpadded if not least <= abs(float(r.fields["date"])) <= _LAST_YEAR
+        ]:
+            doubt = (
+                f"has the date {telling[0].fields['date']!r}, which may be a spreadsheet's day "
+                "number, so the column's numbers are left out; write 1901-01-13, or 0850 for a year"
+            )
+            self._notices.append(self._notice(telling[0].number, doubt))
+            for row in numbers:
+                del row.fields["date"]
+        return [row for row in rows if "date" in row.fields]
+
+    def _note_first(self, rows: list[_Row], column: str) -> None:
+        if rows:
+            more = f" (and {len(rows) - 1:,} more like it)" * (len(rows) > 1)
+            doubt = date_doubt(rows[0].fields[column], column)
+            self._notices.append(self._notice(rows[0].number, doubt + more))
+
+    def _notice(self, number: int, text: str) -> Notice:
+        return Notice(f"{self._name}:{number}", text)
+
+    def _finder(self, files: Mapping[str, InputFile]) -> Callable[[str], tuple[str, str] | None]:
+        """From a row's source to its file's, and any `#id`. It may be a path from the table too."""
+        others: dict[str, str] = {}
+
+        def origin_of(name: str) -> str | None:
+            if name in files:
+                return name
+            if not others:
+                others.update({_plain(file.path): source for source, file in files.items()})
+                # `add` names a file by its whole path, and lists it by that within its folder.
+                listed = Counter(file.origin for file in files.values())
+                others.update(
+                    {
+                        _plain(file.origin): source
+                        for source, file in files.items()
+                        if listed[file.origin] == 1
+                    }
+                )
+                others.update({_plain(source): source for source in files})
+            name = _plain(name)
+            return others.get(name) or others.get(_plain(str(self._folder / name)))
+
+        def find(source: str) -> tuple[str, str] | None:
+            for end in (len(source), *(mark.start() for mark in re.finditer("#", source))):
+                if origin := origin_of(source[:end]):
+                    return origin, source[end:]
+            return None
+
+        return find
+
+
+def _open(path: Location) -> tuple[object, Callable[[], bytes]]:
+    """What changes when its content does, and a way to get that content."""
+    too_large = InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
+    if isinstance(path, Address):
+        try:
+            found = path.find()
+        except FileNotFoundError:
+            raise InvalidInputError(f"there is no file {path}") from None
+        if found.size > MOST_CATALOG_BYTES:
+            raise too_large
+        return found, path.read_bytes
+    check_readable(path)
+    if path.is_dir() or path.stat().st_size > MOST_CATALOG_BYTES:
+        raise too_large
+    data = path.read_bytes()
+    return hashlib.blake2b(data).digest(), lambda: data
+
+
+def _plain(path: str) -> str:
+    return posixpath.normpath(unicodedata.normalize("NFC", path).replace("\\", "/"))
+
+
+def _has_decimal_commas(rows: list[_Row], column: str) -> bool:
+    values = [row.fields[column] for row in rows]
+    return all(map(_CONTINENTAL.fullmatch, values)) and any(
+        "," in value and not _THOUSANDS.fullmatch(value) for value in values
+    )

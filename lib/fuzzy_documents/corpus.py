@@ -1,0 +1,95 @@
+"""Which files make a corpus and how they are read."""
+
+import re
+from collections.abc import Iterable, Mapping
+from dataclasses import dataclass, replace
+from pathlib import Path
+from typing import Any, Self, TypedDict, cast
+
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import check_range, check_text, distinct_names, several
+from fuzzy_documents.bucket import Address, Location, is_address, locate
+
+ANALYZER_NAMES = ("standard", "ascii", "letters")
+_MOST_OPTION_CHARACTERS, _MOST_VALUES = 1_000, 100
+
+
+class ReadingOptions(TypedDict, total=False):
+    text_field: str | Iterable[str]  # of a record, or a table's columns
+    id_field: str
+    encoding: str  # for files whose encoding would be a guess
+
+
+def reading_options(values: Mapping[str, Any]) -> ReadingOptions:
+    """Those among `values` that are given, checked."""
+    given = {name: values[name] for name in ReadingOptions.__annotations__ if values.get(name)}
+    for name, value in given.items():
+        check_range(f"the number of values for {name}", len(several(value)), 0, _MOST_VALUES)
+        for each in several(value):
+            check_text(name, each, _MOST_OPTION_CHARACTERS)
+    if encoding := given.get("encoding"):
+        from fuzzy_documents.readers.text import codec_named
+
+        if not codec_named(encoding):
+            raise InvalidInputError(
+                f"there is no encoding {encoding!r}; name one such as windows-1252 or shift_jis"
+            )
+    return cast(ReadingOptions, given)
+
+
+@dataclass(frozen=True)
+class Corpus:
+    path: Location | None = None  # a folder or a single file
+    analyzer: str = ANALYZER_NAMES[0]
+    data_dir: Location | None = None
+    include: tuple[str, ...] = ()
+    exclude: tuple[str, ...] = ()
+    hidden: bool = False
+    follow_links: bool = False
+    text_field: tuple[str, ...] = ()
+    id_field: str = ""
+    encoding: str = ""
+    metadata: str | Location | None = None  # a table of fields for its documents
+
+    def __post_init__(self) -> None:
+        vars(self).update(include=several(self.include), exclude=several(self.exclude))
+        vars(self).update(text_field=distinct_names(self.text_field))
+        reading_options(vars(self))
+        vars(self).update({name: to_location(each) for name, each in self._locations().items()})
+        if self.analyzer not in ANALYZER_NAMES:
+            choices = ", ".join(ANALYZER_NAMES)
+            raise InvalidInputError(
+                f"there is no analyzer {self.analyzer!r}; choose from {choices}"
+            )
+
+    def anchored(self) -> Self:
+        """The same corpus to a process in another folder."""
+        absolute: dict[str, Any] = {k: each.absolute() for k, each in self._locations().items()}
+        return replace(self, **absolute)
+
+    def describe(self) -> dict[str, Any]:
+        """Everything that decides what an index of it holds. It names the index's folder."""
+        unset = ReadingOptions.__annotations__.keys() - reading_options(vars(self)).keys()
+        about = {name: value for name, value in vars(self).items() if name not in unset}
+        if catalog := about.pop("metadata"):
+            about["metadata"] = str(catalog.resolve())
+        return about | {"path": self.path and str(self.path.resolve()), "data_dir": None}
+
+    def _locations(self) -> dict[str, Location]:
+        names = "path", "data_dir", "metadata"
+        return {name: each for name in names if (each := vars(self)[name]) is not None}
+
+
+def to_location(name: str | Location) -> Location:
+    """An empty name is usually an unset variable, and must not mean the current folder."""
+    if name == "":
+        raise InvalidInputError("the name of the file or folder is empty")
+    if re.match(r"\w\w+://", str(name)) and not is_address(name):
+        raise InvalidInputError(f"{name} is neither a path nor an s3:// address")
+    return locate(name)
+
+
+def to_path(name: str | Path) -> Path:
+    if isinstance(location := to_location(name), Address):
+        raise InvalidInputError(f"{name} is in a bucket, but here it must be on this machine")
+    return location

@@ -1,0 +1,16 @@
+"""A file that is to be indexed, as a listing describes it."""
+
+from typing import NamedTuple
+
+from fuzzy_core.queries import MetadataRow
+
+
+class InputFile(NamedTuple):
+    origin: str
+    path: str
+    size: int
+    stamp: str  # changes whenever the documents may have
+    stored: bool = False  # in the format of added documents
+    overridden: tuple[str, ...] = ()  # its records that were removed, or whose source is taken
+    metadata: tuple[MetadataRow, ...] = ()
+    etag: str = ""  # of an object, as it was listed

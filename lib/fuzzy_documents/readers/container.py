@@ -1,0 +1,77 @@
+"""A zip file: an archive, or what holds the parts of a document."""
+
+import io
+import posixpath
+import zipfile
+from urllib.parse import unquote
+from xml.etree import ElementTree
+
+from fuzzy_documents.readers import limits
+from fuzzy_documents.readers.errors import UnreadableError
+
+_ENCRYPTED, _UTF8_NAME = 1, 1 << 11  # flag bits of a zip member
+
+
+class Container:
+    """Reads members by name, in any case, and refuses once they add up to too much."""
+
+    def __init__(self, data: bytes) -> None:
+        self._zip = zipfile.ZipFile(io.BytesIO(data))
+        self._members = {_name(member).lower(): member for member in self._zip.infolist()}
+        self._unpacked = 0
+        self._most = limits.most_markup_bytes(len(data))
+
+    def __contains__(self, name: str) -> bool:
+        return name.lower() in self._members
+
+    def entries(self) -> list[tuple[str, zipfile.ZipInfo]]:
+        return [(_name(member), member) for member in self._zip.infolist()]
+
+    def read(self, name: str) -> bytes:
+        member = self._members[name.lower()]
+        self._unpacked += member.file_size
+        limits.check_size(self._unpacked, self._most, "unpacks to")
+        return self.unpack(member)
+
+    def unpack(self, member: zipfile.ZipInfo) -> bytes:
+        """The caller limits its size."""
+        if member.flag_bits & _ENCRYPTED:
+            raise UnreadableError("encrypted: the zip file needs a password")
+        # `zipfile` unpacks the other methods without a bound.
+        if member.compress_type not in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            raise UnreadableError("archive: packed by a method other than Deflate; unpack it first")
+        with self._zip.open(member) as file:
+            return file.read(member.file_size)  # a member that understates its size fails its CRC
+
+    def xml(self, name: str) -> ElementTree.Element:
+        parser = ElementTree.XMLParser(target=_TreeBuilder())
+        return ElementTree.fromstring(self.read(name), parser)
+
+
+def _name(member: zipfile.ZipInfo) -> str:
+    """Many zip tools write UTF-8 names and do not say so.
+
+    `metadata_encoding` would refuse the whole book over one picture's invalid name.
+    """
+    if member.flag_bits & _UTF8_NAME:
+        return member.filename
+    try:
+        return member.orig_filename.encode("cp437").decode()
+    except UnicodeError:
+        return member.filename
+
+
+class _TreeBuilder(ElementTree.TreeBuilder):
+    """Drops namespaces, which differ between versions of both formats."""
+
+    def start(self, tag: str, attributes: dict[str, str], /) -> ElementTree.Element:
+        return super().start(tag.rpartition("}")[2], attributes)
+
+    def end(self, tag: str, /) -> ElementTree.Element:
+        return super().end(tag.rpartition("}")[2])
+
+
+def resolve(base: str, link: str) -> str:
+    """The member that `link` names when it stands in the member `base`."""
+    path = posixpath.join("/", posixpath.dirname(base), unquote(link.partition("#")[0]))
+    return posixpath.normpath(path).lstrip("/")

@@ -1,0 +1,30 @@
+"""Follows the links between the parts of a DOCX, whose names are not fixed."""
+
+from collections.abc import Iterator
+
+from fuzzy_documents.readers.container import Container, resolve
+
+
+def listing_of(part: str) -> str:
+    """The member that lists the links of `part`, or of the whole package for ""."""
+    folder, _, name = part.rpartition("/")
+    return f"{folder}/_rels/{name}.rels".lstrip("/")
+
+
+def links_of(container: Container, part: str) -> Iterator[tuple[str, str, str]]:
+    """The id, kind and name of each member that `part` links to."""
+    listing = listing_of(part)
+    for link in container.xml(listing).iter("Relationship") if listing in container else ():
+        if (target := resolve(part, link.get("Target", ""))) in container:
+            yield link.get("Id", ""), link.get("Type", "").rpartition("/")[2], target
+
+
+def hyperlinks_of(container: Container, part: str) -> dict[str, str]:
+    """The address of each link that leads out of `part`, by its id."""
+    listing = listing_of(part)
+    links = container.xml(listing).iter("Relationship") if listing in container else ()
+    return {
+        link.get("Id", ""): link.get("Target", "")
+        for link in links
+        if link.get("Type", "").endswith("/hyperlink")
+    }

@@ -1,0 +1,103 @@
+"""Marks the asides of a file that is its own text, so that places keep pointing into it."""
+
+import html
+import re
+import unicodedata
+from functools import cached_property
+
+from fuzzy_core.results import Aside, AsideKind
+from fuzzy_documents.composer import Composer
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers.flow import names
+
+ENTITY = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});"
+
+# Fills the room that a character's spelling took. It has no width, and parts no word.
+_FILLER = "\u200b"
+_MARKUP = re.compile(
+    r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*>|<[/!?][a-z][^<>]*+>"
+    r"|<(?P<name>[a-z][\w:.-]*+)(?P<rest>(?:\"[^\"<]*\"|'[^'<]*'|[^<>])*+)>"
+    rf"|(?P<entity>{ENTITY})",
+    re.DOTALL | re.IGNORECASE,
+)
+_END_TAG = re.compile(r"</([\w:.-]+)\s*>")
+_SELF_ENDING = names("br hr wbr p li dd dt tr td th")
+_BASE_CHARACTERS = 24
+
+
+class MarkedText:
+    """Takes its asides in order."""
+
+    def __init__(self, text: str) -> None:
+        self.text = text
+        self.asides: list[Aside] = []
+        self._respelt: list[tuple[int, str]] = []
+
+    def mark(self, start: int, end: int, kind: AsideKind = "markup", label: str = "") -> None:
+        if start < end:
+            self.asides.append(Aside(start, end, kind, label))
+
+    def mark_tags(self, start: int, end: int) -> None:
+        for found in _MARKUP.finditer(self.text, start, end):
+            if found["entity"]:
+                self.mark_entity(*found.span())
+            elif not found["name"] or self._is_tag(found["name"].lower(), found["rest"]):
+                self.mark(*found.span())
+
+    def mark_entity(self, start: int, end: int) -> None:
+        """Spaces and punctuation are passed over. A letter or a sign takes its entity's place."""
+        text = self.text
+        meant, room = html.unescape(text[start:end]), end - start
+        if not meant or (meant.endswith(";") and len(meant) > 1):  # it names no character
+            return
+        before, after = text[max(start - 1, 0) : start], text[end : end + 1]
+        category = unicodedata.category(meant[0])
+        in_number = after.isdigit() and (before.isdigit() or category == "Pd" or meant == ".")
+        if meant == "&":
+            self.mark(start + 1, end)
+        elif meant.isspace() or (category[0] == "P" and not in_number and meant not in "%‰§¶#@"):
+            self.mark(start, end)
+        elif category[0] in "LMC" or category == "Nd":
+            # The filler goes inside the word, which then spans all of the entity.
+            fill = meant.rjust if before.isalpha() else meant.ljust
+            self._respelt.append((start, fill(room, _FILLER)))
+        elif before.isdigit() and not after.isdigit():
+            self._respell(start, end, meant)
+        else:
+            self._respelt.append((start, meant.rjust(room, _FILLER)))
+            self.mark(start, end - len(meant))
+
+    def mark_raised(self, start: int, end: int, raised: str) -> bool:
+        """Whether the span, which sets `raised` in raised type, is a note's marker or a power."""
+        composer, base = Composer(), self.text[max(start - _BASE_CHARACTERS, 0) : start]
+        composer.write(base)
+        composer.raised(raised)
+        shown = composer.document("")
+        if shown.asides:
+            self.mark(start, end, "marker", shown.asides[0].label)
+        elif (power := shown.text[len(base) :]).isascii():
+            return False
+        else:
+            self._respell(start, end, power)
+        return True
+
+    def document(self, origin: str) -> Document:
+        parts, done = list[str](), 0
+        for start, spelling in self._respelt:
+            parts += self.text[done:start], spelling
+            done = start + len(spelling)
+        return Document(origin, "".join([*parts, self.text[done:]]), asides=self.asides)
+
+    def _respell(self, start: int, end: int, meant: str) -> None:
+        self._respelt.append((start, meant.ljust(end - start, _FILLER)))
+        self.mark(start + len(meant), end)
+
+    def _is_tag(self, name: str, rest: str) -> bool:
+        """`List<String>`, `<your name>` and `a<b and c>d` are words."""
+        if "=" in rest or rest.endswith("/"):
+            return True
+        return name in self._ended or (name in _SELF_ENDING and not rest.strip())
+
+    @cached_property
+    def _ended(self) -> set[str]:
+        return {name.lower() for name in _END_TAG.findall(self.text)}

@@ -1,0 +1,111 @@
+"""Recognises fuzzygrid's own reports and results, which repeat quotes and so must not confirm them.
+
+A file is known by how it opens, whatever its name. That needs no mark which would disturb a
+program that reads the output, and it holds for a file that was piped, copied or written by an
+earlier release. Each opening has a run of our own field names or labels, so a file that merely
+mentions or includes results is not taken. When a format changes, keep its old opening here.
+"""
+
+import codecs
+import io
+import re
+import zipfile
+from contextlib import suppress
+from contextvars import ContextVar
+
+from fuzzy_documents.readers.errors import UnreadableError, reading
+
+REASON = "our own output: a report or results from fuzzygrid, which cannot be a source"
+# False while reading the file that a command checks, which may well be a commented report.
+READING_SOURCES = ContextVar("reading_sources", default=True)
+COMMENT_AUTHOR = b'w:author="fuzzygrid"'
+
+_VERDICT = "(?:verbatim|altered|not_found|error)"
+_STRING = r'"(?:[^"\\\n]++|\\.)*+"'
+_VALUE = rf"(?:{_STRING}|[\w.+-]++)"
+_LINE = r"[^\n]*+\n"
+_CELL = r"[^\t\n]*+"
+_PLACE = r"[^\n]{1,2000}?:\d++(?: [^\n]{1,60}?)?"  # a source, its line and perhaps its pages
+_SCORED = rf"{_PLACE}  [01]\.\d\d"
+_MARKED_TEXT = rf"(?:    {_LINE})??    [^\n]*?«"  # a match, perhaps under its document's fields
+_MATCH_FIELDS = "source text score word start end line page excerpt"
+
+
+def _members(names: str) -> str:
+    return ", ?".join(f'"{name}": ?{_VALUE}' for name in names.split())
+
+
+def _header(names: str, prefix: str = "") -> str:
+    """A spreadsheet that saves the file again may quote the names, or change the separator."""
+    return "[,;\t]".join(f'"?{prefix}{name}"?' for name in names.split())
+
+
+_JSON_LINES = (
+    rf'{_members("id")}, ?"verdict": ?"{_VERDICT}", ?"match": ?(?:null, ?"changes"|\{{"source")',
+    _members("start end line excerpt coverage boilerplate"),
+    rf'{_members("query coverage")}, ?"passages": ?\[',
+    rf'{_members("query source id title score snippet")}, ?"highlights"',
+    rf'(?:"(?:query|family|pair)": ?{_VALUE}, ?)?(?:"passages": ?\[\{{|"first": ?\{{)?'
+    + _members(_MATCH_FIELDS),
+)
+_CSV = (
+    _header("id verdict quote changes gaps exact occurrences weak"),
+    _header("start end line excerpt coverage boilerplate"),
+    _header("query source id title score snippet fields"),
+    _header(_MATCH_FIELDS, "first_"),
+    rf'(?:"?(?:query|family)"?[,;\t])?{_header(_MATCH_FIELDS)}',
+)
+# The other commands' `plain`, and `locate`'s `pretty`, have only the corpus's own words, and are
+# laid out as anyone's list might be.
+_PLAIN = (
+    rf"{_CELL}\t(?:(?:verbatim|altered)\t{_CELL}\t\d++\t{_CELL}\t[^\t\n]++"
+    rf"|(?:not_found|error)\t\t\t{_CELL}\t\r?)\n",  # verify
+    rf"\d++\t\d++\t{_CELL}\t\d++\t\d++\t(?:[01]\.\d{{4}}|boilerplate)\t{_CELL}\t\d++\r?\n",  # reuse
+)
+_PRETTY = (
+    rf"(?:VERBATIM|ALTERED|NOT FOUND|ERROR|ONLY IN A DRAFT)  {_LINE}(?:    {_LINE})??"
+    r"    (?:quote|error) {7}",
+    rf"{_PLACE}\r?\n    {_LINE}{_SCORED} \([\d,]++ word",  # reuse
+    rf"(?:Family|Pair) \d++: [\d,]++ cop{_LINE}{_SCORED} \([\d,]++ word",
+    rf"Query {_LINE}\r?\n    Nothing found\.\r?\n",
+    rf"(?:Query {_LINE}\r?\n)?"  # search and find, and then rank
+    rf"(?:{_SCORED}(?: \(best of \d++ windows\))?\r?\n{_MARKED_TEXT}"
+    rf"| 1\. {_PLACE}  {_LINE}{_MARKED_TEXT})",
+)
+_HTML = (
+    r'<!DOCTYPE html>\s*+<html lang="en">\s*+<head>\s*+<meta charset="utf-8">\s*+'
+    r"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; [^>]*+>\s*+"""
+    r'<meta name="viewport"[^>]*+>\s*+<title>Quotes in '
+)
+_OPENINGS = "|".join([rf"\{{(?:{'|'.join(_JSON_LINES)})", *_CSV, *_PLAIN, *_PRETTY, _HTML])
+# With `2>&1`, notices come first.
+_OPENING = f"(?:\ufeff)?(?:fuzzy-client: {_LINE})*+(?:{_OPENINGS})".encode()
+_COMMENTS_PART = re.compile(r"(?i)(?:^|/)comments\d*\.xml$")
+_MOST_BYTES = 16 << 20  # that are decoded or unpacked in order to look
+
+
+def refuse_own_output(data: bytes) -> None:
+    """Raise `UnreadableError` if `data` is a report or results, and is being read as a source."""
+    if READING_SOURCES.get() and _is_own_output(data):
+        raise UnreadableError(REASON)
+
+
+def _is_own_output(data: bytes) -> bool:
+    if data.startswith(b"PK\x03\x04"):
+        return b"comments" in data and _has_our_comments(data)
+    if data.startswith(codecs.BOM_UTF16_LE):  # as Windows PowerShell redirects output
+        data = data[:_MOST_BYTES].decode("utf-16", "replace").encode()
+    return bool(re.match(_OPENING, data))
+
+
+def _has_our_comments(data: bytes) -> bool:
+    """Whether a DOCX has a report's comments. Once they are deleted, it is the author's again."""
+    # Damage is for the file's own reader to report.
+    with suppress(UnreadableError), reading("zip"), zipfile.ZipFile(io.BytesIO(data)) as package:
+        members = package.infolist() if "[Content_Types].xml" in package.namelist() else []
+        comments = next((each for each in members if _COMMENTS_PART.search(each.filename)), None)
+        # `zipfile` unpacks the other methods without a bound.
+        if comments and comments.compress_type in (zipfile.ZIP_STORED, zipfile.ZIP_DEFLATED):
+            with package.open(comments) as part:
+                return COMMENT_AUTHOR in part.read(_MOST_BYTES).replace(b"\0", b"")  # if UTF-16
+    return False

@@ -1,0 +1,92 @@
+"""Reads PAGE XML, which Transkribus, OCR-D and Aletheia write."""
+
+import re
+from xml.etree.ElementTree import Element
+
+from fuzzy_documents.documents import Document
+from fuzzy_documents.readers.scanned_pages import (
+    Block,
+    BlockKind,
+    ScannedPage,
+    block_kind,
+    compose_pages,
+)
+
+_HOLDERS = ("TextRegion", "TableCell")
+_CUSTOM_TYPE = re.compile(r"structure\s*\{[^}]*?\btype:\s*([\w-]+)")
+
+
+def read_page_xml(root: Element, origin: str) -> Document:
+    pages = [
+        ScannedPage([Block(_kind(region), _lines(region)) for region in _regions(page)])
+        for page in root.iter("Page")
+    ]
+    return compose_pages(pages, origin)
+
+
+def _regions(page: Element) -> list[Element]:
+    """In reading order, and then those that it leaves out."""
+    named = {each.get("id"): each for each in page.iter() if each.tag.endswith("Region")}
+    ordered, waiting = [], page.findall("ReadingOrder")
+    while waiting:
+        entry = waiting.pop()
+        waiting += sorted(entry, key=_index)[::-1]
+        if not len(entry) and (name := entry.get("regionRef")) and name in named:
+            ordered.append(named[name])
+    found = (each for region in (*ordered, page) for each in region.iter() if each.tag in _HOLDERS)
+    regions = list(dict.fromkeys(found))
+    for relation in page.iterfind("Relations/Relation"):
+        pair = [named.get(each.get("regionRef")) for each in relation if each.get("regionRef")]
+        linked = [each for each in pair if each is not None and each in regions]
+        linked.sort(key=lambda region: _kind(region) != "initial")
+        if [_kind(region) for region in linked] == ["initial", "body"]:
+            regions.remove(linked[0])
+            regions.insert(regions.index(linked[1]), linked[0])
+    return regions
+
+
+def _kind(region: Element) -> BlockKind:
+    custom = _CUSTOM_TYPE.search(region.get("custom", ""))
+    return block_kind(region.get("type") or (custom[1] if custom else ""))
+
+
+def _lines(region: Element) -> list[list[str]]:
+    """The text may be repeated for the region, its lines, their words and their glyphs."""
+    lines = [_line_text(line) for line in sorted(region.iterfind("TextLine"), key=_index)]
+    whole = [line.strip() for line in _own_text(region).splitlines()]
+    if sorted(whole) == sorted(lines):  # Aletheia lists the lines in any order
+        lines = whole
+    elif any(lines) and region.get("textLineOrder") == "top-to-bottom":
+        lines = [_line_text(line) for line in sorted(region.iterfind("TextLine"), key=_height)]
+    elif not any(lines) and not any(map(_own_text, region.iterfind("TextRegion//TextEquiv/.."))):
+        lines = whole
+    return [[" ".join(line.split())] for line in lines]
+
+
+def _line_text(line: Element) -> str:
+    return (
+        _own_text(line)
+        or " ".join(
+            _own_text(word) or "".join(map(_own_text, word.iterfind("Glyph")))
+            for word in line.iterfind("Word")
+        ).strip()
+    )
+
+
+def _own_text(element: Element) -> str:
+    """Of several readings, that with the lowest index is the main one."""
+    main = min(element.iterfind("TextEquiv"), key=_index, default=None)
+    return (
+        "" if main is None else (main.findtext("Unicode") or main.findtext("PlainText", "")).strip()
+    )
+
+
+def _height(line: Element) -> float:
+    outline = line.find("Coords")
+    heights = [] if outline is None else re.findall(r",(-?\d+)", outline.get("points", ""))
+    return (min(map(int, heights)) + max(map(int, heights))) / 2 if heights else 0
+
+
+def _index(element: Element) -> int:
+    index = element.get("index", "")
+    return int(index) if index.isdecimal() else 0

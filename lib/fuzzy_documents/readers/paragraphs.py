@@ -1,0 +1,190 @@
+"""What the word processors' formats have in common, and how that becomes a document."""
+
+import re
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import nullcontext
+from dataclasses import dataclass, field
+from itertools import groupby
+from typing import Literal, NamedTuple
+
+from fuzzy_documents.composer import Composer
+from fuzzy_documents.documents import WANTS_INLINES, DivisionKind, Document, Inline
+from fuzzy_documents.properties import with_properties
+from fuzzy_documents.readers.errors import UnreadableError
+
+# A `gap` has no text, and keeps the numbers on its two sides apart.
+PieceKind = Literal["text", "raised", "lowered", "marker", "gap", "html"]
+
+_QUOTE_INDENT = 20  # in points, beyond that of the body
+_QUOTE_STYLES = ("quot", "block text", "blocktext", "extract", "epigraph", "zitat")
+_HEADING_STYLES = ("heading", "title", "subtitle")
+_CODE_STYLE = re.compile(r"(?i)\bcode\b|source[ _]?(?:code|text)|preformat|verbatim ?char")
+_ROMAN = "m cm d cd c xc l xl x ix v iv i", (1000, 900, 500, 400, 100, 90, 50, 40, 10, 9, 5, 4, 1)
+
+
+class Piece(NamedTuple):
+    text: str
+    kind: PieceKind = "text"
+    source: object = None  # the part of the file that it came from, such as an XML element
+    link: str = ""
+    code: bool = False
+
+
+_Written = list[tuple[int, list[Piece]]]  # pieces, and the composer's mark at their end
+
+
+@dataclass
+class Paragraph:
+    pieces: list[Piece] = field(default_factory=list)
+    # "other" is indented for a reason of its own, as a list item or a table's cell is.
+    role: DivisionKind | Literal["other"] | None = None
+    indent: float = 0  # of its least indented line, in points
+
+
+class Note(NamedTuple):
+    label: str
+    paragraphs: list[Paragraph]
+    source: object = None  # that of its marker
+
+
+@dataclass
+class Contents:
+    body: list[Paragraph] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+    heads: list[list[Paragraph]] = field(default_factory=list)
+    title: str = ""
+    author: str = ""
+    has_pictures: bool = False
+
+    def document(self, origin: str) -> Document:
+        document = with_properties(self._compose(None).document(origin), self.title, self.author)
+        if WANTS_INLINES.get():
+            return document._replace(inlines=sorted([*document.inlines, *self._inlines()]))
+        return document
+
+    def _inlines(self) -> Iterator[Inline]:
+        pieces = self.placed_pieces()
+        for (link, code), group in groupby(pieces, lambda each: (each[1].link, each[1].code)):
+            if link or code:
+                placed = list(group)
+                yield Inline(placed[0][0], placed[-1][0] + len(placed[-1][1].text), link)
+
+    def placed_pieces(self) -> Iterator[tuple[int, Piece]]:
+        """Each piece that has text, with its offset in the document's text, in that order."""
+        written: _Written = []
+        offsets = self._compose(written).offsets()
+        for mark, pieces in written:
+            # Counted from the end, since a space or a caret may have been put before them.
+            start = offsets[mark] - sum(len(piece.text) for piece in pieces)
+            for piece in pieces:
+                if piece.text:
+                    yield start, piece
+                    start += len(piece.text)
+
+    def _compose(self, written: _Written | None) -> Composer:
+        """The body, a paragraph a line, and then the notes and each distinct head."""
+        composer = Composer()
+        for role, group in _divisions(self.body):
+            with composer.within(role) if role else nullcontext():
+                _write(composer, group, written)
+            composer.write("\n")
+        if self.has_pictures and not _text(self.body):
+            raise UnreadableError("no text: only pictures; save it as PDF and run that through OCR")
+        for label, paragraphs, _ in self.notes:
+            with composer.within("note", label):
+                _write(composer, paragraphs, written)
+            composer.write("\n")
+        for text, paragraphs in {_text(each): each for each in self.heads}.items():
+            if text:
+                with composer.within("head"):
+                    _write(composer, paragraphs, written)
+                composer.write("\n")
+        return composer
+
+
+def role_of_style(name: str) -> DivisionKind | Literal["other"] | None:
+    name = name.lower()
+    if name.startswith(_HEADING_STYLES):
+        return "heading"
+    if any(word in name for word in _QUOTE_STYLES):
+        return "quote"
+    others = ("toc", "contents", "index", "list", "biblio", "caption", "code", "preformat", "defin")
+    return "other" if any(word in name for word in others) else None
+
+
+def is_code_style(name: str) -> bool:
+    return bool(_CODE_STYLE.search(name))
+
+
+def linked(pieces: Iterable[Piece], target: str) -> list[Piece]:
+    return [piece._replace(link=piece.link or target) for piece in pieces]
+
+
+def field_target(instruction: str) -> str:
+    """Where a field of Word's leads, if it is a link out of the document."""
+    found = re.match(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))', instruction)
+    return (found[1] or found[2] or "") if found else ""
+
+
+def note_label(number: int, numbering: str) -> str:
+    """`numbering` is the label of the first note: 1, i, I, a, A or *."""
+    if not 0 < number < 4000 or numbering == "1":
+        return str(number)
+    if numbering in "iI":
+        label = ""
+        for letters, value in zip(_ROMAN[0].split(), _ROMAN[1], strict=True):
+            count, number = divmod(number, value)
+            label += letters * count
+    else:
+        signs = "*†‡§" if numbering == "*" else "abcdefghijklmnopqrstuvwxyz"
+        rounds, place = divmod(number - 1, len(signs))
+        label = signs[place] * (rounds + 1)
+    return label.upper() if numbering.isupper() else label
+
+
+def _text(paragraphs: Sequence[Paragraph]) -> str:
+    return "".join(piece.text for each in paragraphs for piece in each.pieces).strip()
+
+
+def _divisions(body: list[Paragraph]) -> Iterator[tuple[DivisionKind | None, list[Paragraph]]]:
+    """Neighbouring paragraphs of a block quote are one, but each heading stands alone."""
+    indents = sorted(each.indent for each in body if each.role is None and each.pieces)
+    least = max(indents[(len(indents) - 1) // 4] if indents else 0, 0) + _QUOTE_INDENT
+
+    def kind(paragraph: Paragraph) -> DivisionKind | None:
+        if paragraph.role == "other" or not any(each.text.strip() for each in paragraph.pieces):
+            return None
+        return paragraph.role or ("quote" if paragraph.indent >= least else None)
+
+    for role, group in groupby(body, kind):
+        if role == "heading":
+            yield from ((role, [each]) for each in group)
+        else:
+            yield role, list(group)
+
+
+def _write(composer: Composer, paragraphs: Sequence[Paragraph], written: _Written | None) -> None:
+    for index, paragraph in enumerate(paragraphs):
+        composer.write("\n" * bool(index))
+        last, parted = "", False
+        # Editing splits a word or an exponent over several runs.
+        for kind, group in groupby(paragraph.pieces, lambda piece: piece.kind):
+            pieces = list(group)
+            texts = [piece.text for piece in pieces]
+            text = "".join(texts)
+            if kind == "text":
+                composer.write(" " * (parted and last.isdigit() and text[:1].isdigit()) + text)
+            elif kind == "raised":
+                composer.raised(text)
+            elif kind == "lowered":
+                composer.lowered(text)
+            elif kind == "marker":
+                for label in texts:
+                    composer.aside("marker", label, label)
+            elif kind == "html":
+                from fuzzy_documents.readers.html import write_html
+
+                write_html(composer, text)
+            if written is not None and kind != "html":
+                written.append((composer.mark(), pieces))
+            last, parted = text[-1:] or last, kind == "gap"

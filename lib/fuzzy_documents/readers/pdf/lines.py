@@ -1,0 +1,96 @@
+"""A page as lines of type. Lengths are in points, and `y` is a baseline's height."""
+
+from collections import Counter
+from collections.abc import Iterable, Sequence
+from dataclasses import dataclass, field
+from typing import Literal
+
+from fuzzy_documents.documents import DivisionKind
+
+SMALLER = 0.95  # type below this share of another's size is visibly smaller
+
+
+@dataclass(slots=True)
+class Span:
+    text: str
+    y: float
+    size: float
+    role: Literal["", "raised", "lowered", "marker"] = ""
+
+
+@dataclass(slots=True, eq=False)
+class Line:
+    """Or a *piece* of one, which ends at any gap that is wide enough to part two columns."""
+
+    spans: list[Span]
+    left: float
+    right: float
+    y: float
+    size: float
+    text: str = ""
+    division: DivisionKind | None = None
+    numbers: str = ""  # the margin's line numbers that come before it
+
+    @property
+    def is_prose(self) -> bool:
+        wordy = self.text.count(" ") >= 3 or not self.text.isascii()
+        return wordy and self.right - self.left > 8 * self.size
+
+    @property
+    def runs_on(self) -> bool:
+        """Whether it starts as the middle of a sentence does."""
+        return self.text[:1].isalpha() and not self.text[0].isupper()
+
+    def overlaps(self, other: "Line") -> bool:
+        """Whether one stands above the other."""
+        return self.left < other.right and other.left < self.right
+
+    def is_level_with(self, other: "Line") -> bool:
+        return abs(self.y - other.y) < 0.5 * max(self.size, other.size)
+
+
+@dataclass
+class Note:
+    label: str
+    lines: list[Line]
+    overleaf: list[tuple[str, list[Line]]] = field(default_factory=list)  # by the page's label
+
+    @property
+    def last_lines(self) -> list[Line]:
+        return self.overleaf[-1][1] if self.overleaf else self.lines
+
+
+@dataclass
+class Page:
+    body: list[Line]
+    turned: str  # text that runs across the rest, such as a stamp up the margin
+    label: str
+    pictured: bool
+    heads: list[tuple[Literal["head", "number"], str]] = field(default_factory=list)
+    feet: list[tuple[Literal["head", "number"], str]] = field(default_factory=list)
+    notes: list[Note] = field(default_factory=list)
+
+
+def body_size(pages: Sequence[Page]) -> float:
+    """The size of most of the type."""
+    sizes = Counter[float]()
+    for page in pages:
+        for line in page.body[::3]:
+            sizes[line.size] += len(line.text)
+    return max(sizes, key=sizes.__getitem__, default=1.0)
+
+
+def joined(pieces: Iterable[Line]) -> list[Line]:
+    """Pieces that follow each other at one height make a line."""
+    lines: list[Line] = []
+    for piece in pieces:
+        if not lines or not (last := lines[-1]).is_level_with(piece):
+            lines.append(piece)
+            continue
+        if len(piece.text) > len(last.text):
+            last.y, last.size = piece.y, piece.size
+        last.spans += Span(" ", last.y, last.size), *piece.spans
+        last.text += " " + piece.text
+        last.numbers += piece.numbers
+        last.left, last.right = min(last.left, piece.left), max(last.right, piece.right)
+    return lines

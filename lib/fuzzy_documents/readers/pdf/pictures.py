@@ -1,0 +1,106 @@
+"""Draws a page of a PDF, with some of the text that was read from it marked."""
+
+import io
+import re
+import unicodedata
+from collections.abc import Iterator, Sequence
+from contextlib import closing
+from functools import partial
+from itertools import product
+
+import pypdfium2
+from PIL import Image, ImageChops, ImageDraw
+from rapidfuzz.fuzz import partial_ratio_alignment
+
+from fuzzy_documents.readers import limits
+from fuzzy_documents.readers.errors import reading
+from fuzzy_documents.readers.guard import run_guarded
+from fuzzy_documents.readers.pdf.glyphs import TextLayer
+
+_LONGEST_SIDE = 1_600  # in pixels
+_YELLOW = (255, 226, 110)
+_LEAST_LIKENESS = 85  # of a line to the glyphs that are taken for it, out of 100
+
+Spans = Sequence[tuple[int, int]]
+
+
+def draw_page(data: bytes, page: int, text: str, marks: Spans, gaps: Spans) -> bytes:
+    """A PNG of a page, counted from 1, whose `text` is marked at `marks` but not at `gaps`.
+
+    Raises `UnreadableError`.
+    """
+    work = partial(_draw, data, page, text, marks, gaps)
+    (picture,) = run_guarded(work, len(data), limits.Allowance(len(data)))
+    return picture
+
+
+def _draw(data: bytes, page: int, text: str, marks: Spans, gaps: Spans) -> Iterator[bytes]:
+    with reading("PDF"), closing(pypdfium2.PdfDocument(data)) as pdf:
+        sheet = pdf[page - 1]
+        bitmap = sheet.render(scale=_LONGEST_SIDE / max(sheet.get_size()))
+        picture, layer = bitmap.to_pil().convert("RGB"), sheet.get_textpage()
+        to_pixels = bitmap.get_posconv(sheet).to_bitmap
+        ink = Image.new("RGB", picture.size, "white")
+        pen = ImageDraw.Draw(ink)
+        for first, last in _marked_glyphs(TextLayer(layer).text, text, marks, gaps):
+            for glyph in range(first, last + 1):
+                left, bottom, right, top = layer.get_charbox(glyph, loose=True)
+                xs, ys = zip(to_pixels(left, top), to_pixels(right, bottom), strict=True)
+                if xs[0] != xs[1] and ys[0] != ys[1]:  # a space that PDFium guessed has no size
+                    pen.rectangle((min(xs) - 4, min(ys), max(xs) + 4, max(ys)), _YELLOW)
+        ImageChops.multiply(picture, ink).save(file := io.BytesIO(), "PNG", compress_level=3)
+    yield file.getvalue()
+
+
+def _marked_glyphs(drawn: str, text: str, marks: Spans, gaps: Spans) -> Iterator[tuple[int, int]]:
+    """The first and last glyph of each mark's part of each line.
+
+    Reading puts lines in another order than they are drawn in, so each is sought by itself. If
+    even its words are in another order, as in Arabic, so is each of those.
+    """
+    page = _Letters(drawn)
+    unmarked = {at for low, high in gaps for at in range(max(low, 0), min(high, len(text)))}
+    for line in re.finditer(r"[^\n]+", text):
+        pieces = [page.claim(line[0], line.start())]
+        if not pieces[0]:
+            words = sorted(re.finditer(r"\S+", line[0]), key=lambda word: -len(word[0]))
+            pieces = [page.claim(word[0], line.start() + word.start()) for word in words]
+        for glyphs, (low, high) in product(pieces, marks):
+            if own := [glyph for at, glyph in glyphs if low <= at < high and at not in unmarked]:
+                yield min(own), max(own)
+
+
+class _Letters:
+    """Of a page. Each is claimed once, and in order where it can be, so that repeats stay apart."""
+
+    def __init__(self, drawn: str) -> None:
+        self._free, self._glyphs = _letters(drawn)
+        self._cursor = 0
+
+    def claim(self, text: str, offset: int) -> list[tuple[int, int]]:
+        """The place of each of its letters, with its glyph; nothing if it is not found."""
+        letters, places = _letters(text, offset)
+        if not letters or not (found := self._find(letters)):
+            return []
+        start, self._cursor = min(found), max(found) + 1
+        self._free = self._free[:start] + " " * len(found) + self._free[self._cursor :]
+        return [(at, self._glyphs[index]) for at, index in zip(places, found, strict=False)]
+
+    def _find(self, letters: str) -> range | None:
+        """They may be drawn backwards."""
+        for step, start in product((1, -1), (self._cursor, 0)):
+            if (at := self._free.find(letters[::step], start)) >= 0:
+                return range(at, at + len(letters))[::step]
+        near = partial_ratio_alignment(letters, self._free, score_cutoff=_LEAST_LIKENESS)
+        return range(near.dest_start, near.dest_end) if near else None
+
+
+def _letters(text: str, offset: int = 0) -> tuple[str, list[int]]:
+    """Its letters and digits, with ligatures and accents undone, and the place of each."""
+    found = [
+        (letter, at)
+        for at, character in enumerate(text, offset)
+        for letter in unicodedata.normalize("NFKD", character)
+        if letter.isalnum()
+    ]
+    return "".join(letter for letter, _ in found), [at for _, at in found]

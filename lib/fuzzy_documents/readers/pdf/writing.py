@@ -1,0 +1,76 @@
+"""Writes pages whose parts are known into a document."""
+
+from collections.abc import Sequence
+from contextlib import ExitStack
+from itertools import zip_longest
+
+from fuzzy_documents.composer import Composer
+from fuzzy_documents.readers.pdf.lines import Line, Note, Page
+
+
+def write_pages(pages: Sequence[Page]) -> Composer:
+    composer, division, turned_over = Composer(), None, False
+    with ExitStack() as opened:  # a block quote may run on to the next page
+        for page in pages:
+            composer.start_page(page.label, sheet=not turned_over)
+            for kind, text in page.heads:
+                composer.aside(kind, text + "\n")
+            for line, following in zip_longest(page.body, page.body[1:]):
+                if line.division != division:
+                    opened.close()
+                    if division := line.division:
+                        opened.enter_context(composer.within(division))
+                _write_line(composer, line, following)
+            turned_over = _write_foot(composer, page)
+    return composer
+
+
+def _write_foot(composer: Composer, page: Page) -> bool:
+    """Says whether the next sheet has begun, as it has inside a note that runs on to it."""
+    unfinished = [note for note in page.notes[-1:] if note.overleaf]
+    for note in page.notes[: len(page.notes) - len(unfinished)]:
+        _write_note(composer, note)
+    if page.turned:
+        composer.aside("note", page.turned + "\n")
+    for kind, text in page.feet:
+        composer.aside(kind, text + "\n")
+    for note in unfinished:
+        _write_note(composer, note)
+    return bool(unfinished)
+
+
+def _write_note(composer: Composer, note: Note) -> None:
+    with composer.within("note", note.label):
+        for line in note.lines:
+            _write_line(composer, line)
+        # It is kept whole, so its end comes before the rest of the page that it is printed on.
+        for sheets, (label, lines) in enumerate(note.overleaf):
+            composer.start_page(label, sheet=not sheets)
+            for line in lines:
+                _write_line(composer, line)
+
+
+def _write_line(composer: Composer, line: Line, following: Line | None = None) -> None:
+    if line.numbers:
+        composer.aside("number", line.numbers)
+    plain = ""
+    for span in line.spans:
+        if not span.role:
+            plain += span.text
+            continue
+        composer.write(plain)
+        text = span.text.strip(" ")
+        composer.write(" " * span.text.startswith(" "))
+        plain = " " * span.text.endswith(" ")
+        if span.role == "marker":
+            composer.aside("marker", text, text.strip("[]()."))
+        elif span.role == "raised":
+            composer.raised(text)
+        else:
+            composer.lowered(text)
+    composer.write(plain)
+    # A line that stops far short had no need to break a word.
+    if following and following.right - line.right > 10 * line.size and following.overlaps(line):
+        composer.write("\n")
+    else:
+        composer.end_line()

@@ -1,0 +1,162 @@
+"""Pages as OCR describes them, in blocks of printed lines. ALTO, PAGE and hOCR all come to this."""
+
+import re
+from collections.abc import Sequence
+from contextlib import nullcontext
+from typing import Literal, NamedTuple
+
+from fuzzy_documents.composer import Composer
+from fuzzy_documents.documents import Document
+from fuzzy_documents.furniture import Margin, find_furniture
+from fuzzy_documents.readers.errors import UnreadableError
+
+BlockKind = Literal["body", "heading", "head", "number", "signature", "note", "initial"]
+
+# PAGE's types of region, and the zones of SegmOnto, which ALTO's tags use.
+_KINDS: dict[str, BlockKind] = {
+    "heading": "heading",
+    "header": "head",
+    "footer": "head",
+    "catch-word": "head",
+    "runningtitlezone": "head",
+    "page-number": "number",
+    "numberingzone": "number",
+    "signature-mark": "signature",
+    "quiremarkszone": "signature",
+    "footnote": "note",
+    "footnote-continued": "note",
+    "endnote": "note",
+    "marginalia": "note",
+    "margintextzone": "note",
+    "drop-capital": "initial",
+    "dropcapitalzone": "initial",
+}
+# Transcriptions of old print put its commonest ligatures at the private code points of MUFI.
+_PRIVATE_LETTERS = {
+    0xE42C: "ä",
+    0xE644: "ö",
+    0xE72B: "ü",
+    0xEADA: "ſt",
+    0xEBA2: "ſi",
+    0xEBA3: "ſl",
+    0xEBA6: "ſſ",
+    0xEBA7: "ſſi",
+    0xEEC4: "ck",
+    0xEEC5: "ct",
+    0xEEDC: "tz",
+    0xF4F9: "ll",
+    0xF502: "ch",
+}
+_FOLIO = re.compile(r"(?i)\W*(\d{1,4}[rv]?|[ivxlc]{1,7})\W*")
+_NOTE_NUMBER = re.compile(r"[\[(]?(\d{1,3}|[*†‡]+)[\]).]?\s")
+
+
+class Raised(str):
+    """A piece of a line in small raised type."""
+
+    __slots__ = ()
+
+
+Line = list[str]
+
+
+class Block(NamedTuple):
+    kind: BlockKind
+    lines: list[Line]
+
+
+class ScannedPage(NamedTuple):
+    blocks: list[Block]  # in reading order
+    label: str = ""
+
+
+def block_kind(name: str) -> BlockKind:
+    return _KINDS.get(name.lower().partition(":")[0], "body")
+
+
+def compose_pages(pages: Sequence[ScannedPage], origin: str, title: str = "") -> Document:
+    composer = Composer()
+    for blocks, label in _with_furniture([_tidied(page) for page in pages]):
+        composer.start_page(label)
+        for kind, lines in blocks:
+            number = _NOTE_NUMBER.match("".join(lines[0])) if kind == "note" else None
+            with (
+                nullcontext()
+                if kind == "body" or kind == "initial"
+                else composer.within(
+                    "number" if kind == "signature" else kind, number[1] if number else ""
+                )
+            ):
+                for line in lines:
+                    _write_line(composer, line)
+    document = composer.document(origin, title)
+    if not document.text.strip():
+        raise UnreadableError("no text: OCR found no words on its pages")
+    return document
+
+
+def _write_line(composer: Composer, line: Line) -> None:
+    run = ""
+    for piece in line:
+        if isinstance(piece, Raised):
+            composer.write(_as_letters(run))
+            composer.raised(piece)
+            run = ""
+        else:
+            run += piece
+    composer.write(_as_letters(run))
+    composer.end_line()
+
+
+def _as_letters(text: str) -> str:
+    if "Ã" in text or "Â" in text or "â€" in text:  # some archives hold text that was encoded twice
+        import ftfy
+
+        text = ftfy.fix_encoding(text)
+    return text if text.isascii() else text.translate(_PRIVATE_LETTERS)
+
+
+def _tidied(page: ScannedPage) -> ScannedPage:
+    """With no empty line or block, each drop capital on its word, and the printed number found."""
+    blocks: list[Block] = []
+    label, initial = page.label, None
+    for kind, given in page.blocks:
+        if not (lines := [line for line in given if "".join(line).strip()]):
+            continue
+        folio = _FOLIO.fullmatch("".join(lines[0])) if len(lines) == 1 else None
+        if folio and (kind in ("head", "number") or (folio[1] == label and not blocks)):
+            kind, label = "number", label or folio[1]
+        elif kind == "number" and len("".join(map("".join, lines))) > len("[Page 1234]"):
+            kind = "head"  # which stays searchable
+        if kind == "body" and initial is not None:
+            lines[0] = [*blocks.pop(initial).lines[0], *lines[0]]
+            initial = None
+        elif kind == "initial" and len(lines) == 1:
+            initial = len(blocks)
+        blocks.append(Block(kind, lines))
+    return ScannedPage(blocks, label)
+
+
+def _with_furniture(pages: list[ScannedPage]) -> list[ScannedPage]:
+    """Most OCR marks no heads or page numbers, but in a file of many pages they recur."""
+    for edge, step in ((0, 1), (-1, -1)):
+        margins = [
+            [
+                Margin("".join(line))
+                for kind, lines in page.blocks[::step]
+                if kind == "body"
+                for line in lines[::step]
+            ]
+            for page in pages
+        ]
+        for index, found in enumerate(find_furniture(margins) if len(pages) > 1 else ()):
+            blocks, label = pages[index]
+            for kind, folio in found:
+                bodies = [
+                    at for at, each in enumerate(blocks) if each.kind == "body" and each.lines
+                ]
+                at = bodies[edge]
+                blocks.insert(at - edge, Block(kind, [blocks[at].lines.pop(edge)]))
+                label = label or folio
+            pages[index] = ScannedPage([block for block in blocks if block.lines], label)
+    return pages
