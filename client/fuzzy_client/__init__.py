@@ -45,16 +45,16 @@ from fuzzy_core.results import (
 from fuzzy_formats.shared_passages import SharedPassage
 
 if TYPE_CHECKING:
-    from fuzzy_client.checking import check_answer
     from fuzzy_engine.storage.saved_indexes import SavedIndex, clear_index, saved_indexes
-    from fuzzy_formats.essays import extract_quotes
-    from fuzzy_formats.lists import Place, Quote, read_rows
+    from fuzzy_quotes.essays import extract_quotes
+    from fuzzy_quotes.lists import Place, Quote, read_rows
+    from fuzzy_quotes.model_answers import check_answer
 
 # Imported on first use, since every command's start would pay for them.
 _LATE = {
-    "check_answer": "fuzzy_client.checking",
-    "extract_quotes": "fuzzy_formats.essays",
-    **dict.fromkeys(("Place", "Quote", "read_rows"), "fuzzy_formats.lists"),
+    "check_answer": "fuzzy_quotes.model_answers",
+    "extract_quotes": "fuzzy_quotes.essays",
+    **dict.fromkeys(("Place", "Quote", "read_rows"), "fuzzy_quotes.lists"),
     **dict.fromkeys(
         ("SavedIndex", "clear_index", "saved_indexes"), "fuzzy_engine.storage.saved_indexes"
     ),

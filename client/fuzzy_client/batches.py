@@ -13,11 +13,11 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import NO_WORDS, hits_by_query
 from fuzzy_core.queries import FEWEST_REUSE_WORDS, Query, QueryList, RankRequest, ReuseRequest
 from fuzzy_core.streams import Stream
-from fuzzy_formats.lists import Quote
 from fuzzy_formats.row_calls import Rows, in_groups
 from fuzzy_formats.shared_passages import SharedPassage
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
+from fuzzy_quotes.lists import Quote
 
 _PHRASES_A_CALL, _QUERIES_A_CALL = 256, 2_048
 _TOO_SHORT = f"too short to check, with under {FEWEST_REUSE_WORDS} words; use `verify` for it"
@@ -77,7 +77,7 @@ def rank(
 def reuse(
     backend: Backend, rows: Rows, template: ReuseRequest, deadline: Deadline, *, live: bool
 ) -> Stream[ReuseAnswer]:
-    from fuzzy_formats.essays import line_finder
+    from fuzzy_quotes.essays import line_finder
 
     for ids, texts, faults in in_groups(rows, _QUERIES_A_CALL, live=live):
         coverages, passages = list[float](), [list[SharedPassage]() for _ in ids]

@@ -15,7 +15,7 @@ from fuzzy_documents.corpus import reading_options, to_path
 from fuzzy_documents.documents import WANTS_INLINES, Document
 from fuzzy_documents.readers.own_output import READING_SOURCES
 from fuzzy_documents.readers.text import Decoded, decode
-from fuzzy_formats.lists import Quote, read_rows
+from fuzzy_quotes.lists import Quote, read_rows
 
 log = logging.getLogger(__name__)
 

@@ -19,9 +19,9 @@ from fuzzy_core.read_ahead import as_they_arrive
 from fuzzy_core.results import Verification
 from fuzzy_core.streams import Stream
 from fuzzy_documents.documents import Document
-from fuzzy_formats.lists import Quote, checked
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
+from fuzzy_quotes.lists import Quote, checked
 
 Rows = str | Quote | Iterable[str | Quote]
 

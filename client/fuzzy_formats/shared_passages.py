@@ -43,7 +43,7 @@ class SharedPassage(_PassageItems):
 
 
 def placed_in(text: str, updates: Iterable[results.ReuseUpdate]) -> Iterator[SharedPassage]:
-    from fuzzy_formats.essays import line_finder
+    from fuzzy_quotes.essays import line_finder
 
     line_at = line_finder(text)
     for update in updates:

@@ -64,11 +64,6 @@ def _has_separator(cells: Iterable[Any]) -> bool:
     return any(isinstance(cell, str) and (";" in cell or "\t" in cell) for cell in cells)
 
 
-def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
-    """A nested record as cells of a row, such as `match_source`."""
-    return {f"{name}_{key}": value for key, value in (record or {}).items()}
-
-
 def _cells(column: Sequence[str]) -> Iterator[str]:
     """Most columns have few distinct values."""
     return map({value: _cell(value) for value in set(column)}.__getitem__, column)

@@ -2,8 +2,8 @@
 
 from collections.abc import Iterable, Iterator
 
+from fuzzy_core.display import flattened
 from fuzzy_core.results import MATCH_FIELDS, Cloud, Finding, Match, Record
-from fuzzy_formats.spreadsheet import flattened
 
 FINDING_EXTRAS = Finding._fields[1:]
 HIT_COLUMNS = ("query", "source", "id", "title", "score", "snippet", "fields")

@@ -1,6 +1,8 @@
 """Makes text safe and readable for showing to a person."""
 
 import re
+from collections.abc import Mapping
+from typing import Any
 
 # These come in pairs, and one that an excerpt has parted from its mate reorders the rest of a line.
 # The single marks (LRM, RLM and ALM) act only as a letter would, so they are not among them.
@@ -25,3 +27,8 @@ def one_line(text: str) -> str:
 
 def counted(count: int, noun: str, plural: str = "") -> str:
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
+
+
+def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
+    """A nested record as cells of a row, such as `match_source`."""
+    return {f"{name}_{key}": value for key, value in (record or {}).items()}

@@ -7,9 +7,9 @@ import pytest
 from fuzzy_client import Client
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import QuoteCheck, RankRequest
+from fuzzy_quotes.checker.texts import Text, TextSources
+from fuzzy_quotes.checker.verify import verify_quote
 from fuzzy_server.coordinator.quotes.sources import CorpusSources
-from fuzzy_server.coordinator.quotes.texts import Text, TextSources
-from fuzzy_server.coordinator.quotes.verify import verify_quote
 from fuzzy_server.coordinator.ranking import find_keywords
 from tests.harness.engine import deal, fanout
 

@@ -7,8 +7,8 @@ import pytest
 
 from fuzzy_client import Client, check_answer
 from fuzzy_documents.documents import Document
-from fuzzy_formats.citations import read_citations
-from fuzzy_formats.essays import read_essay
+from fuzzy_quotes.citations import read_citations
+from fuzzy_quotes.essays import read_essay
 
 QUOTE = "the tide came in over the flats before dawn"
 

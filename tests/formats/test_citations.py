@@ -5,9 +5,9 @@ import pytest
 
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import Document
-from fuzzy_formats.citations import Citation, read_citations
-from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document
+from fuzzy_quotes.citations import Citation, read_citations
+from fuzzy_quotes.essays import read_essay
 
 HALE, COLE, WEB, MOTHS = "old/hale1902.pdf", "scan-17.pdf", "pages/3.html", "Núñez_Moths.epub"
 CORPUS = [

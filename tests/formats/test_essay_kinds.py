@@ -3,7 +3,7 @@ import textwrap
 import pytest
 
 from fuzzy_documents.documents import Document
-from fuzzy_formats.essays import is_essay, read_essay
+from fuzzy_quotes.essays import is_essay, read_essay
 
 FILLER = "The commissioners met twice that winter and settled nothing at either meeting. "
 FRAMED = "The clerk wrote that “the lamp was out before the storm” and left. "

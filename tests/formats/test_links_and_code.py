@@ -7,9 +7,9 @@ import pytest
 
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.readers import read_file
-from fuzzy_formats.citations import read_citations
-from fuzzy_formats.essays import read_essay
 from fuzzy_formats.inputs import open_document
+from fuzzy_quotes.citations import read_citations
+from fuzzy_quotes.essays import read_essay
 
 SOURCES = [DocumentInfo(name, "", "", 1) for name in ("tides.pdf", "gulls.pdf")]
 TIDES, GULLS = "https://example.org/a/tides.pdf", "https://example.org/a/gulls.pdf"

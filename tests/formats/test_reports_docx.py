@@ -13,9 +13,9 @@ from lxml import etree
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Caution, Difference, Match, Verification
 from fuzzy_documents.readers.own_output import READING_SOURCES
-from fuzzy_formats.findings import Finding, Review
-from fuzzy_formats.lists import Place, Quote
-from fuzzy_formats.reports import docx_report
+from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.lists import Place, Quote
+from fuzzy_quotes.reports import docx_report
 from tests.harness.samples import docx, paragraph, run, zipped
 from tests.harness.views import document_of
 

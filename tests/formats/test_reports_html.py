@@ -2,10 +2,10 @@ import pytest
 from selectolax.lexbor import LexborHTMLParser
 
 from fuzzy_core.results import Caution, Difference, Match, Verification
-from fuzzy_formats.citations import Citation
-from fuzzy_formats.findings import Finding, Review
-from fuzzy_formats.lists import Place, Quote
-from fuzzy_formats.reports import html_report
+from fuzzy_quotes.citations import Citation
+from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.lists import Place, Quote
+from fuzzy_quotes.reports import html_report
 from tests.harness.browser import chromium
 
 MATCH = Match("log.pdf", "", 1, 0, 0, 17, 1, 3, "tide rose at dusk", page_label="212")

@@ -10,9 +10,9 @@ from fuzzy_client.cli.options import (
     note_left_out,
 )
 from fuzzy_core.streams import Stream
-from fuzzy_formats.findings import Finding, Review
 from fuzzy_formats.inputs import count_lines, open_document, open_rows, shown_name
-from fuzzy_formats.reviewing import check_essay, check_list
+from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.reviewing import check_essay, check_list
 
 # What is known before checking; the findings to come, if there are any; and about how many.
 Opened = tuple[Review, Stream[Finding] | None, int | None]
@@ -28,7 +28,7 @@ def open_list(client: Client, arguments: argparse.Namespace) -> Opened:
 
 
 def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
-    from fuzzy_formats.essays import read_essay
+    from fuzzy_quotes.essays import read_essay
 
     document = open_document(arguments.file, arguments.encoding)
     quotes, set_apart, unchecked = read_essay(document)

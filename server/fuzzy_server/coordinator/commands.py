@@ -106,9 +106,9 @@ class Coordinator:
     def verify(
         self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
     ) -> Stream[results.Verification]:
+        from fuzzy_quotes.checker.verify import verify_quote
         from fuzzy_server.coordinator.pipeline import map_in_order
         from fuzzy_server.coordinator.quotes.sources import CorpusSources
-        from fuzzy_server.coordinator.quotes.verify import verify_quote
 
         def verify_one(check: queries.QuoteCheck) -> results.Verification:
             # A batch may stay open for days, so each quote sees the corpus as it then is.

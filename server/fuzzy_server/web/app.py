@@ -14,8 +14,8 @@ from werkzeug.exceptions import HTTPException, RequestEntityTooLarge
 
 from fuzzy_core import errors
 from fuzzy_core.asides import as_read, pages_of
+from fuzzy_core.bylines import byline
 from fuzzy_core.display import counted, printable
-from fuzzy_formats.bylines import byline
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import require
 from fuzzy_server.monitoring.metrics import record_call

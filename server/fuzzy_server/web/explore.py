@@ -24,8 +24,8 @@ from fuzzy_core.results import (
 from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
 from fuzzy_formats import pictures, tables
 from fuzzy_formats.categories import read_categories
-from fuzzy_formats.spans import Parts, split_at_spans
 from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
+from fuzzy_quotes.spans import Parts, split_at_spans
 from fuzzy_server.access import require
 from fuzzy_server.coordinator.topics.term import RADIUS, Term
 from fuzzy_server.web import filters

@@ -10,7 +10,7 @@ from markupsafe import Markup, escape
 from fuzzy_core.asides import outermost, page_name
 from fuzzy_core.display import DIRECTION_MARKS
 from fuzzy_engine.protocol.messages import Stretch
-from fuzzy_formats.spans import split_at_spans
+from fuzzy_quotes.spans import split_at_spans
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
 _LINE = re.compile(r"([ \t]*)([^\r\n\f]*)(?:\r?\n|[\r\f]|$)")

@@ -10,9 +10,9 @@ from flask.typing import ResponseReturnValue
 
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.results import Record
-from fuzzy_formats import differences
-from fuzzy_formats.findings import columns
-from fuzzy_formats.reports import docx_report, html_report
+from fuzzy_quotes import differences
+from fuzzy_quotes.findings import columns
+from fuzzy_quotes.reports import docx_report, html_report
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,

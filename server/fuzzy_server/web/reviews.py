@@ -13,14 +13,14 @@ from fuzzy_core.results import DocumentInfo, Verification
 from fuzzy_documents.documents import Document
 from fuzzy_documents.globs import exact_glob
 from fuzzy_documents.readers import UnreadableError, decode_text
-from fuzzy_formats.essays import is_essay, read_essay
-from fuzzy_formats.findings import Review
 from fuzzy_formats.inputs import document_in
-from fuzzy_formats.lists import Quote, read_rows
-from fuzzy_formats.reviewing import check_essay, check_list
 from fuzzy_formats.row_calls import copies_of, verify_rows
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
+from fuzzy_quotes.essays import is_essay, read_essay
+from fuzzy_quotes.findings import Review
+from fuzzy_quotes.lists import Quote, read_rows
+from fuzzy_quotes.reviewing import check_essay, check_list
 from fuzzy_server.web.drafts import Upload
 
 MOST_QUOTES = 1_000

@@ -14,7 +14,7 @@ from fuzzy_core.matches import Hit
 from fuzzy_core.queries import DEFAULT_FOUND, MOST_FOUND, MOST_TOP, FindRequest, Query, RankRequest
 from fuzzy_core.results import MATCH_FIELDS, Finding, Match, Suggestion
 from fuzzy_formats import tables
-from fuzzy_formats.spans import split_at_spans
+from fuzzy_quotes.spans import split_at_spans
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     asked,

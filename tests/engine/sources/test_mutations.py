@@ -22,8 +22,8 @@ from fuzzy_documents.readers import formats, read_content
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_formats import inputs
 from fuzzy_formats.categories import read_categories
-from fuzzy_formats.citations import read_citations
-from fuzzy_formats.essays.reading import read_essay
+from fuzzy_quotes.citations import read_citations
+from fuzzy_quotes.essays.reading import read_essay
 from fuzzy_server.coordinator.topics.relevance import Relevance
 from fuzzy_server.crawl import pages
 from tests.engine.sources.test_records import parquet

@@ -7,9 +7,9 @@ from rapidfuzz.distance import Levenshtein
 
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import FindRequest, QuoteCheck
+from fuzzy_quotes.checker.verify import verify_quote
 from fuzzy_server.coordinator.finding import find
 from fuzzy_server.coordinator.quotes.sources import CorpusSources
-from fuzzy_server.coordinator.quotes.verify import verify_quote
 from tests.harness.engine import deal, fanout
 
 ANALYZER = ANALYZERS["standard"]

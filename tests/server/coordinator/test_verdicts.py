@@ -7,9 +7,9 @@ import pytest
 from rapidfuzz.distance import OSA
 
 from fuzzy_client import Client, Quote, check_answer
-from fuzzy_server.coordinator.quotes import verify as verifying
-from fuzzy_server.coordinator.quotes.alignment import alike
-from fuzzy_server.coordinator.quotes.differences import is_reference_mark
+from fuzzy_quotes.checker import verify as verifying
+from fuzzy_quotes.checker.alignment import alike
+from fuzzy_quotes.checker.differences import is_reference_mark
 from tests.harness.misquotes import misquote
 from tests.harness.support import EXAMPLES
 

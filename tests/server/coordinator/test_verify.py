@@ -5,8 +5,8 @@ import pytest
 
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import QuoteCheck
+from fuzzy_quotes.checker.verify import verify_quote
 from fuzzy_server.coordinator.quotes.sources import CorpusSources
-from fuzzy_server.coordinator.quotes.verify import verify_quote
 from tests.harness import engine, reference
 from tests.harness.misquotes import misquote
 from tests.harness.support import EXAMPLES

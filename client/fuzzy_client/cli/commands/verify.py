@@ -21,10 +21,10 @@ from fuzzy_client.cli.reviews import open_essay, open_list
 from fuzzy_core.display import counted
 from fuzzy_core.queries import DEFAULT_GAP_WORDS
 from fuzzy_core.streams import Stream
-from fuzzy_formats.findings import Finding
 from fuzzy_formats.inputs import shown_name
 from fuzzy_formats.statuses import describe_unread
 from fuzzy_formats.terminal import ProgressBar
+from fuzzy_quotes.findings import Finding
 
 log = logging.getLogger(__name__)
 

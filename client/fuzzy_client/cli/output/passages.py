@@ -5,8 +5,8 @@ from typing import NamedTuple
 
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_core.asides import as_read, pages_of
+from fuzzy_core.bylines import byline
 from fuzzy_core.results import Match
-from fuzzy_formats.bylines import byline
 
 # A low threshold can chain windows through a whole book.
 _LONGEST_PASSAGE = 2_000

@@ -4,8 +4,8 @@ import argparse
 from pathlib import Path
 
 from fuzzy_client import InvalidInputError
-from fuzzy_formats.findings import Review
 from fuzzy_formats.saving import save_file
+from fuzzy_quotes.findings import Review
 
 
 def check_report(arguments: argparse.Namespace) -> None:
@@ -24,7 +24,7 @@ def check_report(arguments: argparse.Namespace) -> None:
 
 
 def write_report(review: Review, arguments: argparse.Namespace) -> None:
-    from fuzzy_formats.reports import docx_report, html_report
+    from fuzzy_quotes.reports import docx_report, html_report
 
     if arguments.report.suffix.lower() == ".docx":
         content = docx_report(review, Path(arguments.file).read_bytes())

@@ -8,9 +8,9 @@ from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_core.asides import as_read
 from fuzzy_core.results import Verification
-from fuzzy_formats import differences
-from fuzzy_formats.findings import Finding, columns
-from fuzzy_formats.spans import Parts
+from fuzzy_quotes import differences
+from fuzzy_quotes.findings import Finding, columns
+from fuzzy_quotes.spans import Parts
 
 _STYLES = {"verbatim": "good", "altered": "match", "not_found": "bad", "error": "bad"}
 _LABEL_CELLS = 12

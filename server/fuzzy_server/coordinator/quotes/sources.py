@@ -4,36 +4,16 @@ from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
 from itertools import chain
-from typing import NamedTuple, Protocol, Self
+from typing import NamedTuple, Self
 
 from fuzzy_core.matches import Hit
 from fuzzy_core.queries import MOST_CONTEXT_WORDS, Query
 from fuzzy_core.results import Match
 from fuzzy_documents.globs import exact_glob
 from fuzzy_engine.protocol.messages import Search
+from fuzzy_quotes.checker.anchors import Cluster, group_anchors
 from fuzzy_server.coordinator.fanout import Fanout
 from fuzzy_server.coordinator.quotes import pieces
-
-# Each round of looking for an altered quote runs only if the one before left a doubt.
-ROUNDS = 3
-
-
-class Sources(Protocol):
-    def named(self, claim: str) -> Self | None:
-        """Only those that a quote claims, if there are any."""
-
-    def without(self, names: Iterable[str]) -> Self: ...
-
-    def places(self, parts: Sequence[list[str]], margin: int) -> Iterator[Match]:
-        """Every place that has the words of one of `parts`, with room for them all around it."""
-
-    def clusters(self, words: list[str], round_: int, drift: int) -> list[pieces.Cluster]:
-        """Places that resemble pieces of `words`, within `drift` words of in step."""
-
-    def nearest(self, words: list[str], most: int) -> list[Hit]:
-        """The copies of `words` with the fewest edits, if `clusters` may have left some out."""
-
-    def read(self, hits: Sequence[Hit], context: int) -> list[Match]: ...
 
 
 class _Round(NamedTuple):
@@ -80,11 +60,11 @@ class CorpusSources:
                 )
                 yield from [match] if context else self.read([wide], 1)
 
-    def clusters(self, words: list[str], round_: int, drift: int) -> list[pieces.Cluster]:
+    def clusters(self, words: list[str], round_: int, drift: int) -> list[Cluster]:
         plan = _ROUNDS[round_]
         if not round_ and len(words) >= _SEEDED_WORDS:
             seeded = pieces.find_seeded(self.fanout, words, plan.pieces * _HITS_PER_PIECE)
-            return pieces.group_anchors(seeded, drift, len(words))
+            return group_anchors(seeded, drift, len(words))
         if plan.length < 8 and len(words) >= _SEEDED_WORDS:
             return []  # beside the seeds and the longer pieces, these add next to nothing
         length = min(plan.length, len(words) - (plan.length < 8 and len(words) > 3))
@@ -95,7 +75,7 @@ class CorpusSources:
             count = _PIECES_BESIDE_SEEDS
         offsets = pieces.spread(len(words), length, count)
         found = pieces.find_anchors(self.fanout, words, offsets, length, threshold, _HITS_PER_PIECE)
-        return pieces.group_anchors(chain.from_iterable(found), drift, len(words))
+        return group_anchors(chain.from_iterable(found), drift, len(words))
 
     def nearest(self, words: list[str], most: int) -> list[Hit]:
         return self.fanout.nearest(words, most)

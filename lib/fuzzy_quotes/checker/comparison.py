@@ -1,0 +1,81 @@
+"""Sets one reading of a quote against one region of a source."""
+
+from collections.abc import Iterator, Sequence
+from functools import partial
+
+from fuzzy_core.analysis.english import stop_words
+from fuzzy_quotes.checker.alignment import Pairs, align_whole, alike
+from fuzzy_quotes.checker.description import Comparison, Describer, Rules
+from fuzzy_quotes.checker.readings import Reading
+from fuzzy_quotes.checker.regions import Region
+from fuzzy_quotes.checker.tokens import Token, join_broken_words
+
+# How far past the allowed gap the next part is still looked for, to report the omission.
+OVERSHOOT_WORDS = 100
+_ENOUGH_TO_COUNT, _LEAST_SHARED = 12, 0.2
+
+
+class Comparer:
+    def __init__(self, reading: Reading, region: Region, rules: Rules) -> None:
+        self._reading = reading
+        self._parts = [
+            join_broken_words(reading.text, part, region.tokens) for part in reading.parts
+        ]
+        quoted = [token for part in self._parts for token in part]
+        self._source = join_broken_words(region.text, region.tokens_beside(quoted), quoted)
+        self._keys = [token.key for token in self._source]
+        self._describe = Describer(reading, region, self._parts, self._source, rules).describe
+        self._allowance = partial(reading.allowance, rules.max_gap)
+
+    def plausible(self) -> bool:
+        """Aligning unrelated texts is the slowest case, and a count of shared words shows them."""
+        telling = {token.key for part in self._parts for token in part} - stop_words()
+        shared = len(telling.intersection(self._keys))
+        return len(telling) < _ENOUGH_TO_COUNT or shared >= _LEAST_SHARED * len(telling)
+
+    def word_for_word(self) -> Iterator[Comparison]:
+        """Each place where the parts stand unchanged and in order, within the allowed gaps."""
+        starts = [self._occurrences(part) for part in self._parts]
+        # Backwards first, to drop the places from which the later parts cannot be reached.
+        for index in reversed(range(len(starts) - 1)):
+            starts[index] = [at for at in starts[index] if self._following(index, at, starts)]
+        seen = set()
+        for first in reversed(starts[0]):  # of two that end alike, the later leaves out less
+            chain = [first]
+            for index in range(len(starts) - 1):
+                chain.append(self._following(index, chain[-1], starts)[0])
+            if chain[-1] not in seen:
+                seen.add(chain[-1])
+                spans = zip(chain, self._parts, strict=True)
+                yield self._describe(
+                    [list(enumerate(range(at, at + len(part)))) for at, part in spans]
+                )
+
+    def aligned(self) -> Comparison:
+        """The longest part where it fits best, then its neighbours outwards from it."""
+        parts, source = self._parts, self._source
+        anchor = max(range(len(parts)), key=lambda index: len(parts[index]))
+        placed: list[Pairs] = [[] for _ in parts]
+        placed[anchor] = align_whole(parts[anchor], source)
+        for step in (1, -1):
+            last = placed[anchor]
+            for index in range(anchor + step, len(parts) if step > 0 else -1, step):
+                if not last:
+                    break
+                reach = 2 * len(parts[index]) + self._allowance(index + (step < 0))
+                reach += OVERSHOOT_WORDS * (len(parts[index]) > 2)
+                low = last[-1][1] + 1 if step > 0 else max(last[0][1] - reach, 0)
+                high = low + reach if step > 0 else last[0][1]
+                pairs = align_whole(parts[index], source[low:high], late=step < 0)
+                if any(alike(parts[index][ours].key, self._keys[low + at]) for ours, at in pairs):
+                    last = placed[index] = [(ours, low + at) for ours, at in pairs]
+        return self._describe(placed)
+
+    def _occurrences(self, part: Sequence[Token]) -> list[int]:
+        keys, source = [token.key for token in part], self._keys
+        firsts = (at for at, key in enumerate(source) if key == keys[0])
+        return [at for at in firsts if source[at : at + len(keys)] == keys]
+
+    def _following(self, index: int, at: int, starts: list[list[int]]) -> list[int]:
+        end = at + len(self._parts[index])
+        return [each for each in starts[index + 1] if 0 <= each - end <= self._allowance(index + 1)]

@@ -1,0 +1,104 @@
+"""A stretch of a document that was read back from the shards."""
+
+from bisect import bisect_left
+from collections.abc import Sequence
+from functools import cached_property
+from itertools import takewhile
+
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.similarity import bigram_score
+from fuzzy_core.asides import UNINDEXED, blanked, outermost
+from fuzzy_core.results import Match
+from fuzzy_quotes.checker.tokens import Token, tokenize
+
+
+class Region:
+    """A match together with its context. Its `text` has blanks in place of its asides."""
+
+    def __init__(self, match: Match, analyzer: Analyzer) -> None:
+        self.source = match.source
+        self.start = match.start - len(match.before)
+        self.original = match.before + match.excerpt + match.after
+        self.text = blanked(self.original, match.asides, self.start)
+        self._match = match
+        self._analyzer = analyzer
+
+    @cached_property
+    def tokens(self) -> list[Token]:
+        return tokenize(self.text)
+
+    @cached_property
+    def indexed(self) -> str:
+        """The text whose words the index counts."""
+        return blanked(self.original, self._match.asides, self.start, UNINDEXED)
+
+    def tokens_beside(self, quoted: Sequence[Token]) -> list[Token]:
+        """Its tokens, and those of each aside that the quote keeps between the same neighbours."""
+        spans = [
+            (max(each.start - self.start, 0), each.end - self.start)
+            for each in outermost(self._match.asides)
+        ]
+        if not spans:
+            return self.tokens
+        line, tokens = f"^ {_spelt(quoted)} $ ", self.tokens.copy()
+        asides = [(start, end, tokenize(self.original[start:end], start)) for start, end in spans]
+        asides = [each for each in asides if each[2]]
+        for index, (start, end, own) in enumerate(asides):
+            at = bisect_left(tokens, start, key=lambda token: token.start)
+            stop = tokens[at].start if at < len(tokens) else len(self.text)
+            later = takewhile(lambda each, stop=stop: each[0] < stop, asides[index + 1 :])  # type: ignore[misc]
+            followers = [*(each[2][0].key for each in later), _spelt(tokens[at : at + 1]), "$"]
+            if any(f"^ {_spelt(own)} {key} " in line for key in followers[:-1]):
+                tokens[at:at] = own
+            elif at:
+                # Copied text runs a marker into its word, so the two are cut up together.
+                _, left, right, _ = tokens[at - 1]
+                text = self.original[left:right] + self.text[right:start] + self.original[start:end]
+                for kept in (tokenize(text, left), [tokens[at - 1], *own]):
+                    if any(f" {_spelt(kept)} {key} " in line for key in followers):
+                        tokens[at - 1 : at] = kept
+                        break
+        return tokens
+
+    def match(self, start: int, end: int, words: list[str]) -> Match:
+        """`text[start:end]` as a match, scored against `words`."""
+        known = self._match
+        cleaned = " ".join(self._analyzer.words(self.indexed[start:end]))
+        word, line, page = (
+            value - to_known + to_start
+            for value, to_known, to_start in zip(
+                (known.word, known.line, known.page),
+                self._count_to(len(known.before)),
+                self._count_to(start),
+                strict=True,
+            )
+        )
+        first, last = self.start + start, self.start + end
+        return Match(
+            self.source,
+            cleaned,
+            bigram_score(cleaned, " ".join(words)),
+            *(word, first, last, line, page),
+            self.original[start:end],
+            page_label=self.label_at(first),
+            end_page_label=self.label_at(last - 1),
+            asides=tuple(each for each in known.asides if each.end > first and each.start < last),
+            fields=known.fields,
+        )
+
+    def label_at(self, offset: int) -> str:
+        pages = (each for each in reversed(self._match.asides) if each.kind == "page")
+        return next((each.label for each in pages if each.start <= offset), self._match.page_label)
+
+    def _count_to(self, offset: int) -> tuple[int, int, int]:
+        """Words, lines and pages."""
+        words = len(self._analyzer.words(self.indexed[:offset]))
+        return words, count_lines(self.original, offset), self.original.count("\f", 0, offset)
+
+
+def count_lines(text: str, end: int) -> int:
+    return text.count("\n", 0, end) + text.count("\r", 0, end) - text.count("\r\n", 0, end)
+
+
+def _spelt(tokens: Sequence[Token]) -> str:
+    return " ".join(token.key for token in tokens)

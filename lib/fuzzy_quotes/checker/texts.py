@@ -1,0 +1,110 @@
+"""Sources that are a few strings, which are quicker to scan than to index."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from dataclasses import dataclass
+from functools import cached_property
+from itertools import islice
+from typing import Self
+from unicodedata import normalize
+
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.english import stop_words
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Aside, Match
+from fuzzy_documents.furniture import plain_text_asides
+from fuzzy_quotes.checker.anchors import Anchor, Cluster, group_anchors
+from fuzzy_quotes.checker.regions import count_lines
+
+_FEWEST_TELLING, _LEAST_SHARE = 4, 0.3
+_MOST_PLACES = 200  # of one word
+
+
+class Text:
+    def __init__(self, name: str, text: str, analyzer: Analyzer) -> None:
+        self.name, self._text, self._analyzer = name, text, analyzer
+        self._spans: list[tuple[int, int]] = []
+        words = analyzer.words(text)
+        self.vocabulary, self._line = set(words), f" {' '.join(words)} "
+
+    def find(self, words: Sequence[str]) -> Iterator[int]:
+        """The index of the first word, at each place that has `words`."""
+        wanted, word, done = f" {' '.join(words)} ", 0, 0
+        at = self._line.find(wanted)
+        while at >= 0:
+            word, done = word + self._line.count(" ", done, at), at
+            yield word
+            at = self._line.find(wanted, at + 1)
+
+    def read(self, first: int, end: int, context: int) -> Match:
+        """Its `excerpt` takes in the context, and the marks beyond that."""
+        first, end = max(first - context, 0), end + context
+        text, spans = self._text, self._spans
+        spans += islice(self._unread, max(end + 1 - len(spans), 0))
+        start = spans[first - 1][1] if first else 0
+        stop = spans[end][0] if end < len(spans) else len(text)
+        line, page = count_lines(text, start) + 1, text.count("\f", 0, start) + 1
+        asides = tuple(each for each in self._asides if each.start < stop)
+        return Match(
+            self.name, "", 1, first, start, stop, line, page, text[start:stop], asides=asides
+        )
+
+    @cached_property
+    def _unread(self) -> Iterator[tuple[int, int]]:
+        return self._analyzer.spans(self._text)
+
+    @cached_property
+    def _asides(self) -> list[Aside]:
+        return plain_text_asides(self._text)
+
+
+@dataclass(frozen=True)
+class TextSources:
+    texts: dict[str, Text]
+
+    def named(self, claim: str) -> Self | None:
+        """A claim may name several, a line each."""
+        names = [claim] if claim in self.texts else claim.splitlines()
+        own = {name: self.texts[name] for name in names if name in self.texts}
+        # An accent may be typed as part of its letter, or after it.
+        if others := {normalize("NFC", name) for name in names if name not in own}:
+            own |= {
+                name: text for name, text in self.texts.items() if normalize("NFC", name) in others
+            }
+        return type(self)(own) if own else None
+
+    def without(self, names: Iterable[str]) -> Self:
+        return type(self)({name: self.texts[name] for name in self.texts.keys() - set(names)})
+
+    def places(self, parts: Sequence[list[str]], margin: int) -> Iterator[Match]:
+        words = max(parts, key=len)
+        margin += sum(map(len, parts)) - len(words)
+        for text in self.texts.values():
+            for word in text.find(words):
+                yield text.read(word, word + len(words), margin)
+
+    def clusters(self, words: list[str], round_: int, drift: int) -> list[Cluster]:
+        """Places that have, about in step, a good part of the quote's telling words."""
+        if round_:
+            return []
+        stop = stop_words()
+        telling = [(at, word) for at, word in enumerate(words) if word not in stop]
+        telling = telling if len(telling) >= _FEWEST_TELLING else list(enumerate(words))
+        least, clusters = _LEAST_SHARE * len(telling), []
+        for text in self.texts.values():
+            held = [(at, word) for at, word in telling if word in text.vocabulary]
+            if len(held) >= least:
+                anchors = (
+                    Anchor(text.name, offset, at, 1, 1)
+                    for offset, word in held
+                    for at in islice(text.find([word]), _MOST_PLACES)
+                )
+                clusters += group_anchors(anchors, drift, len(words))
+        return [each for each in clusters if each.strength >= least]
+
+    def nearest(self, words: list[str], most: int) -> list[Hit]:
+        return []  # `clusters` weighs every place
+
+    def read(self, hits: Sequence[Hit], context: int) -> list[Match]:
+        return [
+            self.texts[hit.source].read(hit.word, hit.word + hit.length, context) for hit in hits
+        ]

@@ -1,0 +1,246 @@
+"""Gives one quote its source passage and a verdict."""
+
+from typing import Literal, NamedTuple
+
+from fuzzy_core import queries
+from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
+from fuzzy_core.errors import ClosedError, InvalidInputError
+from fuzzy_core.matches import Hit
+from fuzzy_core.results import Caution, Verification
+from fuzzy_quotes.checker.anchors import Cluster
+from fuzzy_quotes.checker.comparison import OVERSHOOT_WORDS, Comparer
+from fuzzy_quotes.checker.description import Comparison, Rules
+from fuzzy_quotes.checker.lookup import ROUNDS, Sources
+from fuzzy_quotes.checker.pages import attribute_pages
+from fuzzy_quotes.checker.readings import Reading, readings
+from fuzzy_quotes.checker.regions import Region
+from fuzzy_quotes.checker.surroundings import CLAUSE_WORDS
+
+# Fewer words than this turn up by chance in any large corpus.
+WEAK_WORDS = 6
+# So does an altered quote that agrees in fewer than this, stop words aside.
+WEAK_TELLING_WORDS = 3
+# Once this many places have been compared and one was verbatim, the rest are only counted.
+_MOST_COMPARED, _MOST_COUNTED = 500, 100_000
+# A quote that is in none of this many words' worth of places is refused.
+_MOST_WORDS_COMPARED = 500_000
+_MOST_JOINTS = 50
+_ALIGNED_PLACES, _SOUGHT_PARTS = 4, 4
+
+_SHORT = Caution("short", "it has so few words that they could agree by chance")
+_DRAFT = Caution("draft", "only a draft of the same manuscript bears it out")
+
+_Attribution = Literal["", "claimed", "elsewhere", "unknown_source"]
+
+
+class _Finding(NamedTuple):
+    comparison: Comparison
+    occurrences: int  # 0 unless verbatim
+
+
+def verify_quote(sources: Sources, analyzer: Analyzer, check: queries.QuoteCheck) -> Verification:
+    try:
+        queries.check_text("quote", check.text, queries.MOST_PHRASE_CHARACTERS)
+        phrase_words(analyzer, check.text, "quote")
+        quote = _Quote(analyzer, check)
+        others = sources.without(check.drafts) if check.drafts else sources
+        finding, attribution = _attribute(quote, others, check.claimed.strip())
+        if drafted := bool(check.drafts and not finding):
+            finding, attribution = _attribute(quote, sources, check.claimed.strip())
+    except ClosedError:
+        raise
+    except InvalidInputError as error:
+        return Verification(check.id, "error", quote=check.text, error=str(error))
+    reading = finding.comparison.reading if finding else quote.readings[-1]
+    weak = len(reading.tokens) < WEAK_WORDS
+    if not finding:
+        return Verification(
+            check.id, "not_found", weak=weak, attribution=attribution, quote=check.text
+        )
+    found = finding.comparison
+    weak |= not found.verbatim and found.telling < WEAK_TELLING_WORDS
+    return Verification(
+        check.id,
+        "verbatim" if found.verbatim else "altered",
+        found.region.match(found.start, found.end, quote.words(reading)),
+        changes=found.changes,
+        gaps=found.gaps,
+        exact=found.exact,
+        occurrences=finding.occurrences,
+        weak=weak,
+        attribution=attribution,
+        quote=check.text,
+        cautions=found.cautions + [_SHORT] * weak + [_DRAFT] * drafted,
+        page_attribution=quote.on_pages(found),
+    )
+
+
+def _attribute(
+    quote: "_Quote", sources: Sources, claim: str
+) -> tuple[_Finding | None, _Attribution]:
+    if not claim:
+        return quote.find(sources), ""
+    if (there := sources.named(claim)) is None:
+        return quote.find(sources), "unknown_source"
+    local = quote.find(there)
+    if local and local.occurrences:
+        return local, "claimed"
+    anywhere = quote.find_verbatim(sources) if local else quote.find(sources)
+    if anywhere:
+        return anywhere, "elsewhere"
+    return local, "claimed" if local else ""
+
+
+class _Quote:
+    def __init__(self, analyzer: Analyzer, check: queries.QuoteCheck) -> None:
+        self.readings = readings(check.text, check.citation)
+        self._words: dict[int, list[list[str]]] = {}
+        self._analyzer, self._pages = analyzer, check.pages
+        max_gap = queries.DEFAULT_GAP_WORDS if check.max_gap is None else check.max_gap
+        self._rules = Rules(max_gap, check.strict)
+        if not self.readings:
+            raise InvalidInputError("the quote has no words")
+        if len(self.readings[-1].parts) > _MOST_JOINTS:
+            self.readings.pop()  # so many marks are the source's own, as in a table of contents
+
+    def words(self, reading: Reading) -> list[str]:
+        return [word for part in self._parts(reading) for word in part]
+
+    def on_pages(self, found: Comparison) -> Literal["", "cited", "elsewhere", "unknown"]:
+        if not self._pages:
+            return ""
+        edges = (found.region.start + at for at in (found.start, found.end - 1))
+        return attribute_pages(self._pages, *map(found.region.label_at, edges))
+
+    def find_verbatim(
+        self, sources: Sources, others: list[Comparison] | None = None
+    ) -> _Finding | None:
+        """`others` gains a few places that have the same words, and differ in their marks."""
+        findings = (self._find_exactly(sources, each, others) for each in self.readings)
+        return next(filter(None, findings), None)
+
+    def find(self, sources: Sources) -> _Finding | None:
+        best: list[Comparison] = []
+        if finding := self.find_verbatim(sources, best):
+            return finding
+        for round_ in range(ROUNDS):
+            # A later round could only find something fainter.
+            if round_ and any(
+                each.support >= 0.9 - 0.2 * round_ and _convinces(each) for each in best
+            ):
+                break
+            best += self._find_roughly(sources, round_)
+        convincing = sorted(filter(_convinces, best), key=self._preference)
+        if not convincing:
+            return None
+        return _Finding(convincing[0], len({_place(each) for each in convincing if each.verbatim}))
+
+    def _parts(self, reading: Reading) -> list[list[str]]:
+        if (key := id(reading)) not in self._words:
+            parts = (self._analyzer.words(reading.spell(part)) for part in reading.parts)
+            self._words[key] = list(filter(None, parts))
+        return self._words[key]
+
+    def _find_exactly(
+        self, sources: Sources, reading: Reading, others: list[Comparison] | None
+    ) -> _Finding | None:
+        """This visits every place that has the words of one of the reading's parts."""
+        verbatim: dict[tuple[str, int], Comparison] = {}
+        compared = uncompared = words = 0
+        parts, margin = self._parts(reading), self._gaps(reading) + CLAUSE_WORDS
+        for match in sources.places(parts, margin) if parts else ():
+            if verbatim and (compared >= _MOST_COMPARED or words > _MOST_WORDS_COMPARED):
+                if len(reading.parts) > 1 or compared + uncompared >= _MOST_COUNTED:
+                    break
+                uncompared += (match.source, match.start) not in verbatim
+                continue
+            if words > _MOST_WORDS_COMPARED:
+                raise InvalidInputError(
+                    f"its words are in over {compared:,} places, too many to check; quote more"
+                )
+            region = Region(match, self._analyzer)
+            compared, words = compared + 1, words + len(region.tokens)
+            comparer = Comparer(reading, region, self._rules)
+            found = list(comparer.word_for_word())
+            verbatim |= {_place(each): each for each in found if each.verbatim}
+            if not verbatim and others is not None and compared <= _ALIGNED_PLACES:
+                others += found or [comparer.aligned()]
+        if not verbatim:
+            return None
+        return _Finding(min(verbatim.values(), key=self._preference), len(verbatim) + uncompared)
+
+    def _gaps(self, reading: Reading) -> int:
+        """How many words its ellipses and brackets may stand for."""
+        gaps = sum(
+            reading.allowance(self._rules.max_gap, at) for at in range(1, len(reading.parts))
+        )
+        # A number can be several of the analyzer's words, or none.
+        return gaps + gaps // 4
+
+    def _find_roughly(self, sources: Sources, round_: int) -> list[Comparison]:
+        reading = self.readings[-1]
+        words = self.words(reading) or self.words(self.readings[0])
+        drift = self._gaps(reading) + 14 + len(words) // 4 + 60 * reading.omits_citations
+        clusters = sources.clusters(words, round_, drift)
+        clusters.sort(key=lambda each: (-each.strength, each.source, each.anchors[0].word))
+        margin, hits = drift + OVERSHOOT_WORDS * (len(reading.parts) > 1), []
+        for cluster in clusters[:_ALIGNED_PLACES]:
+            # A quote that keeps a long footnote matches the body only at its two ends.
+            at_an_end = cluster.source == clusters[0].source and any(
+                each.score == 1 and each.length > 3 and each.offset in (0, len(words) - each.length)
+                for each in cluster.anchors
+            )
+            if at_an_end or cluster.strength >= 0.6 * clusters[0].strength:
+                surest = max(cluster.anchors, key=lambda anchor: anchor.score)
+                starts = [anchor.word - anchor.offset for anchor in cluster.anchors]
+                length = max(starts) - min(starts) + len(words) + 2 * margin
+                hits.append(Hit(cluster.source, min(starts) - margin, length, anchor=surest.word))
+        if not round_ and _crowded(clusters, len(words)):
+            hits += self._nearest(sources, reading, margin)
+        regions = [Region(match, self._analyzer) for match in sources.read(hits, 2)]
+        comparers = (
+            Comparer(each, region, self._rules) for region in regions for each in self.readings
+        )
+        return [
+            each
+            for own in filter(Comparer.plausible, comparers)
+            for each in [*own.word_for_word()] or [own.aligned()]
+        ]
+
+    def _nearest(self, sources: Sources, reading: Reading, margin: int) -> list[Hit]:
+        """The nearest copies of its longest parts, each with room for the rest around it."""
+        parts, hits = self._parts(reading), list[Hit]()
+        for part in sorted(parts, key=len, reverse=True)[:_SOUGHT_PARTS]:
+            room = margin + sum(map(len, parts)) - len(part)
+            hits += (
+                Hit(hit.source, hit.word - room, hit.length + 2 * room, anchor=hit.word)
+                for hit in sources.nearest(part, _ALIGNED_PLACES)
+            )
+        return hits
+
+    def _preference(self, found: Comparison) -> tuple[object, ...]:
+        return (
+            not found.verbatim,
+            0 if found.verbatim else -round(found.support, 6),
+            self.on_pages(found) == "elsewhere",
+            len(found.cautions) * found.verbatim,
+            not found.exact,
+            len(found.changes),
+            *_place(found),
+        )
+
+
+def _crowded(clusters: list[Cluster], words: int) -> bool:
+    """Whether it has more near copies than are aligned. The strongest cluster is first."""
+    if words < WEAK_WORDS or len(clusters) <= _ALIGNED_PLACES:
+        return False
+    return clusters[_ALIGNED_PLACES].strength >= max(0.6 * clusters[0].strength, 0.4 * words)
+
+
+def _convinces(comparison: Comparison) -> bool:
+    """The shorter a quote, the more of it must agree before that is more than chance."""
+    return comparison.support >= min(0.4 + 2 / len(comparison.reading.tokens), 0.66)
+
+
+def _place(comparison: Comparison) -> tuple[str, int]:
+    return comparison.region.source, comparison.region.start + comparison.start

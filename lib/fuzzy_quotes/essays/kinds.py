@@ -1,0 +1,64 @@
+"""Tells an essay from a list of quotes, for a caller who did not say which it is."""
+
+import re
+from bisect import bisect_right
+from collections import defaultdict
+from itertools import accumulate, pairwise
+
+from fuzzy_documents.documents import Document
+from fuzzy_quotes.essays.marks import between
+from fuzzy_quotes.essays.reading import Essay
+from fuzzy_quotes.list_marks import ListMarks
+from fuzzy_quotes.lists import has_columns
+
+_WORD = re.compile(r"\S*[^\W_]\S*")
+_CITATION = re.compile(r"\([^()]*\)|\[[^\[\]]*\]|\s(?:[—–]|--?\s).*")
+_BLOCK_MARK = re.compile(r"\s*>|\t| {4}")
+_FEWEST_CLOSING_WORDS = 4
+_PARAGRAPH_CHARACTERS, _WRAPPED_CHARACTERS = 300, range(50, 121)
+_FULL = 0.85  # of the widest line, since print has letters of many widths
+_LEAST_PROSE = 0.4  # as a share of the characters
+
+
+def is_essay(document: Document, essay: Essay) -> bool:
+    """Whether its quotations stand in prose, which the quotes of a list do not.
+
+    A doubtful text is a list, since that leaves none of it unchecked.
+    """
+    text = document.text
+    places = [each.place for part in essay for each in part if each.place]
+    if not places or has_columns(text):
+        return False
+    lines = text.splitlines(keepends=True)
+    starts = [0, *accumulate(map(len, lines))]
+    spans = defaultdict(list)
+    for start, end, *_ in sorted(places):
+        number = bisect_right(starts, start) - 1
+        spans[number].append((start - starts[number], end - starts[number]))
+    marks = ListMarks()
+    framed = {number for number, own in spans.items() if _frames(lines[number], own, marks)}
+    if not framed:
+        return False
+    if document.outline or any(lines[number].startswith(">") for number in framed):
+        return True
+    prose = framed | {at for at, line in enumerate(lines) if len(line) > _PARAGRAPH_CHARACTERS}
+    width = max((len(line) for line in lines if len(line) in _WRAPPED_CHARACTERS), default=0)
+    wrapped = [at for at, pair in enumerate(pairwise(lines)) if _is_wrapped(*pair, width)]
+    if len(wrapped) > 1:  # the widest line is full in any text
+        prose.update(wrapped, (number + 1 for number in wrapped))
+    return sum(len(lines[number]) for number in prose) >= _LEAST_PROSE * len(text)
+
+
+def _frames(line: str, spans: list[tuple[int, int]], marks: ListMarks) -> bool:
+    """Whether the author leads into its quotations, or says more after them than a citation."""
+    before, *after = (line[a:b] for a, b in between(spans, 0, max(len(line), spans[-1][1])))
+    if _BLOCK_MARK.match(before) or _WORD.search(marks.split(before.lstrip())[1]):
+        return True
+    return len(_WORD.findall(_CITATION.sub("", " ".join(after)))) >= _FEWEST_CLOSING_WORDS
+
+
+def _is_wrapped(line: str, following: str, width: int) -> bool:
+    """Whether it ends in mid-sentence, with about no room for the next word."""
+    if len(line) not in _WRAPPED_CHARACTERS or not (words := following.split()):
+        return False
+    return line.rstrip()[-1:] not in ".!?)]”\"’'" and len(line) + len(words[0]) >= _FULL * width

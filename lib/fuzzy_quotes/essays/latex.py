@@ -1,0 +1,164 @@
+"""Marks the notes, headings and quotations of LaTeX source, and keeps each offset as it is."""
+
+import re
+from functools import cache
+from typing import Any
+
+from fuzzy_core.asides import BLANK
+from fuzzy_core.results import Aside, AsideKind
+from fuzzy_documents.documents import Division, DivisionKind, Document
+from fuzzy_quotes.essays.marks import Span
+
+_BLOCKS = r"(?:quot(?:e|ation|ing)|(?:foreign|hyphen)?displayc?quote|verse)\*?"
+SIGN = re.compile(
+    rf"\\(?:documentclass\b|begin\{{(?:document|{_BLOCKS})\}}|(?:en|text|block)quote[*\[{{]|say\{{)"
+)
+_OPTIONS = r"\*?(?:\s?\[[^\[\]]{0,300}\])*+"
+_KEY = r"\{[^{}]*+\}"
+_TOKEN = re.compile(
+    rf"""(?P<comment>%[^\n]*+)
+      |(?P<code>\\begin\{{(?P<env>(?:[vV]erbatim|lstlisting|minted|comment|alltt|tikzpicture|equation
+          |align|alignat|eqnarray|gather|multline|displaymath|math)\*?)\}}
+          .*?(?:\\end\{{(?P=env)\}}|\Z)
+        |\\(?:verb\*?|lstinline)(?P<bar>[^\w\s{{\[])[^\n]*?(?P=bar)|\\(?:url|texttt|lstinline){_KEY}
+        |\$\$.{{1,2000}}?\$\$|\$(?:\\.|(?!\n\s*\n)[^$\\]){{1,1000}}+\$
+        |\\\(.{{1,2000}}?\\\)|\\\[.{{1,2000}}?\\\])
+      |(?P<begin>\\begin\{{{_BLOCKS}\}}(?:\[[^\[\]]*+\]|{_KEY})*+)
+      |(?P<end>\\end\{{{_BLOCKS}\}})
+      |(?P<inline>\\(?:(?:enquote|textquote|say){_OPTIONS}
+        |(?:textcquote|(?:foreign|hyphen)(?:text)?quote){_OPTIONS}{_KEY}{_OPTIONS})\s*\{{)
+      |(?P<quote>\\(?:(?:blockquote|epigraph){_OPTIONS}
+        |(?:blockcquote|(?:foreign|hyphen)blockquote){_OPTIONS}{_KEY}{_OPTIONS})\s*\{{)
+      |(?P<heading>\\(?:part|chapter|(?:sub)*section|paragraph){_OPTIONS}\s*\{{)
+      |(?P<note>\\(?:footnote|footnotetext|endnote|sidenote){_OPTIONS}\s*\{{)
+      |(?P<marker>~?\\[a-zA-Z]*[cC]ite[a-z]*{_OPTIONS}\{{(?P<keys>[^{{}}]*+)\}})
+      |(?P<input>\\(?:input|include|subfile)\s*\{{(?P<file>[^{{}}]++)\}})
+      |(?P<markup>\\(?:label|index|foreignlanguage|href|hypertarget|hyperlink|textcolor|[vh]space){_OPTIONS}{_KEY}
+        |\\hyperref\[[^\]]*+\]|\\footnotemark\b)
+      |(?P<newline>\\\\\*?(?:\[[\d.]+\w\w\])?)
+      |(?P<mark>``|''(?!')|`
+        |\\(?:textquote(?:dbl)?(?:left|right)|g[lr]qq)\b(?:\{{\}}|[ ])?)
+      |(?P<accent>\\["'`])|\\.|(?P<open>\{{)|(?P<close>\}})""",
+    re.VERBOSE | re.DOTALL,
+)
+_MARKS = {
+    "``": "“",
+    "''": "”",
+    "`": "‘",
+    "glqq": "„",
+    "grqq": "“",
+    "textquotedblleft": "“",
+    "textquotedblright": "”",
+    "textquoteleft": "‘",
+    "textquoteright": "’",
+}
+_BODY = re.compile(r"^[^%\n]*?\\begin\{document\}", re.MULTILINE)
+_BODY_END = re.compile(r"^[ \t]*\\end\{document\}", re.MULTILINE)
+_ELLIPSIS = re.compile(r"\\textelp\b\*?(?:\{\})?")
+_INSERTION = re.compile(r"\\textins\b\*?\{([^{}]*)\}")
+# TeX drops the space after \dots, but nobody means to join two words with it.
+_DOTS = re.compile(r"\\(?:l?dots|textellipsis)(?![a-zA-Z])")
+# The converter would drop the words inside some of these.
+_WRAPPER = re.compile(r"\\(?:text(?:tt|sf|up|md|normal|su(?:per|b)script)|[mfh]box)\s*(?=\{)")
+# Those that it does not know.
+_SIGNS = {"S": "§", "P": "¶", "pounds": "£", "slash": "/", "LaTeX": "LaTeX", "TeX": "TeX"}
+
+
+def read_latex(document: Document) -> tuple[Document, str, list[Span]]:
+    """It with printed quotation marks; that text less code and maths; the files that it inputs."""
+    source = _Source(document.text)
+    asides = sorted(source.asides, key=lambda each: (each.start, -each.end))
+    marked = document._replace(
+        text="".join(source.shown), asides=asides, outline=sorted(source.outline)
+    )
+    return marked, "".join(source.prose), source.inputs
+
+
+def as_printed(source: str) -> str:
+    source = _INSERTION.sub(r"[\1]", _DOTS.sub("…", _ELLIPSIS.sub("[…]", source)))
+    try:
+        lines = _converter().latex_to_text(_WRAPPER.sub("", source)).splitlines()
+    except (LookupError, AttributeError, TypeError, ValueError, RecursionError):
+        lines = source.splitlines()  # a command lacks its arguments, and shows as a difference
+    return "\n".join(" ".join(line.split()) for line in lines if line.strip())
+
+
+@cache
+def _converter() -> Any:
+    from pylatexenc.latex2text import LatexNodes2Text, MacroTextSpec, get_default_latex_context_db
+
+    context = get_default_latex_context_db()
+    signs = [MacroTextSpec(name, simplify_repl=sign) for name, sign in _SIGNS.items()]
+    context.add_context_category("signs", macros=signs, prepend=True)
+    return LatexNodes2Text(latex_context=context)
+
+
+class _Source:
+    def __init__(self, text: str) -> None:
+        text = text.replace("\r\n", " \n").replace("\r", "\n")
+        self.shown, self.prose = list(text), list(text)
+        self.asides: list[Aside] = []
+        self.outline: list[Division] = []
+        self.inputs: list[Span] = []
+        self._groups: list[re.Match[str]] = []
+        self._blocks: list[re.Match[str]] = []
+        self._notes = 0
+        start = found.end() if (found := _BODY.search(text)) else 0
+        end = found.start() if (found := _BODY_END.search(text, start)) else len(text)
+        self._aside(0, start)
+        self._aside(end, len(text))
+        for token in _TOKEN.finditer(text, start, end):
+            self._read(token)
+        # As a lone mark, a block that never ends is reported.
+        for token in self._blocks + [each for each in self._groups if each["quote"]]:
+            self._mark(*token.span(), "“")
+
+    def _read(self, token: re.Match[str]) -> None:
+        start, end = token.span()
+        match token.lastgroup:
+            case "newline":
+                self.shown[start:end] = self.prose[start:end] = " " * (end - start)
+            case "comment" | "markup":
+                self._aside(start, end)
+            case "code" | "accent":
+                self.prose[start:end] = ("\0" if token["code"] else "x") * (end - start)
+            case "marker":
+                self._aside(start, end, "marker", token["keys"])
+            case "input":
+                self.inputs.append(token.span("file"))
+            case "mark":
+                self._mark(start, end, _MARKS[token[0].strip("\\{} ")])
+            case "begin":
+                self._blocks.append(token)
+            case "end" if self._blocks:
+                self._aside(*(opening := self._blocks.pop()).span())
+                self._aside(start, end)
+                self.outline.append(Division(opening.end(), start, "quote"))
+            case "inline":
+                self._mark(start, end, "“")
+                self._groups.append(token)
+            case "quote" | "heading" | "note" | "open":
+                self._groups.append(token)
+            case "close" if self._groups:
+                self._close(self._groups.pop(), start)
+
+    def _close(self, opening: re.Match[str], at: int) -> None:
+        match opening.lastgroup:
+            case "inline":
+                self._mark(at, at + 1, "”")
+            case "quote" | "heading":
+                kind: DivisionKind = "quote" if opening["quote"] else "heading"
+                self.outline.append(Division(opening.end(), at, kind))
+            case "note":
+                self._notes += 1
+                self._aside(opening.start(), at + 1, "note", str(self._notes))
+                self._aside(opening.start(), opening.end())
+
+    def _aside(self, start: int, end: int, kind: AsideKind = "markup", label: str = "") -> None:
+        if start < end:
+            self.asides.append(Aside(start, end, kind, label))
+
+    def _mark(self, start: int, end: int, mark: str) -> None:
+        """The mark goes next to the words that it encloses."""
+        padded = mark.ljust(end - start, "\0") if mark in "”’" else mark.rjust(end - start, BLANK)
+        self.shown[start:end] = self.prose[start:end] = padded

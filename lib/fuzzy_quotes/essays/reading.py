@@ -1,0 +1,117 @@
+"""Gathers the quotes of each run of a manuscript, and sorts them by what is to be done."""
+
+import re
+from collections import Counter
+from collections.abc import Iterator, Sequence
+from typing import NamedTuple
+
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_documents.documents import Document
+from fuzzy_quotes.essays.blocks import credit_spans, find_blocks, unmarked
+from fuzzy_quotes.essays.manuscript import Manuscript, Run
+from fuzzy_quotes.essays.marks import Span, between, paired, unpaired
+from fuzzy_quotes.essays.places import Places
+from fuzzy_quotes.essays.titles import is_set_apart
+from fuzzy_quotes.lists import Quote
+
+_WORD = re.compile(r"[^\W_]")
+_LINE_BREAK = re.compile(r"[\n\u2029]")
+_SHOWN_CHARACTERS = 80
+
+
+class Essay(NamedTuple):
+    """Each list is in the order of the document's text."""
+
+    quotes: list[Quote]  # to be checked
+    set_apart: list[Quote]  # titles and scare quotes of a few words
+    unchecked: list[Quote]  # seen, but not checkable; `error` says why
+
+
+class _Found(NamedTuple):
+    run: Run
+    start: int
+    end: int
+    again: Sequence[Span] = ()  # the marks that reopen it in later paragraphs
+    inline: bool = False
+    error: str = ""
+
+
+def read_essay(document: Document) -> Essay:
+    """The outermost quotes. An id is the line number, or "7.2" for line 7's second."""
+    manuscript, essay = Manuscript(document), Essay([], [], [])
+    found = [
+        each for run in (manuscript.body, *manuscript.notes) for each in _in_run(manuscript, run)
+    ]
+    found += (
+        _Found(manuscript.body, *span, error="is another file, whose quotes are not read")
+        for span in manuscript.inputs
+    )
+    found.sort(key=lambda each: (bool(each.error), each.run.offset + each.start))
+    places, seen = Places(document.text, manuscript), Counter[int]()
+    for run, start, end, again, inline, error in found:
+        words = manuscript.words("".join(run.shown[a:b] for a, b in between(again, start, end)))
+        if not (_WORD.search(run.prose, start, end) and _WORD.search(words)):
+            continue
+        own = run.shown[start:end]
+        first, last = end - len(own.lstrip()), start + len(own.rstrip())
+        place = places.at(run.offset + first, run.offset + last, run.note)
+        seen[place.line] += 1
+        name = f"{place.line}.{seen[place.line]}" if seen[place.line] > 1 else str(place.line)
+        quote = Quote(words, name, "", place, error)
+        if error:
+            essay.unchecked.append(quote)
+        elif inline and is_set_apart(
+            words, run.prose, start, end, "" if run.note else place.heading
+        ):
+            essay.set_apart.append(quote)
+        else:
+            essay.quotes.append(quote)
+    essay.unchecked.sort(key=_start)
+    return essay
+
+
+def extract_quotes(text: str) -> list[Quote]:
+    """The outermost quotes of plain text, Markdown or LaTeX in order, titles included."""
+    if not isinstance(text, str):
+        raise InvalidInputError(f"the text must be a str, not a {type(text).__name__}")
+    essay = read_essay(Document("", text))
+    return sorted(essay.quotes + essay.set_apart, key=_start)
+
+
+def _start(quote: Quote) -> int:
+    return quote.place.start if quote.place else 0
+
+
+def _in_run(manuscript: Manuscript, run: Run) -> Iterator[_Found]:
+    blocks = find_blocks(manuscript, run)
+    for start, end in blocks:
+        block = Run(run.offset + start, run.shown[start:end], run.prose[start:end], run.note)
+        yield from _in_block(unmarked(block) if manuscript.typed else block)
+    for start, end in between(blocks, 0, len(run.prose)):
+        pairs = paired(run.prose, start, end)
+        yield from (_Found(run, *pair, inline=True) for pair in pairs)
+        for first, last in between([(a - 1, b + 1) for a, b, _ in pairs], start, end):
+            yield from _unpaired(run, first, last)
+
+
+def _in_block(block: Run) -> Iterator[_Found]:
+    for start, end in between(credit_spans(block.prose), 0, len(block.prose)):
+        pairs = paired(block.prose, start, end)
+        # A block that only sets off quotations, perhaps several, stands for those.
+        outside = between([pair[:2] for pair in pairs], start, end)
+        if any(_WORD.search(block.shown, a, b) for a, b in outside):
+            yield _Found(block, start, end)
+        else:
+            yield from (_Found(block, *pair) for pair in pairs)
+
+
+def _unpaired(run: Run, start: int, end: int) -> Iterator[_Found]:
+    """Each lone mark, with the words next to it."""
+    for at, opens in unpaired(run.prose, start, end):
+        if opens:
+            rest = run.prose[at + 1 : min(at + 1 + _SHOWN_CHARACTERS, end)]
+            size = len(rest) - len(rest.lstrip()) + len(_LINE_BREAK.split(rest.lstrip())[0])
+            yield _Found(run, at + 1, at + 1 + size, error="has no closing mark")
+        else:
+            size = len(_LINE_BREAK.split(run.prose[max(at - _SHOWN_CHARACTERS, start) : at])[-1])
+            yield _Found(run, at - size, at, error="has no opening mark")

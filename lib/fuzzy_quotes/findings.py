@@ -1,0 +1,173 @@
+"""What checking a manuscript or a list comes to, for the command line, the page and the reports."""
+
+from collections import Counter
+from collections.abc import Sequence
+from typing import Any, NamedTuple
+
+from fuzzy_core.asides import pages_of
+from fuzzy_core.display import counted, flattened
+from fuzzy_core.results import MATCH_FIELDS, Verification
+from fuzzy_quotes.citations import Citation
+from fuzzy_quotes.differences import describe
+from fuzzy_quotes.lists import Place, Quote
+
+_MISATTRIBUTIONS = {
+    "elsewhere": "not in the source that it claims",
+    "unknown_source": "the source that it claims is not in the corpus",
+}
+_VERDICTS = {
+    "verbatim": "verbatim",
+    "drafted": "only in a draft",
+    "altered": "altered",
+    "not_found": "not found",
+    "error": "could not be checked",
+}
+_REMARKS = {
+    "misattributed": "wrongly attributed",
+    "mispaged": "on another page than cited",
+    "cautioned": "with a caution",
+    "edited": "with an editor's words",
+    "unresolved": "with a citation that was not checked",
+}
+
+
+class Finding(NamedTuple):
+    quote: Quote
+    answer: Verification
+    citation: Citation | None = None
+
+    def where(self) -> str:
+        return self.quote.place.describe() if self.quote.place else self.answer.id
+
+    @property
+    def drafted(self) -> bool:
+        """Whether only a draft of the essay bears the quote out, which confirms nothing."""
+        return any(each.kind == "draft" for each in self.answer.cautions)
+
+    def cautions(self) -> list[str]:
+        """Why it may mislead, though that does not fail it."""
+        return [each.text for each in self.answer.cautions if each.kind != "draft"]
+
+    def problems(self) -> list[str]:
+        """Empty if it passes."""
+        answer = self.answer
+        found = [answer.error, "no source has it" * (answer.verdict == "not_found")]
+        found += [each.text for each in answer.cautions if each.kind == "draft"]
+        found += [describe(each) for each in answer.changes if each.kind != "editorial"]
+        return [*filter(None, found), *self.miscitations()]
+
+    def miscitations(self) -> list[str]:
+        answer, claimed = self.answer, self.citation and self.citation.source
+        if answer.attribution in _MISATTRIBUTIONS:
+            wrong = _MISATTRIBUTIONS[answer.attribution]
+            return [f"{wrong}, {claimed}" if claimed else wrong]
+        if answer.match and answer.page_attribution == "elsewhere":
+            return [f"on {pages_of(answer.match)}, not on the cited {self.quote.pages}"]
+        return []
+
+    def doubts(self) -> list[str]:
+        return [*self.cautions(), *self.left_open()]
+
+    def left_open(self) -> list[str]:
+        """What of its citation could not be checked."""
+        if self.citation and self.citation.problem:
+            return [f"its citation {self.citation.problem}"]
+        unknown = self.answer.page_attribution == "unknown"
+        return ["its source shows no printed pages, so the page was not checked"] * unknown
+
+    def to_dict(self) -> dict[str, Any]:
+        record = self.answer.to_dict()
+        if place := self.quote.place:
+            record["place"] = place._asdict() | {"description": place.describe()}
+            record["citation"] = self.citation and self.citation._asdict()
+        return record
+
+    def cells(self) -> dict[str, Any]:
+        """For the `columns` of a table."""
+        record = self.to_dict()
+        record["changes"] = "; ".join(map(describe, self.answer.changes))
+        record["gaps"] = " | ".join(self.answer.gaps)
+        record["cautions"] = "; ".join(": ".join(each) for each in self.answer.cautions)
+        for nested in ("match", "place", "citation"):
+            record |= flattened(nested, record.get(nested))
+        return record
+
+
+def columns(*, essay: bool) -> tuple[str, ...]:
+    return (
+        *("id", "verdict", "quote", "changes", "gaps", "exact", "occurrences", "weak"),
+        "attribution",
+        *flattened("match", dict.fromkeys(MATCH_FIELDS[:-1])),
+        "error",
+        *flattened("place", dict.fromkeys((*Place._fields, "description") * essay)),
+        *("cautions", "page_attribution"),
+        *flattened("citation", dict.fromkeys(Citation._fields * essay)),
+        "match_fields",
+    )
+
+
+class Tally:
+    def __init__(self, *, strict: bool = False, set_apart: int = 0, unchecked: int = 0) -> None:
+        self._strict, self._set_apart = strict, set_apart
+        self._counts = Counter({"error": unchecked})
+        self._failed = False
+
+    def add(self, finding: Finding) -> None:
+        answer = finding.answer
+        misattributed = answer.attribution in _MISATTRIBUTIONS
+        remarks = {
+            "misattributed": misattributed,
+            "mispaged": finding.miscitations() and not misattributed,
+            "cautioned": finding.cautions(),
+            "edited": answer.verdict == "verbatim" and answer.changes,
+            "unresolved": finding.left_open(),
+        }
+        verdict = "drafted" if finding.drafted else answer.verdict
+        self._counts.update([verdict, *filter(remarks.get, remarks)])
+        self._failed |= bool(finding.problems() or (self._strict and answer.cautions))
+
+    @property
+    def traced(self) -> int:
+        return sum(self._counts[key] for key in ("verbatim", "altered", "drafted"))
+
+    @property
+    def untraced(self) -> int:
+        """How many quotes no source has."""
+        return self._counts["not_found"] + self._counts["drafted"]
+
+    @property
+    def exit_status(self) -> int:
+        return 2 if self._counts["error"] else int(self._failed or not self.traced)
+
+    def counts(self) -> list[tuple[str, int]]:
+        """The verdicts, and then what more there is to say. None is zero."""
+        found = [(label, self._counts[key]) for key, label in (_VERDICTS | _REMARKS).items()]
+        return [each for each in [*found, ("set apart", self._set_apart)] if each[1]]
+
+    def __str__(self) -> str:
+        def listed(labels: dict[str, str]) -> str:
+            counts = ((self._counts[key], label) for key, label in labels.items())
+            return ", ".join(f"{count:,} {label}" for count, label in counts if count)
+
+        total = sum(self._counts[key] for key in _VERDICTS)
+        line = counted(total, "quote") + f": {listed(_VERDICTS)}" * bool(total)
+        line += f" ({listed(_REMARKS)})" * bool(listed(_REMARKS))
+        apart = counted(self._set_apart, "title or scare quote", "titles or scare quotes")
+        return line + f"; {apart} set apart" * bool(self._set_apart)
+
+
+class Review(NamedTuple):
+    name: str  # of the manuscript or the list
+    findings: Sequence[Finding]
+    set_apart: Sequence[Quote] = ()
+    unchecked: Sequence[Quote] = ()  # each with an `error`
+    strict: bool = False
+    unread: str = ""  # a clause on the sources that could not be read, if a quote was not found
+
+    def tally(self) -> Tally:
+        tally = Tally(
+            strict=self.strict, set_apart=len(self.set_apart), unchecked=len(self.unchecked)
+        )
+        for finding in self.findings:
+            tally.add(finding)
+        return tally

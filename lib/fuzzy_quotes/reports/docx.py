@@ -1,0 +1,56 @@
+"""The report as a copy of the manuscript, with a Word comment on each quote that needs a look."""
+
+from collections.abc import Iterator
+
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_documents.readers.errors import UnreadableError, reading
+from fuzzy_quotes.differences import marked_sides
+from fuzzy_quotes.findings import Review
+from fuzzy_quotes.lists import Quote
+from fuzzy_quotes.reports.comments import Comment, with_comments
+from fuzzy_quotes.reports.wording import (
+    NOT_CHECKED,
+    about_source,
+    found_in,
+    headline,
+    incompleteness,
+    plain,
+    source_label,
+)
+
+
+def docx_report(review: Review, manuscript: bytes) -> bytes:
+    """The places of the review's quotes must be in the text that `manuscript` is read as."""
+    comments = list(_comments(review))
+    try:
+        with reading("DOCX"):
+            return with_comments(manuscript, comments)
+    except UnreadableError as error:
+        raise InvalidInputError(
+            f"a DOCX report is a copy of a DOCX manuscript, and {review.name} cannot be read as "
+            "one; ask for an HTML report"
+        ) from error
+
+
+def _comments(review: Review) -> Iterator[Comment]:
+    for finding in review.findings:
+        if remarks := [*finding.problems(), *finding.doubts()]:
+            lines = [headline(finding), *remarks]
+            if source := found_in(finding):
+                lines.append(f"{source_label(finding)}: {', '.join(source)}")
+                lines += filter(None, [about_source(finding)])
+                if finding.answer.verdict != "verbatim" or finding.answer.changes:
+                    _, passage = marked_sides(finding.answer)
+                    lines.append(f"It reads: “{''.join(text for text, _ in passage)}”")
+            if review.unread and (finding.drafted or not source):
+                lines.append(incompleteness(review))
+            yield _on(finding.quote, lines)
+    for quote in review.unchecked:
+        yield _on(quote, [NOT_CHECKED, quote.error])
+
+
+def _on(quote: Quote, lines: list[str]) -> Comment:
+    start, end = quote.place[:2] if quote.place else (0, 0)
+    note = quote.place.note if quote.place else ""
+    subject = f"{f'In note {note}' if note else 'On'}: “{quote.text}”" * bool(quote.text)
+    return Comment(start, end, list(map(plain, lines)), plain(subject))

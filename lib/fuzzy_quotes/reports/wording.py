@@ -1,0 +1,48 @@
+"""What both reports say of a finding."""
+
+from fuzzy_core.asides import pages_of
+from fuzzy_core.bylines import byline
+from fuzzy_core.display import one_line
+from fuzzy_quotes.findings import Finding, Review
+
+NOT_CHECKED = "Not checked"
+_VERDICTS = {"altered": "Altered", "not_found": "Not found", "error": NOT_CHECKED}
+_NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
+
+
+def plain(text: str) -> str:
+    return one_line(text).translate(_NOT_IN_XML)
+
+
+def headline(finding: Finding) -> str:
+    answer = finding.answer
+    if finding.drafted:
+        return "Only in a draft"
+    if answer.verdict in _VERDICTS:
+        return _VERDICTS[answer.verdict]
+    if finding.miscitations():
+        return "Wrong source" if answer.attribution not in ("", "claimed") else "Wrong page"
+    if finding.problems():
+        return _VERDICTS["altered"]
+    return "Caution" if answer.cautions else "Citation not checked"
+
+
+def incompleteness(review: Review) -> str:
+    """A sentence that says why "not found" may be wrong; empty if every source was read."""
+    return review.unread and f"The check is incomplete: {review.unread}."
+
+
+def found_in(finding: Finding) -> list[str]:
+    """The source, and the page if it is known."""
+    match = finding.answer.match
+    return [*filter(None, (match.source, pages_of(match)))] if match else []
+
+
+def about_source(finding: Finding) -> str:
+    return byline(finding.answer.match.fields) if finding.answer.match else ""
+
+
+def source_label(finding: Finding) -> str:
+    if finding.drafted:
+        return "Draft"
+    return "Nearest" if finding.answer.verdict == "not_found" else "Source"
