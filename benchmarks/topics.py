@@ -12,12 +12,12 @@ from pathlib import Path
 from yarl import URL
 
 from benchmarks.report import Table, share
+from fuzzy_coordinator.crawl.fetcher import Rules
+from fuzzy_coordinator.crawl.loop import BreadthFirst, Frontier, crawl
+from fuzzy_coordinator.topics.frontier import Focused
+from fuzzy_coordinator.topics.term import Term
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import CloudRequest
-from fuzzy_server.coordinator.topics.frontier import Focused
-from fuzzy_server.coordinator.topics.term import Term
-from fuzzy_server.crawl.fetcher import Rules
-from fuzzy_server.crawl.loop import BreadthFirst, Frontier, crawl
 from tests.harness.local_site import local_site
 from tests.harness.topics import CLASSES, STANDARD, judge
 

@@ -97,7 +97,7 @@ class Client:
         **options: Unpack[FileOptions],
     ) -> Self:
         """Search a folder, file or bucket as it is now, with no server. Its index is saved."""
-        from fuzzy_server.coordinator.commands import Coordinator
+        from fuzzy_coordinator.commands import Coordinator
 
         saved_in = to_location(data_dir) if data_dir else None
         corpus = Corpus(to_location(path), analyzer, saved_in, **given(options, FileOptions))
@@ -117,9 +117,9 @@ class Client:
 
         A mapping names their sources. In a list, a text's source is its index: "0", "1" and so on.
         """
+        from fuzzy_coordinator.commands import Coordinator
         from fuzzy_documents.documents import Document
         from fuzzy_documents.furniture import plain_text_asides
-        from fuzzy_server.coordinator.commands import Coordinator
 
         texts = [texts] if isinstance(texts, str) else texts
         named = texts.items() if isinstance(texts, Mapping) else enumerate(texts)

@@ -12,6 +12,10 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
+from fuzzy_coordinator.commands import Coordinator
+from fuzzy_coordinator.corpus.added import open_store
+from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.corpus.upkeep import Upkeep
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.display import counted
 from fuzzy_core.errors import InvalidInputError
@@ -23,10 +27,6 @@ from fuzzy_documents.listing import check_readable
 from fuzzy_engine.storage import locations
 from fuzzy_formats.terminal import ProgressBar
 from fuzzy_server.access import Tokens
-from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.corpus.added import open_store
-from fuzzy_server.corpus.live import LiveCorpus
-from fuzzy_server.corpus.upkeep import Upkeep
 from fuzzy_server.ending import exit_within, exiting_if_lost
 from fuzzy_server.monitoring.metrics import serve_metrics
 from fuzzy_server.rpc.admission import Admission

@@ -8,10 +8,10 @@ from contextlib import contextmanager
 import pytest
 
 from fuzzy_client import clear_index, saved_indexes
+from fuzzy_coordinator.corpus import added_bucket, manifest, updates
 from fuzzy_core.errors import StorageError
 from fuzzy_documents import bucket
 from fuzzy_documents.bucket import Address, BucketError, ChangedError, delete_all
-from fuzzy_server.corpus import added_bucket, manifest, updates
 from tests.harness.support import write_files
 from tests.server.corpus.staged import Staged, records
 

@@ -3,9 +3,9 @@
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_coordinator.corpus.manifest import Manifest
 from fuzzy_core.errors import StorageError
 from fuzzy_documents.bucket import delete_all, locate
-from fuzzy_server.corpus.manifest import Manifest
 from tests.buckets.test_added import holding, meanwhile
 from tests.harness.support import sources
 from tests.server.corpus.staged import Staged

@@ -6,13 +6,13 @@ from functools import partial
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_coordinator.corpus.originals import original
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_documents.bucket import delete_all, locate
 from fuzzy_documents.bucket_listing import list_objects
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.listing import list_files
-from fuzzy_server.corpus.originals import original
 from tests.harness.server import Server
 from tests.harness.support import eventually, run, write_files
 from tests.server.corpus.staged import Staged
@@ -112,7 +112,7 @@ def test_a_server_on_a_bucket_watches_it_and_leaves_nothing_to_lose(s3, tmp_path
         Server(
             *(f"{root}/in", "--watch", "--shards", "1", "--data-dir", f"{root}/state", *flags),
             env=homes,
-            constants={"fuzzy_server.corpus.upkeep._RESCAN_SECONDS": 0.2},
+            constants={"fuzzy_coordinator.corpus.upkeep._RESCAN_SECONDS": 0.2},
         ) as server,
         Client(server.address) as client,
     ):

@@ -5,12 +5,12 @@ from unicodedata import normalize
 import pytest
 
 from fuzzy_client import Client
+from fuzzy_coordinator.ranking import find_keywords
+from fuzzy_coordinator.verify.sources import CorpusSources
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import QuoteCheck, RankRequest
 from fuzzy_quotes.checker.texts import Text, TextSources
 from fuzzy_quotes.checker.verify import verify_quote
-from fuzzy_server.coordinator.quotes.sources import CorpusSources
-from fuzzy_server.coordinator.ranking import find_keywords
 from tests.harness.engine import deal, fanout
 
 ANALYZER = ANALYZERS["standard"]

@@ -7,13 +7,13 @@ from datetime import date
 from hypothesis import given, settings
 from hypothesis import strategies as st
 
+from fuzzy_coordinator.ranking import rank
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import Query, RankRequest
 from fuzzy_documents.documents import Document
 from fuzzy_documents.metadata import with_fields
 from fuzzy_engine.protocol.messages import Search
 from fuzzy_engine.search.pages import PAGE_BYTES
-from fuzzy_server.coordinator.ranking import rank
 from tests.harness import engine
 
 OPERATORS = {

@@ -1,6 +1,9 @@
 """Builds and searches segments in memory, laid out as a test chooses."""
 
 from fuzzy_client import Query
+from fuzzy_coordinator import searching
+from fuzzy_coordinator.corpus.generations import Generation
+from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.deadline import Deadline
 from fuzzy_documents.documents import Document
@@ -8,9 +11,6 @@ from fuzzy_engine.protocol.messages import Hold, Search, SegmentView
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.shard import Shard
-from fuzzy_server.coordinator import searching
-from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.corpus.generations import Generation
 
 
 class InlineShards:

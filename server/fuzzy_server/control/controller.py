@@ -17,15 +17,15 @@ import ray
 from fuzzy_actors.actor import actor_class
 from fuzzy_actors.followed_shards import Roster
 from fuzzy_actors.ray_shards import RayShards
+from fuzzy_coordinator.corpus.added import open_store
+from fuzzy_coordinator.corpus.keeper import Errand, Report
+from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.corpus.upkeep import Upkeep
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_engine.protocol.jobs import outcome_of
 from fuzzy_server.control.leases import Leases
 from fuzzy_server.control.news import CONTROLLER, POLL_SECONDS, Edition, News, Plan, Poll, release
-from fuzzy_server.corpus.added import open_store
-from fuzzy_server.corpus.keeper import Errand, Report
-from fuzzy_server.corpus.live import LiveCorpus
-from fuzzy_server.corpus.upkeep import Upkeep
 
 log = logging.getLogger(__name__)
 

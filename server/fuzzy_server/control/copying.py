@@ -4,18 +4,18 @@ from contextlib import closing
 from pathlib import Path
 from typing import NamedTuple
 
+from fuzzy_coordinator.corpus import planning
+from fuzzy_coordinator.corpus.added import AddedDocuments, open_store
+from fuzzy_coordinator.corpus.added_bucket import BucketDocuments
+from fuzzy_coordinator.corpus.live import storage_errors
+from fuzzy_coordinator.corpus.scratch import Scratch
+from fuzzy_coordinator.corpus.store import Store
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_core.progress import ProgressReport, no_progress
 from fuzzy_documents.bucket import Address, Location, in_parallel, locate
 from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.storage import added_format, locations, transfers
-from fuzzy_server.corpus import planning
-from fuzzy_server.corpus.added import AddedDocuments, open_store
-from fuzzy_server.corpus.added_bucket import BucketDocuments
-from fuzzy_server.corpus.live import storage_errors
-from fuzzy_server.corpus.scratch import Scratch
-from fuzzy_server.corpus.store import Store
 from fuzzy_server.web.accounts import copy_accounts
 
 # This bounds the temporary files.

@@ -15,6 +15,10 @@ from ray.exceptions import GetTimeoutError, RayError
 
 from fuzzy_actors.causes import cause_of
 from fuzzy_actors.followed_shards import FollowedShards
+from fuzzy_coordinator.corpus import updates
+from fuzzy_coordinator.corpus.generations import Generation, Generations
+from fuzzy_coordinator.corpus.keeper import Errand, Report
+from fuzzy_coordinator.corpus.store import incoming_folder
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, UnavailableError
 from fuzzy_core.progress import ProgressReport, no_progress
@@ -24,10 +28,6 @@ from fuzzy_engine.protocol.jobs import unwrap
 from fuzzy_engine.storage import locations
 from fuzzy_server.control import appointing
 from fuzzy_server.control.news import LEASE_SECONDS, POLL_SECONDS, Edition, News, Plan, Poll
-from fuzzy_server.corpus import updates
-from fuzzy_server.corpus.generations import Generation, Generations
-from fuzzy_server.corpus.keeper import Errand, Report
-from fuzzy_server.corpus.store import incoming_folder
 
 log = logging.getLogger(__name__)
 

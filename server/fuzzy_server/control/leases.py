@@ -4,9 +4,9 @@ import threading
 import time
 from dataclasses import dataclass, field
 
+from fuzzy_coordinator.corpus.generations import Generation, Generations
 from fuzzy_core.deadline import Deadline
 from fuzzy_server.control.news import LEASE_SECONDS, Edition, Poll
-from fuzzy_server.corpus.generations import Generation, Generations
 
 # A front end that has been silent for this long loses its generations.
 _FORGET_SECONDS = 30.0

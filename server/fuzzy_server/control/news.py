@@ -3,10 +3,10 @@
 from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
 
+from fuzzy_coordinator.corpus.generations import Generation
 from fuzzy_core.errors import FuzzyError
 from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.storage import packs
-from fuzzy_server.corpus.generations import Generation
 
 if TYPE_CHECKING:
     from fuzzy_actors.followed_shards import Roster

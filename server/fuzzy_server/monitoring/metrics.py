@@ -8,8 +8,8 @@ from prometheus_client import REGISTRY, Counter, Histogram, Metric, start_http_s
 from prometheus_client.core import GaugeMetricFamily
 from prometheus_client.registry import Collector
 
+from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.rpc.admission import Admission
 
 log = logging.getLogger(__name__)

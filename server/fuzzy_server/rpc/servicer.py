@@ -11,11 +11,11 @@ import grpc
 from google.protobuf.message import Message
 from grpc import ServicerContext as Context
 
+from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, FuzzyError
 from fuzzy_protos.methods import VERIFY, Length, Method
 from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, routes
-from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.rpc.admission import Admission, Ticket
 from fuzzy_server.rpc.sizes import messages, unpacked

@@ -12,11 +12,11 @@ from flask import abort, current_app, g, redirect, request, session, url_for
 from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
+from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core import errors
 from fuzzy_core.deadline import Deadline
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import Tokens
-from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.web.accounts import Account, Accounts, HistoryKind
 from fuzzy_server.web.drafts import KEPT_DAYS, Draft, Drafts, Upload, owner_name
 

@@ -8,14 +8,14 @@ from dataclasses import dataclass, field
 from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_coordinator.commands import Coordinator
+from fuzzy_coordinator.crawl.pages import start_address
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, OverloadedError
 from fuzzy_core.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest
 from fuzzy_core.results import Change
 from fuzzy_protos.methods import CRAWL
 from fuzzy_server.access import require
-from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.crawl.pages import start_address
 from fuzzy_server.web.context import explained, link, number, owner, scope, sentence, site
 
 pages = Blueprint("crawls", __name__)

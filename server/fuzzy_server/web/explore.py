@@ -8,6 +8,7 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
+from fuzzy_coordinator.topics.term import RADIUS, Term
 from fuzzy_core.asides import as_read
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError
@@ -27,7 +28,6 @@ from fuzzy_formats.categories import read_categories
 from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
 from fuzzy_quotes.spans import Parts, split_at_spans
 from fuzzy_server.access import require
-from fuzzy_server.coordinator.topics.term import RADIUS, Term
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,

@@ -10,6 +10,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from rapidfuzz.distance import Levenshtein
 
+from fuzzy_coordinator import ranking, searching
 from fuzzy_core.analysis import english
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import SCORERS, LocateRequest, RankRequest
@@ -17,7 +18,6 @@ from fuzzy_documents.documents import Document
 from fuzzy_engine.protocol.keyword_messages import CountTerms, Terms
 from fuzzy_engine.protocol.messages import SegmentView
 from fuzzy_engine.segment.builder import build_in_memory
-from fuzzy_server.coordinator import ranking, searching
 from tests.harness import engine, reference
 from tests.harness.support import public_data
 

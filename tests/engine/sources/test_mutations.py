@@ -13,6 +13,8 @@ import pytest
 from yarl import URL
 
 from fuzzy_client import check_answer
+from fuzzy_coordinator.crawl import pages
+from fuzzy_coordinator.topics.relevance import Relevance
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.asides import SEARCHED_APART
 from fuzzy_core.errors import InvalidInputError
@@ -24,8 +26,6 @@ from fuzzy_formats import inputs
 from fuzzy_formats.categories import read_categories
 from fuzzy_quotes.citations import read_citations
 from fuzzy_quotes.essays.reading import read_essay
-from fuzzy_server.coordinator.topics.relevance import Relevance
-from fuzzy_server.crawl import pages
 from tests.engine.sources.test_records import parquet
 from tests.harness import samples
 

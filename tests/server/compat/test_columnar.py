@@ -4,7 +4,7 @@ from collections import Counter
 import pytest
 
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_server.compat import columnar
+from fuzzy_coordinator import explaining
 from tests.harness.support import client, public_data, records
 
 
@@ -17,7 +17,7 @@ def words():
 
 @pytest.fixture(scope="module")
 def files(words):
-    return list(columnar.files(words))
+    return list(explaining.files(words))
 
 
 def false_positive_rate(files, probes):
@@ -46,18 +46,18 @@ def test_false_positives_are_rare(files):
 @pytest.mark.slow
 def test_false_positives_are_rare_in_real_text():
     with Client.local(public_data("canon")) as local:
-        files = list(columnar.files(match.text for match in local.search("x", 0)))
+        files = list(explaining.files(match.text for match in local.search("x", 0)))
     assert false_positive_rate(files, 20_000) <= 0.0015
 
 
 def test_each_way_reads_only_what_it_cannot_skip():
-    found = columnar.measure(["a", "z"] * 5_000 + ["a", "b"] * 5_000 + ["m", "é"], "m")
+    found = explaining.measure(["a", "z"] * 5_000 + ["a", "b"] * 5_000 + ["m", "é"], "m")
     assert found[:6] == (20_002, 1, 3, 1, 2, 1)
     assert found.word_bytes == 20_003
 
 
 def test_an_empty_corpus():
-    assert not any(columnar.measure([], "word"))
+    assert not any(explaining.measure([], "word"))
 
 
 def test_explain_agrees_with_a_search(server):

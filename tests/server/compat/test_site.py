@@ -3,9 +3,9 @@ import json
 import pytest
 
 from fuzzy_documents.readers import limits
-from fuzzy_server.compat.site import main
-from fuzzy_server.compat.site.flags import parse_flags
-from fuzzy_server.compat.site.pages import read_pages
+from fuzzy_server.site import main
+from fuzzy_server.site.flags import parse_flags
+from fuzzy_server.site.pages import read_pages
 from tests.harness.local_site import local_site
 from tests.harness.support import PUBLIC_DATA, public_data, run, write_files
 
@@ -68,7 +68,7 @@ def test_a_mistake_gets_one_line_and_exit_2(flags):
 @pytest.mark.slow
 def test_published_url_cases(case, monkeypatch, tmp_path):
     # The pages link to outside sites, which a fault in the crawler must not reach.
-    monkeypatch.setattr("fuzzy_server.crawl.guard.is_public", lambda _address: False)
+    monkeypatch.setattr("fuzzy_coordinator.crawl.guard.is_public", lambda _address: False)
     with local_site(public_data("site-suite/html")) as base:
         assert_as_published(case, monkeypatch, tmp_path / "out.json", base=base)
 

@@ -4,12 +4,12 @@ from types import SimpleNamespace
 
 import pytest
 
+from fuzzy_coordinator.corpus.generations import Generation, Generations
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError
 from fuzzy_server.control import leases as module
 from fuzzy_server.control.leases import Leases
 from fuzzy_server.control.news import LEASE_SECONDS, Edition, Poll
-from fuzzy_server.corpus.generations import Generation, Generations
 
 
 class Controller:

@@ -3,8 +3,8 @@
 import pytest
 
 from fuzzy_client import Client, InvalidInputError
+from fuzzy_coordinator.commands import Coordinator
 from fuzzy_documents.composer import Composer
-from fuzzy_server.coordinator.commands import Coordinator
 from tests.harness.support import write_files
 
 NOTE = "See the report of the inquiry into the wreck, which the board never published at all."

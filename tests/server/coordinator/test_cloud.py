@@ -5,8 +5,8 @@ import pytest
 from playwright.sync_api import expect
 
 from fuzzy_client import Client, InvalidInputError
-from fuzzy_server.coordinator.topics import categories
-from fuzzy_server.coordinator.topics.relevance import Relevance
+from fuzzy_coordinator.topics import categories
+from fuzzy_coordinator.topics.relevance import Relevance
 from tests.harness import topics
 from tests.harness.browser import chromium, follow, submit, web_server
 from tests.harness.local_site import links, redirect, scripted

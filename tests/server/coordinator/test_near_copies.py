@@ -5,11 +5,11 @@ import random
 import pytest
 from rapidfuzz.distance import Levenshtein
 
+from fuzzy_coordinator.finding import find
+from fuzzy_coordinator.verify.sources import CorpusSources
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import FindRequest, QuoteCheck
 from fuzzy_quotes.checker.verify import verify_quote
-from fuzzy_server.coordinator.finding import find
-from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from tests.harness.engine import deal, fanout
 
 ANALYZER = ANALYZERS["standard"]

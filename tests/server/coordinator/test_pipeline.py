@@ -5,8 +5,8 @@ from threading import Event
 
 import pytest
 
+from fuzzy_coordinator.pipeline import map_in_order
 from fuzzy_core.read_ahead import as_they_arrive
-from fuzzy_server.coordinator.pipeline import map_in_order
 from tests.harness.support import eventually
 
 

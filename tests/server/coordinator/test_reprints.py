@@ -13,6 +13,9 @@ from hypothesis import strategies as st
 
 from fuzzy_client import CancelledError, Client, DeadlineError, Family, InvalidInputError
 from fuzzy_client.reprints import gather
+from fuzzy_coordinator.corpus.generations import Generation
+from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.reprints import finding
 from fuzzy_core.cancellation import Cancelled, stop_if_cancelled
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.fields import Fields
@@ -23,9 +26,6 @@ from fuzzy_documents.documents import Document
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_engine.protocol.reprint_jobs import AlignHits, JoinSeeds
 from fuzzy_protos.wire import from_message
-from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.reprints import finding
-from fuzzy_server.corpus.generations import Generation
 from fuzzy_server.rpc.sizes import messages
 from tests.harness.engine import deal
 from tests.harness.server import Server
@@ -225,7 +225,7 @@ def test_a_passage_longer_than_a_message_arrives_whole():
 
 
 def test_a_family_is_read_out_a_little_at_a_time(monkeypatch):
-    monkeypatch.setattr("fuzzy_server.coordinator.reads._WORDS_A_READ", 50)
+    monkeypatch.setattr("fuzzy_coordinator.reads._WORDS_A_READ", 50)
     views = deal({f"{at:02}": words("t", 30) for at in range(20)}, 2)
     assert [len(each.passages) for each in updates(views) if each.passages] == [2] * 10
 

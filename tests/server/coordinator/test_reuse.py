@@ -5,13 +5,13 @@ from string import ascii_lowercase
 import pytest
 
 from fuzzy_client import Client, FuzzyError
+from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.reuse import shared
+from fuzzy_coordinator.reuse.reuse import find_reuse
+from fuzzy_coordinator.reuse.shared import Gathering
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import ReuseRequest
 from fuzzy_engine.protocol.reuse_messages import FindShared
-from fuzzy_server.coordinator.fanout import Fanout
-from fuzzy_server.coordinator.quotes import shared
-from fuzzy_server.coordinator.quotes.reuse import find_reuse
-from fuzzy_server.coordinator.quotes.shared import Gathering
 from tests.harness import engine, reference
 
 

@@ -7,9 +7,9 @@ from functools import cache
 import pytest
 
 from fuzzy_client.cli.main import run
+from fuzzy_coordinator.reuse.reuse import find_reuse
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import ReuseRequest
-from fuzzy_server.coordinator.quotes.reuse import find_reuse
 from tests.harness import engine
 from tests.server.coordinator.test_reuse import invented
 

@@ -3,10 +3,10 @@ import re
 
 import pytest
 
+from fuzzy_coordinator.verify.sources import CorpusSources
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import QuoteCheck
 from fuzzy_quotes.checker.verify import verify_quote
-from fuzzy_server.coordinator.quotes.sources import CorpusSources
 from tests.harness import engine, reference
 from tests.harness.misquotes import misquote
 from tests.harness.support import EXAMPLES

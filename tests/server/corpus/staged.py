@@ -5,14 +5,14 @@ from contextlib import contextmanager
 
 import pytest
 
+from fuzzy_coordinator.commands import Coordinator
+from fuzzy_coordinator.corpus.added import open_store
+from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.corpus.upkeep import tidy
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import Query, Removal, StatusRequest, Upload
 from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.local.threads import LocalShards
-from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.corpus.added import open_store
-from fuzzy_server.corpus.live import LiveCorpus
-from fuzzy_server.corpus.upkeep import tidy
 
 
 class WatchedShards(LocalShards):

@@ -7,13 +7,13 @@ import pytest
 from yarl import URL
 
 from fuzzy_client import Client
+from fuzzy_coordinator.crawl import fetcher
+from fuzzy_coordinator.crawl.guard import is_public
+from fuzzy_coordinator.crawl.loop import BreadthFirst, crawl
+from fuzzy_coordinator.crawl.pages import resolve
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import DeadlineError
 from fuzzy_documents.readers import limits
-from fuzzy_server.crawl import fetcher
-from fuzzy_server.crawl.guard import is_public
-from fuzzy_server.crawl.loop import BreadthFirst, crawl
-from fuzzy_server.crawl.pages import resolve
 from tests.harness.local_site import links, redirect, scripted
 from tests.harness.server import Server
 from tests.harness.support import client, records, sources

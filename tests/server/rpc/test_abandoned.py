@@ -7,9 +7,9 @@ from contextlib import closing
 import grpc
 
 from fuzzy_client import Client
+from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.results import Verification
 from fuzzy_protos.wire import SERVICE
-from fuzzy_server.coordinator.commands import Coordinator
 from fuzzy_server.rpc.admission import Admission
 from fuzzy_server.rpc.servicer import Servicer
 from tests.harness.support import eventually

@@ -7,15 +7,15 @@ from unittest.mock import patch
 
 from argon2 import PasswordHasher
 
+from fuzzy_coordinator.commands import Coordinator
+from fuzzy_coordinator.corpus.added import AddedDocuments
+from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.crawl.guard import CrawlPolicy
 from fuzzy_core.progress import no_progress
 from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import Tokens
-from fuzzy_server.coordinator.commands import Coordinator
-from fuzzy_server.corpus.added import AddedDocuments
-from fuzzy_server.corpus.live import LiveCorpus
-from fuzzy_server.crawl.guard import CrawlPolicy
 from fuzzy_server.web.accounts import Accounts
 from fuzzy_server.web.context import Site
 from fuzzy_server.web.server import WebServer

@@ -1,0 +1,1 @@
+"""Each command's logic over the shards, and keeping a corpus current. `--dir` runs this."""

@@ -1,0 +1,354 @@
+"""Every command. gRPC and `--dir` are thin adapters on this.
+
+Modules that only some commands need are imported when they are first called.
+"""
+
+import contextlib
+from collections.abc import Iterable, Iterator, Mapping, Sequence
+from dataclasses import replace
+from functools import partial
+from itertools import chain
+from typing import TYPE_CHECKING, Self
+
+from fuzzy_coordinator import searching
+from fuzzy_coordinator.corpus.keeper import Keeper
+from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.crawl.guard import CrawlPolicy
+from fuzzy_coordinator.fanout import Fanout
+from fuzzy_core import queries, results
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError, UnavailableError
+from fuzzy_core.matches import Hit
+from fuzzy_core.progress import ProgressReport, no_progress
+from fuzzy_core.results import DocumentInfo
+from fuzzy_core.streams import Stream
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
+from fuzzy_engine.local.threads import LocalShards
+from fuzzy_engine.protocol.interface import Readers
+from fuzzy_engine.protocol.messages import (
+    Count,
+    FindRecords,
+    ReadText,
+    Scope,
+    Search,
+    Stretch,
+    Within,
+)
+from fuzzy_protos.methods import Asked, Given, Method
+
+if TYPE_CHECKING:
+    from fuzzy_coordinator.crawl.fetcher import Rules
+
+_DOCUMENTS_A_MESSAGE = 1_000
+
+
+class Coordinator:
+    def __init__(
+        self,
+        keeper: Keeper,
+        shards: Readers,
+        analyzer: str,
+        crawl_policy: CrawlPolicy = CrawlPolicy.PUBLIC,
+    ) -> None:
+        self.shards = shards
+        self._keeper, self._generations = keeper, keeper.generations
+        self.analyzer = ANALYZERS[analyzer]
+        self._crawl_policy = crawl_policy
+
+    @classmethod
+    def local(
+        cls, corpus: Corpus, progress: ProgressReport = no_progress, shards: int | None = None
+    ) -> Self:
+        """A loaded coordinator whose shards are threads of this process."""
+        live = LiveCorpus(corpus, threads := LocalShards(shards))
+        coordinator = cls(live, threads, corpus.analyzer, CrawlPolicy.NAMED)
+        try:
+            live.open(progress)
+        except BaseException:
+            coordinator.close()
+            raise
+        return coordinator
+
+    @classmethod
+    def in_memory(
+        cls,
+        documents: Sequence[Document],
+        analyzer: str = Corpus.analyzer,
+        shards: int | None = None,
+    ) -> Self:
+        """As `local`, for documents whose sources differ. It touches no file."""
+        live = LiveCorpus(Corpus(analyzer=analyzer), threads := LocalShards(shards))
+        live.open_in_memory(documents)
+        return cls(live, threads, analyzer, CrawlPolicy.NAMED)
+
+    def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
+        return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
+
+    def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
+        request = Search(query, searching.phrase_words(self.analyzer, query.phrase))
+        with self._fanout(deadline) as fanout:
+            yield from searching.search(fanout, request)
+
+    def search_many(
+        self, batch: queries.QueryList, deadline: Deadline
+    ) -> Stream[results.QueryResult]:
+        with self._fanout(deadline) as fanout:
+            yield from searching.search_many(fanout, self.analyzer, batch.queries)
+
+    def find(self, request: queries.FindRequest, deadline: Deadline) -> Stream[results.FindingList]:
+        from fuzzy_coordinator.finding import find
+
+        with self._fanout(deadline) as fanout:
+            yield from find(fanout.within(request.source, request.where), self.analyzer, request)
+
+    def verify(
+        self, checks: Iterable[queries.QuoteCheck], deadline: Deadline
+    ) -> Stream[results.Verification]:
+        from fuzzy_coordinator.pipeline import map_in_order
+        from fuzzy_coordinator.verify.sources import CorpusSources
+        from fuzzy_quotes.checker.verify import verify_quote
+
+        def verify_one(check: queries.QuoteCheck) -> results.Verification:
+            # A batch may stay open for days, so each quote sees the corpus as it then is.
+            with self._fanout(deadline) as fanout:
+                fanout = replace(fanout, heavy=True, hidden=frozenset(check.without))
+                return verify_quote(
+                    CorpusSources(fanout.within(check.source, check.where)), self.analyzer, check
+                )
+
+        return map_in_order(verify_one, checks)
+
+    def reuse(
+        self, request: queries.ReuseRequest, deadline: Deadline
+    ) -> Stream[results.ReuseUpdate]:
+        from fuzzy_coordinator.reuse.reuse import find_reuse
+
+        with self._fanout(deadline) as fanout:
+            yield from find_reuse(
+                fanout.within(request.source, request.where), self.analyzer, request
+            )
+
+    def reprints(
+        self, request: queries.ReprintRequest, deadline: Deadline
+    ) -> Stream[results.ReprintUpdate]:
+        from fuzzy_coordinator.reprints.finding import find_reprints
+
+        with self._fanout(deadline) as fanout:
+            yield from find_reprints(fanout.within(request.source, request.where), request)
+
+    def rank(self, request: queries.RankRequest, deadline: Deadline) -> Stream[results.Ranking]:
+        from fuzzy_coordinator.ranking import rank
+
+        with self._fanout(deadline) as fanout:
+            yield from rank(fanout, self.analyzer, request)
+
+    def locate(
+        self, request: queries.LocateRequest, deadline: Deadline
+    ) -> Stream[results.MatchBatch]:
+        with self._fanout(deadline) as fanout:
+            yield from searching.locate(
+                fanout.within(request.source, request.where), self.analyzer, request
+            )
+
+    def explain(self, request: queries.LocateRequest, deadline: Deadline) -> results.Explanation:
+        from fuzzy_coordinator.explaining import explain
+
+        with self._fanout(deadline) as fanout:
+            return explain(fanout.within(request.source, request.where), self.analyzer, request)
+
+    def make_cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]:
+        from fuzzy_coordinator.topics import cloud
+
+        if request.starts:  # a caller who may only read gets this far
+            raise InvalidInputError("a cloud from the web needs CrawlCloud")
+        with self._fanout(deadline) as fanout:
+            yield cloud.from_corpus(fanout, self.analyzer, request)
+
+    def crawl_cloud(
+        self, request: queries.CloudRequest, deadline: Deadline
+    ) -> Stream[results.CloudUpdate]:
+        from fuzzy_coordinator.topics import cloud
+
+        if not request.starts:
+            return self.make_cloud(request, deadline)
+        return cloud.from_web(self.analyzer, request, self._crawl_rules, deadline)
+
+    def get_status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
+        if not self._generations.opened.is_set():
+            return results.Status(0, 0, [], self.shards.status(), ready=False)
+        counts = []
+        globs = (request.source,) if request.source else ()
+        with self._generations.pin(deadline) as generation:
+            if where := queries.several(request.where):
+                Fanout(self.shards, generation, deadline, missing=set()).check_fields(where)
+            replies = [
+                self.shards.send(
+                    shard, Within(Scope(generation.views.get(shard, ()), globs, where), [Count()])
+                )
+                for shard in range(self.shards.count)
+            ]
+            try:
+                for reply in replies:
+                    with contextlib.suppress(UnavailableError):
+                        counts += reply.wait(deadline)
+            finally:
+                for reply in replies:
+                    reply.cancel()
+        skipped, notices = self._keeper.report(generation)
+        return results.Status(
+            documents=sum(documents for documents, _ in counts),
+            words=sum(words for _, words in counts),
+            skipped=skipped,
+            shards=self.shards.status(),
+            ready=len(counts) == len(replies) and not generation.outages,
+            notices=notices,
+        )
+
+    def get_unread(self, request: queries.StatusRequest, deadline: Deadline) -> results.Unread:
+        with self._generations.pin(deadline) as generation:
+            if generation.skips_nothing():  # so a cluster's controller need not be there
+                return results.Unread(0, [])
+        from fuzzy_coordinator.corpus.unread import count_unread
+
+        return self._keeper.perform(partial(count_unread, request), deadline, repeatable=True)
+
+    def list_documents(
+        self, request: queries.StatusRequest, deadline: Deadline
+    ) -> Stream[results.DocumentList]:
+        with self._fanout(deadline, answering=False) as fanout:
+            fanout, start = fanout.within(request.source, request.where), ""
+            while listed := fanout.documents(start, _DOCUMENTS_A_MESSAGE):
+                yield results.DocumentList(listed)
+                start = listed[-1].source + "\0"
+
+    def add(
+        self, uploads: Iterable[queries.Upload], deadline: Deadline, *, replacing: bool = True
+    ) -> Stream[results.Change]:
+        from fuzzy_coordinator.corpus import updates
+
+        self._generations.await_opening(deadline)
+        yield from updates.add(self._keeper, self.shards, uploads, deadline, replacing=replacing)
+
+    def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
+        from fuzzy_coordinator.corpus import updates
+
+        if removal.undo:
+            self._generations.await_opening(deadline)
+            yield from self._keeper.perform(partial(updates.restore, removal.sources), deadline)
+            return
+        with self._fanout(deadline, answering=False) as fanout:
+            records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
+        found = set(chain.from_iterable(records))
+        yield from self._keeper.perform(partial(updates.remove, removal.sources, found), deadline)
+
+    def file_versions(self, sources: Sequence[str], deadline: Deadline) -> dict[str, str]:
+        """Give the version of the file that holds each source, for `remove_versions`."""
+        from fuzzy_coordinator.corpus import updates
+
+        self._generations.await_opening(deadline)
+        return self._keeper.perform(partial(updates.versions, sources), deadline, repeatable=True)
+
+    def remove_versions(
+        self, versions: Mapping[str, str], deadline: Deadline
+    ) -> Stream[results.Change]:
+        """Remove just these documents, and only those whose files still have these versions."""
+        from fuzzy_coordinator.corpus import updates
+
+        with self._fanout(deadline, answering=False) as fanout:
+            records = fanout.ask(FindRecords([name for name in versions if "#" in name]))
+        errand = partial(updates.remove_versions, versions, set(chain.from_iterable(records)))
+        yield from self._keeper.perform(errand, deadline)
+
+    def crawl(
+        self, request: queries.CrawlRequest, deadline: Deadline
+    ) -> Stream[results.CrawlUpdate]:
+        from fuzzy_coordinator.corpus import updates
+        from fuzzy_coordinator.crawl.adding import crawl_and_add
+
+        def stored(sources: list[str]) -> list[str]:
+            return self._keeper.perform(partial(updates.stored, sources), deadline, repeatable=True)
+
+        stored([])  # fails now if no page could be kept
+        add = partial(self.add, deadline=deadline)
+
+        def remove(sources: list[str]) -> Iterable[results.Change]:
+            kept = sources and stored(sources)
+            return self.remove(queries.Removal(kept), deadline) if kept else ()
+
+        yield from crawl_and_add(
+            request, self._crawl_rules([], request.rate), add, remove, deadline
+        )
+
+    def documents(self, after: str, count: int, deadline: Deadline) -> list[DocumentInfo]:
+        """The first `count` whose sources sort after `after`."""
+        with self._fanout(deadline, answering=False) as fanout:
+            return fanout.documents(after + "\0", count)
+
+    def field_names(self, deadline: Deadline) -> set[str]:
+        with self._fanout(deadline, answering=False) as fanout:
+            return fanout.field_names()
+
+    def read(self, hits: Sequence[Hit], context: int, deadline: Deadline) -> list[results.Match]:
+        with self._fanout(deadline) as fanout:
+            return fanout.read(hits, context)
+
+    def read_text(self, source: str, start: int, end: int, deadline: Deadline) -> Stretch | None:
+        """None if there is no such document."""
+        with self._fanout(deadline) as fanout:
+            return next(filter(None, fanout.ask(ReadText(source, start, end))), None)
+
+    def find_keywords(
+        self, source: str, request: queries.RankRequest, most: int, deadline: Deadline
+    ) -> list[tuple[int, int]]:
+        """The `most` first spans of one document's text that count for `request`."""
+        from fuzzy_coordinator.ranking import find_keywords
+
+        with self._fanout(deadline) as fanout:
+            return find_keywords(fanout, self.analyzer, request, source, most)
+
+    def cloud_uses(
+        self, request: queries.CloudRequest, word: str, wanted: slice, deadline: Deadline
+    ) -> tuple[int, list[Hit]]:
+        from fuzzy_coordinator.topics import cloud
+
+        with self._fanout(deadline) as fanout:
+            return cloud.uses(fanout, self.analyzer, request, word, wanted)
+
+    def original(self, source: str, deadline: Deadline, most: int | None = None) -> bytes | None:
+        """A file of the served folder, or its first bytes, if it is still as it was indexed."""
+        from fuzzy_coordinator.corpus.originals import original
+
+        return self._keeper.perform(partial(original, source, most), deadline, repeatable=True)
+
+    def version(self, deadline: Deadline) -> int:
+        """It rises whenever the documents change."""
+        with self._generations.pin(deadline) as generation:
+            return generation.number
+
+    def ready(self) -> bool:
+        """Whether every shard has a live replica."""
+        return self._generations.opened.is_set() and all(
+            any(replica.state == "ready" for replica in shard.replicas)
+            for shard in self.shards.status()
+        )
+
+    def close(self) -> None:
+        self.shards.close()
+        self._keeper.close()
+
+    def _crawl_rules(self, hosts: list[str], rate: float | None) -> "Rules":
+        """`hosts` are those that the caller named."""
+        from fuzzy_coordinator.crawl.fetcher import DEFAULT_RATE, Rules
+
+        return Rules(DEFAULT_RATE if rate is None else rate, self._crawl_policy.guard(hosts))
+
+    @contextlib.contextmanager
+    def _fanout(self, deadline: Deadline, *, answering: bool = True) -> Iterator[Fanout]:
+        with self._generations.pin(deadline) as generation:
+            if answering:
+                generation.require_documents()
+            yield Fanout(self.shards, generation, deadline)

@@ -1,0 +1,176 @@
+"""Keeps added documents in a bucket: immutable objects, and a manifest that names them."""
+
+import random
+import secrets
+import time
+from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
+
+from fuzzy_coordinator.corpus.garbage import Garbage
+from fuzzy_coordinator.corpus.manifest import Manifest, Row
+from fuzzy_coordinator.corpus.store import UPLOAD_SECONDS, OvertakenError, Store, incoming_folder
+from fuzzy_core.errors import StorageError
+from fuzzy_core.results import Notice
+from fuzzy_documents.bucket import Address, ChangedError, Found, bare_etag, in_parallel, locate
+from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.jobs import Draft
+
+_MOST_ATTEMPTS, _MOST_PROBES = 40, 5
+_LONGEST_PAUSE_SECONDS = 0.25
+
+
+class BucketDocuments(Store):
+    """Any number of writers may share it. Of two changes to one name, the later stands."""
+
+    data_folder: Address
+    folder: Address
+
+    def __init__(self, data_folder: Address, *, create: bool = True) -> None:
+        super().__init__(data_folder)
+        self._manifest = Manifest(data_folder / "manifest", self.folder)
+        self._garbage = Garbage(self.folder)
+        self._probe, self._trusted = data_folder / "probe", False
+        self._bare_etags = False
+        try:
+            self._adopt(self._manifest.latest())
+        except FileNotFoundError:
+            if create and not self._was_changed():
+                with suppress(ChangedError):
+                    self._manifest.commit(secrets.token_hex(8), {})
+            self.refresh()
+        self.arrived.clear()
+
+    def incoming(self) -> Address:
+        folder = incoming_folder(self.data_folder)
+        assert isinstance(folder, Address)
+        return folder
+
+    def is_behind(self) -> bool:
+        """Whether `refresh` has anything to do. It may be asked while a change is being made."""
+        with suppress(FileNotFoundError):
+            return self._manifest.address.find().etag != self._manifest.etag
+        return True
+
+    def refresh(self) -> set[str]:
+        """Take in what other writers have changed, and return its names."""
+        try:
+            changed = self._adopt(self._manifest.latest())
+        except FileNotFoundError:
+            raise StorageError(
+                f"{self._manifest.address} is missing; restore it, or if a data folder was meant "
+                "to be there, bring that with `fuzzy-corpus copy`"
+            ) from None
+        self.arrived |= changed
+        return changed
+
+    def commit(
+        self, drafts: Sequence[Draft], deleted: Collection[str], *, rewrite: bool = False
+    ) -> None:
+        self._require_conditional_puts()
+        changes = dict[str, Row | None].fromkeys(deleted)
+        rows = in_parallel(self._keep, drafts)
+        changes |= {draft.header.origin: row for draft, row in zip(drafts, rows, strict=True)}
+        if not changes:
+            return
+        try:
+            before = self._commit(changes, rewrite)
+        except OvertakenError:
+            self._discard([row[0] for row in rows if row])
+            raise
+        # After any other failure the put may yet arrive, so the new objects are left to `collect`.
+        replaced = [row[0] for origin in changes if (row := before.get(origin))]
+        self._discard(replaced + [before.base] * (before.base not in ("", self._manifest.base)))
+
+    def abandoned(self) -> list[Found]:
+        """Objects that are too old for any writer to be about to commit them."""
+        found = [*self.folder.list(), *self.incoming().list()]
+        return [each for each in found if time.time() - each.modified > UPLOAD_SECONDS]
+
+    def collect(self, abandoned: Collection[Found]) -> None:
+        """Delete those that the manifest does not name."""
+        self.refresh()
+        names = (self._manifest.base, *(row[0] for row in self._manifest.rows().values() if row))
+        self._garbage.add({each.address for each in abandoned} - {self.folder / n for n in names})
+        self._discard([])
+
+    def notices(self) -> list[Notice]:
+        return self._garbage.notices
+
+    def close(self) -> None:
+        """It holds no lock."""
+
+    def _was_changed(self) -> bool:
+        """The manifest precedes any change. One that only removes leaves nothing but the probe."""
+        found = (each.address for each in self.data_folder.list())
+        return any(each == self._probe or each.below(self.folder) for each in found)
+
+    def _require_conditional_puts(self) -> None:
+        """Some servers ignore the conditions, and there one writer would erase another's change."""
+        if self._trusted:
+            return
+        self._bare_etags = self._wants_bare_etags()
+        other = secrets.token_hex(16)
+        for wrong in ("", other if self._bare_etags else f'"{other}"'):
+            with suppress(ChangedError):
+                self._probe.write_bytes(b"", replacing=wrong)
+                raise StorageError(
+                    f"the server of {self.data_folder} ignores conditional puts, so it could lose "
+                    "changes; upgrade it"
+                )
+        self._trusted = True
+
+    def _wants_bare_etags(self) -> bool:
+        """Whether the server takes a true ETag only without quotation marks, as Ceph may."""
+        for _ in range(_MOST_PROBES):  # another writer's probe may change the ETag
+            etag = self._probe.write_bytes(b"")
+            for bare in (False, True):
+                with suppress(ChangedError):
+                    self._probe.write_bytes(b"", replacing=bare_etag(etag) if bare else etag)
+                    return bare
+        raise StorageError(
+            f"the server of {self.data_folder} refuses conditional puts that it should accept, "
+            "so nothing can be changed safely; upgrade it"
+        )
+
+    def _keep(self, draft: Draft) -> Row:
+        if draft.header.removed:
+            return []
+        # Never a name that was used before, which a slow writer might yet delete.
+        name, source = f"{secrets.token_hex(16)}.jsonl", locate(draft.path)
+        assert isinstance(source, Address)
+        (self.folder / name).copy_from(source, draft.size)
+        return [name, draft.size, draft.header.stamp]
+
+    def _commit(self, changes: Mapping[str, Row | None], rewrite: bool) -> Manifest:
+        """Returns the manifest that it replaced."""
+        name = secrets.token_hex(8)
+        for attempt in range(_MOST_ATTEMPTS):
+            before = self._manifest
+            with suppress(ChangedError):
+                self._adopt(before.commit(name, changes, bare=self._bare_etags))
+                return before
+            time.sleep(random.uniform(0, min(0.01 * attempt, _LONGEST_PAUSE_SECONDS)))
+            changed = self.refresh()
+            if name in self._manifest.commits:
+                return before
+            if rewrite and not changed.isdisjoint(changes):
+                raise OvertakenError("another writer changed it meanwhile")
+        raise StorageError(f"too many others are writing to {self.data_folder}; try again")
+
+    def _adopt(self, manifest: Manifest) -> set[str]:
+        changed = manifest.differences(self._manifest)
+        for origin in changed:
+            if (row := manifest.get(origin)) is None:
+                del self.entries[origin]
+            elif row:
+                name, size, stamp = row
+                path = str(self.folder / name)
+                self.entries[origin] = InputFile(origin, path, size, stamp, stored=True)
+            else:
+                self.entries[origin] = None
+        self._manifest = manifest
+        return changed
+
+    def _discard(self, names: Collection[str]) -> None:
+        self._garbage.add(self.folder / name for name in names)
+        self._garbage.delete()

@@ -1,0 +1,385 @@
+"""Keeps the indexes and the shards in step with the served folder and the added documents."""
+
+import logging
+import tempfile
+import threading
+import time
+from collections import defaultdict
+from collections.abc import Collection, Iterable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
+from contextlib import contextmanager, suppress
+from functools import partial
+from pathlib import Path
+from typing import Any, TypeVar
+
+from fuzzy_coordinator.corpus import planning
+from fuzzy_coordinator.corpus.added_bucket import BucketDocuments
+from fuzzy_coordinator.corpus.generations import Generation, Generations
+from fuzzy_coordinator.corpus.keeper import Errand, Report
+from fuzzy_coordinator.corpus.overlay import Overlay
+from fuzzy_coordinator.corpus.pack_bucket import PackBucket
+from fuzzy_coordinator.corpus.pack_folder import Changes, PackFolder
+from fuzzy_coordinator.corpus.served import ServedFolder
+from fuzzy_coordinator.corpus.store import Store
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.display import counted
+from fuzzy_core.errors import DeadlineError, InvalidInputError, StorageError
+from fuzzy_core.machine import allow_open_files
+from fuzzy_core.progress import ProgressReport, no_progress
+from fuzzy_documents.bucket import Address, Location
+from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.documents import Document
+from fuzzy_documents.listing import Listing
+from fuzzy_engine.protocol.interface import Shards
+from fuzzy_engine.protocol.jobs import Draft
+from fuzzy_engine.protocol.messages import SegmentPlace, SegmentView
+from fuzzy_engine.storage import locations
+from fuzzy_engine.storage.lost_names import FindSources
+from fuzzy_engine.storage.saved_indexes import VOLUMES, clear_index, saved_indexes
+
+log = logging.getLogger(__name__)
+
+T = TypeVar("T")
+
+_NOTICES_LOGGED = 5
+# How often a change that waits for its turn sees whether it is still wanted.
+_PATIENCE_SECONDS = 0.05
+# The wait before a file that gave an error is read again doubles from the first to the second.
+_FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 300.0
+
+
+class LiveCorpus:
+    """Changes take turns, under `writing`. Queries never wait for them."""
+
+    def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
+        self.generations = Generations()
+        self.overlay = Overlay()
+        self.corpus = corpus
+        self._shards = shards
+        self._store = store
+        self._lock = threading.RLock()
+        self._scanning = threading.Lock()
+        self._assignment: dict[SegmentPlace, int] = {}
+        self._generations_held = 0
+        self._held: list[frozenset[SegmentPlace]] = []
+        root = locations.cache_root(corpus.data_dir)
+        # The folder's index is shared with other processes; that of added documents is not.
+        self._folder_index = _index_in(root, corpus.describe(), shards)
+        added = Corpus(store.folder if store else None, corpus.analyzer)
+        self._added_index = _index_in(root, added.describe(), shards)
+        self._indexes = self._folder_index, self._added_index
+        self._served = ServedFolder(corpus, self._folder_index.folder / VOLUMES)
+        self._unpublished: set[str] = set()  # names whose last change the shards have yet to see
+        self._behind = False  # whether the last attempt to publish failed
+        self._seen: set[SegmentPlace] = set()  # searched for the names that damage has erased
+        self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
+
+    @property
+    def listing(self) -> Listing:
+        return self._served.last.listing
+
+    @property
+    def store(self) -> Store:
+        if not self._store:
+            raise InvalidInputError(
+                "only a server takes changes; a local search follows its folder"
+            )
+        return self._store
+
+    @property
+    def has_folder(self) -> bool:
+        return self.corpus.path is not None
+
+    def incoming(self) -> Location:
+        return self.store.incoming()
+
+    def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
+        return errand(self, deadline)
+
+    def report(self, generation: Generation) -> Report:
+        keepers = (*self._indexes, *([self._store] if self._store else ()))
+        undeleted = [notice for each in keepers for notice in each.notices()]
+        return Report(generation.skipped, [*undeleted, *generation.notices])
+
+    def inherit(self, held: Sequence[Collection[SegmentPlace]], *, settled: bool) -> None:
+        """What the shards already hold. If `settled`, it stays where it is."""
+        views = {shard: tuple(map(SegmentView, own)) for shard, own in enumerate(held)}
+        self.generations.in_use()[-1].views = views
+        if settled:
+            self._assignment = {place: shard for shard, own in enumerate(held) for place in own}
+
+    @contextmanager
+    def writing(self, deadline: Deadline | None = None) -> Iterator[None]:
+        deadline = deadline or Deadline()
+        while not self._lock.acquire(timeout=_PATIENCE_SECONDS):
+            deadline.check()
+        try:
+            deadline.check()
+            with storage_errors(locations.cache_root(self.corpus.data_dir)):
+                yield
+        finally:
+            self._lock.release()
+
+    def open(self, progress: ProgressReport) -> None:
+        allow_open_files()
+        with self.writing():
+            self._served.open()
+            self._clear_other_added_indexes()
+            self._index(
+                [*self.listing.files, *(self._store.entries if self._store else ())], progress
+            )
+            self._served.save()
+            # A server merges in the background instead.
+            with suppress(OSError):  # with no room to merge, the packs serve as they are
+                while not self._store and self._folder_index.merge(progress):
+                    pass
+            self._publish(progress)
+        generation = self.generations.in_use()[-1]
+        command = "`fuzzy-client status`" if self._store else "`fuzzy-client status --dir DIR`"
+        if count := generation.count_skipped():
+            left_out = counted(count, "file or record", "files or records")
+            log.warning("left out %s; %s says which and why", left_out, command)
+        for entry in sorted(self._store.damage())[:_NOTICES_LOGGED] if self._store else ():
+            log.error("%s: %s", *entry)
+        for notice in generation.notices[:_NOTICES_LOGGED]:
+            log.warning("%s %s", *notice)
+        if more := generation.notices[_NOTICES_LOGGED:]:
+            log.warning("%s has %s", command, counted(len(more), "more notice"))
+
+    def open_in_memory(self, documents: Sequence[Document]) -> None:
+        from fuzzy_engine.segment.builder import build_in_memory
+
+        def size(document: Document) -> int:
+            return len(document.text) + 400  # which keeps a segment's documents under its limit
+
+        target = planning.pack_size(sum(map(size, documents)), self._shards.count)
+        build = partial(build_in_memory, analyzer=ANALYZERS[self.corpus.analyzer])
+        with ThreadPoolExecutor(self._shards.count) as pool:
+            places = list(pool.map(build, planning.split(documents, size, target)))
+        generation = Generation(self._place(dict.fromkeys(places, frozenset())))
+        self._hold([generation])
+        self.generations.publish(generation)
+
+    def rescan(self, *, only_failed: bool = False) -> None:
+        """Take in what has changed in the served folder."""
+        with self._scanning:
+            self._rescan(only_failed)
+
+    def _rescan(self, only_failed: bool) -> None:
+        last = self._served.last
+        served = self._served
+        scan = served.retry(self._folder_index.failed()) if only_failed else served.scan()
+        if scan == last:
+            return
+        changed = {name for name, _ in last.listing.files.items() ^ scan.listing.files.items()}
+        with self.writing():
+            for outage in scan.outages:
+                if outage not in last.outages:
+                    log.error("%s %s", *outage)
+            fresh = [each for each in scan.listing.notices if each not in last.listing.notices]
+            for notice in fresh[:_NOTICES_LOGGED]:
+                log.warning("%s %s", *notice)
+            if last.outages and not scan.outages:
+                log.info("the served folder can be listed again")
+            self._served.last = scan
+            self._unpublished |= changed
+            self._publish()
+            self._served.save()
+
+    def change(
+        self,
+        drafts: Sequence[Draft],
+        deleted: Collection[str],
+        deadline: Deadline,
+        *,
+        rewrite: bool = False,
+    ) -> None:
+        """Store and publish a change. All that is slow or may fail comes before it is stored."""
+        with self.writing(deadline):
+            entries = self.store.preview(drafts)
+            names = {*entries, *deleted}
+            self._catch_up()
+            try:
+                self._unpublished |= names
+                self._apply(self.overlay.update(names, self.listing.files, entries))
+                for draft in drafts:
+                    self._check_indexed(draft)
+                self._load()
+                deadline.check()
+                self.store.commit(drafts, deleted, rewrite=rewrite)
+            except BaseException:
+                with suppress(Exception):  # upkeep tries again
+                    self._publish()
+                raise
+            self._publish()
+
+    def follow_others(self, deadline: Deadline | None = None) -> None:
+        """Take in what other writers have stored. A bucket that is away holds up no one else."""
+        if isinstance(store := self._store, BucketDocuments) and store.is_behind():
+            with self.writing(deadline):
+                if store.refresh():
+                    self._publish()
+
+    def audit(self) -> None:
+        """Delete what failed changes left in a bucket, and rebuild the packs that it has lost."""
+        if not isinstance(store := self._store, BucketDocuments):
+            return
+        abandoned = store.abandoned()
+        with self.writing():
+            store.collect(abandoned)
+            lost = [index.audit() for index in self._indexes if isinstance(index, PackBucket)]
+            if any(lost) or store.arrived:
+                self._publish()
+
+    def tidy(self) -> None:
+        """One step of upkeep: merge, repair, and let go of what no call reads any more."""
+        with self.writing():
+            unready = any(
+                replica.state == "loading"
+                for shard in self._shards.status()
+                for replica in shard.replicas
+            )
+            if self._behind:
+                self._publish()
+            if self._retry() or any(index.merge() for index in self._indexes) or unready:
+                self._publish()
+            if len(self.generations.in_use()) != self._generations_held:
+                self._release()
+
+    def close(self) -> None:
+        for index in self._indexes:
+            index.close()
+
+    def _retry(self) -> bool:
+        if time.monotonic() < self._retry_at:
+            return False
+        tried = [index.retry() for index in self._indexes]
+        longer = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
+        self._retry_seconds = longer if any(tried) else _FIRST_RETRY_SECONDS
+        self._retry_at = time.monotonic() + self._retry_seconds * any(tried)
+        return any(tried)
+
+    def _check_indexed(self, draft: Draft) -> None:
+        faults = () if draft.header.removed else self._added_index.faults(draft.header.origin)
+        for source, reason in set(faults) - set(draft.skipped):
+            raise StorageError(f"{source} could not be indexed ({reason}), so nothing was changed")
+
+    def _clear_other_added_indexes(self) -> None:
+        """One made with another analyzer would keep the text of documents removed from now on."""
+        with suppress(OSError):
+            for index in saved_indexes(self.corpus.data_dir) if self._store else ():
+                if (
+                    index.path == str(self.store.folder.resolve())
+                    and index.analyzer != self.corpus.analyzer
+                ):
+                    clear_index(index)
+
+    def _index(self, names: Collection[str], progress: ProgressReport = no_progress) -> None:
+        """Bring the indexes into line with the folder and the store, for these names."""
+        if self._store:
+            self._store.recognize(names)
+        entries = self._store.entries if self._store else {}
+        self._apply(self.overlay.update(names, self.listing.files, entries), progress)
+
+    def _apply(self, changes: Iterable[Changes], progress: ProgressReport = no_progress) -> None:
+        for index, own in zip(self._indexes, changes, strict=True):
+            index.update(own, progress)
+
+    def _mask_nameless_records(self) -> bool:
+        """A stored file with no name left may be a record's removal. Returns whether any was."""
+        if not self._store or not (digests := frozenset(self._store.nameless)):
+            return False
+        places = {p for index in self._indexes for each in index.live for p in each.pack.places}
+        jobs = [FindSources(each, digests) for each in places - self._seen]
+        found = self._store.recognize([name for names in self._shards.run(jobs) for name in names])
+        self._index(found)
+        self._seen = places
+        return bool(found)
+
+    def _catch_up(self, progress: ProgressReport = no_progress) -> None:
+        if self._store:
+            self._unpublished |= self._store.arrived
+            self._store.arrived.clear()
+        if self._unpublished:
+            self._index(self._unpublished, progress)
+
+    def _publish(self, progress: ProgressReport = no_progress) -> None:
+        self._behind = True
+        self._catch_up(progress)
+        self.generations.publish(self._load(progress))
+        self._unpublished, self._behind = set(), False
+        self._release()
+
+    def _load(self, progress: ProgressReport = no_progress) -> Generation:
+        """Have the shards hold what the indexes now have, beside what calls are reading."""
+        for _attempt in range(2):
+            self._apply(({}, {}), progress)  # rebuilds what was discarded
+            generation = self._describe()
+            progress("Loading", 0, None)
+            if not (damaged := self._hold([*self.generations.in_use(), generation])):
+                return self._describe() if self._mask_nameless_records() else generation
+            log.warning("the saved index is damaged; rebuilding it")
+            for index in self._indexes:
+                index.discard({place.path for place in damaged})
+        raise StorageError("the index is damaged as soon as it is written; check the disk")
+
+    def _describe(self) -> Generation:
+        live = [each for index in self._indexes for each in index.live]
+        views = self._place({place: each.hidden() for each in live for place in each.pack.places})
+        damage = self._store.damage() if self._store else []
+        unindexed = self.listing.skipped, damage, list(self.overlay.masked.values())
+        return Generation(
+            views, live, unindexed, self._served.last.outages, catalog_notices=self.listing.notices
+        )
+
+    def _place(
+        self, stale: dict[SegmentPlace, frozenset[str]]
+    ) -> dict[int, tuple[SegmentView, ...]]:
+        assignment = planning.assign(stale, self._assignment, self._shards.count)
+        self._assignment |= assignment
+        views = defaultdict(list)
+        for place, shard in assignment.items():
+            views[shard].append(SegmentView(place, stale[place]))
+        return {shard: tuple(own) for shard, own in views.items()}
+
+    def _hold(self, generations: Sequence[Generation]) -> list[SegmentPlace]:
+        self._held = self._needed(generations)
+        current = {place for pack in generations[-1].packs for place in pack.places}
+        return [place for place in self._shards.hold(self._held) if place in current]
+
+    def _needed(self, generations: Sequence[Generation]) -> list[frozenset[SegmentPlace]]:
+        return [
+            frozenset(view.place for each in generations for view in each.views.get(shard, ()))
+            for shard in range(self._shards.count)
+        ]
+
+    def _release(self) -> None:
+        generations = self.generations.in_use()
+        packs = {pack for generation in generations for pack in generation.packs}
+        if self._needed(generations) != self._held:
+            self._hold(generations)
+            places = frozenset().union(*self._held)
+            self._assignment = {p: shard for p, shard in self._assignment.items() if p in places}
+        self._generations_held = len(generations)
+        for index in self._indexes:
+            index.sweep(packs)
+
+
+def _index_in(root: Location, about: dict[str, Any], shards: Shards) -> PackFolder:
+    if isinstance(root, Address):
+        return PackBucket(root, about, shards)
+    return PackFolder(root, about, shards)
+
+
+@contextmanager
+def storage_errors(place: Location) -> Iterator[None]:
+    """`place` is named if the error itself names nothing, as when a disk is full."""
+    try:
+        yield
+    except DeadlineError:  # which is an OSError too
+        raise
+    except OSError as error:
+        if isinstance(place, Address):  # then it was the disk that holds the copies
+            place = Path(tempfile.gettempdir())
+        raise StorageError(f"cannot use {error.filename or place}: {error.strerror}") from error

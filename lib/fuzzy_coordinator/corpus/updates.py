@@ -1,0 +1,336 @@
+"""`add` and `remove`. Those that end with a corpus and a deadline are errands for a keeper."""
+
+from bisect import bisect_left
+from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
+from contextlib import suppress
+from functools import partial
+from itertools import chain
+from typing import NamedTuple
+
+from fuzzy_coordinator.corpus import planning
+from fuzzy_coordinator.corpus.keeper import Keeper
+from fuzzy_coordinator.corpus.live import LiveCorpus, storage_errors
+from fuzzy_coordinator.corpus.overlay import record_origins
+from fuzzy_coordinator.corpus.scratch import Scratch
+from fuzzy_coordinator.corpus.store import Entries, OvertakenError
+from fuzzy_core.cancellation import cancelled_by
+from fuzzy_core.deadline import Deadline
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.queries import MetadataRow, Upload
+from fuzzy_core.results import Change, Skipped
+from fuzzy_documents.bucket import locate
+from fuzzy_documents.corpus import reading_options
+from fuzzy_documents.documents import Document
+from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.members import MemberChoice
+from fuzzy_documents.readers import MOST_FILE_BYTES
+from fuzzy_engine.protocol.interface import Readers
+from fuzzy_engine.protocol.jobs import Draft, ReadUploads, Received
+from fuzzy_engine.storage import added_format, transfers
+
+# Uploads are stored and indexed in batches of at most about this much.
+_BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
+_ROW_BYTES = 200  # that a row of metadata takes in memory besides its text
+NAME_TAKEN = "the corpus has a document of that name; tick Replace, or give a folder"
+
+
+class _Replaced(NamedTuple):
+    """What an upload takes the place of, and so may take catalogue rows from."""
+
+    stored: InputFile | None = None
+    served_rows: tuple[MetadataRow, ...] = ()
+
+
+def add(
+    keeper: Keeper,
+    shards: Readers,
+    uploads: Iterable[Upload],
+    deadline: Deadline,
+    *,
+    replacing: bool = True,
+) -> Iterator[Change]:
+    """Store the uploads, in batches. Unless `replacing`, one whose name is taken is skipped."""
+    parts = iter(uploads)
+    while True:
+        with storage_errors(keeper.incoming()), Scratch(keeper.incoming) as scratch:
+            batch = _receive(parts, scratch)
+            if not batch:
+                return
+            deadline.check()
+            scratch.send()
+            rowless = [each.origin for each in batch if replacing and not each.metadata]
+            changes = None
+            while changes is None:
+                replaced = keeper.perform(partial(_replaced, rowless), deadline, repeatable=True)
+                with cancelled_by(deadline):
+                    drafts = _read(shards, batch, replaced)
+                store = partial(_store, drafts, replaced, replacing=replacing)
+                changes = keeper.perform(store, deadline, repeatable=True)
+        yield from changes
+
+
+def remove(
+    sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
+) -> list[Change]:
+    """Remove files, folders and `records`: those of `sources` that the shards hold as records."""
+    live.follow_others(deadline)
+    with live.writing(deadline):
+        sources = list(_expand(sources, live.store.entries, live.listing.files))
+        return _remove(sources, records, live, deadline)
+
+
+def versions(sources: Iterable[str], live: LiveCorpus, deadline: Deadline) -> dict[str, str]:
+    """Give the version of the file that is, or could hold, each source. Empty if there is none."""
+    live.follow_others(deadline)
+    return {name: _version(live, name) for name in sources}
+
+
+def remove_versions(
+    shown: Mapping[str, str], records: Collection[str], live: LiveCorpus, deadline: Deadline
+) -> list[Change]:
+    """Remove the sources whose versions are still those `shown`. No name stands for a folder."""
+    live.follow_others(deadline)
+    with live.writing(deadline):
+        changed = [name for name in shown if _version(live, name) not in ("", shown[name])]
+        same = sorted(shown.keys() - changed)
+        changes = _remove(same, set(records).intersection(same), live, deadline)
+    reason = "its file has changed since you were asked, so it was kept"
+    return changes + [Change(name, "skipped", 0, reason) for name in changed]
+
+
+def _version(live: LiveCorpus, source: str) -> str:
+    entries, served = live.store.entries, live.listing.files
+    if entries.get(source, True) is None:
+        return ""
+    files = (
+        entries.get(name, served.get(name)) for name in (source, *record_origins(source)[::-1])
+    )
+    return next((file.stamp for file in files if file), "")
+
+
+def _remove(
+    sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
+) -> list[Change]:
+    with Scratch(live.incoming) as scratch:
+        entries, served = live.store.entries, live.listing.files
+        files = {name for name in sources if entries.get(name, served.get(name))}
+        files |= live.store.damaged.intersection(sources)
+        # A note masks what is in the served folder, which is never written to, and a record of an
+        # added file until `erase_records` gets to it.
+        masked = {
+            name
+            for name in {*files, *records}
+            if name in served
+            or _in_served_file(live, name)
+            or (name in records and any(entries.get(o) for o in set(record_origins(name)) - files))
+        }
+        drafts = []
+        for name in masked:
+            deadline.check()
+            drafts.append(scratch.draft(name, None))
+        notes = _notes_on(live, filter(entries.get, files))
+        if drafts or files:
+            live.change(drafts, (files | notes) - masked, deadline)
+    found = {*files, *records}
+    return [Change(name, "removed" if name in found else "missing") for name in sources]
+
+
+def erase_records(live: LiveCorpus) -> None:
+    """Rewrite the added files that have removed records: once, however many those are."""
+    live.follow_others()
+    with suppress(OvertakenError), live.writing(), Scratch(live.incoming) as scratch:
+        owners = set(live.overlay.unerased)
+        notes = _notes_on(live, owners) - live.store.damaged
+        drafts = []
+        for file in filter(None, map(live.store.entries.get, owners)):
+            if notes.isdisjoint(live.overlay.claims(file.origin)):
+                continue
+            with transfers.reading(locate(file.path)) as path:
+                kept = (
+                    item
+                    for item in added_format.read_stored(path, file.origin)
+                    if not (isinstance(item, Document) and item.source in notes)
+                )
+                location, new = scratch.new()
+                rows = added_format.read_rows(path)
+                header = added_format.write_stored(new, file.origin, kept, catalog_rows=rows)
+            known_fault = Skipped(file.origin, added_format.DAMAGED)
+            drafts.append(Draft(str(location), header, new.stat().st_size, skipped=(known_fault,)))
+        if drafts:
+            spent = [
+                n for n in notes if n not in live.listing.files and not _in_served_file(live, n)
+            ]
+            scratch.send()
+            live.change(drafts, spent, Deadline(), rewrite=True)
+        live.overlay.unerased -= owners
+
+
+def restore(sources: Sequence[str], live: LiveCorpus, deadline: Deadline) -> list[Change]:
+    """Lift the notes that mask sources of the served folder."""
+    live.follow_others(deadline)
+    with live.writing(deadline):
+        entries = live.store.entries
+        masked = {
+            name
+            for name in sources
+            if entries.get(name, True) is None
+            and (
+                name in live.store.damaged or live.overlay.unerased.isdisjoint(record_origins(name))
+            )
+        }
+        if masked:
+            live.change([], masked, deadline)
+    reason = "is not a removed source of the served folder"
+    return [
+        Change(name, "added") if name in masked else Change(name, "missing", reason=reason)
+        for name in sources
+    ]
+
+
+def stored(sources: Sequence[str], live: LiveCorpus, _deadline: Deadline) -> list[str]:
+    """Those that were added. Fails if none could be."""
+    live.incoming()
+    return [source for source in sources if live.store.entries.get(source)]
+
+
+def rescan(live: LiveCorpus, _deadline: Deadline) -> None:
+    if live.has_folder:
+        live.rescan()
+
+
+def _in_served_file(live: LiveCorpus, name: str) -> bool:
+    served, entries = live.listing.files, live.store.entries
+    return any(each in served and each not in entries for each in record_origins(name))
+
+
+def _notes_on(live: LiveCorpus, origins: Iterable[str]) -> set[str]:
+    """The notes that mask records of these files."""
+    names = chain.from_iterable(map(live.overlay.claims, origins))
+    return {name for name in names if live.store.entries.get(name, True) is None}
+
+
+def _expand(
+    names: Iterable[str], entries: Entries, served: Mapping[str, InputFile]
+) -> Iterator[str]:
+    """A folder's name stands for the files under it, as it does for `add`."""
+    files: list[str] | None = None
+    expanded = set()
+    for name in names:
+        if name in entries or name in served or "#" in name or not name.strip("/"):
+            yield name
+            continue
+        name = name.removeprefix("./") or name  # as `add` names it
+        if (folder := name.rstrip("/")) in expanded:
+            continue
+        if files is None:
+            files = sorted(each for each in {**served, **entries} if entries.get(each, True))
+        # "0" is the character after "/".
+        inside = files[bisect_left(files, folder + "/") : bisect_left(files, folder + "0")]
+        if inside:
+            expanded.add(folder)
+        yield from inside or [name]
+
+
+def _receive(parts: Iterator[Upload], scratch: Scratch) -> dict[Received, int]:
+    """The next batch of whole uploads, with their sizes. The last of one source wins."""
+    batch: dict[str, tuple[Received, int]] = {}
+    total = 0
+    for first in parts:
+        location, path = scratch.new()
+        rows, described = list[MetadataRow](), 0
+        with path.open("xb") as file:
+            for part in chain([first], parts):
+                if part.source != first.source:
+                    break
+                file.write(part.data)
+                rows += part.metadata
+                described += sum(_ROW_BYTES + len(str(row)) for row in part.metadata)
+                if max(file.tell(), described) > MOST_FILE_BYTES:
+                    raise InvalidInputError(f"{first.source} is over {MOST_FILE_BYTES:,} bytes")
+                if not part.more:
+                    break
+            if part.more or part.source != first.source:
+                raise InvalidInputError(f"the upload of {first.source} stopped before its end")
+            received = Received(
+                str(location),
+                first.source,
+                first.media_type,
+                first.charset,
+                metadata=tuple(rows),
+                members=MemberChoice(
+                    tuple(first.include), tuple(first.exclude), first.hidden, first.listed_as
+                ),
+                **reading_options(vars(first)),
+            )
+            batch[first.source] = received, file.tell()
+            total += file.tell() + described
+        if total >= _BATCH_BYTES or len(batch) >= _BATCH_FILES:
+            break
+    return dict(batch.values())
+
+
+def _replaced(
+    origins: Iterable[str], live: LiveCorpus, _deadline: Deadline
+) -> dict[str, _Replaced]:
+    entries, served = live.store.entries, live.listing.files
+    return {
+        name: _Replaced(entries.get(name), file.metadata if (file := served.get(name)) else ())
+        for name in origins
+    }
+
+
+def _read(
+    shards: Readers, received: dict[Received, int], replaced: Mapping[str, _Replaced]
+) -> list[Draft]:
+    batch = {}
+    for upload, size in received.items():
+        old, rows = replaced.get(upload.origin, _Replaced())
+        batch[upload._replace(replaces=old.path if old else "", served_rows=rows)] = size
+    target = planning.pack_size(sum(batch.values()), shards.workers)
+    groups = planning.split(list(batch), batch.__getitem__, target)
+    jobs = [ReadUploads(tuple(group), sum(batch[each] for each in group)) for group in groups]
+    drafts = {draft.header.origin: draft for result in shards.run(jobs) for draft in result}
+    return [drafts[upload.origin] for upload in batch]
+
+
+def _store(
+    drafts: list[Draft],
+    replaced: Mapping[str, _Replaced],
+    live: LiveCorpus,
+    deadline: Deadline,
+    *,
+    replacing: bool,
+) -> list[Change] | None:
+    """Store the drafts, or give None if a file that one took its rows from has changed since."""
+    # An upload with nothing readable in it must not replace one that had.
+    readable = [draft for draft in drafts if draft.documents or not draft.skipped]
+    changes = []
+    live.follow_others(deadline)
+    with live.writing(deadline):
+        entries = live.store.entries
+        # A controller that was lost before it could answer may have stored some.
+        unstored = {each.header.origin for each in readable if not live.store.has(each)}
+        now = _replaced(unstored & replaced.keys(), live, deadline)
+        if any(now[name] != replaced[name] for name in now):
+            return None
+        taken = (
+            set()
+            if replacing
+            else {n for n in unstored if entries.get(n, live.listing.files.get(n))}
+        )
+        origins = {draft.header.origin for draft in readable} - taken
+        for _, header, _, documents, skipped, notice in drafts:
+            if header.origin in taken:
+                changes.append(Change(header.origin, "skipped", 0, NAME_TAKEN))
+                continue
+            if header.origin in origins:
+                known = entries.get(header.origin, live.listing.files.get(header.origin))
+                added = Change(header.origin, "added", documents, notice)
+                changes.append(added._replace(outcome="replaced") if known else added)
+            changes += [Change(source, "skipped", 0, reason) for source, reason in skipped]
+        # Adding a file again brings back its records that were removed.
+        unstored -= taken
+        readable = [each for each in readable if each.header.origin in unstored]
+        if origins:
+            live.change(readable, _notes_on(live, origins) - origins, deadline)
+    return changes

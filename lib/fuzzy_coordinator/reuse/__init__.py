@@ -1,0 +1,1 @@
+"""`reuse`: the passages that a text shares with the corpus."""

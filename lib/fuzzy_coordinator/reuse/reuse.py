@@ -1,0 +1,127 @@
+"""Lists the passages that a text, or each row of a list, shares with the corpus."""
+
+from collections import defaultdict
+from collections.abc import Iterable
+from dataclasses import replace
+from functools import lru_cache
+from itertools import accumulate, chain
+from pathlib import PurePosixPath
+
+import numpy as np
+
+from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.reads import in_reads
+from fuzzy_coordinator.reuse.shared import Gathering, covered
+from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.similarity import bigram_score
+from fuzzy_core.arrays import Integers
+from fuzzy_core.asides import UNINDEXED, blanked
+from fuzzy_core.errors import InvalidInputError
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import DEFAULT_REUSE_WORDS, FEWEST_REUSE_WORDS, ReuseRequest
+from fuzzy_core.results import Match, ReuseUpdate, SharedPassage
+from fuzzy_core.streams import Stream
+from fuzzy_documents.documents import side_runs
+from fuzzy_documents.furniture import plain_text_asides
+from fuzzy_engine.protocol.reuse_messages import Shared
+
+_PASSAGES_PER_UPDATE = 256
+
+
+def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Stream[ReuseUpdate]:
+    itself = _copies_of_itself(fanout, analyzer, request)
+    if request.only_itself:
+        yield ReuseUpdate(1, 1, itself=itself)
+        return
+    text = _Text(request, analyzer)
+    if not (text.words or request.rows):
+        raise InvalidInputError(f"the text has no words, by the {analyzer.name} analyzer")
+    fanout = replace(fanout, hidden=frozenset(itself))
+    found = Gathering(fanout, text.words, text.edges, every_holder=request.every_holder)
+    least = request.min_words or DEFAULT_REUSE_WORDS
+    for done in found.gather(least, rows=bool(request.rows)):
+        yield ReuseUpdate(done, len(text.words))
+    by_row, by_source = defaultdict(list), defaultdict(list)
+    placed = []
+    for each in found.passages():
+        run = found.run_of(each)
+        row = run if request.rows else 0
+        placed.append((row, text.span_of(each, run), each))
+        by_row[row].append(each)
+        if not found.is_boilerplate(each):
+            by_source[row, each.source].append(each)
+    sizes = np.diff(text.edges).tolist() if request.rows else [len(text.words)]
+    shares = {key: _words_in(own) / sizes[key[0]] for key, own in by_source.items()}
+    coverages = [
+        _words_in(by_row[row]) / size if row in by_row else 0.0 for row, size in enumerate(sizes)
+    ]
+    fewest = FEWEST_REUSE_WORDS if request.rows else least
+    too_short = [row for row, size in enumerate(sizes) if size < fewest]
+    yield ReuseUpdate(1, 1, itself=itself, coverages=coverages, too_short=too_short)
+    for group in in_reads(sorted(placed), lambda each: _hit(each[2]).length, _PASSAGES_PER_UPDATE):
+        hits = [_hit(each) for *_, each in group]
+        described = [
+            SharedPassage(
+                *span,
+                _scored(match, " ".join(text.words[each.start : each.end]), analyzer),
+                shares.get((row, each.source), 0.0),
+                found.is_boilerplate(each),
+                found.holders(each),
+                row,
+            )
+            for (row, span, each), match in zip(group, fanout.read(hits), strict=True)
+        ]
+        yield ReuseUpdate(1, 1, described)
+
+
+class _Text:
+    """Runs of words: the rows; or else the body with its asides blanked, and then each note."""
+
+    def __init__(self, request: ReuseRequest, analyzer: Analyzer) -> None:
+        asides = request.asides or plain_text_asides(request.text)
+        self._runs = list(request.rows) or [blanked(request.text, asides)]
+        self._origins = [0] * len(self._runs)
+        for (start, end, kind, _), inner in side_runs(asides):
+            if kind == "note":
+                self._runs.append(blanked(request.text[start:end], inner, start))
+                self._origins.append(start)
+        words = list(map(analyzer.words, self._runs))
+        self.words = list(chain.from_iterable(words))
+        self.edges = list(accumulate(map(len, words), initial=0))
+        self._word_edges = lru_cache(None)(
+            lambda run: np.fromiter(chain.from_iterable(analyzer.spans(self._runs[run])), np.int64)
+        )
+
+    def span_of(self, shared: Shared, run: int) -> tuple[int, int]:
+        """In characters of the request's text, or of the row."""
+        edges: Integers = self._word_edges(run)
+        first, origin = self.edges[run], self._origins[run]
+        start, end = 2 * (shared.start - first), 2 * (shared.end - first) - 1
+        return origin + edges.item(start), origin + edges.item(end)
+
+
+def _copies_of_itself(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> list[str]:
+    """Sources that end the text's own path and have its words. Any other copy is a finding."""
+    parts = PurePosixPath(request.name).parts[-64:]
+    names = [str(PurePosixPath(*parts[index:])) for index in range(len(parts))]
+    named = fanout.read([Hit(each, 0, 1) for each in names])
+    words = analyzer.words(blanked(request.text, request.asides, 0, UNINDEXED)) if named else []
+    found = fanout.read([Hit(each.source, 0, len(words) + 1) for each in named])
+    return [match.source for match in found if match.text == " ".join(words)]
+
+
+def _hit(shared: Shared) -> Hit:
+    return Hit(shared.source, shared.source_start, shared.source_end - shared.source_start)
+
+
+def _scored(match: Match, words: str, analyzer: Analyzer) -> Match:
+    """The index keeps a plain text's running heads, which are no difference between two copies."""
+    score = bigram_score(match.text, words)
+    if any(each.kind == "furniture" for each in match.asides):
+        body = analyzer.words(blanked(match.excerpt, match.asides, match.start))
+        score = max(score, bigram_score(" ".join(body), words))
+    return match._replace(score=score)
+
+
+def _words_in(passages: Iterable[Shared]) -> int:
+    return sum(end - start for start, end in covered(passages))

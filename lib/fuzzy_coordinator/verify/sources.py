@@ -1,0 +1,94 @@
+"""Where a quote is looked for: what the checker asks of it, and a corpus's answers."""
+
+from collections.abc import Iterable, Iterator, Sequence
+from contextlib import closing
+from dataclasses import dataclass, replace
+from itertools import chain
+from typing import NamedTuple, Self
+
+from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.verify import pieces
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import MOST_CONTEXT_WORDS, Query
+from fuzzy_core.results import Match
+from fuzzy_documents.globs import exact_glob
+from fuzzy_engine.protocol.messages import Search
+from fuzzy_quotes.checker.anchors import Cluster, group_anchors
+
+
+class _Round(NamedTuple):
+    length: int  # of a piece, in words
+    pieces: int
+    threshold: float
+
+
+_ROUNDS = (_Round(8, 4, 0.7), _Round(8, 7, 0.58), _Round(4, 6, 0.7))
+# A quote with room for only a few pieces makes up for it by accepting fainter ones.
+_FEW_PIECES, _LENIENCY = 4, 0.12
+_HITS_PER_PIECE = 20
+# From this length on, the first round uses the seeds, which takes no scan of the corpus.
+_SEEDED_WORDS = 16
+# From this length on the seeds seldom miss, and two pieces find nearly all that seven would add.
+_WELL_SEEDED_WORDS, _PIECES_BESIDE_SEEDS = 32, 2
+# A part of this many words is rare enough, whatever they are.
+_RARE_WORDS = 5
+
+
+@dataclass(frozen=True)
+class CorpusSources:
+    fanout: Fanout
+
+    def named(self, claim: str) -> Self | None:
+        """The very name first; then the end of a source's path, or a glob; then the claim's end."""
+        parts = claim.split("/")[-32:]
+        endings = (exact_glob("/".join(parts[at:])) for at in range(1, len(parts)) if parts[-1])
+        scopes = map(self.fanout.within, [exact_glob(claim), claim, *endings])
+        return next((type(self)(scope) for scope in scopes if scope.count()[0]), None)
+
+    def without(self, names: Iterable[str]) -> Self:
+        return type(self)(replace(self.fanout, hidden=self.fanout.hidden.union(names)))
+
+    def places(self, parts: Sequence[list[str]], margin: int) -> Iterator[Match]:
+        words = self._rarest(parts)
+        margin += sum(map(len, parts)) - len(words)
+        context = margin if margin <= MOST_CONTEXT_WORDS else 0
+        request = Search(Query("-", 1, context=context), words, sequence=True)
+        with closing(self.fanout.stream(request)) as batches:
+            for match in (match for batch in batches for match in batch.matches()):
+                wide = Hit(
+                    match.source, match.word - margin, len(words) + 2 * margin, 0, match.word
+                )
+                yield from [match] if context else self.read([wide], 1)
+
+    def clusters(self, words: list[str], round_: int, drift: int) -> list[Cluster]:
+        plan = _ROUNDS[round_]
+        if not round_ and len(words) >= _SEEDED_WORDS:
+            seeded = pieces.find_seeded(self.fanout, words, plan.pieces * _HITS_PER_PIECE)
+            return group_anchors(seeded, drift, len(words))
+        if plan.length < 8 and len(words) >= _SEEDED_WORDS:
+            return []  # beside the seeds and the longer pieces, these add next to nothing
+        length = min(plan.length, len(words) - (plan.length < 8 and len(words) > 3))
+        # Pieces that start next to each other would find the same places.
+        count = min(plan.pieces, 2 + (len(words) - length) // 3)
+        threshold = plan.threshold - _LENIENCY * (count <= _FEW_PIECES and round_ > 0)
+        if len(words) >= _WELL_SEEDED_WORDS:
+            count = _PIECES_BESIDE_SEEDS
+        offsets = pieces.spread(len(words), length, count)
+        found = pieces.find_anchors(self.fanout, words, offsets, length, threshold, _HITS_PER_PIECE)
+        return group_anchors(chain.from_iterable(found), drift, len(words))
+
+    def nearest(self, words: list[str], most: int) -> list[Hit]:
+        return self.fanout.nearest(words, most)
+
+    def read(self, hits: Sequence[Hit], context: int) -> list[Match]:
+        return self.fanout.read(hits, context)
+
+    def _rarest(self, parts: Sequence[list[str]]) -> list[str]:
+        """The longest or, if all are short, the one whose first page of places is."""
+        longest = max(parts, key=lambda part: len("".join(part)))
+        if len(parts) == 1 or len(longest) >= _RARE_WORDS:
+            return longest
+        query = Query("-", 1, text_only=True)
+        answers = self.fanout.ask_each([Search(query, part, sequence=True) for part in parts])
+        counts = [sum(len(page.batch.text) for page in pages.values()) for pages in answers]
+        return parts[counts.index(min(counts))]

@@ -1,1 +1,0 @@
-"""Features that reproduce other programs."""

@@ -1,1 +1,0 @@
-"""The logic of each command, and the fan-out to the shards."""
