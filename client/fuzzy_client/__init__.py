@@ -6,6 +6,7 @@ from typing import TYPE_CHECKING, Any
 from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, ReuseAnswer
 from fuzzy_client.client import Client
 from fuzzy_client.reprints import Family, Pair
+from fuzzy_client.shared_passages import SharedPassage
 from fuzzy_core.arguments import checked as _checked
 from fuzzy_core.errors import (
     CancelledError,
@@ -42,7 +43,6 @@ from fuzzy_core.results import (
     Unread,
     Verification,
 )
-from fuzzy_formats.shared_passages import SharedPassage
 
 if TYPE_CHECKING:
     from fuzzy_engine.storage.saved_indexes import SavedIndex, clear_index, saved_indexes

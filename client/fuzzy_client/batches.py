@@ -8,13 +8,13 @@ from operator import attrgetter
 from typing import Any
 
 from fuzzy_client.answers import BatchedAnswer, RankAnswer, ReuseAnswer
+from fuzzy_client.row_calls import Rows, in_groups
+from fuzzy_client.shared_passages import SharedPassage
 from fuzzy_core.arguments import check_type, is_iterable, wrong_type
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import NO_WORDS, hits_by_query
 from fuzzy_core.queries import FEWEST_REUSE_WORDS, Query, QueryList, RankRequest, ReuseRequest
 from fuzzy_core.streams import Stream
-from fuzzy_formats.row_calls import Rows, in_groups
-from fuzzy_formats.shared_passages import SharedPassage
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
 from fuzzy_quotes.lists import Quote

@@ -23,6 +23,7 @@ from fuzzy_client.keywords import (
     given,
 )
 from fuzzy_client.reprints import Family, Pair, gather
+from fuzzy_client.shared_passages import placed_in
 from fuzzy_client.streams import collect, flatten, follow
 from fuzzy_core import queries, results
 from fuzzy_core.arguments import checked
@@ -40,13 +41,12 @@ from fuzzy_core.queries import (
 )
 from fuzzy_core.streams import Stream
 from fuzzy_documents.corpus import Corpus, to_location, to_path
-from fuzzy_formats.shared_passages import placed_in
 from fuzzy_protos import methods
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT, Backend
 from fuzzy_protos.methods import Asked, Given, Method
 
 if TYPE_CHECKING:
-    from fuzzy_formats.row_calls import Rows
+    from fuzzy_client.row_calls import Rows
 
 # Locks and gRPC overflow on far longer ones, such as infinity.
 _LONGEST_TIMEOUT = 1e8
@@ -237,7 +237,7 @@ class Client:
         thread.
         """
         from fuzzy_client.batches import checked_rows
-        from fuzzy_formats.row_calls import verify_rows
+        from fuzzy_client.row_calls import verify_rows
 
         template = queries.QuoteCheck(
             id="",
@@ -257,8 +257,8 @@ class Client:
     @checked
     def copies_of(self, path: StrPath, *, encoding: str | None = None) -> list[str]:
         """A file's names in the corpus, for `without`: it would bear out its own quotes."""
-        from fuzzy_formats.inputs import first_document
-        from fuzzy_formats.row_calls import copies_of
+        from fuzzy_client.inputs import first_document
+        from fuzzy_client.row_calls import copies_of
 
         first = first_document(path, encoding)
         return copies_of(self._backend, first, self._deadline()) if first else []
@@ -285,7 +285,7 @@ class Client:
         A path names a file. Either way, the file is left out if the corpus holds it.
         """
         if not isinstance(text, str):
-            from fuzzy_formats.inputs import open_document, shown_name
+            from fuzzy_client.inputs import open_document, shown_name
 
             document, name = open_document(Path(text), encoding), shown_name(Path(text).absolute())
             text, asides = document.text, document.asides

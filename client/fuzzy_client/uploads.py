@@ -6,6 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
+from fuzzy_client.upload_parts import in_parts
 from fuzzy_core.progress import ProgressReport
 from fuzzy_core.queries import Upload
 from fuzzy_core.results import Change
@@ -14,7 +15,6 @@ from fuzzy_documents.corpus import Corpus, reading_options
 from fuzzy_documents.input_files import InputFile
 from fuzzy_documents.listing import list_files, printable_name
 from fuzzy_documents.readers import MOST_FILE_BYTES
-from fuzzy_formats.uploads import in_parts
 
 _PART_ROWS = 32
 

@@ -11,8 +11,8 @@ from collections.abc import Callable, Iterator
 from contextlib import contextmanager
 from typing import NoReturn
 
+from fuzzy_client.console.programs import TROUBLE
 from fuzzy_core.errors import FuzzyError
-from fuzzy_formats.programs import TROUBLE
 
 log = logging.getLogger(__name__)
 

@@ -2,7 +2,7 @@
 
 from typing import NoReturn
 
-from fuzzy_formats.programs import exit_status
+from fuzzy_client.console.programs import exit_status
 from fuzzy_server.ending import exit_now
 from fuzzy_server.monitoring.logs import configure_logs
 from fuzzy_server.settings import parse_settings

@@ -4,11 +4,11 @@ from collections.abc import Sequence
 from dataclasses import dataclass, fields
 from pathlib import Path
 
+from fuzzy_client.console.corpus_flags import add_corpus_arguments, corpus_options
+from fuzzy_client.console.terminal import ArgumentParser
 from fuzzy_coordinator.crawl.guard import CrawlPolicy
 from fuzzy_core.queries import check_range
 from fuzzy_documents.corpus import Corpus, to_location
-from fuzzy_formats.corpus_flags import add_corpus_arguments, corpus_options
-from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.backend import DEFAULT_HOST, DEFAULT_PORT
 
 

@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
+from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_coordinator.commands import Coordinator
 from fuzzy_coordinator.corpus.added import open_store
 from fuzzy_coordinator.corpus.live import LiveCorpus
@@ -25,7 +26,6 @@ from fuzzy_core.queries import StatusRequest
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.listing import check_readable
 from fuzzy_engine.storage import locations
-from fuzzy_formats.terminal import ProgressBar
 from fuzzy_server.access import Tokens
 from fuzzy_server.ending import exit_within, exiting_if_lost
 from fuzzy_server.monitoring.metrics import serve_metrics

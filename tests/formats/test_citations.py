@@ -3,9 +3,9 @@ import subprocess
 
 import pytest
 
+from fuzzy_client.inputs import open_document
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import Document
-from fuzzy_formats.inputs import open_document
 from fuzzy_quotes.citations import Citation, read_citations
 from fuzzy_quotes.essays import read_essay
 

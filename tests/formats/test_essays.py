@@ -6,10 +6,10 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzy_client import extract_quotes
+from fuzzy_client.inputs import open_document
 from fuzzy_core.results import Aside
 from fuzzy_documents.documents import Document
 from fuzzy_documents.readers import read_content
-from fuzzy_formats.inputs import open_document
 from fuzzy_quotes.essays import read_essay
 
 LATEX_PARTS = [

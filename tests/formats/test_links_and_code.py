@@ -5,9 +5,9 @@ import subprocess
 
 import pytest
 
+from fuzzy_client.inputs import open_document
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.readers import read_file
-from fuzzy_formats.inputs import open_document
 from fuzzy_quotes.citations import read_citations
 from fuzzy_quotes.essays import read_essay
 

@@ -5,8 +5,7 @@ import io
 
 import pytest
 
-from fuzzy_client import InvalidInputError, read_rows
-from fuzzy_formats import inputs
+from fuzzy_client import InvalidInputError, inputs, read_rows
 
 
 def rows(text, name=""):

@@ -1,4 +1,4 @@
-from fuzzy_formats import pictures
+from fuzzy_client.exports import pictures
 
 
 def test_size_follows_frequency():

@@ -2,7 +2,7 @@ import io
 
 import pytest
 
-from fuzzy_formats.spreadsheet import csv_columns_writer, csv_writer
+from fuzzy_client.exports.spreadsheet import csv_columns_writer, csv_writer
 
 
 @pytest.mark.parametrize(

@@ -12,8 +12,8 @@ from typing import NoReturn
 
 from fuzzy_client.cli import commands
 from fuzzy_client.cli.outcomes import settled_status
-from fuzzy_formats.programs import TROUBLE, exit_status
-from fuzzy_formats.terminal import ArgumentParser
+from fuzzy_client.console.programs import TROUBLE, exit_status
+from fuzzy_client.console.terminal import ArgumentParser
 
 
 def main() -> NoReturn:

@@ -8,9 +8,9 @@ from contextlib import AbstractContextManager, nullcontext
 from pathlib import Path
 
 from fuzzy_client import Client
+from fuzzy_client.console.corpus_flags import Once, add_corpus_arguments, corpus_options
+from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_formats.corpus_flags import Once, add_corpus_arguments, corpus_options
-from fuzzy_formats.terminal import ProgressBar
 
 log = logging.getLogger(__name__)
 

@@ -11,10 +11,10 @@ from typing import TypeVar
 from fuzzy_client import BatchedAnswer, Client, Quote, RankAnswer, ReuseAnswer
 from fuzzy_client.cli.options import matches_no_source, open_client
 from fuzzy_client.cli.outcomes import Outcome
+from fuzzy_client.console.programs import TROUBLE
+from fuzzy_client.console.terminal import ProgressBar
+from fuzzy_client.inputs import count_lines, open_rows, shown_name
 from fuzzy_core.streams import Stream
-from fuzzy_formats.inputs import count_lines, open_rows, shown_name
-from fuzzy_formats.programs import TROUBLE
-from fuzzy_formats.terminal import ProgressBar
 
 log = logging.getLogger(__name__)
 

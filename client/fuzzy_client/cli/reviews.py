@@ -9,8 +9,8 @@ from fuzzy_client import Client, DocumentInfo, Quote, Verification
 from fuzzy_client.cli.options import (
     note_left_out,
 )
+from fuzzy_client.inputs import count_lines, open_document, open_rows, shown_name
 from fuzzy_core.streams import Stream
-from fuzzy_formats.inputs import count_lines, open_document, open_rows, shown_name
 from fuzzy_quotes.findings import Finding, Review
 from fuzzy_quotes.reviewing import check_essay, check_list
 

@@ -11,11 +11,11 @@ from operator import attrgetter, itemgetter
 
 import numpy as np
 
+from fuzzy_client.shared_passages import MOST_LISTED
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.english import stop_words
 from fuzzy_core.queries import FEWEST_REUSE_WORDS
 from fuzzy_engine.protocol.reuse_messages import Contender, FindShared, Shared
-from fuzzy_formats.shared_passages import MOST_LISTED
 
 # A step of the text, which bounds a shard's work; and how much of the next one it also takes.
 _STEP, _OVERLAP = 8_192, 256

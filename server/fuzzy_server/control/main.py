@@ -2,10 +2,10 @@
 
 import argparse
 
+from fuzzy_client.console.programs import exit_status
+from fuzzy_client.console.terminal import ArgumentParser, ProgressBar
 from fuzzy_core.display import counted
 from fuzzy_documents.corpus import Corpus, to_location
-from fuzzy_formats.programs import exit_status
-from fuzzy_formats.terminal import ArgumentParser, ProgressBar
 
 
 def main() -> int:

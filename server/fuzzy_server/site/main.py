@@ -9,12 +9,12 @@ from itertools import chain
 from pathlib import Path
 from typing import TYPE_CHECKING
 
+from fuzzy_client.console.programs import exit_status
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Skipped
 from fuzzy_documents.readers import UnreadableError, decode_text
 from fuzzy_engine.storage import locations
-from fuzzy_formats.programs import exit_status
 from fuzzy_protos.backend import DEFAULT_HOST
 from fuzzy_server.site.flags import USAGE, Flags, parse_flags
 from fuzzy_server.site.pages import crawl_pages, read_pages

@@ -7,12 +7,12 @@ from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
 
+from fuzzy_client.saving import save_file
 from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.analysis.analyzers import Analyzer
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import hits_by_query
 from fuzzy_core.queries import MOST_RANKED, Query, RankRequest
-from fuzzy_formats.saving import save_file
 
 
 def inverted_index(coordinator: Coordinator) -> dict[str, dict[str, list[int]]]:

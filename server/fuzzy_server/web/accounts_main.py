@@ -6,11 +6,11 @@ import sys
 from datetime import UTC, datetime
 from pathlib import Path
 
+from fuzzy_client.console.programs import exit_status
+from fuzzy_client.console.terminal import ArgumentParser
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_documents.corpus import to_location
 from fuzzy_engine.storage import locations
-from fuzzy_formats.programs import exit_status
-from fuzzy_formats.terminal import ArgumentParser
 from fuzzy_protos.methods import AccessScope
 
 

@@ -8,13 +8,13 @@ from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 from werkzeug.datastructures import FileStorage
 
+from fuzzy_client.upload_parts import in_parts
 from fuzzy_coordinator.corpus.updates import NAME_TAKEN
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.queries import Removal, StatusRequest, Upload
 from fuzzy_core.results import Change
 from fuzzy_documents.globs import exact_glob
-from fuzzy_formats.uploads import in_parts
 from fuzzy_protos.methods import ADD, LIST_DOCUMENTS, REMOVE
 from fuzzy_server.access import require
 from fuzzy_server.web.context import asked, deadline, draft, scope, see_results, sentence, site

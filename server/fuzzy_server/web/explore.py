@@ -8,6 +8,8 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
+from fuzzy_client.categories import read_categories
+from fuzzy_client.exports import pictures, tables
 from fuzzy_coordinator.topics.term import RADIUS, Term
 from fuzzy_core.asides import as_read
 from fuzzy_core.deadline import Deadline
@@ -23,8 +25,6 @@ from fuzzy_core.results import (
     match_record,
 )
 from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
-from fuzzy_formats import pictures, tables
-from fuzzy_formats.categories import read_categories
 from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
 from fuzzy_quotes.spans import Parts, split_at_spans
 from fuzzy_server.access import require

@@ -8,13 +8,13 @@ from typing import Any, NamedTuple
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_client.exports import tables
 from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError, UnavailableError
 from fuzzy_core.matches import Hit
 from fuzzy_core.queries import ReprintRequest
 from fuzzy_core.results import Match, Record
-from fuzzy_formats import tables
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     PAGE_SECONDS,

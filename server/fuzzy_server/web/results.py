@@ -8,10 +8,10 @@ from typing import Any, NamedTuple, Self
 
 from flask import Response, abort, render_template, request
 
+from fuzzy_client.exports.spreadsheet import csv_writer
+from fuzzy_client.statuses import describe_unread
 from fuzzy_core.errors import FuzzyError
 from fuzzy_core.queries import StatusRequest
-from fuzzy_formats.spreadsheet import csv_writer
-from fuzzy_formats.statuses import describe_unread
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import asked, deadline, http_status, number, sentence, site
 

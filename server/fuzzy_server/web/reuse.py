@@ -8,14 +8,14 @@ from typing import Any
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
+from fuzzy_client.exports import tables
+from fuzzy_client.inputs import document_in
+from fuzzy_client.shared_passages import SharedPassage, by_source, percentage, placed_in
 from fuzzy_core.asides import blanked, closed_up
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.queries import DEFAULT_REUSE_WORDS, ReuseRequest
 from fuzzy_core.results import Record
 from fuzzy_documents.documents import Document
-from fuzzy_formats import tables
-from fuzzy_formats.inputs import document_in
-from fuzzy_formats.shared_passages import SharedPassage, by_source, percentage, placed_in
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     deadline,

@@ -6,6 +6,8 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from fuzzy_client.inputs import document_in
+from fuzzy_client.row_calls import copies_of, verify_rows
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import Query, QueryList, QuoteCheck, StatusRequest
@@ -13,8 +15,6 @@ from fuzzy_core.results import DocumentInfo, Verification
 from fuzzy_documents.documents import Document
 from fuzzy_documents.globs import exact_glob
 from fuzzy_documents.readers import UnreadableError, decode_text
-from fuzzy_formats.inputs import document_in
-from fuzzy_formats.row_calls import copies_of, verify_rows
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
 from fuzzy_quotes.essays import is_essay, read_essay

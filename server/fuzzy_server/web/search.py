@@ -8,12 +8,12 @@ from typing import Any
 from flask import Blueprint, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_client.exports import tables
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.hits import Hits, sole_hits
 from fuzzy_core.matches import Hit
 from fuzzy_core.queries import DEFAULT_FOUND, MOST_FOUND, MOST_TOP, FindRequest, Query, RankRequest
 from fuzzy_core.results import MATCH_FIELDS, Finding, Match, Suggestion
-from fuzzy_formats import tables
 from fuzzy_quotes.spans import split_at_spans
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (

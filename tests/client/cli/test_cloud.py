@@ -40,7 +40,7 @@ def shown(words, *arguments, problem=""):
 
 
 def test_a_png_has_no_boxes_for_letters_that_its_font_lacks(tmp_path):
-    with mock.patch("fuzzy_formats.pictures.save") as save:
+    with mock.patch("fuzzy_client.exports.pictures.save") as save:
         assert "leaves out 1 word," in shown(["свет", "京"], "--out", tmp_path / "a.png").stderr
         assert shown(["京"], "--out", tmp_path / "a.png").returncode == 2
         assert not shown(["京"], "--out", tmp_path / "a.svg").stderr

@@ -9,7 +9,7 @@ from unittest import mock
 import pytest
 
 from fuzzy_client import Client, Difference, Notice, Skipped, Status, Verification
-from fuzzy_client.cli.tools.bounds import MOST_CHARACTERS, bounded, compact
+from fuzzy_client.cli.mcp.bounds import MOST_CHARACTERS, bounded, compact
 from tests.harness.server import environment, executable
 from tests.harness.support import client_process
 
@@ -130,7 +130,7 @@ def test_no_call_reaches_beyond_the_source_option(server, prose):
     ],
 )
 def test_status_names_no_file_beyond_the_options(within, where, named):
-    from fuzzy_client.cli.tools.reading import Tools
+    from fuzzy_client.cli.mcp.reading import Tools
 
     names = ["open/a.pdf", "private/b.pdf"]
     skipped, notices = ([kind(name, "damaged") for name in names] for kind in (Skipped, Notice))

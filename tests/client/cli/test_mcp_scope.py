@@ -7,7 +7,7 @@ from tests.client.cli.test_mcp import ask, refusal, talk
 from tests.client.cli.test_unread import BROKEN, HELD, LOST
 from tests.harness.support import write_files
 
-reading = pytest.importorskip("fuzzy_client.cli.tools.reading")
+reading = pytest.importorskip("fuzzy_client.cli.mcp.reading")
 
 OPEN = {"open/a.txt": HELD, "open/b.txt": "a lamp and a wall"}
 CLOSED = {"closed.txt": f"{LOST} {HELD}", "closed.pdf": BROKEN}

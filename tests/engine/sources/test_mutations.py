@@ -12,7 +12,8 @@ from functools import partial
 import pytest
 from yarl import URL
 
-from fuzzy_client import check_answer
+from fuzzy_client import check_answer, inputs
+from fuzzy_client.categories import read_categories
 from fuzzy_coordinator.crawl import pages
 from fuzzy_coordinator.topics.relevance import Relevance
 from fuzzy_core.analysis.analyzers import ANALYZERS
@@ -22,8 +23,6 @@ from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import WANTS_INLINES, Document
 from fuzzy_documents.readers import formats, read_content
 from fuzzy_engine.segment.builder import build_segment
-from fuzzy_formats import inputs
-from fuzzy_formats.categories import read_categories
 from fuzzy_quotes.citations import read_citations
 from fuzzy_quotes.essays.reading import read_essay
 from tests.engine.sources.test_records import parquet

@@ -5,9 +5,9 @@ from pathlib import Path
 
 from fuzzy_client.cli.options import add_server_options, open_client
 from fuzzy_client.cli.output.changes import write_changes
+from fuzzy_client.console.corpus_flags import add_file_choice_arguments, corpus_options
+from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_formats.corpus_flags import add_file_choice_arguments, corpus_options
-from fuzzy_formats.terminal import ProgressBar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -4,7 +4,7 @@ import argparse
 
 from fuzzy_client.cli.options import add_server_options, open_client
 from fuzzy_client.cli.output.changes import write_changes
-from fuzzy_formats.terminal import ProgressBar
+from fuzzy_client.console.terminal import ProgressBar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

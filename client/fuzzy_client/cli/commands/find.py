@@ -8,9 +8,9 @@ from fuzzy_client.cli.options import add_reading_options, matches_no_source, ope
 from fuzzy_client.cli.output.passages import Passage, draw_passage
 from fuzzy_client.cli.output.records import columns_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_client.exports.tables import FINDING_EXTRAS
 from fuzzy_core.queries import DEFAULT_FOUND
 from fuzzy_core.results import FIELDS_WITH_CONTEXT, MATCH_FIELDS
-from fuzzy_formats.tables import FINDING_EXTRAS
 
 _PRETTY_CONTEXT = 6
 

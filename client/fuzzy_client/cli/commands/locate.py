@@ -8,10 +8,10 @@ from fuzzy_client.cli.options import add_reading_options, matches_no_source, ope
 from fuzzy_client.cli.output.concordance import occurrence_writer
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_core.display import counted
 from fuzzy_core.queries import MOST_EDITS, LocateRequest
 from fuzzy_core.results import Explanation
-from fuzzy_formats.terminal import ProgressBar
 
 _CONTEXT = 5
 

@@ -12,7 +12,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    from fuzzy_client.cli.tools.serving import serve  # `--help` needs no SDK
+    from fuzzy_client.cli.mcp.serving import serve  # `--help` needs no SDK
 
     serve(arguments)
     return 0

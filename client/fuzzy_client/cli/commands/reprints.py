@@ -11,12 +11,12 @@ from fuzzy_client.cli.options import add_reading_options, matches_no_source, ope
 from fuzzy_client.cli.output.passages import draw_fields, draw_place, draw_score, shortened
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
+from fuzzy_client.console.terminal import ProgressBar
+from fuzzy_client.exports.tables import FAMILY_COLUMNS, family_rows
 from fuzzy_core.asides import as_read
 from fuzzy_core.display import counted, flattened
 from fuzzy_core.queries import DEFAULT_REPRINT_WORDS
 from fuzzy_core.results import MATCH_FIELDS
-from fuzzy_formats.tables import FAMILY_COLUMNS, family_rows
-from fuzzy_formats.terminal import ProgressBar
 
 log = logging.getLogger(__name__)
 

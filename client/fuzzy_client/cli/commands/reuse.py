@@ -17,15 +17,15 @@ from fuzzy_client.cli.output.passages import draw_fields, draw_place, draw_score
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.query_lists import answer_list
+from fuzzy_client.console.terminal import ProgressBar
+from fuzzy_client.exports.tables import REUSE_COLUMNS, reuse_row
+from fuzzy_client.inputs import open_document, shown_name
+from fuzzy_client.shared_passages import MOST_LISTED, by_source, percentage
 from fuzzy_core.asides import as_read, blanked, closed_up
 from fuzzy_core.display import counted
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.fields import NO_FIELDS
 from fuzzy_core.queries import DEFAULT_REUSE_WORDS
-from fuzzy_formats.inputs import open_document, shown_name
-from fuzzy_formats.shared_passages import MOST_LISTED, by_source, percentage
-from fuzzy_formats.tables import REUSE_COLUMNS, reuse_row
-from fuzzy_formats.terminal import ProgressBar
 
 
 def configure(parser: argparse.ArgumentParser) -> None:

@@ -12,11 +12,11 @@ from fuzzy_client import BatchedAnswer, Client
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.matches import MatchWriter
+from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_core.display import counted
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.queries import Query
 from fuzzy_core.results import MatchBatch
-from fuzzy_formats.terminal import ProgressBar
 
 log = logging.getLogger(__name__)
 

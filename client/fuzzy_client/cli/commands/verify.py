@@ -18,12 +18,12 @@ from fuzzy_client.cli.output.reports import check_report, write_report
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.output.verdicts import finding_writer
 from fuzzy_client.cli.reviews import open_essay, open_list
+from fuzzy_client.console.terminal import ProgressBar
+from fuzzy_client.inputs import shown_name
+from fuzzy_client.statuses import describe_unread
 from fuzzy_core.display import counted
 from fuzzy_core.queries import DEFAULT_GAP_WORDS
 from fuzzy_core.streams import Stream
-from fuzzy_formats.inputs import shown_name
-from fuzzy_formats.statuses import describe_unread
-from fuzzy_formats.terminal import ProgressBar
 from fuzzy_quotes.findings import Finding
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from fuzzy_client import Ranked
 from fuzzy_client.cli.output.passages import draw_fields
 from fuzzy_client.cli.output.records import print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_formats.tables import HIT_COLUMNS
+from fuzzy_client.exports.tables import HIT_COLUMNS
 
 _UNSAFE_IN_TREC = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]")
 

@@ -6,14 +6,14 @@ import sys
 from collections.abc import Iterable, Mapping, Sequence
 from typing import Any
 
-from fuzzy_core.display import one_line
-from fuzzy_formats.spreadsheet import (
+from fuzzy_client.exports.spreadsheet import (
     ColumnsWriter,
     RecordWriter,
     by_runs,
     csv_columns_writer,
     csv_writer,
 )
+from fuzzy_core.display import one_line
 
 # JSON may hold these as they are, but a terminal or a line splitter would act on them.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")

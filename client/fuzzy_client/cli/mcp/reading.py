@@ -8,11 +8,11 @@ from typing import Annotated, Any
 from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzy_client import Client, InvalidInputError, Quote
-from fuzzy_client.cli.tools.bounds import MOST_CHARACTERS, MOST_RESULTS, bounded, shortened
+from fuzzy_client.cli.mcp.bounds import MOST_CHARACTERS, MOST_RESULTS, bounded, shortened
+from fuzzy_client.statuses import describe_unread, naming_only
 from fuzzy_core.conditions import Condition
 from fuzzy_core.queries import MOST_EDITS, MOST_TOP
 from fuzzy_core.results import Record, Unread
-from fuzzy_formats.statuses import describe_unread, naming_only
 
 INSTRUCTIONS = """\
 These tools read one corpus of documents. Check quotations with `verify` before you give them. \

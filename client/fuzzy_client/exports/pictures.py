@@ -6,8 +6,8 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
+from fuzzy_client.saving import save_file
 from fuzzy_core.results import WordCount
-from fuzzy_formats.saving import save_file
 
 WIDTH, HEIGHT = 1_000, 560
 ENDINGS = (".png", ".svg")

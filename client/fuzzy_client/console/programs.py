@@ -4,8 +4,8 @@ import logging
 import sys
 from collections.abc import Callable
 
+from fuzzy_client.console.terminal import NoticeHandler
 from fuzzy_core.errors import FuzzyError, naming_missing_parts
-from fuzzy_formats.terminal import NoticeHandler
 
 log = logging.getLogger(__name__)
 

@@ -16,9 +16,9 @@ from mcp.server.mcpserver.exceptions import ToolError
 from mcp.types import CallToolResult, TextContent, Tool, ToolAnnotations
 
 from fuzzy_client import Client, FuzzyError, UnavailableError
+from fuzzy_client.cli.mcp.bounds import compact, shortened
+from fuzzy_client.cli.mcp.reading import INSTRUCTIONS, Tools
 from fuzzy_client.cli.options import new_client
-from fuzzy_client.cli.tools.bounds import compact, shortened
-from fuzzy_client.cli.tools.reading import INSTRUCTIONS, Tools
 from fuzzy_core.installation import version
 from fuzzy_core.results import Record
 

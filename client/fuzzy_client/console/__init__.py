@@ -1,0 +1,1 @@
+"""What all of fuzzygrid's programs share: flags, notices, progress and exit statuses."""

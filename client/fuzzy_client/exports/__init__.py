@@ -1,0 +1,1 @@
+"""Answers as files to keep, for the command line and the page: CSV and pictures."""

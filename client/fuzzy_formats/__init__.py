@@ -1,1 +1,0 @@
-"""Text in and out, for the command line and the web page."""
