@@ -12,8 +12,8 @@ from fuzzy_coordinator.corpus import added_bucket, manifest, updates
 from fuzzy_core.errors import StorageError
 from fuzzy_documents import bucket
 from fuzzy_documents.bucket import Address, BucketError, ChangedError, delete_all
+from tests.coordinator.corpus.staged import Staged, records
 from tests.harness.support import write_files
-from tests.server.corpus.staged import Staged, records
 
 
 def holding(state, text):

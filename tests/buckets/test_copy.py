@@ -10,8 +10,8 @@ from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_documents.bucket import Address, BucketError
 from fuzzy_engine.storage import locations
 from fuzzy_server.control.copying import copy_data
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.support import ROOT, run, write_files
-from tests.server.corpus.staged import Staged
 
 
 def dump(path):

@@ -7,8 +7,8 @@ from fuzzy_coordinator.corpus.manifest import Manifest
 from fuzzy_core.errors import StorageError
 from fuzzy_documents.bucket import delete_all, locate
 from tests.buckets.test_added import holding, meanwhile
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.support import sources
-from tests.server.corpus.staged import Staged
 
 
 def test_refused_deletes_give_a_notice_until_they_succeed(s3, state):

@@ -13,9 +13,9 @@ from fuzzy_documents.bucket import delete_all, locate
 from fuzzy_documents.bucket_listing import list_objects
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.listing import list_files
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.server import Server
 from tests.harness.support import eventually, run, write_files
-from tests.server.corpus.staged import Staged
 
 
 def test_a_listing_has_every_page(s3):

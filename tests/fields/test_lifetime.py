@@ -8,9 +8,9 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import Query
 from fuzzy_protos.v1 import fuzzygrid_pb2 as pb
 from fuzzy_protos.v1.fuzzygrid_pb2_grpc import FuzzyGridStub
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.server import Server
 from tests.harness.support import client, eventually, write_files
-from tests.server.corpus.staged import Staged
 
 
 def found(staged, *where):

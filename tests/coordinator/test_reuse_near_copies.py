@@ -10,8 +10,8 @@ from fuzzy_client.cli.main import run
 from fuzzy_coordinator.reuse.reuse import find_reuse
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import ReuseRequest
+from tests.coordinator.test_reuse import invented
 from tests.harness import engine
-from tests.server.coordinator.test_reuse import invented
 
 
 def edited(words, rate, rng):

@@ -12,8 +12,8 @@ import pytest
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, DeadlineError, StorageError
 from fuzzy_documents.readers import guard
+from tests.coordinator.corpus.staged import Staged, WatchedShards, records
 from tests.harness.support import eventually, write_files
-from tests.server.corpus.staged import Staged, WatchedShards, records
 
 
 def on_disk(folder, word):

@@ -12,11 +12,11 @@ from urllib.request import urlopen
 import pytest
 
 from fuzzy_client import Client
+from tests.coordinator.test_reprints import garbled, groups, words
 from tests.harness.browser import web_server
 from tests.harness.engine import deal
 from tests.harness.samples import jsonl
 from tests.harness.support import client, eventually, public_data, write_files
-from tests.server.coordinator.test_reprints import garbled, groups, words
 
 
 def part(text, start, end):

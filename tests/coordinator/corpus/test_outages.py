@@ -9,9 +9,9 @@ from unittest import mock
 import pytest
 
 from fuzzy_client import Client
+from tests.coordinator.corpus.staged import Staged, mounted
 from tests.harness.server import Server
 from tests.harness.support import client, eventually, packs_in, sources, write_files
-from tests.server.corpus.staged import Staged, mounted
 
 
 @pytest.fixture

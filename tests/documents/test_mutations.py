@@ -25,7 +25,7 @@ from fuzzy_documents.readers import formats, read_content
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_quotes.citations import read_citations
 from fuzzy_quotes.essays.reading import read_essay
-from tests.engine.sources.test_records import parquet
+from tests.documents.test_records import parquet
 from tests.harness import samples
 
 EXAMPLES = int(os.environ.get("FUZZY_TEST_EXAMPLES", "150"))

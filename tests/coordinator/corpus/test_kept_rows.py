@@ -7,8 +7,8 @@ from fuzzy_core.fields import Fields
 from fuzzy_core.queries import MetadataRow, StatusRequest, Upload
 from fuzzy_documents.documents import Document
 from fuzzy_engine.storage import added_format, locations
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.support import write_files
-from tests.server.corpus.staged import Staged
 
 
 def add(corpus, source, text, rows=None):

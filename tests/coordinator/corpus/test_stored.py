@@ -9,8 +9,8 @@ import pytest
 
 from fuzzy_core.errors import StorageError
 from fuzzy_engine.storage import added_format
+from tests.coordinator.corpus.staged import Staged, records
 from tests.harness.support import ROOT, write_files
-from tests.server.corpus.staged import Staged, records
 
 
 def stored(state, origin):

@@ -1,8 +1,8 @@
 """A server beside other indexes of its folder."""
 
 from fuzzy_client import Client
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.support import packs_in, sources, write_files
-from tests.server.corpus.staged import Staged
 
 
 def test_deleted_text_leaves_an_index_that_was_made_after_the_server_started(tmp_path):

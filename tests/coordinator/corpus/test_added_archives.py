@@ -8,9 +8,9 @@ from fuzzy_client.uploads import FileUploads
 from fuzzy_core.deadline import Deadline
 from fuzzy_documents.corpus import Corpus
 from fuzzy_protos.wire import from_message, to_message
+from tests.coordinator.corpus.staged import Staged
 from tests.harness.samples import zipped
 from tests.harness.support import write_files
-from tests.server.corpus.staged import Staged
 
 
 @pytest.mark.parametrize(
