@@ -7,9 +7,6 @@ from typing import Any, NamedTuple, Self
 from fuzzy_core import results
 from fuzzy_core.results import Match, Record, match_record
 
-# After this many passages, boilerplate is listed once whatever was asked.
-MOST_LISTED = 250_000
-
 
 class _PassageItems(NamedTuple):
     start: int

@@ -16,7 +16,7 @@ from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_coordinator.crawl.guard import CrawlPolicy
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core import queries, results
-from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.analyzers import ANALYZERS, phrase_words
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError, UnavailableError
 from fuzzy_core.matches import Hit
@@ -87,7 +87,7 @@ class Coordinator:
         return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
-        request = Search(query, searching.phrase_words(self.analyzer, query.phrase))
+        request = Search(query, phrase_words(self.analyzer, query.phrase))
         with self._fanout(deadline) as fanout:
             yield from searching.search(fanout, request)
 

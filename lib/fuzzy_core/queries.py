@@ -338,3 +338,7 @@ def check_scope(request: Any) -> None:
 
         check_text("condition", condition, MOST_SOURCE_CHARACTERS)
         Condition(condition)
+
+
+# After this many passages, boilerplate is listed once whatever was asked.
+MOST_LISTED = 250_000

@@ -12,6 +12,7 @@ from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import UnavailableError
 from fuzzy_core.machine import usable_cores
+from fuzzy_core.matches import Hit
 from fuzzy_core.queries import Query
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.bucket import is_address
@@ -163,7 +164,7 @@ def warm_up() -> None:
         messages.Search(Query("warm"), ["warm"], spellings={"warm": 1.0}),
         messages.Nearest(["warm"] * 4, 1),
         keyword_messages.NearWords("warm", 1),
-        messages.Align(["warm"], [messages.Hit("sample", 0, 2)]),
+        messages.Align(["warm"], [Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),
         keyword_messages.CountTerms(terms._replace(lookup="stem", stop_words=True)),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),

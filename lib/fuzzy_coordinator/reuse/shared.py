@@ -11,10 +11,9 @@ from operator import attrgetter, itemgetter
 
 import numpy as np
 
-from fuzzy_client.shared_passages import MOST_LISTED
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.english import stop_words
-from fuzzy_core.queries import FEWEST_REUSE_WORDS
+from fuzzy_core.queries import FEWEST_REUSE_WORDS, MOST_LISTED
 from fuzzy_engine.protocol.reuse_messages import Contender, FindShared, Shared
 
 # A step of the text, which bounds a shard's work; and how much of the next one it also takes.

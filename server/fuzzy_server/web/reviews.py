@@ -12,6 +12,7 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import Query, QueryList, QuoteCheck, StatusRequest
 from fuzzy_core.results import DocumentInfo, Verification
+from fuzzy_core.streams import Stream
 from fuzzy_documents.documents import Document
 from fuzzy_documents.globs import exact_glob
 from fuzzy_documents.readers import UnreadableError, decode_text
@@ -93,7 +94,7 @@ class _Sources(NamedTuple):
 
     def verify(
         self, quotes: Iterable[Quote], without: Sequence[str], drafts: Sequence[str]
-    ) -> methods.Stream[Verification]:
+    ) -> Stream[Verification]:
         template = QuoteCheck(
             "", "", without=without, drafts=drafts, strict=self.strict, where=self.where
         )

@@ -20,12 +20,12 @@ from fuzzy_client.cli.query_lists import answer_list
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_client.exports.tables import REUSE_COLUMNS, reuse_row
 from fuzzy_client.inputs import open_document, shown_name
-from fuzzy_client.shared_passages import MOST_LISTED, by_source, percentage
+from fuzzy_client.shared_passages import by_source, percentage
 from fuzzy_core.asides import as_read, blanked, closed_up
 from fuzzy_core.display import counted
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.fields import NO_FIELDS
-from fuzzy_core.queries import DEFAULT_REUSE_WORDS
+from fuzzy_core.queries import DEFAULT_REUSE_WORDS, MOST_LISTED
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
