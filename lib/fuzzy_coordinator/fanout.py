@@ -118,8 +118,8 @@ class Fanout:
                     ahead[shard] = self._send(shard, [rest], heavy=True)
                 return page
 
-            for runs in merge_pages(firsts, fetch):
-                yield MatchBatch.join(runs).in_lists()
+            for groups in merge_pages(firsts, fetch):
+                yield MatchBatch.join(groups).in_lists()
 
     def best(self, requests: Sequence[Best]) -> Stream[list[Hit]]:
         """For each request in turn, the best passages of the whole corpus, best first."""

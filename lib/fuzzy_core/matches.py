@@ -75,7 +75,7 @@ def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> Record:
     return {name: getattr(match, name) for name in fields} | {"fields": dict(match.fields)}
 
 
-class Run(NamedTuple):
+class SourceMatches(NamedTuple):
     """Matches `start` to `end` of a batch, all in one source."""
 
     source: str
@@ -136,18 +136,23 @@ class MatchBatch(NamedTuple):
         sources = columns.pop("source")
         return cls(sources, [1] * len(sources), **{k: v for k, v in columns.items() if k in fields})
 
-    def runs(self) -> Iterator[Run]:
+    def by_source(self) -> Iterator[SourceMatches]:
         ends = list(accumulate(self.counts))
         return map(
-            Run, self.sources, repeat(self), [0, *ends], ends, self.fields or repeat(NO_FIELDS)
+            SourceMatches,
+            self.sources,
+            repeat(self),
+            [0, *ends],
+            ends,
+            self.fields or repeat(NO_FIELDS),
         )
 
     @classmethod
-    def join(cls, runs: Iterable[Run]) -> "MatchBatch":
+    def join(cls, groups: Iterable[SourceMatches]) -> "MatchBatch":
         """A column that is an array in each batch stays one."""
         columns: list[Any] = [[] for _ in cls._fields]
         slices: list[list[Any]] = []  # neighbours in one batch are copied together
-        for source, batch, start, end, fields in runs:
+        for source, batch, start, end, fields in groups:
             columns[0].append(source)
             columns[1].append(end - start)
             columns[-1].append(fields)
@@ -179,9 +184,10 @@ class MatchBatch(NamedTuple):
     def part(self, start: int, end: int) -> "MatchBatch":
         """Matches `start` to `end`."""
         clipped = (
-            run._replace(start=max(run.start, start), end=min(run.end, end)) for run in self.runs()
+            group._replace(start=max(group.start, start), end=min(group.end, end))
+            for group in self.by_source()
         )
-        part = self.join(run for run in clipped if run.start < run.end)
+        part = self.join(group for group in clipped if group.start < group.end)
         return part._replace(missing_shards=self.missing_shards)
 
 

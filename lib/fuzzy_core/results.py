@@ -14,7 +14,7 @@ from fuzzy_core.matches import Match as Match
 from fuzzy_core.matches import MatchBatch as MatchBatch
 from fuzzy_core.matches import MatchInContext as MatchInContext
 from fuzzy_core.matches import Record as Record
-from fuzzy_core.matches import Run as Run
+from fuzzy_core.matches import SourceMatches as SourceMatches
 from fuzzy_core.matches import match_record as match_record
 
 

@@ -31,7 +31,7 @@ _REMARKS = {
 }
 
 
-class Finding(NamedTuple):
+class CheckedQuote(NamedTuple):
     quote: Quote
     answer: Verification
     citation: Citation | None = None
@@ -112,7 +112,7 @@ class Tally:
         self._counts = Counter({"error": unchecked})
         self._failed = False
 
-    def add(self, finding: Finding) -> None:
+    def add(self, finding: CheckedQuote) -> None:
         answer = finding.answer
         misattributed = answer.attribution in _MISATTRIBUTIONS
         remarks = {
@@ -158,7 +158,7 @@ class Tally:
 
 class Review(NamedTuple):
     name: str  # of the manuscript or the list
-    findings: Sequence[Finding]
+    findings: Sequence[CheckedQuote]
     set_apart: Sequence[Quote] = ()
     unchecked: Sequence[Quote] = ()  # each with an `error`
     strict: bool = False

@@ -11,7 +11,7 @@ from fuzzy_core.streams import Stream
 from fuzzy_documents.documents import Document
 from fuzzy_documents.globs import exact_glob
 from fuzzy_quotes.citations import read_citations
-from fuzzy_quotes.findings import Finding
+from fuzzy_quotes.findings import CheckedQuote
 from fuzzy_quotes.lists import Quote
 
 _WORD = re.compile(r"\S*\w\S*")
@@ -44,7 +44,7 @@ class Sources(Protocol):
 
 def check_list(
     sources: Sources, quotes: Iterable[Quote], itself: Sequence[str], drafts: Sequence[str] = ()
-) -> Stream[Finding]:
+) -> Stream[CheckedQuote]:
     """`itself` has the file's own names in the corpus."""
     sent: deque[Quote] = deque()
 
@@ -54,12 +54,12 @@ def check_list(
             yield quote
 
     with closing(sources.verify(remembered(), itself, drafts)) as answers:
-        yield from (Finding(sent.popleft(), answer) for answer in answers)
+        yield from (CheckedQuote(sent.popleft(), answer) for answer in answers)
 
 
 def check_essay(
     sources: Sources, document: Document, quotes: Sequence[Quote], itself: Sequence[str]
-) -> Stream[Finding]:
+) -> Stream[CheckedQuote]:
     drafts = _find_drafts(sources, document.text, quotes, itself)
     own = drafts.union(itself)  # no citation means these, though they may share its title
     citations = read_citations(

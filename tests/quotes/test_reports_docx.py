@@ -13,7 +13,7 @@ from lxml import etree
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import Caution, Difference, Match, Verification
 from fuzzy_documents.readers.own_output import READING_SOURCES
-from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.lists import Place, Quote
 from fuzzy_quotes.reports import docx_report
 from tests.harness.samples import docx, paragraph, run, zipped
@@ -55,7 +55,7 @@ def text_of(data):
 
 
 def not_found(start, end, text=""):
-    return Finding(Quote(text, place=Place(start, end, 1)), Verification("1", "not_found"))
+    return CheckedQuote(Quote(text, place=Place(start, end, 1)), Verification("1", "not_found"))
 
 
 def commented(data, *quotes):
@@ -215,7 +215,7 @@ def test_what_a_comment_says():
         (17, 21): passing._replace(cautions=[Caution("short", "it is short")]),
         (23, 26): passing,
     }
-    findings = [Finding(Quote("", place=Place(*at, 1)), each) for at, each in answers.items()]
+    findings = [CheckedQuote(Quote("", place=Place(*at, 1)), each) for at, each in answers.items()]
     unchecked = [Quote("wick", place=Place(28, 32, 1), error="it is never closed")]
     copy = docx_report(Review("a.docx", findings, [], unchecked), original)
     source = "Source: <log>&\ufffd\ufffd.pdf, p. 212"

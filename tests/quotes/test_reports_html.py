@@ -3,7 +3,7 @@ from selectolax.lexbor import LexborHTMLParser
 
 from fuzzy_core.results import Caution, Difference, Match, Verification
 from fuzzy_quotes.citations import Citation
-from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.lists import Place, Quote
 from fuzzy_quotes.reports import html_report
 from tests.harness.browser import chromium
@@ -17,7 +17,7 @@ ALTERED = Verification(
 
 def finding(text, answer, citation=None):
     quote = Quote(text, place=Place(0, 1, 7), pages="9")
-    return Finding(quote, answer._replace(quote=text), citation)
+    return CheckedQuote(quote, answer._replace(quote=text), citation)
 
 
 def texts(review, selector):
@@ -32,7 +32,7 @@ def every_kind(text):
         finding(text, PASSING._replace(cautions=[Caution("short", text)])),
         finding(text, PASSING._replace(match=match), Citation(text, problem=text)),
         finding(text, PASSING._replace(match=match)),
-        Finding(Quote(text), Verification(text, "error", error=text)),
+        CheckedQuote(Quote(text), Verification(text, "error", error=text)),
     ]
     placed = Quote(text, place=Place(0, 1, 1, heading=text), error=text)
     return Review(text, findings, [placed], [placed])

@@ -11,11 +11,11 @@ from fuzzy_client.cli.options import (
 )
 from fuzzy_client.inputs import count_lines, open_document, open_rows, shown_name
 from fuzzy_core.streams import Stream
-from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.reviewing import check_essay, check_list
 
 # What is known before checking; the findings to come, if there are any; and about how many.
-Opened = tuple[Review, Stream[Finding] | None, int | None]
+Opened = tuple[Review, Stream[CheckedQuote] | None, int | None]
 
 
 def open_list(client: Client, arguments: argparse.Namespace) -> Opened:

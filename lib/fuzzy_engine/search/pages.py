@@ -8,7 +8,7 @@ from operator import attrgetter
 
 import numpy as np
 
-from fuzzy_core.results import MatchBatch, Run
+from fuzzy_core.results import MatchBatch, SourceMatches
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, find_sequence
 from fuzzy_engine.protocol.messages import MatchPage, Search
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows
@@ -47,7 +47,7 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
     positions = list(request.positions or [0] * len(selections))
     cursors = [each.cursor(at) for each, at in zip(selections, positions, strict=True)]
     waiting = sorted((cursor, index) for index, cursor in enumerate(cursors) if cursor)
-    runs: list[Run] = []
+    runs: list[SourceMatches] = []
     matches = size = 0
     expiry = time.monotonic() + PAGE_SECONDS
     # Only the segment that is furthest behind goes on, so few matches wait for the others'.
@@ -63,7 +63,7 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         positions[index] = int(windows.starts[count]) if count < len(windows.starts) else stop
         if following := selection.cursor(positions[index]):
             heapq.heappush(waiting, (following, index))
-        runs += batch.runs()
+        runs += batch.by_source()
         matches += count
         size += sum(len("".join(column)) for column in (batch.text, batch.before, batch.after))
         size += len(batch.fields) * selection.segment.fields.mean_bytes

@@ -7,7 +7,7 @@ from html import escape
 from importlib.resources import files
 
 from fuzzy_quotes.differences import marked_sides
-from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.lists import Quote
 from fuzzy_quotes.reports.wording import (
     NOT_CHECKED,
@@ -43,7 +43,7 @@ _KEY = (
 
 
 def html_report(review: Review) -> str:
-    problems, cautions, failed, unsure, passed = (list[Finding]() for _ in range(5))
+    problems, cautions, failed, unsure, passed = (list[CheckedQuote]() for _ in range(5))
     for finding in review.findings:
         if finding.answer.verdict == "error":
             failed.append(finding)
@@ -106,11 +106,11 @@ def _section(title: str, items: Sequence[str], note: str, around: str = "{}") ->
     return f'<section id="{title.lower().replace(" ", "-")}">{heading}{note}\n{content}</section>'
 
 
-def _cards(title: str, findings: Iterable[Finding], note: str) -> str:
+def _cards(title: str, findings: Iterable[CheckedQuote], note: str) -> str:
     return _section(title, list(map(_card, findings)), note)
 
 
-def _card(finding: Finding) -> str:
+def _card(finding: CheckedQuote) -> str:
     quoted, passage = marked_sides(finding.answer)
     rows = [
         ("Quote", _marked(quoted, "del") if finding.answer.quote else _text(finding.quote.text))
@@ -137,7 +137,7 @@ def _row(where: str, quote: str, *more: str) -> str:
     return f"<tr>{''.join(f'<td>{each}</td>' for each in cells)}</tr>"
 
 
-def _passing_row(finding: Finding) -> str:
+def _passing_row(finding: CheckedQuote) -> str:
     source = "<br>".join([_source(finding), *map(_text, finding.doubts())])
     return _row(finding.where(), finding.quote.text, source)
 
@@ -146,7 +146,7 @@ def _where(quote: Quote) -> str:
     return quote.place.describe() if quote.place else quote.id
 
 
-def _source(finding: Finding) -> str:
+def _source(finding: CheckedQuote) -> str:
     about = about_source(finding)
     return ", ".join(map(_text, found_in(finding))) + f"<br>{_text(about)}" * bool(about)
 

@@ -3,7 +3,7 @@
 from fuzzy_core.asides import pages_of
 from fuzzy_core.bylines import byline
 from fuzzy_core.display import one_line
-from fuzzy_quotes.findings import Finding, Review
+from fuzzy_quotes.findings import CheckedQuote, Review
 
 NOT_CHECKED = "Not checked"
 _VERDICTS = {"altered": "Altered", "not_found": "Not found", "error": NOT_CHECKED}
@@ -14,7 +14,7 @@ def plain(text: str) -> str:
     return one_line(text).translate(_NOT_IN_XML)
 
 
-def headline(finding: Finding) -> str:
+def headline(finding: CheckedQuote) -> str:
     answer = finding.answer
     if finding.drafted:
         return "Only in a draft"
@@ -32,17 +32,17 @@ def incompleteness(review: Review) -> str:
     return review.unread and f"The check is incomplete: {review.unread}."
 
 
-def found_in(finding: Finding) -> list[str]:
+def found_in(finding: CheckedQuote) -> list[str]:
     """The source, and the page if it is known."""
     match = finding.answer.match
     return [*filter(None, (match.source, pages_of(match)))] if match else []
 
 
-def about_source(finding: Finding) -> str:
+def about_source(finding: CheckedQuote) -> str:
     return byline(finding.answer.match.fields) if finding.answer.match else ""
 
 
-def source_label(finding: Finding) -> str:
+def source_label(finding: CheckedQuote) -> str:
     if finding.drafted:
         return "Draft"
     return "Nearest" if finding.answer.verdict == "not_found" else "Source"

@@ -21,7 +21,7 @@ def inverted_index(coordinator: Coordinator) -> dict[str, dict[str, list[int]]]:
     current, position = None, 0
     # At threshold 0, a phrase of one word matches every word in turn.
     for batch in coordinator.search(Query("x", 0, text_only=True), Deadline()):
-        for source, _, start, end, _ in batch.runs():
+        for source, _, start, end, _ in batch.by_source():
             position *= source == current
             current = source
             for word in batch.text[start:end]:

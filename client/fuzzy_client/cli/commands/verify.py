@@ -24,7 +24,7 @@ from fuzzy_client.statuses import describe_unread
 from fuzzy_core.display import counted
 from fuzzy_core.queries import DEFAULT_GAP_WORDS
 from fuzzy_core.streams import Stream
-from fuzzy_quotes.findings import Finding
+from fuzzy_quotes.findings import CheckedQuote
 
 log = logging.getLogger(__name__)
 
@@ -52,7 +52,7 @@ def run(arguments: argparse.Namespace) -> Outcome:
         review, findings, total = (open_essay if arguments.extract else open_list)(
             client, arguments
         )
-        tally, kept = review.tally(), list[Finding]()
+        tally, kept = review.tally(), list[CheckedQuote]()
         if findings is None:
             log.warning("found no quote in %s, so nothing was checked", name)
         else:
@@ -76,8 +76,8 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 
 def _printed(
-    findings: Stream[Finding], total: int | None, arguments: argparse.Namespace
-) -> Iterator[Finding]:
+    findings: Stream[CheckedQuote], total: int | None, arguments: argparse.Namespace
+) -> Iterator[CheckedQuote]:
     write = finding_writer(arguments.format, essay=arguments.extract)
     with closing(findings), ProgressBar("Checking") as progress:
         for done, finding in enumerate(findings, 1):

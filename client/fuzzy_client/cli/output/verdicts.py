@@ -9,14 +9,14 @@ from fuzzy_client.cli.output.styles import Painter
 from fuzzy_core.asides import as_read
 from fuzzy_core.results import Verification
 from fuzzy_quotes import differences
-from fuzzy_quotes.findings import Finding, columns
+from fuzzy_quotes.findings import CheckedQuote, columns
 from fuzzy_quotes.spans import Parts
 
 _STYLES = {"verbatim": "good", "altered": "match", "not_found": "bad", "error": "bad"}
 _LABEL_CELLS = 12
 
 
-def finding_writer(output_format: str, *, essay: bool) -> Callable[[Finding], object]:
+def finding_writer(output_format: str, *, essay: bool) -> Callable[[CheckedQuote], object]:
     if output_format == "plain":
         return _print_line
     if output_format == "pretty":
@@ -26,7 +26,7 @@ def finding_writer(output_format: str, *, essay: bool) -> Callable[[Finding], ob
     return lambda finding: write(finding.to_dict() if output_format == "jsonl" else finding.cells())
 
 
-def _print_line(finding: Finding) -> None:
+def _print_line(finding: CheckedQuote) -> None:
     answer, match = finding.answer, finding.answer.match
     remarks = [
         answer.error,
@@ -40,7 +40,7 @@ def _print_line(finding: Finding) -> None:
     print_columns(answer.id, answer.verdict, source, line, "; ".join(filter(None, remarks)), text)
 
 
-def _draw(finding: Finding, paint: Painter) -> str:
+def _draw(finding: CheckedQuote, paint: Painter) -> str:
     answer, match = finding.answer, finding.answer.match
     style = "bad" if finding.drafted or finding.miscitations() else _STYLES[answer.verdict]
     verdict = "only in a draft" if finding.drafted else answer.verdict.replace("_", " ")
