@@ -60,6 +60,12 @@ def test_a_missing_library_names_the_smallest_install_that_has_it(libraries):
             assert str(advice).endswith(f"pip install {target}"), module
 
 
+def test_the_image_is_built_from_every_package():
+    allowed = (ROOT / ".dockerignore").read_text().splitlines()
+    for package in WHOLE["tool"]["hatch"]["build"]["targets"]["wheel"]["packages"]:
+        assert f"!{package.partition('/')[0]}" in allowed
+
+
 def test_other_import_errors_are_not_explained_away():
     assert explain_missing(ImportError("undefined symbol", name="numpy")) is None
     assert explain_missing(ModuleNotFoundError(name="fuzzy_engine.shard")) is None

@@ -47,11 +47,13 @@ def system(request):
 @pytest.fixture
 def run(system, request, tmp_path):
     def run(program, *arguments):
+        variables = environment()
         if system == "thin":
+            variables.pop("PYTHONPATH", None)  # it could supply a package that the wheel lacks
             command = [request.getfixturevalue("thin") / "bin" / program]
         else:
             command = [sys.executable, Path(__file__).with_name("windows.py"), program]
-        options = {"capture_output": True, "text": True, "cwd": tmp_path, "env": environment()}
+        options = {"capture_output": True, "text": True, "cwd": tmp_path, "env": variables}
         return subprocess.run([*command, *arguments], timeout=120, **options)
 
     return run
@@ -70,6 +72,13 @@ def ask(run, address):
 def test_the_thin_install_is_at_most_60_mb(thin):
     (packages,) = thin.glob("lib/*/site-packages")
     assert sum(path.stat().st_size for path in packages.rglob("*") if path.is_file()) <= 60e6
+
+
+def test_the_thin_install_has_no_part_of_the_server(thin):
+    installed = {path.name for path in thin.glob("lib/*/site-packages/fuzzy_*")}
+    assert "fuzzy_client" in installed
+    assert not installed & {"fuzzy_actors", "fuzzy_server"}
+    assert [path.name for path in thin.glob("bin/fuzzy-*")] == ["fuzzy-client"]
 
 
 def test_it_knows_its_version(run):
@@ -105,19 +114,23 @@ def test_it_adds_and_removes(ask, tmp_path):
 
 
 @pytest.mark.parametrize(
-    ("command", "target"),
-    [
-        (("fuzzy-client", "search", "--dir", EXAMPLES, "harbor", "1"), '"./client[local]"'),
-        (("fuzzy-client", "cache", "clear"), '"./client[local]"'),
-        (("fuzzy-server", EXAMPLES, "--port", "0"), "."),
-    ],
+    "command", [("search", "--dir", EXAMPLES, "harbor", "1"), ("cache", "clear")]
 )
 @pytest.mark.usefixtures("address")  # whose index is there to be cleared
-def test_what_it_cannot_do_is_said_in_one_line(run, system, command, target):
-    result = run(*command)
+def test_what_it_cannot_do_is_said_in_one_line(run, system, command):
+    result = run("fuzzy-client", *command)
     (line,) = result.stderr.splitlines()
     assert result.returncode == 2
-    assert line.endswith(f"pip install {target}") if system == "thin" else "on Windows" in line
+    advice = 'pip install "./client[local]"'
+    assert line.endswith(advice) if system == "thin" else "on Windows" in line
+
+
+@pytest.mark.parametrize("system", ["windows"])
+def test_the_server_says_in_one_line_that_it_cannot_run_on_windows(run):
+    result = run("fuzzy-server", EXAMPLES, "--port", "0")
+    (line,) = result.stderr.splitlines()
+    assert result.returncode == 2
+    assert "on Windows" in line
 
 
 @pytest.mark.parametrize("system", ["thin"])
