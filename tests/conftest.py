@@ -20,6 +20,28 @@ settings.register_profile(
 settings.load_profile("seeded")
 
 
+def pytest_addoption(parser):
+    parser.addoption(
+        "--shuffle", metavar="SEED", help="run the tests in a random order, the same for each SEED"
+    )
+
+
+@pytest.hookimpl(tryfirst=True)  # pytest then regroups the tests that share a fixture's parameter
+def pytest_collection_modifyitems(config, items):
+    """Shuffle the files, and the tests within each, if --shuffle was given.
+
+    A file's tests stay together, since they share its servers. A test's place depends only on the
+    seed and its name, so a file that is run alone keeps the order that it had in the whole suite.
+    """
+    if (seed := config.getoption("--shuffle")) is None:
+        return
+
+    def place(name):
+        return random.Random(f"{seed} {name}").random()
+
+    items.sort(key=lambda item: (place(item.nodeid.partition("::")[0]), place(item.nodeid)))
+
+
 @pytest.fixture(autouse=True, scope="session")
 def private_home():
     with tempfile.TemporaryDirectory() as home, pytest.MonkeyPatch.context() as patch:
