@@ -70,6 +70,8 @@ def from_message(message: Message) -> Any:
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)
         if field.is_repeated:
+            if field.name == "versions" and not value:
+                continue
             value = [from_message(item) for item in value] if field.message_type else value[:]
             if field.message_type is _ASIDE:
                 value = tuple(value)  # which keeps a match hashable

@@ -464,12 +464,16 @@ class Explanation(_message.Message):
     def __init__(self, words: _Optional[int] = ..., occurrences: _Optional[int] = ..., groups: _Optional[int] = ..., groups_holding: _Optional[int] = ..., groups_minmax: _Optional[int] = ..., groups_bloom: _Optional[int] = ..., seconds_minmax: _Optional[float] = ..., seconds_bloom: _Optional[float] = ..., filter_bytes: _Optional[int] = ..., word_bytes: _Optional[int] = ...) -> None: ...
 
 class StatusRequest(_message.Message):
-    __slots__ = ("source", "where")
+    __slots__ = ("source", "where", "after", "limit")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     WHERE_FIELD_NUMBER: _ClassVar[int]
+    AFTER_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
     source: str
     where: _containers.RepeatedScalarFieldContainer[str]
-    def __init__(self, source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
+    after: str
+    limit: int
+    def __init__(self, source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ..., after: _Optional[str] = ..., limit: _Optional[int] = ...) -> None: ...
 
 class Status(_message.Message):
     __slots__ = ("documents", "words", "skipped", "shards", "ready", "notices")
@@ -548,7 +552,7 @@ class ReplicaStatus(_message.Message):
     def __init__(self, node: _Optional[str] = ..., pid: _Optional[int] = ..., state: _Optional[str] = ...) -> None: ...
 
 class Upload(_message.Message):
-    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding", "metadata", "include", "exclude", "hidden", "listed_as")
+    __slots__ = ("source", "data", "more", "media_type", "charset", "text_field", "id_field", "encoding", "metadata", "include", "exclude", "hidden", "listed_as", "keep_existing")
     SOURCE_FIELD_NUMBER: _ClassVar[int]
     DATA_FIELD_NUMBER: _ClassVar[int]
     MORE_FIELD_NUMBER: _ClassVar[int]
@@ -562,6 +566,7 @@ class Upload(_message.Message):
     EXCLUDE_FIELD_NUMBER: _ClassVar[int]
     HIDDEN_FIELD_NUMBER: _ClassVar[int]
     LISTED_AS_FIELD_NUMBER: _ClassVar[int]
+    KEEP_EXISTING_FIELD_NUMBER: _ClassVar[int]
     source: str
     data: bytes
     more: bool
@@ -575,7 +580,8 @@ class Upload(_message.Message):
     exclude: _containers.RepeatedScalarFieldContainer[str]
     hidden: bool
     listed_as: str
-    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[_Iterable[str]] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ..., include: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., hidden: _Optional[bool] = ..., listed_as: _Optional[str] = ...) -> None: ...
+    keep_existing: bool
+    def __init__(self, source: _Optional[str] = ..., data: _Optional[bytes] = ..., more: _Optional[bool] = ..., media_type: _Optional[str] = ..., charset: _Optional[str] = ..., text_field: _Optional[_Iterable[str]] = ..., id_field: _Optional[str] = ..., encoding: _Optional[str] = ..., metadata: _Optional[_Iterable[_Union[MetadataRow, _Mapping]]] = ..., include: _Optional[_Iterable[str]] = ..., exclude: _Optional[_Iterable[str]] = ..., hidden: _Optional[bool] = ..., listed_as: _Optional[str] = ..., keep_existing: _Optional[bool] = ...) -> None: ...
 
 class MetadataRow(_message.Message):
     __slots__ = ("source", "fields")
@@ -586,12 +592,14 @@ class MetadataRow(_message.Message):
     def __init__(self, source: _Optional[str] = ..., fields: _Optional[_Union[Fields, _Mapping]] = ...) -> None: ...
 
 class Removal(_message.Message):
-    __slots__ = ("sources", "undo")
+    __slots__ = ("sources", "undo", "versions")
     SOURCES_FIELD_NUMBER: _ClassVar[int]
     UNDO_FIELD_NUMBER: _ClassVar[int]
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
     sources: _containers.RepeatedScalarFieldContainer[str]
     undo: bool
-    def __init__(self, sources: _Optional[_Iterable[str]] = ..., undo: _Optional[bool] = ...) -> None: ...
+    versions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ..., undo: _Optional[bool] = ..., versions: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Change(_message.Message):
     __slots__ = ("source", "outcome", "documents", "reason")
