@@ -78,6 +78,28 @@ def test_relevance_rises_with_occurrences_and_falls_with_depth_and_rank():
     assert relevance(10**9, 99, 99) > 0
 
 
+def test_relevance_agrees_with_values_computed_by_an_independent_library():
+    # The expected values are those of scikit-fuzzy 0.5.
+    expected = {
+        (0, 0, 0): 35.206896552,
+        (10, 1, 0): 45.686172874,
+        (150, 4, 1): 55.811263,
+        (3_000, 20, 10): 56.684408951,
+        (10**9, 99, 99): 65.793103448,
+    }
+    assert {page: Relevance()(*page) for page in expected} == pytest.approx(expected, abs=1e-8)
+    overlapping = """
+        SET depth near 0 0 1 7
+        SET rank top 0 0 0 4
+        SET relevance low 0 0 33.3 61
+        SET relevance high 40.2 80 100 100
+        IF depth IS near AND rank IS top THEN relevance IS high
+        IF depth IS near THEN relevance IS low
+        IF rank IS top THEN relevance IS low
+    """
+    assert Relevance(overlapping)(0, 3, 2) == pytest.approx(46.265654227, abs=1e-8)
+
+
 def test_rules_can_be_replaced():
     rules = "SET depth near 0 0 1 2\nSET relevance top 80 90 90 100\n"
     rules += "IF depth IS near THEN relevance IS top"
