@@ -263,13 +263,20 @@ class DocxReader:
         elif name.lower().endswith((".mht", ".mhtml")):
             from fuzzy_documents.readers.email import web_archive_page
 
-            return [Paragraph([Piece(web_archive_page(data), "html")])]
+            return [Paragraph([_html_piece(web_archive_page(data))])]
         else:
             text = decode_text(data)
             plain = name.lower().endswith(".txt") or not text.lstrip().startswith("<")
-            return [Paragraph([Piece(text, "text" if plain else "html")])]
+            return [Paragraph([Piece(text) if plain else _html_piece(text)])]
         self._contents.notes += inner.notes
         return inner.body
+
+
+def _html_piece(markup: str) -> Piece:
+    """Make a piece that holds a web page which is embedded in the document."""
+    from fuzzy_documents.readers.html import write_html  # few documents need the HTML parser
+
+    return Piece(markup, "html", write_markup=write_html)
 
 
 def _shown(parent: Element) -> Iterator[Element]:

@@ -1,7 +1,7 @@
 """What the word processors' formats have in common, and how that becomes a document."""
 
 import re
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import nullcontext
 from dataclasses import dataclass, field
 from itertools import groupby
@@ -28,6 +28,9 @@ class Piece(NamedTuple):
     source: object = None  # the part of the file that it came from, such as an XML element
     link: str = ""
     code: bool = False
+    # For an `html` piece: the function that writes its markup. The HTML reader imports this
+    # module, for equations, so it cannot be imported here.
+    write_markup: Callable[[Composer, str], None] | None = None
 
 
 _Written = list[tuple[int, list[Piece]]]  # pieces, and the composer's mark at their end
@@ -182,9 +185,9 @@ def _write(composer: Composer, paragraphs: Sequence[Paragraph], written: _Writte
                 for label in texts:
                     composer.aside("marker", label, label)
             elif kind == "html":
-                from fuzzy_documents.readers.html import write_html
-
-                write_html(composer, text)
+                for piece in pieces:
+                    assert piece.write_markup
+                    piece.write_markup(composer, piece.text)
             if written is not None and kind != "html":
                 written.append((composer.mark(), pieces))
             last, parted = text[-1:] or last, kind == "gap"
