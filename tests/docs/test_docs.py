@@ -7,13 +7,71 @@ from contextlib import ExitStack
 import pytest
 
 from tests.harness.server import Server
-from tests.harness.support import ROOT, run
+from tests.harness.support import ROOT, client, run
 
 PAGES = [ROOT / "README.md", *sorted((ROOT / "docs").glob("*.md"))]
 
 
 def blocks(page, language):
     return re.findall(rf"^```{language}\n(.*?)^```", page.read_text(), re.MULTILINE | re.DOTALL)
+
+
+def transcripts(name):
+    """Each `$ command` in a page's console blocks, with the output that is shown for it."""
+    for block in blocks(ROOT / name, "console"):
+        for entry in re.split(r"^\$ ", block, flags=re.MULTILINE)[1:]:
+            command, _, shown = entry.partition("\n")
+            yield pytest.param(command, shown, id=f"{name}: {command[:40]}")
+
+
+def written_lines(text):
+    return [line.rstrip() for line in text.splitlines() if line.strip()]
+
+
+@pytest.mark.slow
+@pytest.mark.parametrize(
+    ("command", "shown"), [*transcripts("README.md"), *transcripts("docs/guide.md")]
+)
+def test_a_command_prints_what_is_shown(command, shown):
+    program, *arguments = shlex.split(command)
+    if program == "fuzzy-client":  # this format is the default on a terminal
+        result = client(*arguments, "--format", "pretty", cwd=ROOT)
+    else:
+        result = run(program, *arguments, cwd=ROOT)
+    assert result.returncode == (1 if arguments[0] == "verify" else 0), result.stderr
+    # Totals go to standard error. So may a notice that the first search is compiling.
+    printed = [
+        written_lines(result.stdout + errors) for errors in ("", *result.stderr.splitlines())
+    ]
+    pattern = "".join(
+        r"(.*\n)*" if line == "..." else re.escape(f"{line}\n") for line in written_lines(shown)
+    )
+    assert any(re.fullmatch(pattern, "\n".join([*lines, ""])) for lines in printed), (
+        result.stdout + result.stderr
+    )
+
+
+@pytest.mark.slow
+def test_the_guides_program_prints_what_is_shown():
+    guide = ROOT / "docs/guide.md"
+    [code], [shown] = blocks(guide, "python"), blocks(guide, "text")
+    assert run("python", "-c", code, cwd=ROOT).stdout == shown
+
+
+@pytest.mark.parametrize("name", ["README.md", "docs/guide.md"])
+def test_the_first_pages_need_no_knowledge_of_the_engine(name):
+    assert not re.findall(r"\b(?:shard|window)s?\b", (ROOT / name).read_text())
+
+
+def test_the_architecture_page_maps_every_folder_of_source():
+    tree = blocks(ROOT / "docs/architecture.md", "text")[0]
+    mapped, parents = set(), []
+    for indent, name in re.findall(r"^((?:  ){0,2})(\S+)/ ", tree, re.MULTILINE):
+        parents[len(indent) // 2 :] = [name]
+        mapped.add(ROOT.joinpath(*parents))
+    assert [folder for folder in mapped if not folder.is_dir()] == []
+    packages = {path.parent for path in ROOT.glob("[!.]*/fuzzy_*/**/__init__.py")}
+    assert packages - mapped == set()
 
 
 @pytest.mark.slow
@@ -27,10 +85,10 @@ def test_the_commands_run_as_shown(name, monkeypatch, tmp_path):
             if program == "fuzzy-server":  # on free ports
                 server = Server(*(each.replace("8080", "0") for each in arguments))
                 monkeypatch.setenv("FUZZY_SERVER", stack.enter_context(server).address)
-            elif program in ("fuzzy-client", "python"):
+            elif program == "fuzzy-client":
                 result = run(program, *arguments)
                 # The examples have misquotes in them, on purpose.
-                checks = arguments[0] == "verify" or program == "python"
+                checks = arguments[0] == "verify"
                 assert result.stdout, (arguments, result.stderr)
                 assert result.returncode in ((0, 1) if checks else (0,)), result.stderr
                 assert "Traceback" not in result.stderr
