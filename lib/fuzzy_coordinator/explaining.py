@@ -28,7 +28,10 @@ _PART_WORDS = {FILE_WORDS: STRIPE_WORDS, STRIPE_WORDS: GROUP_WORDS}
 
 @dataclass(frozen=True)
 class Block:
-    """A file or a stripe, which has `parts`, or a group, which has `words`."""
+    """A block of words in the layout, with the statistics that let a search skip it.
+
+    A file or a stripe has `parts`. A group, the smallest block, has `words`.
+    """
 
     least: str
     greatest: str
@@ -51,7 +54,7 @@ class Block:
 
 @dataclass
 class _Scan:
-    """One way of searching, and what it has cost so far."""
+    """A search for a word, with or without Bloom filters, that counts its groups and time."""
 
     use_bloom: bool
     groups: int = 0
@@ -131,5 +134,8 @@ def _lay_out(words: Sequence[str], level: int) -> Block:
 
 
 def _hash(word: str) -> int:
-    """Signed, as the library wants. Python's own hash would give each process other answers."""
+    """Hash a word to a signed 128-bit number for the Bloom filter.
+
+    Python's own hash differs between processes, so the counts would too.
+    """
     return xxh3_128_intdigest(word.encode()) - (1 << 127)

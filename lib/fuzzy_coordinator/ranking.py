@@ -29,10 +29,10 @@ from fuzzy_engine.protocol.keyword_messages import (
 from fuzzy_engine.protocol.messages import Best
 
 K1, B = 1.2, 0.75
-# Queries are ranked together until they could have this many hits.
+# Queries are ranked in batches that can give at most this many hits, or hits with snippets.
 _HITS_AT_ONCE, _SNIPPETS_AT_ONCE = 10_000, 500
 _MOST_SUGGESTIONS, _SPELLINGS_READ = 5, 9
-# What a character counts for by itself, where the query has it in a word of several.
+# The weight of a single character (as in Chinese) that the query has within a longer word.
 _STRAY_SHARE = 0.1
 
 
@@ -52,7 +52,10 @@ def find_keywords(
 
 
 class _Batch:
-    """Queries as lists of terms. One that a query repeats counts again, except in `count`."""
+    """Several queries, converted into one list of distinct terms and each query's indexes in it.
+
+    A term that a query repeats counts each time, except with the `count` scorer.
+    """
 
     def __init__(self, texts: Sequence[str], analyzer: Analyzer, request: RankRequest) -> None:
         self._texts, self._analyzer = texts, analyzer
@@ -60,7 +63,7 @@ class _Batch:
         self.scorer = request.scorer or "bm25"
         bm25 = self.scorer == "bm25"
         stop = english.stop_words() if bm25 and not request.keep_stop_words else frozenset()
-        # A query of nothing but stop words means them.
+        # A query that has only stop words keeps them.
         queries = [list(filterfalse(stop.__contains__, words)) or words for words in queries]
         if self.scorer == "count":
             queries = [list(dict.fromkeys(words)) for words in queries]
@@ -74,7 +77,7 @@ class _Batch:
                 paired = {word for pair in pairs for word in pair}
                 words += map(" ".join, pairs)
                 shares += [_STRAY_SHARE if word in paired else 1 for word in words]
-        self.shares = np.array(shares or 1.0)  # of each asked term's weight
+        self.shares = np.array(shares or 1.0)  # a factor for each query term's weight
         asked = list(chain.from_iterable(queries))
         self.words = list(dict.fromkeys(asked))
         stemmed = bm25 and not request.no_stemming
@@ -95,7 +98,7 @@ class _Batch:
 
 
 def _pairs(text: str, analyzer: Analyzer) -> list[tuple[str, str]]:
-    """Words that touch, as the characters of Chinese and Thai do."""
+    """Return the pairs of words with nothing between them, such as Chinese or Thai characters."""
     return [
         (analyzer.clean(text[start:middle]), analyzer.clean(text[middle:end]))
         for (start, middle), (following, end) in pairwise(analyzer.spans(text))
@@ -115,7 +118,7 @@ def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) ->
         weights = (k1 + 1) * _idf(documents, holding)[batch.indexes] * batch.shares
     elif batch.scorer == "tfidf":
         weights = 1 / holding.clip(1)[batch.indexes] ** 2
-    # Each query's weightiest terms first, which lets the shards prune by the rest.
+    # Put each query's heaviest terms first, so that the shards can stop early on the rest.
     order = np.lexsort((-weights, np.arange(len(batch.starts) - 1).repeat(np.diff(batch.starts))))
     by_first = batch.scorer == "count"
     scoring = Score(
@@ -149,7 +152,10 @@ def _rank_some(fanout: Fanout, batch: _Batch, request: RankRequest, top: int) ->
 
 
 def _idf(documents: int, holding: Integers) -> Floats:
-    """The 1 keeps it positive, even for a word that every document has."""
+    """Return each term's inverse document frequency. `holding` counts the documents with it.
+
+    It stays positive even for a term that every document has.
+    """
     return np.log1p((documents - holding + 0.5) / (holding + 0.5))
 
 
@@ -169,7 +175,10 @@ def _snippets(fanout: Fanout, batch: _Batch, hits: Scored, idf: Floats) -> Itera
 
 
 def _nearest(fanout: Fanout, word: str) -> str:
-    """Spelt as a document has it: cleaning takes off accents that are part of a spelling."""
+    """Suggest the corpus's closest word to `word`, or return "" if none is close.
+
+    The suggestion is spelt as in a document, with the accents that the analyzer removes.
+    """
     near = Counter[tuple[int, str]]()
     for own in fanout.ask(NearWords(word, min(len(word) // 2, 4), typed=True)):
         near.update({(edits, each): count for each, (edits, count) in own.items()})

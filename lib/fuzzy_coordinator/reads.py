@@ -1,4 +1,4 @@
-"""Divides many passages into reads of the shards, so that no reply is large."""
+"""Splits a long list of passages into batches, so that no reply from a shard is large."""
 
 from collections.abc import Callable, Iterable, Iterator
 from typing import TypeVar

@@ -41,7 +41,7 @@ class _Row(NamedTuple):
 
 class Catalog:
     def __init__(self, path: Location, encoding: str = "", last: "Catalog | None" = None) -> None:
-        """`last` is an earlier reading of the same file, which serves if that is unchanged."""
+        """Read the table at `path`. If it is unchanged since the `last` reading, reuse that."""
         self._name, self._folder = printable_name(path.name), path.resolve().parent
         self._notices: list[Notice] = []
         self._rows: list[_Row] = []
@@ -69,7 +69,8 @@ class Catalog:
             self._settle_dates(rows, column)
 
     def apply(self, files: dict[str, InputFile]) -> list[Notice]:
-        """Gives `files`, which are by source, their rows. Returns what is wrong with any."""
+        """Attach each row to its file in `files` (keyed by source), and return notices of
+        faults."""
         notices, find = self._notices.copy(), self._finder(files)
         rows: dict[str, dict[str, Fields]] = {}
         for row in self._rows:
@@ -114,14 +115,17 @@ class Catalog:
             yield _Row(number, source, fields)
 
     def _settle_numbers(self, rows: list[_Row], column: str, *, decimal_commas: bool) -> None:
-        """A spreadsheet writes all its numbers one way, so one 0,5 shows how 1,250 is meant."""
+        """Rewrite a column's numbers in standard form, such as 0,5 as 0.5 and 1850.0 as 1850.
+
+        A spreadsheet writes all its numbers one way, so one 0,5 shows how 1,250 is meant.
+        """
         values = [row.fields[column] for row in rows]
         if all(map(_FLOAT_YEAR.fullmatch, values)):  # as pandas saves a column with a blank in it
             values = [value[:4] for value in values]
         elif decimal_commas and all(map(_CONTINENTAL.fullmatch, values)):
             if any("," in value for value in values):
                 values = [value.translate(_TO_POINTS) for value in values]
-            # Points alone may be a shelf mark's, such as 823.912.
+            # A column with points but no commas may hold shelf marks, such as 823.912.
             elif row := next((row for row in rows if "." in row.fields[column]), None):
                 value = row.fields[column]
                 doubt = (
@@ -133,7 +137,10 @@ class Catalog:
             row.fields[column] = value
 
     def _settle_dates(self, rows: list[_Row], column: str) -> None:
-        """A spreadsheet writes a column in one order, which any day after the 12th shows."""
+        """Rewrite a column's numeric dates as ISO dates, and note those that remain ambiguous.
+
+        A spreadsheet writes a column in one order, so any day after the 12th shows that order.
+        """
         numeric = [(row, found) for row in rows if (found := _YEAR_LAST.match(row.fields[column]))]
         orders = {
             at
@@ -155,9 +162,13 @@ class Catalog:
             self._note_first([row for row in odd if not dates.readings(row.fields[column])], column)
 
     def _drop_day_numbers(self, rows: list[_Row]) -> list[_Row]:
-        """A spreadsheet's day 1850 is in 1905. One number that is no year gives them all away."""
+        """Remove dates that may be a spreadsheet's day numbers, and return the rows still dated.
+
+        Day 1850 is in 1905, but looks like a year. So if one number is no year, all are removed.
+        """
         numbers = [row for row in rows if _DAY_NUMBER.fullmatch(row.fields["date"])]
-        # It keeps dates before 1900 as text, so among those, 379 is a day too.
+        # A spreadsheet keeps dates before 1900 as text, so among such dates 379 is a day number
+        # too.
         least = 1_000 if any(_DAY_AND_MONTH.search(row.fields["date"]) for row in rows) else 0
         unpadded = (row for row in numbers if not row.fields["date"].startswith("0"))
         if telling := [
@@ -182,7 +193,10 @@ class Catalog:
         return Notice(f"{self._name}:{number}", text)
 
     def _finder(self, files: Mapping[str, InputFile]) -> Callable[[str], tuple[str, str] | None]:
-        """From a row's source to its file's, and any `#id`. It may be a path from the table too."""
+        """Return a function that maps a row's `source` to a file's source and any `#id` after it.
+
+        A row may also name its file by a path relative to the table.
+        """
         others: dict[str, str] = {}
 
         def origin_of(name: str) -> str | None:
@@ -213,7 +227,7 @@ class Catalog:
 
 
 def _open(path: Location) -> tuple[object, Callable[[], bytes]]:
-    """What changes when its content does, and a way to get that content."""
+    """Return a fingerprint of the file's content, and a function that reads the content."""
     too_large = InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
     if isinstance(path, Address):
         try:

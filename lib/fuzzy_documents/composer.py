@@ -1,4 +1,4 @@
-"""Puts a document together from body text and asides. Every reader that makes its text uses it."""
+"""Builds a document from body text and asides (notes, running heads, page numbers and so on)."""
 
 import re
 from collections.abc import Iterator
@@ -27,7 +27,7 @@ _BASE = re.compile(
 _MONTHS = "Jan|Feb|Mar|Apr|May|June?|July?|Aug|Sept?|Oct|Nov|Dec"
 _MONTHS += "|January|February|March|April|September|October|November|December"
 _YEAR = r"(?:1[4-9]\d\d|20[0-3]\d)"
-# But none follows a date, or a name such as COVID-19.
+# A raised figure after a date, or after a name such as COVID-19, is not a power.
 _NO_BASE = re.compile(
     rf"\b(?:(?:(?i:in|since|until|during|before|after|year)\s|(?:{_MONTHS})\.?(?:\s\d\d?)?,?\s"
     rf"|{_YEAR}(?:–|\sand\s|\sto\s)){_YEAR}|[A-Z][A-Za-z]+[A-Z][-‐‑]\d{{1,2}})\Z"
@@ -39,13 +39,16 @@ _AFTER_HYPHEN, _WORD = re.compile(r"[-‐](\w+)"), re.compile(r"\w+")
 
 
 def takes_power(text: str) -> bool:
-    """Whether raised figures after `text` read as a power."""
+    """Whether raised figures after `text` would be an exponent rather than a note marker."""
     return bool(_BASE.search(text[-24:])) and not _NO_BASE.search(text[-24:])
 
 
 @dataclass
 class _Span:
-    """In parts, since mending a broken word changes the length of one that is already written."""
+    """An aside, heading or block quote, located by indexes into the composer's parts.
+
+    Character offsets would not last, as mending a broken word lengthens a part already written.
+    """
 
     first: int
     last: int
@@ -57,7 +60,8 @@ class Composer:
     def __init__(self) -> None:
         self._parts: list[str] = []
         self._spans: list[_Span] = []
-        # For the body and each open aside: its latest part, and whether a broken word ends that.
+        # For the body and each open aside: the index of its latest part, and whether that part ends
+        # with a broken word.
         self._latest: list[int | None] = [None]
         self._broken = [False]
         self._mended: list[tuple[int, int, str, str]] = []  # part, hyphen's place, the two halves
@@ -65,7 +69,7 @@ class Composer:
         self._inlines: list[tuple[int, int, str]] = []
 
     def write(self, text: str) -> None:
-        """After a line that broke a word, this finishes the word, back where that line ended."""
+        """Append text. If the previous line ended in a broken word, first complete that word."""
         if self._broken[-1] and text.strip():
             text = self._mend(text)
         if text:
@@ -74,7 +78,10 @@ class Composer:
                 self._latest[-1] = len(self._parts) - 1
 
     def end_line(self) -> None:
-        """Ends a printed line, whose closing hyphen may break a word. Write "\\n" for any other."""
+        r"""End a printed line, noting whether its last hyphen breaks a word.
+
+        For a line end that cannot break a word, write "\\n" instead.
+        """
         if (latest := self._latest[-1]) is not None:
             self._parts[latest] = last = self._parts[latest].rstrip(" ")
             self._broken[-1] = last.endswith(tuple(LINE_END_HYPHENS)) and bool(
@@ -89,7 +96,7 @@ class Composer:
 
     @contextmanager
     def within(self, kind: AsideKind | DivisionKind, label: str = "") -> Iterator[None]:
-        """What is written meanwhile is an aside, a heading or a block quote."""
+        """Mark the text that is written inside this `with` as an aside, heading or block quote."""
         self._spans.append(span := _Span(len(self._parts), 0, kind, label))
         if apart := kind not in ("heading", "quote"):
             self._latest.append(None)
@@ -100,18 +107,22 @@ class Composer:
         span.last = len(self._parts)
 
     def inline(self, since: int, target: str) -> None:
-        """What is written since that mark is a link, or with no `target` is code."""
+        """Mark the text written since the mark `since` as a link to `target`, or as code for ""."""
         self._inlines.append((since, len(self._parts), target))
 
     def start_page(self, label: str = "", *, sheet: bool = True) -> None:
-        """`label` is its printed number. A new `sheet` after the first also counts for `page`."""
+        """Start a page whose printed number is `label`.
+
+        With `sheet`, it is also a new physical page, so a form feed is written, except at the
+        first.
+        """
         if sheet and self._paged:
             self._parts.append("\f")
         self._paged |= sheet
         self._spans.append(_Span(len(self._parts), len(self._parts), "page", label))
 
     def raised(self, text: str) -> None:
-        """Small raised type that no link or note explains: a marker, a power or an ending."""
+        """Write superscript text, deciding whether it is a note marker, an exponent or a suffix."""
         behind, mark = self._behind(24), text.strip()
         figures = bool(mark) and not mark.strip(_FIGURES + ".,/ ")
         touches = bool(behind) and not self._parts[-1][-1].isspace()
@@ -124,17 +135,19 @@ class Composer:
             self.write("^" * (power and bool(mark)) + text)
 
     def lowered(self, text: str) -> None:
-        """It joins the word before, as in H2O, unless that could make one number of two."""
+        """Write subscript text. It joins the word before, as in H2O, unless two numbers would
+        merge."""
         behind = self._behind(3)
         apart = behind[-1:].isdigit() or behind.endswith("log")
         self.write(text.translate(_LOWERED) if apart else text)
 
     def mark(self) -> int:
-        """Stands for the end of what is written so far, whose offset may yet change."""
+        """Return a mark for the current end of the text, which `offsets` later turns into an
+        offset."""
         return len(self._parts)
 
     def offsets(self) -> list[int]:
-        """The offset of each mark, once all is written."""
+        """Return the character offset of every mark. Call it once everything is written."""
         return [0, *accumulate(map(len, self._parts))]
 
     def document(self, origin: str, title: str = "") -> Document:
@@ -153,7 +166,8 @@ class Composer:
         return Document(origin, text, title=title, asides=asides, outline=outline, inlines=inlines)
 
     def _behind(self, count: int) -> str:
-        """The last `count` characters or more, up to the latest that is not space or an aside."""
+        """Return at least the last `count` characters written, ignoring trailing space and
+        asides."""
         if (latest := self._latest[-1]) is None:
             return ""
         last = self._parts[latest]
@@ -164,7 +178,8 @@ class Composer:
         )
 
     def _mend(self, text: str) -> str:
-        """Moves the end of a broken word to its start, and returns the rest of `text`."""
+        """Join the first word of `text` to the broken word before it, and return the rest of
+        `text`."""
         self._broken[-1], latest = False, self._latest[-1]
         found = _UP_TO_SPACE.match(text)
         assert found
@@ -186,7 +201,7 @@ class Composer:
         return rest or " " * (found.end() > found.end(1))
 
     def _keep_compounds(self) -> None:
-        """A word keeps its hyphen if the document has it so elsewhere, and never without."""
+        """Restore the hyphen in mended words that the document elsewhere writes only with one."""
         if not self._mended:
             return
         text = "".join(self._parts).lower()

@@ -1,4 +1,4 @@
-"""Which files make a corpus and how they are read."""
+"""The settings that say which files make up a corpus, and how to read them."""
 
 import re
 from collections.abc import Iterable, Mapping
@@ -21,7 +21,7 @@ class ReadingOptions(TypedDict, total=False):
 
 
 def reading_options(values: Mapping[str, Any]) -> ReadingOptions:
-    """Those among `values` that are given, checked."""
+    """Pick the reading options that are set in `values`, and check that they are valid."""
     given = {name: values[name] for name in ReadingOptions.__annotations__ if values.get(name)}
     for name, value in given.items():
         check_range(f"the number of values for {name}", len(several(value)), 0, _MOST_VALUES)
@@ -63,12 +63,13 @@ class Corpus:
             )
 
     def anchored(self) -> Self:
-        """The same corpus to a process in another folder."""
+        """Return a copy with absolute paths, for use by a process in another working folder."""
         absolute: dict[str, Any] = {k: each.absolute() for k, each in self._locations().items()}
         return replace(self, **absolute)
 
     def describe(self) -> dict[str, Any]:
-        """Everything that decides what an index of it holds. It names the index's folder."""
+        """Return the settings that determine the index's contents, from which its folder is
+        named."""
         unset = ReadingOptions.__annotations__.keys() - reading_options(vars(self)).keys()
         about = {name: value for name, value in vars(self).items() if name not in unset}
         if catalog := about.pop("metadata"):
@@ -81,7 +82,10 @@ class Corpus:
 
 
 def to_location(name: str | Location) -> Location:
-    """An empty name is usually an unset variable, and must not mean the current folder."""
+    """Convert a name to a local path or a bucket address.
+
+    An empty name is refused: it is usually an unset variable, and must not mean the current folder.
+    """
     if name == "":
         raise InvalidInputError("the name of the file or folder is empty")
     if re.match(r"\w\w+://", str(name)) and not is_address(name):

@@ -1,4 +1,4 @@
-"""What readers produce."""
+"""The `Document` type, which every reader produces, and its parts."""
 
 from collections.abc import Iterator, Mapping, Sequence
 from contextvars import ContextVar
@@ -27,7 +27,8 @@ class Inline(NamedTuple):
     target: str  # "" for code
 
 
-# Only a manuscript needs its inlines, and finding them would slow the reading of a corpus.
+# Whether readers should find links and code. Only a manuscript that is being checked needs them,
+# and finding them would slow the reading of a corpus.
 WANTS_INLINES = ContextVar("wants_inlines", default=False)
 
 
@@ -44,9 +45,10 @@ class Document(NamedTuple):
     title: str = ""
     url: str = ""
     asides: Sequence[Aside] = ()
-    notice: str = ""  # a doubt about how it was read
+    notice: str = ""  # a warning about how it was read
     outline: Sequence[Division] = ()  # in order; for checking its own quotes, and never stored
-    inlines: Sequence[Inline] = ()  # likewise, where the text itself does not show them
+    # Links and code that the text itself does not show; never stored.
+    inlines: Sequence[Inline] = ()
     fields: Mapping[str, str] = NO_FIELDS  # other than its title and URL
 
     @property
@@ -59,7 +61,7 @@ class Document(NamedTuple):
 
 
 def side_runs(asides: Sequence[Aside]) -> Iterator[tuple[Aside, Sequence[Aside]]]:
-    """Each note and head, with the asides inside it."""
+    """Yield each note and running head, with the asides that lie inside it."""
     index = 0
     for run in outermost(asides):
         if run.kind in SEARCHED_APART:

@@ -1,4 +1,7 @@
-"""Tells running heads, page numbers and star pages from the body, by how they recur."""
+"""Finds page furniture (running heads, page numbers, star pages) by how it recurs.
+
+A *folio* is a printed page number. A *star page* is a law report's page mark, such as "*214".
+"""
 
 import re
 from collections import defaultdict
@@ -32,9 +35,10 @@ class Furniture(NamedTuple):
 
 
 def find_furniture(edges: Sequence[Sequence[Margin]]) -> list[list[Furniture]]:
-    """Of each page's lines, from its top down or its foot up, the first few that are not body.
+    """Find each page's running heads and page numbers among its outermost lines.
 
-    A line is furniture if it repeats, or has a number that counts up, at one place on nearby pages.
+    `edges` has each page's lines, from the top down or from the foot up. A line is furniture if it
+    repeats, or has a number that counts up, at one place on nearby pages.
     """
     found: list[list[Furniture]] = [[] for _ in edges]
     for depth in range(_MOST_LINES):
@@ -51,7 +55,10 @@ def find_furniture(edges: Sequence[Sequence[Margin]]) -> list[list[Furniture]]:
 
 
 def plain_text_asides(text: str) -> list[Aside]:
-    """The furniture of form-feed pages, and star pages. `search` keeps their words."""
+    """Find the running heads, page numbers and star pages in plain text, as asides.
+
+    Pages are separated by form feeds. `search` still matches the words of these asides.
+    """
     asides = star_pages(text, "furniture")
     if "\f" in text:
         paged = list(_page_furniture(text))
@@ -63,7 +70,7 @@ def plain_text_asides(text: str) -> list[Aside]:
 
 
 def star_pages(text: str, kind: AsideKind) -> list[Aside]:
-    """Law reports mark where a printed page starts, as in "a duty of *214 care"."""
+    """Find a law report's page marks, as in "a duty of *214 care", and return them as asides."""
     stars = []
     for star in _STAR.finditer(text) if "*" in text else ():
         if opening := _BEFORE_STAR.search(text, max(star.start() - 5, 0), star.start() + 1):
@@ -119,7 +126,8 @@ def _recurring(lines: dict[int, Margin], pages: int) -> Iterator[tuple[int, Furn
 
     for page, (text, place) in lines.items():
         for folio, value, rest in folios[page]:
-            # A head's words change with the section, but then chance needs ruling out.
+            # A head's words may change with the section. If they do, more pages must agree on the
+            # count.
             if near(page, place, value - page, rest) >= 2 or near(page, place, value - page) >= 3:
                 yield page, Furniture("head" if rest else "number", folio)
                 break
@@ -129,7 +137,7 @@ def _recurring(lines: dict[int, Margin], pages: int) -> Iterator[tuple[int, Furn
 
 
 def _folios(text: str) -> Iterator[tuple[str, int, str]]:
-    """A number at either end of the line: as printed, its value, and the rest of the line."""
+    """Yield any page number at either end of a line, with its value and the rest of the line."""
     for found in filter(None, (_FIRST_FOLIO.match(text), _LAST_FOLIO.search(text))):
         rest = (text[: found.start()] + text[found.end() :]).strip(" -–—|·")
         yield found[1], _value(found[1]), rest

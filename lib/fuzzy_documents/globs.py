@@ -18,11 +18,12 @@ _AFTER_ARCHIVE = re.compile(rf"({_ARCHIVE_ENDING})[#/]")
 
 class SourceMatcher(Protocol):
     def __call__(self, source: str, origin: str = "") -> bool:
-        """`origin` is the source's file, if that is known. A "#" in its name starts no record."""
+        """Whether a source matches. `origin` is its file, if known, whose name may itself have
+        "#"."""
 
 
 def composed(name: str) -> str:
-    """A name in NFC."""
+    """Return a name in Unicode's composed form (NFC)."""
     return name if name.isascii() else unicodedata.normalize("NFC", name)
 
 
@@ -31,12 +32,15 @@ def has_archive_ending(name: str) -> bool:
 
 
 def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
-    """Whether a relative path, or a folder that holds it, matches. A folder's path ends in "/"."""
+    """Return a function that says whether a relative path, or a folder above it, matches a glob.
+
+    A folder's path must end in "/".
+    """
     if not globs:
         return lambda _path: False
-    from pathspec import GitIgnoreSpec  # most runs have no globs, and need not load it
+    from pathspec import GitIgnoreSpec  # most commands have no globs, and need not load it
 
-    # There, a leading "#" would start a comment and "./" would match nothing.
+    # In .gitignore, a leading "#" would start a comment and "./" would match nothing.
     lines = [re.sub(r"^\./", "/", re.sub("^#", r"\\#", composed(glob))) for glob in globs]
     try:
         as_written = GitIgnoreSpec.from_lines(lines)
@@ -54,7 +58,7 @@ def glob_matcher(globs: Sequence[str]) -> Callable[[str], bool]:
 
 
 def file_chooser(include: Sequence[str], exclude: Sequence[str]) -> Callable[[str], bool]:
-    """Whether `--include` and `--exclude` choose a file, or an archive's member."""
+    """Return a function that says whether `--include` and `--exclude` choose a file or member."""
     included, excluded = glob_matcher(include), glob_matcher(exclude)
     if not include:
         return lambda path: not excluded(path)
@@ -72,9 +76,9 @@ def file_chooser(include: Sequence[str], exclude: Sequence[str]) -> Callable[[st
 
 
 def source_matcher(glob: str) -> SourceMatcher:
-    """As `glob_matcher`, for sources: these may be URLs, and may be given just as they are.
+    """Return a function that says whether a source's name matches a glob, or equals it.
 
-    A record matches if its file does, in an archive too.
+    A source may be a URL. A record matches if its file does, in an archive too.
     """
     glob = composed(glob)
     # Plain names are far quicker than patterns, and a batch of quotes may claim a thousand.
@@ -99,7 +103,7 @@ def source_matcher(glob: str) -> SourceMatcher:
 
 
 def enclosing_names(source: str, origin: str = "") -> Iterator[str]:
-    """The names of what holds a source, outermost first, and then its own.
+    """Yield the names of the archives and file that contain a source, and then its own name.
 
     For `a.zip#r.jsonl#7` these are `a.zip`, `a.zip#r.jsonl` and `a.zip#r.jsonl#7`.
     """
@@ -120,7 +124,10 @@ def _plain_name(glob: str) -> str | None:
 
 
 def literal_starts(glob: str) -> tuple[str, ...]:
-    """Every source that matches starts, in NFC, with one of these. There may be none to give."""
+    """Return prefixes (in NFC) such that every source which matches `glob` starts with one.
+
+    The result is empty if the glob has no fixed start.
+    """
     glob = composed(glob)
     if not (name := glob.startswith("/") and _plain_name(glob)):
         return ()
@@ -134,6 +141,6 @@ def exact_glob(source: str) -> str:
 
 
 def literal_part(glob: str) -> str:
-    """Some text that every source which matches must hold, in NFC. It may be empty."""
+    """Return a string (in NFC) that every source which matches `glob` contains. It may be empty."""
     parts = re.split(r"\\.|\[.*\]|[*?/#\[\s]", composed(glob))
     return max((part for part in parts if part.strip(".")), key=len, default="")

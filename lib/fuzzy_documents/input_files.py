@@ -10,7 +10,7 @@ class InputFile(NamedTuple):
     path: str
     size: int
     stamp: str  # changes whenever the documents may have
-    stored: bool = False  # in the format of added documents
+    stored: bool = False  # whether it is in the format that added documents are stored in
     overridden: tuple[str, ...] = ()  # its records that were removed, or whose source is taken
     metadata: tuple[MetadataRow, ...] = ()
-    etag: str = ""  # of an object, as it was listed
+    etag: str = ""  # a bucket object's ETag, as it was listed

@@ -1,4 +1,4 @@
-"""One line of JSON Lines, for records of a corpus and rows of a list alike."""
+"""Parses one line of JSON Lines: a record of a corpus, or a row of a list of quotes or queries."""
 
 import json
 from typing import Any
@@ -10,7 +10,7 @@ DECODER = json.JSONDecoder(parse_int=str, parse_float=str, strict=False)
 
 
 class BadRecordError(ValueError):
-    """Says what the record is, as in "not a JSON object"."""
+    """Raised for a record that cannot be used. The message says why, as in "not a JSON object"."""
 
 
 def parse_record(line: str) -> dict[str, Any]:

@@ -15,7 +15,8 @@ from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.globs import file_chooser, glob_matcher
 from fuzzy_documents.input_files import InputFile
 
-# A clock tick, with room to spare: on most file systems, and on those that keep whole seconds.
+# The longest tick of a file system's clock, with room to spare: for most, and for those that keep
+# only whole seconds.
 _FINE_TICK_NS, _COARSE_TICK_NS = 20_000_000, 2_020_000_000
 _STAMP = re.compile(r"\d+:-?\d+:-?\d+:\d+")
 
@@ -24,7 +25,7 @@ _STAMP = re.compile(r"\d+:-?\d+:-?\d+:\d+")
 class Listing:
     files: dict[str, InputFile] = field(default_factory=dict)  # by origin
     skipped: list[Skipped] = field(default_factory=list)
-    # Why each of these could not be looked at. They may well be there still.
+    # Files and folders that could not be examined, with the reason. They may still exist.
     unreadable: dict[str, str] = field(default_factory=dict)
     notices: list[Notice] = field(default_factory=list)  # about the metadata
 
@@ -44,7 +45,7 @@ def check_readable(path: Path) -> None:
 
 
 def list_files(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listing:
-    """The chosen files under the corpus's path, or that one file. `own_folders` are left out."""
+    """List the chosen files under the corpus's path, or its one file, leaving out `own_folders`."""
     root = corpus.path
     assert isinstance(root, Path)
     check_readable(root)
@@ -63,7 +64,7 @@ def list_files(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listin
 
 
 def read_listed(file: InputFile, most: int) -> bytes | None:
-    """Its first bytes; None if anything else has taken the place of what was listed."""
+    """Read up to `most` bytes of a file. Returns None if it has changed since it was listed."""
     try:
         with os.fdopen(
             os.open(file.path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), "rb"
@@ -75,7 +76,7 @@ def read_listed(file: InputFile, most: int) -> bytes | None:
 
 
 def is_same_version(file: InputFile, stamp: str) -> bool:
-    """Whether `stamp` was taken of `file` as it is now, whatever rows a catalogue gave either."""
+    """Whether `stamp` describes the same content as `file`, ignoring the catalogue's rows."""
     own = file.stamp.rpartition(":")[0] if file.metadata else file.stamp
     return f"{stamp}:".startswith(f"{own}:")
 
@@ -92,7 +93,10 @@ def has_changed(path: Path, stamp: str) -> bool:
 
 
 def _stamp(found: os.stat_result) -> str:
-    """No program can set the change time, so it shows a rewrite that hid its other traces."""
+    """Return a string that changes whenever the file does.
+
+    It includes the change time, which no program can set, so it shows any rewrite.
+    """
     return f"{found.st_size}:{found.st_mtime_ns}:{found.st_ctime_ns}:{found.st_ino}"
 
 

@@ -17,7 +17,7 @@ class MemberChoice(NamedTuple):
     listed_as: str = ""  # the outermost archive's name for the globs, if that is not its origin
 
     def within(self, archive: str) -> Callable[[str], bool]:
-        """Whether to read the member with a given path, in the archive of this name."""
+        """Return a function that says whether to read a member of `archive`, given its path."""
         if not (self.include or self.exclude):
             return self._is_shown
         # An archive that `--include` names as a whole has its members included, as a folder does.

@@ -24,7 +24,7 @@ _ISO_DATE = re.compile(
 
 
 def with_fields(document: Document, given: Mapping[str, str]) -> Document:
-    """`given` outranks what it has."""
+    """Return the document with the `given` fields added, replacing any of the same name."""
     own = document.fields
     if own:
         replaced = {name.lower() for name, value in given.items() if value}
@@ -39,7 +39,7 @@ def with_fields(document: Document, given: Mapping[str, str]) -> Document:
 
 
 def within_limits(given: Mapping[str, str]) -> tuple[dict[str, str], str]:
-    """Leaves out what does not fit, the longest first, and says so."""
+    """Drop the fields that exceed the limits, longest first. Returns the rest, and any notice."""
     fields, left_out = {}, []
     for name, value in given.items():
         if len(name) > MOST_NAME_CHARACTERS or len(value) > MOST_VALUE_CHARACTERS:
@@ -59,7 +59,7 @@ def within_limits(given: Mapping[str, str]) -> tuple[dict[str, str], str]:
 
 
 def with_record(document: Document, record: Mapping[str, Any], used: set[str]) -> Document:
-    """With the fields of its record, but for those that are `used` already."""
+    """Return the document with its record's values as fields, except for the keys in `used`."""
     if record.keys() <= used:
         return document
     document = with_fields(document, dict(_flattened(record, used, "", _MOST_DEPTH)))
@@ -67,7 +67,7 @@ def with_record(document: Document, record: Mapping[str, Any], used: set[str]) -
 
 
 def with_byline(document: Document, authors: Iterable[str], date: str) -> Document:
-    """With what a file says of itself. Its date is kept to the day."""
+    """Return the document with its `author` and `date` fields set. Any time of day is dropped."""
     names = dict.fromkeys(filter(None, (" ".join(each.split()) for each in authors)))
     date = " ".join(date.split())
     if len(found := dates.readings(date)) == 1:
@@ -77,7 +77,7 @@ def with_byline(document: Document, authors: Iterable[str], date: str) -> Docume
 
 
 def date_doubt(date: str, name: str = "date") -> str:
-    """Empty, unless it is ambiguous or no date."""
+    """Return a notice if `date` is ambiguous or cannot be read as a date, and otherwise ""."""
     if not date or _ISO_DATE.fullmatch(date):
         return ""
     found = dates.readings(dates.tidied(date))
@@ -90,7 +90,10 @@ def date_doubt(date: str, name: str = "date") -> str:
 def with_rows(
     items: Iterable[Document | Skipped], rows: Sequence[MetadataRow]
 ) -> Iterable[Document | Skipped]:
-    """Give one file's documents their `rows`. A file's or member's row goes to all within it."""
+    """Add the fields of the catalogue's `rows` to one file's documents.
+
+    The row of a file, or of an archive's member, applies to every document within it.
+    """
     return _with_rows(items, dict(rows)) if rows else items
 
 

@@ -1,4 +1,4 @@
-"""Takes a file's title and author from its properties, where its own text bears them out.
+"""Takes a file's title and author from its properties, if its text shows them too.
 
 Programs fill these in unasked, with a file's name, a template's title or the account that saved it.
 No date is taken from them: the day that a file was made is not the date of the work.
@@ -21,7 +21,7 @@ _SHARE_OF_NAMES = 0.75
 
 
 def with_properties(document: Document, title: str, author: str) -> Document:
-    """Give `document` this title and author, each only if its opening prints it."""
+    """Set the document's title and author, each only if it appears in the opening of the text."""
     title, author = (each[:MOST_VALUE_CHARACTERS].strip() for each in (title, author))
     if not (title or author):
         return document

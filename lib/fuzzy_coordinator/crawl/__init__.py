@@ -1,1 +1,1 @@
-"""The crawler: one loop, which takes its order from a frontier."""
+"""The crawler: a loop that fetches pages in the order that a frontier object chooses."""

@@ -12,7 +12,7 @@ from fuzzy_core.read_ahead import as_they_arrive
 from fuzzy_core.results import Change, CrawlUpdate
 from fuzzy_core.streams import Stream
 
-# Fetching goes on while pages are indexed, until this much is waiting.
+# Fetching continues while pages are indexed, until this many bytes wait to be indexed.
 _WAITING_BYTES = 64 << 20
 
 
@@ -39,7 +39,7 @@ def crawl_and_add(
             done += len(visits)
             changes = list(add(uploads))
             kept = {change.source for change in changes if change.outcome != "skipped"}
-            # Or the old copy of a page that has moved would go on matching.
+            # Remove the old copy of a page that has moved, or it would still be found.
             moved = [
                 str(url)
                 for url, page, _ in visits

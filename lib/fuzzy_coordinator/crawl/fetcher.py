@@ -1,4 +1,4 @@
-"""Fetches pages politely and within bounds, many at a time."""
+"""Fetches many pages at a time, obeying robots.txt and limits on rate, size and time."""
 
 import asyncio
 import threading
@@ -31,7 +31,7 @@ _REDIRECTS = (301, 302, 303, 307, 308)
 
 
 class FetchError(Exception):
-    """Why one page could not be had."""
+    """Raised when a page cannot be fetched. The message gives the reason."""
 
     def __init__(self, reason: str, status: int = 0) -> None:
         super().__init__(reason)
@@ -56,11 +56,12 @@ class _Host:
     turn: asyncio.Lock
     last: float = 0.0  # when the latest request began
     paused_until: float = 0.0
-    delay: float = 0.0  # that its robots.txt asks for
+    delay: float = 0.0  # the seconds between requests that its robots.txt asks for
 
 
 class Fetcher:
-    """Runs an event loop of its own, so that its callers can be ordinary threads."""
+    """Fetches web pages concurrently. It has its own event loop, so ordinary threads can call
+    it."""
 
     def __init__(self, rules: Rules) -> None:
         self._rules = rules
@@ -73,7 +74,10 @@ class Fetcher:
         self._session = self._submit(self._open()).result()
 
     def fetch(self, url: URL, objection: Callable[[URL], str]) -> Future[Page]:
-        """Fails with `FetchError`. A redirect is followed unless there is an `objection` to it."""
+        """Start fetching a page, and return a future that gives it or raises `FetchError`.
+
+        A redirect is followed unless `objection` returns a reason against its target.
+        """
         return self._submit(self._follow(url, objection))
 
     def close(self) -> None:
@@ -101,7 +105,10 @@ class Fetcher:
         await self._session.close()
 
     async def _follow(self, url: URL, objection: Callable[[URL], str] | None) -> Page:
-        """`objection` is None for a robots.txt, which is always allowed and may redirect."""
+        """Fetch a page, following redirects and checking robots.txt at each step.
+
+        `objection` is None when fetching a robots.txt itself, which is always allowed.
+        """
         moved = None
         for _ in range(_MOST_REDIRECTS + 1):
             if not self._rules.may_ask(url.host or ""):
@@ -127,7 +134,8 @@ class Fetcher:
         try:
             data = (await self._follow(origin / "robots.txt", None)).data
         except FetchError as error:
-            # As RFC 9309 has it: a missing file allows everything, and a failing one nothing.
+            # RFC 9309: a missing robots.txt allows everything, and a failing one forbids
+            # everything.
             if error.status >= 500 or error.status == 429:
                 raise FetchError(f"its robots.txt gives {error}") from error
             if error.__cause__:
@@ -138,7 +146,10 @@ class Fetcher:
         return robots
 
     async def _request(self, url: URL, *, robots: bool) -> Page | tuple[URL, bool]:
-        """The page, or where it redirects to and whether for good."""
+        """Request one URL, retrying if the server asks us to wait.
+
+        Returns the page, or a redirect's target and whether the redirect is permanent.
+        """
         host = self._hosts[url.host]
         for tries_left in reversed(range(_MOST_TRIES)):
             try:
@@ -174,7 +185,7 @@ class Fetcher:
             if target := resolve(url, response.headers.get("Location", "missing:")):
                 return target, response.status in (301, 308)
             raise FetchError("it redirects to something that is not a web address")
-        if response.status not in (200, 203):  # the second comes through a proxy that edits
+        if response.status not in (200, 203):  # 203 comes from a proxy that edits pages
             raise FetchError(f"HTTP status {response.status}", response.status)
         if not robots and not self._rules.wanted(response.content_type):
             raise FetchError(f"its type is {response.content_type[:80]}")
@@ -187,7 +198,7 @@ class Fetcher:
 
 
 def _retry_after(response: aiohttp.ClientResponse) -> float | None:
-    """The seconds that the server asks us to wait, if it does."""
+    """Return how many seconds the server asks us to wait before retrying, or None."""
     text = response.headers.get("Retry-After", "").strip()
     if response.status not in (429, 503):
         return None

@@ -1,4 +1,4 @@
-"""Which addresses the server may connect to."""
+"""Decides which IP addresses the crawler may connect to."""
 
 import contextlib
 import ipaddress
@@ -31,16 +31,22 @@ class CrawlPolicy(Enum):
     ANY = auto()
 
     def guard(self, hosts: Iterable[str]) -> Callable[[str], bool]:
-        """Whether to connect to an IP address, in a crawl whose caller named `hosts`."""
+        """Return a function that says whether a crawl may connect to an IP address.
+
+        `hosts` are the hosts that the crawl's caller named.
+        """
         named = set()
         for host in hosts if self == CrawlPolicy.NAMED else ():
-            with contextlib.suppress(OSError, UnicodeError):  # the fetch will say so
+            with contextlib.suppress(OSError, UnicodeError):  # the fetch will report the failure
                 named |= {info[4][0] for info in socket.getaddrinfo(host, None)}
         return lambda address: self == CrawlPolicy.ANY or address in named or is_public(address)
 
 
 def guarded_sockets(allowed: Callable[[str], bool]) -> Callable[[Any], socket.socket]:
-    """Checks the very address of each connection, so neither DNS nor a redirect gets round it."""
+    """Return a socket factory that refuses any IP address that is not `allowed`.
+
+    It checks each connection's actual address, so neither DNS nor a redirect can avoid the check.
+    """
 
     def create(address_info: Any) -> socket.socket:
         family, kind, protocol, _, address = address_info

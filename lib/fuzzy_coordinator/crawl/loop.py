@@ -28,17 +28,26 @@ class Visit(NamedTuple):
 
 class Frontier(Protocol):
     def take(self, most: int) -> Sequence[URL]:
-        """The next addresses, if they would be fetched whatever those under way bring."""
+        """Return up to `most` URLs to fetch next, whose choice cannot depend on pending fetches."""
 
     def record(self, visit: Visit) -> None:
-        """Called for each address, in the order taken. `UnreadableError` skips its page."""
+        """Take note of a finished fetch. Fetches are recorded in the order that `take` gave.
+
+        Raising `UnreadableError` skips the page.
+        """
 
     def objection(self, url: URL, target: URL) -> str:
-        """Why `url` must not redirect to `target`, or "". Called on the fetcher's thread."""
+        """Return the reason why `url` must not redirect to `target`, or "" if it may.
+
+        This is called on the fetcher's thread.
+        """
 
 
 def crawl(frontier: Frontier, rules: Rules, deadline: Deadline) -> Stream[Visit]:
-    """Pages arrive in any order but are read in the frontier's, so every run picks the same."""
+    """Fetch the pages that `frontier` chooses, and yield the outcome of each.
+
+    Outcomes come in the frontier's order, not that of arrival, so a crawl is repeatable.
+    """
     under_way: deque[tuple[URL, Future[Page]]] = deque()
     delivered: set[URL] = set()
     with closing(Fetcher(rules)) as fetcher:
@@ -71,7 +80,10 @@ def same_page_as(url: URL) -> str:
 
 
 class BreadthFirst:
-    """Links in document order. An address uses up the limit when it is queued."""
+    """A frontier that follows links breadth first, in the order that pages list them.
+
+    A URL counts towards `limit` as soon as it is queued.
+    """
 
     def __init__(self, start: URL, limit: int, *, any_origin: bool = False) -> None:
         self.queued = {start}
@@ -87,10 +99,11 @@ class BreadthFirst:
     def record(self, visit: Visit) -> None:
         if visit.page is None:
             return
-        if visit.url == self._start:  # which may have moved to https, or to www
+        if visit.url == self._start:  # the start page may have moved to https, or to www
             self._origin = visit.page.url.origin()
         self._redirected_to.add(visit.page.url)
-        # With the queue full, links matter only to `cut_off`, which is not worth losing a page.
+        # Once the queue is full, links only decide `cut_off`, so keep a page even if its links
+        # cannot be read.
         with suppress(*[UnreadableError] * (len(self.queued) >= self._limit)):
             outline = None if self.cut_off else visit.page.outline()
             for url, _ in outline.links if outline else ():

@@ -1,4 +1,4 @@
-"""Addresses, and what was fetched from them."""
+"""Resolves URLs, and extracts the links and text of fetched pages."""
 
 import re
 from collections.abc import Iterator, Sequence
@@ -42,12 +42,15 @@ class Page:
     moved: bool = False  # whether the first redirect on the way was permanent
 
     def outline(self, *, with_text: bool = False) -> Outline | None:
-        """None unless it is HTML. Fails with `UnreadableError` if its parse passes a limit."""
+        """Parse the page for its links, and optionally its text. Returns None if it is not HTML.
+
+        Raises `UnreadableError` if parsing takes too much time or memory.
+        """
         unlabelled = self.media_type == "application/octet-stream"
         sniffed = unlabelled and by_text(self.data[:4_096].decode("latin-1"), "html") == HTML
         if not sniffed and self.media_type not in HTML_TYPES:
             return None
-        # The crawl waits for this, so a large page gets no more than a small one.
+        # The crawl waits for this, so a large page gets no more time or memory than a small one.
         found = list(run_guarded(partial(_outline, self, with_text), 0, Allowance(0)))
         return found[0] if found else None
 
@@ -72,17 +75,21 @@ def _outline(page: Page, with_text: bool) -> Iterator[Outline]:
 
 
 def resolve(base: URL, reference: str) -> URL | None:
-    """An http or https address with no fragment and no password, or None."""
+    """Turn a link into an absolute http or https URL, or return None if it is not one.
+
+    The fragment and any password are removed.
+    """
     try:
         path, mark, query = reference.strip().partition("#")[0].partition("?")
-        # As browsers do. Bytes of a header that are not UTF-8 arrive as lone surrogates.
+        # Read a backslash as a slash, as browsers do. Bytes of a header that are not UTF-8 arrive
+        # as lone surrogates.
         path = _RAW_BYTES.sub(lambda found: _escape(found[0]), path.replace("\\", "/"))
         url = base.join(URL(path)) if path else base
         if mark:  # a query's own escapes may be signed, so they stay as they are
             url = URL(f"{url.with_query(None)}?{_escape(query)}", encoded=True)
         if url.scheme not in ("http", "https") or not url.host or len(str(url)) > _LONGEST_URL:
             return None
-        # Written one way, so that one page has one address.
+        # Normalise the URL, so that one page has one address.
         url = url.with_user(None).with_port(None if url.is_default_port() else url.port)
         return url if url.raw_path != "/" else url.with_path("/", keep_query=True)
     except ValueError:

@@ -1,1 +1,1 @@
-"""`reprints`: the passages that the documents of a corpus share with each other."""
+"""`reprints`: finds the passages that the documents of a corpus share with each other."""

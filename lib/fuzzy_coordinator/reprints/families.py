@@ -24,15 +24,16 @@ _DIVIDING_ROUNDS = 6
 
 
 class Copies(NamedTuple):
-    spans: Integers  # of places
+    spans: Integers  # start and end positions among the corpus's words
     scores: Floats
-    groups: Integers  # the family or pair of each
+    groups: Integers  # the number of each copy's family or pair
 
 
 def group_families(pairs: Integers, scores: Floats, documents: Integers) -> Copies:
-    """The copies of every family. Each has the score of its pair with the most matching words.
+    """Group pairs of matching passages into families, and return the copies in each family.
 
-    `pairs` has two spans for each score. `documents` has the span of each, in order.
+    A copy takes the score of its pair with the most matching words. `pairs` has two spans for each
+    score, and `documents` has each document's span, in order.
     """
     pieces, origins, printings = _divide(pairs, documents)
     texts, usual = find_texts(pieces, printings, documents)
@@ -60,9 +61,10 @@ def group_families(pairs: Integers, scores: Floats, documents: Integers) -> Copi
 
 
 def _divide(pairs: Integers, documents: Integers) -> tuple[Integers, Integers, Printings]:
-    """Finds the printings. Returns the pairs' pieces in them, each piece's pair, and the printings.
+    """Find the printings, and cut the pairs into pieces that each lie within printings.
 
-    A pair that is cut where two texts meet in one document shows where they meet in the other.
+    Returns the pieces, the index of each piece's pair, and the printings. It works in rounds, as a
+    pair that is cut where two texts meet in one document shows where they meet in the other.
     """
     voters, bridges, count = pairs, find_bridges(pairs, documents), 0
     for _ in range(_DIVIDING_ROUNDS):
@@ -76,7 +78,7 @@ def _divide(pairs: Integers, documents: Integers) -> tuple[Integers, Integers, P
 
 
 def _number_quotations(spans: Integers) -> Integers:
-    """Numbers the spans. One that shares most of its words with an earlier one has its number."""
+    """Give each span a quotation number. Spans that share most of their words get the same one."""
 
     def numbers(ordered: Integers) -> Iterator[int]:
         count, recent = 0, list[tuple[int, int, int]]()
@@ -99,9 +101,10 @@ def _number_quotations(spans: Integers) -> Integers:
 
 
 def _number_copies(spans: Integers, families: Integers) -> Integers:
-    """Numbers the spans by family and place. Those of a family that overlap well are one copy."""
+    """Give each span a copy number. Spans of one family that overlap enough get the same one."""
     order = np.lexsort((-spans[:, 1], spans[:, 0], families))
-    starts, ends = (spans + families[:, None] * (spans.max() + 1))[order].T  # families lie apart
+    # Offset, so that families never overlap.
+    starts, ends = (spans + families[:, None] * (spans.max() + 1))[order].T
     reach = np.append(-1, np.maximum.accumulate(ends)[:-1])
     found = np.empty(len(spans), np.int64)
     found[order] = (reach - starts < (1 - MOST) * (ends - starts)).cumsum() - 1
@@ -109,7 +112,7 @@ def _number_copies(spans: Integers, families: Integers) -> Integers:
 
 
 def _are_scraps(copies: Copies, texts: int) -> Flags:
-    """Flags the copies of each family of quotations that lie within the copies of one other family.
+    """Flag the copies of each quotation family that lies wholly within one other family.
 
     Families of quotations have numbers from `texts` up.
     """

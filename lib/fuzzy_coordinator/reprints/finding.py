@@ -1,4 +1,4 @@
-"""Runs the jobs that find reprints, and relays hits between them."""
+"""Runs the jobs that find reprints, and passes the first round's hits to the second round."""
 
 import os
 import tempfile
@@ -23,7 +23,7 @@ from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
 
 T = TypeVar("T")
 
-# A part is what a job holds in memory at once. A job takes about a second.
+# A part is the range of seeds that a job holds in memory at once. A job takes about a second.
 _SEEDS_A_PART, _PARTS_A_JOB = 1 << 17, 32
 _HITS_A_JOB, _PILES_A_JOB = 1 << 19, 8
 # Hits beyond this wait on disk for the second round.
@@ -57,10 +57,14 @@ def find_reprints(fanout: Fanout, request: ReprintRequest) -> Stream[ReprintUpda
 def _align_all(
     fanout: Fanout, min_words: int
 ) -> Generator[ReprintUpdate, None, tuple[list[Alignments], int]]:
-    """Reports progress. Returns what each job found, and the total that progress reached."""
+    """Find and align all pairs of shared passages, yielding progress updates meanwhile.
+
+    Returns each job's alignments, and the total that the progress updates counted up to.
+    """
     views = tuple(chain.from_iterable(fanout.generation.views.values()))
     scope = Scope(views, fanout.globs, fanout.where)
-    _, words = Fanout(fanout.shards, fanout.generation, fanout.deadline).count()  # all have seeds
+    # Unfiltered, as every document has seeds.
+    _, words = Fanout(fanout.shards, fanout.generation, fanout.deadline).count()
     bits = max((words // _SEEDS_A_PART).bit_length(), 1)
     parts = range(1 << bits)
     step = min(-(-len(parts) // fanout.shards.workers), _PARTS_A_JOB)
@@ -77,7 +81,7 @@ def _align_all(
                 file.write(np.concatenate(piles).tobytes())
                 yield ReprintUpdate(len(edges) * _PILES_A_JOB, total)
         offsets = np.array(edges)
-        before = (offsets - offsets[:, :1]).sum(axis=0) // 16  # hits, for each pile
+        before = (offsets - offsets[:, :1]).sum(axis=0) // 16  # how many hits come before each pile
         share = min(before[-1] // fanout.shards.workers + 1, _HITS_A_JOB)
         cuts = [*np.unique(before[:-1] // share, return_index=True)[1].tolist(), count]
 
@@ -96,7 +100,10 @@ def _align_all(
 
 
 def _run(fanout: Fanout, jobs: Iterator[Job[T]]) -> Stream[T]:
-    """A few at a time, so that neither their hits pile up nor a build waits behind them all."""
+    """Run the jobs a few at a time, and yield their results in order.
+
+    That keeps results from piling up, and lets an index build run between them.
+    """
     while wave := list(islice(jobs, 2 * fanout.shards.workers)):
         fanout.deadline.check()
         results = fanout.shards.run(wave)

@@ -1,4 +1,4 @@
-"""Reads out the text of families or pairs, a little at a time however large they are."""
+"""Reads the text of the copies in families or pairs, in small batches."""
 
 from collections.abc import Iterator, Sequence
 
@@ -17,9 +17,10 @@ from fuzzy_engine.protocol.messages import FieldNames
 def read_groups(
     fanout: Fanout, copies: Copies, sources: dict[tuple[int, int], str], *, by_date: bool
 ) -> Iterator[tuple[Sequence[int], list[Match]]]:
-    """Batches of passages, beside their groups' numbers. `sources` are by their spans.
+    """Read the copies' text, and yield it in batches with each copy's group number.
 
-    A group's earliest copy comes first. With `by_date`, groups are in the order of those copies.
+    `sources` maps each document's span to its name. A group's earliest copy comes first. With
+    `by_date`, groups are in the order of those copies.
     """
     openings = np.array([start for start, _ in sorted(sources)], np.int64)
     names = [sources[span] for span in sorted(sources)]
@@ -43,7 +44,10 @@ def read_groups(
 
 
 def _ranks_by_date(fanout: Fanout, sources: list[str]) -> Integers:
-    """Known before any passage is read, so that no family has to be held in order to sort it."""
+    """Return each source's position when the sources are sorted by their `date` field.
+
+    It is computed before any passage is read, so no family has to be held in memory to sort it.
+    """
     if not any("date" in names for names in fanout.ask(FieldNames())):
         return np.arange(len(sources))
     ages = [
@@ -55,6 +59,7 @@ def _ranks_by_date(fanout: Fanout, sources: list[str]) -> Integers:
 
 
 def _age(match: Match) -> tuple[bool, dates.Date]:
-    """The earliest time that its date may mean. Those with none come last."""
+    """Return a sort key for a match: the earliest time that its date may mean, undated ones
+    last."""
     found = dates.readings(match.fields.get("date", ""))
     return not found, dates.span(min(found))[0] if found else ()

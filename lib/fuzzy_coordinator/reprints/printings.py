@@ -1,4 +1,6 @@
-"""Joins stretches into printings, and decides which printings are of one text.
+"""Joins stretches into printings, and decides which printings are of the same text.
+
+A *printing* is one occurrence of a shared text in one document.
 
 A *version* is a set of printings that are linked by sharing most of their words. Fragments,
 abridgements and longer forms are versions of their own, until they join a commoner one.
@@ -14,13 +16,15 @@ from fuzzy_core.cancellation import stop_if_cancelled
 
 Flags = NDArray[np.bool_]
 
-# Well over half, so that a page with two texts cannot be the same as each of them.
+# The share of words that counts as "most". It is well over half, so that a page with two texts
+# cannot be the same as each of them.
 MOST = 2 / 3
-# This much of a text is a printing of it. Less is a quotation, unless it is a scrap.
+# The least share of a text that counts as a printing of it, and as a scrap of it. Any other part is
+# a quotation.
 _LEAST_PART, _LEAST_SCRAP = 1 / 3, 1 / 10
 # A printing can be this many times as long as its text, with what a scan or an editor put in.
 _LONGEST_FORM = 2
-# One that is longer than this may hold another text too.
+# A printing that is more than this many times as long as its text may hold another text too.
 _USUAL_FORM = 1.15
 _LEAST_DAMAGE = 10  # words
 # Joining the fragments of one printing can show that those of another belong together.
@@ -29,12 +33,12 @@ _JOINING_ROUNDS = 3
 
 class Printings(NamedTuple):
     spans: Integers  # in order
-    words: Integers  # without the gaps between fragments
+    words: Integers  # each one's length, without the gaps between its fragments
     holders: Integers  # for each piece of a pair, the printings that hold its two spans
 
 
 class _Links(NamedTuple):
-    """The printings that share words. Each link is here in both directions."""
+    """The pairs of printings that share words, and how many. Each is listed in both directions."""
 
     ours: Integers
     theirs: Integers
@@ -56,7 +60,7 @@ def find_printings(pieces: Integers, stretches: Integers, documents: Integers) -
 
 
 def _join_fragments(pieces: Integers, parts: Printings, documents: Integers) -> Printings:
-    """Makes one printing of neighbours in a document that are successive parts of one text."""
+    """Merge neighbouring fragments in a document that are successive parts of the same text."""
     spans = parts.spans
     links = _link(pieces, parts)
     versions, sizes, lengths = _versions(parts, links)
@@ -84,9 +88,9 @@ def _join_fragments(pieces: Integers, parts: Printings, documents: Integers) -> 
 def find_texts(
     pieces: Integers, printings: Printings, documents: Integers
 ) -> tuple[Integers, Floats]:
-    """For each printing, a number that stands for its text, and that text's usual length.
+    """Decide which text each printing is of. Returns the texts' numbers and usual lengths.
 
-    A version joins only one other, which is commoner. So what two texts share cannot unite them.
+    A version joins only one other, commoner version, so a shared passage cannot merge two texts.
     """
     links = _link(pieces, printings)
     versions, sizes, lengths = _versions(printings, links)
@@ -115,7 +119,7 @@ def _is_form(length: Floats, usual: Floats) -> Flags:
 
 
 def _adopt_scraps(texts: Integers, lengths: Floats, links: _Links, clippings: Flags) -> Integers:
-    """Gives scraps to the text that they are part of, if there is only one such text.
+    """Assign each scrap (a small part of a text) to its text, if only one text contains it.
 
     A part that several documents have amid words of their own is a quotation, and no scrap.
     `clippings` flags the printings that are most of their documents.
@@ -151,7 +155,10 @@ def _link(pieces: Integers, printings: Printings) -> _Links:
 
 
 def _versions(printings: Printings, links: _Links) -> tuple[Integers, Integers, Floats]:
-    """Each printing's version; and by version, the number of printings and their mean length."""
+    """Group printings that share most of their words into versions.
+
+    Returns each printing's version, and each version's number of printings and mean length.
+    """
     words = printings.words
     alike = links.words >= MOST * np.maximum(words[links.ours], words[links.theirs])
     versions = components(len(words), links.ours[alike], links.theirs[alike])
@@ -160,7 +167,7 @@ def _versions(printings: Printings, links: _Links) -> tuple[Integers, Integers, 
 
 
 def hulls(spans: Integers, groups: Integers, count: int) -> Integers:
-    """For each group, the shortest span that holds all of its spans."""
+    """Return, for each of `count` groups, the shortest span that covers all of its spans."""
     found = np.tile((np.iinfo(np.int64).max, 0), (count, 1))
     np.minimum.at(found[:, 0], groups, spans[:, 0])
     np.maximum.at(found[:, 1], groups, spans[:, 1])
@@ -168,13 +175,16 @@ def hulls(spans: Integers, groups: Integers, count: int) -> Integers:
 
 
 def greatest(groups: Integers, *keys: Integers | Floats) -> Integers:
-    """For each group in order, the index of its greatest member. The last key counts most."""
+    """Return the index of each group's greatest member, comparing by the last key first."""
     order = np.lexsort((*keys, groups))
     return order[np.flatnonzero(np.diff(groups[order], append=-1))]
 
 
 def components(count: int, ones: Integers, others: Integers) -> Integers:
-    """For each node, the least that links lead to."""
+    """Label each of `count` nodes with the lowest node in its connected component.
+
+    Each edge of the graph links `ones[i]` with `others[i]`.
+    """
     roots = np.arange(count)
     while ((left := roots[ones]) != (right := roots[others])).any():
         stop_if_cancelled()

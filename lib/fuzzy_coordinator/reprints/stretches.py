@@ -14,13 +14,13 @@ from fuzzy_core.cancellation import stop_if_cancelled
 _MARGIN = 5
 # A pair can cross this many words that do not match. A wider valley is itself shared text.
 _WIDEST_GAP = 40
-# A valley divides a stretch if this share of the stretch is so many times as deep.
+# A valley divides a stretch if `_DEEP_SHARE` of the stretch is `_DEEP` times as deep as the valley.
 # Two famous lines in a story are deep too, but they are a small part of it.
 _DEEP_SHARE, _DEEP = 2 / 3, 2
 
 
 def find_bridges(pairs: Integers, documents: Integers) -> Integers:
-    """The gaps between two pairs of the same documents, where both go on in step after the gap.
+    """Find the gaps after which two documents resume matching each other, as spans.
 
     One of the documents is damaged there, so the gap is no sign that a text ends.
     """
@@ -41,9 +41,9 @@ def find_bridges(pairs: Integers, documents: Integers) -> Integers:
 
 
 def find_stretches(spans: Integers, bridges: Integers) -> Integers:
-    """The stretches that these spans cover, as spans in order. They do not overlap.
+    """Divide the words that `spans` cover into stretches, cutting where few spans cross.
 
-    Bridges add depth only to words that a span covers.
+    Returns the stretches in order, with no overlap. Bridges add depth only to covered words.
     """
     margins = np.minimum(_MARGIN, (spans[:, 1] - spans[:, 0] - 1) // 2)
     layers = spans + np.outer(margins, (1, -1)), np.add(bridges, (-_MARGIN, _MARGIN))
@@ -70,13 +70,13 @@ def find_stretches(spans: Integers, bridges: Integers) -> Integers:
 
 
 def _depths(edges: Integers, spans: Integers) -> Integers:
-    """How many spans cover the words from each edge to the next."""
+    """Count the spans that cover each interval between one of `edges` and the next."""
     starts, ends = (np.sort(each).searchsorted(edges[:-1], "right") for each in spans.T)
     return starts - ends
 
 
 def _valleys(edges: Integers, depths: Integers, kept: Flags, level: int) -> Integers:
-    """The valleys no deeper than `level` that divide a stretch, as ranges of indexes of `edges`."""
+    """Find the valleys no deeper than `level` that divide a stretch, as index ranges in `edges`."""
     deep = np.append(0, (np.diff(edges) * (depths >= _DEEP * level)).cumsum())
     stretches, hills = _runs(kept), _runs(kept & (depths > level))
     hills = hills[deep[hills[:, 1]] > deep[hills[:, 0]]]
@@ -92,7 +92,7 @@ def _valleys(edges: Integers, depths: Integers, kept: Flags, level: int) -> Inte
 
 
 def _runs(flags: Flags) -> Integers:
-    """The start and end of each run of true flags."""
+    """Return the start and end of each sequence of consecutive true flags."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 
 
@@ -112,7 +112,7 @@ def cut_pairs(pairs: Integers, stretches: Integers) -> tuple[Integers, Integers]
         pairs[:, side] = own.clip(bounds[:, :1], bounds[:, 1:])
         shares = (pairs[:, side] - own[:, :1]) / np.diff(own)
         pairs[:, 1 - side] = other[:, :1] + np.rint(shares * np.diff(other))
-        # A sliver is only the error of cutting the other span in proportion.
+        # Drop very short pieces, which come only from cutting the other span in proportion.
         kept = (np.diff(pairs).min(axis=(1, 2)) > 2 * _MARGIN) | (np.diff(shares)[:, 0] > 0.5)
         pairs, origins = pairs[kept], origins[rows[kept]]
     return pairs, origins

@@ -1,1 +1,1 @@
-"""`cloud`: what a term is associated with, and what kind of thing it is."""
+"""`cloud`: finds the words that surround a term, and the category that the term belongs to."""

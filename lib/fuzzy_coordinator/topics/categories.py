@@ -69,17 +69,18 @@ _DESCRIPTIONS = {
 DEFAULT_CATEGORIES = [Category(name, each) for name, own in _DESCRIPTIONS.items() for each in own]
 
 WORDS_READ, _MOST_TOKENS = 40, 128
-# How sharply likeness turns into confidence, and the least of each that will do.
+# The softmax temperature that turns similarity into confidence, and the least similarity and
+# confidence for which a category is named.
 _TEMPERATURE, _LEAST_LIKENESS, _LEAST_CONFIDENCE = 0.04, 0.1, 0.35
 _loading = threading.Lock()
 
 
 class NoModelError(Exception):
-    """Says how to get the category."""
+    """Raised when the category model is unavailable. The message says how to install it."""
 
 
 def categorize(words: Sequence[str], categories: Sequence[Category] = ()) -> tuple[str, float]:
-    """The category and its confidence, for `words` in order of frequency."""
+    """Return the category that best fits `words` (commonest first), and the confidence in it."""
     with _loading:
         encoder = _encoder()
     own = (
@@ -98,7 +99,10 @@ def categorize(words: Sequence[str], categories: Sequence[Category] = ()) -> tup
 
 
 def download_model(folder: str | None = None) -> Path:
-    """Into `folder`, or the hub's own cache. What is there already is not fetched again."""
+    """Download the model into `folder` or Hugging Face's cache, and return its folder.
+
+    Files that are already there are not fetched again.
+    """
     from huggingface_hub import hf_hub_download
 
     paths = [
@@ -118,12 +122,13 @@ class _Encoder:
         onnxruntime.disable_telemetry_events()
         options = onnxruntime.SessionOptions()
         options.intra_op_num_threads = min(usable_cores(), 4)
-        options.add_session_config_entry("session.force_spinning_stop", "1")  # once it is done
+        # Idle threads use no CPU.
+        options.add_session_config_entry("session.force_spinning_stop", "1")
         self._session = onnxruntime.InferenceSession(folder / MODEL_FILES[0], options)
         self.defaults = self.embed([each.description for each in DEFAULT_CATEGORIES])
 
     def embed(self, texts: Sequence[str]) -> Floats:
-        """Unit vectors: the mean over each text's tokens."""
+        """Return a unit vector for each text: the normalised mean of its tokens' vectors."""
         sums = np.array([self._encode(text).sum(axis=0) for text in texts])
         return np.asarray(sums / np.linalg.norm(sums, axis=1, keepdims=True))
 

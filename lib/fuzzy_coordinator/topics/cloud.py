@@ -24,8 +24,8 @@ if TYPE_CHECKING:
     from fuzzy_coordinator.crawl.fetcher import Rules
 
 _DOCUMENTS = 20
-# A term's words may be apart in a document, so for several words more are looked at, and
-# then so many times more until enough hold it.
+# A document may have a term's words but not as a phrase. So for a phrase, look at this many
+# documents, and multiply that by `_WIDENING` until enough of them have it.
 _CANDIDATES_FOR_A_PHRASE, _WIDENING = 200, 20
 
 
@@ -37,7 +37,7 @@ def from_corpus(fanout: Fanout, analyzer: Analyzer, request: CloudRequest) -> Cl
 def uses(
     fanout: Fanout, analyzer: Analyzer, request: CloudRequest, word: str, wanted: slice
 ) -> tuple[int, list[Hit]]:
-    """How often `word` is near the term in its cloud's documents, and the `wanted` of those."""
+    """Find the uses of `word` near the cloud's term. Returns their count and the `wanted` slice."""
     term = Term(request.term, analyzer)
     sources = [each.source for each in _gather(fanout, term, request)[1]]
     answers = fanout.ask(UsesAround(analyzer.clean(word), term.stems, sources, RADIUS))

@@ -1,4 +1,4 @@
-"""The frontier of a focused crawl, which goes on from its most relevant pages."""
+"""Chooses the pages of a focused crawl, by following links from the most relevant ones."""
 
 from collections import Counter, deque
 from collections.abc import Sequence
@@ -15,7 +15,7 @@ from fuzzy_core.results import CloudSource, Skipped
 from fuzzy_documents.documents import Document
 from fuzzy_documents.readers import UnreadableError, read_content
 
-# What one occurrence counts for, by its place. relevance.rules quotes these.
+# The weight of one occurrence of the term, by where it is. relevance.rules quotes these.
 _ADDRESS, _TITLE, _HEADING, _PARAGRAPH = 150, 85, 45, 10
 
 
@@ -37,7 +37,8 @@ class Focused:
         self._candidates: list[_Candidate] = []
 
     def take(self, most: int) -> list[URL]:
-        # The next choice depends on every page before it.
+        # Choose more links only once every page so far is scored, as the choice depends on them
+        # all.
         while len(self.visited) == len(self._lineage) < self._request.limit and self._candidates:
             self._candidates.sort(key=lambda each: -each.relevance)  # ties keep their order
             chosen = self._candidates[: self._request.width if self._beam else 1]
@@ -87,7 +88,8 @@ class Focused:
         ]
 
     def _is_unpromising(self, link: Link) -> bool:
-        """Addresses run words together, so here the term may be part of one."""
+        """Whether neither a link's text nor its URL names the term, even as part of a longer
+        word."""
         named = f"{link.text} {link.url.path}"
         joined = "".join(self._term.analyzer.words(named))
         # A stem need not be part of its word: that of "berry" is "berri".

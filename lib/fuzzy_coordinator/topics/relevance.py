@@ -7,8 +7,8 @@ from typing import NamedTuple
 
 import numpy as np
 
-from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.arrays import Floats
+from fuzzy_core.errors import InvalidInputError
 
 _RANGES = {"occurrences": 10, "depth": 20, "rank": 10, "relevance": 100}
 # A set is stored as its membership at these points, and is a straight line between them.

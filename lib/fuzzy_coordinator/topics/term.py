@@ -12,7 +12,7 @@ from fuzzy_core.results import WordCount
 # How many words on either side of an occurrence are associated with it.
 RADIUS = 10
 _MOST_WORDS = 12
-# Ranking's stop words leave these in, and they keep company with everything.
+# Common words that would appear near any term, and that ranking's stop words lack.
 _FILLERS = """one two three first now upon though thus still even much many well another see seen
 made make thing things way without within always never yes thou thee thy shall used using use
 will may might must also just like likely however therefore hence otherwise since yet else ever
@@ -45,7 +45,8 @@ class Term:
         return Counter(words[at] for at in near if 0 <= at < len(words))
 
     def commonest(self, counts: Mapping[str, int], most: int) -> list[WordCount]:
-        """Without the term itself, stop words, numbers and stray letters."""
+        """Return the `most` commonest words, leaving out the term, stop words, numbers and
+        scraps."""
         chosen = []
         for word, count in sorted(counts.items(), key=lambda item: (-item[1], item[0])):
             if is_telling(word) and english.stems([word])[0] not in self.stems:

@@ -35,7 +35,7 @@ def read_alto(root: Element, origin: str) -> Document:
     pages = []
     for page in root.iter("Page"):
         areas = {block: area.tag for area in page for block in area.iter("TextBlock")}
-        # A foot is listed before the print space.
+        # ALTO lists the bottom margin before the page's main text, so move it last.
         blocks = sorted(_in_order(page, order), key=lambda each: areas[each] == "BottomMargin")
         read = []
         for block in blocks:
@@ -48,7 +48,10 @@ def read_alto(root: Element, origin: str) -> Document:
 
 
 def _in_order(page: Element, order: list[str]) -> list[Element]:
-    """By the file's reading order, then by each block's link to the next, then as listed."""
+    """Return a page's text blocks in reading order.
+
+    The file's own reading order comes first, then each block's link to the next, then file order.
+    """
     blocks = [*page.iter("ComposedBlock"), *page.iter("TextBlock")]
     named = {block.get("ID"): block for block in blocks if block.get("ID")}
     followers = {block.get("IDNEXT") for block in blocks} - {None}
@@ -65,7 +68,7 @@ def _in_order(page: Element, order: list[str]) -> list[Element]:
 
 
 class _LineReader:
-    """Puts the whole of a broken word, where the file gives it, in the place of its first half."""
+    """Reads ALTO's lines. A hyphenated word is put whole where its first half stands, if given."""
 
     def __init__(self, *, spaced: bool) -> None:
         self._spaced = spaced
@@ -109,7 +112,10 @@ class _LineReader:
         return True
 
     def _touch(self, left: Element, right: Element) -> bool:
-        """With no SP between them, these are one word only if the file has SPs and they meet."""
+        """Whether two strings with no SP (space) element between them are parts of one word.
+
+        They are only if the file uses SP elsewhere and their boxes meet.
+        """
         try:
             end = float(left.attrib["HPOS"]) + float(left.attrib["WIDTH"])
             gap, height = float(right.attrib["HPOS"]) - end, float(left.attrib["HEIGHT"])

@@ -98,7 +98,10 @@ def _read(
 
 
 def _summed_up(items: Iterable[Document | Skipped], origin: str) -> Iterator[Document | Skipped]:
-    """A file has one notice, so the first member with one comes last, and tells the others' too."""
+    """Pass on an archive's documents, with all the members' notices gathered on one of them.
+
+    A file can have only one notice. The document that carries it is yielded last.
+    """
     first, notices, failure = None, list[str](), None
     try:
         for item in limits.listing_few(items, origin, "archive"):
@@ -132,7 +135,7 @@ def _read_member(member: _Member, path: str, read: MemberReader) -> Iterable[Doc
 
 
 def _unique(name: str, taken: dict[str, int]) -> str:
-    """An archive may hold one path twice. `taken` counts each name's uses."""
+    """Return `name`, with a number added if it was used before. `taken` counts each name's uses."""
     unique = name
     while unique in taken:
         taken[name] += 1

@@ -25,7 +25,7 @@ _STEP_BYTES = 4096
 
 
 class _Decompressor(Protocol):
-    """Unpacks one stream (a member, a frame) of the several that a file may hold."""
+    """A decompressor for one stream (a gzip member, a zstd frame). A file may have several."""
 
     @property
     def eof(self) -> bool: ...
@@ -54,7 +54,10 @@ class _Zstd:
 
 
 def unpack(data: bytes, spend: Callable[[int], None] | None = None) -> bytes:
-    """What is under the compression of `data`, if any. `spend` is told of each part's size."""
+    """Decompress `data`, or return it as it is if it is not compressed.
+
+    `spend` is called with the size of each part that is unpacked.
+    """
     return joined(unpack_pieces(iter([data]), len(data), spend)) if is_packed(data) else data
 
 
@@ -65,7 +68,7 @@ def is_packed(data: bytes) -> bool:
 def unpack_pieces(
     pieces: Iterator[bytes], size: int, spend: Callable[[int], None] | None = None
 ) -> Iterator[bytes]:
-    """As `unpack`, for `size` bytes that come in pieces."""
+    """Decompress content of `size` bytes that arrives in pieces, and return the unpacked pieces."""
     layers = 0
     while signature := _SIGNATURE.match(first := next(pieces, b"")):
         layers += 1

@@ -1,4 +1,4 @@
-"""A zip file: an archive, or what holds the parts of a document."""
+"""Opens zip files: both archives and the containers of DOCX, ODT and EPUB documents."""
 
 import io
 import posixpath
@@ -13,7 +13,7 @@ _ENCRYPTED, _UTF8_NAME = 1, 1 << 11  # flag bits of a zip member
 
 
 class Container:
-    """Reads members by name, in any case, and refuses once they add up to too much."""
+    """A zip file whose members are read by name, ignoring case, up to a limit on total size."""
 
     def __init__(self, data: bytes) -> None:
         self._zip = zipfile.ZipFile(io.BytesIO(data))
@@ -34,7 +34,7 @@ class Container:
         return self.unpack(member)
 
     def unpack(self, member: zipfile.ZipInfo) -> bytes:
-        """The caller limits its size."""
+        """Return a member's uncompressed bytes. The caller must check its size first."""
         if member.flag_bits & _ENCRYPTED:
             raise UnreadableError("encrypted: the zip file needs a password")
         # `zipfile` unpacks the other methods without a bound.
@@ -49,7 +49,7 @@ class Container:
 
 
 def _name(member: zipfile.ZipInfo) -> str:
-    """Many zip tools write UTF-8 names and do not say so.
+    """Return a zip member's name, decoded as UTF-8 if it is valid, which many tools fail to flag.
 
     `metadata_encoding` would refuse the whole book over one picture's invalid name.
     """
@@ -62,7 +62,7 @@ def _name(member: zipfile.ZipInfo) -> str:
 
 
 class _TreeBuilder(ElementTree.TreeBuilder):
-    """Drops namespaces, which differ between versions of both formats."""
+    """An XML tree builder that drops tags' namespaces, which differ between format versions."""
 
     def start(self, tag: str, attributes: dict[str, str], /) -> ElementTree.Element:
         return super().start(tag.rpartition("}")[2], attributes)
@@ -72,6 +72,6 @@ class _TreeBuilder(ElementTree.TreeBuilder):
 
 
 def resolve(base: str, link: str) -> str:
-    """The member that `link` names when it stands in the member `base`."""
+    """Return the name of the member that a relative `link` in the member `base` points to."""
     path = posixpath.join("/", posixpath.dirname(base), unquote(link.partition("#")[0]))
     return posixpath.normpath(path).lstrip("/")

@@ -1,4 +1,4 @@
-"""Reads a table that a spreadsheet saved: one document a row, if a column is named for the text."""
+"""Reads CSV and TSV tables. With `--text-field`, each row is a document."""
 
 import csv
 import io
@@ -19,7 +19,8 @@ from fuzzy_documents.readers.text import read_text
 
 _DELIMITERS = "\t,;|"
 _MOST_TITLE_LINES = 20
-# Stray quotation marks may have lines read again: this many, and a few times those of the table.
+# How many lines may be read again because of stray quotation marks: a fixed number, and more for
+# each line of the table.
 _FREE_REREADS, _REREADS_PER_LINE = 1_000_000, 10
 
 
@@ -44,7 +45,7 @@ def read_csv(text: str, origin: str, options: ReadingOptions) -> Iterable[Docume
 def stream_csv(
     texts: Iterable[str], origin: str, options: ReadingOptions
 ) -> Iterable[Document | Skipped]:
-    """Each of `texts` holds whole lines."""
+    """Read a table's rows as documents, from pieces of text that each end at a line end."""
     fields = Fields(options)
     table = read_table(
         texts, fields.text, lambda columns: f"bad record: {fields.no_text(columns)}", fields.all
@@ -58,9 +59,9 @@ def read_table(
     explain: Callable[[list[str]], str],
     spellings: Iterable[str] = (),
 ) -> Table:
-    """Read a table that has any of the `needed` columns, or fail with what `explain` says.
+    """Read a table that has any of the `needed` columns, or fail with the reason from `explain`.
 
-    `spellings` rename columns.
+    A column whose name is in `spellings`, ignoring case, is given that spelling.
     """
     csv.field_size_limit(limits.MOST_FILE_BYTES - 1)  # a cell may hold a book
     lines = chain.from_iterable(io.StringIO(text.rstrip(PADDING), newline="") for text in texts)
@@ -93,7 +94,8 @@ def read_table(
 def _find_header(
     lines: list[str], needed: set[str], explain: Callable[[list[str]], str]
 ) -> _Header:
-    """It may be under title rows, or Excel's `sep=` line."""
+    """Find the header line and its delimiter. It may come after title rows or Excel's `sep=`
+    line."""
     candidates = [
         _Header(titles, delimiter, list(map(_plain, _cells(line, delimiter))))
         for titles, line in enumerate(lines)
@@ -103,12 +105,15 @@ def _find_header(
     if not found:
         first = max((each.columns for each in candidates[: len(_DELIMITERS)]), key=len, default=[])
         raise UnreadableError(explain(first))
-    # A title may be that very word.
+    # A title row may itself be a needed column's name, so prefer the line with the most columns.
     return max(found, key=lambda each: sum(map(bool, each.columns)))
 
 
 def _rows(lines: Iterator[str], header: _Header) -> Iterator[list[str] | None]:
-    """A stray quotation mark costs its own line at most: those that it took are read again."""
+    """Yield each row's cells, or None for a row whose quotation mark is never closed.
+
+    A stray quotation mark spoils only its own line: the lines that it swallowed are read again.
+    """
     again: deque[str] = deque()
     taken: list[str] = []
     rereads = _FREE_REREADS

@@ -66,7 +66,10 @@ class _Field:
 
 @dataclass
 class _Story:
-    """The body, a note, a head or a text box. A field may span its paragraphs."""
+    """The reading state of one flow of text: the body, a note, a header or a text box.
+
+    A Word field may span several of its paragraphs.
+    """
 
     fields: list[_Field] = field(default_factory=list)
     boxes: list[Element] = field(default_factory=list)
@@ -122,14 +125,15 @@ class DocxReader:
         return contents
 
     def _hyperlinks(self, part: str | None, roots: list[Element]) -> Iterator[tuple[Element, str]]:
-        """Each part numbers its links for itself."""
+        """Yield each hyperlink element under `roots` with its URL, which `part`'s own list
+        gives."""
         if part and WANTS_INLINES.get():
             targets = hyperlinks_of(self._container, part)
             for link in (each for root in roots for each in root.iter("hyperlink")):
                 yield link, targets.get(attribute(link, "id"), "")
 
     def _optional(self, name: str | None) -> Element:
-        """A part without which Word still shows the body."""
+        """Parse an optional XML part, or return an empty element if it is missing or malformed."""
         try:
             return self._container.xml(name) if name else Element("absent")
         except ParseError:
@@ -169,7 +173,10 @@ class DocxReader:
         yield from self._boxes(story)
 
     def _boxes(self, story: _Story) -> Iterator[Paragraph]:
-        """They follow their paragraph, so as not to cut the sentence that they are anchored in."""
+        """Yield the paragraphs of the text boxes that were anchored in the paragraph just read.
+
+        They come after it, so that they do not interrupt its sentences.
+        """
         boxes, story.boxes = story.boxes, []
         for box in boxes:
             yield from self._story(box)
@@ -245,7 +252,7 @@ class DocxReader:
                 self._counts[kind] = 0
 
     def _chunk(self, link: str) -> list[Paragraph]:
-        """A file in another format, which Word converts as it opens the document."""
+        """Read the paragraphs of an embedded file (an `altChunk`), such as HTML, RTF or a DOCX."""
         if (name := self._by_id.pop(link, None)) is None:
             return []
         data = self._container.read(name)
@@ -280,7 +287,10 @@ def _html_piece(markup: str) -> Piece:
 
 
 def _shown(parent: Element) -> Iterator[Element]:
-    """Its children. Of alternatives, the first that Word understands and that has text."""
+    """Yield the child elements that Word shows.
+
+    Of several alternatives, that is the first that Word understands and that has text.
+    """
     for element in parent:
         if element.tag == "AlternateContent":
             for branch in element:
@@ -306,7 +316,10 @@ def _visible(story: _Story, look: Properties) -> bool:
 
 
 def _step_field(fields: list[_Field], step: str, font: str) -> str:
-    """Returns what a field shows that has no stored result."""
+    """Update the stack of open Word fields at a `begin`, `separate` or `end` mark.
+
+    Returns the symbol that a field shows if it ends with no stored result, and otherwise "".
+    """
     if step == "begin":
         fields.append(_Field())
     elif fields and step == "separate":
@@ -317,7 +330,7 @@ def _step_field(fields: list[_Field], step: str, font: str) -> str:
 
 
 def _own_mark(run: Element) -> str:
-    """The sign that the author typed in place of a note's number."""
+    """Return the sign that the author typed in a text run in place of a note's number."""
     if (sign := run.find("sym")) is not None:
         return as_shown(_character(attribute(sign, "char")), attribute(sign, "font"))
     return run.findtext("t", "").strip()

@@ -6,13 +6,13 @@ from fuzzy_documents.readers.container import Container, resolve
 
 
 def listing_of(part: str) -> str:
-    """The member that lists the links of `part`, or of the whole package for ""."""
+    """Return the name of the `.rels` member that lists `part`'s links, or the package's for ""."""
     folder, _, name = part.rpartition("/")
     return f"{folder}/_rels/{name}.rels".lstrip("/")
 
 
 def links_of(container: Container, part: str) -> Iterator[tuple[str, str, str]]:
-    """The id, kind and name of each member that `part` links to."""
+    """Yield the id, kind and name of each member that `part` links to."""
     listing = listing_of(part)
     for link in container.xml(listing).iter("Relationship") if listing in container else ():
         if (target := resolve(part, link.get("Target", ""))) in container:
@@ -20,7 +20,7 @@ def links_of(container: Container, part: str) -> Iterator[tuple[str, str, str]]:
 
 
 def hyperlinks_of(container: Container, part: str) -> dict[str, str]:
-    """The address of each link that leads out of `part`, by its id."""
+    """Return the URL of each of `part`'s hyperlinks, by the link's id."""
     listing = listing_of(part)
     links = container.xml(listing).iter("Relationship") if listing in container else ()
     return {

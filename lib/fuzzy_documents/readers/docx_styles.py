@@ -1,4 +1,4 @@
-"""Works out how a DOCX's runs and paragraphs are set, from their own properties and styles."""
+"""Works out the formatting of a DOCX's text runs and paragraphs, from properties and styles."""
 
 from xml.etree.ElementTree import Element
 
@@ -12,7 +12,8 @@ _BODY_LEVEL = "9"
 
 
 def attribute(element: Element | None, name: str = "val", default: str = "") -> str:
-    """In any namespace, since the strict and the transitional format have different ones."""
+    """Return an element's attribute in any namespace, since DOCX's two variants use different
+    ones."""
     for key, value in element.items() if element is not None else ():
         if key.rpartition("}")[2] == name:
             return value
@@ -49,7 +50,8 @@ class Styles:
 
     def _style(self, name: str) -> Properties:
         if name not in self._resolved:
-            found = self._resolved[name] = Properties()  # so that a circle of styles ends
+            # Stored first, so that styles based on each other cannot loop.
+            found = self._resolved[name] = Properties()
             style = self._styles.get(name, Element("style"))
             if base := attribute(style.find("basedOn")):
                 found |= self._style(base)
@@ -75,7 +77,7 @@ def empty_paragraph(properties: Properties) -> Paragraph:
 
 
 def _points(length: str) -> float:
-    """A bare number is in twentieths of a point."""
+    """Convert a DOCX length to points. A bare number is in twentieths of a point."""
     try:
         return float(length[:-2]) if length.endswith("pt") else float(length) / 20
     except ValueError:

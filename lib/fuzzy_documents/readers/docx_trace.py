@@ -9,7 +9,10 @@ from fuzzy_documents.readers.docx_links import links_of
 
 
 class Trace(NamedTuple):
-    """A span of the document's text. That of a `t` has one character for each of the element's."""
+    """A span of the document's text, and the XML element that it came from.
+
+    The span of a `t` (text) element has one character for each of the element's.
+    """
 
     start: int
     end: int
@@ -18,7 +21,10 @@ class Trace(NamedTuple):
 
 
 class TracedDocx(Container):
-    """Its `traces` cover the body and the notes, in order, but no head or embedded file."""
+    """A DOCX whose `traces` map its text back to XML elements.
+
+    They cover the body and the notes, in order, but no header, footer or embedded file.
+    """
 
     def __init__(self, data: bytes) -> None:
         super().__init__(data)
@@ -44,7 +50,8 @@ class TracedDocx(Container):
         ]
 
     def xml(self, name: str) -> Element:
-        """The same tree each time, so that its elements can be recognised."""
+        """Parse an XML part once, and return the same tree each time, so elements keep their
+        identity."""
         if name not in self._trees:
             self._trees[name] = super().xml(name)
         return self._trees[name]

@@ -37,7 +37,7 @@ def read_email(data: bytes, origin: str) -> list[Document | Skipped]:
 
 
 def web_archive_page(data: bytes) -> str:
-    """The markup of a page that was saved as one MIME file."""
+    """Return the HTML of a web page that was saved as one MIME file (MHTML)."""
     parts = message_from_bytes(data, policy=policy.default).walk()
     return "".join(_decoded(part) for part in parts if part.get_content_type() == "text/html")
 
@@ -66,7 +66,7 @@ def _read_message(data: bytes, origin: str, number: str | None) -> list[Document
 
 
 def _parts(message: Message) -> Iterator[Message]:
-    """Its leaves, with only one of any alternatives, and without a signature."""
+    """Yield a message's leaf parts, choosing one of any alternatives and omitting a signature."""
     if not message.is_multipart():
         yield message
         return
@@ -116,5 +116,5 @@ def _header(message: Message, name: str) -> str:
 
 
 def _valid(header: str) -> str:
-    """Raw bytes in a header reach here as surrogates."""
+    """Return a header as valid text, decoding any raw bytes in it as UTF-8."""
     return str(header).encode(errors="surrogateescape").decode(errors="replace")

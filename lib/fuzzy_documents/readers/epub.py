@@ -21,7 +21,7 @@ def read_epub(container: Container, origin: str) -> Document:
     spine = [entry.get("idref", "") for entry in package.iterfind("spine/itemref")]
     missing = [name for name in spine if name not in items]
     chapters = [resolve(root, link) for name in spine if (link := _page_link(items, name))]
-    # Books without DRM list their obfuscated fonts there too.
+    # Only encrypted chapters mean DRM: books without it list their obfuscated fonts as encrypted.
     if not _encrypted(container).isdisjoint(chapters):
         raise UnreadableError("encrypted: the EPUB has DRM")
     composer, links = Composer(), NoteLinks()
@@ -45,7 +45,7 @@ def read_epub(container: Container, origin: str) -> Document:
 
 
 def _page_link(items: dict[str, Element], name: str) -> str:
-    """Where a part of the spine is, or what stands in for it if it is a picture."""
+    """Return the link to a chapter of the reading order, or to its fallback if it is a picture."""
     seen = set()
     while name not in seen and (item := items.get(name)) is not None:
         kind = item.get("media-type", "html")

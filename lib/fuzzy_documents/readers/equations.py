@@ -14,7 +14,10 @@ STRUCTURES = frozenset({"f", "sup", "sub", "lim", "rad", "d", "nary", "func", "m
 
 
 def office_math(element: Element, read: Callable[[Element], list[Piece]]) -> list[Piece]:
-    """One of the `STRUCTURES`. `read` gives the pieces of an element's children."""
+    """Write one Office Math structure, such as a fraction or a root, as pieces of text on a line.
+
+    The element's tag is one of `STRUCTURES`. `read` gives the pieces of an element's children.
+    """
 
     def part(tag: str) -> list[Piece]:
         return [piece for child in element.findall(tag) for piece in read(child)]
@@ -43,7 +46,8 @@ def office_math(element: Element, read: Callable[[Element], list[Piece]]) -> lis
 
 
 def bare_office_math(parent: Element) -> list[Piece]:
-    """An equation whose runs have their text as `val`, with no formatting to look up."""
+    """Write an RTF equation as pieces of text. Its text runs have their text in `val`,
+    unformatted."""
     pieces = [Piece(parent.get("val", ""))] if parent.tag == "r" else []
     for child in parent:
         structure = child.tag in STRUCTURES

@@ -1,16 +1,16 @@
-"""How a reader says that it cannot read something."""
+"""The error that a reader raises when it cannot read a file, and its common reasons."""
 
 from collections.abc import Iterator
 from contextlib import contextmanager
 from importlib.util import find_spec
 
 NOT_INSTALLED = "not installed"  # starts a reason that installing a library will lift
-INTERRUPTED = "interrupted"  # starts a reason that lies with the machine, and so may pass
+INTERRUPTED = "interrupted"  # starts a reason that is the machine's fault, and may be temporary
 NO_MEMORY = f"{INTERRUPTED}: there is not enough memory to read it"
 
 
 class UnreadableError(Exception):
-    """Content that yields no text. `reason` is shown to the user and starts with the cause."""
+    """Raised when content cannot be read as text. The user sees `reason`, which names the cause."""
 
     def __init__(self, reason: str) -> None:
         super().__init__(reason)
@@ -18,7 +18,7 @@ class UnreadableError(Exception):
 
 
 def is_readable_now(reason: str) -> bool:
-    """Whether a new run may read what was skipped for want of memory, or of a library."""
+    """Whether a file that was skipped for lack of memory or of a library is worth trying again."""
     if reason.startswith(INTERRUPTED):
         return True
     return reason.startswith(NOT_INSTALLED) and find_spec("pyarrow") is not None
@@ -26,7 +26,10 @@ def is_readable_now(reason: str) -> bool:
 
 @contextmanager
 def reading(kind: str) -> Iterator[None]:
-    """Blames the file for whatever a library raises. Its message may hold paths or file content."""
+    """Turn any error that a parser raises inside this `with` into "damaged: not a valid ...".
+
+    The parser's own message is not shown, as it may hold paths or the file's content.
+    """
     try:
         yield
     except (UnreadableError, ImportError):  # a broken installation is no fault of the file

@@ -1,4 +1,4 @@
-"""Takes a file or an upload to the reader of its format."""
+"""Identifies the format of a file or an upload, and passes it to that format's reader."""
 
 import os
 import stat
@@ -29,12 +29,12 @@ class _Context(NamedTuple):
     charset: str = ""
     guarded: bool = False
     depth: int = 0  # how many archives it lies in
-    allowance: limits.Allowance | None = None  # that of the outermost
+    allowance: limits.Allowance | None = None  # the limits shared by all of the outermost archive
     within: str = ""  # the name of the archive that it lies in, and "#"
 
 
 class _ReadError(UnreadableError):
-    """Carries an `OSError` past a reader, which would take it for damage."""
+    """Wraps an `OSError`, so that a reader does not report it as damage in the file."""
 
     def __init__(self, error: OSError) -> None:
         super().__init__(str(error))
@@ -50,10 +50,10 @@ def read_file(
     guarded: bool = False,
     **options: Unpack[ArchiveOptions],
 ) -> Iterator[Document | Skipped]:
-    """The documents of a file, and what was left out. Raises `OSError` if it cannot be read.
+    """Yield a file's documents, and a `Skipped` for each part that was left out.
 
-    `media_type` outranks the name. If `guarded`, a reader that might crash or run on does so in
-    another process, under limits.
+    `media_type` outranks the file's ending. With `guarded`, a reader that might crash or hang works
+    in another process, under limits. Raises `OSError` if the file cannot be opened or read.
     """
     context = _Context(options, _bare(media_type), charset, guarded)
     with open(path, "rb", 0, opener=lambda name, how: os.open(name, how | _NO_WAIT)) as file:
@@ -69,7 +69,7 @@ def read_content(
     guarded: bool = False,
     **options: Unpack[ArchiveOptions],
 ) -> Iterator[Document | Skipped]:
-    """As `read_file`, for content named by a path or URL."""
+    """Yield the documents in `data`, as `read_file` does. `origin` is its path or URL."""
     return _read(data, origin, _Context(options, _bare(media_type), charset, guarded))
 
 
@@ -124,7 +124,7 @@ def _rest_of(file: BinaryIO) -> Iterator[bytes]:
 def _streaming(
     head: bytes, origin: str, context: _Context
 ) -> tuple[formats.Format, formats.Reader] | None:
-    """The format and its reader, if content that starts so can be read a line at a time."""
+    """Return the format and a line-by-line reader for content that starts with `head`, or None."""
     from fuzzy_documents.readers import csv, json
 
     ending = formats.ending_of(origin)
@@ -201,7 +201,10 @@ def _parse(data: bytes, origin: str, context: _Context) -> Iterator[Document | S
 
 
 def _needs_guard(kind: formats.Format, size: int) -> bool:
-    """Text and tables cost in proportion to their size. JSON does too, but many times over."""
+    """Whether content of this format and size must be read in a separate, limited process.
+
+    Text and tables cost little for their size. JSON costs far more, so large JSON is guarded.
+    """
     if kind in (formats.JSON, formats.JSON_LINES):
         return size >= pieces.PIECE_BYTES
     return bool(kind.reader) and kind not in (formats.TEXT, formats.CSV)
@@ -214,7 +217,7 @@ def _run_apart(
     origin: str,
     options: ReadingOptions,
 ) -> Iterator[Document | Skipped]:
-    """In another process, which has none of the caller's context."""
+    """Run a reader in the guarded process, first restoring the caller's `WANTS_INLINES`."""
     WANTS_INLINES.set(inlines)
     return _run_reader(kind, content, origin, options)
 
@@ -245,7 +248,7 @@ def _run(
 def _noticed(
     items: Iterable[Document | Skipped], notices: list[str]
 ) -> Iterator[Document | Skipped]:
-    """The next document takes what is in `notices`."""
+    """Pass the items on, attaching each notice that appears in `notices` to the next document."""
     for item in items:
         if notices and isinstance(item, Document):
             item = item._replace(notice="; it ".join(filter(None, (notices.pop(), item.notice))))
@@ -255,7 +258,10 @@ def _noticed(
 def _identify(
     data: bytes, origin: str, context: _Context
 ) -> tuple[formats.Format, bytes | str | Container, str]:
-    """The format, the content as its reader takes it, and any doubt about the encoding."""
+    """Work out the format of `data`.
+
+    Returns the format, the content as its reader takes it, and any notice about the encoding.
+    """
     ending = formats.ending_of(origin)
     label = formats.by_label(context.media_type, ending)
     kind = formats.by_signature(data) or label

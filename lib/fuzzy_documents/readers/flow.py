@@ -24,19 +24,23 @@ def note_label(marker: str) -> str:
 
 
 class Flow:
-    """Gathers text with `add`, since a tag may stand in mid-word, and writes it a run at a time."""
+    """Writes marked-up text to a `Composer`, collapsing white space as a browser does.
+
+    Text from `add` is buffered, since a tag may stand in the middle of a word.
+    """
 
     def __init__(self, composer: Composer) -> None:
         self._composer = composer
         self._run: list[str] = []
         self.add = self._run.append
         self.preformatted = 0
-        self._gap = ""  # owed before the next text
+        self._gap = ""  # the white space to write before the next text
         self._after = "\n"  # the gap that was written last, if no text has followed it
         self._apart = False
 
     def end_block(self) -> None:
-        if (run := self._run) and run != ["\n"]:  # as between most blocks
+        # A lone line end is all that lies between most blocks.
+        if (run := self._run) and run != ["\n"]:
             self._flush()
         run.clear()
         self._gap = "\n"

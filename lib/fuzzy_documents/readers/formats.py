@@ -1,4 +1,4 @@
-"""The table of formats, and which of them some content is in."""
+"""Lists the file formats, and recognises them by first bytes, media type, ending or text."""
 
 import re
 from collections.abc import Callable, Iterable
@@ -184,7 +184,7 @@ _OLD_OFFICE = b"\xd0\xcf\x11\xe0\xa1\xb1\x1a\xe1"
 
 
 def ending_of(origin: str) -> str:
-    """The file ending under any for compression, in lower case; "" if there is none."""
+    """Return a name's ending in lower case, ignoring `.gz` and the like, or "" if it has none."""
     path = url[1] if (url := _URL.match(origin)) else origin
     endings = path.rpartition("/")[2].lower().split(".")[1:]
     while endings and endings[-1] in _COMPRESSION_ENDINGS:
@@ -195,14 +195,17 @@ def ending_of(origin: str) -> str:
 
 
 def by_label(media_type: str, ending: str) -> Format | None:
-    """What a server or a name says that the content is."""
+    """Return the format that the media type, or else the file ending, stands for, or None."""
     if media_type in _BY_MEDIA_TYPE:
         return _BY_MEDIA_TYPE[media_type]
     return TEXT if media_type.startswith("text/") else _BY_ENDING.get(ending)
 
 
 def by_signature(data: bytes) -> Format | None:
-    """The format that `data` starts like. This outranks any label."""
+    """Return the format that the first bytes of `data` show, or None. This outranks any label.
+
+    Raises `UnreadableError` for an old Office file, and for fuzzygrid's own output.
+    """
     refuse_own_output(data)
     if data.startswith(_OLD_OFFICE):
         # Office wraps a password-protected DOCX in its older container.
@@ -213,12 +216,12 @@ def by_signature(data: bytes) -> Format | None:
 
 
 def by_members(holds: Callable[[str], bool]) -> Format:
-    """The format of a zip file."""
+    """Tell whether a zip file is EPUB, DOCX, ODT or a plain archive, by the members it `holds`."""
     return next((row for row in FORMATS if row.member and holds(row.member)), ZIP)
 
 
 def by_text(text: str, ending: str) -> Format:
-    """The format of text that no label explains."""
+    """Guess the format of text from how it opens, for when its name and media type do not say."""
     # Dumps are often named `wiki_00` or `part.0001`; code and logs stay text.
     is_named = ending[:1].isalpha()
     for opening, row in _OPENINGS:

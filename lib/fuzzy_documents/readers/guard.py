@@ -28,7 +28,8 @@ T = TypeVar("T")
 Work = Callable[[], Iterable[T]]
 
 _TICK_SECONDS, _IDLE_SECONDS = 0.05, 2.0
-# A process that has kept more than this would charge it to the next file.
+# A process that still holds more memory than this is not reused, as the next file would be charged
+# for it.
 _MOST_KEPT_BYTES = 256 << 20
 _FAULTS = ("SIGSEGV", "SIGBUS", "SIGABRT", "SIGILL", "SIGFPE", "SIGTRAP")
 
@@ -46,7 +47,10 @@ class _Task:
     verdict: str = ""  # why its process was ended
 
     def excess(self, seconds: float, memory: int) -> str:
-        """Charges processor time, which a busy machine does not stretch. Names a passed limit."""
+        """Add `seconds` to the time used, and return the reason to stop the reader, or "" if none.
+
+        The time is processor time, so a busy machine does not use it up.
+        """
         self.seconds += seconds
         self.allowance.seconds -= seconds
         if self.cancelled and self.cancelled.is_set():
@@ -59,7 +63,10 @@ class _Task:
 
 
 def run_guarded(work: Work[T], size: int, allowance: limits.Allowance) -> Iterator[T]:
-    """What `work` yields, within the limits for `size` bytes. It must be picklable."""
+    """Run `work` in a separate process, and yield what it yields. It must be picklable.
+
+    Raises `UnreadableError` if it crashes, or passes the time or memory limit for `size` bytes.
+    """
     process, finished = _take(), False
     process.task = _Task(min(size, allowance.plausible), allowance, cancelled.get())
     try:
@@ -131,7 +138,10 @@ class _Process:
         return verdict or f"{INTERRUPTED}: its reader was ended, perhaps for want of memory"
 
     def _watch(self, started: Future[subprocess.Popen[bytes]]) -> None:
-        """Starts the child too, since Linux ends it with the thread that did."""
+        """Start the child process, and kill it if it passes a limit or stays idle.
+
+        This thread starts it because Linux ends the child when the starting thread ends.
+        """
         try:
             child = subprocess.Popen(
                 [sys.executable, "-P", "-c", f"from {__name__} import serve; serve()"],
@@ -167,7 +177,10 @@ class _Process:
 
 
 def serve() -> None:
-    """The child. Each file's items end with None, or with an error."""
+    """Run the child process's loop: read each piece of work, and send back what it yields.
+
+    Each answer ends with None, or with an error.
+    """
     be_expendable()
     replies = os.fdopen(os.dup(1), "wb")
     os.dup2(2, 1)  # what a library prints must not get among the replies

@@ -41,7 +41,7 @@ def read_hocr(tree: LexborHTMLParser, origin: str, title: str) -> Document:
 
 
 def _blocks(page: LexborNode) -> Iterator[Block]:
-    """A block for each element that holds lines."""
+    """Yield the blocks of text on an hOCR page, one for each element that holds lines."""
     waiting: list[tuple[LexborNode, BlockKind]] = [(page, "body")]
     block, holder = Block("body", []), None
     while waiting:

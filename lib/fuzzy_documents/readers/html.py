@@ -35,7 +35,7 @@ _BLOCKS = (
         "optgroup option p search section summary table tr ul"
     )
 )
-# These share a line with their neighbours, but not a word. `mn` is a number in a formula.
+# These share a line with their neighbours, but are separate words. `mn` is a formula's number.
 _BOXES = names("td th button select input svg text mn")
 _SCRIPTS = STACKED_MATHML | {"sup", "sub"}
 _KNOWN = {"q"} | _UNSEEN | _BLOCKS | _BOXES | _SCRIPTS
@@ -66,7 +66,7 @@ def read_html(markup: str, origin: str) -> Document:
 
 
 def _metas(tree: LexborHTMLParser, names: tuple[str, ...]) -> list[str]:
-    """The contents of the first of `names` that the page has."""
+    """Return the values of the page's `meta` tags, for the first of `names` that it has."""
     found: dict[str, list[str]] = {}
     for meta in tree.head.css("meta") if tree.head else ():
         given = meta.attributes
@@ -83,12 +83,12 @@ def write_html(composer: Composer, markup: str) -> None:
 
 
 def parse_page(data: bytes, charset: str = "", *, xml: bool = False) -> LexborHTMLParser:
-    """The tree of a page. One thread at a time may use it."""
+    """Decode and parse an HTML page. Only one thread at a time may use the tree."""
     return parse_markup(decode_text(data, charset), xml=xml)
 
 
 def parse_markup(markup: str, *, xml: bool = False) -> LexborHTMLParser:
-    """As `parse_page`, for decoded text. XHTML that declares itself needs no `xml`."""
+    """Parse HTML text into a tree. `xml` marks it as XHTML, if it does not declare that itself."""
     limits.check_size(len(markup), limits.MOST_MARKUP_BYTES)
     if xml or _XML_START.search(markup, endpos=1024):
         markup = _XML_ONLY.sub(_as_html, markup)
@@ -101,13 +101,13 @@ def page_title(tree: LexborHTMLParser) -> str:
 
 
 def page_text(tree: LexborHTMLParser) -> str:
-    """What a browser shows, a block a line, without note markers and page numbers."""
+    """Return a page's visible text, one block a line, without note markers and page numbers."""
     document = _compose(tree).document("")
     return closed_up(blanked(document.text, document.asides, kinds=("marker", "number")))
 
 
 def text_parted_at_tags(tree: LexborHTMLParser) -> str:
-    """All the text, hidden or not, with no word that runs across a tag."""
+    """Return a page's text, hidden parts included, treating every tag as the end of a word."""
     composer = Composer()
     write_tree(Flow(composer), tree, {}, parted=True)
     return composer.document("").text
@@ -116,7 +116,11 @@ def text_parted_at_tags(tree: LexborHTMLParser) -> str:
 def write_tree(
     flow: Flow, tree: LexborHTMLParser, roles: dict[int, Role], *, parted: bool = False
 ) -> None:
-    """Pages nest too deep to recurse, so the elements that are open are kept in a list."""
+    """Write the text of an HTML tree to `flow`, marking asides as `roles` says.
+
+    With `parted`, every tag ends a word. Open elements are kept in a list, as pages can nest too
+    deep for recursion.
+    """
     parents: list[tuple[LexborNode, str, AbstractContextManager[None] | None]] = []
     node, add = tree.root, flow.add
     inlines = _INLINES if WANTS_INLINES.get() else frozenset()
@@ -162,7 +166,10 @@ def write_tree(
 
 
 def _write_whole(flow: Flow, node: LexborNode, role: Role | None) -> bool:
-    """Deals with the element and all inside it, if it is of a kind that needs no walk."""
+    """Write a marker, page number, superscript or formula in one step, or drop a hidden element.
+
+    Returns False if the caller must still visit the element's children.
+    """
     if role and role.kind in ("hidden", "note", "inline"):
         return role.kind == "hidden"
     if role is None and node.tag in STACKED_MATHML:
@@ -220,7 +227,10 @@ def _compose(tree: LexborHTMLParser) -> Composer:
 
 
 def _with_star_pages(document: Document) -> Document:
-    """A law report may have them as bare text. Its opening is on the page before the first."""
+    """Return the document with a law report's star pages, such as "*214", marked as asides.
+
+    The text before the first of them is labelled with the page number before.
+    """
     text, asides = document.text, document.asides
     first = next((aside for aside in asides if aside.kind == "page"), None)
     if first is None:
@@ -233,5 +243,8 @@ def _with_star_pages(document: Document) -> Document:
 
 
 def _as_html(found: re.Match[str]) -> str:
-    """To an HTML parser, `<title/>` swallows the rest of the page and CDATA is a comment."""
+    """Rewrite a self-closing tag or a CDATA section of XHTML, so that an HTML parser reads it.
+
+    Otherwise `<title/>` would swallow the rest of the page, and CDATA would be a comment.
+    """
     return f"{found[0][:-2]}></{found[1]}>" if found[1] else escape(found[2], quote=False)

@@ -41,7 +41,10 @@ NoteLinks = dict[tuple[str, str], str]
 
 
 def find_roles(tree: LexborHTMLParser, links: NoteLinks, file: str = "") -> dict[int, Role]:
-    """By `mem_id`. `links` grows, so that a later chapter knows its notes from earlier markers."""
+    """Find the hidden elements, notes, note markers and page breaks, keyed by node `mem_id`.
+
+    Markers are added to `links`, so that a later chapter of a book can recognise their notes.
+    """
     roles: dict[int, Role] = {}
     marks = [link for link in tree.css('a[href*="#"]') if _MARK.fullmatch(link.text().strip())]
     for node in (*marks, *tree.css(_CANDIDATES)):
@@ -76,7 +79,7 @@ def _is_hidden(attributes: dict[str, str | None]) -> bool:
 
 
 def _is_backlink(node: LexborNode) -> bool:
-    """Sites give such names to their "back to the list" links too."""
+    """Whether a link leads from a note back to its marker, and is no "back to the list" link."""
     text = node.text()
     return "mw-cite-backlink" in (node.attributes.get("class") or "") or not re.search(
         r"[^\W\d]{2}", text
@@ -101,7 +104,8 @@ def is_page_number(text: str, label: str) -> bool:
 
 
 def _marker(link: LexborNode, words: set[str]) -> LexborNode | None:
-    """What is shown of the marker, if `link` is one. "See note 3" has none."""
+    """Return the element that shows a note marker if `link` is one, or None, as for "See note
+    3"."""
     if link.tag != "a" and words.isdisjoint(("doc-noteref", "noteref")):
         return None
     text = link.text().strip()
@@ -116,7 +120,7 @@ def _marker(link: LexborNode, words: set[str]) -> LexborNode | None:
 
 
 def _note_at(target: LexborNode, label: str) -> Iterator[tuple[int, Role]]:
-    """The parts of the note that a marker links to, and its own number."""
+    """Yield the roles of the elements that make up the note at `target`, and of its number."""
     block = target
     while block.tag in _INLINE and block.parent:
         # In mid-paragraph it is no note, but the place that a note links back to.

@@ -28,12 +28,15 @@ def read_json_lines(
 def stream_json_lines(
     texts: Iterable[str], origin: str, options: ReadingOptions
 ) -> Iterable[Document | Skipped]:
-    """Each of `texts` holds whole lines."""
+    """Read JSON Lines as documents, from pieces of text that each end at a line end."""
     return read_records(_lines(texts), parse_record, origin, Fields(options))
 
 
 def has_a_record_a_line(opening: str, options: ReadingOptions, *, labelled: bool) -> bool:
-    """`labelled` says that its name or media type is that of JSON Lines."""
+    """Whether text that starts with `opening` has one JSON record on each line.
+
+    `labelled` says that its name or media type is that of JSON Lines.
+    """
     if labelled:
         return not _ARRAY_START.match(opening)
     return _starts_with_records(opening, Fields(options))
@@ -79,7 +82,7 @@ def _are_records(elements: list[object], fields: Fields, lone: bool) -> bool:
 
 
 def _values(text: str) -> list[object] | None:
-    """The JSON values that follow one another in `text`; None if there is anything else."""
+    """Parse `text` as a sequence of JSON values, or return None if it holds anything else."""
     values, end = [], 0
     try:
         while start := _VALUE_START.search(text, end):
@@ -95,7 +98,7 @@ def _elements(values: list[object]) -> list[object]:
 
 
 def _strings(values: list[object]) -> Iterator[str]:
-    """Numbers are among them, as they are written. Keys are not."""
+    """Yield every string and number in some JSON values, in order, leaving out the keys."""
     waiting = values[::-1]
     while waiting:
         value = waiting.pop()
@@ -106,7 +109,7 @@ def _strings(values: list[object]) -> Iterator[str]:
 
 
 def _lines(texts: Iterable[str]) -> Iterator[tuple[int, str]]:
-    """The lines that are not blank, numbered. `splitlines` would also cut at U+2028."""
+    """Yield each line that is not blank, with its number. `splitlines` would also cut at U+2028."""
     number, line_end = 0, "\r"
     for text in texts:
         line_end = "\n" if "\n" in text else line_end

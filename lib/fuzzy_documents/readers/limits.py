@@ -1,4 +1,4 @@
-"""How large a file, its unpacked content and a word may be, and what reading it may take."""
+"""Limits on the size of files, unpacked content and words, and on a reader's time and memory."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator
@@ -22,11 +22,11 @@ MOST_MEMBERS = 200_000
 MOST_WORD_CHARACTERS = 1_000_000
 MOST_LABEL_CHARACTERS = 4096
 MOST_LISTED_RECORDS = 1000
-# A guarded reader has these, and more for each byte.
+# A reader in a separate process gets this much time and memory, and more for a larger file.
 FREE_SECONDS, SECONDS_PER_MIB = 30.0, 30.0
 FREE_MEMORY_BYTES, MEMORY_PER_BYTE = 1 << 30, 200
 MOST_MEMORY_SHARE = 0.75  # of the machine's
-# An archive outlasts a few members that use up their own time.
+# An archive gets this many times a file's time, so a few slow members do not use it all.
 _ARCHIVE_TIMES = 4
 _USUAL_PACKING_RATIO = 10
 
@@ -34,12 +34,13 @@ _RUN = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*"
 
 
 class Allowance:
-    """What one file may unpack to, shared by all the archives in it."""
+    """The bytes, members and time that one file may use up, shared by all the archives in it."""
 
     def __init__(self, packed: int) -> None:
         self._most = most_unpacked_bytes(packed)
         self._bytes = self._members = 0
-        self.plausible = _USUAL_PACKING_RATIO * packed  # unpacking to more earns a reader nothing
+        # The largest size that raises a reader's limits.
+        self.plausible = _USUAL_PACKING_RATIO * packed
         self.seconds = _ARCHIVE_TIMES * most_seconds(packed)  # left for its guarded readers
 
     def spend(self, size: int, members: int = 0) -> None:
@@ -55,7 +56,7 @@ class Allowance:
 def listing_few(
     items: Iterable[Document | Skipped], origin: str, cause: str
 ) -> Iterator[Document | Skipped]:
-    """All the documents, but only so many of the skipped."""
+    """Pass on all documents, but replace skipped entries beyond the first 1,000 with a count."""
     skipped, rest = 0, Counter[str]()
     for item in items:
         skipped += isinstance(item, Skipped)
@@ -89,7 +90,10 @@ def check_size(size: int, most: int, verb: str = "holds") -> None:
 
 
 def check_words(text: str) -> None:
-    """Refuses an overlong word. Any such word covers a probe, so the rest is never looked at."""
+    """Raise `UnreadableError` if the text has a word longer than `MOST_WORD_CHARACTERS`.
+
+    Only positions that far apart are examined, since any such word must cover one of them.
+    """
     most = MOST_WORD_CHARACTERS
     if len(text) <= most:
         return

@@ -1,4 +1,4 @@
-"""Marks the asides of Markdown. The text stays the file's own, so that places point into it."""
+"""Reads Markdown, marking its markup as asides. Offsets in the text are offsets in the file."""
 
 import re
 from collections.abc import Iterator
@@ -51,7 +51,7 @@ def read_markdown(text: str, origin: str) -> Document:
 
 
 def _events(text: str, offset: int) -> Iterator[tuple[Event, int, int]]:
-    """Each with its span in characters. The parser counts bytes."""
+    """Parse Markdown from `offset` on, and yield each parser event with its span in characters."""
     events = list(pyromark.events_with_range(text[offset:], options=_OPTIONS))
     data, places = text[offset:].encode(), {0: offset}
     edges = {0, *(edge for _, span in events for edge in (span["start"], span["end"]))}
@@ -61,7 +61,7 @@ def _events(text: str, offset: int) -> Iterator[tuple[Event, int, int]]:
 
 
 class _Reader:
-    """Whatever lies between the pieces of text that the parser reports is markup."""
+    """Marks Markdown's asides from parser events. Anything between pieces of text is markup."""
 
     def __init__(self, text: str) -> None:
         self._text = text
@@ -76,7 +76,8 @@ class _Reader:
                 case {"Text": str(shown)} if self._keep(start, end):
                     if _ENTITY.fullmatch(text, start, end) and shown != text[start:end]:
                         marked.mark_entity(start, end)
-                    elif "^" in shown:  # less its closing mark, 10^6^ is a power as it is typed
+                    # With its closing mark set aside, 10^6^ reads as the power 10^6.
+                    elif "^" in shown:
                         for power in _PANDOC_POWER.finditer(text, start, end):
                             marked.mark(*power.span(1))
                 case {"Code": _} | {"InlineMath": _} | {"DisplayMath": _}:
@@ -111,7 +112,10 @@ class _Reader:
             self.marked.mark(start, end, kind, label)
 
     def _keep(self, start: int, end: int) -> bool:
-        """Marks what lies before the span, and says whether the span is still to be dealt with."""
+        """Mark the text before a span as markup, and move past the span.
+
+        Returns False, and does nothing, if the span is empty or was already passed.
+        """
         if not self._done <= start < end:
             return False
         self._pass(start)
@@ -119,7 +123,8 @@ class _Reader:
         return True
 
     def _pass(self, end: int) -> None:
-        """A line at a time, so that paragraphs stay apart."""
+        """Mark the unread text up to `end` as markup, line by line so that paragraphs stay
+        apart."""
         if self._done < end:
             for line in _LINE.finditer(self._text, self._done, end):
                 self.marked.mark(*line.span())

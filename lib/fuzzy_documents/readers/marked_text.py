@@ -1,4 +1,4 @@
-"""Marks the asides of a file that is its own text, so that places keep pointing into it."""
+"""Marks tags and entities as asides, while keeping every character at its offset in the file."""
 
 import html
 import re
@@ -12,7 +12,8 @@ from fuzzy_documents.readers.flow import names
 
 ENTITY = r"&(?:#\d{1,7}|#[xX][\da-fA-F]{1,6}|[A-Za-z]\w{1,30});"
 
-# Fills the room that a character's spelling took. It has no width, and parts no word.
+# Pads a character to the length of the entity that it replaces. It has no width, and does not split
+# a word.
 _FILLER = "\u200b"
 _MARKUP = re.compile(
     r"<!--(?:(?!<!--).)*?-->|<(script|style)\b(?:(?!<\1).)*?</\1\s*>|<[/!?][a-z][^<>]*+>"
@@ -26,7 +27,7 @@ _BASE_CHARACTERS = 24
 
 
 class MarkedText:
-    """Takes its asides in order."""
+    """A file's text, with its markup marked as asides. Asides must be marked in order."""
 
     def __init__(self, text: str) -> None:
         self.text = text
@@ -45,7 +46,11 @@ class MarkedText:
                 self.mark(*found.span())
 
     def mark_entity(self, start: int, end: int) -> None:
-        """Spaces and punctuation are passed over. A letter or a sign takes its entity's place."""
+        """Handle an HTML entity such as `&eacute;` without changing the text's length.
+
+        A space or punctuation becomes an aside. A letter or a sign replaces its entity, with
+        padding.
+        """
         text = self.text
         meant, room = html.unescape(text[start:end]), end - start
         if not meant or (meant.endswith(";") and len(meant) > 1):  # it names no character
@@ -68,7 +73,8 @@ class MarkedText:
             self.mark(start, end - len(meant))
 
     def mark_raised(self, start: int, end: int, raised: str) -> bool:
-        """Whether the span, which sets `raised` in raised type, is a note's marker or a power."""
+        """Mark a `<sup>` span as a note marker or rewrite it as an exponent. False if it is
+        neither."""
         composer, base = Composer(), self.text[max(start - _BASE_CHARACTERS, 0) : start]
         composer.write(base)
         composer.raised(raised)
@@ -93,7 +99,8 @@ class MarkedText:
         self.mark(start + len(meant), end)
 
     def _is_tag(self, name: str, rest: str) -> bool:
-        """`List<String>`, `<your name>` and `a<b and c>d` are words."""
+        """Whether `<name rest>` is a real tag, unlike `List<String>`, `<your name>` or `a<b and
+        c>d`."""
         if "=" in rest or rest.endswith("/"):
             return True
         return name in self._ended or (name in _SELF_ENDING and not rest.strip())

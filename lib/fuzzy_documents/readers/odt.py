@@ -47,8 +47,8 @@ def read_odt(container: Container, origin: str) -> Document:
 
 
 def read_flat_odt(root: Element, origin: str) -> Document:
-    """The same, with all of its parts under one root."""
-    for element in root.iter():  # as a container's parts name theirs
+    """Read a flat OpenDocument text (FODT), which has all its parts in one XML file."""
+    for element in root.iter():  # name the attributes as the parts of a zipped ODT do
         element.attrib = {f"{{}}{key.rpartition(':')[2]}": value for key, value in element.items()}
     return _Reader(lambda _: root).read(root).document(origin)
 
@@ -85,7 +85,8 @@ class _Reader:
 
     def _look(self, family: str, name: str) -> _Look:
         if (family, name) not in self._looks:
-            look = self._looks[family, name] = _Look()  # so that a circle of styles ends
+            # Stored first, so that styles based on each other cannot loop.
+            look = self._looks[family, name] = _Look()
             style = self._styles.get((family, name), Element("style"))
             if parent := attribute(style, "parent-style-name"):
                 look |= self._look(family, parent)
@@ -158,7 +159,8 @@ class _Reader:
 
 
 def _position(position: str) -> PieceKind:
-    """From a word or a percentage, which the type's size may follow."""
+    """Tell from a `text-position` value, such as "super 58%", if text is raised, lowered or
+    level."""
     if position.startswith(("sub", "-")):
         return "lowered"
     return "raised" if position.partition("%")[0].strip("0.") else "text"

@@ -133,5 +133,5 @@ def _are_fields(*elements: Element) -> bool:
 
 
 def _holds_html(element: Element) -> bool:
-    """Atom says when its text is HTML. That of RSS always may be."""
+    """Whether a feed's element may contain HTML. Atom declares it, and in RSS it always may."""
     return element.tag in ("description", "encoded") or "html" in element.get("type", "")

@@ -1,9 +1,10 @@
-"""Recognises fuzzygrid's own reports and results, which repeat quotes and so must not confirm them.
+"""Recognises fuzzygrid's own reports and results, so that they are not indexed as sources.
 
-A file is known by how it opens, whatever its name. That needs no mark which would disturb a
-program that reads the output, and it holds for a file that was piped, copied or written by an
-earlier release. Each opening has a run of our own field names or labels, so a file that merely
-mentions or includes results is not taken. When a format changes, keep its old opening here.
+They repeat the quotes that were checked, and would wrongly confirm them. A file is recognised by
+how it opens, whatever its name. That needs no special mark, and works for a file that was piped,
+copied or written by an earlier release. Each opening has a sequence of our own field names or
+labels, so a file that merely mentions results is still read. When a format changes, keep its old
+opening here.
 """
 
 import codecs
@@ -36,7 +37,7 @@ def _members(names: str) -> str:
 
 
 def _header(names: str, prefix: str = "") -> str:
-    """A spreadsheet that saves the file again may quote the names, or change the separator."""
+    """Build a pattern for a CSV header with these names, however a spreadsheet saved it again."""
     return "[,;\t]".join(f'"?{prefix}{name}"?' for name in names.split())
 
 
@@ -81,7 +82,7 @@ _OPENINGS = "|".join([rf"\{{(?:{'|'.join(_JSON_LINES)})", *_CSV, *_PLAIN, *_PRET
 # With `2>&1`, notices come first.
 _OPENING = f"(?:\ufeff)?(?:fuzzy-client: {_LINE})*+(?:{_OPENINGS})".encode()
 _COMMENTS_PART = re.compile(r"(?i)(?:^|/)comments\d*\.xml$")
-_MOST_BYTES = 16 << 20  # that are decoded or unpacked in order to look
+_MOST_BYTES = 16 << 20  # the most that is decoded or unpacked to recognise a file
 
 
 def refuse_own_output(data: bytes) -> None:

@@ -25,7 +25,7 @@ def read_page_xml(root: Element, origin: str) -> Document:
 
 
 def _regions(page: Element) -> list[Element]:
-    """In reading order, and then those that it leaves out."""
+    """Return a page's text regions in reading order, followed by any that the order leaves out."""
     named = {each.get("id"): each for each in page.iter() if each.tag.endswith("Region")}
     ordered, waiting = [], page.findall("ReadingOrder")
     while waiting:
@@ -51,7 +51,7 @@ def _kind(region: Element) -> BlockKind:
 
 
 def _lines(region: Element) -> list[list[str]]:
-    """The text may be repeated for the region, its lines, their words and their glyphs."""
+    """Return a region's lines of text, from whichever level has it: region, line, word or glyph."""
     lines = [_line_text(line) for line in sorted(region.iterfind("TextLine"), key=_index)]
     whole = [line.strip() for line in _own_text(region).splitlines()]
     if sorted(whole) == sorted(lines):  # Aletheia lists the lines in any order
@@ -74,7 +74,7 @@ def _line_text(line: Element) -> str:
 
 
 def _own_text(element: Element) -> str:
-    """Of several readings, that with the lowest index is the main one."""
+    """Return an element's own transcription. Of several, the one with the lowest index is used."""
     main = min(element.iterfind("TextEquiv"), key=_index, default=None)
     return (
         "" if main is None else (main.findtext("Unicode") or main.findtext("PlainText", "")).strip()

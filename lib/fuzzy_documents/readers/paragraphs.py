@@ -1,4 +1,4 @@
-"""What the word processors' formats have in common, and how that becomes a document."""
+"""The paragraphs and notes that DOCX, ODT and RTF are read into, and how they become a document."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -39,7 +39,8 @@ _Written = list[tuple[int, list[Piece]]]  # pieces, and the composer's mark at t
 @dataclass
 class Paragraph:
     pieces: list[Piece] = field(default_factory=list)
-    # "other" is indented for a reason of its own, as a list item or a table's cell is.
+    # "other" is a paragraph whose indentation does not make it a quote, such as a list item or a
+    # cell.
     role: DivisionKind | Literal["other"] | None = None
     indent: float = 0  # of its least indented line, in points
 
@@ -47,7 +48,7 @@ class Paragraph:
 class Note(NamedTuple):
     label: str
     paragraphs: list[Paragraph]
-    source: object = None  # that of its marker
+    source: object = None  # the part of the file that its marker came from
 
 
 @dataclass
@@ -73,7 +74,7 @@ class Contents:
                 yield Inline(placed[0][0], placed[-1][0] + len(placed[-1][1].text), link)
 
     def placed_pieces(self) -> Iterator[tuple[int, Piece]]:
-        """Each piece that has text, with its offset in the document's text, in that order."""
+        """Yield each piece that has text, with its offset in the document's text, in order."""
         written: _Written = []
         offsets = self._compose(written).offsets()
         for mark, pieces in written:
@@ -85,7 +86,8 @@ class Contents:
                     start += len(piece.text)
 
     def _compose(self, written: _Written | None) -> Composer:
-        """The body, a paragraph a line, and then the notes and each distinct head."""
+        """Write the body, one paragraph a line, and then the notes and each distinct header or
+        footer."""
         composer = Composer()
         for role, group in _divisions(self.body):
             with composer.within(role) if role else nullcontext():
@@ -124,13 +126,13 @@ def linked(pieces: Iterable[Piece], target: str) -> list[Piece]:
 
 
 def field_target(instruction: str) -> str:
-    """Where a field of Word's leads, if it is a link out of the document."""
+    """Return the URL in a Word field's HYPERLINK instruction, or "" if there is none."""
     found = re.match(r'\s*HYPERLINK\s+(?:"([^"]*)"|([^\s\\]\S*))', instruction)
     return (found[1] or found[2] or "") if found else ""
 
 
 def note_label(number: int, numbering: str) -> str:
-    """`numbering` is the label of the first note: 1, i, I, a, A or *."""
+    """Format a note's number in the style whose first label is `numbering`: 1, i, I, a, A or *."""
     if not 0 < number < 4000 or numbering == "1":
         return str(number)
     if numbering in "iI":
@@ -150,7 +152,7 @@ def _text(paragraphs: Sequence[Paragraph]) -> str:
 
 
 def _divisions(body: list[Paragraph]) -> Iterator[tuple[DivisionKind | None, list[Paragraph]]]:
-    """Neighbouring paragraphs of a block quote are one, but each heading stands alone."""
+    """Group the body's paragraphs into block quotes, single headings and ordinary text (None)."""
     indents = sorted(each.indent for each in body if each.role is None and each.pieces)
     least = max(indents[(len(indents) - 1) // 4] if indents else 0, 0) + _QUOTE_INDENT
 
@@ -170,7 +172,7 @@ def _write(composer: Composer, paragraphs: Sequence[Paragraph], written: _Writte
     for index, paragraph in enumerate(paragraphs):
         composer.write("\n" * bool(index))
         last, parted = "", False
-        # Editing splits a word or an exponent over several runs.
+        # Editing can split a word or an exponent over several text runs.
         for kind, group in groupby(paragraph.pieces, lambda piece: piece.kind):
             pieces = list(group)
             texts = [piece.text for piece in pieces]

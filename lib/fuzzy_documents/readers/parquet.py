@@ -50,14 +50,14 @@ def read_parquet(data: bytes, origin: str, options: ReadingOptions) -> Iterator[
 
 
 def _describes(column: Any) -> bool:
-    """Pictures, vectors and the like are no fields, and would be slow to unpack."""
+    """Whether a column is worth reading as a field. Pictures, vectors and the like are not."""
     kind = str(column.type)
     listed = re.search(r"list<\w+: (?!(?:large_)?string)|map<|<.*\[ns", kind)
     return not (listed or "binary" in kind or column.name.startswith("__index_level_"))
 
 
 def _spelt(value: Any) -> Any:
-    """With numbers, dates and the like as strings."""
+    """Convert a Parquet value's numbers, dates and bytes to strings, inside mappings too."""
     if isinstance(value, dict):
         return {key: _spelt(each) for key, each in value.items()}
     if is_blank(value) or isinstance(value, str | list):

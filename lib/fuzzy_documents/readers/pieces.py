@@ -10,7 +10,7 @@ PIECE_BYTES = 4 << 20
 
 
 def gathered(parts: Iterable[bytes]) -> Iterator[bytes]:
-    """Pieces of at least `PIECE_BYTES`, but for the last."""
+    """Join small parts into pieces of at least `PIECE_BYTES`. The last piece may be smaller."""
     held, size = [], 0
     for part in parts:
         held.append(part)
@@ -30,7 +30,7 @@ def joined(pieces: Iterable[bytes]) -> bytes:
 
 
 def at_line_ends(pieces: Iterable[AnyStr], feed: AnyStr, carriage: AnyStr) -> Iterator[AnyStr]:
-    """The same content, cut only after lines."""
+    """Yield the same content, cut again so that every piece but the last ends at a line end."""
     held: list[AnyStr] = []
     for piece in pieces:
         # A carriage return at the very end may be half of a line end.

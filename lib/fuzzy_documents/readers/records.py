@@ -27,7 +27,7 @@ _MOST_MESSAGE_DEPTH = 8
 
 
 class Fields:
-    """The names that a record's text and id may have, best first."""
+    """The names of the fields that may hold a record's text and id, in order of preference."""
 
     def __init__(self, options: ReadingOptions) -> None:
         self.given_text = distinct_names(options.get("text_field", ()))
@@ -59,12 +59,15 @@ class Fields:
 def read_records(
     rows: Iterable[tuple[int, Row]], parse: Callable[[Row], Record], origin: str, fields: Fields
 ) -> Iterator[Document | Skipped]:
-    """A row's number names it unless it has an id. `parse` may raise `BadRecordError`."""
+    """Turn numbered rows into documents, and yield a `Skipped` for each bad record.
+
+    A row's number is its id unless it has its own. `parse` may raise `BadRecordError`.
+    """
     return limits.listing_few(_items(rows, parse, origin, fields), origin, "bad record")
 
 
 def well_formed(text: str) -> str:
-    """JSON can spell half of a surrogate pair."""
+    """Replace any lone surrogate, which JSON can spell, with U+FFFD."""
     try:
         text.encode()
     except UnicodeEncodeError:
@@ -117,12 +120,12 @@ def _text(record: Record, fields: Fields) -> str:
 
 
 def _absent(record: Record, keys: Iterable[str]) -> str:
-    """The first of the keys that the record lacks altogether, and so may be mistyped."""
+    """Return the first of `keys` that the record lacks altogether, or "" if it has them all."""
     return next((key for key in keys if key not in record and _value(record, key) is None), "")
 
 
 def _field_text(record: Record, key: str) -> str:
-    """The text of a field that holds a string, or a list of strings or of chat messages."""
+    """Return the text of a field that holds a string, or a list of strings or of chat messages."""
     value = _value(record, key)
     if not isinstance(value, list):
         return _string(record, key)
@@ -130,7 +133,7 @@ def _field_text(record: Record, key: str) -> str:
 
 
 def _message_texts(value: object, key: str, depth: int) -> Iterator[str]:
-    """The strings in a list, a message or a part of one. Roles and pictures are left out."""
+    """Yield the strings in a list, a chat message or a part of one, without roles or pictures."""
     if isinstance(value, str):
         yield value
     elif depth and isinstance(value, list):
@@ -139,7 +142,8 @@ def _message_texts(value: object, key: str, depth: int) -> Iterator[str]:
     elif depth and isinstance(value, dict) and value.keys() & {*_MESSAGE_KEYS, "type"}:
         for name in _MESSAGE_KEYS:
             inner = value.get(name)
-            if name == "arguments" and isinstance(inner, dict):  # a tool names its own
+            # Each tool has its own names for its arguments.
+            if name == "arguments" and isinstance(inner, dict):
                 inner = [each for each in inner.values() if isinstance(each, str)]
             yield from _message_texts(inner, key, depth - 1)
     elif not is_blank(value):
@@ -147,7 +151,8 @@ def _message_texts(value: object, key: str, depth: int) -> Iterator[str]:
 
 
 def _label(record: Record, key: str) -> str:
-    """A field that would be wrong if it were cut short."""
+    """Return a string field such as an id or URL. One that is too long is an error, and is not
+    cut."""
     value, most = _string(record, key), limits.MOST_LABEL_CHARACTERS
     if len(value) > most:
         raise BadRecordError(f'"{key}" has more than {most:,} characters')
@@ -164,7 +169,7 @@ def _string(record: Record, key: str) -> str:
 
 
 def _value(record: Record, key: str) -> object:
-    """`a.b` is the field `b` inside `a`, unless a field has that very name."""
+    """Return a record's value for `key`, or None. `a.b` may name the field `b` inside `a`."""
     if key in record or "." not in key:
         return record.get(key)
     outer, _, inner = key.partition(".")

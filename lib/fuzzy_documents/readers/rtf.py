@@ -1,4 +1,4 @@
-"""Reads Rich Text. Libraries that strip its markup lose its notes and run exponents together."""
+"""Reads RTF. Libraries that strip its markup lose its notes and merge exponents into numbers."""
 
 import codecs
 import re
@@ -74,7 +74,7 @@ def rtf_contents(data: bytes) -> Contents:
 
 @dataclass
 class _Story:
-    """The body, a note, a head or a text box."""
+    """One flow of text that is being read: the body, a note, a header or a text box."""
 
     paragraphs: list[Paragraph] = field(default_factory=list)
     pieces: list[Piece] = field(default_factory=list)
@@ -84,7 +84,10 @@ class _Story:
 
 @dataclass
 class _Group:
-    """What holds until a closing brace. `layout` is replaced, never changed."""
+    """The state of an RTF group, which lasts until its closing brace.
+
+    `layout` is shared with the outer group, so it is replaced and never changed in place.
+    """
 
     story: _Story
     destination: str = ""  # "" for text that is shown
@@ -95,7 +98,7 @@ class _Group:
     stand_ins: int = 1  # how many characters follow each `\u`, for older programs
     layout: dict[str, int] = field(default_factory=dict)
     field_start: int | None = None  # among the story's pieces
-    math: Element | None = None  # an equation has the parts that it has in a DOCX
+    math: Element | None = None  # the equation being read, with the same elements as in a DOCX
 
 
 class _Reader:

@@ -1,4 +1,4 @@
-"""Pages as OCR describes them, in blocks of printed lines. ALTO, PAGE and hOCR all come to this."""
+"""Builds a document from OCR's pages, blocks and lines. ALTO, PAGE and hOCR all use this."""
 
 import re
 from collections.abc import Sequence
@@ -117,7 +117,8 @@ def _as_letters(text: str) -> str:
 
 
 def _tidied(page: ScannedPage) -> ScannedPage:
-    """With no empty line or block, each drop capital on its word, and the printed number found."""
+    """Tidy a page: drop empty lines, join drop capitals to their words, and find its page
+    number."""
     blocks: list[Block] = []
     label, initial = page.label, None
     for kind, given in page.blocks:
@@ -138,7 +139,7 @@ def _tidied(page: ScannedPage) -> ScannedPage:
 
 
 def _with_furniture(pages: list[ScannedPage]) -> list[ScannedPage]:
-    """Most OCR marks no heads or page numbers, but in a file of many pages they recur."""
+    """Move the running heads and page numbers that recur across pages into blocks of their own."""
     for edge, step in ((0, 1), (-1, -1)):
         margins = [
             [

@@ -1,4 +1,4 @@
-"""Marks the asides of SRT and WebVTT. The text stays the file's own."""
+"""Reads SRT and WebVTT subtitles, marking cue numbers, times and tags as asides."""
 
 import re
 import unicodedata

@@ -1,4 +1,4 @@
-"""The Symbol font shows Greek letters and signs in the places of other characters."""
+"""Converts text in the Symbol font to the Greek letters and signs that it shows."""
 
 import re
 
@@ -27,7 +27,7 @@ def is_symbol(font: str) -> bool:
 
 
 def field_symbol(instruction: str, font: str) -> str:
-    """The character that a SYMBOL field shows, or "" for any other field."""
+    """Return the character that a Word SYMBOL field shows, or "" for any other field."""
     if not (found := _FIELD.match(instruction)):
         return ""
     code = int(found[1], 16 if "x" in found[1].lower() else 10)

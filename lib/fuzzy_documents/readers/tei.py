@@ -27,7 +27,7 @@ _RAISED, _LOWERED = re.compile(r"\bsup"), re.compile(r"\bsub")
 
 
 def read_tei(root: Element, origin: str) -> list[Document]:
-    """A document for each text of a corpus."""
+    """Read a TEI file as one document, or a TEI corpus as one document for each of its texts."""
     texts = [each for each in root.iter() if each.tag in ("TEI", "TEI.2")]
     if root.tag != "teiCorpus" or not texts:
         return [_read_text(root, origin)]

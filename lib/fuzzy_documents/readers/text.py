@@ -39,15 +39,17 @@ def decode_text(data: bytes, charset: str = "") -> str:
 
 
 def decode(data: bytes, charset: str = "", encoding: str = "") -> Decoded:
-    """`charset` came with the data, and says that it is text. `encoding` only replaces a guess.
+    """Decode bytes as text, guessing the encoding if need be. Binary data raises `UnreadableError`.
 
-    A byte-order mark, or plain UTF-8, outranks both. Raises `UnreadableError` for binary data.
+    A byte-order mark or valid UTF-8 decides first, then the `charset` that came with the data. The
+    user's `encoding` only replaces a guess.
     """
     return _decode(data, charset, encoding)[0]
 
 
 def decode_pieces(pieces: Iterable[bytes], charset: str, encoding: str) -> Iterator[Decoded]:
-    """As `decode`. The first piece that is not plain ASCII decides for the rest."""
+    """Decode content that arrives in pieces. The first piece that is not ASCII sets the
+    encoding."""
     rest = at_line_ends(pieces, b"\n", b"\r")
     for piece in rest:
         decoded, codec = _decode(piece, charset, encoding)
@@ -68,7 +70,7 @@ def decode_pieces(pieces: Iterable[bytes], charset: str, encoding: str) -> Itera
 
 
 def _decode(data: bytes, charset: str, encoding: str) -> tuple[Decoded, str]:
-    """With the codec that it chose."""
+    """Decode bytes as `decode` does, and also return the name of the codec that was used."""
     if marked := next((name for name, marks in _MARKS.items() if data.startswith(marks)), None):
         return Decoded(data.decode(marked, "replace")), marked
     if plain := _plain_utf8(data):
@@ -98,7 +100,7 @@ def _decode(data: bytes, charset: str, encoding: str) -> tuple[Decoded, str]:
 
 
 def codec_named(name: str) -> str | None:
-    """Unlike `codecs`, this knows only character sets: not `unicode_escape` or `zlib`."""
+    """Return the codec for a character set's name, or None. `zlib` and the like do not count."""
     if not name:
         return None
     from chardet.registry import lookup_encoding
@@ -112,7 +114,7 @@ def _bad_bytes(data: bytes, text: str) -> int:
 
 
 def _plain_utf8(data: bytes) -> Decoded | None:
-    """Other encodings seldom form UTF-8's sequences, so a few bad bytes do not outweigh them."""
+    """Decode `data` as UTF-8, allowing a few bad bytes, or return None if it is not UTF-8."""
     # UTF-16 and ISO-2022 can be valid as ASCII.
     if (0 in data and data.count(0) * 100 > len(data)) or (27 in data and b"\x1b$" in data):
         return None

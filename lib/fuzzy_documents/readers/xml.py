@@ -1,4 +1,4 @@
-"""Takes an XML file to the reader of its vocabulary."""
+"""Passes an XML file to the reader for its vocabulary, such as TEI or ALTO."""
 
 import re
 
@@ -45,7 +45,7 @@ def read_xml(text: str, origin: str) -> Document | list[Document | Skipped]:
 
 
 def read_tagged_text(text: str, origin: str) -> Document | list[Document | Skipped]:
-    """Text that opens with a tag but does not claim to be XML, such as a run of `<doc>`s."""
+    """Read text that opens with a tag as XML, or if that fails, as text with its tags as asides."""
     try:
         return read_xml(text, origin)
     except UnreadableError:

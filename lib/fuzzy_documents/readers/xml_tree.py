@@ -16,7 +16,7 @@ _REFERENCE = re.compile(r"<!\[CDATA\[.*?(?:\]\]>|\Z)|&(?!#)(?:([^\s&;<>\"']+);)?
 
 
 def parse_xml(markup: str) -> tuple[Element, set[str]]:
-    """The root, with no prefix on any tag, and the entities that were left as they are written."""
+    """Parse XML. Returns the root, with tag prefixes removed, and the entities left unexpanded."""
     unknown = set()
 
     def settle(found: re.Match[str]) -> str:

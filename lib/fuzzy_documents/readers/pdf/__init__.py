@@ -1,4 +1,4 @@
-"""Reads the text layer of a PDF as a person reads its pages."""
+"""Reads the text layer of a PDF, in the order that a person would read its pages."""
 
 import threading
 from contextlib import closing
@@ -73,7 +73,7 @@ def _is_picture(sheet: pypdfium2.PdfPage) -> bool:
 
 
 def _listed(numbers: list[int]) -> str:
-    """Such as "pages 2-4, 9"."""
+    """Format page numbers for a message, as in "pages 2-4, 9"."""
     known = set(numbers)
     firsts = [number for number in numbers if number - 1 not in known]
     lasts = [number for number in numbers if number + 1 not in known]

@@ -1,4 +1,4 @@
-"""Right-to-left lines. A PDF has only where their glyphs stand, not the order to read them."""
+"""Puts right-to-left lines in reading order, as a PDF only says where their glyphs stand."""
 
 import re
 from itertools import groupby
@@ -21,7 +21,8 @@ def is_right_to_left(text: str) -> bool:
 
 
 def logical_order(pieces: list[Line]) -> list[Line]:
-    """From pieces whose text runs as it stands, from left to right."""
+    """Reorder pieces of lines, and their characters, from left-to-right order into reading
+    order."""
     backward = is_right_to_left("".join(piece.text for piece in pieces))
     for piece in pieces:
         if not RIGHT_TO_LEFT.search(piece.text):
@@ -44,7 +45,7 @@ def logical_order(pieces: list[Line]) -> list[Line]:
 
 
 def _is_enclosed(text: str) -> bool:
-    """Whether its right-to-left words have others on both sides."""
+    """Whether the text both starts and ends with letters that are not right-to-left."""
     letters = "".join(filter(str.isalpha, text))
     return not RIGHT_TO_LEFT.search(letters[:1] + letters[-1:])
 

@@ -1,4 +1,4 @@
-"""Reading order. That of drawing is kept, except where it crosses between columns of prose."""
+"""Puts a page's lines in reading order: as drawn, except that columns of prose are separated."""
 
 from collections import Counter
 from collections.abc import Iterator
@@ -34,13 +34,14 @@ def in_reading_order(pieces: list[Line]) -> list[Line]:
 def _bands(
     extents: dict[Line, tuple[float, float]], gutter: float
 ) -> Iterator[tuple[list[Line], list[Line]]]:
-    """The two sides of each stretch of the page where nothing crosses `gutter`."""
+    """Yield the lines on each side of `gutter`, for each band of the page that has two columns."""
     downward = sorted(extents, key=lambda piece: -piece.y)
     for crosses, group in groupby(downward, lambda at: extents[at][0] < gutter < extents[at][1]):
         band = list(group)
         if crosses:
             continue
-        # What stands clear of the first side's prose, as a table's numbers may, is not its own.
+        # Pieces beyond the end of the first column's prose, such as a table's numbers, are not part
+        # of it.
         ends = (extents[at][1] for at in band if extents[at][0] < gutter and at.is_prose)
         end = max(ends, default=gutter)
         first = [piece for piece in band if extents[piece][0] < end]
@@ -50,7 +51,7 @@ def _bands(
 
 
 def _is_column(pieces: list[Line]) -> bool:
-    """A table's cells are short, or start afresh. A column's lines run on."""
+    """Whether these pieces are a column of running prose, and not the cells of a table."""
     prose = [piece for piece in pieces if piece.is_prose]
     return (
         len(prose) >= _FEWEST_LINES

@@ -33,7 +33,7 @@ def mark_divisions(pages: Sequence[Page], size: float) -> None:
 
 
 def printed_title(page: Page) -> str:
-    """The first lines in the page's largest type, if they can be a title."""
+    """Guess the title from the first lines in the page's largest type, or return ""."""
     headings = [line for line in page.body if line.division == "heading"]
     if not headings:
         return ""
@@ -50,7 +50,7 @@ def _unmarked(line: Line) -> str:
 
 
 def _is_quote(block: list[Line], before: Line, prose: list[Line]) -> bool:
-    """Lines of prose that are all indented, and that are no list's item or hanging entry."""
+    """Whether a block of lines is a block quote: indented prose that is not part of a list."""
     first = block[0]
     if first.division or before.division == "heading":
         return False
@@ -67,7 +67,7 @@ def _is_quote(block: list[Line], before: Line, prose: list[Line]) -> bool:
         return False
     if _CODE.search("".join(line.text for line in block)):
         return False
-    # An indented first line is followed by a full one, and one paragraph's by the next's.
+    # If every line ends a sentence, these are one-line paragraphs with indented first lines.
     if len(block) > 1 and all(line.text.endswith(_ENDS) for line in block[:-1]):
         return False
     margin = min((line.left for line in prose if line.overlaps(first)), default=first.left)

@@ -1,4 +1,4 @@
-"""The characters of a page, and where PDFium says that each is drawn."""
+"""Gets the characters of a PDF page from PDFium, with the position of each."""
 
 import ctypes
 import math
@@ -28,15 +28,18 @@ _ACCENTS = dict(
     )
 )
 _ACCENT = re.compile(f"[{''.join(_ACCENTS)}]")
-_STEPS = np.outer(range(1, 101), (1, -1)).ravel()  # to the glyphs around one, nearest first
+_STEPS = np.outer(range(1, 101), (1, -1)).ravel()  # offsets to a glyph's neighbours, nearest first
 _BATCH, _SAMPLES = 4096, 8
 
-# Where a character starts on its baseline, its size, and whether it runs as most of the page does.
+# A character's x and y on its baseline, its size, and whether it has the page's usual direction.
 Setting = tuple[float, float, float, bool]
 
 
 def _bare(function: Any, result: Any = ctypes.c_int) -> Any:
-    """Without checks of its arguments or a release of the GIL, which cost more than the call."""
+    """Wrap a PDFium function so that calls skip ctypes' argument checks and keep the GIL.
+
+    The checks and the release of the GIL would cost more than the call itself.
+    """
     bare = ctypes.PYFUNCTYPE(result)(ctypes.cast(function, ctypes.c_void_p).value or 0)
     bare.argtypes = None  # type: ignore[assignment]
     return bare
@@ -45,7 +48,7 @@ def _bare(function: Any, result: Any = ctypes.c_int) -> Any:
 _get_box, _get_origin = _bare(raw.FPDFText_GetLooseCharBox), _bare(raw.FPDFText_GetCharOrigin)
 _get_matrix = _bare(raw.FPDFText_GetMatrix)
 _get_size = _bare(raw.FPDFText_GetFontSize, ctypes.c_double)
-# PDFium's answers land here. Its one caller at a time makes that safe.
+# Buffers for PDFium's answers. Sharing them is safe, as PDFium has one caller at a time.
 _BOXES, _MATRIX, _ORIGIN = (
     (ctypes.c_float * (4 * _BATCH))(),
     (ctypes.c_float * 6)(),
@@ -57,7 +60,7 @@ _TO_MATRIX, _TO_X, _TO_Y = ctypes.byref(_MATRIX), ctypes.byref(_ORIGIN), ctypes.
 
 
 class TextLayer:
-    """PDFium's view of a page, turned so that most of its text runs from left to right."""
+    """A page's characters and their positions, rotated so that most text reads left to right."""
 
     def __init__(self, layer: pypdfium2.PdfTextPage) -> None:
         self._handle = ctypes.byref(layer.raw.contents)
@@ -76,7 +79,8 @@ class TextLayer:
         self._turns = max(turns, key=turns.__getitem__, default=0)
 
     def boxes(self, places: Integers) -> Floats:
-        """Rows for the left, top, right and bottom edges of the characters at `places`."""
+        """Return the boxes of the characters at `places`, as four rows: left, top, right and
+        bottom."""
         edges = np.empty((4, len(places)))
         for start in range(0, len(places), _BATCH):
             batch = places[start : start + _BATCH].tolist()
@@ -104,11 +108,11 @@ class TextLayer:
 
 
 class Glyphs:
-    """The characters that are not space. `places` has where each is in `text`."""
+    """A page's visible characters and their boxes. `places` has each one's offset in `text`."""
 
     def __init__(self, layer: TextLayer) -> None:
         self.text, self._layer = layer.text, layer
-        self._drawn: dict[int, int] = {}  # the place that PDFium knows each moved character by
+        self._drawn: dict[int, int] = {}  # PDFium's index for each character that was moved
         self.places = np.flatnonzero(_codes(self.text) > ord(" "))
         self.edges = layer.boxes(self.places)
         if any(accent in self.text for accent in _ACCENTS):
@@ -120,7 +124,8 @@ class Glyphs:
         return self._layer.setting(self._drawn.get(place, place))
 
     def drawn_spaces(self, start: int, end: int) -> list[float]:
-        """The middles of the spaces that the page has as glyphs, and PDFium did not guess."""
+        """Return the x positions of the spaces in a span that the PDF really draws, not PDFium's
+        guesses."""
         spaces = start + np.flatnonzero(_codes(self.text[start:end]) == ord(" "))
         left, _, right, _ = self._layer.boxes(spaces)
         return sorted(((left + right) / 2)[left < right].tolist())
@@ -133,19 +138,21 @@ class Glyphs:
         self._drawn[int(self.places[glyph])] = int(self.places[other])
 
     def rearrange(self, order: list[int], spelt: list[str]) -> None:
-        """`spelt` has the character of each glyph in `order`, after any space before it."""
+        """Put the glyphs in a new `order`. `spelt` has each one's character, with any space before
+        it."""
         drawn = [self._drawn.get(place, place) for place in self.places[order].tolist()]
         self.text, self.places = "".join(spelt), np.cumsum(list(map(len, spelt))) - 1
         self._drawn = dict(zip(self.places.tolist(), drawn, strict=True))
         self.edges = self.edges[:, order]
 
     def _place_accents(self) -> None:
-        """An accent that is drawn over a letter becomes part of it."""
+        """Combine each accent that is drawn as a separate glyph with the letter under it."""
         left, top, right, bottom = self.edges
         across, up = (left + right) / 2, (top + bottom) / 2
         found = [accent.start() for accent in _ACCENT.finditer(self.text)]
         accents = self.places.searchsorted(found)[:, None]
-        # One that is raised for a capital may come some way from it, but an ASCII sign does not.
+        # An accent on a capital may be drawn long before or after it. An ASCII sign must be next to
+        # its letter.
         plain = np.array([[self.text[place].isascii()] for place in found])
         steps = _STEPS[:2] if plain.all() else _STEPS
         near = np.clip(accents + steps, 0, len(left) - 1)
@@ -171,5 +178,5 @@ class Glyphs:
 
 
 def _codes(text: str) -> Bytes:
-    """Its ASCII, with a question mark for each other character."""
+    """Return the text as an array of ASCII codes, with a question mark for any other character."""
     return view_bytes(text.encode("ascii", "replace"))

@@ -10,9 +10,10 @@ _FEWEST_NUMBERS, _FEWEST_LINES, _RULED_LINES = 3, 12, 20
 
 
 def take_line_numbers(pages: Sequence[Page]) -> None:
-    """They stand in a strip of their own, and count its lines. A table's first column stays.
+    """Move the line numbers in each page's margin out of the body, onto the lines that they number.
 
-    One strip that proves this vouches for those at its place on other pages, which may be short.
+    They must stand in a strip of their own and count the lines, so a table's first column stays.
+    Once one page proves that, strips at the same place on other pages are accepted too.
     """
     strips = [(page, strip) for page in pages for strip in _strips(page.body)]
     proven = [strip[-1] for page, strip in strips if _counts_lines(strip, page.body)]
@@ -25,7 +26,7 @@ def take_line_numbers(pages: Sequence[Page]) -> None:
 
 
 def _strips(pieces: list[Line]) -> Iterator[list[Line]]:
-    """Figures above one another, from the top down, with nothing else above or below them."""
+    """Yield each vertical strip of numbers, top down, that has no other text above or below it."""
     figures = [each for each in pieces if each.text.isdecimal() and len(each.text) < 6]
     while figures:
         strip = [each for each in figures if each.overlaps(figures[0])]
@@ -37,7 +38,7 @@ def _strips(pieces: list[Line]) -> Iterator[list[Line]]:
 
 
 def _step(strip: list[Line]) -> int:
-    """By how much most of its numbers rise, or 0. Notes may have a count of their own."""
+    """Return the usual step (1, 2, 5 or 10) between a strip's numbers, or 0 if there is none."""
     steps = [int(b.text) - int(a.text) for a, b in pairwise(strip)]
     return next((each for each in _STEPS if steps.count(each) >= max(0.7 * len(steps), 1)), 0)
 
@@ -68,7 +69,7 @@ def _counts_lines(strip: list[Line], pieces: list[Line]) -> bool:
 
 
 def _wrapped(column: list[Line]) -> int:
-    """How many run on from a line that was too full for their first word."""
+    """Count the lines that continue a sentence from a line too full to hold their first word."""
     edge = max(line.right for line in column)
     return sum(
         b.runs_on and edge - a.right < 0.6 * b.size * (len(b.text.split()[0]) + 1)

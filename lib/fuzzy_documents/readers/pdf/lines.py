@@ -1,4 +1,5 @@
-"""A page as lines of type. Lengths are in points, and `y` is a baseline's height."""
+"""The types that describe a PDF page as lines. Lengths are in points; `y` is a baseline's
+height."""
 
 from collections import Counter
 from collections.abc import Iterable, Sequence
@@ -20,7 +21,7 @@ class Span:
 
 @dataclass(slots=True, eq=False)
 class Line:
-    """Or a *piece* of one, which ends at any gap that is wide enough to part two columns."""
+    """A line of text with its position, or a *piece* of a line that ends at a column-wide gap."""
 
     spans: list[Span]
     left: float
@@ -38,11 +39,12 @@ class Line:
 
     @property
     def runs_on(self) -> bool:
-        """Whether it starts as the middle of a sentence does."""
+        """Whether the line seems to continue a sentence: it starts with a letter that is no
+        capital."""
         return self.text[:1].isalpha() and not self.text[0].isupper()
 
     def overlaps(self, other: "Line") -> bool:
-        """Whether one stands above the other."""
+        """Whether the two lines overlap horizontally, so that one is above the other."""
         return self.left < other.right and other.left < self.right
 
     def is_level_with(self, other: "Line") -> bool:
@@ -53,7 +55,8 @@ class Line:
 class Note:
     label: str
     lines: list[Line]
-    overleaf: list[tuple[str, list[Line]]] = field(default_factory=list)  # by the page's label
+    # Its lines on later pages, with those pages' labels.
+    overleaf: list[tuple[str, list[Line]]] = field(default_factory=list)
 
     @property
     def last_lines(self) -> list[Line]:
@@ -63,7 +66,7 @@ class Note:
 @dataclass
 class Page:
     body: list[Line]
-    turned: str  # text that runs across the rest, such as a stamp up the margin
+    turned: str  # rotated text, such as a stamp up the margin
     label: str
     pictured: bool
     heads: list[tuple[Literal["head", "number"], str]] = field(default_factory=list)
@@ -72,7 +75,7 @@ class Page:
 
 
 def body_size(pages: Sequence[Page]) -> float:
-    """The size of most of the type."""
+    """Return the font size that most of the pages' text is set in."""
     sizes = Counter[float]()
     for page in pages:
         for line in page.body[::3]:
@@ -81,7 +84,7 @@ def body_size(pages: Sequence[Page]) -> float:
 
 
 def joined(pieces: Iterable[Line]) -> list[Line]:
-    """Pieces that follow each other at one height make a line."""
+    """Join consecutive pieces that stand at the same height into whole lines."""
     lines: list[Line] = []
     for piece in pieces:
         if not lines or not (last := lines[-1]).is_level_with(piece):

@@ -40,7 +40,7 @@ def take_furniture(pages: Sequence[Page], size: float) -> None:
 
 
 def _take_moved_folios(pages: Sequence[Page], folios: list[str], size: float) -> None:
-    """A chapter's first page has its number at the foot, where the next has it in the head."""
+    """Find page numbers that are at the foot on one page only, as on a chapter's first page."""
     for number, (page, following) in enumerate(zip(pages, folios[1:], strict=False)):
         if not folios[number] and following.isdecimal():
             for first, *others in _outer_rows(page.body, size, top=False)[:1]:
@@ -51,7 +51,10 @@ def _take_moved_folios(pages: Sequence[Page], folios: list[str], size: float) ->
 
 
 def _outer_rows(pieces: list[Line], size: float, *, top: bool) -> list[list[Line]]:
-    """The first rows from one edge, as far as a gap or a lone number parts them from the rest."""
+    """Return the rows at a page's top or bottom that may be a running head or a page number.
+
+    They must be set apart from the rest by a gap, or end with a lone number.
+    """
     rows: list[list[Line]] = []
     for piece in sorted(pieces, key=attrgetter("y"), reverse=top):
         if rows and rows[-1][0].is_level_with(piece):
@@ -81,7 +84,7 @@ def _margin(row: list[Line]) -> Margin:
 
 
 def _settle_places(margins: list[list[Margin]]) -> None:
-    """A scan's heads stand at about one height, so each height joins a commoner one near it."""
+    """Give margin lines at nearly the same height the same place, since a scan's heights vary."""
     heights = Counter(margin.place for own in margins for margin in own)
     settled: dict[object, int] = {}
     for height, _ in heights.most_common():
@@ -95,7 +98,8 @@ def _settle_places(margins: list[list[Margin]]) -> None:
 def _add_by_place(
     found: list[list[Furniture]], margins: list[list[Margin]], labels: list[str]
 ) -> None:
-    """A line is furniture too if it is the page's label, or stands where most pages have a head."""
+    """Add to `found` each outer line that is the page's label, or is where most pages have a
+    head."""
     places = Counter(own[0].place for own, known in zip(margins, found, strict=True) if known)
     for known, own, label in zip(found, margins, labels, strict=True):
         if own and not known:
@@ -106,7 +110,7 @@ def _add_by_place(
 
 
 def _fill_labels(pages: Sequence[Page]) -> None:
-    """A page that prints no number has the one that the pages around it leave."""
+    """Number the pages that print no number, where the pages before and after them imply one."""
     known = [(at, int(page.label)) for at, page in enumerate(pages) if page.label.isdecimal()]
     for (first, low), (last, high) in pairwise(known):
         if last - first == high - low:

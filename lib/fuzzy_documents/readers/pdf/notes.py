@@ -37,9 +37,10 @@ def take_notes(pages: Sequence[Page], size: float) -> None:
 def _labelled_notes(
     lines: list[Line], size: float, markers: _Markers, unclaimed: set[str]
 ) -> list[Note]:
-    """A note starts with a label, and nothing below it is in larger type.
+    """Find a page's footnotes: lines that start with a label and have no larger type below them.
 
-    It has two of these signs: small type, a raised label, and a marker here or on the last page.
+    A note needs two of these signs: small type, a raised label, and a marker here or on the page
+    before.
     """
     starts: dict[Line, str] = {}
     members: set[Line] = set()
@@ -84,14 +85,15 @@ def _labelled_notes(
 
 
 def _is_spaced(label: re.Match[str]) -> bool:
-    """Or followed by a sentence's first word, as in "4See", where "4th" and "4D" are not."""
+    """Whether a note's label is separate from the text after it: "4 See" or "4See", but not
+    "4th"."""
     rest = label.string[label.end() :]
     opens = label[1].isdigit() and bool(_OPENING.match(rest))
     return label[0].endswith(" ") or not rest or not label[1].isalnum() or opens
 
 
 def _beneath(first: Line, lines: list[Line]) -> list[Line]:
-    """A short note may stand clear of a later line, but not of the column that both are in."""
+    """Return the lines below `first` in its column whose type is no larger than its own."""
     column = [each for each in lines if each.y <= first.y and each.overlaps(first)]
     widest = max(column, key=lambda each: each.right - each.left, default=first)
     return [
@@ -102,7 +104,7 @@ def _beneath(first: Line, lines: list[Line]) -> list[Line]:
 
 
 def _possible_markers(lines: list[Line]) -> _Markers:
-    """Raised type by its label. Any that could be a power comes after any that could not."""
+    """Collect the superscripts that may be note markers, by label, with likely exponents last."""
     raised = [
         (takes_power("".join(each.text for each in line.spans[:at])), line, span)
         for line in lines
@@ -118,7 +120,7 @@ def _possible_markers(lines: list[Line]) -> _Markers:
 
 
 def _follow_across(page: Page, note: Note) -> None:
-    """A note at the foot of one column may run on at the foot of the next."""
+    """Extend a note with any lines that continue it at the foot of the next column."""
     lines = note.last_lines
     edge, foot = max(line.right for line in lines), lines[-1].y + 4 * lines[-1].size
     beyond = [line for line in page.body if line.left > edge]
@@ -131,7 +133,10 @@ def _follow_across(page: Page, note: Note) -> None:
 
 
 def _continuation(body: list[Line], last: Note, notes: list[Note]) -> list[Line]:
-    """The end of the last note: type of its size, set off at the foot of the first column."""
+    """Return the lines of `body` that continue the note `last` from an earlier page or column.
+
+    They are in that note's type size, set apart at the foot of the first column.
+    """
     size = max(last.last_lines, key=lambda line: len(line.text)).size
     if not (prose := [line for line in body if line.is_prose]):
         return []
@@ -139,7 +144,7 @@ def _continuation(body: list[Line], last: Note, notes: list[Note]) -> list[Line]
     notes = [note for note in notes if note.lines[0].left < leftmost.right]
     column = notes[0].lines[0] if notes else leftmost
     upward = sorted((line for line in body if line.overlaps(column)), key=lambda line: line.y)
-    # One that breaks off has filled its last line, which "Ibid., 4" has not.
+    # A note that breaks off has filled its last line, which "Ibid., 4" has not.
     end, width = last.last_lines[-1], median(line.right - line.left for line in prose)
     finished = _FINISHED.search(end.text) or end.right - end.left < 0.7 * width
     gaps = [at for at, (a, b) in enumerate(pairwise(upward), 1) if b.y - a.y > 1.5 * size]
@@ -154,7 +159,10 @@ def _continuation(body: list[Line], last: Note, notes: list[Note]) -> list[Line]
 
 
 def _resumes(upward: list[Line]) -> bool:
-    """In type as large as the body's: whether close lines start in mid-sentence, after a gap."""
+    """Whether the lines at a page's foot start in mid-sentence, and so may continue a note.
+
+    `upward` has those lines from the bottom up, and then the body line above the gap.
+    """
     *lines, above = upward
     return (
         lines[-1].text[0].islower()

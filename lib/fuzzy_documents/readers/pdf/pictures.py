@@ -1,4 +1,4 @@
-"""Draws a page of a PDF, with some of the text that was read from it marked."""
+"""Draws a page of a PDF as a picture, with some of its text highlighted."""
 
 import io
 import re
@@ -19,13 +19,13 @@ from fuzzy_documents.readers.pdf.glyphs import TextLayer
 
 _LONGEST_SIDE = 1_600  # in pixels
 _YELLOW = (255, 226, 110)
-_LEAST_LIKENESS = 85  # of a line to the glyphs that are taken for it, out of 100
+_LEAST_LIKENESS = 85  # how alike, out of 100, a line and the glyphs matched to it must be
 
 Spans = Sequence[tuple[int, int]]
 
 
 def draw_page(data: bytes, page: int, text: str, marks: Spans, gaps: Spans) -> bytes:
-    """A PNG of a page, counted from 1, whose `text` is marked at `marks` but not at `gaps`.
+    """Draw a page (counted from 1) as a PNG, highlighting the spans `marks` of `text` less `gaps`.
 
     Raises `UnreadableError`.
     """
@@ -53,10 +53,10 @@ def _draw(data: bytes, page: int, text: str, marks: Spans, gaps: Spans) -> Itera
 
 
 def _marked_glyphs(drawn: str, text: str, marks: Spans, gaps: Spans) -> Iterator[tuple[int, int]]:
-    """The first and last glyph of each mark's part of each line.
+    """Yield the first and last glyph to highlight, for each mark in each line.
 
-    Reading puts lines in another order than they are drawn in, so each is sought by itself. If
-    even its words are in another order, as in Arabic, so is each of those.
+    Lines are read in another order than they are drawn in, so each is looked up separately. If a
+    line is not found, as in Arabic, each of its words is.
     """
     page = _Letters(drawn)
     unmarked = {at for low, high in gaps for at in range(max(low, 0), min(high, len(text)))}
@@ -71,14 +71,18 @@ def _marked_glyphs(drawn: str, text: str, marks: Spans, gaps: Spans) -> Iterator
 
 
 class _Letters:
-    """Of a page. Each is claimed once, and in order where it can be, so that repeats stay apart."""
+    """A page's letters, in which lines of text are looked up to find their glyphs.
+
+    Each letter is matched only once, in order where possible, so that repeated lines stay apart.
+    """
 
     def __init__(self, drawn: str) -> None:
         self._free, self._glyphs = _letters(drawn)
         self._cursor = 0
 
     def claim(self, text: str, offset: int) -> list[tuple[int, int]]:
-        """The place of each of its letters, with its glyph; nothing if it is not found."""
+        """Find `text` on the page and use it up. Returns each letter's offset and glyph, if
+        found."""
         letters, places = _letters(text, offset)
         if not letters or not (found := self._find(letters)):
             return []
@@ -87,7 +91,8 @@ class _Letters:
         return [(at, self._glyphs[index]) for at, index in zip(places, found, strict=False)]
 
     def _find(self, letters: str) -> range | None:
-        """They may be drawn backwards."""
+        """Return where `letters` are among the unused ones: forwards, backwards or
+        approximately."""
         for step, start in product((1, -1), (self._cursor, 0)):
             if (at := self._free.find(letters[::step], start)) >= 0:
                 return range(at, at + len(letters))[::step]
@@ -96,7 +101,8 @@ class _Letters:
 
 
 def _letters(text: str, offset: int = 0) -> tuple[str, list[int]]:
-    """Its letters and digits, with ligatures and accents undone, and the place of each."""
+    """Return the text's letters and digits, without ligatures or accents, and the offset of
+    each."""
     found = [
         (letter, at)
         for at, character in enumerate(text, offset)

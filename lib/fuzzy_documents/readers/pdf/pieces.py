@@ -22,7 +22,7 @@ _INITIAL = re.compile(r"[\"'“‘«]?[^\W\d]['’]?")
 
 
 def find_pieces(glyphs: Glyphs) -> tuple[list[Line], str]:
-    """Also gives the text that does not run the way that most does."""
+    """Group a page's glyphs into pieces of lines. Returns the pieces, and any rotated text."""
     if not len(glyphs.places):
         return [], ""
     if RIGHT_TO_LEFT.search(glyphs.text):
@@ -98,7 +98,7 @@ def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
 
 
 def attach_drop_caps(pieces: list[Line]) -> list[Line]:
-    """A large initial belongs to the highest of the lines beside it."""
+    """Join each large initial letter (drop cap) to the highest of the lines beside it."""
     for cap in [each for each in pieces if len(each.text) < 4 and _INITIAL.fullmatch(each.text)]:
         beside = [
             line
@@ -119,7 +119,10 @@ def attach_drop_caps(pieces: list[Line]) -> list[Line]:
 
 
 def _after_initial(initial: str, line: Line, pieces: list[Line]) -> str:
-    """ "A" may start "Along" or "A long". A soft hyphen lets a quote have it either way."""
+    """Return what goes between a drop cap and its line: nothing, a space or a soft hyphen.
+
+    "A" may start "Along" or "A long", and a soft hyphen lets a quote have it either way.
+    """
     if initial[-1] not in "AIOÀÉEY":
         return ""
     words = re.findall(r"\w+", " ".join(piece.text for piece in pieces).lower())
@@ -129,7 +132,7 @@ def _after_initial(initial: str, line: Line, pieces: list[Line]) -> str:
 
 
 def _runs(glyphs: Glyphs) -> tuple[Integers, Integers]:
-    """The first and last glyphs of stretches in one font and line, with no unexplained gap."""
+    """Split the glyphs into stretches of one font on one line. Returns their firsts and lasts."""
     left, top, right, bottom = glyphs.edges
     heights = sorted((top - bottom)[:: len(top) // 16 + 1].tolist())
     em, gaps, spaced = heights[len(heights) // 2], left[1:] - right[:-1], glyphs.spaced()
@@ -160,5 +163,5 @@ def _finish(piece: Line) -> None:
 
 
 def _paired(text: str) -> str:
-    """PDFium counts in UTF-16."""
+    """Combine PDFium's UTF-16 surrogate pairs into single characters."""
     return text.encode("utf-16", "surrogatepass").decode("utf-16", "replace")

@@ -1,6 +1,6 @@
-"""Puts glyphs in order from left to right, in lines whose order of drawing says nothing.
+"""Sorts glyphs from left to right, in lines that are not drawn in reading order.
 
-Such are right-to-left lines, and those whose rarer characters were drawn last, in another font.
+Those are right-to-left lines, and lines whose rarer characters were drawn last, in another font.
 """
 
 import unicodedata
@@ -99,7 +99,7 @@ def _rows(clusters: list[_Cluster]) -> list[list[_Cluster]]:
 
 
 def _is_shuffled(row: list[_Cluster]) -> bool:
-    """Whether it goes back to fill gaps, which text that is printed over other text does not."""
+    """Whether a row's glyphs are drawn out of order, without being printed over each other."""
     ordered = sorted(row, key=lambda cluster: cluster.left)
     return ordered != row and all(b.left > (a.left + a.right) / 2 for a, b in pairwise(ordered))
 

@@ -1,4 +1,4 @@
-"""Writes pages whose parts are known into a document."""
+"""Writes a PDF's pages into a document, once their body, notes and heads are identified."""
 
 from collections.abc import Sequence
 from contextlib import ExitStack
@@ -26,7 +26,10 @@ def write_pages(pages: Sequence[Page]) -> Composer:
 
 
 def _write_foot(composer: Composer, page: Page) -> bool:
-    """Says whether the next sheet has begun, as it has inside a note that runs on to it."""
+    """Write a page's footnotes, rotated text and footers.
+
+    Returns True if the last note continues on the next page, which has then been started.
+    """
     unfinished = [note for note in page.notes[-1:] if note.overleaf]
     for note in page.notes[: len(page.notes) - len(unfinished)]:
         _write_note(composer, note)
@@ -43,7 +46,7 @@ def _write_note(composer: Composer, note: Note) -> None:
     with composer.within("note", note.label):
         for line in note.lines:
             _write_line(composer, line)
-        # It is kept whole, so its end comes before the rest of the page that it is printed on.
+        # A note is kept whole, so its end is written before the body of the page that it ends on.
         for sheets, (label, lines) in enumerate(note.overleaf):
             composer.start_page(label, sheet=not sheets)
             for line in lines:
