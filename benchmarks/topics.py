@@ -15,7 +15,7 @@ from benchmarks.report import Table, share
 from fuzzy_coordinator.crawl.fetcher import Rules
 from fuzzy_coordinator.crawl.loop import BreadthFirst, Frontier, crawl
 from fuzzy_coordinator.topics.frontier import Focused
-from fuzzy_coordinator.topics.term import Term
+from fuzzy_core.analysis.term import Term
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import CloudRequest
 from tests.harness.local_site import local_site

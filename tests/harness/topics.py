@@ -6,8 +6,8 @@ from collections.abc import Iterator
 from pathlib import Path
 
 from fuzzy_coordinator.topics.categories import categorize
-from fuzzy_coordinator.topics.term import is_telling
 from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.analysis.term import is_telling
 
 STANDARD = ANALYZERS["standard"]
 CLASSES = {"1": "person", "3": "person", "13": "person", "8": "animal", "9": "music", "10": "book"}

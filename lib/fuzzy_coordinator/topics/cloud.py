@@ -10,8 +10,8 @@ from urllib.parse import quote
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_coordinator.ranking import rank
 from fuzzy_coordinator.topics.categories import UNSURE, WORDS_READ, NoModelError, categorize
-from fuzzy_coordinator.topics.term import RADIUS, Term
 from fuzzy_core.analysis.analyzers import Analyzer
+from fuzzy_core.analysis.term import RADIUS, Term
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import sole_hits
 from fuzzy_core.matches import Hit

@@ -9,7 +9,7 @@ from yarl import URL
 from fuzzy_coordinator.crawl.loop import Visit, same_page_as
 from fuzzy_coordinator.crawl.pages import Link, Outline, Page
 from fuzzy_coordinator.topics.relevance import Relevance
-from fuzzy_coordinator.topics.term import Term
+from fuzzy_core.analysis.term import Term
 from fuzzy_core.queries import CloudRequest
 from fuzzy_core.results import CloudSource, Skipped
 from fuzzy_documents.documents import Document

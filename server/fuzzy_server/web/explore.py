@@ -10,7 +10,7 @@ from flask.typing import ResponseReturnValue
 
 from fuzzy_client.categories import read_categories
 from fuzzy_client.exports import pictures, tables
-from fuzzy_coordinator.topics.term import RADIUS, Term
+from fuzzy_core.analysis.term import RADIUS, Term
 from fuzzy_core.asides import as_read
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError
