@@ -70,7 +70,7 @@ _PRETTY = (
     rf"(?:Family|Pair) \d++: [\d,]++ cop{_LINE}{_SCORED} \([\d,]++ word",
     rf"Query {_LINE}\r?\n    Nothing found\.\r?\n",
     rf"(?:Query {_LINE}\r?\n)?"  # search and find, and then rank
-    rf"(?:{_SCORED}(?: \(best of \d++ windows\))?\r?\n{_MARKED_TEXT}"
+    rf"(?:{_SCORED}(?: \(best of \d++ (?:matches|windows)\))?\r?\n{_MARKED_TEXT}"
     rf"| 1\. {_PLACE}  {_LINE}{_MARKED_TEXT})",
 )
 _HTML = (
