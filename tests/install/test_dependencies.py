@@ -44,8 +44,7 @@ def test_every_imported_library_is_declared(libraries):
 
 
 def test_every_declared_library_is_imported(libraries):
-    needed_by_scikit_fuzzy = {"networkx", "scipy"}
-    assert DECLARED - set().union(*libraries.values()) == needed_by_scikit_fuzzy
+    assert DECLARED - set().union(*libraries.values()) == set()
 
 
 def test_a_missing_library_names_the_smallest_install_that_has_it(libraries):
