@@ -1,1 +1,1 @@
-"""What the tests and the benchmarks stand on: servers, samples and plain references."""
+"""Helpers for the tests and benchmarks: servers, samples and plain references."""

@@ -46,17 +46,17 @@ class BucketServer:
         self.close()
 
     def new_bucket(self, objects: Mapping[str, str] | None = None) -> str:
-        """Returns its `s3://` address."""
+        """Make a bucket that holds these files, and return its `s3://` address."""
         name = f"bucket-{secrets.token_hex(4)}"
         self._tell("create", name, dict(objects or {}))
         return f"s3://{name}"
 
     def take_away(self, *, silently: bool = False) -> None:
-        """Connections are refused; or, `silently`, are accepted and never answered."""
+        """Make the server refuse connections or, if `silently`, accept and never answer them."""
         self._tell("stall" if silently else "stop")
 
     def bring_back(self) -> None:
-        """At the same address, and with its data."""
+        """End an outage. The server keeps its address and its data."""
         self._tell("listen")
 
     @contextmanager
@@ -72,12 +72,12 @@ class BucketServer:
         self._tell("throttle", every)
 
     def ignore_conditions(self, ignoring: bool) -> None:
-        """As older S3 servers do on a put."""
+        """Make the server ignore the conditions on a put, as older S3 servers do."""
         self._tell("ignore", ["HTTP_IF_MATCH", "HTTP_IF_NONE_MATCH"] * ignoring)
 
     @contextmanager
     def faulty(self, *faults: str) -> Iterator[None]:
-        """With some of these faults:
+        """Make the server misbehave in some of these ways:
 
         "no deletes": every delete is denied.
         "no quoted etags": an If-Match with quotation marks never holds.
@@ -92,7 +92,7 @@ class BucketServer:
         assert not any(each.startswith("reset") for each in left), "no manifest was put"
 
     def requests(self) -> Counter[str]:
-        """How many were GET, PUT, LIST, throttled and so on, since this was last asked."""
+        """Count the requests of each kind (GET, PUT, throttled...) since the last count."""
         return Counter(self._tell("count"))
 
     def close(self) -> None:
@@ -106,7 +106,7 @@ class BucketServer:
 
 
 class _Proxy:
-    """Stands in front of moto, in its process."""
+    """Passes requests on to moto, counting them and adding the chosen faults."""
 
     def __init__(self, host):
         from moto.moto_server.werkzeug_app import create_backend_app

@@ -30,7 +30,7 @@ class Answered:
 
 
 def deal(documents, count, analyzer="standard", hidden=frozenset()):
-    """Views of up to `count` segments, whose sources interleave."""
+    """Share the documents among up to `count` segments in turn, and return a view of each."""
     items = [
         each if isinstance(each, Document) else Document(source, each)
         for source, each in sorted(documents.items())

@@ -49,7 +49,7 @@ def local_site(
             )
         threading.Thread(target=server.serve_forever, args=(0.05,), daemon=True).start()
         try:
-            yield f"http{'s' * bool(tls)}://{ip}:{server.server_port}/"
+            yield f"{'https' if tls else 'http'}://{ip}:{server.server_port}/"
         finally:
             server.shutdown()
 
@@ -59,7 +59,7 @@ def links(*targets):
 
 
 def scripted(pages, log=None, ip="127.0.0.1"):
-    """`pages` has, by path, a body or a function of the handler."""
+    """Serve `pages`, which maps each path to a body, or to a function that sends the reply."""
 
     def answer(handler):
         if log is not None:

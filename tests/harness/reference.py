@@ -83,7 +83,7 @@ def fold(word):
 
 
 def words(text, analyzer="standard"):
-    """(cleaned word, start, end). For `letters`, the offsets are those of the text after NFC."""
+    """List each (cleaned word, start, end). For `letters`, offsets are into the NFC text."""
     if analyzer == "standard":
         return standard_words(text)
     if analyzer == "letters":

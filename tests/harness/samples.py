@@ -40,7 +40,7 @@ def tar():
 
 
 def pdf(*pages, title="", locked=False):
-    """Each page is a string of lines."""
+    """Build a PDF with one page for each string of lines."""
     kids = " ".join(f"{5 + 2 * number} 0 R" for number in range(len(pages)))
     objects = [
         "<< /Type /Catalog /Pages 2 0 R >>",
@@ -70,7 +70,7 @@ def pdf(*pages, title="", locked=False):
 
 
 def epub(*chapters, title="", encrypted=None):
-    """The chapters are stored and listed backwards: only the spine has their order."""
+    """Build an EPUB whose chapters are stored backwards, so only its spine has their order."""
     numbers = range(len(chapters))
     items = "".join(
         f'<item id="c{n}" href="text/part%20{n}.xhtml" media-type="application/xhtml+xml"/>'
@@ -109,7 +109,10 @@ def paragraph(text):
 
 
 def docx(body, *, title="", parts=None, files=None):
-    """`parts` maps a kind, such as "styles", to its content, and `files` a name to an altChunk's.
+    """Build a DOCX with this body.
+
+    `parts` maps a kind, such as "styles", to its content. `files` holds embedded files, by name.
+
 
     The kind or the name is also the link's id.
     """

@@ -46,7 +46,7 @@ def client_process(*arguments, **options):
 
 
 def client(*arguments, cwd=".", input=None):
-    """`fuzzy-client`, in this process, which saves loading its libraries each time.
+    """Run `fuzzy-client` in this process, which saves loading its libraries each time.
 
     Standard input needs a process. So does a test of what a fresh one does: use `client_process`.
     """

@@ -11,7 +11,7 @@ FAULTS = ("actor killed", "actor stopped", "node killed", "node cut off")
 
 
 def inflict(cluster: Cluster, faults: Iterable[str]) -> Iterator[tuple[str, float]]:
-    """Yields each fault's name and the seconds until replication was full."""
+    """Cause each fault in turn. Yield its name and the seconds until every replica was back."""
     rng = random.Random(7)
     for fault in faults:
         time.sleep(1)
@@ -34,7 +34,7 @@ def inflict(cluster: Cluster, faults: Iterable[str]) -> Iterator[tuple[str, floa
 
 
 def kill_controller(cluster: Cluster) -> float:
-    """Returns the seconds until its successor had taken a change."""
+    """Kill the controller, and return the seconds until a new one had stored a document."""
     [controller] = cluster.actors("Controller")
     start = time.monotonic()
     controller.kill()
@@ -44,7 +44,7 @@ def kill_controller(cluster: Cluster) -> float:
 
 
 def lose_head(cluster: Cluster) -> None:
-    """The other pods are left to notice by themselves, and are replaced as they end."""
+    """Replace Ray's head, wait for the other pods to notice and exit, and replace them too."""
     cluster.kubelet.remove(cluster.head)
     cluster.start_head()
     old = [*cluster.servers, *cluster.workers]

@@ -18,7 +18,7 @@ from tests.harness.cluster.pods import Namespace, Pod, unused_subnet
 
 
 class Kubelet:
-    """Start pods only from the main thread: they die with the thread that started them."""
+    """Starts and removes pods. Use it on the main thread: a pod dies with its starting thread."""
 
     def __init__(self, root: Path, stack: ExitStack) -> None:
         self.pods: list[Pod] = []
@@ -103,7 +103,7 @@ class Kubelet:
     def _resolve(
         self, container: Resource, spec: Resource, scratch: Path, fields: Mapping[str, str]
     ) -> tuple[list[str], dict[str, str]]:
-        """Its command and variables, with the folders here in place of its mounts."""
+        """Give a container's command and variables, with local folders for its mounts."""
         places = self._mounts(container, spec, scratch)
         mounted = re.compile(rf"(?<![^=])({'|'.join(map(re.escape, places))})(?![^/])")
 

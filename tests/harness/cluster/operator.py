@@ -66,12 +66,12 @@ class Cluster:
         self._stack.close()
 
     def client(self, token: str | None = None, timeout: float = 60, at: Pod | None = None):
-        """Through the Service, or `at` one front end."""
+        """Connect a client through the Service, or straight to the front end `at`."""
         address = f"{at.ip}:{self.option('--port')}" if at else self._service.address
         return Client(address, token=token or self.read_token, tls_ca=self.ca, timeout=timeout)
 
     def option(self, name: str) -> str:
-        """What the front ends are given."""
+        """Give the value of this flag on the command line of the front ends."""
         [container] = self._deployment["template"]["spec"]["containers"]
         return dict(each.partition("=")[::2] for each in (*container["command"], *self._flags))[
             name
@@ -95,7 +95,7 @@ class Cluster:
         self.wait(lambda: "Ray runtime started" in pod.log.read_text(), pod.name, pod)
 
     def add_server(self) -> float:
-        """Returns the seconds until it was ready."""
+        """Start another front end, and return the seconds until it was ready."""
         start = time.monotonic()
         self._admit(self._start_server())
         return time.monotonic() - start
@@ -106,7 +106,7 @@ class Cluster:
         return pod
 
     def stop_server(self, pod: Pod) -> int:
-        """The Service lets go of it at once, so the pause before SIGTERM is left out."""
+        """Take a front end out of the Service, send it SIGTERM, and return its exit status."""
         self.servers = [each for each in self.servers if each is not pod]
         self._service.send_to(each.ip for each in self.servers)
         for first in pod.processes()[:1]:
@@ -131,7 +131,7 @@ class Cluster:
         return self.head.execute("fuzzy-corpus", "stop", *place)
 
     def replace_dead_workers(self) -> None:
-        """As KubeRay does: a new pod at a new address."""
+        """Replace each dead worker with a new pod at a new address, as KubeRay does."""
         for pod in self.workers.copy():
             if not pod.running():
                 self.workers.remove(pod)
@@ -149,7 +149,7 @@ class Cluster:
         return [process for pod in self.workers for process in pod.titled(f"ray::{kind}")]
 
     def await_replication(self, without: Any = None) -> list[Any]:
-        """Every replica, once all are ready and `without` is not among them."""
+        """Wait until all replicas are ready and `without` is gone, and return them."""
 
         def replicated() -> list[Any] | None:
             self.replace_dead_workers()
@@ -160,7 +160,7 @@ class Cluster:
         return self.wait(replicated, "full replication", *self.servers)
 
     def await_balance(self) -> list[int]:
-        """How many replicas each worker has, once those are within one of each other."""
+        """Wait until the replicas are spread evenly, and return how many each worker has."""
 
         def balanced() -> list[int] | None:
             pods = [self.worker_of(each) for each in self.await_replication()]

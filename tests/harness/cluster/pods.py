@@ -81,7 +81,7 @@ class Pod:
         return self.process.poll() is None
 
     def processes(self) -> list[psutil.Process]:
-        """Its command comes first."""
+        """List the pod's processes, with its main command first."""
         return self.process.children(recursive=True) if self.running() else []
 
     def is_node(self, node: str) -> bool:
@@ -95,11 +95,12 @@ class Pod:
         found = []
         for process in self.processes():
             with suppress(psutil.NoSuchProcess):
-                found += [process] * "".join(process.cmdline()[:1]).startswith(title)
+                if "".join(process.cmdline()[:1]).startswith(title):
+                    found.append(process)
         return found
 
     def execute(self, *command: str) -> subprocess.CompletedProcess[str]:
-        """As `kubectl exec` does."""
+        """Run a command inside the pod, as `kubectl exec` does."""
         enter = ["nsenter", f"--target={self.processes()[0].pid}", "--net", "--uts", "--pid"]
         enter += ["--mount", "--wd", *command]
         return subprocess.run(enter, env=self.variables, capture_output=True, text=True, timeout=90)
@@ -118,7 +119,7 @@ class Pod:
         raise LookupError(f"{self.name} has no process {pid}")
 
     def kill(self) -> None:
-        """The kernel ends everything in a PID namespace along with its first process."""
+        """Kill the pod's first process, at which the kernel ends all its others."""
         with suppress(psutil.NoSuchProcess):
             for first in self.processes()[:1] or [self.process]:
                 first.kill()

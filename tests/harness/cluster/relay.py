@@ -10,7 +10,7 @@ from contextlib import closing, suppress
 
 
 class Relay:
-    """In a process of its own, so that busy callers cannot slow it. It ends with this one."""
+    """Forwards connections to pods, from a child process so that busy callers cannot slow it."""
 
     def __init__(self, host: str, target_port: str) -> None:
         command = [sys.executable, "-P", __file__, host, target_port]

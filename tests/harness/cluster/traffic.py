@@ -30,7 +30,7 @@ class Question:
 
 
 def write_corpus(folder: Path) -> dict[str, Question]:
-    """A short question and one of several pages a shard, answered by a search with no cluster."""
+    """Write a corpus, and return two searches with their right answers, one short and one long."""
     rng = random.Random(7)
     words = ["".join(rng.choices("etaoinshrdlu", k=rng.randint(2, 9))) for _ in range(3000)]
     rare = "a zilver lantern hung by the quay"
@@ -74,7 +74,7 @@ class Traffic:
 def steady_traffic(
     cluster: Cluster, questions: dict[str, Question], rest: float = 0.01
 ) -> Iterator[Traffic]:
-    """A stock client for each question, and one that adds, all through the Service.
+    """Keep searching and adding through the Service, with one client for each job.
 
     Each rests for `rest` seconds between its searches.
     """
