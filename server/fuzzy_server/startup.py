@@ -14,8 +14,8 @@ from typing import NamedTuple, NoReturn
 from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_coordinator.commands import Coordinator
-from fuzzy_coordinator.corpus.added import open_store
 from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.corpus.storage import open_store
 from fuzzy_coordinator.corpus.upkeep import Upkeep
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.display import counted

@@ -9,11 +9,9 @@ from contextlib import suppress
 from pathlib import Path
 from typing import TextIO
 
-from fuzzy_coordinator.corpus.added_bucket import BucketDocuments
 from fuzzy_coordinator.corpus.store import UPLOAD_SECONDS, Store, entry_of, incoming_folder
 from fuzzy_core.errors import InvalidInputError, StorageError
-from fuzzy_documents.bucket import Address
-from fuzzy_documents.corpus import Corpus
+from fuzzy_documents.bucket import Found
 from fuzzy_documents.input_files import InputFile
 from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.storage import added_format, locations
@@ -24,24 +22,18 @@ log = logging.getLogger(__name__)
 _DYING_SECONDS = 10
 
 
-def open_store(corpus: Corpus, *, heir: bool = False) -> Store:
-    """An `heir` takes over from a controller, whose front ends may be in mid-upload."""
-    if isinstance(folder := locations.data_folder(corpus), Address):
-        return BucketDocuments(folder)
-    return AddedDocuments(folder, shareable=not (heir or corpus.data_dir), heir=heir)
-
-
 class AddedDocuments(Store):
     """One file for each origin, replaced by an atomic rename. One server owns it at a time."""
 
     folder: Path
+    has_other_writers = False
 
     def __init__(
         self, data_folder: Path, *, shareable: bool, heir: bool = False, migrate: bool = True
     ) -> None:
         """If `shareable` and still empty, a folder that another server owns is not an error."""
         super().__init__(data_folder)
-        self._incoming = Path(str(incoming_folder(data_folder)))
+        self._incoming = incoming_folder(data_folder)
         self._migrating = migrate
         self._lock: TextIO | None = None
         self._refusal = ""
@@ -85,6 +77,19 @@ class AddedDocuments(Store):
         self._delete(set(deleted) - notes)
         if notes:
             self._delete(notes)
+
+    def is_behind(self) -> bool:
+        return False
+
+    def refresh(self) -> set[str]:
+        return set()
+
+    def abandoned(self) -> list[Found]:
+        """List nothing, as a folder's leftover uploads are deleted when it is opened."""
+        return []
+
+    def collect(self, abandoned: Collection[Found]) -> None:
+        """Do nothing, as `abandoned` finds nothing in a folder."""
 
     def close(self) -> None:
         if self._lock:

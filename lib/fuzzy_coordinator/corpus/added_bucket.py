@@ -24,6 +24,7 @@ class BucketDocuments(Store):
 
     data_folder: Address
     folder: Address
+    has_other_writers = True
 
     def __init__(self, data_folder: Address, *, create: bool = True) -> None:
         super().__init__(data_folder)
@@ -41,18 +42,14 @@ class BucketDocuments(Store):
         self.arrived.clear()
 
     def incoming(self) -> Address:
-        folder = incoming_folder(self.data_folder)
-        assert isinstance(folder, Address)
-        return folder
+        return incoming_folder(self.data_folder)
 
     def is_behind(self) -> bool:
-        """Whether `refresh` has anything to do. It may be asked while a change is being made."""
         with suppress(FileNotFoundError):
             return self._manifest.address.find().etag != self._manifest.etag
         return True
 
     def refresh(self) -> set[str]:
-        """Take in what other writers have changed, and return its names."""
         try:
             changed = self._adopt(self._manifest.latest())
         except FileNotFoundError:
@@ -82,12 +79,10 @@ class BucketDocuments(Store):
         self._discard(replaced + [before.base] * (before.base not in ("", self._manifest.base)))
 
     def abandoned(self) -> list[Found]:
-        """Objects that are too old for any writer to be about to commit them."""
         found = [*self.folder.list(), *self.incoming().list()]
         return [each for each in found if time.time() - each.modified > UPLOAD_SECONDS]
 
     def collect(self, abandoned: Collection[Found]) -> None:
-        """Delete those that the manifest does not name."""
         self.refresh()
         names = (self._manifest.base, *(row[0] for row in self._manifest.rows().values() if row))
         self._garbage.add({each.address for each in abandoned} - {self.folder / n for n in names})

@@ -8,6 +8,7 @@ from contextlib import contextmanager
 from dataclasses import dataclass, field
 from functools import cached_property
 from itertools import chain
+from typing import NamedTuple
 
 from fuzzy_coordinator.corpus.held_packs import LivePack, Pack
 from fuzzy_core.deadline import Deadline
@@ -20,6 +21,13 @@ from fuzzy_engine.protocol.messages import SegmentView
 _PATIENCE_SECONDS = 30.0
 # How long a call may go on reading a generation that has been replaced.
 PIN_SECONDS = 600.0
+
+
+class Report(NamedTuple):
+    """What `status` lists about a corpus: the files left out, and other things to know."""
+
+    skipped: list[Skipped]
+    notices: list[Notice]
 
 
 @dataclass(eq=False)

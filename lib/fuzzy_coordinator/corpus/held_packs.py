@@ -1,26 +1,23 @@
 """A pack that this process uses, and how much of it is current."""
 
-import fcntl
 from collections.abc import Iterator, Mapping
 from itertools import chain
-from pathlib import Path
-from typing import NamedTuple
+from typing import BinaryIO, NamedTuple
 
 from fuzzy_core.results import Notice, Skipped
 from fuzzy_documents.bucket import Location
 from fuzzy_engine.protocol.messages import SegmentPlace
-from fuzzy_engine.storage import packs, transfers
+from fuzzy_engine.storage import packs
 
 
 class Pack:
     """A saved pack, which no process deletes from a folder while this holds it."""
 
-    def __init__(self, path: Location) -> None:
+    def __init__(self, path: Location, file: BinaryIO) -> None:
+        """Read the pack's table of contents from `file`, which stays open until `release`."""
         self.path = path
-        self._file = transfers.open_for_seeking(path)
+        self._file = file
         try:
-            if isinstance(path, Path):
-                fcntl.flock(self._file, fcntl.LOCK_SH)
             self.contents = packs.read_contents(self._file)
         except BaseException:
             self._file.close()

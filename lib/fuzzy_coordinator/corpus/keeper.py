@@ -1,25 +1,17 @@
 """What a coordinator knows of whatever keeps its corpus: this process, or a controller."""
 
 from collections.abc import Callable
-from typing import TYPE_CHECKING, NamedTuple, Protocol, TypeVar
+from typing import Protocol, TypeVar
 
-from fuzzy_coordinator.corpus.generations import Generation, Generations
+from fuzzy_coordinator.corpus.generations import Generation, Generations, Report
+from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_core.deadline import Deadline
-from fuzzy_core.results import Notice, Skipped
 from fuzzy_documents.bucket import Location
-
-if TYPE_CHECKING:
-    from fuzzy_coordinator.corpus.live import LiveCorpus
 
 T = TypeVar("T")
 
 # It runs where the corpus is kept, so it must be picklable.
-Errand = Callable[["LiveCorpus", Deadline], T]
-
-
-class Report(NamedTuple):
-    skipped: list[Skipped]
-    notices: list[Notice]
+Errand = Callable[[LiveCorpus, Deadline], T]
 
 
 class Keeper(Protocol):

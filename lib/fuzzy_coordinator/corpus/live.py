@@ -1,33 +1,29 @@
 """Keeps the indexes and the shards in step with the served folder and the added documents."""
 
 import logging
-import tempfile
 import threading
 import time
-from collections import defaultdict
-from collections.abc import Collection, Iterable, Iterator, Sequence
+from collections.abc import Callable, Collection, Iterable, Iterator, Sequence
 from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager, suppress
 from functools import partial
-from pathlib import Path
-from typing import Any, TypeVar
+from typing import Self, TypeVar
 
 from fuzzy_coordinator.corpus import planning
-from fuzzy_coordinator.corpus.added_bucket import BucketDocuments
-from fuzzy_coordinator.corpus.generations import Generation, Generations
-from fuzzy_coordinator.corpus.keeper import Errand, Report
+from fuzzy_coordinator.corpus.generations import Generation, Generations, Report
+from fuzzy_coordinator.corpus.loading import Loader
 from fuzzy_coordinator.corpus.overlay import Overlay
-from fuzzy_coordinator.corpus.pack_bucket import PackBucket
-from fuzzy_coordinator.corpus.pack_folder import Changes, PackFolder
+from fuzzy_coordinator.corpus.pack_index import Changes, PackIndex
 from fuzzy_coordinator.corpus.served import ServedFolder
+from fuzzy_coordinator.corpus.storage import storage_at, storage_errors
 from fuzzy_coordinator.corpus.store import Store
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.display import counted
-from fuzzy_core.errors import DeadlineError, InvalidInputError, StorageError
+from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_core.machine import allow_open_files
 from fuzzy_core.progress import ProgressReport, no_progress
-from fuzzy_documents.bucket import Address, Location
+from fuzzy_documents.bucket import Location
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.documents import Document
 from fuzzy_documents.listing import Listing
@@ -60,16 +56,16 @@ class LiveCorpus:
         self._store = store
         self._lock = threading.RLock()
         self._scanning = threading.Lock()
-        self._assignment: dict[SegmentPlace, int] = {}
+        self._loader = Loader(shards)
         self._generations_held = 0
-        self._held: list[frozenset[SegmentPlace]] = []
-        root = locations.cache_root(corpus.data_dir)
+        cache = storage_at(locations.cache_root(corpus.data_dir))
         # The folder's index is shared with other processes; that of added documents is not.
-        self._folder_index = _index_in(root, corpus.describe(), shards)
-        added = Corpus(store.folder if store else None, corpus.analyzer)
-        self._added_index = _index_in(root, added.describe(), shards)
+        served = corpus.describe()
+        added = Corpus(store.folder if store else None, corpus.analyzer).describe()
+        self._folder_index = PackIndex(cache.open_packs(served), served, shards)
+        self._added_index = PackIndex(cache.open_packs(added), added, shards)
         self._indexes = self._folder_index, self._added_index
-        self._served = ServedFolder(corpus, self._folder_index.folder / VOLUMES)
+        self._served = ServedFolder(corpus, self._folder_index.store.folder / VOLUMES)
         self._unpublished: set[str] = set()  # names whose last change the shards have yet to see
         self._behind = False  # whether the last attempt to publish failed
         self._seen: set[SegmentPlace] = set()  # searched for the names that damage has erased
@@ -94,12 +90,15 @@ class LiveCorpus:
     def incoming(self) -> Location:
         return self.store.incoming()
 
-    def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
+    def perform(
+        self, errand: Callable[[Self, Deadline], T], deadline: Deadline, *, repeatable: bool = False
+    ) -> T:
         return errand(self, deadline)
 
     def report(self, generation: Generation) -> Report:
-        keepers = (*self._indexes, *([self._store] if self._store else ()))
-        undeleted = [notice for each in keepers for notice in each.notices()]
+        undeleted = [notice for index in self._indexes for notice in index.store.notices()]
+        if self._store:
+            undeleted += self._store.notices()
         return Report(generation.skipped, [*undeleted, *generation.notices])
 
     def inherit(self, held: Sequence[Collection[SegmentPlace]], *, settled: bool) -> None:
@@ -107,7 +106,7 @@ class LiveCorpus:
         views = {shard: tuple(map(SegmentView, own)) for shard, own in enumerate(held)}
         self.generations.in_use()[-1].views = views
         if settled:
-            self._assignment = {place: shard for shard, own in enumerate(held) for place in own}
+            self._loader.keep_in_place(held)
 
     @contextmanager
     def writing(self, deadline: Deadline | None = None) -> Iterator[None]:
@@ -135,17 +134,7 @@ class LiveCorpus:
                 while not self._store and self._folder_index.merge(progress):
                     pass
             self._publish(progress)
-        generation = self.generations.in_use()[-1]
-        command = "`fuzzy-client status`" if self._store else "`fuzzy-client status --dir DIR`"
-        if count := generation.count_skipped():
-            left_out = counted(count, "file or record", "files or records")
-            log.warning("left out %s; %s says which and why", left_out, command)
-        for entry in sorted(self._store.damage())[:_NOTICES_LOGGED] if self._store else ():
-            log.error("%s: %s", *entry)
-        for notice in generation.notices[:_NOTICES_LOGGED]:
-            log.warning("%s %s", *notice)
-        if more := generation.notices[_NOTICES_LOGGED:]:
-            log.warning("%s has %s", command, counted(len(more), "more notice"))
+        self._log_problems()
 
     def open_in_memory(self, documents: Sequence[Document]) -> None:
         from fuzzy_engine.segment.builder import build_in_memory
@@ -157,8 +146,8 @@ class LiveCorpus:
         build = partial(build_in_memory, analyzer=ANALYZERS[self.corpus.analyzer])
         with ThreadPoolExecutor(self._shards.count) as pool:
             places = list(pool.map(build, planning.split(documents, size, target)))
-        generation = Generation(self._place(dict.fromkeys(places, frozenset())))
-        self._hold([generation])
+        generation = Generation(self._loader.assign(dict.fromkeys(places, frozenset())))
+        self._loader.load([generation])
         self.generations.publish(generation)
 
     def rescan(self, *, only_failed: bool = False) -> None:
@@ -216,19 +205,18 @@ class LiveCorpus:
 
     def follow_others(self, deadline: Deadline | None = None) -> None:
         """Take in what other writers have stored. A bucket that is away holds up no one else."""
-        if isinstance(store := self._store, BucketDocuments) and store.is_behind():
+        if (store := self._store) and store.is_behind():
             with self.writing(deadline):
                 if store.refresh():
                     self._publish()
 
     def audit(self) -> None:
         """Delete what failed changes left in a bucket, and rebuild the packs that it has lost."""
-        if not isinstance(store := self._store, BucketDocuments):
-            return
+        store = self.store
         abandoned = store.abandoned()
         with self.writing():
             store.collect(abandoned)
-            lost = [index.audit() for index in self._indexes if isinstance(index, PackBucket)]
+            lost = [index.audit() for index in self._indexes]
             if any(lost) or store.arrived:
                 self._publish()
 
@@ -250,6 +238,20 @@ class LiveCorpus:
     def close(self) -> None:
         for index in self._indexes:
             index.close()
+
+    def _log_problems(self) -> None:
+        """Log what was left out of the corpus, any damaged documents, and the first notices."""
+        generation = self.generations.in_use()[-1]
+        command = "`fuzzy-client status`" if self._store else "`fuzzy-client status --dir DIR`"
+        if count := generation.count_skipped():
+            left_out = counted(count, "file or record", "files or records")
+            log.warning("left out %s; %s says which and why", left_out, command)
+        for entry in sorted(self._store.damage())[:_NOTICES_LOGGED] if self._store else ():
+            log.error("%s: %s", *entry)
+        for notice in generation.notices[:_NOTICES_LOGGED]:
+            log.warning("%s %s", *notice)
+        if more := generation.notices[_NOTICES_LOGGED:]:
+            log.warning("%s has %s", command, counted(len(more), "more notice"))
 
     def _retry(self) -> bool:
         if time.monotonic() < self._retry_at:
@@ -317,7 +319,7 @@ class LiveCorpus:
             self._apply(({}, {}), progress)  # rebuilds what was discarded
             generation = self._describe()
             progress("Loading", 0, None)
-            if not (damaged := self._hold([*self.generations.in_use(), generation])):
+            if not (damaged := self._loader.load([*self.generations.in_use(), generation])):
                 return self._describe() if self._mask_nameless_records() else generation
             log.warning("the saved index is damaged; rebuilding it")
             for index in self._indexes:
@@ -326,60 +328,19 @@ class LiveCorpus:
 
     def _describe(self) -> Generation:
         live = [each for index in self._indexes for each in index.live]
-        views = self._place({place: each.hidden() for each in live for place in each.pack.places})
+        views = self._loader.assign(
+            {place: each.hidden() for each in live for place in each.pack.places}
+        )
         damage = self._store.damage() if self._store else []
         unindexed = self.listing.skipped, damage, list(self.overlay.masked.values())
         return Generation(
             views, live, unindexed, self._served.last.outages, catalog_notices=self.listing.notices
         )
 
-    def _place(
-        self, stale: dict[SegmentPlace, frozenset[str]]
-    ) -> dict[int, tuple[SegmentView, ...]]:
-        assignment = planning.assign(stale, self._assignment, self._shards.count)
-        self._assignment |= assignment
-        views = defaultdict(list)
-        for place, shard in assignment.items():
-            views[shard].append(SegmentView(place, stale[place]))
-        return {shard: tuple(own) for shard, own in views.items()}
-
-    def _hold(self, generations: Sequence[Generation]) -> list[SegmentPlace]:
-        self._held = self._needed(generations)
-        current = {place for pack in generations[-1].packs for place in pack.places}
-        return [place for place in self._shards.hold(self._held) if place in current]
-
-    def _needed(self, generations: Sequence[Generation]) -> list[frozenset[SegmentPlace]]:
-        return [
-            frozenset(view.place for each in generations for view in each.views.get(shard, ()))
-            for shard in range(self._shards.count)
-        ]
-
     def _release(self) -> None:
         generations = self.generations.in_use()
         packs = {pack for generation in generations for pack in generation.packs}
-        if self._needed(generations) != self._held:
-            self._hold(generations)
-            places = frozenset().union(*self._held)
-            self._assignment = {p: shard for p, shard in self._assignment.items() if p in places}
+        self._loader.drop_all_but(generations)
         self._generations_held = len(generations)
         for index in self._indexes:
             index.sweep(packs)
-
-
-def _index_in(root: Location, about: dict[str, Any], shards: Shards) -> PackFolder:
-    if isinstance(root, Address):
-        return PackBucket(root, about, shards)
-    return PackFolder(root, about, shards)
-
-
-@contextmanager
-def storage_errors(place: Location) -> Iterator[None]:
-    """`place` is named if the error itself names nothing, as when a disk is full."""
-    try:
-        yield
-    except DeadlineError:  # which is an OSError too
-        raise
-    except OSError as error:
-        if isinstance(place, Address):  # then it was the disk that holds the copies
-            place = Path(tempfile.gettempdir())
-        raise StorageError(f"cannot use {error.filename or place}: {error.strerror}") from error

@@ -1,21 +1,16 @@
 """The files of the served folder, as they are. Added documents keep only their text."""
 
-from typing import TYPE_CHECKING
-
+from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_core.deadline import Deadline
 from fuzzy_documents.bucket import is_address
 from fuzzy_documents.bucket_listing import read_listed_object
 from fuzzy_documents.listing import read_listed
 
-if TYPE_CHECKING:
-    from fuzzy_coordinator.corpus.live import LiveCorpus
-
-
 # It is held whole, by the server and by its reader.
 _LARGEST = 256 << 20
 
 
-def original(source: str, most: int | None, live: "LiveCorpus", _: Deadline) -> bytes | None:
+def original(source: str, most: int | None, live: LiveCorpus, _: Deadline) -> bytes | None:
     """An errand. A source is only ever looked up, and never made into a path."""
     file = live.listing.files.get(source)
     if not file or source in live.overlay.masked or file.size > _LARGEST:

@@ -4,14 +4,18 @@ Those were made with other options or Unicode tables, or of a folder above or wi
 Their owners may never run again, so a pack of theirs lasts only while all of it is true.
 """
 
-from collections.abc import Iterable, Iterator, Mapping
+import json
+from collections.abc import Callable, Iterable, Iterator, Mapping
+from contextlib import suppress
 from pathlib import Path
-from typing import Any, NamedTuple
+from typing import Any, Generic, NamedTuple, TypeVar, cast
 
 from fuzzy_documents.bucket import Location, is_address
 from fuzzy_documents.input_files import InputFile
 from fuzzy_documents.listing import has_changed, is_same_version, printable_name
 from fuzzy_engine.storage import packs, saved_indexes, transfers
+
+L = TypeVar("L", bound=Location)
 
 
 class _OtherPack(NamedTuple):
@@ -20,19 +24,28 @@ class _OtherPack(NamedTuple):
     same_options: bool
 
 
-class OtherIndexes:
-    def __init__(self, root: Location, about: dict[str, Any]) -> None:
+class OtherIndexes(Generic[L]):
+    def __init__(
+        self,
+        root: L,
+        about: dict[str, Any],
+        *,
+        list_notes: Callable[[], Iterable[L]],
+        list_packs: Callable[[L], Iterable[L]],
+        check_at_start: bool,
+    ) -> None:
+        self._list_notes, self._list_packs = list_notes, list_packs
         self._root, self._about = root, about
         self._path: str = about["path"] or ""
-        self._known: dict[Location, _OtherPack] = {}
+        self._known: dict[L, _OtherPack] = {}
         self._changed: set[str] = set()
-        self._due = isinstance(root, Path)  # a bucket is searched only once a file has changed
+        self._due = check_at_start
 
     def note(self, origins: Iterable[str]) -> None:
         """Record that these files, which our own index had, have changed or gone."""
         self._changed.update(origins)
 
-    def outdated(self, own: Location, files: Mapping[str, InputFile]) -> list[Location]:
+    def outdated(self, own: L, files: Mapping[str, InputFile]) -> list[L]:
         """The packs outside the folder `own` that have become outdated since the last call."""
         if not self._path or not (self._due or self._changed):
             return []
@@ -51,14 +64,21 @@ class OtherIndexes:
         self._known, self._changed, self._due = current, set(), False
         return outdated
 
-    def _packs(self, own: Location) -> Iterator[tuple[Location, dict[str, Any]]]:
-        for folder, about in saved_indexes.described_indexes(self._root):
+    def _packs(self, own: L) -> Iterator[tuple[L, dict[str, Any]]]:
+        for folder, about in self._indexes():
             if folder == own or not isinstance(theirs := about.get("path"), str):
                 continue
             # An index of a folder above may be far larger, so it is read only if need be.
             is_above = bool(self._changed) and self._path.startswith(f"{theirs}/")
             if is_above or f"{theirs}/".startswith(f"{self._path}/"):
-                yield from ((path, about) for path in saved_indexes.packs_in(folder))
+                yield from ((path, about) for path in self._list_packs(folder))
+
+    def _indexes(self) -> Iterator[tuple[L, dict[str, Any]]]:
+        """List each index's folder and description, except where that cannot be read."""
+        for note in list(self._list_notes()):
+            with suppress(OSError, ValueError):
+                if isinstance(about := json.loads(note.read_bytes()), dict):
+                    yield cast(L, note.parent), about
 
     def _read(self, path: Location, about: dict[str, Any]) -> _OtherPack:
         with transfers.open_for_seeking(path) as file:

@@ -2,7 +2,7 @@
 
 from collections.abc import Collection, Iterable, Mapping
 
-from fuzzy_coordinator.corpus.pack_folder import Changes
+from fuzzy_coordinator.corpus.pack_index import Changes
 from fuzzy_coordinator.corpus.store import Entries
 from fuzzy_core.results import Skipped
 from fuzzy_documents.input_files import InputFile

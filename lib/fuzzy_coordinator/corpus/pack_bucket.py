@@ -1,84 +1,98 @@
-"""Packs in a bucket, which has no locks.
+"""Keeps an index's packs in a bucket, which has no locks.
 
-A process deletes the packs that it no longer needs, whoever else uses them. That costs the others
-no answer, since their shards hold copies, and they build again what they find missing.
+A process deletes the packs that it no longer needs, even if others use them. The others go on
+answering, since their shards hold copies, and they rebuild the packs that they find missing.
 """
 
 import json
 import secrets
-from collections.abc import Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, nullcontext, suppress
+from functools import partial
 from typing import Any
 
 from fuzzy_coordinator.corpus.garbage import Garbage
 from fuzzy_coordinator.corpus.held_packs import Pack
-from fuzzy_coordinator.corpus.pack_folder import PackFolder, try_to_hold
-from fuzzy_core.progress import ProgressReport
+from fuzzy_coordinator.corpus.other_indexes import OtherIndexes
+from fuzzy_coordinator.corpus.pack_store import Opened, PackStore, try_to_open
+from fuzzy_core.analysis.analyzers import UNICODE_VERSION
 from fuzzy_core.results import Notice
-from fuzzy_documents.bucket import Address, BucketError, Location, in_parallel
-from fuzzy_engine.protocol.interface import Shards
-from fuzzy_engine.protocol.jobs import BuildPack
-from fuzzy_engine.storage import packs, saved_indexes
+from fuzzy_documents.bucket import Address, BucketError, in_parallel
+from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.storage import saved_indexes, transfers
 
 
-class PackBucket(PackFolder):
-    folder: Address
-
-    def __init__(self, root: Address, about: dict[str, Any], shards: Shards) -> None:
-        super().__init__(root, about, shards)
-        # One index for all Unicode tables, so that a new version's start clears the old one's.
+class PackBucket(PackStore[Address]):
+    def __init__(self, root: Address, about: dict[str, Any]) -> None:
+        self._about = about | {"unicode": UNICODE_VERSION}
+        # All Unicode versions share a folder, so that starting a new one clears the old packs.
         self.folder = saved_indexes.index_folder(root, about)
-        self._mark = secrets.token_hex(4)  # of the packs that this process had built
+        self._others = OtherIndexes(
+            root,
+            self._about,
+            list_notes=partial(_list_notes, root),
+            list_packs=_list_packs,
+            check_at_start=False,  # listing a bucket is slow, so it waits until a file changes
+        )
+        self._builder_id = secrets.token_hex(4)  # in the name of each pack that this process builds
         self._listed = self._described = False
         self._garbage = Garbage(self.folder)
+
+    def may_have_packs(self, *, holding: bool) -> bool:
+        return not self._listed
+
+    def changing(self) -> AbstractContextManager[None]:
+        return nullcontext()
+
+    def open_new(self, held: Collection[Address]) -> Opened[Address]:
+        """Open the packs that are there at the first call. Later ones belong to other writers."""
+        paths = [] if self._listed else list(_list_packs(self.folder))
+        found = in_parallel(partial(try_to_open, self.open), paths)
+        self._listed = True
+        return dict(zip(paths, found, strict=True))
+
+    def open(self, path: Address) -> Pack:
+        return Pack(path, transfers.open_for_seeking(path))
+
+    def new_path(self, number: int) -> Address:
+        token = self._builder_id + secrets.token_hex(6)
+        return self.folder / saved_indexes.pack_name(number, token)
+
+    def prepare_to_build(self) -> None:
+        if not self._described:
+            (self.folder / saved_indexes.ABOUT).write_bytes(json.dumps(self._about).encode())
+            self._described = True
+
+    def move_to_temporary(self, error: OSError) -> bool:
+        return False
+
+    def delete(self, path: Address, *, even_if_held: bool = False) -> None:
+        self._garbage.add([path])
+
+    def note_changed(self, origins: Iterable[str]) -> None:
+        self._others.note(origins)
+
+    def clean_up(self, files: Mapping[str, InputFile]) -> None:
+        with suppress(BucketError):  # the next clean-up looks for them again
+            self._garbage.add(self._others.outdated(self.folder, files))
+        self._garbage.delete()
+
+    def audit(self, held: Collection[Address]) -> set[Address]:
+        present = _list_packs(self.folder)
+        # A pack of ours that we do not hold was written by a job that had been cancelled.
+        self._garbage.add(p for p in present.difference(held) if self._builder_id in p.name)
+        return set(held) - present
 
     def notices(self) -> list[Notice]:
         return self._garbage.notices
 
-    def audit(self) -> bool:
-        """Forget packs that have gone, and delete those of cancelled jobs. True if any had gone."""
-        present = self._list()
-        self._garbage.add(each for each in present - self._held.keys() if self._mark in each.name)
-        gone = [str(each.pack.path) for each in self.live if each.pack.path not in present]
-        self.discard(gone)
-        self._finish_sweep()
-        return bool(gone)
+    def close(self) -> None:
+        """Do nothing, as a bucket's index has no temporary files."""
 
-    def _list(self) -> set[Address]:
-        found = (each.address for each in self.folder.list())
-        return {each for each in found if saved_indexes.is_pack(each.name)}
 
-    def _is_unopened(self) -> bool:
-        return not self._listed
+def _list_notes(root: Address) -> list[Address]:
+    return [each.address for each in root.list() if each.address.name == saved_indexes.ABOUT]
 
-    def _can_be_temporary(self) -> bool:
-        return False
 
-    def _changing(self) -> AbstractContextManager[None]:
-        return nullcontext()
-
-    def _hold_unknown(self) -> dict[Location, Pack | packs.DamagedPackError | None]:
-        """Only at the start: later ones are another writer's, which may not be done with them."""
-        paths = [] if self._listed else list(self._list())
-        found = in_parallel(try_to_hold, paths)
-        self._listed = True
-        return dict(zip(paths, found, strict=True))
-
-    def _token(self) -> str:
-        return self._mark + super()._token()
-
-    def _build(self, jobs: Sequence[BuildPack], task: str, progress: ProgressReport) -> None:
-        if jobs and not self._described:
-            (self.folder / saved_indexes.ABOUT).write_bytes(json.dumps(self._about).encode())
-            self._described = True
-        super()._build(jobs, task, progress)
-
-    def _delete(self, path: Location, *, even_if_held: bool = False) -> None:
-        assert isinstance(path, Address)
-        self._garbage.add([path])
-
-    def _finish_sweep(self) -> None:
-        with suppress(BucketError):  # they are looked for again next time
-            found = self._others.outdated(self.folder, self._files)
-            self._garbage.add(path for path in found if isinstance(path, Address))
-        self._garbage.delete()
+def _list_packs(folder: Address) -> set[Address]:
+    return {each.address for each in folder.list() if saved_indexes.is_pack(each.address.name)}

@@ -1,334 +1,100 @@
-"""A folder of packs that mirrors a set of files.
+"""Keeps an index's packs in a folder on disk, which any number of processes can share.
 
-Nothing records which packs are current: a file's documents are those of the newest pack that read
-it with the stamp that it has now. So a crash at any moment leaves an index that opens, and any
-number of processes can share one. Each holds a shared lock on the packs that it uses, and only a
-pack that nobody holds is deleted.
+Each process has a shared lock on the packs that it uses, and only an unlocked pack is deleted.
 """
 
+import fcntl
 import logging
 import os
 import secrets
 import tempfile
-from collections import defaultdict
-from collections.abc import Collection, Mapping, Sequence
+from collections.abc import Collection, Iterable, Mapping
 from contextlib import AbstractContextManager, suppress
-from dataclasses import replace
 from pathlib import Path
 from typing import Any
 
-from fuzzy_coordinator.corpus import planning
-from fuzzy_coordinator.corpus.held_packs import LivePack, Pack
+from fuzzy_coordinator.corpus.held_packs import Pack
 from fuzzy_coordinator.corpus.other_indexes import OtherIndexes
+from fuzzy_coordinator.corpus.pack_store import Opened, PackStore, try_to_open
 from fuzzy_core.analysis.analyzers import UNICODE_VERSION
-from fuzzy_core.errors import StorageError
-from fuzzy_core.progress import ProgressReport, no_progress
-from fuzzy_core.results import Notice, Skipped
-from fuzzy_documents.bucket import Location, is_address, locate
-from fuzzy_documents.corpus import reading_options
+from fuzzy_core.results import Notice
 from fuzzy_documents.input_files import InputFile
-from fuzzy_documents.members import ArchiveOptions, MemberChoice
-from fuzzy_documents.readers.errors import is_readable_now
-from fuzzy_engine.protocol.interface import Shards
-from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack
 from fuzzy_engine.storage import packs, saved_indexes, transfers
 
 log = logging.getLogger(__name__)
 
-# Opening and decoding a file takes about as long as indexing this many bytes.
-_BYTES_PER_FILE = 5_000
-_MOST_SMALL_PACKS = 6
 
-# By origin. None stands for a file that has gone.
-Changes = Mapping[str, InputFile | None]
-
-
-class PackFolder:
-    def __init__(self, root: Location, about: dict[str, Any], shards: Shards) -> None:
-        self._root = root
-        self._about: dict[str, Any] = about | {"unicode": UNICODE_VERSION}
+class PackFolder(PackStore[Path]):
+    def __init__(self, root: Path, about: dict[str, Any]) -> None:
+        self._about = about | {"unicode": UNICODE_VERSION}
         self.folder = saved_indexes.index_folder(root, self._about)
-        self._shards = shards
-        self._files: dict[str, InputFile] = {}
-        self._owners: dict[str, Pack] = {}  # by origin
-        self._lost: set[str] = set()  # origins whose pack proved damaged
-        self._live: dict[Pack, LivePack] = {}
-        self._held: dict[Location, Pack] = {}
-        self._others = OtherIndexes(root, self._about)
-        self._outdated_elsewhere: set[Path] = set()  # other indexes' packs, which were in use
+        self._others = OtherIndexes(
+            root,
+            self._about,
+            list_notes=lambda: root.glob(f"*/{saved_indexes.ABOUT}"),
+            list_packs=lambda folder: folder.glob("*.pack"),
+            check_at_start=True,
+        )
+        self._outdated_elsewhere: set[Path] = set()  # other indexes' packs that were still in use
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
 
-    @property
-    def live(self) -> list[LivePack]:
-        return list(self._live.values())
+    def may_have_packs(self, *, holding: bool) -> bool:
+        return not holding and os.access(self.folder, os.W_OK)
 
-    def update(self, changes: Changes, progress: ProgressReport = no_progress) -> None:
-        """Bring `live` up to date, reading only files that no pack has, and visiting no others."""
-        changes = {**{origin: self._files[origin] for origin in self._lost}, **changes}
-        changed = any(file or name in self._files for name, file in changes.items())
-        if not (changed or self._is_unopened()):
-            return
+    def changing(self) -> AbstractContextManager[None]:
+        return saved_indexes.exclusive(self.folder, self._about)
+
+    def open_new(self, held: Collection[Path]) -> Opened[Path]:
+        paths = (each for each in self.folder.iterdir() if saved_indexes.is_pack(each.name))
+        return {path: try_to_open(self.open, path) for path in paths if path not in held}
+
+    def open(self, path: Path) -> Pack:
+        file = path.open("rb")
         try:
-            self._update(changes, progress)
-        except OSError as error:
-            if not self._can_be_temporary():
-                raise
-            where, cause = error.filename or self.folder, error.strerror
-            log.warning("cannot save the index in %s (%s), so it is built each time", where, cause)
-            self._temporary = transfers.temporary_folder()
-            self.folder = Path(self._temporary.name)
-            self._update(changes, progress)
+            fcntl.flock(file, fcntl.LOCK_SH)
+        except BaseException:
+            file.close()
+            raise
+        return Pack(path, file)
 
-    def faults(self, origin: str) -> list[Skipped]:
-        """Why the file as a whole was not indexed, if it was not."""
-        skipped = self._owners[origin].contents.skipped.get(origin, ())
-        return [Skipped(source, reason) for source, reason in skipped if source == origin]
+    def new_path(self, number: int) -> Path:
+        return self.folder / saved_indexes.pack_name(number, secrets.token_hex(6))
 
-    def notices(self) -> list[Notice]:
-        """What `status` should say about the index itself."""
-        return []
+    def prepare_to_build(self) -> None:
+        """Do nothing, as `changing` has already created the folder."""
 
-    def failed(self) -> list[str]:
-        """The files that gave an error."""
-        return [n for pack, stale, _ in self.live for n in pack.contents.retry if n not in stale]
-
-    def retry(self) -> bool:
-        """Read again those that now open. Returns whether there were any."""
-        failed = [origin for origin in self.failed() if _opens(self._files[origin])]
-        for origin in failed:
-            self._owners[origin].contents.stamps[origin] = ""
-        self.update({origin: self._files[origin] for origin in failed})
-        return bool(failed)
-
-    def merge(self, progress: ProgressReport = no_progress) -> bool:
-        """Rewrite some packs that are small or hold stale text. Returns whether there were any."""
-        target = planning.pack_size(sum(each.size() for each in self.live), self._parallelism())
-        chosen = [each for each in self.live if each.hidden()]
-        small = [each for each in self.live if each.size() < target // 4]
-        small = planning.of_like_size(small, LivePack.size)
-        if len(small) >= _MOST_SMALL_PACKS:
-            chosen += [each for each in small if not each.hidden()]
-        groups = planning.split(chosen, LivePack.size, target)
-        groups = [group for group in groups if len(group) > 1 or group[0].hidden()]
-        groups = groups[: self._shards.workers]
-        if not groups or self._lost:
+    def move_to_temporary(self, error: OSError) -> bool:
+        if self._temporary:
             return False
-        with self._changing():
-            jobs = [
-                BuildPack(
-                    self._new_path(),
-                    self._about["analyzer"],
-                    sum(each.size() for each in group),
-                    reused=tuple(
-                        CarriedPack(str(pack.path), stale, records)
-                        for pack, stale, records in group
-                    ),
-                )
-                for group in groups
-            ]
-            try:
-                self._build(jobs, "Merging", progress)
-            except packs.DamagedPackError:
-                log.warning("the saved index is damaged; rebuilding it")
-                self.discard({each.path for job in jobs for each in job.reused})
-                return True
-        moved = {
-            origin: self._files[origin]
-            for group in groups
-            for pack, stale, _ in group
-            for origin in pack.contents.stamps.keys() - stale
-        }
-        self._settle(moved, self._claim(moved))
+        where, cause = error.filename or self.folder, error.strerror
+        log.warning("cannot save the index in %s (%s), so it is built each time", where, cause)
+        self._temporary = transfers.temporary_folder()
+        self.folder = Path(self._temporary.name)
         return True
 
-    def discard(self, paths: Collection[str]) -> None:
-        """Delete packs that proved damaged, whoever holds them."""
-        for path in map(locate, paths):
-            if path in self._held:
-                self._delete(path, even_if_held=True)
-                (pack := self._held.pop(path)).release()
-                if live := self._live.get(pack):
-                    self._lost |= pack.contents.stamps.keys() - live.stale
-
-    def sweep(self, in_use: Collection[Pack]) -> None:
-        """Let go of the packs that are neither live nor `in_use`, and delete those that we can."""
-        kept = {*in_use, *self._live}
-        for pack in [pack for pack in self._held.values() if pack not in kept]:
-            self._held.pop(pack.path).release()
-            self._delete(pack.path)
-        self._finish_sweep()
-
-    def close(self) -> None:
-        while self._held:
-            self._held.popitem()[1].release()
-        if self._temporary:
-            self._temporary.cleanup()
-
-    @property
-    def _directory(self) -> Path:
-        assert isinstance(self.folder, Path)
-        return self.folder
-
-    def _is_unopened(self) -> bool:
-        return not self._held and os.access(self._directory, os.W_OK)
-
-    def _can_be_temporary(self) -> bool:
-        return self._shards.shared_disk and not (self.live or self._temporary)
-
-    def _changing(self) -> AbstractContextManager[None]:
-        return saved_indexes.exclusive(self._directory, self._about)
-
-    def _hold_unknown(self) -> dict[Location, Pack | packs.DamagedPackError | None]:
-        paths = (each for each in self._directory.iterdir() if saved_indexes.is_pack(each.name))
-        return {path: try_to_hold(path) for path in paths if path not in self._held}
-
-    def _token(self) -> str:
-        return secrets.token_hex(6)
-
-    def _delete(self, path: Location, *, even_if_held: bool = False) -> None:
-        assert isinstance(path, Path)
+    def delete(self, path: Path, *, even_if_held: bool = False) -> None:
         if even_if_held:
             path.unlink(missing_ok=True)
         else:
             packs.delete_unless_held(path)
 
-    def _finish_sweep(self) -> None:
-        found = self._others.outdated(self.folder, self._files)
-        self._outdated_elsewhere.update(path for path in found if isinstance(path, Path))
+    def note_changed(self, origins: Iterable[str]) -> None:
+        self._others.note(origins)
+
+    def clean_up(self, files: Mapping[str, InputFile]) -> None:
+        self._outdated_elsewhere.update(self._others.outdated(self.folder, files))
         for path in list(self._outdated_elsewhere):
             with suppress(OSError):
                 if packs.delete_unless_held(path):
                     self._outdated_elsewhere.remove(path)
 
-    def _reading(self) -> ArchiveOptions:
-        members = MemberChoice(*(self._about[name] for name in ("include", "exclude", "hidden")))
-        return {**reading_options(self._about), "members": members}
+    def audit(self, held: Collection[Path]) -> set[Path]:
+        """Report no pack as lost, since the locks stop other processes from deleting them."""
+        return set()
 
-    def _parallelism(self) -> int:
-        return max(self._shards.count, self._shards.workers)
+    def notices(self) -> list[Notice]:
+        return []
 
-    def _update(self, changes: Changes, progress: ProgressReport) -> None:
-        files = {origin: file for origin, file in changes.items() if file}
-        progress("Opening the index", 0, None)
-        with self._changing():
-            self._discover()
-            owners = self._claim(files)
-            if self._files:
-                self._others.note(changes.keys() & self._files.keys())
-            else:  # what has changed since the last run
-                for pack in self._held.values():
-                    self._others.note(pack.contents.stamps.keys() - owners.keys())
-            missing = [files[origin] for origin in sorted(files.keys() - owners.keys())]
-            target = planning.pack_size(sum(map(_cost, missing)), self._parallelism())
-            jobs = [
-                BuildPack(
-                    self._new_path(),
-                    self._about["analyzer"],
-                    sum(map(_cost, group)),
-                    tuple(group),
-                    reading=self._reading(),
-                )
-                for group in planning.split(missing, _cost, target)
-            ]
-            # One large file of records is cut into segments that the shards can share.
-            jobs = [
-                replace(job, segment_size=target) if job.size > 1.5 * target else job
-                for job in jobs
-            ]
-            jobs.sort(
-                key=lambda job: -len(job.files)
-            )  # the slowest first, so that all end together
-            self._build(jobs, "Indexing", progress)
-        self._settle(changes, owners | self._claim({file.origin: file for file in missing}))
-        self._lost.clear()
-
-    def _discover(self) -> None:
-        problems = set()
-        for path, pack in self._hold_unknown().items():
-            if isinstance(pack, packs.DamagedPackError):
-                problems.add(str(pack))
-                self._delete(path)
-            if not isinstance(pack, Pack):
-                continue
-            self._held[path] = pack
-            for origin in pack.contents.retry:
-                pack.contents.stamps[origin] = ""
-            for origin, skipped in pack.contents.skipped.items():
-                if any(is_readable_now(reason) for _, reason in skipped):
-                    pack.contents.stamps[origin] = ""
-        for description in problems:
-            log.warning("the saved index %s; rebuilding it", description)
-
-    def _claim(self, files: Mapping[str, InputFile]) -> dict[str, Pack]:
-        """For each of `files` that any pack has as it is now, the newest such pack."""
-        owners = {}
-        for _, pack in sorted(self._held.items(), key=lambda item: item[0].name):
-            contents = pack.contents
-            for origin in contents.stamps.keys() & files.keys():
-                if contents.covers(files[origin]):
-                    owners[origin] = pack
-        return owners
-
-    def _settle(self, changes: Changes, owners: Mapping[str, Pack]) -> None:
-        """Move each changed file from the pack that had it to the one that has it now."""
-        left, joined = defaultdict[Pack, set[str]](set), defaultdict[Pack, set[str]](set)
-        unwanted = defaultdict[Pack, dict[str, frozenset[str]]](dict)
-        for origin, file in changes.items():
-            if origin in self._owners:
-                left[self._owners.pop(origin)].add(origin)
-                del self._files[origin]
-            if file:
-                pack = self._owners[origin] = owners[origin]
-                self._files[origin] = file
-                joined[pack].add(origin)
-                if file.overridden and (names := pack.contents.unwanted(file)):
-                    unwanted[pack][origin] = names
-        for pack in left.keys() | joined.keys():
-            stamps = pack.contents.stamps
-            before = self._live.pop(pack, None)
-            _, stale, records = before or LivePack(pack, frozenset(stamps), {})
-            stale = (stale | left[pack]) - joined[pack]
-            records = {origin: each for origin, each in records.items() if origin not in changes}
-            if len(stale) < len(stamps):
-                self._live[pack] = LivePack(pack, stale, records | unwanted[pack])
-
-    def _new_path(self) -> str:
-        """A name that sorts after every present one, and was never used before."""
-        number = max((int(path.name.partition("-")[0]) for path in self._held), default=0) + 1
-        return str(self.folder / f"{number:012}-{self._token()}.pack")
-
-    def _build(self, jobs: Sequence[BuildPack], task: str, progress: ProgressReport) -> None:
-        if not jobs:
-            return
-        progress(task, 0, len(jobs))
-        for done, path in enumerate(map(locate, self._shards.run(jobs)), 1):
-            try:
-                self._held[path] = Pack(path)
-            except packs.DamagedPackError as problem:
-                raise StorageError(
-                    f"an index that was just built {problem}; every node needs the same versions"
-                ) from problem
-            progress(task, done, len(jobs))
-
-
-def try_to_hold(path: Location) -> Pack | packs.DamagedPackError | None:
-    try:
-        return Pack(path)
-    except FileNotFoundError:  # another process has just swept it
-        return None
-    except packs.DamagedPackError as problem:
-        return problem
-
-
-def _cost(file: InputFile) -> int:
-    return file.size + _BYTES_PER_FILE
-
-
-def _opens(file: InputFile) -> bool:
-    if is_address(file.path):  # only fetching it tells, and the waits between attempts grow
-        return True
-    try:
-        os.close(os.open(file.path, os.O_RDONLY | os.O_NONBLOCK))
-    except OSError:
-        return False
-    return True
+    def close(self) -> None:
+        if self._temporary:
+            self._temporary.cleanup()

@@ -2,13 +2,16 @@
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
+from typing import ClassVar, TypeVar, cast
 
 from fuzzy_core.errors import StorageError
 from fuzzy_core.results import Notice, Skipped
-from fuzzy_documents.bucket import Location
+from fuzzy_documents.bucket import Found, Location
 from fuzzy_documents.input_files import InputFile
 from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.storage import added_format, locations
+
+L = TypeVar("L", bound=Location)
 
 # How long an upload may be on its way.
 UPLOAD_SECONDS = 24 * 3600
@@ -22,6 +25,10 @@ class OvertakenError(StorageError):
 
 
 class Store(ABC):
+    """The added documents of a corpus, and the notes that record its removals."""
+
+    has_other_writers: ClassVar[bool]  # whether other servers may change it while it is open
+
     def __init__(self, data_folder: Location) -> None:
         self.data_folder = data_folder
         self.folder = data_folder / "documents"
@@ -42,6 +49,22 @@ class Store(ABC):
 
         A `rewrite` of what is stored gives way to another writer's change of the same names.
         """
+
+    @abstractmethod
+    def is_behind(self) -> bool:
+        """Whether other writers have stored changes since `refresh`. It is safe during a commit."""
+
+    @abstractmethod
+    def refresh(self) -> set[str]:
+        """Read the changes that other writers have stored, and return the names that changed."""
+
+    @abstractmethod
+    def abandoned(self) -> list[Found]:
+        """List the objects that are so old that no writer can still be about to commit them."""
+
+    @abstractmethod
+    def collect(self, abandoned: Collection[Found]) -> None:
+        """Delete those of the `abandoned` objects that were never committed."""
 
     @abstractmethod
     def close(self) -> None: ...
@@ -84,5 +107,6 @@ def entry_of(path: str | Location, header: added_format.Header, size: int) -> In
     return InputFile(header.origin, str(path), size, header.stamp, stored=True)
 
 
-def incoming_folder(data_folder: Location) -> Location:
-    return data_folder / "incoming"
+def incoming_folder(data_folder: L) -> L:
+    """Give the folder in which uploads wait until they are stored."""
+    return cast(L, data_folder / "incoming")

@@ -2,8 +2,8 @@
 
 import re
 from collections.abc import Callable, Mapping
-from typing import TYPE_CHECKING
 
+from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_core.conditions import Condition, folded
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import StatusRequest, several
@@ -11,15 +11,12 @@ from fuzzy_core.results import Skipped, Unread
 from fuzzy_documents.globs import source_matcher
 from fuzzy_documents.skips import stands_for
 
-if TYPE_CHECKING:
-    from fuzzy_coordinator.corpus.live import LiveCorpus
-
 _EXAMPLES = 5
 _ROW_NUMBER = re.compile(r":\d+$")  # ends the name of a bad record that has no id
 _ARCHIVE = re.compile(r"(?i)\.(?:zip|tar|tgz|7z|rar)(?:\.\w{2,4})?$")
 
 
-def count_unread(request: StatusRequest, corpus: "LiveCorpus", _deadline: Deadline) -> Unread:
+def count_unread(request: StatusRequest, corpus: LiveCorpus, _deadline: Deadline) -> Unread:
     """Count the unread files and records, less those that are known to be out of scope."""
     unread = corpus.generations.in_use()[-1].unread
     entries = list(unread)
@@ -37,7 +34,7 @@ def _names(entry: Skipped) -> list[str]:
     return [*holders, _ROW_NUMBER.sub("", source), source]
 
 
-def _glob_test(glob: str, corpus: "LiveCorpus") -> Callable[[Skipped], bool]:
+def _glob_test(glob: str, corpus: LiveCorpus) -> Callable[[Skipped], bool]:
     """Make a test of whether an entry, or a document that it would have given, matches `glob`."""
     matches = source_matcher(glob)
     # A record or a member is named after its file, so `a.zip#b.txt` may lie in an unread `a.zip`.
@@ -62,7 +59,7 @@ def _is_whole(matches: Callable[[str], bool], name: str) -> bool:
     return not (folder and matches(folder))
 
 
-def _fields_test(where: tuple[str, ...], corpus: "LiveCorpus") -> Callable[[Skipped], bool]:
+def _fields_test(where: tuple[str, ...], corpus: LiveCorpus) -> Callable[[Skipped], bool]:
     """Make a test of whether an entry may pass `where`. Only the catalogue can show otherwise."""
     conditions = list(map(Condition, where))
     rows_by_file: dict[str, Mapping[str, Mapping[str, str]]] = {}

@@ -9,9 +9,10 @@ from typing import NamedTuple
 
 from fuzzy_coordinator.corpus import planning
 from fuzzy_coordinator.corpus.keeper import Keeper
-from fuzzy_coordinator.corpus.live import LiveCorpus, storage_errors
+from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_coordinator.corpus.overlay import record_origins
 from fuzzy_coordinator.corpus.scratch import Scratch
+from fuzzy_coordinator.corpus.storage import storage_errors
 from fuzzy_coordinator.corpus.store import Entries, OvertakenError
 from fuzzy_core.cancellation import cancelled_by
 from fuzzy_core.deadline import Deadline

@@ -36,7 +36,7 @@ class Upkeep:
         self._stop = threading.Event()
         self._catalog = live.corpus.metadata
         self._threads = [self._start("merging", partial(tidy, live), self._ticks(_TIDY_SECONDS))]
-        if isinstance(live.corpus.data_dir, Address):
+        if live.store.has_other_writers:
             self._threads += [
                 self._start(
                     "following the bucket", live.follow_others, self._ticks(_FOLLOW_SECONDS)

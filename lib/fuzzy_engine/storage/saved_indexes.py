@@ -38,23 +38,9 @@ def is_pack(name: str) -> bool:
     return bool(re.fullmatch(r"\d+-\w+\.pack", name))
 
 
-def described_indexes(root: Location) -> Iterator[tuple[Location, dict[str, Any]]]:
-    """Each index's folder, with its note. One whose note cannot be read is left out."""
-    notes: list[Location]
-    if isinstance(root, Path):
-        notes = list(root.glob(f"*/{ABOUT}"))
-    else:
-        notes = [each.address for each in root.list() if each.address.name == ABOUT]
-    for note in notes:
-        with contextlib.suppress(OSError, ValueError):
-            if isinstance(about := json.loads(note.read_bytes()), dict):
-                yield note.parent, about
-
-
-def packs_in(folder: Location) -> list[Location]:
-    if isinstance(folder, Path):
-        return list(folder.glob("*.pack"))
-    return [each.address for each in folder.list() if is_pack(each.address.name)]
+def pack_name(number: int, token: str) -> str:
+    """Make a pack's file name, which sorts by `number`."""
+    return f"{number:012}-{token}.pack"
 
 
 @contextlib.contextmanager

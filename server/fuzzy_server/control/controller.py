@@ -17,9 +17,10 @@ import ray
 from fuzzy_actors.actor import actor_class
 from fuzzy_actors.followed_shards import Roster
 from fuzzy_actors.ray_shards import RayShards
-from fuzzy_coordinator.corpus.added import open_store
-from fuzzy_coordinator.corpus.keeper import Errand, Report
+from fuzzy_coordinator.corpus.generations import Report
+from fuzzy_coordinator.corpus.keeper import Errand
 from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.corpus.storage import open_store
 from fuzzy_coordinator.corpus.upkeep import Upkeep
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError
@@ -64,7 +65,7 @@ class Controller:
         self._handle = ray.get_runtime_context().current_actor
         self._node = ray.get_runtime_context().get_node_id()
         self._relay = _Relay()
-        for package in ("fuzzy_actors", "fuzzy_server"):
+        for package in ("fuzzy_actors", "fuzzy_coordinator", "fuzzy_server"):
             logging.getLogger(package).setLevel(logging.INFO)
             logging.getLogger(package).addHandler(self._relay)
         self._progress: tuple[str, int, int | None] = "Starting the controller", 0, None

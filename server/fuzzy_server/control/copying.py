@@ -5,14 +5,12 @@ from pathlib import Path
 from typing import NamedTuple
 
 from fuzzy_coordinator.corpus import planning
-from fuzzy_coordinator.corpus.added import AddedDocuments, open_store
-from fuzzy_coordinator.corpus.added_bucket import BucketDocuments
-from fuzzy_coordinator.corpus.live import storage_errors
 from fuzzy_coordinator.corpus.scratch import Scratch
+from fuzzy_coordinator.corpus.storage import open_store, storage_at, storage_errors
 from fuzzy_coordinator.corpus.store import Store
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_core.progress import ProgressReport, no_progress
-from fuzzy_documents.bucket import Address, Location, in_parallel, locate
+from fuzzy_documents.bucket import Location, in_parallel, locate
 from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.protocol.jobs import Draft
 from fuzzy_engine.storage import added_format, locations, transfers
@@ -36,7 +34,7 @@ def copy_data(source: Location, target: Location, progress: ProgressReport = no_
         raise InvalidInputError(f"{source} and {target} are the same")
     if accounts and new_accounts.exists():
         raise InvalidInputError(f"{target} already has accounts, in {new_accounts}")
-    with storage_errors(target), closing(_open_source(data)) as old:
+    with storage_errors(target), closing(storage_at(data).read_documents()) as old:
         if damage := sorted(old.damage()):
             raise StorageError(
                 f"nothing was copied, as {old.folder} has {len(damage):,} damaged: add or remove "
@@ -71,12 +69,6 @@ def _find_data(source: Location) -> tuple[Location, Path | None]:
         if not accounts.exists():  # the default folders share one file, which lies beside them
             accounts = source.resolve().parent / accounts.name
     return data, accounts if accounts.exists() else None
-
-
-def _open_source(data: Location) -> Store:
-    if isinstance(data, Address):
-        return BucketDocuments(data, create=False)
-    return AddedDocuments(data, shareable=False, migrate=False)
 
 
 def _copy_documents(old: Store, new: Store, progress: ProgressReport) -> None:

@@ -16,8 +16,8 @@ from ray.exceptions import GetTimeoutError, RayError
 from fuzzy_actors.causes import cause_of
 from fuzzy_actors.followed_shards import FollowedShards
 from fuzzy_coordinator.corpus import updates
-from fuzzy_coordinator.corpus.generations import Generation, Generations
-from fuzzy_coordinator.corpus.keeper import Errand, Report
+from fuzzy_coordinator.corpus.generations import Generation, Generations, Report
+from fuzzy_coordinator.corpus.keeper import Errand
 from fuzzy_coordinator.corpus.store import incoming_folder
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, UnavailableError

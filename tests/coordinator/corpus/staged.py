@@ -6,8 +6,8 @@ from contextlib import contextmanager
 import pytest
 
 from fuzzy_coordinator.commands import Coordinator
-from fuzzy_coordinator.corpus.added import open_store
 from fuzzy_coordinator.corpus.live import LiveCorpus
+from fuzzy_coordinator.corpus.storage import open_store
 from fuzzy_coordinator.corpus.upkeep import tidy
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.queries import Query, Removal, StatusRequest, Upload
