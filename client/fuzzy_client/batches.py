@@ -13,7 +13,14 @@ from fuzzy_client.shared_passages import SharedPassage
 from fuzzy_core.arguments import check_type, is_iterable, wrong_type
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import NO_WORDS, hits_by_query
-from fuzzy_core.queries import FEWEST_REUSE_WORDS, Query, QueryList, RankRequest, ReuseRequest
+from fuzzy_core.queries import (
+    FEWEST_REUSE_WORDS,
+    NO_PHRASE,
+    Query,
+    QueryList,
+    RankRequest,
+    ReuseRequest,
+)
 from fuzzy_core.streams import Stream
 from fuzzy_protos import methods
 from fuzzy_protos.backend import Backend
@@ -50,13 +57,18 @@ def _checked_quote(name: str, quote: Quote) -> Quote:
 def search(
     backend: Backend, rows: Rows, template: Query, deadline: Deadline, *, live: bool
 ) -> Stream[BatchedAnswer]:
-    for ids, texts, errors in in_groups(rows, _PHRASES_A_CALL, live=live):
+    for group in in_groups(rows, _PHRASES_A_CALL, live=live):
         # A bad row goes as one with no words, which keeps its place.
-        queries = QueryList([replace(template, phrase=text or "-") for text in texts])
+        queries = QueryList([replace(template, phrase=text or NO_PHRASE) for text in group.texts])
         with closing(backend.call(methods.SEARCH_MANY, queries, deadline)) as results:
             for (at, error), own in groupby(results, attrgetter("query", "error")):
                 batches = (each.matches for each in own if each.matches)
-                yield BatchedAnswer(ids[at], texts[at], batches, errors[at] or error)
+                yield BatchedAnswer(
+                    query=group.ids[at],
+                    phrase=group.texts[at],
+                    batches=batches,
+                    error=group.errors[at] or error,
+                )
 
 
 def rank(
@@ -70,7 +82,7 @@ def rank(
                 ids, errors = group.ids[own], group.errors[own]
                 if min(ranking.counts, default=0) < 0:
                     pairs = zip(errors, ranking.counts, strict=True)
-                    errors = [error or NO_WORDS * (count < 0) for error, count in pairs]
+                    errors = [error or (NO_WORDS if count < 0 else "") for error, count in pairs]
                 yield from map(RankAnswer, ids, hits_by_query(ranking, ids), errors)
 
 
@@ -79,9 +91,9 @@ def reuse(
 ) -> Stream[ReuseAnswer]:
     from fuzzy_quotes.essays import line_finder
 
-    for ids, texts, faults in in_groups(rows, _QUERIES_A_CALL, live=live):
+    for group in in_groups(rows, _QUERIES_A_CALL, live=live):
+        ids, texts, errors = group.ids, group.texts, list(group.errors)
         coverages, passages = list[float](), [list[SharedPassage]() for _ in ids]
-        errors = list(faults)
         with closing(backend.call(methods.REUSE, replace(template, rows=texts), deadline)) as own:
             for update in own:
                 coverages += update.coverages
@@ -91,4 +103,5 @@ def reuse(
                     text = texts[each.row]
                     line, excerpt = line_finder(text)(each.start), text[each.start : each.end]
                     passages[each.row].append(SharedPassage.placed(each, line, excerpt))
-        yield from map(ReuseAnswer._make, zip(ids, coverages, passages, errors, strict=True))
+        for query, coverage, found, error in zip(ids, coverages, passages, errors, strict=True):
+            yield ReuseAnswer(query=query, coverage=coverage, passages=found, error=error)

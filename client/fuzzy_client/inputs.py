@@ -92,7 +92,9 @@ def _sole_document(
         raise InvalidInputError(f"cannot read {shown}: {reasons[0]}")
     document = documents[0] if documents else Document(shown, "")
     doubts = [f"part of {shown} is left out ({reason})" for reason in reasons]
-    return document, doubts + [f"{shown} {document.notice}"] * bool(document.notice)
+    if document.notice:
+        doubts.append(f"{shown} {document.notice}")
+    return document, doubts
 
 
 def first_document(name: str | Path, encoding: str | None = None) -> Document | None:

@@ -109,8 +109,12 @@ def _numbered(items: Iterable[str | Quote], first: int) -> Iterator[Quote]:
 def _as_group(items: list[Any], first: int) -> Group:
     if _are_sound_strings(items):  # checking each by itself would take as long as ranking it
         return Group(list(map(str, range(first, first + len(items)))), items, [""] * len(items))
-    cells = [(row.id, "" if row.error else row.text, row.error) for row in _numbered(items, first)]
-    return Group(*zip(*cells, strict=True))
+    rows = list(_numbered(items, first))
+    return Group(
+        ids=[row.id for row in rows],
+        texts=["" if row.error else row.text for row in rows],
+        errors=[row.error for row in rows],
+    )
 
 
 def _are_sound_strings(items: list[Any]) -> bool:

@@ -2,37 +2,40 @@
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
-from typing import Any, NamedTuple, Self
+from typing import NamedTuple, Self
 
 from fuzzy_core import results
 from fuzzy_core.results import Match, Record, match_record
 
 
-class _PassageItems(NamedTuple):
+class SharedPassage(NamedTuple):
+    """A passage that the caller's text shares with one document of the corpus.
+
+    `start`, `end`, `line` and `excerpt` are of the caller's text; `match` is the document's side.
+    """
+
     start: int
     end: int
     match: Match
     coverage: float = 0.0
     boilerplate: bool = False
-
-
-class SharedPassage(_PassageItems):
-    """`line` and `excerpt`, of the caller's text, and `holders` are no items of the tuple."""
-
-    line = 0
-    excerpt = ""
-    holders = 1
+    holders: int = 1
+    line: int = 0
+    excerpt: str = ""
 
     @classmethod
     def placed(cls, passage: results.SharedPassage, line: int, excerpt: str) -> Self:
-        placed = cls._make(passage[: len(cls._fields)])
-        placed.line, placed.excerpt, placed.holders = line, excerpt, passage.holders
-        return placed
-
-    def _replace(self, **fields: Any) -> Self:
-        changed = super()._replace(**fields)
-        vars(changed).update(vars(self))
-        return changed
+        """The passage as the server sent it, with its line and text in the caller's document."""
+        return cls(
+            start=passage.start,
+            end=passage.end,
+            match=passage.match,
+            coverage=passage.coverage,
+            boilerplate=passage.boilerplate,
+            holders=passage.holders,
+            line=line,
+            excerpt=excerpt,
+        )
 
     def to_dict(self) -> Record:
         names = ("start", "end", "line", "excerpt", "coverage", "boilerplate", "holders")

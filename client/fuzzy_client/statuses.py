@@ -18,8 +18,10 @@ def describe_unread(unread: Unread) -> str:
     clause = f"{counted(unread.total, 'file or record', 'files or records')} could not be read"
     if not unread.examples:
         return clause
-    source, reason = unread.examples[0]
-    return f"{clause}, {'such as' if unread.total > 1 else 'namely'} {source} ({reason})"
+    first = unread.examples[0]
+    return (
+        f"{clause}, {'such as' if unread.total > 1 else 'namely'} {first.source} ({first.reason})"
+    )
 
 
 def naming_only(status: Status, glob: str, where: Sequence[str]) -> Status:

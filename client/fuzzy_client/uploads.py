@@ -34,13 +34,13 @@ class FileUploads:
             folder = printable_name(folder)
             for name, file in sorted(listing.files.items()):
                 self._files[str(PurePosixPath(folder, name))] = file
-            for name, reason in listing.skipped:
-                self._skip(str(PurePosixPath(folder, name)), reason)
+            for skipped in listing.skipped:
+                self._skip(str(PurePosixPath(folder, skipped.source)), skipped.reason)
         if choice.metadata:
             from fuzzy_documents.catalog import Catalog
 
             for place, text in Catalog(locate(choice.metadata), choice.encoding).apply(self._files):
-                self.skipped.append(Change(place, "notice", 0, text))
+                self.skipped.append(Change(place, "notice", reason=text))
 
     def __iter__(self) -> Iterator[Upload]:
         for done, (source, file) in enumerate(self._files.items()):
@@ -67,7 +67,7 @@ class FileUploads:
                 yield from in_parts(upload, opened)
 
     def _skip(self, source: str, reason: str) -> None:
-        self.skipped.append(Change(source, "skipped", 0, reason))
+        self.skipped.append(Change(source, "skipped", reason=reason))
 
 
 def content_parts(source: str, content: str | bytes) -> Iterator[Upload]:

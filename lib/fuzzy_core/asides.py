@@ -40,7 +40,9 @@ def closed_up(text: str) -> str:
     first, *rest = filter(None, f"\0{text}\0".split(BLANK))
     parts = [first]
     for part in rest:
-        parts += " " * (parts[-1][-1].isalnum() and part[0].isalnum()), part
+        if parts[-1][-1].isalnum() and part[0].isalnum():
+            parts.append(" ")
+        parts.append(part)
     return "".join(parts)[1:-1]
 
 

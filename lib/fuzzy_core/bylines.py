@@ -10,7 +10,8 @@ def byline(fields: Mapping[str, str], without: str = "") -> str:
     """`without` names a field that is shown already. The caller escapes the result."""
     names = sorted(fields.keys() - {without}, key=lambda name: ((*_FIRST, name).index(name), name))
     shown = [f"{name}: {_clipped(fields[name])}" for name in names[:_MOST_FIELDS]]
-    shown += [f"{len(names) - _MOST_FIELDS} more"] * (len(names) > _MOST_FIELDS)
+    if len(names) > _MOST_FIELDS:
+        shown.append(f"{len(names) - _MOST_FIELDS} more")
     return " · ".join(shown)
 
 

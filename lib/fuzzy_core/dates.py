@@ -45,7 +45,7 @@ def readings(text: str) -> list[Date]:
         before, name, after, year, *time = parts.groups()
         day = before or after
         found = [
-            _numbers(year, str(number), day) + _time(*time) * bool(day)
+            _numbers(year, str(number), day) + (_time(*time) if day else ())
             for number, month in enumerate(_MONTHS, 1)
             if month.startswith(name.lower()) and not (before and after)
         ]
@@ -84,7 +84,7 @@ def _numbers(*parts: str | None) -> Date:
 
 def _time(hour: str | None, minute: str | None, second: str | None, half: str | None) -> Date:
     if hour and half:
-        hour = str(int(hour) % 12 + 12 * (half.upper() == "PM"))
+        hour = str(int(hour) % 12 + (12 if half.upper() == "PM" else 0))
     return _numbers(hour, minute, second)
 
 

@@ -78,17 +78,19 @@ class Hits(Sequence[Ranked]):
 
     @cached_property
     def _items(self) -> list[Ranked]:
-        columns: list[Any] = [
-            self.sources,
-            self.ids,
-            self._named(self._ranking.titles),
-            self.scores,
-        ]
+        columns: dict[str, Iterable[Any]] = {
+            "query": repeat(self._query),
+            "source": self.sources,
+            "id": self.ids,
+            "title": self._named(self._ranking.titles),
+            "score": self.scores,
+        }
         if snippets := self.snippets:
-            texts, bounds, _, _, lines, pages, fields = zip(*snippets, strict=True)
-            spans = [list(zip(each[::2], each[1::2], strict=True)) for each in bounds]
-            columns += texts, spans, lines, pages, fields
-        return list(map(Ranked, repeat(self._query), *columns))
+            own = dict(zip(Snippet._fields, zip(*snippets, strict=True), strict=True))
+            spans = [list(zip(each[::2], each[1::2], strict=True)) for each in own["highlights"]]
+            columns |= {"snippet": own["text"], "highlights": spans}
+            columns |= {name: own[name] for name in ("line", "page", "fields")}
+        return list(map(Ranked, *(columns[name] for name in Ranked._fields if name in columns)))
 
     def _named(self, names: Sequence[str]) -> list[str]:
         return list(map(names.__getitem__, self._ranking.documents[self._own]))

@@ -54,9 +54,11 @@ def explain_missing(error: ImportError) -> str | None:
     if part := _part_with(module):
         # A server may miss NumPy first, but `local` would not be enough for it.
         serving = part is _LOCAL and Path(sys.argv[0]).name in _SERVING
-        target, purpose, _ = _WHOLE if serving else part
+        needed = _WHOLE if serving else part
+        target, purpose = needed.target, needed.purpose
         # Both distributions own the same files, so removing one later would break the other.
-        swap = "pip uninstall fuzzygrid-client && " * (target[:3] != '"./' and _is_thin())
+        replaces_thin = not target.startswith('"./') and _is_thin()
+        swap = "pip uninstall fuzzygrid-client && " if replaces_thin else ""
         return f"{purpose} needs {module}: in a clone of fuzzygrid, run: {swap}pip install {target}"
     return None
 

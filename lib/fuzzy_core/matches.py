@@ -3,12 +3,10 @@
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
 from itertools import accumulate, chain, repeat
+from operator import attrgetter
 from typing import Any, Literal, NamedTuple
 
 from fuzzy_core.fields import NO_FIELDS, Fields
-
-# The fields of a `MatchBatch` that have an item for each match.
-_COLUMNS = slice(2, -2)
 
 # What `to_dict` gives: an answer's object in `--format jsonl`, as plain lists and dictionaries.
 Record = dict[str, Any]
@@ -54,6 +52,10 @@ class Match(NamedTuple):
     def to_dict(self) -> Record:
         return match_record(self)
 
+    def in_context(self) -> "MatchInContext":
+        """This match, as one whose `to_dict` includes `before` and `after`."""
+        return MatchInContext._make(self)
+
 
 class MatchInContext(Match):
     """Of a call that asked for context, so its record has `before` and `after`, even if empty."""
@@ -64,9 +66,12 @@ class MatchInContext(Match):
         return match_record(self, FIELDS_WITH_CONTEXT)
 
 
-_LABELS = ("page_label", "end_page_label")
-MATCH_FIELDS = (*Match._fields[: Match._fields.index("before")], *_LABELS, "fields")
+# The keys of a match's record, in order: with the words around the match, and without them.
 FIELDS_WITH_CONTEXT = tuple(name for name in Match._fields if name != "asides")
+MATCH_FIELDS = tuple(name for name in FIELDS_WITH_CONTEXT if name not in ("before", "after"))
+# The columns of a `MatchBatch` that have an item for each match. The others go by source.
+_PER_MATCH = tuple(name for name in Match._fields if name not in ("source", "fields"))
+_per_match_columns = attrgetter(*_PER_MATCH)
 # Columns that one batch of an answer may have and another lack, and what stands for them.
 _BLANKS = {"page_label": "", "end_page_label": "", "asides": AsideList()}
 
@@ -118,15 +123,23 @@ class MatchBatch(NamedTuple):
         record = dict(zip(fields, map(list, self.columns(fields)), strict=True))
         return record | {"fields": list(map(dict, record["fields"]))}
 
-    def columns(self, fields: Sequence[str] | None = None) -> list[Sequence[Any]]:
-        """One for each of `fields`, or of those of `Match`."""
-        sources = list(chain.from_iterable(map(repeat, self.sources, self.counts)))
-        blank = [""] * len(sources)
-        asides = [each.asides for each in self.asides] or [()] * len(sources)
-        own = list(chain.from_iterable(map(repeat, self.fields, self.counts)))
-        own = own or [NO_FIELDS] * len(sources)
-        every = [sources, *(column or blank for column in self[2:-3]), asides, own]
-        return every if fields is None else [every[Match._fields.index(name)] for name in fields]
+    def columns(self, names: Sequence[str] = Match._fields) -> list[Sequence[Any]]:
+        """The column for each of the named fields of `Match`, with one item for each match."""
+        size = sum(self.counts)
+        return [self._column(name, size) for name in names]
+
+    def _column(self, name: str, size: int) -> Sequence[Any]:
+        if name == "source":
+            return self._repeated(self.sources)
+        if name == "fields":
+            return self._repeated(self.fields) or [NO_FIELDS] * size
+        if name == "asides":
+            return [each.asides for each in self.asides] or [()] * size
+        return getattr(self, name) or [""] * size
+
+    def _repeated(self, by_source: Sequence[Any]) -> list[Any]:
+        """Repeat each source's value once for each of that source's matches."""
+        return list(chain.from_iterable(map(repeat, by_source, self.counts)))
 
     @classmethod
     def of(cls, matches: Sequence[Match], fields: Sequence[str]) -> "MatchBatch":
@@ -134,7 +147,8 @@ class MatchBatch(NamedTuple):
         columns: dict[str, Any] = dict(zip(Match._fields, zip(*matches, strict=True), strict=True))
         columns["asides"] = list(map(AsideList, columns["asides"]))
         sources = columns.pop("source")
-        return cls(sources, [1] * len(sources), **{k: v for k, v in columns.items() if k in fields})
+        wanted = {name: column for name, column in columns.items() if name in fields}
+        return cls(sources=sources, counts=[1] * len(sources), **wanted)
 
     def by_source(self) -> Iterator[SourceMatches]:
         ends = list(accumulate(self.counts))
@@ -150,36 +164,31 @@ class MatchBatch(NamedTuple):
     @classmethod
     def join(cls, groups: Iterable[SourceMatches]) -> "MatchBatch":
         """A column that is an array in each batch stays one."""
-        columns: list[Any] = [[] for _ in cls._fields]
-        slices: list[list[Any]] = []  # neighbours in one batch are copied together
+        sources, counts, own_fields = list[str](), list[int](), list[Fields]()
+        slices: list[tuple[MatchBatch, int, int]] = []
+        last_batch, last_end, first = None, 0, 0
         for source, batch, start, end, fields in groups:
-            columns[0].append(source)
-            columns[1].append(end - start)
-            columns[-1].append(fields)
-            if slices and slices[-1][0] is batch and slices[-1][2] == start:
-                slices[-1][2] = end
+            sources.append(source)
+            counts.append(end - start)
+            own_fields.append(fields)
+            if batch is last_batch and start == last_end:  # neighbours are copied together
+                slices[-1] = batch, first, end
             else:
-                slices.append([batch, start, end])
-        for batch, start, end in slices:
-            for at, values in enumerate(batch[_COLUMNS], _COLUMNS.start):
-                if isinstance(values, array) and not columns[at]:
-                    columns[at] = values[start:end]
-                else:
-                    columns[at] += values[start:end]
-        for name, blank in _BLANKS.items():
-            if 0 < len(column := columns[cls._fields.index(name)]) < len(columns[2]):
-                column[:] = chain.from_iterable(
-                    getattr(batch, name)[start:end] or [blank] * (end - start)
-                    for batch, start, end in slices
-                )
-        if not any(columns[-1]):
-            columns[-1].clear()
-        return cls(*columns)
+                slices.append((batch, first := start, end))
+            last_batch, last_end = batch, end
+        return cls(
+            sources=sources,
+            counts=counts,
+            missing_shards=[],
+            fields=own_fields if any(own_fields) else [],
+            **_joined_columns(slices),
+        )
 
     def in_lists(self) -> "MatchBatch":
         """Shards give numbers in arrays, which cost nothing to send."""
-        columns: list[Any] = [each.tolist() if isinstance(each, array) else each for each in self]
-        return MatchBatch(*columns)
+        return MatchBatch._make(
+            [each.tolist() if isinstance(each, array) else each for each in self]
+        )
 
     def part(self, start: int, end: int) -> "MatchBatch":
         """Matches `start` to `end`."""
@@ -189,6 +198,27 @@ class MatchBatch(NamedTuple):
         )
         part = self.join(group for group in clipped if group.start < group.end)
         return part._replace(missing_shards=self.missing_shards)
+
+
+def _joined_columns(slices: Sequence[tuple[MatchBatch, int, int]]) -> dict[str, Any]:
+    """Join matches `start` to `end` of each batch, and give each per-match column by its name."""
+    joined: list[Any] = [[] for _ in _PER_MATCH]
+    for batch, start, end in slices:
+        for at, values in enumerate(_per_match_columns(batch)):
+            if not values:
+                continue
+            if not joined[at] and isinstance(values, array):
+                joined[at] = values[start:end]
+            else:
+                joined[at] += values[start:end]
+    columns = dict(zip(_PER_MATCH, joined, strict=True))
+    for name, blank in _BLANKS.items():
+        if 0 < len(columns[name]) < len(columns["text"]):
+            columns[name][:] = chain.from_iterable(
+                getattr(batch, name)[start:end] or [blank] * (end - start)
+                for batch, start, end in slices
+            )
+    return columns
 
 
 class Hit(NamedTuple):

@@ -29,13 +29,20 @@ DEFAULT_REPRINT_WORDS, MOST_PAIRED_COPIES = 15, 32
 MOST_SOURCE_CHARACTERS = 8_192
 MOST_CONDITIONS = 32
 
+# After this many passages, `reuse` lists boilerplate once, whatever was asked.
+MOST_LISTED = 250_000
+# Stands where a query has no phrase of its own. It has no words, so searching for it is refused.
+NO_PHRASE = "-"
+
 # One condition on a document's fields, or several that must all hold.
 Where = str | Iterable[str]
 
 
 @dataclass(frozen=True)
 class Query:
-    phrase: str
+    """A phrase and how to search for it. Leave `phrase` out to describe a batch of searches."""
+
+    phrase: str = NO_PHRASE
     threshold: float | None = None
     text_only: bool = False
     context: int = 0
@@ -338,7 +345,3 @@ def check_scope(request: Any) -> None:
 
         check_text("condition", condition, MOST_SOURCE_CHARACTERS)
         Condition(condition)
-
-
-# After this many passages, boilerplate is listed once whatever was asked.
-MOST_LISTED = 250_000

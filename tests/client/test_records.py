@@ -76,7 +76,8 @@ def test_shared_passages_have_their_own_line_and_text(both):
     opened, command = both
     passages, lines = opened.reuse(ESSAY), command("reuse", ESSAY, "--boilerplate")
     assert dicts(passages) == lines
-    start, end, match, _coverage, _boilerplate = passages[-1]
+    start, end, match = passages[-1].start, passages[-1].end, passages[-1].match
+    assert passages[-1]._asdict().keys() == lines[-1].keys()
     text = ESSAY.read_text()
     assert lines[-1]["excerpt"] == passages[-1]._replace(coverage=0).excerpt == text[start:end]
     assert lines[-1]["line"] == text.count("\n", 0, start) + 1
@@ -97,7 +98,7 @@ def test_a_batch_holds_its_lines(both, tmp_path):
     lines = command("search", "--queries", file, "--context", 2)
     answers = dicts(opened.search_many(rows, context=2))
     assert [match for each in answers for match in each["matches"]] == lines
-    assert dicts(opened.search_many_batches(rows, Query("-", context=2))) == answers
+    assert dicts(opened.search_many_batches(rows, Query(context=2))) == answers
     ranked = dicts(opened.rank_many(rows, snippets=True))
     assert [hit for each in ranked for hit in each["hits"]] == command("rank", "--queries", file)
 

@@ -112,7 +112,7 @@ def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
     missed = status.ready and not status.documents
     if missed and where:
         log.warning(
-            "no document%s meets --where %s", f" of {glob}" * bool(glob), " and ".join(where)
+            "no document%s meets --where %s", f" of {glob}" if glob else "", " and ".join(where)
         )
     elif missed and glob:
         log.warning("no source matches --source %s; name it as a search shows it", glob)

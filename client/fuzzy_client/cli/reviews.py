@@ -22,21 +22,32 @@ def open_list(client: Client, arguments: argparse.Namespace) -> Opened:
     rows = open_rows(arguments.file, arguments.encoding)
     review = Review(shown_name(arguments.file), (), strict=arguments.strict)
     total = count_lines(arguments.file) if sys.stderr.isatty() else None
-    sources = _Sources(client, arguments)
-    findings = check_list(sources, rows, _itself(client, arguments)) if rows else None
-    return review, findings, total
+    sources = _CorpusThroughClient(client, arguments)
+    checked = check_list(sources, rows, _itself(client, arguments)) if rows else None
+    return review, checked, total
 
 
 def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
     from fuzzy_quotes.essays import read_essay
 
     document = open_document(arguments.file, arguments.encoding)
-    quotes, set_apart, unchecked = read_essay(document)
-    review = Review(shown_name(arguments.file), (), set_apart, unchecked, arguments.strict)
+    essay = read_essay(document)
+    quotes = essay.quotes
+    review = Review(
+        shown_name(arguments.file),
+        (),
+        set_apart=essay.set_apart,
+        unchecked=essay.unchecked,
+        strict=arguments.strict,
+    )
     if not quotes:
         return review, None, 0
     itself = _itself(client, arguments)
-    return review, check_essay(_Sources(client, arguments), document, quotes, itself), len(quotes)
+    return (
+        review,
+        check_essay(_CorpusThroughClient(client, arguments), document, quotes, itself),
+        len(quotes),
+    )
 
 
 def _itself(client: Client, arguments: argparse.Namespace) -> list[str]:
@@ -45,7 +56,7 @@ def _itself(client: Client, arguments: argparse.Namespace) -> list[str]:
     return itself
 
 
-class _Sources(NamedTuple):
+class _CorpusThroughClient(NamedTuple):
     client: Client
     arguments: argparse.Namespace
 

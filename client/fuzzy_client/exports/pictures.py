@@ -28,7 +28,7 @@ def drawable(words: Sequence[WordCount], path: Path) -> list[WordCount]:
     from matplotlib.ft2font import FT2Font
 
     letters = FT2Font(font_path()).get_charmap()
-    return [each for each in words if all(ord(letter) in letters for letter in each[0])]
+    return [each for each in words if all(ord(letter) in letters for letter in each.word)]
 
 
 def save(words: Sequence[WordCount], path: Path) -> None:
@@ -54,7 +54,7 @@ def layout(words: Sequence[WordCount]) -> list[tuple[str, int, str, str]]:
 def _arrange(words: Sequence[WordCount], scale: int = 1) -> Any:
     from wordcloud import WordCloud
 
-    inks = {word: _INKS[place % len(_INKS)] for place, (word, _) in enumerate(words)}
+    inks = {each.word: _INKS[place % len(_INKS)] for place, each in enumerate(words)}
     cloud = WordCloud(
         font_path(),
         WIDTH,

@@ -31,7 +31,7 @@ def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
 
     def write(columns: Sequence[Sequence[Any]]) -> None:
         columns = [
-            list(by_runs(_in_a_cell, each)) if isinstance(each[0], dict) else each
+            list(map_repeats(_in_a_cell, each)) if isinstance(each[0], dict) else each
             for each in columns
         ]
         cells = (_cells(each) if isinstance(each[0], str) else each for each in columns)
@@ -45,9 +45,9 @@ def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
     return write
 
 
-def by_runs(spell: Callable[[Any], str], column: Iterable[Any]) -> Iterator[str]:
+def map_repeats(spell: Callable[[Any], str], column: Iterable[Any]) -> Iterator[str]:
     """As `map`, with one call for equal neighbours, such as the fields of one document."""
-    return chain.from_iterable(repeat(spell(key), len(list(run))) for key, run in groupby(column))
+    return chain.from_iterable(repeat(spell(key), len(list(same))) for key, same in groupby(column))
 
 
 def _in_a_cell(fields: dict[str, str]) -> str:

@@ -5,7 +5,7 @@ from collections.abc import Iterable, Iterator
 from fuzzy_core.display import flattened
 from fuzzy_core.results import MATCH_FIELDS, Cloud, Finding, Match, Record
 
-FINDING_EXTRAS = Finding._fields[1:]
+FINDING_EXTRAS = tuple(name for name in Finding._fields if name != "match")
 HIT_COLUMNS = ("query", "source", "id", "title", "score", "snippet", "fields")
 REUSE_COLUMNS = (
     *("start", "end", "line", "excerpt", "coverage", "boilerplate"),
@@ -25,8 +25,9 @@ def family_rows(number: int, copies: Iterable[Match]) -> Iterator[Record]:
 
 
 def cloud_rows(cloud: Cloud) -> list[Record]:
-    rows: list[tuple[object, ...]] = [("category", cloud.category, cloud.confidence)]
-    rows = rows if cloud.category else []
-    rows += [("word", *each) for each in cloud.words]
-    rows += [("source", each.source, each.score) for each in cloud.sources]
-    return [dict(zip(CLOUD_COLUMNS, row, strict=True)) for row in rows]
+    rows: list[Record] = []
+    if cloud.category:
+        rows.append({"item": "category", "name": cloud.category, "value": cloud.confidence})
+    rows += [{"item": "word", "name": each.word, "value": each.count} for each in cloud.words]
+    rows += [{"item": "source", "name": each.source, "value": each.score} for each in cloud.sources]
+    return rows

@@ -37,9 +37,10 @@ def _write(indexes: list[SavedIndex], arguments: argparse.Namespace) -> None:
             write(index.to_dict())
         return
     paint = Painter(sys.stdout)
-    for path, analyzer, size, location in indexes:
+    verb = "Cleared " if arguments.action == "clear" else ""
+    for index in indexes:
+        path, analyzer, size = index.path, index.analyzer, index.bytes
         if arguments.format == "plain":
-            print(paint(path), paint(analyzer), size, paint(location), sep="\t")
+            print(paint(path), paint(analyzer), size, paint(index.location), sep="\t")
         else:
-            verb = "Cleared " * (arguments.action == "clear")
             print(f"{verb}{size / 1e6:8,.1f} MB  {paint(path, 'source')} ({paint(analyzer)})")

@@ -134,15 +134,15 @@ def _write(cloud: Cloud, output_format: str) -> None:
 def _draw(cloud: Cloud, paint: Painter) -> None:
     if cloud.sources:
         print(" Score  Depth  Uses  Source")
-    for source, score, depth, occurrences, problem in cloud.sources:
-        figures = f"{score:6.2f} {depth:6} {occurrences:5} "
-        print(figures, paint(source, "source"), paint(problem, "faint"))
+    for each in cloud.sources:
+        figures = f"{each.score:6.2f} {each.depth:6} {each.occurrences:5} "
+        print(figures, paint(each.source, "source"), paint(each.problem, "faint"))
     if not cloud.words:
         return
     print()
-    width = min(max(len(word) for word, _ in cloud.words), _SHOWN_LETTERS)
+    width = min(max(len(each.word) for each in cloud.words), _SHOWN_LETTERS)
     for word, count in cloud.words:
-        bar = "█" * max(round(_BAR_COLUMNS * count / cloud.words[0][1]), 1)
+        bar = "█" * max(round(_BAR_COLUMNS * count / cloud.words[0].count), 1)
         print(f"{paint(word[:width]):{width}} {count:6,} {paint(bar, 'place')}")
     if cloud.category:
         print(f"\nCategory: {paint(cloud.category, 'strong')} (confidence {cloud.confidence:.2f})")

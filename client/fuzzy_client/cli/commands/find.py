@@ -6,7 +6,7 @@ import sys
 from fuzzy_client import Finding
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.passages import Passage, draw_passage
-from fuzzy_client.cli.output.records import columns_writer
+from fuzzy_client.cli.output.records import record_writer
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.exports.tables import FINDING_EXTRAS
 from fuzzy_core.queries import DEFAULT_FOUND
@@ -24,8 +24,9 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 
 def run(arguments: argparse.Namespace) -> int:
-    pretty = arguments.format == "pretty"
-    context = _PRETTY_CONTEXT * pretty if arguments.context is None else arguments.context
+    context = arguments.context
+    if context is None and arguments.format == "pretty":
+        context = _PRETTY_CONTEXT
     with open_client(arguments) as client:
         phrase = " ".join(arguments.words)
         found = client.find(
@@ -37,9 +38,8 @@ def run(arguments: argparse.Namespace) -> int:
         )
         likely = bool(found) and found[0].stands_out
         if not likely and (found or not matches_no_source(client, arguments)):
-            Painter(sys.stderr).note(
-                "Nothing stands out from chance." + " The nearest:" * bool(found)
-            )
+            lead = " The nearest:" if found else ""
+            Painter(sys.stderr).note(f"Nothing stands out from chance.{lead}")
     _write(found, arguments)
     return 0 if likely else 1
 
@@ -47,13 +47,11 @@ def run(arguments: argparse.Namespace) -> int:
 def _write(found: list[Finding], arguments: argparse.Namespace) -> None:
     if arguments.format == "pretty":
         for each in found:
-            shown = each.match._replace(score=each.similarity)
-            print(draw_passage(Passage(shown), Painter(sys.stdout)))
+            print(draw_passage(Passage(each.match, score=each.similarity), Painter(sys.stdout)))
     elif arguments.format == "plain":
         sys.stdout.writelines(each.match.text + "\n" for each in found)
     else:
         fields = MATCH_FIELDS if arguments.context is None else FIELDS_WITH_CONTEXT
-        write = columns_writer(arguments.format, (*fields, *FINDING_EXTRAS))
-        rows = [(*(getattr(each.match, name) for name in fields), *each[1:]) for each in found]
-        if rows:
-            write(list(zip(*rows, strict=True)))
+        write = record_writer(arguments.format, (*fields, *FINDING_EXTRAS))
+        for each in found:
+            write(each.to_dict())

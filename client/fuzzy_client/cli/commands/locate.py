@@ -62,7 +62,7 @@ def run(arguments: argparse.Namespace) -> int:
                     write(batch)
                     sys.stdout.flush()
             if arguments.format == "pretty":
-                hint = " `--edits 1` also finds near spellings." * (not found and not edits)
+                hint = "" if found or edits else " `--edits 1` also finds near spellings."
                 Painter(sys.stderr).note(f"{counted(found, 'occurrence')}.{hint}")
         if not found:
             matches_no_source(client, arguments)

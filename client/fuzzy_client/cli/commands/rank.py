@@ -64,14 +64,14 @@ def _rank_one(options: dict[str, Any], arguments: argparse.Namespace) -> int:
         _writer(arguments).write("1", hits)
         missed = not hits and matches_no_source(client, arguments)
     notes = [
-        f"No document has “{word}”." + f" Did you mean “{nearest}”?" * bool(nearest)
-        for word, nearest in hits.suggestions
+        f"No document has “{each.word}”."
+        + (f" Did you mean “{each.nearest}”?" if each.nearest else "")
+        for each in hits.suggestions
     ]
     if not (hits or notes or missed) and arguments.format == "pretty":
-        hint = " For words such as “the”, add `--keep-stop-words`."
-        notes = [
-            "Nothing found." + hint * (arguments.scorer == "bm25" and not arguments.keep_stop_words)
-        ]
+        drops_stop_words = arguments.scorer == "bm25" and not arguments.keep_stop_words
+        hint = " For words such as “the”, add `--keep-stop-words`." if drops_stop_words else ""
+        notes = [f"Nothing found.{hint}"]
     for note in notes:
         Painter(sys.stderr).note(note)
     return 0 if hits else 1

@@ -76,7 +76,7 @@ def _row_writer(output_format: str) -> Callable[[ReuseAnswer], int]:
     write = record_writer(output_format, columns) if output_format in ("jsonl", "csv") else None
 
     def write_row(answer: ReuseAnswer) -> int:
-        query, coverage, passages, _ = answer
+        query, coverage, passages = answer.query, answer.coverage, answer.passages
         longest = max(passages, key=_length_and_score, default=None)
         source, fields, holders = "", NO_FIELDS, 0
         if longest:
@@ -153,10 +153,12 @@ def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
     write = None if output_format == "plain" else record_writer(output_format, REUSE_COLUMNS)
     for passage in passages:
         if write is None:
-            start, end, match, coverage, boilerplate = passage
-            share = "boilerplate" if boilerplate else f"{coverage:.4f}"
+            match = passage.match
+            share = "boilerplate" if passage.boilerplate else f"{passage.coverage:.4f}"
             place = match.source, match.start, match.end
-            print_columns(start, end, *place, share, passage.excerpt, passage.holders)
+            print_columns(
+                passage.start, passage.end, *place, share, passage.excerpt, passage.holders
+            )
             continue
         record = passage.to_dict()
         write(reuse_row(record) if output_format == "csv" else record)
@@ -165,8 +167,9 @@ def _write(passages: Sequence[SharedPassage], output_format: str) -> None:
 def _draw(passages: Sequence[SharedPassage], name: str, body: str) -> None:
     paint = Painter(sys.stdout)
     for passage in passages:
-        match, held = passage.match, f", in {passage.holders:,} documents"
-        size = counted(match.text.count(" ") + 1, "word") + held * (passage.holders > 1)
+        match = passage.match
+        held = f", in {passage.holders:,} documents" if passage.holders > 1 else ""
+        size = counted(match.text.count(" ") + 1, "word") + held
         # A passage in a note is all aside.
         own = closed_up(body[passage.start : passage.end]) or passage.excerpt
         print(

@@ -15,7 +15,7 @@ from fuzzy_client.cli.output.matches import MatchWriter
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_core.display import counted
 from fuzzy_core.errors import FuzzyError, InvalidInputError
-from fuzzy_core.queries import Query
+from fuzzy_core.queries import NO_PHRASE, Query
 from fuzzy_core.results import MatchBatch
 
 log = logging.getLogger(__name__)
@@ -45,7 +45,7 @@ def configure(parser: argparse.ArgumentParser) -> None:
 
 def run(arguments: argparse.Namespace) -> int | Outcome:
     phrase, threshold = _read_positionals(arguments)
-    context = _PRETTY_CONTEXT * (arguments.format == "pretty")
+    context = _PRETTY_CONTEXT if arguments.format == "pretty" else 0
     query = Query(
         phrase,
         threshold,
@@ -110,14 +110,14 @@ def _show_nearest(client: Client, query: Query) -> None:
     lead = f" The nearest, as `--top {_NEAREST}` lists them:\n" if nearest else ""
     print(f"Nothing reaches {query.least_score:g}.{lead}", file=sys.stderr)
     for match in nearest:
-        print(draw_passage(Passage(match), Painter(sys.stderr)), file=sys.stderr)
+        print(draw_passage(Passage.of(match), Painter(sys.stderr)), file=sys.stderr)
 
 
 def _read_positionals(arguments: argparse.Namespace) -> tuple[str, float | None]:
     """The phrase and the threshold. A folder among the positionals goes to `arguments.dir`."""
     words = list(arguments.words)
     if arguments.queries is not None:
-        return "-", _read_batch_positionals(words, arguments)  # each row takes the phrase's place
+        return NO_PHRASE, _read_batch_positionals(words, arguments)
     if not 1 <= len(words) <= 3:
         raise InvalidInputError(
             "give [DIR] PHRASE [THRESHOLD], with quotation marks around a phrase of several words"

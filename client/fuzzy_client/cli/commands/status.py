@@ -46,8 +46,8 @@ def _rows(status: Status) -> Iterator[dict[str, Any]]:
             yield {"item": "replica", "shard": number, **replica.to_dict()}
     for skipped in status.skipped:
         yield {"item": "skipped", **skipped.to_dict()}
-    for source, text in status.notices:
-        yield {"item": "notice", "source": source, "reason": text}
+    for notice in status.notices:
+        yield {"item": "notice", "source": notice.source, "reason": notice.text}
 
 
 def _draw(status: Status, paint: Painter) -> None:
@@ -55,14 +55,15 @@ def _draw(status: Status, paint: Painter) -> None:
     print(paint("Ready:", "place") if status.ready else paint("Not ready:", "bad"), size)
     print("\nShard  State     Node      PID")
     for number, shard in enumerate(status.shards):
-        for node, pid, state in shard.replicas:
+        for replica in shard.replicas:
+            node, pid, state = replica.node, replica.pid, replica.state
             painted = paint(state, "place" if state == "ready" else "bad") + " " * (8 - len(state))
             print(f"{number:>5}  {painted}  {paint(node[:8]):8}  {pid or ''}")
     if status.skipped:
         print("\n" + paint(f"Skipped ({count_skipped(status):,})", "strong"))
-    for source, reason in status.skipped:
-        print(f"  {paint(source, 'source')}: {paint(reason)}")
+    for skipped in status.skipped:
+        print(f"  {paint(skipped.source, 'source')}: {paint(skipped.reason)}")
     if status.notices:
         print("\n" + paint(f"Notices ({len(status.notices):,})", "strong"))
-    for source, text in status.notices:
-        print(f"  {paint(source, 'source')} {paint(text)}")
+    for notice in status.notices:
+        print(f"  {paint(notice.source, 'source')} {paint(notice.text)}")

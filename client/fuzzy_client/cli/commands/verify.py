@@ -16,7 +16,7 @@ from fuzzy_client.cli.options import (
 from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.reports import check_report, write_report
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_client.cli.output.verdicts import finding_writer
+from fuzzy_client.cli.output.verdicts import verdict_writer
 from fuzzy_client.cli.reviews import open_essay, open_list
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_client.inputs import shown_name
@@ -49,16 +49,15 @@ def run(arguments: argparse.Namespace) -> Outcome:
     if report:
         check_report(arguments)
     with open_client(arguments) as client:
-        review, findings, total = (open_essay if arguments.extract else open_list)(
-            client, arguments
-        )
+        review, quotes, total = (open_essay if arguments.extract else open_list)(client, arguments)
         tally, kept = review.tally(), list[CheckedQuote]()
-        if findings is None:
+        if quotes is None:
             log.warning("found no quote in %s, so nothing was checked", name)
         else:
-            for finding in _printed(findings, total, arguments):
-                tally.add(finding)
-                kept += [finding] * bool(report)
+            for checked in _printed(quotes, total, arguments):
+                tally.add(checked)
+                if report:
+                    kept.append(checked)
             if not tally.traced:
                 matches_no_source(client, arguments)
         if report and tally.untraced:
@@ -76,19 +75,19 @@ def run(arguments: argparse.Namespace) -> Outcome:
 
 
 def _printed(
-    findings: Stream[CheckedQuote], total: int | None, arguments: argparse.Namespace
+    quotes: Stream[CheckedQuote], total: int | None, arguments: argparse.Namespace
 ) -> Iterator[CheckedQuote]:
-    write = finding_writer(arguments.format, essay=arguments.extract)
-    with closing(findings), ProgressBar("Checking") as progress:
-        for done, finding in enumerate(findings, 1):
+    write = verdict_writer(arguments.format, essay=arguments.extract)
+    with closing(quotes), ProgressBar("Checking") as progress:
+        for done, checked in enumerate(quotes, 1):
             if sys.stdout.isatty():  # the verdicts show progress, and the bar would cut in
                 progress.close()
             progress(f"Checking: {counted(done, 'quote')}", done, total)
-            write(finding)
+            write(checked)
             sys.stdout.flush()  # a pipe's writer may be waiting for this answer
-            if finding.answer.error and arguments.format != "pretty":
-                log.error("quote %s: %s", finding.answer.id, finding.answer.error)
-            yield finding
+            if checked.answer.error and arguments.format != "pretty":
+                log.error("quote %s: %s", checked.answer.id, checked.answer.error)
+            yield checked
 
 
 def _where(quote: Quote) -> str:
@@ -97,4 +96,4 @@ def _where(quote: Quote) -> str:
 
 def _listed(quotes: Sequence[Quote], most: int = 8) -> str:
     shown = ", ".join(f"“{quote.text}”" for quote in quotes[:most])
-    return shown + f" and {len(quotes) - most:,} more" * (len(quotes) > most)
+    return f"{shown} and {len(quotes) - most:,} more" if len(quotes) > most else shown

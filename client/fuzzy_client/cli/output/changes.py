@@ -19,7 +19,8 @@ def write_changes(changes: Iterable[Change], output_format: str) -> None:
             write(change.to_dict())
         return
     paint = Painter(sys.stdout)
-    for source, outcome, documents, reason in changes:
+    for change in changes:
+        source, outcome, reason = change.source, change.outcome, change.reason
         if reason and outcome in ("added", "replaced"):
             log.warning("%s %s", source, reason)
         if outcome == "notice":
@@ -32,5 +33,5 @@ def write_changes(changes: Iterable[Change], output_format: str) -> None:
         elif output_format == "plain":
             print(outcome, paint(source), sep="\t")
         else:
-            records = f" ({counted(documents, 'document')})" * (documents > 1)
+            records = f" ({counted(change.documents, 'document')})" if change.documents > 1 else ""
             print(outcome.capitalize(), paint(source, "source") + records)

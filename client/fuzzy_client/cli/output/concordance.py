@@ -58,7 +58,8 @@ class _Drawer:
     def __call__(self, match: Match) -> str:
         paint, heading = self._paint, ""
         if match.source != self._source:
-            heading = "\n" * (self._source is not None) + paint(match.source, "source") + "\n"
+            heading = "" if self._source is None else "\n"
+            heading += paint(match.source, "source") + "\n"
             heading += draw_fields(match.fields, paint)
             self._source = match.source
         line = str(match.line)

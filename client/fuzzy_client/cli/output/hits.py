@@ -34,9 +34,10 @@ class HitWriter:
                 for place, hit in enumerate(hits, 1)
             )
         elif self._format == "plain":
+            query = [name] if self._many else []
             for hit in hits:
                 cells = hit.source, f"{hit.score:.4f}", hit.title, hit.snippet
-                print_columns(*[name] * self._many, *cells)
+                print_columns(*query, *cells)
         else:
             for hit in hits:
                 self._write(hit.to_dict())
@@ -49,9 +50,9 @@ class HitWriter:
             if not hits:
                 print(f"    {paint('Nothing found.', 'faint')}\n")
         for place, hit in enumerate(hits, 1):
-            line = f":{paint(str(hit.line), 'place')}" * bool(hit.line)
-            page = paint(f" page {hit.page}", "place") * (hit.page > 1)
-            title = f"  {paint(hit.title, 'strong')}" * bool(hit.title)
+            line = f":{paint(str(hit.line), 'place')}" if hit.line else ""
+            page = paint(f" page {hit.page}", "place") if hit.page > 1 else ""
+            title = f"  {paint(hit.title, 'strong')}" if hit.title else ""
             score = paint(f"{hit.score:.4f}".rstrip("0").rstrip("."), "faint")
             print(f"{place:>2}. {paint(hit.source, 'source')}{line}{page}{title}  {score}")
             sys.stdout.write(draw_fields(hit.fields, paint, without="title"))

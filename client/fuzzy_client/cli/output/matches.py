@@ -2,6 +2,7 @@
 
 import logging
 import sys
+import unicodedata
 from collections.abc import Iterable, Iterator
 
 from fuzzy_core.display import counted, one_line
@@ -28,34 +29,37 @@ class MatchWriter:
             from fuzzy_client.cli.output.records import columns_writer
 
             self._fields = FIELDS_WITH_CONTEXT if context else MATCH_FIELDS
-            names = ("query",) * many + self._fields[:-1] + ("partial",) * query.allow_partial
-            names += self._fields[-1:]
-            self._write = columns_writer(output_format, names)
+            self._names = [name for name in self._fields if name != "fields"]
+            if many:
+                self._names.insert(0, "query")
+            if query.allow_partial:
+                self._names.append("partial")
+            self._names.append("fields")
+            self._write = columns_writer(output_format, self._names)
 
     def write(self, phrase: str, batches: Iterable[MatchBatch], name: str = "") -> int:
         """Returns how many matches there were. `name` is the query's id in a batch."""
         before = self._found
         batches = self._watch(phrase, batches, name)
         if self._format == "plain":
-            lead = f"{one_line(name)}\t" * self._many
+            lead = f"{one_line(name)}\t" if self._many else ""
             for batch in batches:
                 sys.stdout.write(lead + f"\n{lead}".join(batch.text) + "\n")
         elif self._format == "pretty":
             self._draw(phrase, (match for batch in batches for match in batch.matches()), name)
         else:
             for batch in batches:
-                names, partial = ([each] * len(batch.text) for each in (name, self.partial))
-                *own, fields = batch.columns(self._fields)
-                self._write(
-                    [*[names] * self._many, *own, *[partial] * self._query.allow_partial, fields]
-                )
+                size = len(batch.text)
+                columns = dict(zip(self._fields, batch.columns(self._fields), strict=True))
+                columns |= {"query": [name] * size, "partial": [self.partial] * size}
+                self._write([columns[each] for each in self._names])
         return self._found - before
 
     def sum_up(self) -> None:
         if self._format == "pretty" and self._found:
             from fuzzy_client.cli.output.styles import Painter
 
-            matches = f"{counted(self._found, 'match', 'matches')} in " * self._joins
+            matches = f"{counted(self._found, 'match', 'matches')} in " if self._joins else ""
             Painter(sys.stderr).note(matches + counted(self._passages, "passage"))
 
     def _draw(self, phrase: str, matches: Iterable[Match], name: str) -> None:
@@ -65,7 +69,7 @@ class MatchWriter:
         paint, before = Painter(sys.stdout), self._passages
         if self._many:
             print(f"{paint(f'Query {name}:', 'strong')} {paint(phrase)}\n")
-        for passage in join_overlaps(matches) if self._joins else map(Passage, matches):
+        for passage in join_overlaps(matches) if self._joins else map(Passage.of, matches):
             self._passages += 1
             print(draw_passage(passage, paint))
         if self._many and self._passages == before:
@@ -81,11 +85,10 @@ class MatchWriter:
                 continue
             self._found += len(batch.text)
             # `--top` is meant to reach down to unrelated text, so only its best is judged.
-            samples = (
-                batch.text[: not index]
-                if self._query.top
-                else batch.text[:: len(batch.text) - 1 or 1]
-            )
+            if self._query.top:
+                samples = {batch.text[0]} if index == 0 else set()
+            else:
+                samples = {batch.text[0], batch.text[-1]}
             if not self._warned and any(_is_unrelated(phrase, text) for text in samples):
                 self._warned = True
                 log.warning(
@@ -105,7 +108,5 @@ def _is_unrelated(phrase: str, window: str) -> bool:
 
 
 def _shingles(text: str) -> set[str]:
-    import unicodedata
-
     letters = "".join(filter(str.isalnum, unicodedata.normalize("NFKD", text).casefold()))
     return {letters[start : start + _SHINGLE] for start in range(len(letters) - _SHINGLE + 1)}

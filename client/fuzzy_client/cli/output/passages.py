@@ -1,7 +1,7 @@
 """Draws matches for people, with overlapping windows as one passage."""
 
 from collections.abc import Iterable, Iterator, Mapping
-from typing import NamedTuple
+from typing import NamedTuple, Self
 
 from fuzzy_client.cli.output.styles import Painter
 from fuzzy_core.asides import as_read, pages_of
@@ -15,37 +15,50 @@ _SHOWN_END = 300
 
 
 class Passage(NamedTuple):
-    """`match` spans all the windows, and has the best of their scores."""
+    """A stretch of text to draw: one match, or several that overlap."""
 
-    match: Match
-    windows: int = 1
+    match: Match  # spans all of them
+    score: float  # the figure to show beside it
+    joined: int = 1  # how many matches it stands for
+
+    @classmethod
+    def of(cls, match: Match) -> Self:
+        """The passage that shows one match, with the match's own score."""
+        return cls(match, match.score)
 
 
 def join_overlaps(matches: Iterable[Match]) -> Iterator[Passage]:
-    held: Match | None = None
-    windows = 0
+    """Merge consecutive matches that overlap into passages, each with its best match's score."""
+    held: Passage | None = None
     for match in matches:
-        if (
-            held
-            and held.source == match.source
-            and held.start <= match.start < held.end <= match.end
-            and len(held.excerpt) < _LONGEST_PASSAGE + len(match.excerpt)
-        ):
-            held = held._replace(
-                score=max(held.score, match.score),
-                end=match.end,
-                excerpt=held.excerpt[: match.start - held.start] + match.excerpt,
-                after=match.after,
-                end_page_label=match.end_page_label,
-                asides=tuple(dict.fromkeys(held.asides + match.asides)),
+        if held and _continues(held.match, match):
+            held = Passage(
+                _extended(held.match, match), max(held.score, match.score), held.joined + 1
             )
-            windows += 1
             continue
         if held:
-            yield Passage(held, windows)
-        held, windows = match, 1
+            yield held
+        held = Passage.of(match)
     if held:
-        yield Passage(held, windows)
+        yield held
+
+
+def _continues(held: Match, match: Match) -> bool:
+    return (
+        held.source == match.source
+        and held.start <= match.start < held.end <= match.end
+        and len(held.excerpt) < _LONGEST_PASSAGE + len(match.excerpt)
+    )
+
+
+def _extended(held: Match, match: Match) -> Match:
+    return held._replace(
+        end=match.end,
+        excerpt=held.excerpt[: match.start - held.start] + match.excerpt,
+        after=match.after,
+        end_page_label=match.end_page_label,
+        asides=tuple(dict.fromkeys(held.asides + match.asides)),
+    )
 
 
 def draw_place(match: Match, paint: Painter) -> str:
@@ -61,10 +74,10 @@ def draw_fields(fields: Mapping[str, str], paint: Painter, without: str = "") ->
 
 def draw_passage(passage: Passage, paint: Painter) -> str:
     match = as_read(passage.match)
-    windows = paint(f" (best of {passage.windows} windows)", "faint") * (passage.windows > 1)
+    joined = paint(f" (best of {passage.joined} windows)", "faint") if passage.joined > 1 else ""
     excerpt = paint.mark(match.excerpt, "match")
     return (
-        f"{draw_place(match, paint)}  {paint(draw_score(match.score), 'strong')}{windows}\n"
+        f"{draw_place(match, paint)}  {paint(draw_score(passage.score), 'strong')}{joined}\n"
         f"{draw_fields(match.fields, paint)}"
         f"    {paint(match.before.lstrip())}{excerpt}{paint(match.after.rstrip())}\n"
     )

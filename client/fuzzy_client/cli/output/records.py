@@ -9,9 +9,9 @@ from typing import Any
 from fuzzy_client.exports.spreadsheet import (
     ColumnsWriter,
     RecordWriter,
-    by_runs,
     csv_columns_writer,
     csv_writer,
+    map_repeats,
 )
 from fuzzy_core.display import one_line
 
@@ -70,7 +70,7 @@ def _json_lines(keys: Sequence[str], columns: Sequence[Sequence[Any]]) -> str:
 
 def _encoded(column: Sequence[Any]) -> Iterable[str]:
     if isinstance(column[0], dict):
-        return by_runs(lambda fields: _escaped(_encode(fields)), column)
+        return map_repeats(lambda fields: _escaped(_encode(fields)), column)
     import orjson
 
     if not isinstance(column[0], str):

@@ -16,37 +16,37 @@ _STYLES = {"verbatim": "good", "altered": "match", "not_found": "bad", "error": 
 _LABEL_CELLS = 12
 
 
-def finding_writer(output_format: str, *, essay: bool) -> Callable[[CheckedQuote], object]:
+def verdict_writer(output_format: str, *, essay: bool) -> Callable[[CheckedQuote], object]:
     if output_format == "plain":
         return _print_line
     if output_format == "pretty":
         paint = Painter(sys.stdout)
-        return lambda finding: print(_draw(finding, paint))
+        return lambda checked: print(_draw(checked, paint))
     write = record_writer(output_format, columns(essay=essay))
-    return lambda finding: write(finding.to_dict() if output_format == "jsonl" else finding.cells())
+    return lambda checked: write(checked.to_dict() if output_format == "jsonl" else checked.cells())
 
 
-def _print_line(finding: CheckedQuote) -> None:
-    answer, match = finding.answer, finding.answer.match
+def _print_line(checked: CheckedQuote) -> None:
+    answer, match = checked.answer, checked.answer.match
     remarks = [
         answer.error,
-        *finding.miscitations(),
+        *checked.miscitations(),
         *map(differences.describe, answer.changes),
         *(f'gap: "{gap}"' for gap in answer.gaps if gap),
         *(f"caution: {each.text}" for each in answer.cautions),
-        *finding.left_open(),
+        *checked.left_open(),
     ]
     source, line, text = (match.source, match.line, as_read(match).excerpt) if match else ("",) * 3
     print_columns(answer.id, answer.verdict, source, line, "; ".join(filter(None, remarks)), text)
 
 
-def _draw(finding: CheckedQuote, paint: Painter) -> str:
-    answer, match = finding.answer, finding.answer.match
-    style = "bad" if finding.drafted or finding.miscitations() else _STYLES[answer.verdict]
-    verdict = "only in a draft" if finding.drafted else answer.verdict.replace("_", " ")
+def _draw(checked: CheckedQuote, paint: Painter) -> str:
+    answer, match = checked.answer, checked.answer.match
+    style = "bad" if checked.drafted or checked.miscitations() else _STYLES[answer.verdict]
+    verdict = "only in a draft" if checked.drafted else answer.verdict.replace("_", " ")
     heading = [
         paint(verdict.upper(), style),
-        paint(finding.where(), "strong"),
+        paint(checked.where(), "strong"),
     ]
     in_quote, in_source = differences.marked_sides(answer)
     rows = [("quote", "faint", _highlight(in_quote, paint))]
@@ -55,9 +55,9 @@ def _draw(finding: CheckedQuote, paint: Painter) -> str:
         rows.append(("source", "faint", _highlight(in_source, paint)))
     rows += [(each.kind, each.kind, paint(differences.sides(each))) for each in answer.changes]
     rows += [("gap", "faint", paint(gap.strip())) for gap in answer.gaps]
-    rows += [("citation", "bad", paint(each)) for each in finding.miscitations()]
-    rows += [("caution", "match", paint(each)) for each in finding.cautions()]
-    rows += [("unchecked", "faint", paint(each)) for each in finding.left_open()]
+    rows += [("citation", "bad", paint(each)) for each in checked.miscitations()]
+    rows += [("caution", "match", paint(each)) for each in checked.cautions()]
+    rows += [("unchecked", "faint", paint(each)) for each in checked.left_open()]
     rows.append(("error", "bad", paint(answer.error)))
     lines = [
         f"    {paint(label, style)}{' ' * (_LABEL_CELLS - len(label))}{text}"
