@@ -112,19 +112,19 @@ class Tally:
         self._counts = Counter({"error": unchecked})
         self._failed = False
 
-    def add(self, finding: CheckedQuote) -> None:
-        answer = finding.answer
+    def add(self, checked: CheckedQuote) -> None:
+        answer = checked.answer
         misattributed = answer.attribution in _MISATTRIBUTIONS
         remarks = {
             "misattributed": misattributed,
-            "mispaged": finding.miscitations() and not misattributed,
-            "cautioned": finding.cautions(),
+            "mispaged": checked.miscitations() and not misattributed,
+            "cautioned": checked.cautions(),
             "edited": answer.verdict == "verbatim" and answer.changes,
-            "unresolved": finding.left_open(),
+            "unresolved": checked.left_open(),
         }
-        verdict = "drafted" if finding.drafted else answer.verdict
+        verdict = "drafted" if checked.drafted else answer.verdict
         self._counts.update([verdict, *filter(remarks.get, remarks)])
-        self._failed |= bool(finding.problems() or (self._strict and answer.cautions))
+        self._failed |= bool(checked.problems() or (self._strict and answer.cautions))
 
     @property
     def traced(self) -> int:
@@ -168,6 +168,6 @@ class Review(NamedTuple):
         tally = Tally(
             strict=self.strict, set_apart=len(self.set_apart), unchecked=len(self.unchecked)
         )
-        for finding in self.findings:
-            tally.add(finding)
+        for checked in self.findings:
+            tally.add(checked)
         return tally

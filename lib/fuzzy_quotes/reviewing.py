@@ -29,7 +29,7 @@ class _Framing(NamedTuple):
     marked: bool  # a quotation mark parts them from the quote's, as it does not for a block quote
 
 
-class Sources(Protocol):
+class QuoteCorpus(Protocol):
     """The part of a corpus that quotes are checked against."""
 
     def verify(
@@ -43,7 +43,7 @@ class Sources(Protocol):
 
 
 def check_list(
-    sources: Sources, quotes: Iterable[Quote], itself: Sequence[str], drafts: Sequence[str] = ()
+    sources: QuoteCorpus, quotes: Iterable[Quote], itself: Sequence[str], drafts: Sequence[str] = ()
 ) -> Stream[CheckedQuote]:
     """`itself` has the file's own names in the corpus."""
     sent: deque[Quote] = deque()
@@ -58,7 +58,7 @@ def check_list(
 
 
 def check_essay(
-    sources: Sources, document: Document, quotes: Sequence[Quote], itself: Sequence[str]
+    sources: QuoteCorpus, document: Document, quotes: Sequence[Quote], itself: Sequence[str]
 ) -> Stream[CheckedQuote]:
     drafts = _find_drafts(sources, document.text, quotes, itself)
     own = drafts.union(itself)  # no citation means these, though they may share its title
@@ -72,11 +72,11 @@ def check_essay(
         for quote, each in zip(quotes, citations, strict=True)
     ]
     pairs = zip(check_list(sources, cited, itself, sorted(drafts)), citations, strict=True)
-    return (finding._replace(citation=each) for finding, each in pairs)
+    return (checked._replace(citation=each) for checked, each in pairs)
 
 
 def _find_drafts(
-    sources: Sources, text: str, quotes: Sequence[Quote], itself: Sequence[str]
+    sources: QuoteCorpus, text: str, quotes: Sequence[Quote], itself: Sequence[str]
 ) -> set[str]:
     """The documents that have the author's own words too, and quote where the essay quotes."""
     pieces = list(dict.fromkeys(_framings(text, quotes)))
@@ -97,7 +97,7 @@ def _find_drafts(
 
 
 def _sets_quotes_off(
-    sources: Sources, name: str, pieces: Sequence[_Framing], rivals: Sequence[str]
+    sources: QuoteCorpus, name: str, pieces: Sequence[_Framing], rivals: Sequence[str]
 ) -> bool:
     """Whether a document mostly sets the quoted words off, as a draft does.
 

@@ -7,8 +7,8 @@ import pytest
 from fuzzy_client import Client, FuzzyError
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_coordinator.reuse import shared
+from fuzzy_coordinator.reuse.gathering import Gathering
 from fuzzy_coordinator.reuse.reuse import find_reuse
-from fuzzy_coordinator.reuse.shared import Gathering
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import ReuseRequest
 from fuzzy_engine.protocol.reuse_messages import FindShared

@@ -11,7 +11,7 @@ import numpy as np
 
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_coordinator.reads import in_reads
-from fuzzy_coordinator.reuse.shared import Gathering, covered
+from fuzzy_coordinator.reuse.gathering import Gathering, covered
 from fuzzy_core.analysis.analyzers import Analyzer
 from fuzzy_core.analysis.similarity import bigram_score
 from fuzzy_core.arrays import Integers

@@ -1,6 +1,6 @@
 """Aligns a quote with a source, word against word.
 
-Runs of equal words are chained first, so only the few words between them need the full table.
+Stretches of equal words are chained first, so only the few words between them need the full table.
 That is quicker than a compiled aligner's whole table, and needs no library in a thin install.
 """
 
@@ -19,8 +19,8 @@ _MOST_CHANGED = 1 - ALIKE_SPELLING + 1e-9
 # Quoters drop whole clauses, so a long omission costs little more than a short one.
 _OPENING, _ADDED, _OMITTED = -1.5, -0.6, -0.15
 _TIE = 1e-4
-_LONGEST_SEED, _MOST_HOLDERS, _MOST_RUNS = 3, 8, 120
-# In cells of the table: past the first, shorter runs are looked for; past the second, it is
+_LONGEST_SEED, _MOST_HOLDERS, _MOST_STRETCHES = 3, 8, 120
+# In cells of the table: past the first, shorter stretches are looked for; past the second, it is
 # not filled.
 _SMALL_TABLE, _LARGEST_TABLE = 600, 8_000
 _NEVER = -1e9
@@ -81,7 +81,7 @@ class _Aligner:
         first, end, low, high, loose_start, loose_end = box
         cells = (end - first) * (high - low)
         if seed == _LONGEST_SEED or (seed and cells > _SMALL_TABLE):
-            chain = self._chain(self._runs(box, seed), box)
+            chain = self._chain(self._stretches(box, seed), box)
             pairs: Pairs = []
             for ours, theirs, length in chain:
                 pairs += self.align(_Box(first, ours, low, theirs, loose_start), seed - 1)
@@ -97,7 +97,7 @@ class _Aligner:
         return list(zip(range(first, end), range(start, high), strict=False))
 
     def _narrowed(self, box: _Box) -> _Box:
-        """Beyond a run, only an equal word is worth an omission, and none one of over twenty."""
+        """Beyond a stretch, only an equal word is worth an omission, and none one of over twenty."""
         words, count = set(self._quote[box.first : box.end]), box.end - box.first
         farthest = min(20 * count - 9, 2 * count + 40)
         outwards = self._source[box.low : box.high][:: -1 if box.loose_start else 1][:farthest]
@@ -106,13 +106,13 @@ class _Aligner:
             return box._replace(low=max(box.low, box.high - reach))
         return box._replace(high=min(box.high, box.low + reach))
 
-    def _runs(self, box: _Box, seed: int) -> list[tuple[int, int, int]]:
-        """Where each run of at least `seed` equal words starts in both, and its length."""
+    def _stretches(self, box: _Box, seed: int) -> list[tuple[int, int, int]]:
+        """Where each stretch of at least `seed` equal words starts in both, and its length."""
         quote, source = self._quote[box.first : box.end], self._source[box.low : box.high]
         holders = defaultdict(list)
         for at, words in enumerate(zip(*(source[n:] for n in range(seed)), strict=False)):
             holders[words].append(at)
-        runs, reached = [], dict[int, int]()  # by diagonal
+        stretches, reached = [], dict[int, int]()  # by diagonal
         for ours, words in enumerate(zip(*(quote[n:] for n in range(seed)), strict=False)):
             places = holders.get(words, ())
             for theirs in places[-_MOST_HOLDERS:] if self._late else places[:_MOST_HOLDERS]:
@@ -121,13 +121,15 @@ class _Aligner:
                     while length < most and quote[ours + length] == source[theirs + length]:
                         length += 1
                     reached[theirs - ours] = ours + length
-                    runs.append((box.first + ours, box.low + theirs, length))
-        return sorted(sorted(runs, key=lambda run: -run[2])[:_MOST_RUNS])
+                    stretches.append((box.first + ours, box.low + theirs, length))
+        return sorted(sorted(stretches, key=lambda stretch: -stretch[2])[:_MOST_STRETCHES])
 
-    def _chain(self, runs: list[tuple[int, int, int]], box: _Box) -> list[tuple[int, int, int]]:
-        """The runs that score best in one order, each cut where it overlaps the one before."""
+    def _chain(
+        self, stretches: list[tuple[int, int, int]], box: _Box
+    ) -> list[tuple[int, int, int]]:
+        """The stretches that score best in one order, each cut where it overlaps the one before."""
         chains: list[tuple[float, list[tuple[int, int, int]]]] = []
-        for ours, theirs, length in runs:
+        for ours, theirs, length in stretches:
             lead = ours - box.first
             score = _between(
                 lead, min(lead, theirs - box.low) if box.loose_start else theirs - box.low

@@ -10,12 +10,12 @@ import regex
 from fuzzy_core.analysis.english import stop_words
 from fuzzy_core.asides import closed_up
 from fuzzy_core.results import Caution, CautionKind, Difference, DifferenceKind
-from fuzzy_quotes.checker import differences, surroundings
+from fuzzy_quotes.checker import change_kinds, surroundings
 from fuzzy_quotes.checker.alignment import Pairs, alike
 from fuzzy_quotes.checker.closers import rival_closer
-from fuzzy_quotes.checker.marks import Mark, MarkComparer, typeset
 from fuzzy_quotes.checker.readings import Reading
 from fuzzy_quotes.checker.regions import Region
+from fuzzy_quotes.checker.symbols import Mismatch, SymbolComparer, typeset
 from fuzzy_quotes.checker.tokens import Token, tokenize
 
 # A word is evidence in proportion to its length, plus this.
@@ -69,7 +69,7 @@ class Describer:
     ) -> None:
         self._reading, self._region, self._parts, self._source = reading, region, parts, source
         self._max_gap = rules.max_gap
-        self._marks = MarkComparer(reading.text, region.text, strict=rules.strict)
+        self._symbols = SymbolComparer(reading.text, region.text, strict=rules.strict)
 
     def describe(self, placed: list[Pairs]) -> Comparison:
         """`placed` has the pairs of each part."""
@@ -111,7 +111,7 @@ class Describer:
             if our_right - our_left == right - left == 1:
                 continue
             ours, theirs = part[our_left + 1 : our_right], source[left + 1 : right]
-            kind = differences.classify(ours, theirs, source[left].key if left >= 0 else "")
+            kind = change_kinds.classify(ours, theirs, source[left].key if left >= 0 else "")
             if not ours and self._may_leave_out(self._around(left + 1, right)):
                 kind = "editorial"
             quote_at = part[our_left].end if our_left >= 0 else part[0].start
@@ -132,8 +132,8 @@ class Describer:
         return support
 
     def _may_leave_out(self, words: str) -> bool:
-        citation = self._reading.omits_citations and differences.is_citation(words)
-        return citation or differences.is_reference_mark(words)
+        citation = self._reading.omits_citations and change_kinds.is_citation(words)
+        return citation or change_kinds.is_reference_mark(words)
 
     def _describe_marks(self, part: list[Token], same: Pairs) -> None:
         quote, text, source = self._reading.text, self._region.text, self._source
@@ -141,11 +141,13 @@ class Describer:
             one, other = part[ours], source[at]
             if quote[one.start : one.end] != text[other.start : other.end]:
                 after_number = at > 0 and source[at - 1].key[-1].isdigit()
-                self._note_marks(self._marks.words(one, other, after_number=after_number))
+                self._note_mismatches(self._symbols.words(one, other, after_number=after_number))
             if ours - our_last == at - last == 1 and (
                 quote[part[our_last].end : one.start] != text[source[last].end : other.start]
             ):
-                self._note_marks(self._marks.between((part[our_last], one), (source[last], other)))
+                self._note_mismatches(
+                    self._symbols.between((part[our_last], one), (source[last], other))
+                )
 
     def _describe_joint(self, index: int, start: int, end: int) -> None:
         """Source words `start` to `end` lie before part `index`, which is not the first."""
@@ -158,11 +160,11 @@ class Describer:
         if elided:
             self._result.gaps.append(gap.strip())
         bracket = self._spell(inserted, self._reading.text)
-        if not elided and _LEFT_OUT.fullmatch(bracket) and differences.is_bare_citation(gap):
+        if not elided and _LEFT_OUT.fullmatch(bracket) and change_kinds.is_bare_citation(gap):
             self._note("editorial", inserted, skipped, *at)
         elif len(skipped) > self._reading.allowance(self._max_gap, index):
             self._note("omission", [], skipped, *at)
-        elif elided and differences.hides_negation(gap, previous.key, self._parts[index][0].key):
+        elif elided and change_kinds.hides_negation(gap, previous.key, self._parts[index][0].key):
             self._note("negation", [], skipped, *at)
         elif (
             elided
@@ -192,7 +194,7 @@ class Describer:
         if pairs[:1] != [(0, first)] or word.key != self._source[first].key:
             return
         if not inserted:
-            self._note_marks(self._marks.edge(word, self._source[first], last=False))
+            self._note_mismatches(self._symbols.edge(word, self._source[first], last=False))
         if count := self._number_before(first):
             self._note_outside("number", self._source[first - count : first], at)
         elif self._cuts_off_negation(first, _PREFIX):
@@ -200,7 +202,7 @@ class Describer:
         elif (
             (elided or inserted)
             and surroundings.negates_from_before(clause)
-            and not differences.count_negations([t.key for t in inserted])
+            and not change_kinds.count_negations([t.key for t in inserted])
         ):
             self._note_outside("negation", clause, at)
         elif surroundings.denies(clause, word.key):
@@ -219,7 +221,7 @@ class Describer:
             )
         if pairs[-1:] != [(len(self._parts[-1]) - 1, end - 1)] or word.key != last.key:
             return
-        self._note_marks(self._marks.edge(word, last, last=True))
+        self._note_mismatches(self._symbols.edge(word, last, last=True))
         closer = self._reading.doubtful_closer
         if closer is not None and (
             rival := rival_closer(self._reading.text[closer:], self._region.text, last.end)
@@ -229,7 +231,7 @@ class Describer:
                 tokenize(self._region.text[slice(*rival)], rival[0]),
             )
             if len(ours) == len(theirs) and _spelt(ours) != _spelt(theirs):
-                self._note(differences.classify(ours, theirs), ours, theirs, *at)
+                self._note(change_kinds.classify(ours, theirs), ours, theirs, *at)
                 self._result.end = theirs[-1].end
         elif count := self._number_after(end):
             self._note_outside("number", self._source[end : end + count], at)
@@ -260,7 +262,7 @@ class Describer:
         kind = (
             "editorial"
             if keys in near
-            else differences.classify_brackets(inserted, replaced, previous)
+            else change_kinds.classify_brackets(inserted, replaced, previous)
         )
         self._note(kind, inserted, replaced, *at)
         bracket = self._spell(inserted, self._reading.text)
@@ -312,7 +314,7 @@ class Describer:
         while count < _LONGEST_NUMBER and self._touch(end + count):
             count += 1
         keys = [token.key for token in self._source[max(end - 1, 0) : end + count]]
-        return differences.number_goes_on(keys, 1)
+        return change_kinds.number_goes_on(keys, 1)
 
     def _number_before(self, first: int) -> int:
         """Likewise, how many begin it."""
@@ -364,11 +366,13 @@ class Describer:
     ) -> None:
         """A side that has no words is placed at its `..._at`."""
         in_quote = _span(self._reading.text, ours, quote_at)
-        self._note_marks([Mark(kind, in_quote, _span(self._region.text, theirs, source_at))])
+        self._note_mismatches(
+            [Mismatch(kind, in_quote, _span(self._region.text, theirs, source_at))]
+        )
 
-    def _note_marks(self, marks: Iterable[Mark]) -> None:
+    def _note_mismatches(self, mismatches: Iterable[Mismatch]) -> None:
         result, region = self._result, self._region
-        for kind, ours, (start, end) in marks:
+        for kind, ours, (start, end) in mismatches:
             words = self._reading.text[slice(*ours)], closed_up(region.text[start:end])
             result.changes.append(
                 Difference(kind, *words, *ours, region.start + start, region.start + end)

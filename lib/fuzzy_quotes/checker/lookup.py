@@ -11,7 +11,7 @@ from fuzzy_quotes.checker.anchors import Cluster
 ROUNDS = 3
 
 
-class Sources(Protocol):
+class SourceLookup(Protocol):
     def named(self, claim: str) -> Self | None:
         """Only those that a quote claims, if there are any."""
 

@@ -4,7 +4,7 @@ from collections.abc import Sequence
 
 import regex
 
-from fuzzy_quotes.checker.differences import NEGATING_PHRASE, NUMERO, count_negations, word_set
+from fuzzy_quotes.checker.change_kinds import NEGATING_PHRASE, NUMERO, count_negations, word_set
 from fuzzy_quotes.checker.tokens import Token
 
 # A clause is followed this many words from a quote's edge.

@@ -10,7 +10,7 @@ from fuzzy_core.results import Caution, Verification
 from fuzzy_quotes.checker.anchors import Cluster
 from fuzzy_quotes.checker.comparison import OVERSHOOT_WORDS, Comparer
 from fuzzy_quotes.checker.description import Comparison, Rules
-from fuzzy_quotes.checker.lookup import ROUNDS, Sources
+from fuzzy_quotes.checker.lookup import ROUNDS, SourceLookup
 from fuzzy_quotes.checker.pages import attribute_pages
 from fuzzy_quotes.checker.readings import Reading, readings
 from fuzzy_quotes.checker.regions import Region
@@ -33,31 +33,33 @@ _DRAFT = Caution("draft", "only a draft of the same manuscript bears it out")
 _Attribution = Literal["", "claimed", "elsewhere", "unknown_source"]
 
 
-class _Finding(NamedTuple):
+class _Located(NamedTuple):
     comparison: Comparison
     occurrences: int  # 0 unless verbatim
 
 
-def verify_quote(sources: Sources, analyzer: Analyzer, check: queries.QuoteCheck) -> Verification:
+def verify_quote(
+    sources: SourceLookup, analyzer: Analyzer, check: queries.QuoteCheck
+) -> Verification:
     try:
         queries.check_text("quote", check.text, queries.MOST_PHRASE_CHARACTERS)
         phrase_words(analyzer, check.text, "quote")
         quote = _Quote(analyzer, check)
         others = sources.without(check.drafts) if check.drafts else sources
-        finding, attribution = _attribute(quote, others, check.claimed.strip())
-        if drafted := bool(check.drafts and not finding):
-            finding, attribution = _attribute(quote, sources, check.claimed.strip())
+        located, attribution = _attribute(quote, others, check.claimed.strip())
+        if drafted := bool(check.drafts and not located):
+            located, attribution = _attribute(quote, sources, check.claimed.strip())
     except ClosedError:
         raise
     except InvalidInputError as error:
         return Verification(check.id, "error", quote=check.text, error=str(error))
-    reading = finding.comparison.reading if finding else quote.readings[-1]
+    reading = located.comparison.reading if located else quote.readings[-1]
     weak = len(reading.tokens) < WEAK_WORDS
-    if not finding:
+    if not located:
         return Verification(
             check.id, "not_found", weak=weak, attribution=attribution, quote=check.text
         )
-    found = finding.comparison
+    found = located.comparison
     weak |= not found.verbatim and found.telling < WEAK_TELLING_WORDS
     return Verification(
         check.id,
@@ -66,7 +68,7 @@ def verify_quote(sources: Sources, analyzer: Analyzer, check: queries.QuoteCheck
         changes=found.changes,
         gaps=found.gaps,
         exact=found.exact,
-        occurrences=finding.occurrences,
+        occurrences=located.occurrences,
         weak=weak,
         attribution=attribution,
         quote=check.text,
@@ -76,8 +78,8 @@ def verify_quote(sources: Sources, analyzer: Analyzer, check: queries.QuoteCheck
 
 
 def _attribute(
-    quote: "_Quote", sources: Sources, claim: str
-) -> tuple[_Finding | None, _Attribution]:
+    quote: "_Quote", sources: SourceLookup, claim: str
+) -> tuple[_Located | None, _Attribution]:
     if not claim:
         return quote.find(sources), ""
     if (there := sources.named(claim)) is None:
@@ -113,16 +115,16 @@ class _Quote:
         return attribute_pages(self._pages, *map(found.region.label_at, edges))
 
     def find_verbatim(
-        self, sources: Sources, others: list[Comparison] | None = None
-    ) -> _Finding | None:
+        self, sources: SourceLookup, others: list[Comparison] | None = None
+    ) -> _Located | None:
         """`others` gains a few places that have the same words, and differ in their marks."""
-        findings = (self._find_exactly(sources, each, others) for each in self.readings)
-        return next(filter(None, findings), None)
+        attempts = (self._find_exactly(sources, each, others) for each in self.readings)
+        return next(filter(None, attempts), None)
 
-    def find(self, sources: Sources) -> _Finding | None:
+    def find(self, sources: SourceLookup) -> _Located | None:
         best: list[Comparison] = []
-        if finding := self.find_verbatim(sources, best):
-            return finding
+        if located := self.find_verbatim(sources, best):
+            return located
         for round_ in range(ROUNDS):
             # A later round could only find something fainter.
             if round_ and any(
@@ -133,7 +135,7 @@ class _Quote:
         convincing = sorted(filter(_convinces, best), key=self._preference)
         if not convincing:
             return None
-        return _Finding(convincing[0], len({_place(each) for each in convincing if each.verbatim}))
+        return _Located(convincing[0], len({_place(each) for each in convincing if each.verbatim}))
 
     def _parts(self, reading: Reading) -> list[list[str]]:
         if (key := id(reading)) not in self._words:
@@ -142,8 +144,8 @@ class _Quote:
         return self._words[key]
 
     def _find_exactly(
-        self, sources: Sources, reading: Reading, others: list[Comparison] | None
-    ) -> _Finding | None:
+        self, sources: SourceLookup, reading: Reading, others: list[Comparison] | None
+    ) -> _Located | None:
         """This visits every place that has the words of one of the reading's parts."""
         verbatim: dict[tuple[str, int], Comparison] = {}
         compared = uncompared = words = 0
@@ -167,7 +169,7 @@ class _Quote:
                 others += found or [comparer.aligned()]
         if not verbatim:
             return None
-        return _Finding(min(verbatim.values(), key=self._preference), len(verbatim) + uncompared)
+        return _Located(min(verbatim.values(), key=self._preference), len(verbatim) + uncompared)
 
     def _gaps(self, reading: Reading) -> int:
         """How many words its ellipses and brackets may stand for."""
@@ -177,7 +179,7 @@ class _Quote:
         # A number can be several of the analyzer's words, or none.
         return gaps + gaps // 4
 
-    def _find_roughly(self, sources: Sources, round_: int) -> list[Comparison]:
+    def _find_roughly(self, sources: SourceLookup, round_: int) -> list[Comparison]:
         reading = self.readings[-1]
         words = self.words(reading) or self.words(self.readings[0])
         drift = self._gaps(reading) + 14 + len(words) // 4 + 60 * reading.omits_citations
@@ -207,7 +209,7 @@ class _Quote:
             for each in [*own.word_for_word()] or [own.aligned()]
         ]
 
-    def _nearest(self, sources: Sources, reading: Reading, margin: int) -> list[Hit]:
+    def _nearest(self, sources: SourceLookup, reading: Reading, margin: int) -> list[Hit]:
         """The nearest copies of its longest parts, each with room for the rest around it."""
         parts, hits = self._parts(reading), list[Hit]()
         for part in sorted(parts, key=len, reverse=True)[:_SOUGHT_PARTS]:

@@ -7,7 +7,7 @@ from collections.abc import Callable, Iterable, Sequence
 
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import Document
-from fuzzy_quotes.citations.reading import Reading
+from fuzzy_quotes.citations.essay_citations import EssayCitations
 from fuzzy_quotes.citations.resolver import Citation
 from fuzzy_quotes.lists import Quote
 
@@ -21,5 +21,5 @@ def read_citations(
     spans = [(quote.place.start, quote.place.end) if quote.place else None for quote in quotes]
     if not any(spans):
         return [None] * len(quotes)
-    reading = Reading(document, sorted({s for s in spans if s and s[0] < s[1]}), sources)
-    return [reading.citation(span) if span else None for span in spans]
+    citations = EssayCitations(document, sorted({s for s in spans if s and s[0] < s[1]}), sources)
+    return [citations.citation(span) if span else None for span in spans]

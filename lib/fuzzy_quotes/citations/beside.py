@@ -8,8 +8,8 @@ from typing import NamedTuple
 import regex
 
 from fuzzy_core.asides import BLANK
-from fuzzy_quotes.citations.marks import Mark
-from fuzzy_quotes.citations.wording import NAME, plain
+from fuzzy_quotes.citations.forms import CitationMark
+from fuzzy_quotes.citations.patterns import NAME, plain
 
 Span = tuple[int, int]
 
@@ -52,11 +52,11 @@ _NO_NAME = regex.compile(
 _REACH = 600
 
 
-class Beside(NamedTuple):
+class NearbyCitations(NamedTuple):
     """A quote's marks, the likeliest first, and who its sentence says is speaking."""
 
-    marks: list[Mark]
-    lead_in: Mark | None
+    marks: list[CitationMark]
+    lead_in: CitationMark | None
     speaker: str
     names: Sequence[str] = ()  # all that its sentence has before it
 
@@ -67,10 +67,12 @@ def bare_name(names: str) -> str:
     return re.sub(r"['’]s\b", "", names[found.end() if found else 0 :])
 
 
-class Run:
+class CitationAssigner:
     """The body, or one note: text whose sentences follow each other."""
 
-    def __init__(self, text: str, offset: int, marks: Sequence[Mark], quotes: Sequence[Span]):
+    def __init__(
+        self, text: str, offset: int, marks: Sequence[CitationMark], quotes: Sequence[Span]
+    ):
         self._text, self._offset, self._quotes = text, offset, quotes
         self._marks, self._starts = marks, [mark.start - offset for mark in marks]
         masked = list(text)
@@ -80,7 +82,7 @@ class Run:
             masked[mark.start - offset : mark.end - offset] = _MARK * (mark.end - mark.start)
         self._masked = "".join(masked)
 
-    def __iter__(self) -> Iterator[Beside]:
+    def __iter__(self) -> Iterator[NearbyCitations]:
         spans = [(start - self._offset, end - self._offset) for start, end in self._quotes]
         free = 0  # what comes before this is an earlier quote's
         for index, (start, end) in enumerate(spans):
@@ -93,14 +95,14 @@ class Run:
             after = _SPEAKER_AFTER.match(self._masked, end, stop)
             speaker = bare_name(after[1]) if after else self._speaker(opening, start)
             names = map(bare_name, _ANY_NAMES.findall(self._masked, opening, start))
-            yield Beside(marks, lead_in, speaker, list(filter(None, names)))
+            yield NearbyCitations(marks, lead_in, speaker, list(filter(None, names)))
             free = max([end - 1, *(mark.end - self._offset for mark in marks)])
 
-    def _within(self, start: int, end: int) -> Sequence[Mark]:
+    def _within(self, start: int, end: int) -> Sequence[CitationMark]:
         return self._marks[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
 
-    def _adjoining(self, end: int, stop: int) -> list[Mark]:
-        marks: list[Mark] = []
+    def _adjoining(self, end: int, stop: int) -> list[CitationMark]:
+        marks: list[CitationMark] = []
         for mark in self._within(end, stop):
             start = mark.start - self._offset
             if mark.kind == "narrative" or not _ADJOINING.fullmatch(self._text, end, start):
@@ -117,10 +119,10 @@ class Run:
             end = mark.end - self._offset
         return marks
 
-    def _closing(self, start: int, end: int) -> list[Mark]:
+    def _closing(self, start: int, end: int) -> list[CitationMark]:
         """A block quote holds its citation. Within quotation marks, only a note can be one."""
         marked = self._text[end : end + 1] in set(_CLOSERS)
-        marks: list[Mark] = []
+        marks: list[CitationMark] = []
         for mark in reversed(self._within(start + 1, end)):
             last = min(mark.end - self._offset, end)
             if not _TAIL.fullmatch(self._text, last, end) or (marked and mark.kind != "note"):
@@ -130,7 +132,7 @@ class Run:
         # The last is the author's. One before it may be the source's own.
         return marks if marks and marks[0].kind == "label" else marks[:1]
 
-    def _later(self, end: int, stop: int) -> Mark | None:
+    def _later(self, end: int, stop: int) -> CitationMark | None:
         ending = _BREAK.search(self._masked, end - 1, min(stop + 1, end + _REACH))
         last = ending.end() if ending else stop
         shared = last >= stop < len(self._text)  # with the next quote
@@ -152,7 +154,7 @@ class Run:
         free = max(free, last - _REACH)
         return max([free, *(found.end() for found in _BREAK.finditer(self._masked, free, last))])
 
-    def _lead_in(self, opening: int, start: int) -> Mark | None:
+    def _lead_in(self, opening: int, start: int) -> CitationMark | None:
         marks = [mark for mark in self._within(opening, start) if mark.kind != "page"]
         if not marks:
             return None

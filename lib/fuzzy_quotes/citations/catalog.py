@@ -11,7 +11,7 @@ from urllib.parse import unquote
 import regex
 
 from fuzzy_core.results import DocumentInfo
-from fuzzy_quotes.citations.wording import folded, words
+from fuzzy_quotes.citations.patterns import folded, words
 from fuzzy_quotes.citations.works import FILLERS, Work
 
 _SCHEME = re.compile(r"(?i)(?:https?://)(?:www\.)?|www\.")

@@ -6,7 +6,7 @@ from collections.abc import Iterator
 from urllib.parse import quote
 
 from fuzzy_documents.documents import Document, Inline
-from fuzzy_quotes.citations.wording import addresses
+from fuzzy_quotes.citations.patterns import addresses
 
 _WORD = re.compile(r"\w")
 

@@ -11,7 +11,7 @@ import regex
 from fuzzy_core.asides import SEARCHED_APART, blanked
 from fuzzy_documents.documents import Document
 from fuzzy_quotes.citations.links import with_targets
-from fuzzy_quotes.citations.wording import NAME, YEAR, plain
+from fuzzy_quotes.citations.patterns import NAME, YEAR, plain
 from fuzzy_quotes.citations.works import Work, read_work
 
 _HEADING = re.compile(

@@ -11,9 +11,9 @@ import regex
 from fuzzy_core.results import DocumentInfo
 from fuzzy_quotes.citations.beside import bare_name
 from fuzzy_quotes.citations.catalog import Catalog
-from fuzzy_quotes.citations.marks import Mark, find_marks
+from fuzzy_quotes.citations.forms import CitationMark, find_marks
+from fuzzy_quotes.citations.patterns import IBID, PAGES, YEAR, plain, split_pages, words
 from fuzzy_quotes.citations.references import References
-from fuzzy_quotes.citations.wording import IBID, PAGES, YEAR, plain, split_pages, words
 from fuzzy_quotes.citations.works import Work, differ, meant_by, read_work
 
 NO_SOURCE = "names no source of the corpus"
@@ -40,11 +40,11 @@ class Citation(NamedTuple):
     problem: str = ""  # why it is not resolved
 
 
-def refers_back(mark: Mark) -> bool:
+def refers_back(mark: CitationMark) -> bool:
     return mark.kind == "page" or bool(_IBID.match(_clauses(mark.content)[0]))
 
 
-def own_pages(mark: Mark) -> str:
+def own_pages(mark: CitationMark) -> str:
     return split_pages(_IBID.sub("", _clauses(mark.content)[0], count=1), terse=True)[1]
 
 
@@ -68,7 +68,7 @@ class Resolver:
     def __init__(
         self,
         references: References,
-        notes: Iterable[Mark],
+        notes: Iterable[CitationMark],
         sources: Callable[[], Iterable[DocumentInfo]],
     ) -> None:
         self._references, self._sources = references, sources
@@ -82,7 +82,7 @@ class Resolver:
     def _catalog(self) -> Catalog:
         return Catalog(self._sources())
 
-    def resolve(self, mark: Mark) -> Citation:
+    def resolve(self, mark: CitationMark) -> Citation:
         """For a mark that names a work itself."""
         if mark.kind == "label":
             return self._labelled(mark)
@@ -125,11 +125,11 @@ class Resolver:
         mention = read_work(name)
         return bool(_meant(mention, self._listed) or _meant(mention, self._noted))
 
-    def is_one_work(self, mark: Mark) -> bool:
+    def is_one_work(self, mark: CitationMark) -> bool:
         own = _QUOTED.sub("“”", mark.content)
         return len(_clauses(own)) == 1 and not regex.search(_COMPARED, own)
 
-    def _labelled(self, mark: Mark) -> Citation:
+    def _labelled(self, mark: CitationMark) -> Citation:
         found = _LABEL.fullmatch(mark.content)
         label, rest = (found[1].strip(), found[2]) if found else (mark.content, "")
         listing = re.fullmatch(r"\d+\s?(?:[,;–-][\d\s,;–-]+)", mark.content)

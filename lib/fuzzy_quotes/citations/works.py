@@ -5,7 +5,7 @@ from typing import NamedTuple
 
 import regex
 
-from fuzzy_quotes.citations.wording import NAME, YEAR, addresses, without_addresses, words
+from fuzzy_quotes.citations.patterns import NAME, YEAR, addresses, without_addresses, words
 
 # They say nothing of which work is meant.
 FILLERS = frozenset(
@@ -79,8 +79,8 @@ def _titles(text: str, title_at: int) -> list[str]:
     for start in [0] + [end for _, end in breaks]:
         in_place = not words(text[min(start, title_at) : max(start, title_at)])
         if in_place or _NAMES_ONLY.fullmatch(text, 0, start):
-            runs = (text[start:end] for end in ends if end > start)
-            titles += [run for run in runs if len(words(run)) >= (1 if in_place else 3)]
+            pieces = (text[start:end] for end in ends if end > start)
+            titles += [each for each in pieces if len(words(each)) >= (1 if in_place else 3)]
     return sorted(titles, key=lambda title: -len(words(title)))
 
 

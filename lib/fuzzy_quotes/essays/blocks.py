@@ -6,7 +6,7 @@ from collections.abc import Iterator
 
 from fuzzy_core.asides import BLANK
 from fuzzy_quotes.essays.manuscript import Manuscript, Run
-from fuzzy_quotes.essays.marks import Span
+from fuzzy_quotes.essays.quotation_marks import Span
 
 # A line with no marker still belongs to the block if it carries on a sentence.
 _MARKED = re.compile(

@@ -7,7 +7,7 @@ from typing import Any
 from fuzzy_core.asides import BLANK
 from fuzzy_core.results import Aside, AsideKind
 from fuzzy_documents.documents import Division, DivisionKind, Document
-from fuzzy_quotes.essays.marks import Span
+from fuzzy_quotes.essays.quotation_marks import Span
 
 _BLOCKS = r"(?:quot(?:e|ation|ing)|(?:foreign|hyphen)?displayc?quote|verse)\*?"
 SIGN = re.compile(

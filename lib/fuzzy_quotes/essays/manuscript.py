@@ -8,7 +8,7 @@ from fuzzy_core.asides import BLANK, closed_up, outermost
 from fuzzy_core.results import Aside
 from fuzzy_documents.documents import Document, side_runs
 from fuzzy_quotes.essays import latex
-from fuzzy_quotes.essays.marks import MARK, Span
+from fuzzy_quotes.essays.quotation_marks import MARK, Span
 
 Layout = Literal["plain", "markdown", "latex", "paragraphs", "pages"]
 

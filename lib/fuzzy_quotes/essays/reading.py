@@ -9,8 +9,8 @@ from fuzzy_core.errors import InvalidInputError
 from fuzzy_documents.documents import Document
 from fuzzy_quotes.essays.blocks import credit_spans, find_blocks, unmarked
 from fuzzy_quotes.essays.manuscript import Manuscript, Run
-from fuzzy_quotes.essays.marks import Span, between, paired, unpaired
 from fuzzy_quotes.essays.places import Places
+from fuzzy_quotes.essays.quotation_marks import Span, between, paired, unpaired
 from fuzzy_quotes.essays.titles import is_set_apart
 from fuzzy_quotes.lists import Quote
 

@@ -12,7 +12,13 @@ from fuzzy_documents.readers import limits
 from fuzzy_documents.readers.docx_links import listing_of
 from fuzzy_documents.readers.docx_trace import Trace, TracedDocx
 from fuzzy_documents.readers.own_output import COMMENT_AUTHOR
-from fuzzy_quotes.reports.anchors import Anchors, Point, binding, namespace_of, story_of
+from fuzzy_quotes.reports.comment_ranges import (
+    CommentRanges,
+    Point,
+    binding,
+    namespace_of,
+    story_of,
+)
 from fuzzy_quotes.reports.splicing import Part, escaped
 
 _AUTHOR = COMMENT_AUTHOR + b' w:initials="FG"'
@@ -55,18 +61,18 @@ class _Package:
         main, store = self._part(self._docx.main), self._comments_part()
         notes = (self._docx.linked.get(kind) for kind in ("footnotes", "endnotes"))
         ids = _unused_ids([main, store, *(Part(self._docx.read(each)) for each in notes if each)])
-        anchors, written = Anchors(main, ids), []
+        ranges, written = CommentRanges(main, ids), []
         for comment in sorted(comments):
             number, lines = next(ids), list(comment.lines)
             traces = self._traces(comment.start, comment.end)
             if traces and not traces[0].in_note:
-                anchors.add(number, *self._range(traces, comment.start, comment.end))
+                ranges.add(number, *self._range(traces, comment.start, comment.end))
             else:
                 lines[1:1] = filter(None, [comment.subject])
-                anchors.add(number, *self._stand_in(traces, comment.start))
+                ranges.add(number, *self._stand_in(traces, comment.start))
             written.append(_comment(number, lines, binding(store)))
         store.append(store.root, b"".join(written))
-        anchors.write()
+        ranges.write()
         return self._zipped()
 
     def _traces(self, start: int, end: int) -> list[Trace]:

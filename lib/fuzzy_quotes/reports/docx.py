@@ -8,7 +8,7 @@ from fuzzy_quotes.differences import marked_sides
 from fuzzy_quotes.findings import Review
 from fuzzy_quotes.lists import Quote
 from fuzzy_quotes.reports.comments import Comment, with_comments
-from fuzzy_quotes.reports.wording import (
+from fuzzy_quotes.reports.labels import (
     NOT_CHECKED,
     about_source,
     found_in,
@@ -33,18 +33,18 @@ def docx_report(review: Review, manuscript: bytes) -> bytes:
 
 
 def _comments(review: Review) -> Iterator[Comment]:
-    for finding in review.findings:
-        if remarks := [*finding.problems(), *finding.doubts()]:
-            lines = [headline(finding), *remarks]
-            if source := found_in(finding):
-                lines.append(f"{source_label(finding)}: {', '.join(source)}")
-                lines += filter(None, [about_source(finding)])
-                if finding.answer.verdict != "verbatim" or finding.answer.changes:
-                    _, passage = marked_sides(finding.answer)
+    for checked in review.findings:
+        if remarks := [*checked.problems(), *checked.doubts()]:
+            lines = [headline(checked), *remarks]
+            if source := found_in(checked):
+                lines.append(f"{source_label(checked)}: {', '.join(source)}")
+                lines += filter(None, [about_source(checked)])
+                if checked.answer.verdict != "verbatim" or checked.answer.changes:
+                    _, passage = marked_sides(checked.answer)
                     lines.append(f"It reads: “{''.join(text for text, _ in passage)}”")
-            if review.unread and (finding.drafted or not source):
+            if review.unread and (checked.drafted or not source):
                 lines.append(incompleteness(review))
-            yield _on(finding.quote, lines)
+            yield _on(checked.quote, lines)
     for quote in review.unchecked:
         yield _on(quote, [NOT_CHECKED, quote.error])
 

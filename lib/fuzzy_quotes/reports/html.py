@@ -9,7 +9,7 @@ from importlib.resources import files
 from fuzzy_quotes.differences import marked_sides
 from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.lists import Quote
-from fuzzy_quotes.reports.wording import (
+from fuzzy_quotes.reports.labels import (
     NOT_CHECKED,
     about_source,
     found_in,
@@ -44,15 +44,15 @@ _KEY = (
 
 def html_report(review: Review) -> str:
     problems, cautions, failed, unsure, passed = (list[CheckedQuote]() for _ in range(5))
-    for finding in review.findings:
-        if finding.answer.verdict == "error":
-            failed.append(finding)
-        elif finding.problems():
-            problems.append(finding)
-        elif finding.answer.cautions:
-            cautions.append(finding)
+    for checked in review.findings:
+        if checked.answer.verdict == "error":
+            failed.append(checked)
+        elif checked.problems():
+            problems.append(checked)
+        elif checked.answer.cautions:
+            cautions.append(checked)
         else:
-            (unsure if finding.doubts() else passed).append(finding)
+            (unsure if checked.doubts() else passed).append(checked)
     unchecked = [
         *(_row(each.where(), each.quote.text, _text(each.answer.error)) for each in failed),
         *(_row(_where(each), each.text, _text(each.error)) for each in review.unchecked),
@@ -106,22 +106,22 @@ def _section(title: str, items: Sequence[str], note: str, around: str = "{}") ->
     return f'<section id="{title.lower().replace(" ", "-")}">{heading}{note}\n{content}</section>'
 
 
-def _cards(title: str, findings: Iterable[CheckedQuote], note: str) -> str:
-    return _section(title, list(map(_card, findings)), note)
+def _cards(title: str, quotes: Iterable[CheckedQuote], note: str) -> str:
+    return _section(title, list(map(_card, quotes)), note)
 
 
-def _card(finding: CheckedQuote) -> str:
-    quoted, passage = marked_sides(finding.answer)
+def _card(checked: CheckedQuote) -> str:
+    quoted, passage = marked_sides(checked.answer)
     rows = [
-        ("Quote", _marked(quoted, "del") if finding.answer.quote else _text(finding.quote.text))
+        ("Quote", _marked(quoted, "del") if checked.answer.quote else _text(checked.quote.text))
     ]
-    if finding.answer.match:
-        rows += (source_label(finding), _marked(passage, "ins")), ("In", _source(finding))
-    if finding.citation and finding.citation.text:
-        rows.append(("Cited as", _text(finding.citation.text)))
-    remarks = "".join(f"<li>{_text(each)}</li>" for each in finding.problems() + finding.doubts())
+    if checked.answer.match:
+        rows += (source_label(checked), _marked(passage, "ins")), ("In", _source(checked))
+    if checked.citation and checked.citation.text:
+        rows.append(("Cited as", _text(checked.citation.text)))
+    remarks = "".join(f"<li>{_text(each)}</li>" for each in checked.problems() + checked.doubts())
     return (
-        f"<article><h3><b>{headline(finding)}</b> {_text(finding.where())}</h3><ul>{remarks}</ul>"
+        f"<article><h3><b>{headline(checked)}</b> {_text(checked.where())}</h3><ul>{remarks}</ul>"
         f"<dl>{''.join(f'<dt>{name}</dt><dd>{value}</dd>' for name, value in rows)}</dl></article>"
     )
 
@@ -137,18 +137,18 @@ def _row(where: str, quote: str, *more: str) -> str:
     return f"<tr>{''.join(f'<td>{each}</td>' for each in cells)}</tr>"
 
 
-def _passing_row(finding: CheckedQuote) -> str:
-    source = "<br>".join([_source(finding), *map(_text, finding.doubts())])
-    return _row(finding.where(), finding.quote.text, source)
+def _passing_row(checked: CheckedQuote) -> str:
+    source = "<br>".join([_source(checked), *map(_text, checked.doubts())])
+    return _row(checked.where(), checked.quote.text, source)
 
 
 def _where(quote: Quote) -> str:
     return quote.place.describe() if quote.place else quote.id
 
 
-def _source(finding: CheckedQuote) -> str:
-    about = about_source(finding)
-    return ", ".join(map(_text, found_in(finding))) + f"<br>{_text(about)}" * bool(about)
+def _source(checked: CheckedQuote) -> str:
+    about = about_source(checked)
+    return ", ".join(map(_text, found_in(checked))) + f"<br>{_text(about)}" * bool(about)
 
 
 def _marked(parts: Parts, tag: str) -> str:

@@ -38,7 +38,7 @@ _AS_TYPED = str.maketrans(
 )
 
 
-class Mark(NamedTuple):
+class Mismatch(NamedTuple):
     """A difference, with its spans in the quote and in the source."""
 
     kind: DifferenceKind
@@ -46,11 +46,11 @@ class Mark(NamedTuple):
     theirs: tuple[int, int]
 
 
-class MarkComparer:
+class SymbolComparer:
     def __init__(self, quote: str, source: str, *, strict: bool) -> None:
         self._quote, self._source, self._strict = quote, source, strict
 
-    def words(self, ours: Token, theirs: Token, *, after_number: bool) -> Iterator[Mark]:
+    def words(self, ours: Token, theirs: Token, *, after_number: bool) -> Iterator[Mismatch]:
         """For two words that are equal once they are cleaned."""
         one, other = self._quote[ours.start : ours.end], self._source[theirs.start : theirs.end]
         if one == other or ours.stem is not None or BLANK in other:
@@ -69,13 +69,13 @@ class MarkComparer:
             and _UNIT.fullmatch(one)
             and _UNIT.fullmatch(other)
         ):
-            yield Mark("symbol", ours[1:3], theirs[1:3])
+            yield Mismatch("symbol", ours[1:3], theirs[1:3])
         elif self._strict:
-            yield Mark(
+            yield Mismatch(
                 "case" if one.lower() == other.lower() else "spelling", ours[1:3], theirs[1:3]
             )
 
-    def between(self, ours: tuple[Token, Token], theirs: tuple[Token, Token]) -> Iterator[Mark]:
+    def between(self, ours: tuple[Token, Token], theirs: tuple[Token, Token]) -> Iterator[Mismatch]:
         """For what stands between two equal pairs of neighbours."""
         spans = (ours[0].end, ours[1].start), (theirs[0].end, theirs[1].start)
         one, other = self._quote[slice(*spans[0])], self._source[slice(*spans[1])]
@@ -87,7 +87,7 @@ class MarkComparer:
         elif self._strict and _as_typed(one) != _as_typed(other):
             yield self._trimmed("punctuation", *spans)
 
-    def edge(self, ours: Token, theirs: Token, *, last: bool) -> Iterator[Mark]:
+    def edge(self, ours: Token, theirs: Token, *, last: bool) -> Iterator[Mismatch]:
         """For the marks that touch a quote's first or last word. It may leave them out, mostly."""
         spans = [_beside(*each, last) for each in ((self._quote, ours), (self._source, theirs))]
         one, other = _spelt(self._quote[slice(*spans[0])]), _spelt(self._source[slice(*spans[1])])
@@ -110,8 +110,8 @@ class MarkComparer:
 
     def _trimmed(
         self, kind: DifferenceKind, ours: tuple[int, int], theirs: tuple[int, int]
-    ) -> Mark:
-        return Mark(kind, _trim(self._quote, *ours), _trim(self._source, *theirs))
+    ) -> Mismatch:
+        return Mismatch(kind, _trim(self._quote, *ours), _trim(self._source, *theirs))
 
 
 def typeset(text: str) -> str:

@@ -10,9 +10,10 @@ import regex
 from fuzzy_core.asides import BLANK, blanked
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import Document
-from fuzzy_quotes.citations.beside import Beside, Run, Span
+from fuzzy_quotes.citations.beside import CitationAssigner, NearbyCitations, Span
+from fuzzy_quotes.citations.forms import CitationMark, Note, find_marks, read_notes, with_links
 from fuzzy_quotes.citations.links import links_in
-from fuzzy_quotes.citations.marks import Mark, Note, find_marks, read_notes, with_links
+from fuzzy_quotes.citations.patterns import IBID, YEAR, addresses, plain
 from fuzzy_quotes.citations.references import read_references, within_any
 from fuzzy_quotes.citations.resolver import (
     NO_SOURCE,
@@ -22,7 +23,6 @@ from fuzzy_quotes.citations.resolver import (
     refers_back,
     unresolved,
 )
-from fuzzy_quotes.citations.wording import IBID, YEAR, addresses, plain
 
 _NOTHING_BEFORE = "refers back, but not to one work"
 _BLOCK_MARKS = re.compile(r"(?m)^>[> ]*")
@@ -33,7 +33,7 @@ _INTRODUCTION = regex.compile(rf"(?:\d|{IBID})[).\s]*+[:(]\W*+$")
 _EDGES = " \"'“”‘’`,:;"
 
 
-class Reading:
+class EssayCitations:
     def __init__(
         self,
         document: Document,
@@ -42,8 +42,8 @@ class Reading:
     ) -> None:
         self._references, self._sources = read_references(document), sources
         notes, self._markers = read_notes(document)
-        self._beside: dict[Span, Beside] = {}
-        self._resolved: dict[Mark, Citation] = {}
+        self._beside: dict[Span, NearbyCitations] = {}
+        self._resolved: dict[CitationMark, Citation] = {}
         self._in_notes = set(self._markers)
         unread = {"head", "page", "furniture"}
         text = blanked(document.text, document.asides, kinds=unread)
@@ -91,19 +91,19 @@ class Reading:
 
     def _marks(
         self, document: Document, text: str, run: Span, quotes: Sequence[Span]
-    ) -> list[Mark]:
+    ) -> list[CitationMark]:
         labels = self._references.labelled
         marks = find_marks(text, *run, labels)
         links = links_in(document, text[slice(*run)], run[0])
         return with_links(text, marks, links, quotes, labels)
 
     def _read_run(
-        self, text: str, offset: int, marks: list[Mark], quotes: Sequence[Span]
-    ) -> list[Mark]:
+        self, text: str, offset: int, marks: list[CitationMark], quotes: Sequence[Span]
+    ) -> list[CitationMark]:
         """Returns the author's own marks: the rest of those in a quote are its source's."""
         # A title in a citation is no neighbour.
         quotes = [span for span in quotes if not _covers(marks, *span)]
-        found = list(Run(text, offset, marks, quotes))
+        found = list(CitationAssigner(text, offset, marks, quotes))
         self._beside.update(zip(quotes, found, strict=True))
         owned = {mark for each in found for mark in each.marks}
         return [
@@ -116,7 +116,7 @@ class Reading:
 
     def _read_note(
         self, document: Document, text: str, note: Note, quotes: Sequence[Span]
-    ) -> list[Mark]:
+    ) -> list[CitationMark]:
         """A note may also cite without brackets, before its quote or after it."""
         first, last = (bisect_left(document.asides, (at,)) for at in note[:2])
         own = text[note.start : note.end]
@@ -144,11 +144,13 @@ class Reading:
             gap = text[span[1] : beside.marks[0].start] if beside.marks else "none"
             bracketed = not re.search(r"\w", gap) or (taken and beside.lead_in)
             if not bracketed and words[:1].isupper() and _SPECIFIC.search(words):
-                beside = self._beside[span] = Beside([Mark(*span, "note", words, words)], None, "")
+                beside = self._beside[span] = NearbyCitations(
+                    [CitationMark(*span, "note", words, words)], None, ""
+                )
             cited += [*filter(None, [beside.lead_in]), *beside.marks]
         return cited
 
-    def _is_citation(self, mark: Mark) -> bool:
+    def _is_citation(self, mark: CitationMark) -> bool:
         """A note may be a remark, and a name in brackets may be any name."""
         if mark.kind == "page":
             return bool(own_pages(mark))
@@ -159,7 +161,7 @@ class Reading:
         found = self._resolve(mark)
         return found.problem != NO_SOURCE or bool(found.pages or _TITLED.search(mark.content))
 
-    def _resolve(self, mark: Mark) -> Citation:
+    def _resolve(self, mark: CitationMark) -> Citation:
         if mark not in self._resolved:
             if not refers_back(mark):
                 self._resolved[mark] = self._resolver.resolve(mark)
@@ -172,7 +174,7 @@ class Reading:
                 self._resolved[mark] = self._refer_back(mark)
         return self._resolved[mark]
 
-    def _refer_back(self, mark: Mark) -> Citation:
+    def _refer_back(self, mark: CitationMark) -> Citation:
         pages, owner = own_pages(mark), self._owners.get(mark)
         if owner and mark.kind == "page":
             if owner.lead_in:
@@ -202,9 +204,9 @@ class Reading:
         same_page = not re.search(r"\d", mark.content)
         return Citation(mark.text, sources[0], found[0].pages if same_page else pages)
 
-    def _before(self, mark: Mark) -> list[Mark]:
+    def _before(self, mark: CitationMark) -> list[CitationMark]:
         """The last citation. If only one of the two is in a note, also the last of its kind."""
-        found: list[Mark] = []
+        found: list[CitationMark] = []
         for index in reversed(range(self._index.get(mark, 0))):
             earlier = self._order[index]
             alike = (earlier in self._in_notes) == (mark in self._in_notes)
@@ -215,7 +217,7 @@ class Reading:
         return found
 
 
-def _covers(spans: Sequence[Span] | Sequence[Mark], start: int, end: int) -> bool:
+def _covers(spans: Sequence[Span] | Sequence[CitationMark], start: int, end: int) -> bool:
     """Whether one of `spans`, which are in order and apart, holds the span given."""
     index = bisect_left(spans, (start + 1,)) - 1
     return index >= 0 and end <= spans[index][1]

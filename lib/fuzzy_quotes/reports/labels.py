@@ -1,4 +1,4 @@
-"""What both reports say of a finding."""
+"""What both reports say of a checked."""
 
 from fuzzy_core.asides import pages_of
 from fuzzy_core.bylines import byline
@@ -14,15 +14,15 @@ def plain(text: str) -> str:
     return one_line(text).translate(_NOT_IN_XML)
 
 
-def headline(finding: CheckedQuote) -> str:
-    answer = finding.answer
-    if finding.drafted:
+def headline(checked: CheckedQuote) -> str:
+    answer = checked.answer
+    if checked.drafted:
         return "Only in a draft"
     if answer.verdict in _VERDICTS:
         return _VERDICTS[answer.verdict]
-    if finding.miscitations():
+    if checked.miscitations():
         return "Wrong source" if answer.attribution not in ("", "claimed") else "Wrong page"
-    if finding.problems():
+    if checked.problems():
         return _VERDICTS["altered"]
     return "Caution" if answer.cautions else "Citation not checked"
 
@@ -32,17 +32,17 @@ def incompleteness(review: Review) -> str:
     return review.unread and f"The check is incomplete: {review.unread}."
 
 
-def found_in(finding: CheckedQuote) -> list[str]:
+def found_in(checked: CheckedQuote) -> list[str]:
     """The source, and the page if it is known."""
-    match = finding.answer.match
+    match = checked.answer.match
     return [*filter(None, (match.source, pages_of(match)))] if match else []
 
 
-def about_source(finding: CheckedQuote) -> str:
-    return byline(finding.answer.match.fields) if finding.answer.match else ""
+def about_source(checked: CheckedQuote) -> str:
+    return byline(checked.answer.match.fields) if checked.answer.match else ""
 
 
-def source_label(finding: CheckedQuote) -> str:
-    if finding.drafted:
+def source_label(checked: CheckedQuote) -> str:
+    if checked.drafted:
         return "Draft"
-    return "Nearest" if finding.answer.verdict == "not_found" else "Source"
+    return "Nearest" if checked.answer.verdict == "not_found" else "Source"

@@ -11,7 +11,7 @@ import regex
 from fuzzy_core.asides import BLANK, blanked, outermost
 from fuzzy_documents.documents import Document, Inline
 from fuzzy_quotes.citations.links import with_targets
-from fuzzy_quotes.citations.wording import (
+from fuzzy_quotes.citations.patterns import (
     IBID,
     NAME,
     OTHER_PLACE,
@@ -66,7 +66,7 @@ _FOOTNOTE = regex.compile(
 )
 
 
-class Mark(NamedTuple):
+class CitationMark(NamedTuple):
     start: int
     end: int
     kind: Kind
@@ -77,10 +77,10 @@ class Mark(NamedTuple):
 class Note(NamedTuple):
     start: int
     end: int
-    marker: Mark | None
+    marker: CitationMark | None
 
 
-def read_notes(document: Document) -> tuple[list[Note], list[Mark]]:
+def read_notes(document: Document) -> tuple[list[Note], list[CitationMark]]:
     """The notes, and a mark for each marker. Labels may start again, so order pairs them."""
     text, notes, markers = document.text, dict[int, Note](), []
     asides = list(outermost(document.asides))
@@ -96,18 +96,18 @@ def read_notes(document: Document) -> tuple[list[Note], list[Mark]]:
     for label, own in calls.items():
         for index, call in enumerate(own):
             if not (choices := labelled[label]):
-                markers.append(Mark(call.start, call.end, "label", label, label))
+                markers.append(CitationMark(call.start, call.end, "label", label, label))
                 continue
             if len(choices) != len(own):
                 index = min(bisect_left(choices, (call.start,)), len(choices) - 1)
             note = choices[index]
             words = _note_text(document, note.start, note.end)
-            markers.append(Mark(call.start, call.end, "note", words, words))
+            markers.append(CitationMark(call.start, call.end, "note", words, words))
             if not notes[note.start].marker:
                 notes[note.start] = Note(note.start, note.end, markers[-1])
     for found in _FOOTNOTE.finditer(text):
         if not any(at in notes for at in range(found.start(), found.start(2) + 1)):
-            markers.append(Mark(*found.span(), "note", plain(found[2]), found[2]))
+            markers.append(CitationMark(*found.span(), "note", plain(found[2]), found[2]))
             notes[found.start(2)] = Note(*found.span(2), markers[-1])
     return sorted(notes.values(), key=lambda note: note.start), markers
 
@@ -119,7 +119,7 @@ def _note_text(document: Document, start: int, end: int) -> str:
     return " ".join(re.sub(rf"^\[\^[^\]]*\]:|[{BLANK}↩\ufe0e]", "", text).split())
 
 
-def find_marks(text: str, start: int, end: int, labels: Collection[str]) -> Iterator[Mark]:
+def find_marks(text: str, start: int, end: int, labels: Collection[str]) -> Iterator[CitationMark]:
     """Those in a span of the text, in order. `labels` are the reference list's."""
     at = done = start
     while found := _FORMS.search(text, at, end):
@@ -132,11 +132,11 @@ def find_marks(text: str, start: int, end: int, labels: Collection[str]) -> Iter
 
 def with_links(
     text: str,
-    marks: Iterable[Mark],
+    marks: Iterable[CitationMark],
     links: Iterable[Inline],
     quotes: Sequence[tuple[int, int]],
     labels: Collection[str],
-) -> list[Mark]:
+) -> list[CitationMark]:
     """The marks in order, and those that are links. A link in a mark tells where its work is."""
     found = [_after_its_quote(mark, text, quotes) for mark in marks]
     for start, end, target in links:
@@ -146,7 +146,7 @@ def with_links(
         titled = at >= 0 and found[at].start < first < found[at].end  # it is in a citation
         if start < last and not re.search(r"\w", text[first:start] + text[end:last]) and not titled:
             # The quote is the link's text. A link on part of a quote may be its source's own.
-            insort(found, Mark(last + 1, last + 1, "link", target, target))
+            insort(found, CitationMark(last + 1, last + 1, "link", target, target))
         elif at >= 0 and start < (mark := found[at]).end:
             if mark.kind == "page" or (mark.kind == "label" and _label(mark) not in labels):
                 # A bare number that is a link counts the links.
@@ -156,13 +156,15 @@ def with_links(
             elif mark.kind != "label" and not regex.match(IBID, mark.content):
                 found[at] = mark._replace(content=f"{mark.content} {target}")
         elif last <= start:
-            mark = Mark(start, end, "link", "", f"{target} {plain(text[start:end])}")
+            mark = CitationMark(start, end, "link", "", f"{target} {plain(text[start:end])}")
             mark = _completed(mark, text, found[at + 1].start if found[at + 1 :] else len(text))
             found.insert(at + 1, mark._replace(text=f"{mark.text} <{target}>"))
     return found
 
 
-def _after_its_quote(mark: Mark, text: str, quotes: Sequence[tuple[int, int]]) -> Mark:
+def _after_its_quote(
+    mark: CitationMark, text: str, quotes: Sequence[tuple[int, int]]
+) -> CitationMark:
     """A LaTeX link whose text is a quote cites it, as if it stood just after."""
     if mark.kind != "link" or not text.startswith("\\href", mark.start):
         return mark
@@ -170,15 +172,15 @@ def _after_its_quote(mark: Mark, text: str, quotes: Sequence[tuple[int, int]]) -
     for start, end in quotes[bisect_left(quotes, (mark.start,)) :][:1]:
         around = text[mark.start : start].partition("}")[2] + text[end : mark.end]
         if end < mark.end and not re.search(r"\w", around):
-            return Mark(end + 1, mark.end, "link", target, target)
+            return CitationMark(end + 1, mark.end, "link", target, target)
     return mark
 
 
-def _label(mark: Mark) -> str:
+def _label(mark: CitationMark) -> str:
     return re.split("[,;:–-]", mark.content)[0].strip()
 
 
-def _completed(mark: Mark, text: str, end: int) -> Mark:
+def _completed(mark: CitationMark, text: str, end: int) -> CitationMark:
     """With the pages and remarks that follow it."""
     more = _MORE.match(text, mark.end, end)
     assert more
@@ -187,9 +189,9 @@ def _completed(mark: Mark, text: str, end: int) -> Mark:
     return mark._replace(end=more.end(), text=shown, content=mark.content + pages)
 
 
-def _read(found: regex.Match[str], labels: Collection[str], earliest: int) -> Mark | None:
-    def mark(kind: Kind, content: str, start: int = found.start()) -> Mark:
-        return Mark(start, found.end(), kind, "", content)
+def _read(found: regex.Match[str], labels: Collection[str], earliest: int) -> CitationMark | None:
+    def mark(kind: Kind, content: str, start: int = found.start()) -> CitationMark:
+        return CitationMark(start, found.end(), kind, "", content)
 
     if found["keys"]:
         if found["command"] == "nocite":

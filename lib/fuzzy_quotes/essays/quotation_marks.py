@@ -43,7 +43,7 @@ def unpaired(text: str, start: int, end: int) -> Iterator[tuple[int, bool]]:
             yield mark.at, mark.opens
 
 
-class _Mark(NamedTuple):
+class _QuotationMark(NamedTuple):
     """A quotation mark, and what the characters around it allow it to be."""
 
     at: int
@@ -55,7 +55,7 @@ class _Mark(NamedTuple):
 
 
 class _Open(NamedTuple):
-    mark: _Mark
+    mark: _QuotationMark
     again: list[Span]  # the marks that reopen it in later paragraphs
 
 
@@ -87,7 +87,7 @@ def paired(text: str, start: int, end: int) -> list[tuple[int, int, list[Span]]]
     return spans
 
 
-def _read_mark(text: str, at: int) -> _Mark:
+def _read_mark(text: str, at: int) -> _QuotationMark:
     sign, family = text[at], _FAMILIES[text[at]]
     before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
     if before == BLANK:
@@ -107,24 +107,26 @@ def _read_mark(text: str, at: int) -> _Mark:
             opens, closes = sign == "‘", sign == "’"
         doubtful = _ELISION.match(text, at + 1) if opens else _APOSTROPHE.match(text, at)
         measure = closes and _MEASURE.match(text, at)
-        return _Mark(at, sign, family, opens, closes and sign != "‘", bool(doubtful or measure))
+        return _QuotationMark(
+            at, sign, family, opens, closes and sign != "‘", bool(doubtful or measure)
+        )
     if sign in _OPENING:
-        return _Mark(at, sign, family, True, False, False)
+        return _QuotationMark(at, sign, family, True, False, False)
     if sign in '"＂':
         measure = _MEASURE.match(text, at)
         adrift = before.isspace() and after.isspace()
-        return _Mark(
+        return _QuotationMark(
             at, sign, family, not trails and not measure, not leads, bool(measure or adrift)
         )
     measure = sign == "”" and _MEASURE.match(text, at)
-    return _Mark(at, sign, family, leads and sign in "”»›", True, bool(measure))
+    return _QuotationMark(at, sign, family, leads and sign in "”»›", True, bool(measure))
 
 
-def _closes(opener: _Mark, mark: _Mark) -> bool:
+def _closes(opener: _QuotationMark, mark: _QuotationMark) -> bool:
     return mark.closes or _REVERSED.get(opener.sign) == mark.sign
 
 
-def _reopens(text: str, opener: _Mark, mark: _Mark) -> bool:
+def _reopens(text: str, opener: _QuotationMark, mark: _QuotationMark) -> bool:
     """A long quotation opens each of its paragraphs, and closes only the last."""
     alike = mark.sign == opener.sign and mark.opens and not (opener.doubtful or mark.doubtful)
     if not alike or not _NEW_LINE.search(text, max(mark.at - 40, 0), mark.at):
@@ -133,14 +135,14 @@ def _reopens(text: str, opener: _Mark, mark: _Mark) -> bool:
     return len(_PARAGRAPH_END.findall(text, last, mark.at)) <= 1
 
 
-def _outlasts_paragraph(opener: _Mark, mark: _Mark) -> bool:
+def _outlasts_paragraph(opener: _QuotationMark, mark: _QuotationMark) -> bool:
     """Stanzas are quoted with one pair of marks, but only a sure pair is trusted so far."""
     if opener.doubtful or opener.family == _SINGLE or mark.at - opener.at > _LONGEST_UNMARKED:
         return False
     return mark.family != opener.family or (_closes(opener, mark) and not mark.doubtful)
 
 
-def _closed_later(text: str, mark: _Mark, following: list[_Mark]) -> bool:
+def _closed_later(text: str, mark: _QuotationMark, following: list[_QuotationMark]) -> bool:
     """Whether the paragraph has a sure closing mark that would otherwise be left over."""
     for other in following:
         if other.family == mark.family and not other.doubtful:

@@ -44,7 +44,7 @@ def namespace_of(part: Part) -> str:
     return part.root.attributes[f"xmlns:{part.root.prefix}".rstrip(":")]
 
 
-class Anchors:
+class CommentRanges:
     def __init__(self, part: Part, unused_ids: Iterator[int]) -> None:
         self._part, self._unused_ids = part, unused_ids
         self._binding = binding(part)
