@@ -1,4 +1,4 @@
-"""What checking a manuscript or a list comes to, for the command line, the page and the reports."""
+"""The results of checking a manuscript or a list, for the command line, the page and reports."""
 
 from collections import Counter
 from collections.abc import Sequence
@@ -32,31 +32,35 @@ _REMARKS = {
 
 
 class CheckedQuote(NamedTuple):
+    """A quote, the verdict that it got, and its citation if it has one."""
+
     quote: Quote
     answer: Verification
     citation: Citation | None = None
 
     def where(self) -> str:
+        """Say where the quote is: its place in the essay, or else its id."""
         return self.quote.place.describe() if self.quote.place else self.answer.id
 
     @property
     def drafted(self) -> bool:
-        """Whether only a draft of the essay bears the quote out, which confirms nothing."""
+        """Whether the quote was found only in a draft of the same essay, which confirms nothing."""
         return any(each.kind == "draft" for each in self.answer.cautions)
 
     def cautions(self) -> list[str]:
-        """Why it may mislead, though that does not fail it."""
+        """List the reasons why the quote may mislead. They do not make it fail."""
         return [each.text for each in self.answer.cautions if each.kind != "draft"]
 
     def problems(self) -> list[str]:
-        """Empty if it passes."""
+        """List the reasons why the quote fails. The list is empty if it passes."""
         answer = self.answer
-        found = [answer.error, "no source has it" * (answer.verdict == "not_found")]
+        found = [answer.error, "no source has it" if answer.verdict == "not_found" else ""]
         found += [each.text for each in answer.cautions if each.kind == "draft"]
         found += [describe(each) for each in answer.changes if each.kind != "editorial"]
         return [*filter(None, found), *self.miscitations()]
 
     def miscitations(self) -> list[str]:
+        """Return a list with one message if the quote cites the wrong source or page."""
         answer, claimed = self.answer, self.citation and self.citation.source
         if answer.attribution in _MISATTRIBUTIONS:
             wrong = _MISATTRIBUTIONS[answer.attribution]
@@ -66,14 +70,16 @@ class CheckedQuote(NamedTuple):
         return []
 
     def doubts(self) -> list[str]:
+        """List the quote's cautions, and whatever could not be checked in its citation."""
         return [*self.cautions(), *self.left_open()]
 
     def left_open(self) -> list[str]:
-        """What of its citation could not be checked."""
+        """Return a message if the quote's citation or page could not be checked, as a list."""
         if self.citation and self.citation.problem:
             return [f"its citation {self.citation.problem}"]
-        unknown = self.answer.page_attribution == "unknown"
-        return ["its source shows no printed pages, so the page was not checked"] * unknown
+        if self.answer.page_attribution == "unknown":
+            return ["its source shows no printed pages, so the page was not checked"]
+        return []
 
     def to_dict(self) -> dict[str, Any]:
         record = self.answer.to_dict()
@@ -83,7 +89,7 @@ class CheckedQuote(NamedTuple):
         return record
 
     def cells(self) -> dict[str, Any]:
-        """For the `columns` of a table."""
+        """Return the result as one flat row of a table, keyed by the names in `columns`."""
         record = self.to_dict()
         record["changes"] = "; ".join(map(describe, self.answer.changes))
         record["gaps"] = " | ".join(self.answer.gaps)
@@ -94,19 +100,22 @@ class CheckedQuote(NamedTuple):
 
 
 def columns(*, essay: bool) -> tuple[str, ...]:
+    """Return the column names for a table of results. An essay's also has places and citations."""
     return (
         *("id", "verdict", "quote", "changes", "gaps", "exact", "occurrences", "weak"),
         "attribution",
         *flattened("match", dict.fromkeys(MATCH_FIELDS[:-1])),
         "error",
-        *flattened("place", dict.fromkeys((*Place._fields, "description") * essay)),
+        *flattened("place", dict.fromkeys((*Place._fields, "description") if essay else ())),
         *("cautions", "page_attribution"),
-        *flattened("citation", dict.fromkeys(Citation._fields * essay)),
+        *flattened("citation", dict.fromkeys(Citation._fields if essay else ())),
         "match_fields",
     )
 
 
 class Tally:
+    """Counts the verdicts of checked quotes, for the summary line and the exit status."""
+
     def __init__(self, *, strict: bool = False, set_apart: int = 0, unchecked: int = 0) -> None:
         self._strict, self._set_apart = strict, set_apart
         self._counts = Counter({"error": unchecked})
@@ -128,11 +137,12 @@ class Tally:
 
     @property
     def traced(self) -> int:
+        """How many quotes were found somewhere, whether verbatim, altered or only in a draft."""
         return sum(self._counts[key] for key in ("verbatim", "altered", "drafted"))
 
     @property
     def untraced(self) -> int:
-        """How many quotes no source has."""
+        """How many quotes were found in no source, counting those found only in a draft."""
         return self._counts["not_found"] + self._counts["drafted"]
 
     @property
@@ -140,7 +150,7 @@ class Tally:
         return 2 if self._counts["error"] else int(self._failed or not self.traced)
 
     def counts(self) -> list[tuple[str, int]]:
-        """The verdicts, and then what more there is to say. None is zero."""
+        """Return a label and a count for each verdict, and then for each remark, omitting zeros."""
         found = [(label, self._counts[key]) for key, label in (_VERDICTS | _REMARKS).items()]
         return [each for each in [*found, ("set apart", self._set_apart)] if each[1]]
 
@@ -150,13 +160,18 @@ class Tally:
             return ", ".join(f"{count:,} {label}" for count, label in counts if count)
 
         total = sum(self._counts[key] for key in _VERDICTS)
-        line = counted(total, "quote") + f": {listed(_VERDICTS)}" * bool(total)
-        line += f" ({listed(_REMARKS)})" * bool(listed(_REMARKS))
+        line = counted(total, "quote")
+        if total:
+            line += f": {listed(_VERDICTS)}"
+        if remarks := listed(_REMARKS):
+            line += f" ({remarks})"
         apart = counted(self._set_apart, "title or scare quote", "titles or scare quotes")
-        return line + f"; {apart} set apart" * bool(self._set_apart)
+        return f"{line}; {apart} set apart" if self._set_apart else line
 
 
 class Review(NamedTuple):
+    """All the results for one manuscript or list, from which a report is written."""
+
     name: str  # of the manuscript or the list
     findings: Sequence[CheckedQuote]
     set_apart: Sequence[Quote] = ()

@@ -1,4 +1,4 @@
-"""Tells a list's numbers, letters and bullets from the first word of a line."""
+"""Tells the numbers, letters and bullets of a list from the first word of a line."""
 
 import re
 
@@ -6,19 +6,22 @@ _BULLET = re.compile(r"(?:[•◦▪‣●○■·\uf0b7]\s*|[-–+*]\s+(?!\* ))
 _LABEL = r"[0-9]{1,7}|[a-zA-Z]|[ivx]{2,7}|[IVX]{2,7}"
 _MARK = re.compile(rf"(?:\(?({_LABEL})\)\.?|\[([0-9]{{1,7}})\]|({_LABEL})(?:\.|(?=\t)))\s+")
 _FIRSTS = ("1", "01", "a", "A", "i", "I")
-# A number from the first of these may be a year, and one that jumps by the second is the text's.
+# A number of 1,000 or more may be a year. One over 100 away from the last label does not follow it.
 _LEAST_YEAR, _LONGEST_JUMP = 1_000, 100
 
 
 class ListMarks:
-    """Decides from the lines so far, since a piped row is answered before the next is written."""
+    """Strips the number, letter or bullet from each line of a list in turn.
+
+    It judges only by the lines so far, since a piped row is answered before the next is written.
+    """
 
     def __init__(self) -> None:
         self._latest = ""
         self._opening = True
 
     def split(self, line: str) -> tuple[str, str]:
-        """A stripped line's label, if it has one, and its text."""
+        """Split a line into its list label ("" if it has none) and the rest of its text."""
         opening, self._opening = self._opening, line.endswith(":")
         if bullet := _BULLET.match(line):
             return "", line[bullet.end() :] or line
@@ -38,6 +41,7 @@ class ListMarks:
         return label, line[mark.end() :]
 
     def _follows(self, label: str) -> bool:
+        """Whether `label` could come after the previous label in the same list."""
         if label.isdigit():
             return self._latest.isdigit() and abs(int(label) - int(self._latest)) <= _LONGEST_JUMP
         return self._latest.isalpha() and self._latest.islower() == label.islower()

@@ -32,7 +32,7 @@ _Lines = Iterator[tuple[int, str]]
 
 
 class Place(NamedTuple):
-    """A half-open span in code points, and where its author would look for its start."""
+    """Where a quote is in its essay: its span in code points, and its line, page or paragraph."""
 
     start: int
     end: int
@@ -44,7 +44,7 @@ class Place(NamedTuple):
     note: str = ""  # a footnote's label. The page, heading and paragraph are its marker's.
 
     def describe(self) -> str:
-        """Such as "p. 12", "“Methods”, paragraph 3, footnote 4" or "line 7"."""
+        """Put the place into words, such as "p. 12", "“Methods”, paragraph 3" or "line 7"."""
         if self.page_label or self.page:
             parts = [f"p. {self.page_label}" if self.page_label else f"page {self.page}"]
         else:
@@ -54,22 +54,22 @@ class Place(NamedTuple):
 
 
 class Quote(NamedTuple):
-    """A quote or a query. `source` is the one that it claims, and `place` is in its essay."""
+    """A quote or a query, with the `source` that it claims and its `place` in its essay."""
 
     text: str
     id: str = ""
     source: str = ""
     place: Place | None = None
     error: str = ""  # why its row cannot be used
-    pages: str = ""  # the printed ones that it claims
+    pages: str = ""  # the printed pages that it cites
     citation: str = ""  # as it stands beside the quote
 
 
 def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:
-    """One `Quote` a row, as soon as that row is whole. `lines` keep their line ends.
+    """Read a list of quotes or queries, and yield a `Quote` for each row as soon as it is whole.
 
-    The ending of `name` says which format to expect; failing that, the first line does.
-    Raises `InvalidInputError` only if no row could be read.
+    `lines` keep their line ends. The ending of `name` says which format to expect; failing that,
+    the first line does. Raises `InvalidInputError` only if no row could be read.
     """
     if isinstance(lines, str):
         lines = io.StringIO(lines, newline="")
@@ -92,14 +92,14 @@ def read_rows(lines: str | Iterable[str], name: str = "") -> Iterator[Quote]:
 
 
 def has_columns(text: str) -> bool:
-    """Whether it starts as JSON Lines or a table does."""
+    """Whether `text` starts like JSON Lines, or like a table with a header."""
     lines = (_FENCE.sub("", line.strip(PADDING)) for line in io.StringIO(text, newline=""))
     first = next(filter(str.strip, lines), "")
     return bool(_OBJECT_START.match(first) or ((table := _header(first)) and table.unmistakable))
 
 
 def _text_rows(lines: _Lines) -> Iterator[Quote]:
-    """A list's own marks are no part of its rows, and its numbers are their ids."""
+    """Yield a quote for each line of text, with its list number as its id and no bullet."""
     marks = ListMarks()
     for number, line in lines:
         if text := line.strip():
@@ -108,7 +108,7 @@ def _text_rows(lines: _Lines) -> Iterator[Quote]:
 
 
 def checked(quote: Quote) -> Quote:
-    """`quote` if it can be sent; otherwise with an `error`, and cut down to be shown."""
+    """Return `quote` if it is valid, or else a shortened copy whose `error` says what is wrong."""
     try:
         if quote.error:
             raise InvalidInputError(quote.error)
@@ -126,6 +126,7 @@ def _shown(text: str) -> str:
 
 
 def _bad(number: int, line: str, error: str) -> Quote:
+    """Make a quote that reports `error` for a line that cannot be read."""
     return checked(Quote(line.strip(), str(number), error=f"line {number} {error}"))
 
 
@@ -159,16 +160,19 @@ def _plain(name: str) -> str:
 
 
 class _Table(NamedTuple):
+    """The layout of a CSV or TSV file: its delimiter and its column names."""
+
     delimiter: str
     columns: list[str]
 
     @property
     def known(self) -> int:
+        """How many of a quote's fields (text, id, source and pages) have a column."""
         return sum(any(name in self.columns for name in names) for names in _NAMES.values())
 
     @property
     def unmistakable(self) -> bool:
-        """Whether no sentence would pass for this header, as "Text, and more text" might."""
+        """Whether the header is surely a header, and not a sentence such as "Text, and more"."""
         return self.known > 1 or (len(self.columns) > 1 and self.delimiter == "\t")
 
     def rows(self, lines: _Lines) -> Iterator[Quote]:
@@ -185,7 +189,10 @@ class _Table(NamedTuple):
         return not "".join(cells[len(self.columns) :]).strip()
 
     def _cells(self, lines: _Lines) -> Iterator[tuple[int, str, list[str] | None]]:
-        """A stray quotation mark costs its own line only: those that it took are read again."""
+        """Yield each row's line number, first line and cells, which are None if it is malformed.
+
+        A stray quotation mark spoils only its own line: the lines that it swallowed are read again.
+        """
         again: deque[tuple[int, str]] = deque()
         taken: list[tuple[int, str]] = []
 
@@ -209,7 +216,7 @@ class _Table(NamedTuple):
             yield *taken[0], cells
 
     def _as_typed(self, line: str) -> list[str] | None:
-        """The cells of a line whose marks are the quote's own, as in `"Go" (Hale 7)`."""
+        """Split a line whose quotation marks are part of its text, as in `"Go" (Hale 7)`."""
         if self.delimiter == "\t":
             return line.split("\t")
         if line.count('"') % 2:
@@ -221,6 +228,7 @@ class _Table(NamedTuple):
 
 
 def _header(line: str) -> _Table | None:
+    """Read `line` as a table's header, or return None if it names no column of text."""
     tables = []
     for delimiter in _DELIMITERS:
         try:
@@ -234,7 +242,10 @@ def _header(line: str) -> _Table | None:
 
 
 def _find_header(lines: _Lines) -> tuple[_Table, _Lines]:
-    """The table under a spreadsheet's title rows or Excel's `sep=` line, and its lines."""
+    """Find a table's header among the first lines, and return it with the lines below it.
+
+    A spreadsheet may have title rows, or Excel's `sep=` line, above the header.
+    """
     head = list(islice(lines, _MOST_TITLE_LINES))
     found = [(table, index) for index, (_, line) in enumerate(head) if (table := _header(line))]
     if not found:

@@ -21,7 +21,10 @@ _REMARK = re.compile(r"(?i)sic|[.… ]+|emphasis.*")
 
 
 def cited_chunks(answer: str, quotes: Sequence[Quote], names: Sequence[str]) -> Iterator[list[str]]:
-    """For each quote, what its markers name: those just after it, or else those of its sentence."""
+    """Yield, for each quote in a model's answer, the names of the chunks that it cites.
+
+    The markers just after the quote count, or failing that those elsewhere in its sentence.
+    """
     spans = [quote.place[:2] for quote in quotes if quote.place]
     for index, (start, end) in enumerate(spans):
         if inside := _CLOSING.search(answer, max(end - 300, start), end):  # as in a block quote
@@ -45,7 +48,7 @@ def cited_chunks(answer: str, quotes: Sequence[Quote], names: Sequence[str]) -> 
 
 
 def _markers_in(answer: str, span: range, names: Sequence[str]) -> list[str]:
-    """What the first run of markers that names anything names. No run is read twice."""
+    """Return the chunk names cited by the first group of markers in `span` that cites any."""
     done = 0
     for at in span:
         if at >= done and answer[at] in "[【(":
@@ -56,7 +59,7 @@ def _markers_in(answer: str, span: range, names: Sequence[str]) -> list[str]:
 
 
 def _markers_at(answer: str, at: int, names: Sequence[str]) -> tuple[list[str], int]:
-    """What a run of markers names, and where the run ends."""
+    """Return the chunk names cited by the markers that start at `at`, and where those end."""
     found: list[str] = []
     while marker := _NEXT.match(answer, at):
         text, at = marker[marker.lastindex or 0].strip(), marker.end()
@@ -70,7 +73,11 @@ def _markers_at(answer: str, at: int, names: Sequence[str]) -> tuple[list[str], 
 
 
 def _resolve(text: str, names: Sequence[str]) -> Iterator[str]:
-    """A number is a chunk's name or the end of one, or else its place, from 1. The rest stay."""
+    """Yield the chunk names that one marker's text refers to. Unknown items are yielded as is.
+
+    A number means the chunk whose name ends in it. If no name ends in a number, it means the chunk
+    at that position, counted from 1.
+    """
     by_number = {
         found[0].lstrip("0") or "0": name for name in names if (found := re.search(r"\d+$", name))
     }

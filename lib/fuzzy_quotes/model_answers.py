@@ -16,9 +16,10 @@ from fuzzy_quotes.markers import cited_chunks
 def check_answer(
     answer: str, chunks: Mapping[str, str], *, strict: bool = False
 ) -> list[Verification]:
-    """A verdict for each quote in `answer`. `attribution` says whether its marker is right.
+    """Check each quote in a model's `answer` against `chunks`, and return the verdicts.
 
-    Titles and scare quotes are left out. Those that cannot be checked come last, as errors.
+    A verdict's `attribution` says whether the quote's marker, such as [2], names the right chunk.
+    Titles and scare quotes are left out. Quotes that cannot be checked come last, as errors.
     """
     if not isinstance(answer, str):
         raise InvalidInputError(f"the answer must be a str, not a {type(answer).__name__}")

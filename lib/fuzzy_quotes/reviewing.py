@@ -1,4 +1,4 @@
-"""Checks a list or an essay, with all that the file itself says about its quotes."""
+"""Checks all the quotes of a list or an essay, using its citations and allowing for its drafts."""
 
 import re
 from collections import defaultdict, deque
@@ -25,19 +25,22 @@ _PLACES, _THRESHOLD, _LEAST_SHARE = 30, 0.85, 0.3
 
 
 class _Framing(NamedTuple):
+    """A few of the author's own words next to a quote, with the nearest words of the quote."""
+
     words: str
-    marked: bool  # a quotation mark parts them from the quote's, as it does not for a block quote
+    marked: bool  # whether the quote has quotation marks, which a block quote lacks
 
 
 class QuoteCorpus(Protocol):
-    """The part of a corpus that quotes are checked against."""
+    """The operations on a corpus that checking a list or an essay needs."""
 
     def verify(
         self, quotes: Iterable[Quote], without: Sequence[str], drafts: Sequence[str]
-    ) -> Stream[Verification]: ...
+    ) -> Stream[Verification]:
+        """Yield each quote's verdict, ignoring the sources `without` and trying `drafts` last."""
 
     def holders(self, phrases: Sequence[str], threshold: float, top: int) -> Iterable[set[str]]:
-        """For each phrase, the sources of its best matches."""
+        """Give, for each phrase, the names of the sources that have its `top` best matches."""
 
     def documents(self) -> Iterable[DocumentInfo]: ...
 
@@ -45,7 +48,10 @@ class QuoteCorpus(Protocol):
 def check_list(
     sources: QuoteCorpus, quotes: Iterable[Quote], itself: Sequence[str], drafts: Sequence[str] = ()
 ) -> Stream[CheckedQuote]:
-    """`itself` has the file's own names in the corpus."""
+    """Check each quote, and yield it together with its verdict.
+
+    `itself` has the names under which the list's own file is in the corpus; those are not searched.
+    """
     sent: deque[Quote] = deque()
 
     def remembered() -> Iterator[Quote]:
@@ -60,13 +66,16 @@ def check_list(
 def check_essay(
     sources: QuoteCorpus, document: Document, quotes: Sequence[Quote], itself: Sequence[str]
 ) -> Stream[CheckedQuote]:
+    """Check an essay's quotes against the sources and pages that its citations give."""
     drafts = _find_drafts(sources, document.text, quotes, itself)
     own = drafts.union(itself)  # no citation means these, though they may share its title
     citations = read_citations(
         document, quotes, lambda: (each for each in sources.documents() if each.source not in own)
     )
     cited = [
-        quote._replace(source=each.source, pages=each.pages * bool(each.source), citation=each.text)
+        quote._replace(
+            source=each.source, pages=each.pages if each.source else "", citation=each.text
+        )
         if each
         else quote
         for quote, each in zip(quotes, citations, strict=True)
@@ -78,7 +87,10 @@ def check_essay(
 def _find_drafts(
     sources: QuoteCorpus, text: str, quotes: Sequence[Quote], itself: Sequence[str]
 ) -> set[str]:
-    """The documents that have the author's own words too, and quote where the essay quotes."""
+    """Return the names of the documents that are drafts of the essay `text`.
+
+    A draft has the author's own words around the quotes, and marks the same words as quoted.
+    """
     pieces = list(dict.fromkeys(_framings(text, quotes)))
     pieces = pieces[:: len(pieces) // _MOST_PIECES + 1]
     held = defaultdict[str, list[_Framing]](list)
@@ -99,9 +111,9 @@ def _find_drafts(
 def _sets_quotes_off(
     sources: QuoteCorpus, name: str, pieces: Sequence[_Framing], rivals: Sequence[str]
 ) -> bool:
-    """Whether a document mostly sets the quoted words off, as a draft does.
+    """Whether the document `name` marks most of the quoted words as quotations, as a draft does.
 
-    A source that the essay paraphrases closely has the same words, but runs straight on.
+    A source that the essay paraphrases closely has the same words, but no quotation marks.
     """
     pieces = pieces[:_MOST_COMPARED]
     rows = [Quote(piece.words, source=exact_glob(name)) for piece in pieces]
@@ -116,7 +128,7 @@ def _sets_quotes_off(
 
 
 def _framings(text: str, quotes: Sequence[Quote]) -> Iterator[_Framing]:
-    """The words that lead into each quote and out of it, with the first or last few of its own."""
+    """Yield the author's words just before and after each quote, with a few words of the quote."""
     spans = sorted(quote.place[:2] for quote in quotes if quote.place)
     bounds = [(0, 0), *spans, (len(text), len(text))]
     for (_, earliest), (start, end), (latest, _) in zip(bounds, spans, bounds[2:], strict=False):

@@ -6,7 +6,10 @@ Parts = list[tuple[str, str]]  # text, and its kind; "" for text outside every s
 
 
 def split_at_spans(text: str, spans: Iterable[tuple[int, int, str]]) -> Parts:
-    """Spans may overlap, be empty, or reach outside the text."""
+    """Cut `text` into parts, each labelled with the kind of the span that covers it, or "".
+
+    Spans may overlap, be empty, or reach outside the text.
+    """
     parts: Parts = []
     done = 0
     for start, end, kind in sorted(spans):

@@ -6,7 +6,7 @@ import pytest
 
 from fuzzy_client import Client, FuzzyError
 from fuzzy_coordinator.fanout import Fanout
-from fuzzy_coordinator.reuse import shared
+from fuzzy_coordinator.reuse import gathering
 from fuzzy_coordinator.reuse.gathering import Gathering
 from fuzzy_coordinator.reuse.reuse import find_reuse
 from fuzzy_core.analysis.analyzers import ANALYZERS
@@ -182,7 +182,7 @@ def test_a_repeated_licence_costs_bounded_replies_and_a_bounded_answer(monkeypat
         return answers
 
     monkeypatch.setattr(Fanout, "ask", counting)
-    monkeypatch.setattr(shared, "MOST_LISTED", 1_000)
+    monkeypatch.setattr(gathering, "MOST_LISTED", 1_000)
     documents = {str(number): " ".join(licence) for number in range(100)}
     found = reuse(documents, " ".join(licence * repeats), every_holder=every_holder)
     in_a_step = 100 * (2 + (8_192 + 256) // len(licence))

@@ -1,4 +1,8 @@
-"""Gathers from the shards the passages that a text shares, joins them, and counts their holders."""
+"""Collects from the shards the passages that a text shares, and counts the documents with each.
+
+A shard returns pieces, which are joined here into passages. A passage's holders are the documents
+that have most of it.
+"""
 
 from bisect import bisect_left, bisect_right
 from collections import Counter
@@ -16,7 +20,7 @@ from fuzzy_core.analysis.english import stop_words
 from fuzzy_core.queries import FEWEST_REUSE_WORDS, MOST_LISTED
 from fuzzy_engine.protocol.reuse_messages import Contender, FindShared, Shared
 
-# A step of the text, which bounds a shard's work; and how much of the next one it also takes.
+# The text is searched in steps of this many words, to bound a shard's work. Steps overlap a little.
 _STEP, _OVERLAP = 8_192, 256
 # The copies that are kept of a passage that runs into the next step, once too many are listed.
 _FEW_COPIES = 100
@@ -24,19 +28,22 @@ _FEW_COPIES = 100
 _MANY_DOCUMENTS, _SEVERAL_DOCUMENTS = 5, 3
 # A document holds a passage if it has this share of it.
 _MOST_OF_IT = 0.8
-# Pieces are one passage if at most this many words lie between them: in all, and for each word of
-# the shorter. What lies between two close copies is the writer's own, unless it is very little.
+# The most words of the text between two pieces of one passage: in all, for each word of the shorter
+# piece, and between two close copies, where more than a few words are the writer's own.
 _GAP, _GAP_A_WORD, _GAP_IN_A_COPY = 60, 4, 12
-# The same in the source, of which a summary leaves out much, and a copy perhaps a running head.
+# The same limits in the source, of which a summary omits much, and a copy perhaps a running head.
 _CUT, _CUT_A_WORD, _CUT_IN_A_COPY = 400, 16, 30
-# How often a word of each length is met, before the text says otherwise; and among how many
-# words of a source it is looked for.
+# The assumed frequency of a word of each length, to which its frequency in the text is added; and
+# the number of source words among which it is looked for.
 _USUAL_RATES, _AMONG = (0, 1e-2, 1e-2, 3e-3, 8e-4, 5e-4, 3e-4, 2e-4), 50
 _KEPT_IN_REWORDING = 0.65
 
 
 class Gathering:
-    """`edges` bound the runs of `words`, which no passage crosses."""
+    """One search for the passages that `words` share with the corpus.
+
+    `edges` are the word indexes at which the text's runs start and end. No passage crosses one.
+    """
 
     def __init__(
         self, fanout: Fanout, words: Sequence[str], edges: Sequence[int], *, every_holder: bool
@@ -48,7 +55,11 @@ class Gathering:
         self._found: list[Shared] = []
 
     def gather(self, least: int, *, rows: bool) -> Iterator[int]:
-        """Yields how many words it has done. A row of under `least` words must be held whole."""
+        """Search the text step by step, and yield the number of words done after each step.
+
+        A passage must be worth `least` words. With `rows`, a shorter row counts if it is found
+        whole.
+        """
 
         def enough(passage: Shared) -> bool:
             return passage.worth >= least or (rows and passage.worth >= self._run_size(passage))
@@ -74,7 +85,9 @@ class Gathering:
                     if each.worth >= self._run_size(each)
                 )
             found = self._join(_without_losers(pieces, start, end))
-            inside = range(start + _OVERLAP * (start > 0), end - _OVERLAP * (end < total) + 1)
+            inside = range(
+                start + _OVERLAP if start else 0, (end - _OVERLAP if end < total else end) + 1
+            )
             whole, cut = list[Shared](), list[Shared]()
             for each in found:
                 if each.start not in inside or each.end not in inside:
@@ -95,13 +108,16 @@ class Gathering:
         return self._found
 
     def run_of(self, passage: Shared) -> int:
+        """Return the index of the run of the text in which `passage` starts."""
         return bisect_right(self._edges, passage.start) - 1
 
     def is_boilerplate(self, passage: Shared) -> bool:
+        """Whether most of the passage's words are held by many documents."""
         start, end = passage.start, passage.end
         return self._common.count(1, start, end) > _MOST_OF_IT * (end - start)
 
     def holders(self, passage: Shared) -> int:
+        """Return how many documents hold most of `passage`."""
         counts = np.sort(self._holders[passage.start : passage.end])
         return max(counts.item(len(counts) - 1 - int(_MOST_OF_IT * len(counts))), 1)
 
@@ -110,7 +126,10 @@ class Gathering:
         return self._edges[run + 1] - self._edges[run]
 
     def _count_holders(self, passages: list[Shared], start: int, end: int) -> None:
-        """`passages` are in order of source."""
+        """Record how many documents hold each word from `start` to `end`.
+
+        `passages` must be sorted by source.
+        """
         changes = [0] * (end - start + 1)
         for first, last in chain.from_iterable(
             covered(own) for _, own in groupby(passages, lambda each: each.source)
@@ -124,11 +143,12 @@ class Gathering:
 
     @cached_property
     def _many(self) -> int:
+        """How many documents must hold a passage for it to be boilerplate."""
         documents, _ = self._fanout.count()
         return min(_MANY_DOCUMENTS, max(_SEVERAL_DOCUMENTS, documents * 2 // 3 + 1))
 
     def _thin(self, passages: list[Shared], most: int) -> list[Shared]:
-        """Of each piece of boilerplate, keeps the `most` closest copies."""
+        """Drop all but the `most` closest copies of each boilerplate passage."""
         if len(passages) <= most:
             return passages
         kept, listed = [], np.zeros(len(self._words), np.int32)
@@ -142,6 +162,7 @@ class Gathering:
         return kept
 
     def _join(self, pieces: Iterable[Shared]) -> list[Shared]:
+        """Join into passages the pieces that are close together in the text and in a source."""
         joined: list[Shared] = []
         for _, own in groupby(sorted(pieces), lambda each: (each[:2], self.run_of(each))):
             chains: list[Shared] = []
@@ -158,7 +179,7 @@ class Gathering:
 
 
 def covered(passages: Iterable[Shared]) -> Iterator[tuple[int, int]]:
-    """Spans of the text that do not overlap, and have the same words as `passages`."""
+    """Yield the spans of the text that `passages` cover, in order and without overlaps."""
     reach = 0
     for start, end in sorted((each.start, each.end) for each in passages):
         if end > reach:
@@ -167,7 +188,10 @@ def covered(passages: Iterable[Shared]) -> Iterator[tuple[int, int]]:
 
 
 def _for_short_rows(request: FindShared) -> FindShared | None:
-    """The same with only the rows that are too short for it, each in its place."""
+    """Make a request for just the rows of under `request.least` words, or None if there are none.
+
+    The other rows' words are blanked, so that positions stay the same.
+    """
     words = [""] * len(request.words)
     for start, end in pairwise(request.edges):
         if FEWEST_REUSE_WORDS <= end - start < request.least:
@@ -176,7 +200,10 @@ def _for_short_rows(request: FindShared) -> FindShared | None:
 
 
 def _without_losers(pieces: list[Shared], start: int, end: int) -> list[Shared]:
-    """Leave out each contender that lies within closer copies. An exact one loses only to exact."""
+    """Drop each `Contender` whose words are mostly covered by closer copies.
+
+    An exact copy is dropped only in favour of a longer exact copy.
+    """
     contenders = {_claim(each) for each in pieces if isinstance(each, Contender)}
     if not contenders:
         return pieces
@@ -196,7 +223,7 @@ def _claim(piece: Shared) -> tuple[int, int, float]:
 
 
 def _without_echoes(pieces: list[Shared]) -> list[Shared]:
-    """Leave out each of a run's pieces that lies within a closer copy, in the text.
+    """Drop each piece whose words of the text are covered by a closer copy in the same run.
 
     Where a source repeats itself, joining the two would widen the copy's span there.
     """
@@ -222,7 +249,7 @@ def _carries_on(piece: Shared, copy: Shared) -> bool:
 
 
 def _as_one(earlier: Shared, later: Shared) -> Shared | None:
-    """Both, if they are near in both texts and the later is no repeat."""
+    """Join two pieces into one, or return None if they are far apart or one repeats the other."""
     gap = later.start - earlier.end
     source_gap = max(
         later.source_start - earlier.source_end, earlier.source_start - later.source_end
@@ -245,7 +272,7 @@ def _as_one(earlier: Shared, later: Shared) -> Shared | None:
 
 
 def _outermost(chains: list[Shared]) -> list[Shared]:
-    """Where one source has the same words of the text twice, the closer copy."""
+    """Keep only the closer copy wherever one source matches the same words of the text twice."""
     kept: list[Shared] = []
     for each in chains:
         while kept and _within(kept[-1], each) and kept[-1].closeness < each.closeness:
@@ -256,12 +283,17 @@ def _outermost(chains: list[Shared]) -> list[Shared]:
 
 
 def _within(one: Shared, other: Shared) -> bool:
+    """Whether most of the words of the text that `one` covers are covered by `other` too."""
     overlap = min(one.end, other.end) - max(one.start, other.start)
     return overlap > _MOST_OF_IT * (one.end - one.start)
 
 
 def _weights(words: Sequence[str]) -> list[float]:
-    """The log of how much likelier each word is in a rewording than in text on its subject."""
+    """Return, for each word, how much finding it in a source suggests a rewording.
+
+    A weight is the log of how much likelier the word is in a rewording than in other text on the
+    same subject. Stop words weigh nothing.
+    """
     weights, stop = {}, stop_words()
     for word, count in Counter(words).items():
         rate = _USUAL_RATES[min(len(word), len(_USUAL_RATES) - 1)] + (count - 1) / (

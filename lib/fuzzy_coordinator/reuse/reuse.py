@@ -29,6 +29,7 @@ _PASSAGES_PER_UPDATE = 256
 
 
 def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Stream[ReuseUpdate]:
+    """Yield progress updates, and then the passages that a text shares with the corpus."""
     itself = _copies_of_itself(fanout, analyzer, request)
     if request.only_itself:
         yield ReuseUpdate(1, 1, itself=itself)
@@ -75,7 +76,7 @@ def find_reuse(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> Str
 
 
 class _Text:
-    """Runs of words: the rows; or else the body with its asides blanked, and then each note."""
+    """The text's words, split into runs: its rows, or else its body and then each note."""
 
     def __init__(self, request: ReuseRequest, analyzer: Analyzer) -> None:
         asides = request.asides or plain_text_asides(request.text)
@@ -93,7 +94,7 @@ class _Text:
         )
 
     def span_of(self, shared: Shared, run: int) -> tuple[int, int]:
-        """In characters of the request's text, or of the row."""
+        """Return the span of a passage in characters of the request's text, or of its row."""
         edges: Integers = self._word_edges(run)
         first, origin = self.edges[run], self._origins[run]
         start, end = 2 * (shared.start - first), 2 * (shared.end - first) - 1
@@ -101,7 +102,11 @@ class _Text:
 
 
 def _copies_of_itself(fanout: Fanout, analyzer: Analyzer, request: ReuseRequest) -> list[str]:
-    """Sources that end the text's own path and have its words. Any other copy is a finding."""
+    """Return the names under which the text's own file is in the corpus.
+
+    Such a source has the same words, and its name is the end of the text's path. Any other copy is
+    reported as reuse.
+    """
     parts = PurePosixPath(request.name).parts[-64:]
     names = [str(PurePosixPath(*parts[index:])) for index in range(len(parts))]
     named = fanout.read([Hit(each, 0, 1) for each in names])
@@ -115,7 +120,10 @@ def _hit(shared: Shared) -> Hit:
 
 
 def _scored(match: Match, words: str, analyzer: Analyzer) -> Match:
-    """The index keeps a plain text's running heads, which are no difference between two copies."""
+    """Return `match` with its similarity to `words` as its score, ignoring running heads.
+
+    The index keeps a plain text's running heads, but they are no difference between two copies.
+    """
     score = bigram_score(match.text, words)
     if any(each.kind == "furniture" for each in match.asides):
         body = analyzer.words(blanked(match.excerpt, match.asides, match.start))
@@ -124,4 +132,5 @@ def _scored(match: Match, words: str, analyzer: Analyzer) -> Match:
 
 
 def _words_in(passages: Iterable[Shared]) -> int:
+    """Count the words of the text that at least one of the passages covers."""
     return sum(end - start for start, end in covered(passages))

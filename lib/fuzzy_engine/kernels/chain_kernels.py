@@ -1,6 +1,6 @@
-"""Follows a passage that two runs of words share, outwards from seed hits.
+"""Aligns two sequences of words outwards from a place where they are known to agree.
 
-Words are compared only for equality, so both runs may be hashes, or ids of one vocabulary.
+Words are compared only for equality, so both sequences may be hashes, or ids of one vocabulary.
 """
 
 import numpy as np
@@ -37,7 +37,11 @@ def _extend(
     drop: int,
     row: Integers,
 ) -> tuple[int, int, int]:
-    """How many words of each the best alignment takes, going by `step`, and its cell."""
+    """Extend an alignment from `ours[at]` and `theirs[other]`, in the direction of `step`.
+
+    Returns how many words of each the best extension takes, at most `room` and `other_room`, and
+    its cell: the score and the count of equal words, packed into one integer.
+    """
     run, gain = 0, (SAME << _SHIFT) + 1
     while run < min(room, other_room) and ours[at + run * step] == theirs[other + run * step]:
         run += 1
@@ -72,9 +76,10 @@ def _extend(
 def align_from(
     ours: Words, theirs: Words, at: int, other: int, bounds: Bounds, drop: int, row: Integers
 ) -> Alignment:
-    """The best alignment through `ours[at]` and `theirs[other]`. `row` is `ROW_CELLS` of scratch.
+    """Return the best alignment that passes through `ours[at]` and `theirs[other]`.
 
-    It stays within `bounds`: a half-open span of ours, and then one of theirs.
+    It stays within `bounds`: a half-open span of ours, and then one of theirs. `row` is scratch
+    space of `ROW_CELLS` cells.
     """
     low, high, other_low, other_high = bounds
     back, other_back, before = _extend(
@@ -91,7 +96,10 @@ def align_from(
 def align_hits(
     ours: Words, theirs: Words, hits: Integers, other_hits: Integers, drop: int
 ) -> Integers:
-    """An `Alignment` a row, from each hit that the one before does not span. `hits` ascend."""
+    """Align outwards from each pair of `hits` and `other_hits`, and return an `Alignment` a row.
+
+    `hits` must ascend. A hit that lies inside the previous alignment is skipped.
+    """
     found, count = np.empty((len(hits), 6), np.int64), 0
     row, bounds = np.empty(ROW_CELLS, np.int64), (0, len(ours), 0, len(theirs))
     last = (0, 0, 0, 0, 0, 0)

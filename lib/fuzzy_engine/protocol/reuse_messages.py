@@ -1,4 +1,4 @@
-"""What `reuse` asks of a shard."""
+"""The request that `reuse` sends to a shard, and the pieces that come back."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass
@@ -11,7 +11,7 @@ _CLOSE = 0.6
 
 
 class Shared(NamedTuple):
-    """Half-open spans in words: of the text, and of a source."""
+    """A passage that the text shares with a source, as a half-open span of words in each."""
 
     source: str
     run: int  # the first word of the source's run
@@ -23,18 +23,23 @@ class Shared(NamedTuple):
 
     @property
     def reworded(self) -> bool:
+        """Whether the passage differs too much from its source to be a close copy."""
         return self.worth < _CLOSE * (self.end - self.start)
 
     @property
     def closeness(self) -> tuple[float, int]:
-        """Greater for the closer copy. Joined pieces may be worth as much as an exact copy is."""
+        """A sort key that is greater for a closer copy.
+
+        Joined pieces may be worth as much as an exact copy, so a difference in length breaks ties.
+        """
         return self.worth, -abs(self.source_end - self.source_start - self.end + self.start)
 
 
 class Contender(Shared):
-    """A piece that was found only from an exact copy, the longest that its segment has there.
+    """A piece that was found only because it has its segment's longest exact copy of some words.
 
-    Which copies those are depends on how documents are dealt, so it counts only if none is closer.
+    Which copy is longest depends on how documents fall into segments. So the coordinator keeps such
+    a piece only if no segment has a closer copy.
     """
 
     __slots__ = ()
@@ -42,11 +47,15 @@ class Contender(Shared):
 
 @dataclass(frozen=True)
 class FindShared(Request[list[Shared]]):
-    """Pieces that may join to be worth `least`, among a text's cleaned `words` from `offset` on."""
+    """Asks a shard for the pieces that its documents share with `words`.
+
+    `words` are a text's cleaned words from index `offset` on. A run of a document is reported only
+    if its pieces are together worth `least` words.
+    """
 
     words: Sequence[str]
-    edges: Sequence[int]  # of the runs in `words`, from 0 to their number
-    weights: Sequence[float]  # what it tells to find each word; empty to follow no rewording
+    edges: Sequence[int]  # where each run starts in `words`, and then `len(words)`
+    weights: Sequence[float]  # each word's weight as evidence; empty to ignore rewordings
     offset: int
     least: int
-    room: int = 1 << 17  # past this, a reply grows by at most two for each word and segment
+    room: int = 1 << 17  # after this many pieces, at most two more for each word and segment

@@ -1,7 +1,8 @@
 """Aligns a quote with a source, word against word.
 
-Stretches of equal words are chained first, so only the few words between them need the full table.
-That is quicker than a compiled aligner's whole table, and needs no library in a thin install.
+Stretches of equal words are matched first, so only the few words between them need a table of
+alignment scores. That is quicker than a compiled aligner's whole table, and needs no library in a
+thin install.
 """
 
 from collections import defaultdict
@@ -20,8 +21,8 @@ _MOST_CHANGED = 1 - ALIKE_SPELLING + 1e-9
 _OPENING, _ADDED, _OMITTED = -1.5, -0.6, -0.15
 _TIE = 1e-4
 _LONGEST_SEED, _MOST_HOLDERS, _MOST_STRETCHES = 3, 8, 120
-# In cells of the table: past the first, shorter stretches are looked for; past the second, it is
-# not filled.
+# Sizes in cells. A table larger than the first is split at shorter stretches of equal words, and
+# one larger than the second is never filled.
 _SMALL_TABLE, _LARGEST_TABLE = 600, 8_000
 _NEVER = -1e9
 
@@ -30,7 +31,10 @@ Pairs = list[tuple[int, int]]
 
 
 class _Box(NamedTuple):
-    """Words of the quote and of the source. At a loose end, source words cost nothing to skip."""
+    """The words still to align: `first` to `end` of the quote, `low` to `high` of the source.
+
+    At a loose start or end, source words may be skipped at no cost.
+    """
 
     first: int
     end: int
@@ -41,13 +45,19 @@ class _Box(NamedTuple):
 
 
 def align_whole(quote: Sequence[Token], source: Sequence[Token], *, late: bool = False) -> Pairs:
-    """All of `quote` against some of `source`: the earliest of equals, or if `late` the latest."""
+    """Align all of `quote` with the part of `source` that fits best, and return the word pairs.
+
+    If several parts fit equally well, the earliest is taken, or with `late` the latest.
+    """
     aligner = _Aligner([each.key for each in quote], [each.key for each in source], late)
     return aligner.align(_Box(0, len(quote), 0, len(source), True, True), _LONGEST_SEED)
 
 
 def alike(one: str, other: str) -> bool:
-    """Whether few enough letters are changed, added, dropped or swapped with a neighbour."""
+    """Whether two words are spelt nearly the same.
+
+    They are if few enough letters are changed, added, dropped or swapped with a neighbour.
+    """
     if len(one) < len(other):
         one, other = other, one
     most = int(len(one) * _MOST_CHANGED)
@@ -74,6 +84,7 @@ class _Aligner:
         self._quote, self._source, self._late = quote, source, late
 
     def align(self, box: _Box, seed: int) -> Pairs:
+        """Pair the words in `box`, starting from stretches of at least `seed` equal words."""
         if box.first >= box.end or box.low >= box.high:
             return []
         if box.loose_start != box.loose_end:
@@ -92,12 +103,15 @@ class _Aligner:
             return pairs + self.align(_Box(first, end, low, high, loose_start, loose_end), seed - 1)
         if cells <= _LARGEST_TABLE:
             return self._fill(box)
-        # So many words, and none equal: they are set side by side.
+        # The table is too large and has no equal words, so the words are paired in order.
         start = max(high - (end - first), low) if loose_start and not loose_end else low
         return list(zip(range(first, end), range(start, high), strict=False))
 
     def _narrowed(self, box: _Box) -> _Box:
-        """Beyond a stretch, only an equal word is worth an omission, and none one of over twenty."""
+        """Shrink the loose end of `box` to the source words that an alignment could reach.
+
+        Skipping source words pays only if an equal word lies beyond them, and not too far off.
+        """
         words, count = set(self._quote[box.first : box.end]), box.end - box.first
         farthest = min(20 * count - 9, 2 * count + 40)
         outwards = self._source[box.low : box.high][:: -1 if box.loose_start else 1][:farthest]
@@ -107,7 +121,10 @@ class _Aligner:
         return box._replace(high=min(box.high, box.low + reach))
 
     def _stretches(self, box: _Box, seed: int) -> list[tuple[int, int, int]]:
-        """Where each stretch of at least `seed` equal words starts in both, and its length."""
+        """Find the stretches of at least `seed` words that the quote and the source share.
+
+        Each is its start in the quote, its start in the source, and its length.
+        """
         quote, source = self._quote[box.first : box.end], self._source[box.low : box.high]
         holders = defaultdict(list)
         for at, words in enumerate(zip(*(source[n:] for n in range(seed)), strict=False)):
@@ -127,14 +144,19 @@ class _Aligner:
     def _chain(
         self, stretches: list[tuple[int, int, int]], box: _Box
     ) -> list[tuple[int, int, int]]:
-        """The stretches that score best in one order, each cut where it overlaps the one before."""
+        """Choose the best-scoring series of stretches that is in order in both texts.
+
+        A stretch that overlaps the one before it is shortened.
+        """
         chains: list[tuple[float, list[tuple[int, int, int]]]] = []
         for ours, theirs, length in stretches:
             lead = ours - box.first
             score = _between(
                 lead, min(lead, theirs - box.low) if box.loose_start else theirs - box.low
             )
-            score += SAME * length + _TIE * (theirs if self._late else -theirs) * box.loose_end
+            score += SAME * length + (
+                _TIE * (theirs if self._late else -theirs) if box.loose_end else 0
+            )
             best = score, [(ours, theirs, length)]
             for before, chain in chains:
                 left, right = (start + chain[-1][2] for start in chain[-1][:2])
@@ -152,11 +174,14 @@ class _Aligner:
         return max(chains, key=total)[1] if chains else []
 
     def _fill(self, box: _Box) -> Pairs:
-        """Gotoh's table. Each cell has its score, and the pairs on the way to it, last first."""
+        """Pair the words in `box` by filling a whole table of scores (Gotoh's algorithm).
+
+        Each cell has its score, and a linked list of the pairs that lead to it, last first.
+        """
         source = self._source[box.low : box.high]
         skipped = 0 if self._late or not box.loose_end else -_TIE
         scores = [
-            skipped * at if box.loose_start else (_OPENING + _OMITTED * (at - 1)) * bool(at)
+            skipped * at if box.loose_start else (_OPENING + _OMITTED * (at - 1) if at else 0)
             for at in range(len(source) + 1)
         ]
         paths: list[_Path] = [None] * len(scores)
@@ -196,7 +221,7 @@ _Path = tuple[int, int, "_Path"] | None
 
 
 def _between(ours: int, theirs: int) -> float:
-    """About what this many words of each would score, given that some may be alike."""
+    """Estimate the score of aligning `ours` unmatched quote words with `theirs` source words."""
     surplus = ours - theirs
     gap = _OPENING + (_ADDED if surplus > 0 else _OMITTED) * (abs(surplus) - 1) if surplus else 0
     return gap + DIFFERENT / 2 * min(ours, theirs)

@@ -7,10 +7,10 @@ from typing import NamedTuple
 
 
 class Anchor(NamedTuple):
-    """A piece of the text that resembles some words of a source."""
+    """A few words of a quote, and a place in a source that resembles them."""
 
     source: str
-    offset: int  # the piece's first word in the text
+    offset: int  # the piece's first word in the quote
     word: int  # and in the source
     length: int
     score: float
@@ -18,7 +18,7 @@ class Anchor(NamedTuple):
 
 @dataclass(eq=False)
 class Cluster:
-    """Anchors in one source that keep about the same distance apart in both texts."""
+    """A place that a quote may come from: anchors in one source, spaced about as in the quote."""
 
     anchors: list[Anchor]  # by offset
 
@@ -28,12 +28,19 @@ class Cluster:
 
     @property
     def strength(self) -> float:
-        """Squares, so that one close match outweighs two faint ones."""
+        """How strongly the anchors suggest that the quote comes from this place.
+
+        Scores are squared, so that one close match outweighs two faint ones.
+        """
         return sum({each.offset: each.score**2 * each.length for each in self.anchors}.values())
 
 
 def group_anchors(anchors: Iterable[Anchor], drift: int, reach: int) -> list[Cluster]:
-    """An anchor joins a cluster whose last is within `reach` words, and `drift` of in step."""
+    """Group anchors into clusters, one for each place that the quote may come from.
+
+    An anchor joins a cluster if it follows the cluster's last anchor by at most `reach` words of
+    the quote, and their distance in the source differs from that by at most `drift` words.
+    """
     clusters = []
     open_ones: dict[tuple[str, int], list[Cluster]] = defaultdict(list)  # by source and band
     for anchor in sorted(anchors, key=lambda each: (each.offset, each.score)):

@@ -1,4 +1,4 @@
-"""Names the kind of each difference between a quote and its source."""
+"""Decides what kind of change a difference is: number, negation, spelling, wording and so on."""
 
 from collections.abc import Sequence
 
@@ -13,7 +13,7 @@ def word_set(words: str) -> frozenset[str]:
     return frozenset(words.split())
 
 
-# English, and the commonest of some other languages where they are not English words too.
+# English negations, and the commonest ones of other languages that are not also English words.
 _NEGATIONS = word_set(
     "not no never none nor neither nothing nobody nowhere cannot without hardly scarcely "
     "rarely seldom "
@@ -41,7 +41,7 @@ _PUNCTUATION = regex.compile(r"[,;:.!?()—–]|--")
 _MOVES_ON = regex.compile(
     r"(?i)\bbut\b|(?:(?<!\b(?:mrs?|ms|dr|st|prof|\p{L}))[;.!?]\W*|\b(?:and|or|yet)\W*)$"
 )
-# As in "declined to about half".
+# Words that start an amount. Before one, as in "declined to about half", nothing is negated.
 _OPENS_AMOUNT = "|".join(
     sorted(_NUMBER_WORDS | word_set("one a an the its their about around nearly almost less under"))
 )
@@ -55,7 +55,7 @@ _NEGATES_LAST_WORD = regex.compile(
     r"|(?:(?:far\s+from|anything\s+but)(?:\s+being)?|unlikely\s+that)\s+\p{L}+)$"
 )
 _LONE_NEGATION = regex.compile(r"(?i),\s*(?:not|never)\s*,")
-# Not an answer that a footnote's mark or a numbered paragraph follows.
+# "No." as in "No. 5". It is not the answer "no." followed by the number of a note or a paragraph.
 NUMERO = regex.compile(
     r"(?i)\bno\.(?=[^\S\n]*+\n?[^\S\n]*+\d)"
     r"(?<!\b(?:sa(?:id|ys?|ying)|vot(?:e[sd]?|ing)|answer(?:ed| is| was)|replied|or)\sno\.)"
@@ -63,7 +63,10 @@ NUMERO = regex.compile(
 
 
 def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = "") -> DifferenceKind:
-    """`previous` is the word before both, which tells the "t" of "don't" from any other."""
+    """Return the kind of change by which the words `quote` differ from the words `source`.
+
+    `previous` is the word before both, which tells the "t" of "don't" from any other "t".
+    """
     ours, theirs = [token.key for token in quote], [token.key for token in source]
     if len(quote) == len(source) == 1 and quote[0].stem is not None:
         (before, after), word = quote[0].stem, theirs[0]
@@ -92,7 +95,10 @@ def classify(quote: Sequence[Token], source: Sequence[Token], previous: str = ""
 def classify_brackets(
     quote: Sequence[Token], source: Sequence[Token], previous: str
 ) -> DifferenceKind:
-    """An editor may put words in place of the source's, but not turn its sense or its figures."""
+    """Return the kind of change made by an editor's words in brackets in place of `source`.
+
+    It is "editorial", unless the words add or drop a negation or change a number.
+    """
     keys = [token.key for token in quote], [token.key for token in source]
     if _flips(*keys, previous) or _SELDOM.isdisjoint(keys[0]) != _SELDOM.isdisjoint(keys[1]):
         return "negation"
@@ -102,11 +108,12 @@ def classify_brackets(
 
 
 def hides_negation(gap: str, previous: str, following: str) -> bool:
-    """Whether the text that an ellipsis leaves out, between those two words, negates the quote.
+    """Whether the text that an ellipsis leaves out (`gap`) has a negation that affects the quote.
 
-    It does if it has a negation in the clause that the quote resumes; or in the one that the quote
-    breaks off, unless the source then moves on. One in an aside, as in "dawn, with no wind, and
-    reached", does not count.
+    `previous` and `following` are the words on either side. A negation counts in the clause that
+    the quote resumes. It also counts in the clause that the quote breaks off, unless the source
+    then starts a new one. A negation in an aside, as in "dawn, with no wind, and reached", does not
+    count.
     """
     lone = previous not in _NEGATIONS and _LONE_NEGATION.search(gap.rsplit(".", 1)[-1])
     if lone or _NEGATES_LAST_WORD.search(gap + following):
@@ -123,7 +130,7 @@ def hides_negation(gap: str, previous: str, following: str) -> bool:
 
 
 def number_goes_on(keys: Sequence[str], at: int) -> int:
-    """How many words from `at` on belong to the number in words that ends there."""
+    """Count the words from `keys[at]` on that continue a number, as "hundred" continues "two"."""
     end = at
     while 0 < end < len(keys):
         last, (word, following, third) = keys[end - 1], [*keys[end : end + 3], "", ""][:3]
@@ -146,7 +153,7 @@ def number_goes_on(keys: Sequence[str], at: int) -> int:
 
 
 def is_citation(text: str) -> bool:
-    """Whether some words that a quote leaves out only cite a case, a statute or a work."""
+    """Whether `text` just cites a case, a statute or a work, with very little prose."""
     return (
         bool(_CITING.search(text))
         and len(_PROSE.findall(text)) <= 2
@@ -157,17 +164,17 @@ def is_citation(text: str) -> bool:
 
 
 def is_bare_citation(text: str) -> bool:
-    """Likewise, with no word of prose, such as "unless" or "overruled"."""
+    """Whether `text` is a citation with no word of prose, such as "unless" or "overruled"."""
     return not _PROSE.search(text) and is_citation(text)
 
 
 def is_reference_mark(text: str) -> bool:
-    """Whether all that a quote leaves out between two words is a mark such as "[12]"."""
+    """Whether `text` is only a reference mark such as "[12]", with the punctuation around it."""
     return bool(_REFERENCE_MARK.fullmatch(text))
 
 
 def _misread(quote: Sequence[Token], source: Sequence[Token]) -> bool:
-    """Whether a number in words stands against a word like it that is none, as "six" and "fix"."""
+    """Whether one word is a number and the other is a likely slip for it, as "fix" for "six"."""
     if len(quote) != 1 or len(source) != 1 or quote[0].numeric or source[0].numeric:
         return False
     keys = {quote[0].key, source[0].key}
@@ -181,6 +188,7 @@ def _misread(quote: Sequence[Token], source: Sequence[Token]) -> bool:
 
 
 def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
+    """Whether one list of words negates the other, with a word like "not" or an affix like "un"."""
     if count_negations(ours, previous) != count_negations(theirs, previous):
         return True
     if ["non"] in (ours, theirs) and not (ours and theirs):
@@ -193,6 +201,7 @@ def _flips(ours: list[str], theirs: list[str], previous: str) -> bool:
 
 
 def count_negations(keys: Sequence[str], previous: str = "") -> int:
+    """Count the negations among the words `keys`. `previous` is the word before them."""
     return sum(
         key in _NEGATIONS or (key == "t" and before.endswith("n"))
         for before, key in zip([previous, *keys], keys, strict=False)
@@ -200,6 +209,7 @@ def count_negations(keys: Sequence[str], previous: str = "") -> int:
 
 
 def _numbers(tokens: Sequence[Token]) -> list[str]:
+    """Return the keys of the tokens that are numbers, in figures or in words."""
     # A digit inside a word, as in "is1and", is more likely a scanner's slip than a figure.
     return [
         token.key
@@ -211,7 +221,7 @@ def _numbers(tokens: Sequence[Token]) -> list[str]:
 _CITING = regex.compile(
     r"\bv\.\s|\d+\s+\p{Lu}[\w. ]*\.\s*\w*\s*\d|\b[Ii]d\.|\b[Ii]bid|§|\b\d{4}\)|\bsupra\b"
 )
-# One that touches its word may be an index, as in "argv[1]".
+# A bracketed number that touches its word is not matched: it may be an index, as in "argv[1]".
 _REFERENCE_MARK = regex.compile(
     r"""[\s.,;:!?"”’)]+(?:\[[1-9]\d{0,2}(?:[,–-]\s?[1-9]\d{0,2})*\][,–-]?\s*+)++[\s.,;:!?"“‘(]*"""
 )

@@ -1,4 +1,4 @@
-"""Finds the citation or credit that closes a quote, and is no part of it."""
+"""Finds the closer of a quote: a citation or credit at its end, such as "(Hale 7)" or "— Hale"."""
 
 import regex
 
@@ -9,8 +9,9 @@ REMARK = (
     rf"(?i:(?:my|our|own|original|author['’]s)\s(?:own\s)?{_HANDLED}|{_HANDLED}\s"
     r"(?:added|mine|ours|my\sown|supplied|removed|omitted|modified|(?:in\s(?:the\s)?)?original))\b"
 )
-# After a closing quotation mark, anything in brackets or after a dash. Without one, only what
-# is made of names, numbers and the small words of references, since an aside may be the quote's.
+# After a closing quotation mark, anything in brackets or after a dash is a closer. Without that
+# mark, a closer may hold only names, numbers and words such as "see" and "p.", since other words
+# in brackets may be part of the quote.
 _CLOSER = regex.compile(
     r"""(?(DEFINE)
         (?<enclosed>\((?:[^()]|(?&enclosed))*+\)|\[[^\[\]]*+\]|【[^】]*+】|（[^）]*+）)
@@ -50,14 +51,20 @@ _FIGURES_ONLY = regex.compile(r"\P{L}*")
 
 
 def find_closer(text: str) -> tuple[int, bool]:
-    """Where it starts, or else the text's length; and whether it is surely no part of it."""
+    """Return where the citation or credit at the end of a quote starts, and whether that is sure.
+
+    If it is not sure, the words may be part of the quote. With no closer, the start is `len(text)`.
+    """
     start = max(len(text) - _LONGEST, 0)
     found = _POSSIBLE.search(text, start) and _CLOSER.search(text, start)
     return (found.start(), found["sure"] is not None) if found else (len(text), True)
 
 
 def rival_closer(closer: str, source: str, at: int) -> tuple[int, int] | None:
-    """The span of its like at the same place in the source, which it may then misquote."""
+    """Return the span of words at `source[at]` that have the same form as `closer`, or None.
+
+    If the source has such words, the quote's closer may be a misquotation of them, and no citation.
+    """
     if not (found := _SOURCE_CLOSER.match(source, at)):
         return None
     shapes = {("(" in each, bool(_FIGURES_ONLY.fullmatch(each))) for each in (closer, found[0])}

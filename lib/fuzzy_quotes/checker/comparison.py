@@ -1,4 +1,4 @@
-"""Sets one reading of a quote against one region of a source."""
+"""Compares one reading of a quote with one region of a source."""
 
 from collections.abc import Iterator, Sequence
 from functools import partial
@@ -16,6 +16,8 @@ _ENOUGH_TO_COUNT, _LEAST_SHARED = 12, 0.2
 
 
 class Comparer:
+    """Finds where a reading of a quote fits in a region of a source, and how the two differ."""
+
     def __init__(self, reading: Reading, region: Region, rules: Rules) -> None:
         self._reading = reading
         self._parts = [
@@ -28,19 +30,25 @@ class Comparer:
         self._allowance = partial(reading.allowance, rules.max_gap)
 
     def plausible(self) -> bool:
-        """Aligning unrelated texts is the slowest case, and a count of shared words shows them."""
+        """Whether the region shares enough words with the quote to be worth aligning.
+
+        Aligning unrelated texts is the slowest case, so this quick count comes first.
+        """
         telling = {token.key for part in self._parts for token in part} - stop_words()
         shared = len(telling.intersection(self._keys))
         return len(telling) < _ENOUGH_TO_COUNT or shared >= _LEAST_SHARED * len(telling)
 
     def word_for_word(self) -> Iterator[Comparison]:
-        """Each place where the parts stand unchanged and in order, within the allowed gaps."""
+        """Yield a comparison for each place in the region that has the quote's words unchanged.
+
+        The quote's parts must come in order, no further apart than its ellipses and brackets allow.
+        """
         starts = [self._occurrences(part) for part in self._parts]
         # Backwards first, to drop the places from which the later parts cannot be reached.
         for index in reversed(range(len(starts) - 1)):
             starts[index] = [at for at in starts[index] if self._following(index, at, starts)]
         seen = set()
-        for first in reversed(starts[0]):  # of two that end alike, the later leaves out less
+        for first in reversed(starts[0]):  # a later start leaves out fewer words
             chain = [first]
             for index in range(len(starts) - 1):
                 chain.append(self._following(index, chain[-1], starts)[0])
@@ -52,7 +60,10 @@ class Comparer:
                 )
 
     def aligned(self) -> Comparison:
-        """The longest part where it fits best, then its neighbours outwards from it."""
+        """Align the quote with the region, allowing changed words, and return the comparison.
+
+        The longest part is placed first, where it fits best, and then its neighbours.
+        """
         parts, source = self._parts, self._source
         anchor = max(range(len(parts)), key=lambda index: len(parts[index]))
         placed: list[Pairs] = [[] for _ in parts]
@@ -63,7 +74,8 @@ class Comparer:
                 if not last:
                     break
                 reach = 2 * len(parts[index]) + self._allowance(index + (step < 0))
-                reach += OVERSHOOT_WORDS * (len(parts[index]) > 2)
+                if len(parts[index]) > 2:
+                    reach += OVERSHOOT_WORDS
                 low = last[-1][1] + 1 if step > 0 else max(last[0][1] - reach, 0)
                 high = low + reach if step > 0 else last[0][1]
                 pairs = align_whole(parts[index], source[low:high], late=step < 0)
@@ -72,10 +84,12 @@ class Comparer:
         return self._describe(placed)
 
     def _occurrences(self, part: Sequence[Token]) -> list[int]:
+        """Return each index at which the source has exactly the words of `part`."""
         keys, source = [token.key for token in part], self._keys
         firsts = (at for at, key in enumerate(source) if key == keys[0])
         return [at for at in firsts if source[at : at + len(keys)] == keys]
 
     def _following(self, index: int, at: int, starts: list[list[int]]) -> list[int]:
+        """Return the starts of the next part that are close enough after part `index` at `at`."""
         end = at + len(self._parts[index])
         return [each for each in starts[index + 1] if 0 <= each - end <= self._allowance(index + 1)]

@@ -1,4 +1,4 @@
-"""Names what differs between a quote and the words of a source that it is aligned with."""
+"""Lists the differences between a quote and the source words that it has been aligned with."""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import dataclass, field
@@ -18,7 +18,7 @@ from fuzzy_quotes.checker.regions import Region
 from fuzzy_quotes.checker.symbols import Mismatch, SymbolComparer, typeset
 from fuzzy_quotes.checker.tokens import Token, tokenize
 
-# A word is evidence in proportion to its length, plus this.
+# A word's weight as evidence is its length in letters, plus this.
 _WORD_WEIGHT = 2
 _APOSTROPHES = ("'", "’")
 _NAME = regex.compile(r"\[(?:\p{Lu}|(?:the|an?|his|her|their|our|my|i\.e)\b)")
@@ -26,7 +26,7 @@ _LEFT_OUT = regex.compile(r"(?i)\[(?:internal )?(?:citation|footnote)s?(?: omitt
 # A number beside the source's own ellipsis, which therefore marks no omission.
 _LISTED = regex.compile(r"(?=.*(?:…|\.\s?\.\s?\.))\W*\d+\W*", regex.DOTALL)
 _OPENING_DOTS = regex.compile(r"\W*?(?:…|\.\s?\.\s?\.)")
-# After a plain space, three figures are as likely the next number of a table.
+# A group of thousands. After a plain space only "000" counts, as a table's next number looks alike.
 _THOUSANDS = regex.compile(
     r"(?<=(?<![\w.,])\d{1,3}[\u00a0\u2009\u202f])\d{3}\b|(?<=(?<![\w.,])[1-9]\d{0,2} )000\b"
 )
@@ -36,12 +36,16 @@ _LONGEST_NUMBER, _LONGEST_SHOWN = 8, 200
 
 
 class Rules(NamedTuple):
+    """A check's options: how many words an ellipsis may hide, and whether it is strict."""
+
     max_gap: int
     strict: bool
 
 
 @dataclass
 class Comparison:
+    """The result of comparing a quote with one place: its changes, gaps and cautions."""
+
     reading: Reading
     region: Region
     start: int = 0  # in the region's text
@@ -51,14 +55,17 @@ class Comparison:
     cautions: list[Caution] = field(default_factory=list)
     exact: bool = True
     telling: int = 0  # how many of the words that agree, or nearly, are not stop words
-    support: float = 0.0  # the share of the quote that the source bears out
+    support: float = 0.0  # the share of the quote that agrees with the source
 
     @property
     def verbatim(self) -> bool:
+        """Whether the quote has no changes other than an editor's."""
         return all(change.kind == "editorial" for change in self.changes)
 
 
 class Describer:
+    """Turns an alignment of a quote with a source into a `Comparison`."""
+
     def __init__(
         self,
         reading: Reading,
@@ -72,7 +79,10 @@ class Describer:
         self._symbols = SymbolComparer(reading.text, region.text, strict=rules.strict)
 
     def describe(self, placed: list[Pairs]) -> Comparison:
-        """`placed` has the pairs of each part."""
+        """List the changes and cautions for one alignment.
+
+        `placed` has, for each part of the quote, the pairs of quote and source words.
+        """
         result = self._result = Comparison(self._reading, self._region)
         used = [at for pairs in placed for _, at in pairs]
         if not used:
@@ -97,7 +107,10 @@ class Describer:
         return result
 
     def _describe_part(self, part: list[Token], pairs: Pairs, first: int, end: int) -> float:
-        """Note the part's changes, and return the weight of its words that the source has."""
+        """Record the changes in one part of the quote, and return how much of it agrees.
+
+        The result is the `_weight` of the agreeing words, less a penalty for omissions.
+        """
         result, source, support = self._result, self._source, 0.0
         same = [(ours, at) for ours, at in pairs if part[ours].key == source[at].key]
         quoted = self._reading.text[part[0].start : part[-1].end]
@@ -119,9 +132,10 @@ class Describer:
                 kind, ours, theirs, quote_at, source[left].end if left >= first else result.start
             )
             joined = "".join(token.key for token in ours) == "".join(token.key for token in theirs)
-            support += 0.5 * joined * _weight([token.key for token in ours])
+            support += 0.5 * _weight([token.key for token in ours]) if joined else 0
             # Words that agree only across long omissions could be picked out of any text.
-            support -= max(len(theirs) - len(ours) - 1, 0) * (kind != "editorial")
+            if kind != "editorial":
+                support -= max(len(theirs) - len(ours) - 1, 0)
         agreeing = [part[ours].key for ours, _ in same]
         support += _weight(agreeing)
         if len(same) < len(pairs):
@@ -132,10 +146,12 @@ class Describer:
         return support
 
     def _may_leave_out(self, words: str) -> bool:
+        """Whether a quote may omit `words` with no ellipsis, as it may a citation or "[12]"."""
         citation = self._reading.omits_citations and change_kinds.is_citation(words)
         return citation or change_kinds.is_reference_mark(words)
 
     def _describe_marks(self, part: list[Token], same: Pairs) -> None:
+        """Record differences of symbols, case and punctuation in and between the equal words."""
         quote, text, source = self._reading.text, self._region.text, self._source
         for (our_last, last), (ours, at) in pairwise([(-2, -2), *same]):
             one, other = part[ours], source[at]
@@ -150,7 +166,10 @@ class Describer:
                 )
 
     def _describe_joint(self, index: int, start: int, end: int) -> None:
-        """Source words `start` to `end` lie before part `index`, which is not the first."""
+        """Check the ellipsis or brackets before part `index` against the words that they hide.
+
+        Those are source words `start` to `end`. The part is not the first.
+        """
         joints, skipped, source = self._reading.joints[index], self._source[start:end], self._source
         source_at = source[start - 1].end if start else self._result.start
         gap = self._around(start, end) if skipped else ""
@@ -177,7 +196,7 @@ class Describer:
             if surroundings.crosses_sentences(crossing) and not surroundings.is_whole_sentences(
                 crossing
             ):
-                self._caution("joined", "joins parts of different sentences, across", gap)
+                self._caution("joined", "joins parts of different sentences by leaving out", gap)
         elif not elided and (inserted or skipped):
             self._describe_bracket(
                 inserted, skipped, skipped or source[max(start - 1, 0) : start], previous.key, at
@@ -186,6 +205,7 @@ class Describer:
             self._describe_bracket(inserted, [], skipped[-1:], previous.key, at)
 
     def _describe_start(self, first: int, pairs: Pairs) -> None:
+        """Record any problem with where the quote starts, as inside a number or after a "not"."""
         word, (elided, inserted) = self._parts[0][0], self._editing(0)
         at = word.start, self._result.start
         clause = surroundings.clause_beside(self._region.text, self._source, first, -1)
@@ -211,6 +231,7 @@ class Describer:
             )
 
     def _describe_end(self, first: int, end: int, pairs: Pairs) -> None:
+        """Record any problem with where the quote ends, as inside a number or before a "not"."""
         word, last = self._parts[-1][-1], self._source[end - 1]
         elided, inserted = self._editing(len(self._parts))
         at = word.end, self._result.end
@@ -257,7 +278,11 @@ class Describer:
         at: tuple[int, int],
         beside: Sequence[Token] = (),
     ) -> None:
-        """It misleads nobody if the words that it `explained` are a pronoun, or are its own."""
+        """Record an editor's words in brackets as a change, with a caution if they may mislead.
+
+        They need no caution if the source has the same words there, or if the source words that
+        they explain (`explained`) are pronouns.
+        """
         keys, near = _spelt(inserted), _spelt(replaced or beside)
         kind = (
             "editorial"
@@ -277,7 +302,7 @@ class Describer:
                 self._caution("bracket", "has words that are not the source's:", bracket)
 
     def _editing(self, index: int) -> tuple[bool, list[Token]]:
-        """Whether an ellipsis stands before part `index`, and the words in brackets there."""
+        """Return whether an ellipsis precedes part `index`, and any words in brackets there."""
         joints = self._reading.joints[index]
         return any(joint.ellipsis for joint in joints), [
             Token(token.key, joint.start, joint.end)
@@ -287,11 +312,16 @@ class Describer:
         ]
 
     def _hides_listed_number(self, end: int) -> bool:
-        """Dots before the number are the very ones that the quote ends with."""
+        """Whether the quote's closing ellipsis hides source word `end`, a number in a series.
+
+        An example is the 3 of "1, 2, 3, ...". If the source's dots come before the number, the
+        quote only copies them.
+        """
         gap = self._around(end, end + 1)
         return bool(_LISTED.fullmatch(gap)) and not _OPENING_DOTS.match(gap)
 
     def _cuts_contraction(self, end: int) -> bool:
+        """Whether the quote, which ends before source word `end`, cuts the "n't" off a word."""
         cut = self._source[end - 1 : end + 1]
         apostrophe = self._region.text.startswith(_APOSTROPHES, cut[0].end)
         quoted = self._parts[-1][-1].key
@@ -300,14 +330,14 @@ class Describer:
         return quoted != cut[0].key or quoted in ("can", "won")
 
     def _cuts_off_negation(self, at: int, affix: regex.Pattern[str]) -> bool:
-        """Whether this source word and the one before are halves of one such as "non-toxic"."""
+        """Whether source word `at` and the one before it form a word such as "non-toxic"."""
         if not 0 < at < len(self._source):
             return False
         halves = self._region.text[self._source[at - 1].start : self._source[at].end]
         return bool(affix.fullmatch(halves))
 
     def _number_after(self, end: int) -> int:
-        """How many source words from `end` on finish a number that is cut there."""
+        """Count the source words from `end` on that continue a number begun before `end`."""
         if end < len(self._source) and _THOUSANDS.match(self._region.text, self._source[end].start):
             return 1
         count = 0
@@ -317,7 +347,7 @@ class Describer:
         return change_kinds.number_goes_on(keys, 1)
 
     def _number_before(self, first: int) -> int:
-        """Likewise, how many begin it."""
+        """Count the source words before `first` that begin a number which goes on at `first`."""
         for count in range(min(first, 3), 0, -1):
             if (
                 self._source[first - count].key[0].isalnum()
@@ -327,19 +357,20 @@ class Describer:
         return 0
 
     def _touch(self, at: int) -> bool:
-        """Whether only a space or a hyphen parts this source word from the one before."""
+        """Whether only a space or a hyphen separates source word `at` from the one before it."""
         if not 0 < at < len(self._source):
             return False
         gap = self._region.text[self._source[at - 1].end : self._source[at].start]
         return gap == " " or (gap.strip() in ("", "-", "‐") and gap.count("\n") < 2)
 
     def _around(self, start: int, end: int) -> str:
-        """Source words `start` to `end`, with the marks on both sides."""
+        """Return the text of source words `start` to `end`, with the punctuation on both sides."""
         left = self._source[start - 1].end if start else 0
         right = self._source[end].start if end < len(self._source) else len(self._region.text)
         return closed_up(self._region.text[left:right])
 
     def _spell(self, tokens: Sequence[Token], text: str | None = None) -> str:
+        """Return the text that `tokens` span, in `text` or by default in the source."""
         text = self._region.text if text is None else text
         return closed_up(text[slice(*_span(text, tokens, 0))])
 
@@ -351,7 +382,7 @@ class Describer:
     def _note_outside(
         self, kind: DifferenceKind, theirs: Sequence[Token], at: tuple[int, int]
     ) -> None:
-        """The passage grows to show these words, which lie beyond one of the quote's ends."""
+        """Record a change for source words just outside the quote, and widen the passage."""
         self._note(kind, [], theirs, *at)
         self._result.start = min(self._result.start, theirs[0].start)
         self._result.end = max(self._result.end, theirs[-1].end)
@@ -364,24 +395,29 @@ class Describer:
         quote_at: int,
         source_at: int,
     ) -> None:
-        """A side that has no words is placed at its `..._at`."""
+        """Record a change between some quote words (`ours`) and some source words (`theirs`).
+
+        If either has no words, its position is `quote_at` or `source_at`.
+        """
         in_quote = _span(self._reading.text, ours, quote_at)
         self._note_mismatches(
             [Mismatch(kind, in_quote, _span(self._region.text, theirs, source_at))]
         )
 
     def _note_mismatches(self, mismatches: Iterable[Mismatch]) -> None:
+        """Add each mismatch to the comparison's changes, with its words and offsets."""
         result, region = self._result, self._region
         for kind, ours, (start, end) in mismatches:
             words = self._reading.text[slice(*ours)], closed_up(region.text[start:end])
             result.changes.append(
                 Difference(kind, *words, *ours, region.start + start, region.start + end)
             )
-            if kind == "symbol":  # one at either end is part of the passage
+            if kind == "symbol":  # a symbol at either end belongs to the passage
                 result.start, result.end = min(result.start, start), max(result.end, end)
 
 
 def _span(text: str, tokens: Sequence[Token], otherwise: int) -> tuple[int, int]:
+    """Return the span that `tokens` cover in `text`, or with no tokens an empty one."""
     if not tokens:
         return otherwise, otherwise
     start = tokens[0].start
@@ -396,8 +432,10 @@ def _span(text: str, tokens: Sequence[Token], otherwise: int) -> tuple[int, int]
 
 
 def _weight(words: Sequence[str]) -> int:
+    """Return how much these words count as evidence of a match. Longer words count for more."""
     return len("".join([word[:10] for word in words])) + _WORD_WEIGHT * len(words)
 
 
 def _spelt(tokens: Sequence[Token]) -> str:
+    """Join the tokens' keys into one string, with a space on both sides of each."""
     return f" {' '.join(token.key for token in tokens)} "

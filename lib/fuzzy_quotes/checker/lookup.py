@@ -1,4 +1,4 @@
-"""What the checker asks of whatever holds the sources: a corpus, or a few strings."""
+"""The interface through which the checker searches its sources: a corpus, or a few strings."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from typing import Protocol, Self
@@ -7,23 +7,36 @@ from fuzzy_core.matches import Hit
 from fuzzy_core.results import Match
 from fuzzy_quotes.checker.anchors import Cluster
 
-# Each round of looking for an altered quote runs only if the one before left a doubt.
+# An altered quote is sought in up to this many rounds, until one finds a convincing place.
 ROUNDS = 3
 
 
 class SourceLookup(Protocol):
-    def named(self, claim: str) -> Self | None:
-        """Only those that a quote claims, if there are any."""
+    """A set of documents in which the checker can look for a quote's words."""
 
-    def without(self, names: Iterable[str]) -> Self: ...
+    def named(self, claim: str) -> Self | None:
+        """Return only the sources that the name `claim` refers to, or None if there are none."""
+
+    def without(self, names: Iterable[str]) -> Self:
+        """Return the same sources, less those with these names."""
 
     def places(self, parts: Sequence[list[str]], margin: int) -> Iterator[Match]:
-        """Every place that has the words of one of `parts`, with room for them all around it."""
+        """Yield every place that has the exact words of one chosen part of a quote.
+
+        Each comes with enough context to hold the other parts, and `margin` words more.
+        """
 
     def clusters(self, words: list[str], round_: int, drift: int) -> list[Cluster]:
-        """Places that resemble pieces of `words`, within `drift` words of in step."""
+        """Find the places that resemble pieces of `words`. A later round looks harder.
+
+        The spacing of the pieces in a source may differ from the quote's by `drift` words.
+        """
 
     def nearest(self, words: list[str], most: int) -> list[Hit]:
-        """The copies of `words` with the fewest edits, if `clusters` may have left some out."""
+        """Find up to `most` places that differ from `words` by the fewest edits.
 
-    def read(self, hits: Sequence[Hit], context: int) -> list[Match]: ...
+        It may return nothing if `clusters` never misses a place.
+        """
+
+    def read(self, hits: Sequence[Hit], context: int) -> list[Match]:
+        """Read the text of each hit, with `context` words on either side."""

@@ -1,4 +1,4 @@
-"""Whether a passage is on the printed pages that a citation gives."""
+"""Checks whether a passage is on the printed pages that a citation gives."""
 
 import re
 from typing import Literal
@@ -11,7 +11,11 @@ _FOLLOWING = {"": 0, "f": 1, "ff": 10}
 def attribute_pages(
     cited: str, first: str, last: str
 ) -> Literal["", "cited", "elsewhere", "unknown"]:
-    """A passage that runs over a page may be cited by either."""
+    """Say whether a passage that is printed on pages `first` to `last` is on the `cited` pages.
+
+    Citing either page is enough. The answer is "" if no page is cited, and "unknown" if the source
+    has no printed page numbers.
+    """
     if not cited.strip():
         return ""
     if not (first or last):
@@ -24,6 +28,7 @@ def attribute_pages(
 
 
 def _holds(label: str, start: str, end: str, following: str) -> bool:
+    """Whether the page `label` lies in a cited range, such as "212-14" or "212 ff."."""
     if not (start.isdecimal() and label.isdecimal() and (end or start).isdecimal()):
         return bool(label) and label in (start, end)
     end = start[: max(len(start) - len(end), 0)] + end  # "212-14"

@@ -1,4 +1,4 @@
-"""Reads a quote as editors write it: ellipses, brackets and a closing citation."""
+"""Parses the editor's marks in a quote: ellipses, brackets and a closing citation."""
 
 from dataclasses import dataclass
 from typing import NamedTuple
@@ -32,12 +32,15 @@ class Joint(NamedTuple):
 
 @dataclass(frozen=True)
 class Reading:
-    """Runs of the source's own words. `joints[i]` are what stands before `parts[i]`."""
+    """One way to read a quote: the parts that a source should have, and the marks between them.
+
+    `joints[i]` has the ellipses and brackets that stand before `parts[i]`.
+    """
 
     text: str
     parts: list[list[Token]]
     joints: list[list[Joint]]  # one more than `parts`, for what follows the last
-    doubtful_closer: int | None = None  # where one starts that could be part of the quote
+    doubtful_closer: int | None = None  # the start of a closing citation that may be quoted text
     omits_citations: bool = False
 
     @property
@@ -45,19 +48,22 @@ class Reading:
         return [token for part in self.parts for token in part]
 
     def allowance(self, max_gap: int, index: int) -> int:
-        """How many source words may stand before part `index`."""
+        """Return how many source words the marks before part `index` may stand for."""
         sizes = (max_gap if each.ellipsis else _BRACKET_WORDS for each in self.joints[index])
         return max(sizes, default=0)
 
     def spell(self, part: list[Token]) -> str:
-        """A part as its source would have it."""
+        """Return the text of `part`, without the brackets inside words such as "walk[ed]"."""
         text = self.text[part[0].start : part[-1].end]
         edited = any(token.stem is not None for token in part)
         return regex.sub(r"[\[\]]", "", text) if edited else text
 
 
 def readings(text: str, citation: str = "") -> list[Reading]:
-    """The literal reading first, as the source may have such marks itself; then the edited one."""
+    """Return the ways to read a quote: literally, and then with its marks taken as an editor's.
+
+    The literal reading comes first, since the source may have those marks itself.
+    """
     literal = Reading(text, [tokenize(text)], [[], []])
     edited = _edited(text, citation) if citation or _ANY_MARK.search(text) else literal
     if edited.parts == literal.parts:  # an ellipsis at either end still means something
@@ -66,6 +72,7 @@ def readings(text: str, citation: str = "") -> list[Reading]:
 
 
 def _edited(text: str, citation: str) -> Reading:
+    """Read a quote with its ellipses, brackets and closing citation taken as an editor's marks."""
     end, sure = find_closer(text)
     body = text[:end]
     parts: list[list[Token]] = []

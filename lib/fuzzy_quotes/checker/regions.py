@@ -1,4 +1,4 @@
-"""A stretch of a document that was read back from the shards."""
+"""A stretch of a source document that a quote is compared with."""
 
 from bisect import bisect_left
 from collections.abc import Sequence
@@ -13,7 +13,7 @@ from fuzzy_quotes.checker.tokens import Token, tokenize
 
 
 class Region:
-    """A match together with its context. Its `text` has blanks in place of its asides."""
+    """A match and the text around it. In `text`, asides such as page numbers are blanked out."""
 
     def __init__(self, match: Match, analyzer: Analyzer) -> None:
         self.source = match.source
@@ -29,11 +29,14 @@ class Region:
 
     @cached_property
     def indexed(self) -> str:
-        """The text whose words the index counts."""
+        """The region's text, with whatever the index leaves out blanked, for counting words."""
         return blanked(self.original, self._match.asides, self.start, UNINDEXED)
 
     def tokens_beside(self, quoted: Sequence[Token]) -> list[Token]:
-        """Its tokens, and those of each aside that the quote keeps between the same neighbours."""
+        """Return the region's tokens, including any aside that the quote has in the same place.
+
+        Text that is copied from a page may include a footnote's marker or a running head.
+        """
         spans = [
             (max(each.start - self.start, 0), each.end - self.start)
             for each in outermost(self._match.asides)
@@ -61,7 +64,7 @@ class Region:
         return tokens
 
     def match(self, start: int, end: int, words: list[str]) -> Match:
-        """`text[start:end]` as a match, scored against `words`."""
+        """Make a `Match` of `text[start:end]`, scored by its similarity to `words`."""
         known = self._match
         cleaned = " ".join(self._analyzer.words(self.indexed[start:end]))
         word, line, page = (
@@ -87,16 +90,18 @@ class Region:
         )
 
     def label_at(self, offset: int) -> str:
+        """Return the printed page number at an offset in the document."""
         pages = (each for each in reversed(self._match.asides) if each.kind == "page")
         return next((each.label for each in pages if each.start <= offset), self._match.page_label)
 
     def _count_to(self, offset: int) -> tuple[int, int, int]:
-        """Words, lines and pages."""
+        """Count the words, line breaks and page breaks in the region before `offset`."""
         words = len(self._analyzer.words(self.indexed[:offset]))
         return words, count_lines(self.original, offset), self.original.count("\f", 0, offset)
 
 
 def count_lines(text: str, end: int) -> int:
+    """Count the line breaks in `text[:end]`, in any of the three conventions."""
     return text.count("\n", 0, end) + text.count("\r", 0, end) - text.count("\r\n", 0, end)
 
 

@@ -1,4 +1,4 @@
-"""What a source says just outside a quote's words, which may turn their sense."""
+"""Examines what a source says just before and after a quote, which may reverse its meaning."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from fuzzy_quotes.checker.tokens import Token
 
 # A clause is followed this many words from a quote's edge.
 CLAUSE_WORDS = 14
-# This near, a negation is part of the quote's own verb.
+# A negation within this many words of a quote is taken to apply to the quote's own verb.
 _NEAR_WORDS = 3
 
 _ABBREVIATION = r"(?i:mrs?|ms|dr|st|prof|no|vs?|cf|etc|viz|fig|vol|pp|inc|co|jr|gen|capt|rev|\p{L})"
@@ -41,12 +41,12 @@ _PRONOUNS = word_set(
 
 
 def crosses_sentences(gap: str) -> bool:
-    """`gap` includes the first character after it."""
+    """Whether a sentence ends within `gap`: omitted text, plus the character that follows it."""
     return bool(_SENTENCE_END.search(gap))
 
 
 def is_whole_sentences(gap: str) -> bool:
-    """Whether `gap`, with the first character after it, starts and ends where a sentence does."""
+    """Whether `gap` consists of whole sentences. It is omitted text, plus the next character."""
     ends = list(_SENTENCE_END.finditer(gap))
     if not ends:
         return False
@@ -54,7 +54,10 @@ def is_whole_sentences(gap: str) -> bool:
 
 
 def clause_beside(text: str, tokens: Sequence[Token], edge: int, step: int) -> list[Token]:
-    """The rest of the clause that holds `tokens[edge]`, backwards or forwards; in their order."""
+    """Return the words of the same clause before `tokens[edge]` (`step` -1) or after it (1).
+
+    They are in the order of the text.
+    """
     found: list[Token] = []
     at = edge
     while 0 <= at + step < len(tokens) and len(found) < CLAUSE_WORDS:
@@ -82,9 +85,10 @@ def clause_beside(text: str, tokens: Sequence[Token], edge: int, step: int) -> l
 def _before_aside(
     text: str, tokens: Sequence[Token], last: int, rest: Sequence[Token]
 ) -> int | None:
-    """Where a clause breaks off for an aside in commas that ends at `last`, if it plainly does.
+    """Return the index of the word before an aside in commas that ends at `last`, or None.
 
-    `rest` is what follows the aside, backwards: "is not, in our view," or "true, he says, that".
+    It is None unless the clause plainly goes on across the aside, as in "is not, in our view," or
+    "true, he says, that". `rest` has the words that follow the aside, in reverse order.
     """
 
     def gap(at: int) -> str:
@@ -103,15 +107,18 @@ def _before_aside(
 
 
 def negates_from_before(clause: Sequence[Token]) -> bool:
+    """Whether the last few words of `clause`, which precedes a quote, include a negation."""
     return bool(count_negations([token.key for token in clause[-_NEAR_WORDS - 1 :]]))
 
 
 def negates_from_after(clause: Sequence[Token]) -> bool:
+    """Whether the first few words of `clause`, which follows a quote, include a negation."""
     keys = [token.key for token in clause[:_NEAR_WORDS] if token.key not in _NOT_TURNING]
     return bool(count_negations(keys))
 
 
 def denies(clause: Sequence[Token], following: str = "") -> bool:
+    """Whether `clause` has a negation or a word of denial, such as "false" or "failed to"."""
     keys = [token.key for token in clause]
     worded = any(map(_DENIALS.fullmatch, keys)) or _DENYING_PHRASE.search(
         " ".join([*keys, following])
@@ -120,7 +127,7 @@ def denies(clause: Sequence[Token], following: str = "") -> bool:
 
 
 def denies_afterwards(before: Sequence[Token], after: Sequence[Token]) -> bool:
-    """As in "the claim that ... is false"."""
+    """Whether the words around a quote deny it, as in "the claim that ... is false"."""
     if not (before and after and before[-1].key == "that" and after[0].key in _COPULAS):
         return False
     return denies(after[: _NEAR_WORDS + 1])

@@ -1,4 +1,7 @@
-"""Compares what words leave out: symbols and units always, and on request case and punctuation."""
+"""Finds differences that comparing words misses: symbols, units, case and punctuation.
+
+Case and punctuation count only in a strict check.
+"""
 
 import unicodedata
 from collections.abc import Iterator
@@ -39,7 +42,7 @@ _AS_TYPED = str.maketrans(
 
 
 class Mismatch(NamedTuple):
-    """A difference, with its spans in the quote and in the source."""
+    """A difference, with its spans in the quote (`ours`) and in the source (`theirs`)."""
 
     kind: DifferenceKind
     ours: tuple[int, int]
@@ -47,11 +50,13 @@ class Mismatch(NamedTuple):
 
 
 class SymbolComparer:
+    """Compares the symbols, case and punctuation around words that a quote and a source share."""
+
     def __init__(self, quote: str, source: str, *, strict: bool) -> None:
         self._quote, self._source, self._strict = quote, source, strict
 
     def words(self, ours: Token, theirs: Token, *, after_number: bool) -> Iterator[Mismatch]:
-        """For two words that are equal once they are cleaned."""
+        """Yield any difference in how two equal words are written, as between "MW" and "mW"."""
         one, other = self._quote[ours.start : ours.end], self._source[theirs.start : theirs.end]
         if one == other or ours.stem is not None or BLANK in other:
             return
@@ -76,7 +81,7 @@ class SymbolComparer:
             )
 
     def between(self, ours: tuple[Token, Token], theirs: tuple[Token, Token]) -> Iterator[Mismatch]:
-        """For what stands between two equal pairs of neighbours."""
+        """Yield any difference in the symbols or punctuation between two neighbouring words."""
         spans = (ours[0].end, ours[1].start), (theirs[0].end, theirs[1].start)
         one, other = self._quote[slice(*spans[0])], self._source[slice(*spans[1])]
         if one == other:
@@ -88,18 +93,25 @@ class SymbolComparer:
             yield self._trimmed("punctuation", *spans)
 
     def edge(self, ours: Token, theirs: Token, *, last: bool) -> Iterator[Mismatch]:
-        """For the marks that touch a quote's first or last word. It may leave them out, mostly."""
+        """Yield any difference in the symbols before the quote's first word, or after its `last`.
+
+        The quote may leave such symbols out, unless they end a name such as "C++".
+        """
         spans = [_beside(*each, last) for each in ((self._quote, ours), (self._source, theirs))]
         one, other = _spelt(self._quote[slice(*spans[0])]), _spelt(self._source[slice(*spans[1])])
         renamed = _renames(one, other) or _renames(other, one)
         ours_only = set(_symbols(one)) - {*_SYMBOL.findall(other), ">"}
-        # Against no symbol at all, one at the edge may be a bullet.
+        # If the source has no symbol here, the quote's may be just a bullet.
         if (last and renamed and self._source[theirs.start].isupper()) or (
             ours_only and _symbols(other)
         ):
             yield self._trimmed("symbol", *spans)
 
     def _changes_symbol(self, one: str, other: str, *, terms: bool) -> bool:
+        """Whether the marks between two words have other symbols in the quote than in the source.
+
+        `terms` says that both words could be terms of a formula.
+        """
         ours, theirs = _OPERATOR.fullmatch(one), _OPERATOR.fullmatch(other)
         if ours and theirs and ours[1] != theirs[1] and (terms or _symbols(one + other)):
             return True
@@ -115,11 +127,12 @@ class SymbolComparer:
 
 
 def typeset(text: str) -> str:
-    """Line wrapping and the shape of quotation marks are the typesetter's, not the author's."""
+    """Normalize white space and curly quotation marks, which are not the author's choice."""
     return " ".join(text.translate(_PLAIN_MARKS).split())
 
 
 def _beside(text: str, token: Token, last: bool) -> tuple[int, int]:
+    """Return the span of the punctuation and symbols before `token`, or after it if `last`."""
     found = _AFTER.match(text, token.end) if last else _BEFORE.match(text, 0, token.start)
     assert found
     return found.span()
@@ -129,10 +142,12 @@ _AFTER, _BEFORE = regex.compile(r"[^\w\s]*(?:[\s_]+[^\w\s]+)*"), regex.compile(r
 
 
 def _renames(one: str, other: str) -> bool:
+    """Whether `other` starts with the end of a name, such as "++" or "#", and `one` does not."""
     return bool(ending := _NAME_ENDING.match(other)) and not one.startswith(ending[0])  # type: ignore[index]
 
 
 def _spelt(marks: str) -> str:
+    """Rewrite typed symbols in one standard form, such as "≤" for "<="."""
     marks = unicodedata.normalize("NFKC", marks)
     for spelling, symbol in _SPELLINGS.items():
         marks = marks.replace(spelling, symbol)
@@ -140,19 +155,22 @@ def _spelt(marks: str) -> str:
 
 
 def _symbols(marks: str) -> list[str]:
+    """Return the symbols in `marks` that carry meaning, leaving out those used for layout."""
     return _SYMBOL.findall(_LAYOUT.sub(" ", marks))
 
 
 def _as_typed(marks: str) -> str:
+    """Normalize punctuation for a strict check: one dash, one quotation mark and no spaces."""
     return "".join(regex.sub(r"--+|\s-\s", "—", marks).translate(_AS_TYPED).split())
 
 
 def _letters(word: str) -> str:
-    """Without what joined or broke it, and with ligatures taken apart."""
+    """Return only the letters and digits of `word`, with ligatures taken apart."""
     return "".join(filter(str.isalnum, unicodedata.normalize("NFKC", word)))
 
 
 def _trim(text: str, start: int, end: int) -> tuple[int, int]:
+    """Narrow a span of `text` so that it has no white space at either end."""
     marks = text[start:end]
     first = start + len(marks) - len(marks.lstrip())
     return (first, first + len(marks.strip())) if marks.strip() else (start, start)

@@ -1,4 +1,4 @@
-"""Sources that are a few strings, which are quicker to scan than to index."""
+"""Lets the checker search a few strings, which are quicker to scan than to index."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import dataclass
@@ -20,6 +20,8 @@ _MOST_PLACES = 200  # of one word
 
 
 class Text:
+    """One named string, prepared so that its words can be searched and read back."""
+
     def __init__(self, name: str, text: str, analyzer: Analyzer) -> None:
         self.name, self._text, self._analyzer = name, text, analyzer
         self._spans: list[tuple[int, int]] = []
@@ -27,7 +29,7 @@ class Text:
         self.vocabulary, self._line = set(words), f" {' '.join(words)} "
 
     def find(self, words: Sequence[str]) -> Iterator[int]:
-        """The index of the first word, at each place that has `words`."""
+        """Yield the word index of each place where the text has exactly `words`."""
         wanted, word, done = f" {' '.join(words)} ", 0, 0
         at = self._line.find(wanted)
         while at >= 0:
@@ -36,7 +38,10 @@ class Text:
             at = self._line.find(wanted, at + 1)
 
     def read(self, first: int, end: int, context: int) -> Match:
-        """Its `excerpt` takes in the context, and the marks beyond that."""
+        """Return words `first` to `end` as a match, widened by `context` words on each side.
+
+        The excerpt also has the punctuation beyond the outermost words.
+        """
         first, end = max(first - context, 0), end + context
         text, spans = self._text, self._spans
         spans += islice(self._unread, max(end + 1 - len(spans), 0))
@@ -59,10 +64,12 @@ class Text:
 
 @dataclass(frozen=True)
 class TextSources:
+    """A `SourceLookup` over strings that are held in memory."""
+
     texts: dict[str, Text]
 
     def named(self, claim: str) -> Self | None:
-        """A claim may name several, a line each."""
+        """Return only the texts that `claim` names, one name a line, or None if there are none."""
         names = [claim] if claim in self.texts else claim.splitlines()
         own = {name: self.texts[name] for name in names if name in self.texts}
         # An accent may be typed as part of its letter, or after it.
@@ -83,7 +90,7 @@ class TextSources:
                 yield text.read(word, word + len(words), margin)
 
     def clusters(self, words: list[str], round_: int, drift: int) -> list[Cluster]:
-        """Places that have, about in step, a good part of the quote's telling words."""
+        """Find places that have a good share of `words`, spaced about as in the quote."""
         if round_:
             return []
         stop = stop_words()

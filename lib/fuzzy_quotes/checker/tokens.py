@@ -1,4 +1,4 @@
-"""Text as the units that a quote is compared in: words, and numbers with their marks.
+"""Splits text into the tokens by which quotes are compared: words, and numbers with their signs.
 
 This does not depend on the corpus's analyzer, which may drop digits or whole scripts.
 """
@@ -49,6 +49,8 @@ _FIGURE = regex.compile(r"[\d\p{S}%‰]")
 
 
 class Token(NamedTuple):
+    """A word or a number, with its span in the text. `key` is the form that is compared."""
+
     key: str
     start: int
     end: int
@@ -61,7 +63,7 @@ class Token(NamedTuple):
 
 
 def tokenize(text: str, offset: int = 0) -> list[Token]:
-    """`offset` is added to each span."""
+    """Split `text` into words and numbers. `offset` is added to each token's span."""
     spans = list(_STANDARD.spans(text))
     if spans and not _DIGITS.search(text):
         starts, ends = (
@@ -85,9 +87,10 @@ def tokenize(text: str, offset: int = 0) -> list[Token]:
 
 
 def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]) -> list[Token]:
-    """Join what a line-end hyphen has split, or a space before a unit, where `other` has it whole.
+    """Join or split `tokens` to agree with `other`, where only layout makes them differ.
 
-    A word that a reader has joined is split again, where `other` has it as a compound.
+    A word broken by a line-end hyphen, or a number and its unit, is joined if `other` has it whole.
+    A word with a soft hyphen is split if `other` has it as two words.
     """
     if not _POSSIBLE_BREAK.search(text):
         return list(tokens)
@@ -118,6 +121,10 @@ def join_broken_words(text: str, tokens: Sequence[Token], other: Sequence[Token]
 
 
 def _halves(text: str, token: Token, keys: set[str], pairs: set[tuple[str, str]]) -> list[Token]:
+    """Split `token` at its soft hyphens if the other text has it as separate words.
+
+    `keys` are the other text's words, and `pairs` its pairs of neighbours.
+    """
     if text.find(SOFT_HYPHEN, token.start, token.end) < 0 or token.key in keys:
         return [token]
     halves = tokenize(text[token.start : token.end].replace(SOFT_HYPHEN, " "), token.start)
@@ -125,6 +132,7 @@ def _halves(text: str, token: Token, keys: set[str], pairs: set[tuple[str, str]]
 
 
 def _is_broken(text: str, first: Token, second: Token) -> bool:
+    """Whether two tokens may be one, split by a line-end hyphen or by a space next to a unit."""
     gap = text[first.end : second.start]
     if _LINE_END_HYPHEN.fullmatch(gap):
         return True
@@ -135,12 +143,13 @@ def _is_broken(text: str, first: Token, second: Token) -> bool:
 
 
 def _is_range(text: str, first: Token, second: Token) -> bool:
-    """As plain text and OCR spell one: "1914--1918"."""
+    """Whether two numbers form a range as plain text and OCR write it, such as "1914--1918"."""
     figures = first.key[-1].isdigit() and second.key[0].isdigit()
     return figures and text[first.end : second.start] in ("--", "—")
 
 
 def _number_key(text: str) -> str:
+    """Return the form in which a number is compared, with dashes and powers written one way."""
     return (
         unicodedata.normalize("NFKD", _POWER.sub(r"^\g<0>", text))
         .casefold()

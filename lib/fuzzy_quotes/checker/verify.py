@@ -1,4 +1,4 @@
-"""Gives one quote its source passage and a verdict."""
+"""Finds the source passage of one quote, and gives the quote its verdict."""
 
 from typing import Literal, NamedTuple
 
@@ -18,22 +18,24 @@ from fuzzy_quotes.checker.surroundings import CLAUSE_WORDS
 
 # Fewer words than this turn up by chance in any large corpus.
 WEAK_WORDS = 6
-# So does an altered quote that agrees in fewer than this, stop words aside.
+# An altered quote may also agree by chance if fewer words than this agree, stop words aside.
 WEAK_TELLING_WORDS = 3
 # Once this many places have been compared and one was verbatim, the rest are only counted.
 _MOST_COMPARED, _MOST_COUNTED = 500, 100_000
-# A quote that is in none of this many words' worth of places is refused.
+# A quote gets an error if places with this many words in all were compared, and none was verbatim.
 _MOST_WORDS_COMPARED = 500_000
 _MOST_JOINTS = 50
 _ALIGNED_PLACES, _SOUGHT_PARTS = 4, 4
 
 _SHORT = Caution("short", "it has so few words that they could agree by chance")
-_DRAFT = Caution("draft", "only a draft of the same manuscript bears it out")
+_DRAFT = Caution("draft", "only a draft of the same manuscript has it")
 
 _Attribution = Literal["", "claimed", "elsewhere", "unknown_source"]
 
 
 class _Located(NamedTuple):
+    """The best place that was found for a quote, and how many places have it verbatim."""
+
     comparison: Comparison
     occurrences: int  # 0 unless verbatim
 
@@ -41,6 +43,10 @@ class _Located(NamedTuple):
 def verify_quote(
     sources: SourceLookup, analyzer: Analyzer, check: queries.QuoteCheck
 ) -> Verification:
+    """Look for a quote in `sources`, and return its verdict with the passage and the changes.
+
+    A quote that cannot be checked gets the verdict "error", and raises nothing.
+    """
     try:
         queries.check_text("quote", check.text, queries.MOST_PHRASE_CHARACTERS)
         phrase_words(analyzer, check.text, "quote")
@@ -72,7 +78,7 @@ def verify_quote(
         weak=weak,
         attribution=attribution,
         quote=check.text,
-        cautions=found.cautions + [_SHORT] * weak + [_DRAFT] * drafted,
+        cautions=found.cautions + ([_SHORT] if weak else []) + ([_DRAFT] if drafted else []),
         page_attribution=quote.on_pages(found),
     )
 
@@ -80,6 +86,7 @@ def verify_quote(
 def _attribute(
     quote: "_Quote", sources: SourceLookup, claim: str
 ) -> tuple[_Located | None, _Attribution]:
+    """Find the quote, trying its claimed source first, and say whether the claim is right."""
     if not claim:
         return quote.find(sources), ""
     if (there := sources.named(claim)) is None:
@@ -94,6 +101,8 @@ def _attribute(
 
 
 class _Quote:
+    """A quote that is being checked, with the methods that search for it."""
+
     def __init__(self, analyzer: Analyzer, check: queries.QuoteCheck) -> None:
         self.readings = readings(check.text, check.citation)
         self._words: dict[int, list[list[str]]] = {}
@@ -109,6 +118,7 @@ class _Quote:
         return [word for part in self._parts(reading) for word in part]
 
     def on_pages(self, found: Comparison) -> Literal["", "cited", "elsewhere", "unknown"]:
+        """Say whether the passage that was found is on the pages that the quote cites."""
         if not self._pages:
             return ""
         edges = (found.region.start + at for at in (found.start, found.end - 1))
@@ -117,11 +127,15 @@ class _Quote:
     def find_verbatim(
         self, sources: SourceLookup, others: list[Comparison] | None = None
     ) -> _Located | None:
-        """`others` gains a few places that have the same words, and differ in their marks."""
+        """Find the best place that has the quote verbatim, or None.
+
+        A few places that have its words but are not verbatim are appended to `others`.
+        """
         attempts = (self._find_exactly(sources, each, others) for each in self.readings)
         return next(filter(None, attempts), None)
 
     def find(self, sources: SourceLookup) -> _Located | None:
+        """Find the best place for the quote, verbatim or else altered, or None."""
         best: list[Comparison] = []
         if located := self.find_verbatim(sources, best):
             return located
@@ -138,6 +152,7 @@ class _Quote:
         return _Located(convincing[0], len({_place(each) for each in convincing if each.verbatim}))
 
     def _parts(self, reading: Reading) -> list[list[str]]:
+        """Return the words of each part of `reading`, as the corpus's analyzer splits them."""
         if (key := id(reading)) not in self._words:
             parts = (self._analyzer.words(reading.spell(part)) for part in reading.parts)
             self._words[key] = list(filter(None, parts))
@@ -146,7 +161,7 @@ class _Quote:
     def _find_exactly(
         self, sources: SourceLookup, reading: Reading, others: list[Comparison] | None
     ) -> _Located | None:
-        """This visits every place that has the words of one of the reading's parts."""
+        """Find the best place that has one reading of the quote verbatim, and count all of them."""
         verbatim: dict[tuple[str, int], Comparison] = {}
         compared = uncompared = words = 0
         parts, margin = self._parts(reading), self._gaps(reading) + CLAUSE_WORDS
@@ -172,7 +187,7 @@ class _Quote:
         return _Located(min(verbatim.values(), key=self._preference), len(verbatim) + uncompared)
 
     def _gaps(self, reading: Reading) -> int:
-        """How many words its ellipses and brackets may stand for."""
+        """Return how many source words the reading's ellipses and brackets may stand for in all."""
         gaps = sum(
             reading.allowance(self._rules.max_gap, at) for at in range(1, len(reading.parts))
         )
@@ -180,12 +195,14 @@ class _Quote:
         return gaps + gaps // 4
 
     def _find_roughly(self, sources: SourceLookup, round_: int) -> list[Comparison]:
+        """Do one round of the search for an altered quote, and compare the likeliest places."""
         reading = self.readings[-1]
         words = self.words(reading) or self.words(self.readings[0])
-        drift = self._gaps(reading) + 14 + len(words) // 4 + 60 * reading.omits_citations
+        drift = self._gaps(reading) + 14 + len(words) // 4 + (60 if reading.omits_citations else 0)
         clusters = sources.clusters(words, round_, drift)
         clusters.sort(key=lambda each: (-each.strength, each.source, each.anchors[0].word))
-        margin, hits = drift + OVERSHOOT_WORDS * (len(reading.parts) > 1), []
+        margin = drift + OVERSHOOT_WORDS if len(reading.parts) > 1 else drift
+        hits = []
         for cluster in clusters[:_ALIGNED_PLACES]:
             # A quote that keeps a long footnote matches the body only at its two ends.
             at_an_end = cluster.source == clusters[0].source and any(
@@ -210,7 +227,7 @@ class _Quote:
         ]
 
     def _nearest(self, sources: SourceLookup, reading: Reading, margin: int) -> list[Hit]:
-        """The nearest copies of its longest parts, each with room for the rest around it."""
+        """Find the closest copies of the quote's longest parts, with room for the other parts."""
         parts, hits = self._parts(reading), list[Hit]()
         for part in sorted(parts, key=len, reverse=True)[:_SOUGHT_PARTS]:
             room = margin + sum(map(len, parts)) - len(part)
@@ -221,11 +238,12 @@ class _Quote:
         return hits
 
     def _preference(self, found: Comparison) -> tuple[object, ...]:
+        """Return a sort key that puts the best place for the quote first."""
         return (
             not found.verbatim,
             0 if found.verbatim else -round(found.support, 6),
             self.on_pages(found) == "elsewhere",
-            len(found.cautions) * found.verbatim,
+            len(found.cautions) if found.verbatim else 0,
             not found.exact,
             len(found.changes),
             *_place(found),
@@ -233,16 +251,20 @@ class _Quote:
 
 
 def _crowded(clusters: list[Cluster], words: int) -> bool:
-    """Whether it has more near copies than are aligned. The strongest cluster is first."""
+    """Whether the quote has more near copies than are aligned. The strongest cluster is first."""
     if words < WEAK_WORDS or len(clusters) <= _ALIGNED_PLACES:
         return False
     return clusters[_ALIGNED_PLACES].strength >= max(0.6 * clusters[0].strength, 0.4 * words)
 
 
 def _convinces(comparison: Comparison) -> bool:
-    """The shorter a quote, the more of it must agree before that is more than chance."""
+    """Whether enough of the quote agrees with the source to rule out chance.
+
+    The shorter the quote, the larger the share that must agree.
+    """
     return comparison.support >= min(0.4 + 2 / len(comparison.reading.tokens), 0.66)
 
 
 def _place(comparison: Comparison) -> tuple[str, int]:
+    """Return the source's name and the offset at which the compared passage starts."""
     return comparison.region.source, comparison.region.start + comparison.start

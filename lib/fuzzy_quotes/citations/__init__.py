@@ -17,7 +17,10 @@ __all__ = ["Citation", "read_citations"]
 def read_citations(
     document: Document, quotes: Sequence[Quote], sources: Callable[[], Iterable[DocumentInfo]]
 ) -> list[Citation | None]:
-    """One for each quote. `sources` is called only if some quote has a citation."""
+    """Return the citation of each quote in `document`, or None for a quote that has none.
+
+    `sources` lists the corpus's documents, and is called only if some quote has a citation.
+    """
     spans = [(quote.place.start, quote.place.end) if quote.place else None for quote in quotes]
     if not any(spans):
         return [None] * len(quotes)

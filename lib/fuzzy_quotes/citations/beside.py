@@ -53,22 +53,26 @@ _REACH = 600
 
 
 class NearbyCitations(NamedTuple):
-    """A quote's marks, the likeliest first, and who its sentence says is speaking."""
+    """The citation marks that may belong to one quote, and the speaker that its sentence names.
+
+    `marks` follow the quote, the likeliest first. `lead_in` comes before it, as in "Hale (1902)
+    says".
+    """
 
     marks: list[CitationMark]
     lead_in: CitationMark | None
     speaker: str
-    names: Sequence[str] = ()  # all that its sentence has before it
+    names: Sequence[str] = ()  # every name in the quote's sentence, before the quote
 
 
 def bare_name(names: str) -> str:
-    """Without the words that have a capital only because they open a sentence."""
+    """Strip from a name any "'s", and opening words such as "However" that only look like names."""
     found = _NO_NAME.match(names)
     return re.sub(r"['’]s\b", "", names[found.end() if found else 0 :])
 
 
 class CitationAssigner:
-    """The body, or one note: text whose sentences follow each other."""
+    """Yields the `NearbyCitations` of each quote in an essay's body, or in one of its notes."""
 
     def __init__(
         self, text: str, offset: int, marks: Sequence[CitationMark], quotes: Sequence[Span]
@@ -102,6 +106,7 @@ class CitationAssigner:
         return self._marks[bisect_left(self._starts, start) : bisect_left(self._starts, end)]
 
     def _adjoining(self, end: int, stop: int) -> list[CitationMark]:
+        """Return the citation marks that directly follow the quote that ends at `end`."""
         marks: list[CitationMark] = []
         for mark in self._within(end, stop):
             start = mark.start - self._offset
@@ -120,7 +125,10 @@ class CitationAssigner:
         return marks
 
     def _closing(self, start: int, end: int) -> list[CitationMark]:
-        """A block quote holds its citation. Within quotation marks, only a note can be one."""
+        """Return the citation marks at the end of a quote but inside it, as in a block quote.
+
+        Inside quotation marks, only a note's marker counts.
+        """
         marked = self._text[end : end + 1] in set(_CLOSERS)
         marks: list[CitationMark] = []
         for mark in reversed(self._within(start + 1, end)):
@@ -133,6 +141,7 @@ class CitationAssigner:
         return marks if marks and marks[0].kind == "label" else marks[:1]
 
     def _later(self, end: int, stop: int) -> CitationMark | None:
+        """Return a mark later in the quote's sentence, if it plainly belongs to the quote."""
         ending = _BREAK.search(self._masked, end - 1, min(stop + 1, end + _REACH))
         last = ending.end() if ending else stop
         shared = last >= stop < len(self._text)  # with the next quote
@@ -148,13 +157,17 @@ class CitationAssigner:
         return None
 
     def _sentence_start(self, free: int, start: int) -> int:
-        """A block's lead-in is the sentence that ends the paragraph before."""
+        """Return where the sentence that leads into the quote at `start` begins, from `free` on.
+
+        For a block quote, that is the last sentence of the paragraph before.
+        """
         opening = _OPENING.match(self._masked, free, start)
         last = opening.start() if opening else start
         free = max(free, last - _REACH)
         return max([free, *(found.end() for found in _BREAK.finditer(self._masked, free, last))])
 
     def _lead_in(self, opening: int, start: int) -> CitationMark | None:
+        """Return the citation mark that introduces the quote at `start`, or None."""
         marks = [mark for mark in self._within(opening, start) if mark.kind != "page"]
         if not marks:
             return None
@@ -172,5 +185,6 @@ class CitationAssigner:
         return None if disowned or self._speaker(end, start) else mark
 
     def _speaker(self, start: int, end: int) -> str:
+        """Return the last name that a span gives as a speaker, as in "Hale writes", or ""."""
         found = _SPEAKER.findall(plain(self._masked[start:end]) + " ")
         return next(filter(None, (bare_name("".join(each)) for each in reversed(found))), "")

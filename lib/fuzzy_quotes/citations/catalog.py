@@ -32,13 +32,16 @@ _Table = dict[str, list[DocumentInfo]]
 
 
 class Catalog:
-    """Each table is made when a citation first needs it."""
+    """Looks up cited works among the corpus's sources, building each index when first needed."""
 
     def __init__(self, sources: Iterable[DocumentInfo]) -> None:
         self._sources = list(sources)
 
     def find(self, work: Work, others: Sequence[Work] = ()) -> list[str]:
-        """The sources that the best evidence fits. `others` are cited works by its author."""
+        """Return the names of the sources that may be `work`, by its address, title or author.
+
+        `others` are the other works by the same author that the essay cites.
+        """
         found = [each for address in work.addresses for each in self._at(address)]
         if not found:
             titled, named = self._titled(work), self._by_author(work, others)
@@ -46,10 +49,11 @@ class Catalog:
         return sorted({each.source for each in found})
 
     def keyed(self, key: str) -> list[str]:
-        """Those whose file is named after a BibTeX key."""
+        """Return the names of the sources whose file is named after the BibTeX key `key`."""
         return sorted(each.source for each in self._stems.get(_squashed(key), []))
 
     def _at(self, address: str) -> list[DocumentInfo]:
+        """Return the sources that a URL or a file name refers to."""
         remote = _SCHEME.match(address)
         if remote and (found := self._urls.get(_location(address))):
             return found
@@ -69,6 +73,7 @@ class Catalog:
         return _closest(path, found)
 
     def _titled(self, work: Work) -> list[DocumentInfo]:
+        """Return the sources whose title or file name is the title of `work`."""
         years = {year[:4] for year in work.years}
         for title in work.titles:
             key = _squashed(title)
@@ -85,7 +90,7 @@ class Catalog:
         return []
 
     def _by_author(self, work: Work, others: Sequence[Work]) -> list[DocumentInfo]:
-        """Files with names such as hale1902.pdf, Hale_Tides.pdf or "Hale - 1902 - Tides.pdf"."""
+        """Return the sources that are named after the work's author, such as hale1902.pdf."""
         ranked = defaultdict[int, list[DocumentInfo]](list)
         for name in {work.surname, "".join(work.lead)} - {""}:
             at = bisect_left(self._sorted_stems, (name,))
@@ -106,7 +111,7 @@ class Catalog:
 
     @cached_property
     def _titles(self) -> _Table:
-        """By what comes before a subtitle, or before the name of a web site."""
+        """The sources, keyed by their titles without any subtitle or web site's name."""
         titled = (each for each in self._sources if each.title)
         return _table((_squashed(_SUBTITLE.split(each.title, 1)[0]), each) for each in titled)
 
@@ -117,7 +122,10 @@ class Catalog:
 
 
 def _fit(work: Work, name: str, stem: str, others: Sequence[Work]) -> int:
-    """How well a file's name that starts with the letters of `name` fits. 0 is not at all."""
+    """Score how well the file name `stem` fits `work`, from 0 (not at all) to 3.
+
+    `stem` starts with the letters of the author's `name`. `others` are that author's other works.
+    """
     years = _YEAR.findall(stem)
     parts = [part for part in words(_HUMP.sub(" ", stem)) if not part.isdecimal()]
     length = next((n for n in range(1, 6) if "".join(parts[:n]) == name), 0)
@@ -144,18 +152,24 @@ def _fit(work: Work, name: str, stem: str, others: Sequence[Work]) -> int:
 
 
 def _same_year(own: str, cited: str, titled: bool) -> bool:
-    """1902a and 1902b are two works, and a file from 1902 could be either."""
+    """Whether the year in a file's name (`own`) agrees with the cited year.
+
+    1902a and 1902b are two works, so a file from 1902 fits "1902a" only if the title agrees too.
+    """
     return own == cited or (own[:4] == cited[:4] and (titled or cited.isdecimal()))
 
 
 def _other_year(source: DocumentInfo, years: set[str]) -> bool:
-    """Another edition has other pages, and perhaps other words."""
+    """Whether the source's file name gives a year, and it is none of `years`.
+
+    Such a file is another edition, with other pages and perhaps other words.
+    """
     own = {year[:4] for year in _YEAR.findall(_stem(source.source))}
     return bool(own and years and not own & years)
 
 
 def _closest(path: str, sources: list[DocumentInfo]) -> list[DocumentInfo]:
-    """Those that end with the most of `path`, and at least with its file's name."""
+    """Return the sources whose names share the longest ending with `path`, in whole parts."""
     parts = _composed(path).lower().split("/")
     names = [f"/{_composed(_unpacked(each.source)).lower()}" for each in sources]
     for at in range(len(parts)):
@@ -173,6 +187,7 @@ def _table(pairs: Iterable[tuple[str, DocumentInfo]]) -> _Table:
 
 
 def _location(url: str) -> str:
+    """Normalize a URL for comparison: no scheme, "www.", fragment or tracking parameters."""
     scheme = _SCHEME.match(url)
     host, _, path = url[scheme.end() if scheme else 0 :].partition("#")[0].partition("/")
     if "utm_" in path:
@@ -181,23 +196,24 @@ def _location(url: str) -> str:
 
 
 def _composed(name: str) -> str:
-    """A name in NFC. A keyboard types "ë" as one code, and a file's name may have it as two."""
+    """Normalize a name to NFC. A keyboard types "ë" as one code, and a file's name may have two."""
     return unicodedata.normalize("NFC", name)
 
 
 def _unpacked(name: str) -> str:
+    """Remove a compression ending, such as ".gz", from a file name."""
     return name.rpartition(".")[0] if name.endswith(_PACKED) else name
 
 
 def _stem(source: str) -> str:
-    """A record's id, or a file's name without its ending."""
+    """Return a source's file name without its folder and ending, or its id if it is a record."""
     name = _unpacked(source.rpartition("/")[2].rpartition("#")[2])
     stem, _, ending = name.rpartition(".")
     return stem if stem and len(ending) <= 5 and ending[:1].isalpha() else name
 
 
 def _squashed(title: str) -> str:
-    """Its letters and digits, in lower case and without an opening article."""
+    """Reduce a title to its letters and digits, in lower case and without an opening article."""
     title = title.lower().lstrip() if title.isascii() else folded(title).lstrip()
     if title[:1] in "at" and (article := _ARTICLE.match(title)):
         title = title[article.end() :]

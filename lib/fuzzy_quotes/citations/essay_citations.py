@@ -1,4 +1,4 @@
-"""Goes through an essay's citations in the order that they are read, notes among them."""
+"""Resolves an essay's citations in reading order, so that "ibid." finds the one before it."""
 
 import re
 from bisect import bisect_left
@@ -24,7 +24,7 @@ from fuzzy_quotes.citations.resolver import (
     unresolved,
 )
 
-_NOTHING_BEFORE = "refers back, but not to one work"
+_NOTHING_BEFORE = "refers to an earlier work, but it is unclear which one"
 _BLOCK_MARKS = re.compile(r"(?m)^>[> ]*")
 _SPECIFIC = regex.compile(rf"\d|\b{IBID}|, \p{{Lu}}")
 _TITLED = regex.compile(rf"^\W*\w[^,]{{0,60}},\s\W?\p{{Lu}}|[(,]\s?{YEAR}")
@@ -34,6 +34,8 @@ _EDGES = " \"'“”‘’`,:;"
 
 
 class EssayCitations:
+    """All the citations in an essay's body and notes, with the quotes that they belong to."""
+
     def __init__(
         self,
         document: Document,
@@ -70,6 +72,7 @@ class EssayCitations:
         return Resolver(self._references, notes, self._sources)
 
     def citation(self, quote: Span) -> Citation | None:
+        """Return the resolved citation of the quote with this span, or None if it has none."""
         beside = self._beside.get(quote)
         if not beside:
             return None
@@ -100,8 +103,11 @@ class EssayCitations:
     def _read_run(
         self, text: str, offset: int, marks: list[CitationMark], quotes: Sequence[Span]
     ) -> list[CitationMark]:
-        """Returns the author's own marks: the rest of those in a quote are its source's."""
-        # A title in a citation is no neighbour.
+        """Assign citation marks to the quotes of the body or a note, and return the author's marks.
+
+        A mark inside a quote that does not cite it was copied from the source, and is left out.
+        """
+        # Quotation marks inside a citation enclose a title, and not a quote.
         quotes = [span for span in quotes if not _covers(marks, *span)]
         found = list(CitationAssigner(text, offset, marks, quotes))
         self._beside.update(zip(quotes, found, strict=True))
@@ -117,7 +123,10 @@ class EssayCitations:
     def _read_note(
         self, document: Document, text: str, note: Note, quotes: Sequence[Span]
     ) -> list[CitationMark]:
-        """A note may also cite without brackets, before its quote or after it."""
+        """Assign citations to the quotes inside a note, and return the marks that cite them.
+
+        A note may also cite without brackets, before its quote or after it.
+        """
         first, last = (bisect_left(document.asides, (at,)) for at in note[:2])
         own = text[note.start : note.end]
         own = blanked(own, document.asides[first:last], note.start, {"marker", "number"})
@@ -151,7 +160,7 @@ class EssayCitations:
         return cited
 
     def _is_citation(self, mark: CitationMark) -> bool:
-        """A note may be a remark, and a name in brackets may be any name."""
+        """Whether `mark` really cites a work, and is not just a remark or a name in brackets."""
         if mark.kind == "page":
             return bool(own_pages(mark))
         if mark.kind in ("label", "link") or addresses(mark.content) or refers_back(mark):
@@ -175,6 +184,7 @@ class EssayCitations:
         return self._resolved[mark]
 
     def _refer_back(self, mark: CitationMark) -> Citation:
+        """Resolve "ibid." or a bare page number, from the speaker or the citation before it."""
         pages, owner = own_pages(mark), self._owners.get(mark)
         if owner and mark.kind == "page":
             if owner.lead_in:
@@ -205,7 +215,11 @@ class EssayCitations:
         return Citation(mark.text, sources[0], found[0].pages if same_page else pages)
 
     def _before(self, mark: CitationMark) -> list[CitationMark]:
-        """The last citation. If only one of the two is in a note, also the last of its kind."""
+        """Return the earlier citations that an "ibid." at `mark` may refer to.
+
+        One is the last citation. If that is in a note and `mark` is in the body, or the reverse,
+        the last citation on the side of `mark` is returned too.
+        """
         found: list[CitationMark] = []
         for index in reversed(range(self._index.get(mark, 0))):
             earlier = self._order[index]
@@ -218,12 +232,13 @@ class EssayCitations:
 
 
 def _covers(spans: Sequence[Span] | Sequence[CitationMark], start: int, end: int) -> bool:
-    """Whether one of `spans`, which are in order and apart, holds the span given."""
+    """Whether one of `spans`, which are sorted and do not overlap, contains `start` to `end`."""
     index = bisect_left(spans, (start + 1,)) - 1
     return index >= 0 and end <= spans[index][1]
 
 
 def _without(text: str, spans: Iterable[Span]) -> str:
+    """Return `text` with these spans blanked out."""
     characters = list(text)
     for start, end in spans:
         characters[start:end] = BLANK * (end - start)

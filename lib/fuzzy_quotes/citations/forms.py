@@ -67,6 +67,8 @@ _FOOTNOTE = regex.compile(
 
 
 class CitationMark(NamedTuple):
+    """Something in an essay that looks like a citation, such as "(Hale 7)", "[2]" or a link."""
+
     start: int
     end: int
     kind: Kind
@@ -75,13 +77,18 @@ class CitationMark(NamedTuple):
 
 
 class Note(NamedTuple):
+    """The span of a footnote or an endnote, and the marker in the text that calls it."""
+
     start: int
     end: int
     marker: CitationMark | None
 
 
 def read_notes(document: Document) -> tuple[list[Note], list[CitationMark]]:
-    """The notes, and a mark for each marker. Labels may start again, so order pairs them."""
+    """Return a document's notes, and a citation mark for each note marker in its text.
+
+    Numbering may restart in each chapter, so markers and notes with one label are paired in order.
+    """
     text, notes, markers = document.text, dict[int, Note](), []
     asides = list(outermost(document.asides))
     labelled = defaultdict(list)
@@ -120,7 +127,10 @@ def _note_text(document: Document, start: int, end: int) -> str:
 
 
 def find_marks(text: str, start: int, end: int, labels: Collection[str]) -> Iterator[CitationMark]:
-    """Those in a span of the text, in order. `labels` are the reference list's."""
+    """Yield the citation marks in a span of `text`, in order.
+
+    `labels` are the labels of the entries in the essay's reference list.
+    """
     at = done = start
     while found := _FORMS.search(text, at, end):
         if not (mark := _read(found, labels, done)):
@@ -137,7 +147,10 @@ def with_links(
     quotes: Sequence[tuple[int, int]],
     labels: Collection[str],
 ) -> list[CitationMark]:
-    """The marks in order, and those that are links. A link in a mark tells where its work is."""
+    """Merge a document's hyperlinks into its citation marks, and return them all in order.
+
+    A link inside a mark adds its address to that mark. Another link may become a mark of its own.
+    """
     found = [_after_its_quote(mark, text, quotes) for mark in marks]
     for start, end, target in links:
         at = bisect_left(found, (end,)) - 1
@@ -149,7 +162,7 @@ def with_links(
             insort(found, CitationMark(last + 1, last + 1, "link", target, target))
         elif at >= 0 and start < (mark := found[at]).end:
             if mark.kind == "page" or (mark.kind == "label" and _label(mark) not in labels):
-                # A bare number that is a link counts the links.
+                # A link whose text is a bare number is a numbered reference, and not a page.
                 paged = regex.match(PAGE_WORD, mark.content)
                 pages = mark.content if paged else mark.content.partition(",")[2]
                 found[at] = mark._replace(kind="link", content=f"{target} {pages}")
@@ -165,7 +178,7 @@ def with_links(
 def _after_its_quote(
     mark: CitationMark, text: str, quotes: Sequence[tuple[int, int]]
 ) -> CitationMark:
-    """A LaTeX link whose text is a quote cites it, as if it stood just after."""
+    """Move a LaTeX link whose text is a quote to just after the quote, so that it cites it."""
     if mark.kind != "link" or not text.startswith("\\href", mark.start):
         return mark
     target = mark.content.partition(" ")[0]
@@ -181,7 +194,7 @@ def _label(mark: CitationMark) -> str:
 
 
 def _completed(mark: CitationMark, text: str, end: int) -> CitationMark:
-    """With the pages and remarks that follow it."""
+    """Extend `mark` over the page numbers and remarks that follow it, and fill in its `text`."""
     more = _MORE.match(text, mark.end, end)
     assert more
     pages = f", {more['pages'].strip(' ,()')}" if more["pages"] else ""
@@ -190,6 +203,8 @@ def _completed(mark: CitationMark, text: str, end: int) -> CitationMark:
 
 
 def _read(found: regex.Match[str], labels: Collection[str], earliest: int) -> CitationMark | None:
+    """Turn a match of `_FORMS` into a citation mark, or return None if it is no citation."""
+
     def mark(kind: Kind, content: str, start: int = found.start()) -> CitationMark:
         return CitationMark(start, found.end(), kind, "", content)
 

@@ -12,7 +12,10 @@ _WORD = re.compile(r"\w")
 
 
 def links_in(document: Document, own: str, start: int) -> Iterator[Inline]:
-    """Those that hide an address. `own` is the text from `start` on, with parts blanked."""
+    """Yield the links in a part of `document` whose address is not shown in their text.
+
+    `own` is that part's text, which begins at offset `start` and may have asides blanked.
+    """
     first, last = (bisect_left(document.inlines, (at,)) for at in (start - 1, start + len(own)))
     for link in document.inlines[first:last]:
         at = max(link.start, start)  # its span may take in the space before it
@@ -23,7 +26,7 @@ def links_in(document: Document, own: str, start: int) -> Iterator[Inline]:
 
 
 def with_targets(document: Document, own: str, start: int) -> str:
-    """`own`, with each link's address after its words."""
+    """Return the text `own`, which begins at `start`, with each link's address after its words."""
     parts, done = list[str](), 0
     for link in links_in(document, own, start):
         parts += own[done : link.end - start], f" {link.target}"

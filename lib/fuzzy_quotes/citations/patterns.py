@@ -1,4 +1,4 @@
-"""The wording that all styles of citation share: names, years, pages, addresses and remarks."""
+"""Patterns that all citation styles share: names, years, pages, addresses and remarks."""
 
 import re
 import unicodedata
@@ -26,7 +26,7 @@ REMARK = (
     r"(?i:(?:[^\W\d]++,?\s){0,6}(?:omitted|added|mine|original|supplied|modified)"
     r"|cleaned\sup|my\s(?:emphasis|italics|translation)|sic)"
 )
-# What is numbered, and is neither a page nor an author.
+# Words for the numbered parts of a work, such as "vol." and "chapter".
 PART = (
     r"(?i:(?:vols?|nos?|ch(?:ap)?s?|sec(?:t)?s?|paras?|ll?|nn?|figs?|eqs?|art|bk|pt|v|ed)\b\.?"
     r"|(?:volume|chapter|section|paragraph|line|note|figure|table|equation|appendix|article|book"
@@ -49,7 +49,7 @@ _WORD = re.compile(r"\d+|[^\W\d_]+")
 
 
 def plain(text: str) -> str:
-    """On one line, and without the marks of Markdown's emphasis or LaTeX's commands."""
+    """Put `text` on one line, and remove Markdown's emphasis marks and LaTeX's commands."""
     if "\\" in text or "{" in text:
         text = _LATEX.sub("", text.replace("}{", "} {"))
     if "\xad" in text:  # a hyphen at a line's end, which an address keeps
@@ -58,6 +58,7 @@ def plain(text: str) -> str:
 
 
 def folded(text: str) -> str:
+    """Return `text` in lower case and without accents."""
     if text.isascii():
         return text.lower()
     parts = unicodedata.normalize("NFKD", text.casefold())
@@ -69,7 +70,7 @@ def words(text: str) -> list[str]:
 
 
 def addresses(text: str) -> list[str]:
-    """Its URLs and file names."""
+    """Return the URLs and file names in `text`."""
     return _ADDRESSES.findall(text)
 
 
@@ -78,7 +79,10 @@ def without_addresses(text: str) -> str:
 
 
 def split_pages(text: str, terse: bool = False) -> tuple[str, str]:
-    """What names the work, and the pages. If `terse`, a space may part them, as in "Hale 7"."""
+    """Split a citation into the text that names the work, and its page numbers.
+
+    If `terse`, a space alone may separate them, as in "Hale 7".
+    """
     text = _REMARKS.sub("", text).strip()
     masked = _ADDRESSES.sub(lambda found: " " * len(found[0]), text)
     if marked := _MARKED.findall(masked) or _PIN.findall(masked):
@@ -95,7 +99,10 @@ def split_pages(text: str, terse: bool = False) -> tuple[str, str]:
 
 
 def _in_part(before: str) -> bool:
-    """True of "ch. 3" and "lines 3, 4", and not of "vol. 2, 45"."""
+    """Whether the number that follows `before` counts chapters, lines or the like, and not pages.
+
+    This is true of the last number in "ch. 3" and "lines 3, 4", but not in "vol. 2, 45".
+    """
     found = _PART_BEFORE.search(before)
     return bool(found and (not re.search(r"\d, ?$", found[0]) or re.match(r"ll|\w+s\b", found[0])))
 

@@ -38,12 +38,15 @@ _WIDEST_LINE = 130
 
 
 class References(NamedTuple):
+    """The works in an essay's reference list."""
+
     works: list[Work]
     labelled: dict[str, Work]  # by number, or by key
     spans: list[tuple[int, int]]  # where the list stands in the text
 
 
 def read_references(document: Document) -> References:
+    """Find a document's reference lists, and parse their entries."""
     text = blanked(document.text, document.asides, kinds=SEARCHED_APART)
     items = list(_BIBITEM.finditer(text))
     entries = [(item[1].strip(), plain(item[2])) for item in items]
@@ -69,19 +72,21 @@ def read_references(document: Document) -> References:
 
 
 def within_any(spans: Iterable[tuple[int, int]]) -> Callable[[int], bool]:
-    """A test of whether a position lies in one of `spans`, which may overlap."""
+    """Return a function that says whether a position lies in one of `spans`, which may overlap."""
     ordered = sorted(spans)
     reach = [0, *accumulate((end for _, end in ordered), max)]
     return lambda at: at < reach[bisect_left(ordered, (at + 1,))]
 
 
 def _is_list(entries: list[tuple[str, str]]) -> bool:
+    """Whether most of the entries look like references, and not like prose or contents."""
     works = [(label, read_work(entry)) for label, entry in entries]
     fitting = sum(bool(label or w.addresses or w.years or w.described) for label, w in works)
     return 2 * fitting > len(works)
 
 
 def _by_label(labels: list[str], works: list[Work]) -> dict[str, Work]:
+    """Map each entry's label to its work. Entries with no labels are numbered from 1."""
     # A word processor's numbers are not in the text, and Markdown's may all be 1.
     if set(labels) in ({""}, {"1"}):
         return {str(number): work for number, work in enumerate(works, 1)}
@@ -92,6 +97,7 @@ def _by_label(labels: list[str], works: list[Work]) -> dict[str, Work]:
 
 
 def _entries(text: str) -> list[tuple[str, str]]:
+    """Split the text of a reference list into entries, each as its label and its text."""
     entries: list[tuple[str, str]] = []
     for entry in _unwrapped(_SCAFFOLDING.sub("", text)):
         label = _LABEL.match(entry)
@@ -104,6 +110,7 @@ def _entries(text: str) -> list[tuple[str, str]]:
 
 
 def _unwrapped(text: str) -> Iterator[str]:
+    """Yield each entry of a reference list, with its wrapped lines joined."""
     if items := _ITEM.findall(text):
         yield from map(str.strip, items)
         return
@@ -128,5 +135,5 @@ def _unwrapped(text: str) -> Iterator[str]:
 
 
 def _is_whole(*entries: str) -> bool:
-    """Whether each has an author, a title and a year, and so is no part of another."""
+    """Whether each text is a complete reference, with an author, a title and a year."""
     return all(work.described and work.years for work in map(read_work, map(plain, entries)))

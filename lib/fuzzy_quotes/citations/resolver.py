@@ -34,6 +34,8 @@ _LABEL = re.compile(r"-?@?([^,:]+)[,:]?\s*(.*)")
 
 
 class Citation(NamedTuple):
+    """A quote's citation, with the source and pages that it names, or why it is unresolved."""
+
     text: str  # as it stands, such as "(Hale 1902, p. 7)", "[2]" or a footnote's text
     source: str = ""  # the corpus's name for it, if it is resolved
     pages: str = ""
@@ -41,14 +43,17 @@ class Citation(NamedTuple):
 
 
 def refers_back(mark: CitationMark) -> bool:
+    """Whether `mark` depends on an earlier citation, as "ibid." or a bare page number does."""
     return mark.kind == "page" or bool(_IBID.match(_clauses(mark.content)[0]))
 
 
 def own_pages(mark: CitationMark) -> str:
+    """Return the page numbers that `mark` itself gives, or ""."""
     return split_pages(_IBID.sub("", _clauses(mark.content)[0], count=1), terse=True)[1]
 
 
 def unresolved(sources: list[str]) -> str:
+    """Say why a citation is unresolved, when it fits these sources: either none or several."""
     if not sources:
         return NO_SOURCE
     more = f" or {len(sources) - _MOST_NAMED} more" if len(sources) > _MOST_NAMED else ""
@@ -56,7 +61,10 @@ def unresolved(sources: list[str]) -> str:
 
 
 def _clauses(text: str) -> list[str]:
-    """One for each work that is given as a source, and not just for comparison."""
+    """Split a citation into one clause for each work that it gives as a source.
+
+    Works that are named only for comparison, as after "cf.", are left out.
+    """
     text = plain(text[:_LONGEST_NOTE])
     text = text[: aside.start()] if (aside := _ASIDE.search(text)) else text
     first, *rest = (_SECOND_HAND.sub("", each).strip() for each in _SEMICOLON.split(text))
@@ -65,6 +73,8 @@ def _clauses(text: str) -> list[str]:
 
 
 class Resolver:
+    """Finds which source of the corpus a citation means."""
+
     def __init__(
         self,
         references: References,
@@ -83,7 +93,7 @@ class Resolver:
         return Catalog(self._sources())
 
     def resolve(self, mark: CitationMark) -> Citation:
-        """For a mark that names a work itself."""
+        """Find the source and pages of a mark that names its work, unlike "ibid."."""
         if mark.kind == "label":
             return self._labelled(mark)
         if mark.kind == "note":
@@ -100,12 +110,13 @@ class Resolver:
         return self.named(mark.text, bare_name(name) if mark.kind == "narrative" else name, pages)
 
     def named(self, text: str, name: str, pages: str) -> Citation:
+        """Return a citation with this `text` and `pages`, resolved to the work called `name`."""
         if name not in self._named:
             self._named[name] = self._look_up(read_work(name))
         return self._named[name]._replace(text=text, pages=pages)
 
     def _look_up(self, mention: Work) -> Citation:
-        """What a name resolves to, wherever it stands and whichever pages follow it."""
+        """Find the source that `mention` means, using the reference list and fuller notes."""
         found = self._catalog.find(mention) if mention.addresses else []
         if not found and (listed := _meant(mention, self._listed)):
             unlike = _one_of_each(listed)
@@ -126,10 +137,12 @@ class Resolver:
         return bool(_meant(mention, self._listed) or _meant(mention, self._noted))
 
     def is_one_work(self, mark: CitationMark) -> bool:
+        """Whether `mark` names exactly one work, so that a later "ibid." is unambiguous."""
         own = _QUOTED.sub("“”", mark.content)
         return len(_clauses(own)) == 1 and not regex.search(_COMPARED, own)
 
     def _labelled(self, mark: CitationMark) -> Citation:
+        """Resolve a citation by number or key, such as "[2]" or "[@hale1902]"."""
         found = _LABEL.fullmatch(mark.content)
         label, rest = (found[1].strip(), found[2]) if found else (mark.content, "")
         listing = re.fullmatch(r"\d+\s?(?:[,;–-][\d\s,;–-]+)", mark.content)
@@ -159,11 +172,12 @@ def _citation(text: str, sources: list[str], pages: str) -> Citation:
 
 
 def _one_of_each(works: Iterable[Work]) -> list[Work]:
-    """One work for each title and date, so that repeated entries are not compared in pairs."""
+    """Keep one work for each title and date, so that repeated entries are compared only once."""
     return list({(work.title, *work.years): work for work in works}.values())
 
 
 def _by_lead(works: Iterable[Work]) -> dict[str, list[Work]]:
+    """Index works by each word of their first author's name."""
     table = defaultdict(list)
     for work in works:
         for word in set(work.lead):
@@ -172,5 +186,6 @@ def _by_lead(works: Iterable[Work]) -> dict[str, list[Work]]:
 
 
 def _meant(mention: Work, table: dict[str, list[Work]]) -> list[Work]:
+    """Return the works in `table` that the short form `mention` may stand for."""
     works = {id(work): work for word in mention.lead for work in table.get(word, [])}
     return meant_by(mention, list(works.values()))

@@ -7,7 +7,7 @@ import regex
 
 from fuzzy_quotes.citations.patterns import NAME, YEAR, addresses, without_addresses, words
 
-# They say nothing of which work is meant.
+# Words that do not help to tell which work is meant.
 FILLERS = frozenset(
     "a al an and cit d ed eds et for in loc n of on op s supra the to".split()  # noqa: SIM905
 )
@@ -36,6 +36,8 @@ _LONGEST, _MOST_PIECES = 600, 24
 
 
 class Work(NamedTuple):
+    """What a reference or a citation says about a work: its author, year, title and address."""
+
     words: frozenset[str]
     lead: list[str]  # the words of the first author's name
     surname: str
@@ -48,6 +50,7 @@ class Work(NamedTuple):
 
 
 def read_work(text: str) -> Work:
+    """Parse the description of a work, such as an entry of a reference list."""
     links, text = addresses(text), without_addresses(text)[:_LONGEST].strip()
     found = next(filter(None, (pattern.match(text) for pattern in _AUTHORS)), None)
     authors, title_at = (found[1], found.end()) if found else (text, 0)
@@ -68,10 +71,10 @@ def read_work(text: str) -> Work:
 
 
 def _titles(text: str, title_at: int) -> list[str]:
-    """Runs from one mark of punctuation to another, so that part of a title is no title.
+    """Return the pieces of a reference that could be its title, the longest first.
 
-    Only names may come before one. A short run, which could be an author, a city or a
-    journal, counts only where the title belongs.
+    A piece goes from one punctuation mark to another, and only names may come before it. A short
+    piece could be an author, a city or a journal, so it counts only at `title_at`.
     """
     breaks = [found.span() for found in _BREAK.finditer(text)][:_MOST_PIECES]
     ends = [start for start, _ in breaks] + [len(text)]
@@ -92,7 +95,7 @@ def differ(one: Work, other: Work) -> bool:
 
 
 def meant_by(mention: Work, works: list[Work]) -> list[Work]:
-    """Those of `works` that a short form, such as "Hale 1902" or "Hale, Tides", may stand for."""
+    """Return the works that a short form, such as "Hale 1902" or "Hale, Tides", may stand for."""
     telling = mention.words - FILLERS
     fitting = [
         work

@@ -45,7 +45,7 @@ _DIALOGUE = re.compile(rf"\s*{_DASH}")
 
 
 def find_blocks(manuscript: Manuscript, run: Run) -> list[Span]:
-    """In order and apart, as spans of `run`."""
+    """Return the spans of the block quotes in `run`, sorted and not overlapping."""
     found = []
     for start, end, kind in manuscript.document.outline:
         inside = run.offset <= start and end <= run.offset + len(run.prose)
@@ -67,7 +67,7 @@ def find_blocks(manuscript: Manuscript, run: Run) -> list[Span]:
 
 
 def unmarked(block: Run) -> Run:
-    """With the `>` of each line blanked."""
+    """Return a block quote with the `>` at the start of each line blanked out."""
     shown, prose = list(block.shown), list(block.prose)
     for found in _MARKER.finditer(block.prose):
         span = slice(*found.span())
@@ -76,12 +76,12 @@ def unmarked(block: Run) -> Run:
 
 
 def credit_spans(block: str) -> list[Span]:
-    """Its credit lines and closing citations."""
+    """Return the spans of a block quote's credit lines and closing citations."""
     return [] if _DIALOGUE.match(block) else [found.span() for found in _CREDIT.finditer(block)]
 
 
 def _indented(text: str) -> Iterator[Span]:
-    """Prose whose every line is further in than the text around it."""
+    """Yield the spans of prose that is indented further than the text around it."""
     if "\n  " not in text and "\n\t" not in text:
         return
     lines = [(found.span(), len(found[1].expandtabs())) for found in _LINE.finditer(text)]
@@ -118,7 +118,7 @@ def _indented(text: str) -> Iterator[Span]:
 
 
 def _indented_groups(lines: list[tuple[Span, int]], least: int) -> Iterator[Span]:
-    """The first and last of each run of indented lines."""
+    """Yield the first and last index of each group of lines indented by `least` or more."""
     first = None
     for index, (_, indent) in enumerate([*lines, ((0, 0), 0)]):
         if indent >= least and first is None:

@@ -21,9 +21,9 @@ _LEAST_PROSE = 0.4  # as a share of the characters
 
 
 def is_essay(document: Document, essay: Essay) -> bool:
-    """Whether its quotations stand in prose, which the quotes of a list do not.
+    """Whether `document` is an essay, with quotations set in prose, and not a list of quotes.
 
-    A doubtful text is a list, since that leaves none of it unchecked.
+    A doubtful text counts as a list, since that leaves none of it unchecked.
     """
     text = document.text
     places = [each.place for part in essay for each in part if each.place]
@@ -50,7 +50,7 @@ def is_essay(document: Document, essay: Essay) -> bool:
 
 
 def _frames(line: str, spans: list[tuple[int, int]], marks: ListMarks) -> bool:
-    """Whether the author leads into its quotations, or says more after them than a citation."""
+    """Whether a line has the author's own prose around its quotations, and not just a citation."""
     before, *after = (line[a:b] for a, b in between(spans, 0, max(len(line), spans[-1][1])))
     if _BLOCK_MARK.match(before) or _WORD.search(marks.split(before.lstrip())[1]):
         return True
@@ -58,7 +58,7 @@ def _frames(line: str, spans: list[tuple[int, int]], marks: ListMarks) -> bool:
 
 
 def _is_wrapped(line: str, following: str, width: int) -> bool:
-    """Whether it ends in mid-sentence, with about no room for the next word."""
+    """Whether `line` was broken in mid-sentence because the next word would not fit in `width`."""
     if len(line) not in _WRAPPED_CHARACTERS or not (words := following.split()):
         return False
     return line.rstrip()[-1:] not in ".!?)]”\"’'" and len(line) + len(words[0]) >= _FULL * width

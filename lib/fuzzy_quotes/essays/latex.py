@@ -60,12 +60,16 @@ _INSERTION = re.compile(r"\\textins\b\*?\{([^{}]*)\}")
 _DOTS = re.compile(r"\\(?:l?dots|textellipsis)(?![a-zA-Z])")
 # The converter would drop the words inside some of these.
 _WRAPPER = re.compile(r"\\(?:text(?:tt|sf|up|md|normal|su(?:per|b)script)|[mfh]box)\s*(?=\{)")
-# Those that it does not know.
+# Commands that the converter does not know.
 _SIGNS = {"S": "§", "P": "¶", "pounds": "£", "slash": "/", "LaTeX": "LaTeX", "TeX": "TeX"}
 
 
 def read_latex(document: Document) -> tuple[Document, str, list[Span]]:
-    """It with printed quotation marks; that text less code and maths; the files that it inputs."""
+    """Prepare LaTeX source for finding quotes, without moving any offset.
+
+    Returns the document with printed quotation marks, notes and headings; its text with code and
+    maths blanked; and the spans of the names of the files that it inputs.
+    """
     source = _Source(document.text)
     asides = sorted(source.asides, key=lambda each: (each.start, -each.end))
     marked = document._replace(
@@ -75,6 +79,7 @@ def read_latex(document: Document) -> tuple[Document, str, list[Span]]:
 
 
 def as_printed(source: str) -> str:
+    """Convert a piece of LaTeX source to the plain text that it would print."""
     source = _INSERTION.sub(r"[\1]", _DOTS.sub("…", _ELLIPSIS.sub("[…]", source)))
     try:
         lines = _converter().latex_to_text(_WRAPPER.sub("", source)).splitlines()
@@ -94,6 +99,8 @@ def _converter() -> Any:
 
 
 class _Source:
+    """Scans LaTeX source, and collects its asides, outline and quotation marks."""
+
     def __init__(self, text: str) -> None:
         text = text.replace("\r\n", " \n").replace("\r", "\n")
         self.shown, self.prose = list(text), list(text)
@@ -109,7 +116,7 @@ class _Source:
         self._aside(end, len(text))
         for token in _TOKEN.finditer(text, start, end):
             self._read(token)
-        # As a lone mark, a block that never ends is reported.
+        # A block that never ends becomes an unclosed quotation mark, so that it is reported.
         for token in self._blocks + [each for each in self._groups if each["quote"]]:
             self._mark(*token.span(), "“")
 
@@ -159,6 +166,6 @@ class _Source:
             self.asides.append(Aside(start, end, kind, label))
 
     def _mark(self, start: int, end: int, mark: str) -> None:
-        """The mark goes next to the words that it encloses."""
+        """Replace a span with a quotation mark, padded so that it touches the words it encloses."""
         padded = mark.ljust(end - start, "\0") if mark in "”’" else mark.rjust(end - start, BLANK)
         self.shown[start:end] = self.prose[start:end] = padded

@@ -1,4 +1,4 @@
-"""A document as runs of text to look for quotes in: its body, and each of its notes."""
+"""Splits a document into the runs of text that may hold quotes: its body, and each of its notes."""
 
 import re
 from collections.abc import Callable, Iterable, Iterator, Sequence
@@ -42,7 +42,11 @@ _MOST_CODE = 0.9
 
 
 class Run(NamedTuple):
-    """Two copies of a span of the document, each as long as it, with the asides blanked."""
+    """A document's body or one of its notes, as text with the asides blanked out.
+
+    `shown` and `prose` are as long as the original, so an index plus `offset` is a position in the
+    document.
+    """
 
     offset: int
     shown: str
@@ -51,6 +55,8 @@ class Run(NamedTuple):
 
 
 class Manuscript:
+    """A document prepared for finding quotes, with its layout, its body and its notes."""
+
     def __init__(self, document: Document) -> None:
         self.layout = _layout(document)
         self._render: Callable[[str], str] = _without_links
@@ -72,11 +78,11 @@ class Manuscript:
 
     @property
     def typed(self) -> bool:
-        """Whether its text is the file's own, so that its author can see the lines."""
+        """Whether the file is plain text or markup, so that its author can see line numbers."""
         return self.layout not in ("paragraphs", "pages")
 
     def words(self, shown: str) -> str:
-        """What a reader sees of a part of a run."""
+        """Convert a piece of a run's `shown` text to the words that a reader would see."""
         text = closed_up(shown).replace(_JOINER, "").replace("\u00ad", "").replace("\f", "\n")
         return self._render(_INDENT.sub("\n", text)).strip()
 
@@ -113,6 +119,7 @@ def _as_mark(found: re.Match[str]) -> str:
 
 
 def _layout(document: Document) -> Layout:
+    """Decide how a document is laid out, from its file ending or else from its content."""
     ending = _ENDING.search(document.origin)
     if ending and (known := _LAYOUTS.get(ending[1].lower())):
         return known
@@ -124,6 +131,7 @@ def _layout(document: Document) -> Layout:
 
 
 def _without_marks_in_code(document: Document) -> str:
+    """Return the document's text with the quotation marks inside its code spans blanked out."""
     text, done, parts = document.text, 0, list[str]()
     for start, end, target in document.inlines:
         if not target and end > done:
@@ -137,6 +145,7 @@ def _without_marks_in_code(document: Document) -> str:
 
 
 def _prose(text: str) -> str:
+    """Return `text` with its code blanked out and its line ends normalized, at the same length."""
     prose = text.replace("\r\n", " \n").replace("\r", "\n")
     if any(sign in prose for sign in _CODE_SIGNS):
         prose = _BLOCK_TAG.sub(

@@ -16,12 +16,14 @@ _HEADING_ATTRIBUTES = re.compile(r"\s*\{[#.-][^{}]*\}\Z")
 
 
 def line_finder(text: str) -> Callable[[int], int]:
-    """Gives the line, from 1, at an offset in `text`."""
+    """Return a function that gives the line number, from 1, of an offset in `text`."""
     starts = [found.end() for found in _LINE_END.finditer(text)]
     return lambda offset: bisect_right(starts, offset) + 1
 
 
 class Places:
+    """Turns offsets in a manuscript into lines, pages, headings and paragraphs."""
+
     def __init__(self, text: str, manuscript: Manuscript) -> None:
         document, layout = manuscript.document, manuscript.layout
         self._manuscript, self._line_at = manuscript, line_finder(text)
@@ -33,6 +35,7 @@ class Places:
         self._markers = _markers(manuscript) if manuscript.notes and layout != "latex" else {}
 
     def at(self, start: int, end: int, note: Aside | None = None) -> Place:
+        """Return the place of a span. `note` is the note that it is in, if any."""
         anchor = self._markers.get(note, start) if note else start
         heading, since = "", 0
         if index := bisect_right(self._headings, anchor, key=lambda each: each.start):
@@ -60,7 +63,7 @@ def _starts(pattern: re.Pattern[str], text: str) -> list[int]:
 
 
 def _markers(manuscript: Manuscript) -> dict[Aside, int]:
-    """Where each note is called. Labels may start again in each chapter, so they pair in order."""
+    """Map each note to the offset of its marker. Those with the same label are paired in order."""
     waiting: dict[str, deque[int]] = defaultdict(deque)
     for aside in outermost(manuscript.document.asides):
         if aside.kind == "marker":

@@ -27,6 +27,7 @@ _LONGEST_UNMARKED = 1_500
 
 
 def between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
+    """Yield the gaps that the sorted `spans` leave from `start` to `end`, empty ones included."""
     for first, last in spans:
         yield start, first
         start = last
@@ -34,7 +35,10 @@ def between(spans: Iterable[Span], start: int, end: int) -> Iterator[Span]:
 
 
 def unpaired(text: str, start: int, end: int) -> Iterator[tuple[int, bool]]:
-    """In a span with no pair: where each sure quotation mark is, and whether it opens."""
+    """Yield the position of each sure quotation mark in a span, and whether it is an opening one.
+
+    The caller passes a span in which `paired` found no pair.
+    """
     for found in MARK.finditer(text, start, end):
         mark = _read_mark(text, found.start())
         sure = mark.opens != mark.closes and not mark.doubtful
@@ -55,12 +59,18 @@ class _QuotationMark(NamedTuple):
 
 
 class _Open(NamedTuple):
+    """A quotation that has been opened and not yet closed."""
+
     mark: _QuotationMark
     again: list[Span]  # the marks that reopen it in later paragraphs
 
 
 def paired(text: str, start: int, end: int) -> list[tuple[int, int, list[Span]]]:
-    """The spans inside outermost pairs. A mark that is never closed hides nothing after it."""
+    """Return the span inside each outermost pair of quotation marks from `start` to `end`.
+
+    Each comes with the spans of the marks that reopen it in later paragraphs. A mark that is never
+    closed does not hide the pairs after it.
+    """
     marks = [_read_mark(text, found.start()) for found in MARK.finditer(text, start, end)]
     marks = [mark for mark in marks if mark.opens or mark.closes or mark.sign in "“‘«‹"]
     spans: list[tuple[int, int, list[Span]]] = []
@@ -88,6 +98,7 @@ def paired(text: str, start: int, end: int) -> list[tuple[int, int, list[Span]]]
 
 
 def _read_mark(text: str, at: int) -> _QuotationMark:
+    """Judge from its neighbours whether the mark at `text[at]` can open or close a quotation."""
     sign, family = text[at], _FAMILIES[text[at]]
     before, after = text[at - 1 : at] or " ", text[at + 1 : at + 2] or " "
     if before == BLANK:
@@ -127,7 +138,7 @@ def _closes(opener: _QuotationMark, mark: _QuotationMark) -> bool:
 
 
 def _reopens(text: str, opener: _QuotationMark, mark: _QuotationMark) -> bool:
-    """A long quotation opens each of its paragraphs, and closes only the last."""
+    """Whether `mark` only repeats `opener` at the start of a new paragraph of a long quotation."""
     alike = mark.sign == opener.sign and mark.opens and not (opener.doubtful or mark.doubtful)
     if not alike or not _NEW_LINE.search(text, max(mark.at - 40, 0), mark.at):
         return False
@@ -136,14 +147,17 @@ def _reopens(text: str, opener: _QuotationMark, mark: _QuotationMark) -> bool:
 
 
 def _outlasts_paragraph(opener: _QuotationMark, mark: _QuotationMark) -> bool:
-    """Stanzas are quoted with one pair of marks, but only a sure pair is trusted so far."""
+    """Whether the quotation begun by `opener` stays open across a paragraph break before `mark`.
+
+    Several stanzas may share one pair of marks, but only unambiguous marks are trusted that far.
+    """
     if opener.doubtful or opener.family == _SINGLE or mark.at - opener.at > _LONGEST_UNMARKED:
         return False
     return mark.family != opener.family or (_closes(opener, mark) and not mark.doubtful)
 
 
 def _closed_later(text: str, mark: _QuotationMark, following: list[_QuotationMark]) -> bool:
-    """Whether the paragraph has a sure closing mark that would otherwise be left over."""
+    """Whether a sure closing mark follows the doubtful `mark` in the same paragraph."""
     for other in following:
         if other.family == mark.family and not other.doubtful:
             ends = other.closes and not other.opens

@@ -1,4 +1,4 @@
-"""Gathers the quotes of each run of a manuscript, and sorts them by what is to be done."""
+"""Extracts an essay's quotations, and sorts them into quotes, titles and unusable ones."""
 
 import re
 from collections import Counter
@@ -20,7 +20,7 @@ _SHOWN_CHARACTERS = 80
 
 
 class Essay(NamedTuple):
-    """Each list is in the order of the document's text."""
+    """The quotations found in an essay, in three lists that are each in the order of the text."""
 
     quotes: list[Quote]  # to be checked
     set_apart: list[Quote]  # titles and scare quotes of a few words
@@ -37,7 +37,10 @@ class _Found(NamedTuple):
 
 
 def read_essay(document: Document) -> Essay:
-    """The outermost quotes. An id is the line number, or "7.2" for line 7's second."""
+    """Find the quotations in a document. One that is nested in another is not listed separately.
+
+    A quote's id is its line number, or "7.2" for the second quote on line 7.
+    """
     manuscript, essay = Manuscript(document), Essay([], [], [])
     found = [
         each for run in (manuscript.body, *manuscript.notes) for each in _in_run(manuscript, run)
@@ -71,7 +74,10 @@ def read_essay(document: Document) -> Essay:
 
 
 def extract_quotes(text: str) -> list[Quote]:
-    """The outermost quotes of plain text, Markdown or LaTeX in order, titles included."""
+    """Return the quotations in plain text, Markdown or LaTeX, in order and including titles.
+
+    A quotation that is nested in another is not listed separately.
+    """
     if not isinstance(text, str):
         raise InvalidInputError(f"the text must be a str, not a {type(text).__name__}")
     essay = read_essay(Document("", text))
@@ -83,6 +89,7 @@ def _start(quote: Quote) -> int:
 
 
 def _in_run(manuscript: Manuscript, run: Run) -> Iterator[_Found]:
+    """Yield the block quotes, inline quotes and unpaired marks of a body or a note."""
     blocks = find_blocks(manuscript, run)
     for start, end in blocks:
         block = Run(run.offset + start, run.shown[start:end], run.prose[start:end], run.note)
@@ -95,6 +102,7 @@ def _in_run(manuscript: Manuscript, run: Run) -> Iterator[_Found]:
 
 
 def _in_block(block: Run) -> Iterator[_Found]:
+    """Yield a block quote's text without its credits, or the quotations that it consists of."""
     for start, end in between(credit_spans(block.prose), 0, len(block.prose)):
         pairs = paired(block.prose, start, end)
         # A block that only sets off quotations, perhaps several, stands for those.
@@ -106,7 +114,7 @@ def _in_block(block: Run) -> Iterator[_Found]:
 
 
 def _unpaired(run: Run, start: int, end: int) -> Iterator[_Found]:
-    """Each lone mark, with the words next to it."""
+    """Yield an error for each quotation mark that has no partner, with the words next to it."""
     for at, opens in unpaired(run.prose, start, end):
         if opens:
             rest = run.prose[at + 1 : min(at + 1 + _SHOWN_CHARACTERS, end)]

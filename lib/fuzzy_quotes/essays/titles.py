@@ -25,7 +25,10 @@ _WORKS_CITED = re.compile(r"(?i)[\d. ]*(?:references|bibliography|works cited|li
 
 
 def is_set_apart(words: str, prose: str, start: int, end: int, heading: str) -> bool:
-    """`start` and `end` are just inside its marks, in `prose`."""
+    """Whether the quoted `words` are a title or a scare quote, and so need no checking.
+
+    `start` and `end` are their span in `prose`, just inside the quotation marks.
+    """
     if heading and _WORKS_CITED.fullmatch(heading):
         return len(words.split()) <= _MOST_LISTED_WORDS
     if words.count(" ") >= _MOST_TITLE_WORDS:

@@ -1,4 +1,4 @@
-"""A review of a manuscript's quotes, as a file to hand over."""
+"""Writes the results of checking a manuscript's quotes as an HTML or DOCX report."""
 
 from fuzzy_quotes.reports.docx import docx_report
 from fuzzy_quotes.reports.html import html_report

@@ -1,4 +1,7 @@
-"""Marks the ranges of comments in the body of a DOCX, and splits runs where they need it."""
+"""Marks where each comment starts and ends in the body of a DOCX.
+
+A "run" here is Word's `r` element: text with one format. It is split if a comment ends inside it.
+"""
 
 import re
 from collections import defaultdict
@@ -13,7 +16,7 @@ _ID = re.compile(rb"""(:id\s*=\s*)(?:"[^"]*"|'[^']*')""")
 
 
 class Point(NamedTuple):
-    """Before or after a node, or within the text of a `t`."""
+    """A position in a DOCX: before or after an element, or inside the text of a `t` element."""
 
     node: Node
     offset: int = 0  # in characters; 0 if it is at an edge
@@ -21,7 +24,10 @@ class Point(NamedTuple):
 
     @classmethod
     def at(cls, node: Node, offset: int, length: int, *, ends: bool) -> "Point":
-        """The nearest place for a mark to `offset` of the `length` characters that `node` shows."""
+        """Return the point nearest to character `offset` of `node` where a comment may be marked.
+
+        `length` is how many characters the node shows, and `ends` is true for a comment's end.
+        """
         whole = _indivisible(node)
         if whole is node and node.tag == "t" and 0 < offset < length:
             return cls(node, offset)
@@ -29,12 +35,12 @@ class Point(NamedTuple):
 
 
 def story_of(node: Node) -> Node | None:
-    """A range must end in the body or the text box that it starts in."""
+    """Return the body or text box that holds `node`. A comment must stay within one."""
     return next((each for each in node.lineage() if each.tag in _STORIES), None)
 
 
 def binding(part: Part) -> bytes:
-    """What an element that is added to `part` needs, so that the prefix `w` means Word's names."""
+    """Return the `xmlns:w` attribute that new elements in `part` need, if they need one."""
     namespace = namespace_of(part)
     bound = part.root.attributes.get("xmlns:w") == namespace
     return b"" if bound else b' xmlns:w="%b"' % escaped(namespace)
@@ -45,6 +51,8 @@ def namespace_of(part: Part) -> str:
 
 
 class CommentRanges:
+    """Collects the start and end of each comment, and then writes them into the document's XML."""
+
     def __init__(self, part: Part, unused_ids: Iterator[int]) -> None:
         self._part, self._unused_ids = part, unused_ids
         self._binding = binding(part)
@@ -52,7 +60,7 @@ class CommentRanges:
         self._adrift = b""
 
     def add(self, comment: int, first: Point | None = None, last: Point | None = None) -> None:
-        """Without points, as where there is no text, it goes in the first paragraph."""
+        """Attach a comment to the text from `first` to `last`, or else to the first paragraph."""
         start, end = self._range(comment)
         if first and last:
             self._marks[_outermost(first)] += start
@@ -61,6 +69,7 @@ class CommentRanges:
             self._adrift += start + end
 
     def write(self) -> None:
+        """Insert the marks of all the added comments into the XML."""
         cuts = defaultdict[Node, dict[int, bytes]](dict)
         # Where one node ends and the next starts, what follows the first is written first.
         for point, marks in sorted(self._marks.items(), key=lambda item: not item[0].after):
@@ -79,12 +88,16 @@ class CommentRanges:
                 self._part.insert(body.inside, b"<w:p%b>%b</w:p>" % (self._binding, self._adrift))
 
     def _range(self, comment: int) -> tuple[bytes, bytes]:
+        """Return the XML that starts a comment's range, and the XML that ends it."""
         named = b'%b w:id="%d"/>' % (self._binding, comment)
         reference = b'<w:r%b><w:commentReference w:id="%d"/></w:r>' % (self._binding, comment)
         return b"<w:commentRangeStart" + named, b"<w:commentRangeEnd" + named + reference
 
     def _split(self, node: Node, marks: bytes) -> bytes:
-        """`marks` stand between runs, so one around `node` is closed and opened again."""
+        """Return the XML that puts `marks` next to `node`, closing and reopening its run if any.
+
+        Word allows comment marks only between runs.
+        """
         run, data = node.parent, self._part.data
         if not run or run.tag != "r":
             return marks
@@ -94,6 +107,7 @@ class CommentRanges:
         return data[run.closing : run.end] + marks + data[run.start : run.inside] + look
 
     def _cut_text(self, node: Node, marks_at: dict[int, bytes]) -> Iterator[bytes]:
+        """Yield the XML of a text element, cut at each offset in `marks_at` to insert its marks."""
         text, data = node.text, self._part.data
         opening, closing = data[node.start : node.inside], data[node.closing : node.end]
         keeping, shown = opening, (0, len(text))
@@ -111,7 +125,10 @@ class CommentRanges:
 
 
 def _indivisible(node: Node) -> Node:
-    """`node`, or what holds it and may hold no mark: an equation, a ruby, a plain-text control."""
+    """Return the outermost element around `node` that cannot hold a comment mark, or else `node`.
+
+    Examples are an equation, a ruby annotation and a plain-text control.
+    """
     whole = node
     for each in node.lineage():
         if each.tag == "p":
@@ -128,7 +145,10 @@ def _is_plain_control(node: Node) -> bool:
 
 
 def _outermost(point: Point) -> Point:
-    """The same place by one name, and outside its run where that saves a split."""
+    """Return the standard form of `point`, moved outside its run if it is at the run's edge.
+
+    That saves splitting the run.
+    """
     node, run = point.node, point.node.parent
     if point.offset or not run or run.tag != "r":
         return point

@@ -38,15 +38,16 @@ _LINE = (
 
 
 class Comment(NamedTuple):
-    """On a span of the document's text. The first of its `lines` is set in bold."""
+    """A comment on a span of the document's text. The first of its `lines` is set in bold."""
 
     start: int
     end: int
     lines: Sequence[str]
-    subject: str  # a line that is added if the comment cannot stand on its own words
+    subject: str  # names the quote, and is shown if the comment cannot be attached to it
 
 
 def with_comments(manuscript: bytes, comments: Sequence[Comment]) -> bytes:
+    """Return a copy of the DOCX file `manuscript` with the comments added."""
     package = _Package(manuscript)
     return package.commented(comments) if comments else manuscript
 
@@ -76,6 +77,7 @@ class _Package:
         return self._zipped()
 
     def _traces(self, start: int, end: int) -> list[Trace]:
+        """Return the traces, which link text to XML elements, that overlap a span of the text."""
         traces = self._docx.traces
         first = bisect_right(traces, start, key=lambda trace: trace.end)
         return traces[first : bisect_left(traces, max(end, start + 1), key=lambda each: each.start)]
@@ -87,10 +89,11 @@ class _Package:
         return first, next(point for point in lasts if story_of(point.node) is story)
 
     def _stand_in(self, traces: Sequence[Trace], start: int) -> tuple[Point, ...]:
-        """A note's marker, or else the nearest place in the body, if that has any text.
+        """Choose where to put a comment whose own words are outside the document's body.
 
-        LibreOffice 7.4 refuses a file with a comment inside a note, unless the notes link to the
-        comments, which ECMA-376 forbids. Heads and embedded files have no traces.
+        It goes on the note's marker, or else at the nearest place in the body, if that has any
+        text. LibreOffice 7.4 refuses a file with a comment inside a note, unless the notes link to
+        the comments, which ECMA-376 forbids. Page headers and embedded files have no traces.
         """
         if traces:
             marker = traces[0]
@@ -111,6 +114,7 @@ class _Package:
         return self._parts[name]
 
     def _comments_part(self) -> Part:
+        """Return the XML part that stores comments, creating it if there is none."""
         docx = self._docx
         if "comments" in docx.linked:
             return self._part(docx.linked["comments"])
@@ -153,7 +157,7 @@ def _numbered(stem: str, ending: str = "") -> Iterator[str]:
 
 
 def _unused_ids(parts: Sequence[Part]) -> Iterator[int]:
-    """Comments share their ids with bookmarks and tracked changes."""
+    """Yield ids that no element of `parts` uses. Bookmarks and tracked changes have ids too."""
     used = {
         value
         for part in parts

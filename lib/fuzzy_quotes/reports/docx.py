@@ -1,4 +1,4 @@
-"""The report as a copy of the manuscript, with a Word comment on each quote that needs a look."""
+"""Writes the DOCX report: the manuscript, with a comment on each quote that needs a look."""
 
 from collections.abc import Iterator
 
@@ -20,7 +20,10 @@ from fuzzy_quotes.reports.labels import (
 
 
 def docx_report(review: Review, manuscript: bytes) -> bytes:
-    """The places of the review's quotes must be in the text that `manuscript` is read as."""
+    """Return a copy of the DOCX `manuscript` with a comment on each quote that needs a look.
+
+    The review's quotes must have been read from this same file.
+    """
     comments = list(_comments(review))
     try:
         with reading("DOCX"):
@@ -50,7 +53,8 @@ def _comments(review: Review) -> Iterator[Comment]:
 
 
 def _on(quote: Quote, lines: list[str]) -> Comment:
+    """Make a comment with these lines, placed on `quote`."""
     start, end = quote.place[:2] if quote.place else (0, 0)
     note = quote.place.note if quote.place else ""
-    subject = f"{f'In note {note}' if note else 'On'}: “{quote.text}”" * bool(quote.text)
+    subject = f"{f'In note {note}' if note else 'On'}: “{quote.text}”" if quote.text else ""
     return Comment(start, end, list(map(plain, lines)), plain(subject))

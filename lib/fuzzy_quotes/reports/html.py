@@ -1,4 +1,4 @@
-"""The report as one printable page, which loads nothing and runs nothing."""
+"""Writes the HTML report: one printable page, which loads nothing and has no script."""
 
 import base64
 import hashlib
@@ -43,6 +43,7 @@ _KEY = (
 
 
 def html_report(review: Review) -> str:
+    """Return the HTML page that reports on a review, with its problems first."""
     problems, cautions, failed, unsure, passed = (list[CheckedQuote]() for _ in range(5))
     for checked in review.findings:
         if checked.answer.verdict == "error":
@@ -60,12 +61,12 @@ def html_report(review: Review) -> str:
     body = [
         _tally(review),
         review.unread and f'<p class="note">{_text(incompleteness(review))}</p>',
-        _cards("Problems", problems, _KEY * any(each.answer.changes for each in problems)),
+        _cards("Problems", problems, _KEY if any(each.answer.changes for each in problems) else ""),
         _cards(
             "Cautions",
             cautions,
             "These words are the source's, but may mislead."
-            + " The check was strict, so they fail." * review.strict,
+            + (" The check was strict, so they fail." if review.strict else ""),
         ),
         _table(NOT_CHECKED, unchecked, "Why"),
         _table(
@@ -101,7 +102,7 @@ def _section(title: str, items: Sequence[str], note: str, around: str = "{}") ->
     if not items:
         return ""
     heading = f"<h2>{title} <small>{len(items):,}</small></h2>"
-    note = f'<p class="note">{note}</p>' * bool(note)
+    note = f'<p class="note">{note}</p>' if note else ""
     content = around.format("\n".join(items))
     return f'<section id="{title.lower().replace(" ", "-")}">{heading}{note}\n{content}</section>'
 
@@ -148,7 +149,7 @@ def _where(quote: Quote) -> str:
 
 def _source(checked: CheckedQuote) -> str:
     about = about_source(checked)
-    return ", ".join(map(_text, found_in(checked))) + f"<br>{_text(about)}" * bool(about)
+    return ", ".join(map(_text, found_in(checked))) + (f"<br>{_text(about)}" if about else "")
 
 
 def _marked(parts: Parts, tag: str) -> str:
@@ -158,5 +159,5 @@ def _marked(parts: Parts, tag: str) -> str:
 
 
 def _text(text: str) -> str:
-    """Set off from its neighbours, which right-to-left text would otherwise reorder."""
+    """Escape `text` for HTML, and isolate it so that right-to-left text reorders nothing nearby."""
     return f"<bdi>{escape(plain(text))}</bdi>"

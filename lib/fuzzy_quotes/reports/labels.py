@@ -1,4 +1,4 @@
-"""What both reports say of a checked."""
+"""The headings and labels that both the HTML and the DOCX report give a checked quote."""
 
 from fuzzy_core.asides import pages_of
 from fuzzy_core.bylines import byline
@@ -11,10 +11,12 @@ _NOT_IN_XML = dict.fromkeys((0xFFFE, 0xFFFF), "\ufffd")
 
 
 def plain(text: str) -> str:
+    """Put `text` on one line, and replace the characters that XML cannot hold."""
     return one_line(text).translate(_NOT_IN_XML)
 
 
 def headline(checked: CheckedQuote) -> str:
+    """Return the heading for a quote that needs a look, such as "Altered" or "Wrong page"."""
     answer = checked.answer
     if checked.drafted:
         return "Only in a draft"
@@ -28,17 +30,18 @@ def headline(checked: CheckedQuote) -> str:
 
 
 def incompleteness(review: Review) -> str:
-    """A sentence that says why "not found" may be wrong; empty if every source was read."""
+    """Return a sentence that says which sources could not be read, or "" if all were read."""
     return review.unread and f"The check is incomplete: {review.unread}."
 
 
 def found_in(checked: CheckedQuote) -> list[str]:
-    """The source, and the page if it is known."""
+    """Return the name of the source where the quote was found, and its page if that is known."""
     match = checked.answer.match
     return [*filter(None, (match.source, pages_of(match)))] if match else []
 
 
 def about_source(checked: CheckedQuote) -> str:
+    """Return the byline of the source where the quote was found, or "" if there is none."""
     return byline(checked.answer.match.fields) if checked.answer.match else ""
 
 

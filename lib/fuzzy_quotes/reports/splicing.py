@@ -18,12 +18,14 @@ _ESCAPES = str.maketrans({"&": "&amp;", "<": "&lt;", ">": "&gt;", '"': "&quot;",
 
 
 def escaped(text: str) -> bytes:
-    """In ASCII, which suits whatever encoding the part declares."""
+    """Escape `text` for XML as ASCII bytes, which are valid whatever encoding a part declares."""
     return text.translate(_ESCAPES).encode("ascii", "xmlcharrefreplace")
 
 
 @dataclass(eq=False, slots=True)
 class Node:
+    """An XML element, with the byte offsets of its tags."""
+
     name: str  # with its prefix
     attributes: dict[str, str]
     parent: "Node | None"
@@ -40,11 +42,11 @@ class Node:
 
     @property
     def prefix(self) -> str:
-        """With its colon."""
+        """The element's namespace prefix with its colon, such as "w:", or "" if it has none."""
         return self.name.removesuffix(self.tag)
 
     def lineage(self) -> Iterator["Node"]:
-        """Itself, and then each element around it."""
+        """Yield this element, and then each of its ancestors up to the root."""
         node: Node | None = self
         while node:
             yield node
@@ -52,7 +54,7 @@ class Node:
 
 
 class Part:
-    """An XML file, its elements in order, and edits that must not overlap."""
+    """One XML file of a DOCX: its elements in order, and edits to it, which must not overlap."""
 
     def __init__(self, data: bytes) -> None:
         self._codec = _WIDE.get(data[:2])
@@ -68,13 +70,14 @@ class Part:
         self.replace(at, at, markup)
 
     def append(self, parent: Node, markup: bytes) -> None:
-        """At most once for each `parent`."""
+        """Add `markup` as the last content of `parent`. Call this at most once for each parent."""
         if parent.closing < parent.end:
             self.insert(parent.closing, markup)
         else:
             self.replace(parent.end - 2, parent.end, b">%b</%b>" % (markup, parent.name.encode()))
 
     def edited(self) -> bytes:
+        """Return the file's bytes with all the edits applied."""
         pieces, done = list[bytes](), 0
         for start, end, markup in sorted(self._edits, key=lambda edit: edit[:2]):
             pieces += self.data[done:start], markup
