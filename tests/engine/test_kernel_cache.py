@@ -1,38 +1,37 @@
-"""Damage to compiled kernels on disk costs one compilation."""
+"""Kernels give right answers whatever has happened to their cache, and a damaged cache heals."""
 
 import os
 import subprocess
 import sys
 
-# Each round declares the kernel afresh, as a new process would.
-PROGRAM = """
+# Each call of `compilations` declares the kernel afresh, as a new process would.
+PRELUDE = """
 import os, pathlib
+from numba.core import event
+from fuzzy_engine.kernels import cache, first_use
 from fuzzy_engine.kernels.intrinsics import kernel
 
-def compilations():
+first_use.keep_quiet()
+folder = pathlib.Path(os.environ["NUMBA_CACHE_DIR"])
+
+def declare():
     @kernel
     def scaled(number):
+        if number < 0:
+            raise OSError("from the kernel")
         return number * 77 + 5
-    assert (scaled(2), scaled(0.5)) == (159, 43.5)
-    return sum(scaled.stats.cache_misses.values())
+    return scaled
 
-def changed(data, at):
-    return data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :]
-
-assert [compilations(), compilations()] == [2, 0]
-files = sorted(pathlib.Path(os.environ["NUMBA_CACHE_DIR"]).rglob("*scaled*"))
-for file, other in zip(files, files[1:] + files[:1]):
-    sound = file.read_bytes()
-    spots = [0, len(sound) // 8, len(sound) // 2, len(sound) - 1]
-    cut, flipped = [sound[:at] for at in spots], [changed(sound, at) for at in spots]
-    for damaged in (*cut, *flipped, other.read_bytes()):
-        file.write_bytes(damaged)
-        print(compilations(), compilations())
+def compilations(scaled=None):
+    scaled = scaled or declare()
+    with event.install_recorder("numba:compile") as recorded:
+        assert (scaled(2), scaled(0.5)) == (159, 43.5)
+    return sum(each.is_start for _, each in recorded.buffer)
 """
 
 
-def test_a_damaged_kernel_is_compiled_once_more(tmp_path):
-    (tmp_path / "program.py").write_text(PROGRAM)
+def printed_by(program, tmp_path):
+    (tmp_path / "program.py").write_text(PRELUDE + program)
     result = subprocess.run(
         [sys.executable, tmp_path / "program.py"],
         env=os.environ | {"NUMBA_CACHE_DIR": str(tmp_path / "cache")},
@@ -40,4 +39,82 @@ def test_a_damaged_kernel_is_compiled_once_more(tmp_path):
         text=True,
     )
     assert (result.returncode, result.stderr) == (0, "")
-    assert result.stdout.splitlines() == ["1 0"] * 18
+    return result.stdout.splitlines()
+
+
+def test_a_damaged_kernel_is_compiled_once_more(tmp_path):
+    program = """
+def flipped(data):
+    at = len(data) // 2
+    return data[:at] + bytes([data[at] ^ 0x55]) + data[at + 1 :]
+
+assert [compilations(), compilations()] == [2, 0]
+files = sorted(folder.rglob("*scaled*"))
+for file, other in zip(files, files[1:] + files[:1]):
+    for damage in (lambda _: b"", lambda data: data[:-1], flipped, lambda _: other.read_bytes()):
+        file.write_bytes(damage(file.read_bytes()))
+        print(compilations(), compilations())
+"""
+    # Four files: the index, the code for each of two types, and the check file.
+    assert printed_by(program, tmp_path) == ["2 0"] * 16
+
+
+def test_a_kernel_that_cannot_be_saved_runs_and_is_saved_later(tmp_path):
+    program = """
+import resource
+limits = resource.getrlimit(resource.RLIMIT_FSIZE)
+for room in (0, 3000):  # for nothing, and for the index but not the code
+    resource.setrlimit(resource.RLIMIT_FSIZE, (room, limits[1]))
+    print(compilations())
+resource.setrlimit(resource.RLIMIT_FSIZE, limits)
+print(compilations(), compilations())
+"""
+    assert printed_by(program, tmp_path) == ["2", "2", "2 0"]
+
+
+def test_a_kernel_runs_when_no_folder_can_be_made(tmp_path):
+    program = """
+folder.touch()
+(folder.parent / "__pycache__").touch()
+os.environ["HOME"] = os.environ["XDG_CACHE_HOME"] = str(folder)
+print(compilations(), compilations())
+"""
+    assert printed_by(program, tmp_path) == ["2 2"]
+
+
+def test_a_kernel_runs_when_its_folder_vanishes_or_stays_locked(tmp_path):
+    program = """
+import fcntl, shutil
+scaled = declare()
+shutil.rmtree(folder)
+print(compilations(scaled), compilations())
+cache._LONGEST_WAIT_SECONDS = 0.01
+with next(folder.rglob("*.check")).open() as held:
+    fcntl.flock(held, fcntl.LOCK_EX)
+    print(compilations())
+print(compilations())
+"""
+    assert printed_by(program, tmp_path) == ["2 2", "2", "0"]
+
+
+def test_processes_that_compile_different_types_at_once_keep_both(tmp_path):
+    program = """
+scaled, child = declare(), os.fork()
+scaled(2 if child else 0.5)
+if not child:
+    os._exit(0)
+print(os.wait()[1], compilations())
+"""
+    assert printed_by(program, tmp_path) == ["0 0"]
+
+
+def test_a_kernels_own_error_is_not_taken_for_a_fault_of_the_cache(tmp_path):
+    program = """
+scaled = declare()
+compilations(scaled)
+try:
+    scaled(-1)
+except OSError as error:
+    print(error, compilations(scaled))
+"""
+    assert printed_by(program, tmp_path) == ["from the kernel 0"]

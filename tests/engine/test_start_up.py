@@ -2,15 +2,6 @@ import subprocess
 import sys
 
 
-def test_loading_the_kernels_leaves_scipy_usable_and_unloaded():
-    program = (
-        "import sys, fuzzy_engine.shard as s; s.warm_up(); assert 'scipy.linalg' not in sys.modules"
-    )
-    subprocess.run(
-        [sys.executable, "-c", f"{program}; import scipy.linalg.cython_blas"], check=True
-    )
-
-
 def test_no_query_waits_for_a_kernel_after_the_warm_up():
     program = """
 from numba.core import event

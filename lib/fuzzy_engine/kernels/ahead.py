@@ -1,79 +1,73 @@
-"""Compiles a search's kernels in a second process, while this one compiles those that index.
+"""A program that compiles one of a search's slow kernels, while its parent builds the index.
 
-Their argument types are only known once there is an index, so `scripts/record-kernels` lists them.
-A line that is out of date costs time, and nothing else.
+It calls the kernel with nothing to search, but with the types that a real search passes. If those
+change and these do not, the first search is slower, and `test_compiling.py` fails.
 """
 
-import atexit
-import importlib
-import subprocess
+import gc
 import sys
-import time
-from contextlib import suppress
-from functools import cache
-from pathlib import Path
 from typing import Any
 
-from fuzzy_core.machine import usable_cores
+import numpy as np
 
-LIST = Path(__file__).with_suffix(".txt")
-_POLL_SECONDS, _LONGEST_WAIT_SECONDS = 0.01, 60
-
-_allowed = False
-_process: subprocess.Popen[bytes] | None = None
+from fuzzy_engine.kernels import excerpt_kernels, match_kernels
+from fuzzy_engine.kernels.word_ids import WordIds
 
 
-def allow() -> None:
-    """For a process that both indexes and searches. Nothing starts until a kernel is missing."""
-    global _allowed
-    _allowed = usable_cores() > 1
+def _saved(dtype: type[np.generic], dimensions: int = 1) -> Any:
+    """An array of one zero, which is read-only like those of a saved index."""
+    array = np.zeros((1,) * dimensions, dtype)
+    array.flags.writeable = False
+    return array
 
 
-def before_compiling(saved: Any, signature: Any) -> None:
-    """Starts the other process or, if it has this kernel to compile, waits for that."""
-    global _allowed, _process
-    if not _allowed and not _process:
-        return
-    if any(kernel._cache is saved and listed == signature for kernel, listed in _listed()):
-        expiry = time.monotonic() + _LONGEST_WAIT_SECONDS
-        while _process and _process.poll() is None and time.monotonic() < expiry:
-            if saved.holds(signature):
-                return
-            time.sleep(_POLL_SECONDS)
-    elif _allowed and not any(kernel._cache.holds(listed) for kernel, listed in _listed()):
-        _allowed, nowhere = False, subprocess.DEVNULL
-        command = [sys.executable, "-P", "-m", __name__]
-        try:
-            _process = subprocess.Popen(command, stdin=nowhere, stdout=nowhere, stderr=nowhere)
-        except OSError:
-            return
-        atexit.register(_process.wait)
-        atexit.register(_process.kill)
+_WORDS = WordIds(_saved(np.uint16), _saved(np.uint32), _saved(np.uint32))
+_BYTES, _INTEGERS, _TABLE = _saved(np.uint8), _saved(np.int64), _saved(np.int64, 2)
+_EMPTY = np.empty(0, np.int64)
 
 
-@cache
-def _listed() -> list[tuple[Any, tuple[Any, ...]]]:
-    listed = []
-    for line in LIST.read_text().splitlines():
-        module, name, signature = line.split(" ", 2)
-        if kernel := getattr(importlib.import_module(module), name, None):
-            with suppress(NameError):
-                listed.append((kernel, eval(signature, _types_by_name())))
-    return listed
+def find_windows() -> None:
+    match_kernels.find_windows(
+        word_ids=_WORDS,
+        masks=_EMPTY,
+        narrow_masks=_EMPTY,
+        signatures=_saved(np.uint8, 3),
+        floor_levels=_TABLE,
+        bigram_ids=_saved(np.uint16),
+        spelling_starts=_INTEGERS,
+        bigram_rows=_INTEGERS,
+        narrow_rows=_INTEGERS,
+        unit_masks=_EMPTY,
+        wide_rows=_INTEGERS,
+        run_starts=_INTEGERS,
+        searched=np.empty(0, np.uint8),
+        phrase_ids=_EMPTY,
+        single_character=False,
+        threshold=1.0,
+        length=0,
+        start=0,
+        end=0,
+        limit=0,
+        least_end=0,
+        budget=0,
+    )
 
 
-def _types_by_name() -> dict[str, Any]:
-    """Numba's, and those that the kernels imported so far define."""
-    from numba import types
-
-    ours = [each for name, each in sys.modules.copy().items() if name.startswith(__package__)]
-    values = [value for module in (types, *ours) for value in vars(module).values()]
-    return {**vars(types), **{each.name: each for each in values if isinstance(each, types.Type)}}
+def cut_windows() -> None:
+    excerpt_kernels.cut_windows(
+        word_ids=_WORDS,
+        tables=(_BYTES, _INTEGERS, _BYTES, _INTEGERS, _INTEGERS, _TABLE),
+        stream=(_BYTES, -1, 0),
+        run_starts=_INTEGERS,
+        run_positions=_TABLE,
+        runs=_EMPTY,
+        starts=_EMPTY,
+        ends=_EMPTY,
+        context=0,
+        budget=0,
+    )
 
 
 if __name__ == "__main__":
-    import gc
-
-    gc.disable()
-    for each, arguments in _listed():
-        each.compile(arguments)
+    gc.disable()  # compiling makes many objects, and this process is short-lived
+    {"find_windows": find_windows, "cut_windows": cut_windows}[sys.argv[1]]()

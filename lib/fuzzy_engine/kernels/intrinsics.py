@@ -5,57 +5,50 @@ set that lives in vector registers and supports `&`, `|`, `^`, `<<` and `>>`; sh
 64-bit lane separately.
 """
 
-import importlib
 import operator
-import sys
-import zlib
 from collections.abc import Callable
-from contextlib import suppress
-from pathlib import Path
+from functools import wraps
 from typing import Any, TypeVar, cast
 
-import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
-from numba.extending import intrinsic, models, overload, register_model
+from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
-from fuzzy_engine.kernels.cache import CheckedCache
-from fuzzy_engine.kernels.compiler import KernelCompiler
-
-# Loading any kernel would make Numba import SciPy's BLAS, which takes a third of a second and
-# which none of ours needs. It looks only once, so it is made to look now and find nothing.
-if (_BLAS := "scipy.linalg.cython_blas") not in sys.modules:
-    sys.modules[_BLAS] = None  # type: ignore[assignment]
-    try:
-        importlib.import_module("numba.np.arraymath")
-    finally:
-        del sys.modules[_BLAS]
+from fuzzy_engine.kernels.cache import CachedKernel
 
 LANES = 4
 _I8, _I16, _I32, _I64 = map(ir.IntType, (8, 16, 32, 64))
 _VECTOR, _BYTES = ir.VectorType(_I64, LANES), ir.VectorType(_I8, 8 * LANES)
-_SOURCES = sorted(Path(__file__).parent.glob("*.py"))
-_REVISION = zlib.crc32(b"".join(path.read_bytes() for path in _SOURCES))
-_OPTIONS = {"error_model": "numpy", "no_cfunc_wrapper": True}
+_OPTIONS = {"error_model": "numpy"}
+# `_nrt` is the one option here that Numba's manual lacks. It turns off reference counting, which
+# would otherwise cost atomic operations in the innermost loops.
+INLINED_OPTIONS = {"forceinline": True, "_nrt": False, **_OPTIONS}
 
 F = TypeVar("F", bound=Callable[..., Any])
 
 
 def kernel(function: F) -> F:
-    """Compile `function` on first use, cache the result on disk, and run it without the GIL."""
-    # Numba's cache watches only the kernel's own file; this ties it to the others too.
-    function.__qualname__ += f"_{_REVISION:08x}"
-    compiled = numba.njit(nogil=True, pipeline_class=KernelCompiler, **_OPTIONS)(function)
-    with suppress(RuntimeError):  # no folder is writable, so every process compiles for itself
-        compiled._cache = CheckedCache(function)
-    return cast(F, compiled)
+    """Compile `function` on first use, cache the result on disk, and run it without the GIL.
+
+    Another kernel may call it too, and then has its own compiled copy.
+    """
+    cached = CachedKernel(function, {"nogil": True, **_OPTIONS})
+
+    @wraps(function)
+    def call(*arguments: Any, **named: Any) -> Any:
+        return cached.call(arguments, named)
+
+    overload(call, strict=False, jit_options=_OPTIONS)(lambda *_types, **_named: function)
+    return cast(F, call)
 
 
 def inlined(function: F) -> F:
-    """A helper for kernels. It allocates nothing, so it can skip reference counting."""
-    compile_it = numba.njit(forceinline=True, _nrt=False, no_cpython_wrapper=True, **_OPTIONS)
-    return cast(F, compile_it(function))
+    """Make `function` a helper that is compiled into each kernel that calls it.
+
+    It must not allocate arrays.
+    """
+    return cast(F, register_jitable(**INLINED_OPTIONS)(function))
 
 
 class _BitsType(types.Type):  # type: ignore[misc]

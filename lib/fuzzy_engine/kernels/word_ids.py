@@ -24,6 +24,7 @@ from numba.extending import (
 from numpy.typing import NDArray
 
 from fuzzy_core.arrays import Ids, Integers
+from fuzzy_engine.kernels.intrinsics import INLINED_OPTIONS
 
 _PAGE = 256
 COMMON = (1 << 16) - _PAGE
@@ -98,10 +99,9 @@ def _id_at(words: Any, place: Any) -> Any:
     return np.int64(words.rare[np.uint64(start + code - COMMON)])
 
 
-_OPTIONS = {"forceinline": True, "_nrt": False}
-overload(operator.getitem, strict=False, jit_options=_OPTIONS)(
+overload(operator.getitem, strict=False, jit_options=INLINED_OPTIONS)(
     lambda words, place: _id_at if words == _WORD_IDS else None
 )
-overload(len, strict=False, jit_options=_OPTIONS)(
+overload(len, strict=False, jit_options=INLINED_OPTIONS)(
     lambda words: (lambda words: len(words.codes)) if words == _WORD_IDS else None
 )

@@ -13,7 +13,7 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import ClosedError, DeadlineError
 from fuzzy_core.machine import usable_cores
 from fuzzy_core.results import ReplicaStatus, ShardStatus
-from fuzzy_engine.kernels import ahead
+from fuzzy_engine.kernels import first_use
 from fuzzy_engine.local.worker import Worker
 from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job
@@ -56,7 +56,7 @@ class LocalShards:
         self.workers = usable_cores()
         self._threads = ThreadPoolExecutor(self.workers, "shard")
         self._closed = False
-        ahead.allow()
+        first_use.allow_helpers()
 
     @cached_property
     def _shards(self) -> list["Shard"]:

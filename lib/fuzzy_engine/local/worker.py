@@ -12,6 +12,7 @@ import sys
 from typing import TypeVar
 
 from fuzzy_core.machine import be_expendable
+from fuzzy_engine.kernels import first_use
 from fuzzy_engine.protocol.interface import WorkerDiedError
 from fuzzy_engine.protocol.jobs import Job, outcome_of, unwrap
 
@@ -44,6 +45,7 @@ class Worker:
 
 if __name__ == "__main__":
     be_expendable()
+    first_use.keep_quiet()
     try:
         while True:
             pickle.dump(outcome_of(pickle.load(sys.stdin.buffer)), sys.stdout.buffer)
