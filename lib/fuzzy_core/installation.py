@@ -1,12 +1,10 @@
 """Which distribution is installed, and how to get a part that it leaves out."""
 
 import sys
-from pathlib import Path
 from typing import NamedTuple
 
 _UNIX_MODULES = {"fcntl", "resource"}
 _MCP_MODULES = {"mcp", "pydantic"}
-_SERVING = {"fuzzy-account", "fuzzy-corpus", "fuzzy-server"}
 
 
 class _Part(NamedTuple):
@@ -24,7 +22,7 @@ _WHOLE = _Part(
     ".",
     "serving, crawling or drawing a cloud",
     """aiohttp argon2 cheroot cryptography flask flask_wtf grpc_health grpc_reflection
-    markupsafe matplotlib PIL prometheus_client protego ray skfuzzy watchfiles werkzeug
+    markupsafe matplotlib PIL prometheus_client protego ray watchfiles werkzeug
     wordcloud yarl""",
 )
 _PARQUET = _Part('".[parquet]"', "reading Parquet", "pyarrow")
@@ -52,10 +50,7 @@ def explain_missing(error: ImportError) -> str | None:
             "and cannot index, serve, draw a cloud or read a Zstandard file"
         )
     if part := _part_with(module):
-        # A server may miss NumPy first, but `local` would not be enough for it.
-        serving = part is _LOCAL and Path(sys.argv[0]).name in _SERVING
-        needed = _WHOLE if serving else part
-        target, purpose = needed.target, needed.purpose
+        target, purpose = part.target, part.purpose
         # Both distributions own the same files, so removing one later would break the other.
         replaces_thin = not target.startswith('"./') and _is_thin()
         swap = "pip uninstall fuzzygrid-client && " if replaces_thin else ""

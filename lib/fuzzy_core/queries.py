@@ -201,8 +201,13 @@ class LocateRequest:
 class StatusRequest:
     source: str = ""
     where: Where = ()
+    after: str = ""  # this and `limit` are only for listing documents
+    limit: int | None = None
 
     def __post_init__(self) -> None:
+        check_range("limit", self.limit, 1, 2**31 - 1)
+        if self.after.strip():
+            check_text("source", self.after, MOST_SOURCE_CHARACTERS)
         check_scope(self)
 
 
@@ -226,6 +231,7 @@ class Upload:
     exclude: Sequence[str] = ()
     hidden: bool = False
     listed_as: str = ""
+    keep_existing: bool = False
 
     def __post_init__(self) -> None:
         vars(self).update(include=several(self.include), exclude=several(self.exclude))
@@ -239,8 +245,11 @@ class Upload:
 class Removal:
     sources: Sequence[str]
     undo: bool = False
+    versions: Sequence[str] = ()
 
     def __post_init__(self) -> None:
+        if self.versions and (self.undo or len(self.versions) != len(self.sources)):
+            raise InvalidInputError("give one version for each source, and none with `undo`")
         for source in self.sources:
             check_text("source", source, MOST_SOURCE_CHARACTERS)
 

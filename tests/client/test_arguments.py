@@ -24,7 +24,7 @@ REQUIRED = {
     "chunks": {},
     "index": None,
 }
-METHODS = [name for name in vars(Client) if name[0] != "_" and name != "close"]
+METHODS = [name for name in dir(Client) if name[0] != "_" and name != "close"]
 FUNCTIONS = [name for name in fuzzy_client.__all__ if name.islower()]
 
 
