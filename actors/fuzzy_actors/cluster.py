@@ -3,6 +3,7 @@
 Enter either context on the main thread: Ray's processes die with the thread that started them.
 """
 
+import atexit
 import contextlib
 import importlib
 import logging
@@ -71,8 +72,12 @@ class Cluster(NamedTuple):
 
 
 @contextlib.contextmanager
-def embedded_cluster() -> Iterator[Cluster]:
-    """A private one-node cluster that listens only on loopback and calls no outside address."""
+def embedded_cluster(*, disconnect: bool = True) -> Iterator[Cluster]:
+    """Start a private one-node cluster, which listens only on loopback and calls no other address.
+
+    Give `disconnect=False` if other threads may still be calling Ray when the block ends, and
+    then end the process: Ray exits with status 1 if a call continues after it is disconnected.
+    """
     _set_environment(_EMBEDDED_ENVIRONMENT | {"RAY_AUTH_TOKEN": secrets.token_hex(32)})
     from ray._private import node
 
@@ -86,6 +91,7 @@ def embedded_cluster() -> Iterator[Cluster]:
         _private_folder() as folder,
         _driver(
             folder,
+            disconnect=disconnect,
             address="local",
             include_dashboard=False,
             num_cpus=usable_cores(),
@@ -100,8 +106,11 @@ def embedded_cluster() -> Iterator[Cluster]:
 
 
 @contextlib.contextmanager
-def joined_cluster(address: str) -> Iterator[Cluster]:
-    """An existing cluster. A driver needs a node on its own machine, so it may start one."""
+def joined_cluster(address: str, *, disconnect: bool = True) -> Iterator[Cluster]:
+    """Join the cluster whose head is at `address`. `disconnect` is as for `embedded_cluster`.
+
+    Ray needs a node on this machine, so one is started unless the head is here.
+    """
     _set_environment({key: os.environ.get(key, each) for key, each in _JOINED_ENVIRONMENT.items()})
     host, port = _await_head(address)
     with _private_folder() as folder, contextlib.ExitStack() as stack:
@@ -110,7 +119,7 @@ def joined_cluster(address: str) -> Iterator[Cluster]:
             options["_temp_dir"] = f"{folder}/r"  # picks our node, if the machine has several
             vital = [stack.enter_context(_own_node(address, folder))]
         try:
-            stack.enter_context(_driver(folder, address=address, **options))
+            stack.enter_context(_driver(folder, disconnect=disconnect, address=address, **options))
         except Exception as error:
             raise UnavailableError(_refusal(address, str(error))) from error
         yield Cluster(_watch(vital), folder)
@@ -144,11 +153,15 @@ def _set_environment(extra: dict[str, str]) -> None:
 
 
 @contextlib.contextmanager
-def _driver(folder: str, **options: Any) -> Iterator[None]:
+def _driver(folder: str, *, disconnect: bool, **options: Any) -> Iterator[None]:
+    """Connect this process to Ray, passing `options` to `ray.init`."""
     import ray
 
+    in_use = True
+
     def note(news: dict[str, Any], **_options: object) -> None:
-        log.warning("Ray: %s", news["lines"][0].strip().partition("\n")[0][:300])
+        if in_use:  # afterwards, the nodes that die are those that we are ending
+            log.warning("Ray: %s", news["lines"][0].strip().partition("\n")[0][:300])
 
     # Ray would print news of dead nodes to standard output, in colour and at length.
     ray._private.worker.print_to_stdstream = note  # type: ignore[assignment]
@@ -158,7 +171,11 @@ def _driver(folder: str, **options: Any) -> Iterator[None]:
             ray.init(log_to_driver=False, logging_level=logging.ERROR, **options)
         yield
     finally:
-        ray.shutdown()
+        in_use = False
+        if disconnect:
+            ray.shutdown()
+        else:
+            atexit.unregister(ray.shutdown)
 
 
 def _watch(vital: list[psutil.Process]) -> Callable[[], None]:

@@ -87,7 +87,7 @@ def _embed(stack: ExitStack, settings: Settings) -> _Parts:
     corpus = settings.corpus
     store = open_store(corpus)
     stack.callback(store.close)
-    cluster = _enter(stack, embedded_cluster())
+    cluster = _enter(stack, embedded_cluster(disconnect=False))
     from fuzzy_actors.ray_shards import RayShards
 
     sockets = cluster.folder if _SOCKETS else None
@@ -106,7 +106,7 @@ def _embed(stack: ExitStack, settings: Settings) -> _Parts:
 def _join(stack: ExitStack, settings: Settings) -> _Parts:
     """A controller keeps the corpus, and this process is one of its front ends."""
     assert settings.ray_address
-    cluster = _enter(stack, joined_cluster(settings.ray_address))
+    cluster = _enter(stack, joined_cluster(settings.ray_address, disconnect=False))
     from fuzzy_actors.followed_shards import FollowedShards
     from fuzzy_server.control.appointing import namespace_of
     from fuzzy_server.control.follower import Follower

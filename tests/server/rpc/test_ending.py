@@ -1,16 +1,19 @@
-"""The server exits when its Ray node dies, whatever it was doing."""
+"""The server exits with the right status although a call is waiting for Ray."""
 
+import signal
 from concurrent.futures import ThreadPoolExecutor, wait
+from contextlib import contextmanager, suppress
 
+import psutil
 import pytest
 
 from fuzzy_client import Client, FuzzyError
 from tests.harness.server import Server
-from tests.harness.support import write_files
+from tests.harness.support import eventually, write_files
 
 
-@pytest.mark.slow
-def test_the_server_exits_if_its_node_dies_during_an_add(tmp_path):
+@contextmanager
+def adding_to_a_paused_node(tmp_path):
     folder = write_files(tmp_path / "corpus", {"a.txt": "red fox"})
     with (
         ThreadPoolExecutor(1) as pool,
@@ -20,10 +23,37 @@ def test_the_server_exits_if_its_node_dies_during_an_add(tmp_path):
         node = next(each for each in server.processes() if each.name() == "raylet")
         node.suspend()  # so the job that reads the upload cannot start
         adding = pool.submit(connected.add_content, "b.txt", "a grey wolf")
-        finished = wait([adding], 2).done
+        try:
+            assert not wait([adding], 2).done
+            yield server, node, adding
+        finally:
+            with suppress(psutil.NoSuchProcess):
+                node.resume()
+
+
+@pytest.mark.slow
+def test_the_server_exits_if_its_node_dies_during_an_add(tmp_path):
+    with adding_to_a_paused_node(tmp_path) as (server, node, adding):
         node.kill()
-        assert not finished
         status = server.process.wait(40)
         assert isinstance(adding.exception(), FuzzyError)
-        # It can also end with status 1, before it has logged the loss.
-        assert status == (2 if "the Ray cluster is lost" in server.log() else 1), server.log()
+        assert status == 2, server.log()
+        assert "the Ray cluster is lost" in server.log()
+
+
+@pytest.mark.slow
+def test_a_signal_stops_the_server_cleanly_during_an_add(tmp_path):
+    with adding_to_a_paused_node(tmp_path) as (server, _, adding):
+        processes = server.processes()
+        server.process.send_signal(signal.SIGINT)
+        assert server.process.wait(40) == 0, server.log()
+        assert isinstance(adding.exception(), FuzzyError)
+        assert "Traceback" not in server.log()
+        eventually(lambda: not any(map(is_running, processes)))
+
+
+def is_running(process):
+    try:
+        return process.status() != psutil.STATUS_ZOMBIE
+    except psutil.NoSuchProcess:
+        return False
