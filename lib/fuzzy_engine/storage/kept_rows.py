@@ -10,6 +10,7 @@ from fuzzy_core.results import Skipped
 from fuzzy_documents.documents import Document
 from fuzzy_documents.metadata import with_fields, with_rows
 from fuzzy_engine.storage.added_format import read_rows, read_stored
+from fuzzy_engine.storage.stored_sources import HAS_PROPERTIES
 
 _FILE_PROPERTIES = frozenset(("title", "author", "date"))
 _MOST_NAMED = 6
@@ -21,7 +22,7 @@ class KeptRows:
     def __init__(
         self, origin: str, sent: Sequence[MetadataRow], replaces: str, served: Sequence[MetadataRow]
     ) -> None:
-        self._sent = sent
+        self._origin, self._sent = origin, sent
         # To store, once `apply` has ended. Of two rows for one source, the later counts.
         self.rows = list(sent or served)
         # By source, the fields of a stored file that does not say which came from a catalogue.
@@ -37,6 +38,8 @@ class KeptRows:
         """Give the documents their fields. A kept row whose record has gone is no fault."""
         if self._sent:
             return with_rows(items, self._sent)
+        if self._unsorted.keys() - {self._origin}:
+            self._recover_file_row(items := list(items))
         rows = dict(self.rows)
         return (self._inherit(i, rows) if isinstance(i, Document) else i for i in items)
 
@@ -57,6 +60,25 @@ class KeptRows:
         for item in read_stored(path, origin):
             if isinstance(item, Document):
                 self._unsorted[item.source] = item.all_fields()
+
+    def _recover_file_row(self, items: Sequence[Document | Skipped]) -> None:
+        """Make the whole file's row from the fields that all its old records shared.
+
+        New records then get them too. A field that an old record's new version has is its own.
+        """
+        first, *others = self._unsorted.values()
+        own = {"title", "url"}
+        for item in items:
+            if isinstance(item, Document) and item.source in self._unsorted:
+                own.update(name.lower() for name in item.all_fields())
+        shared = {
+            name: value
+            for name, value in first.items()
+            if name.lower() not in own and all(each.get(name) == value for each in others)
+        }
+        if not shared.keys() <= _FILE_PROPERTIES:
+            row = Fields({**dict(self.rows).get(self._origin, {}), **shared})
+            self.rows.append(MetadataRow(self._origin, row))
 
     def _inherit(self, document: Document, rows: Mapping[str, Fields]) -> Document:
         for name in dict.fromkeys((document.origin, document.source)):
@@ -79,6 +101,9 @@ class KeptRows:
         if old.keys() <= _FILE_PROPERTIES and not document.source.lower().endswith(".txt"):
             self._dropped.update(lacking)
             return {}
+        if HAS_PROPERTIES.search(document.source):
+            self._dropped.update(lacking.keys() & _FILE_PROPERTIES)
+            return {name: value for name, value in lacking.items() if name not in _FILE_PROPERTIES}
         return lacking
 
 

@@ -7,6 +7,8 @@ from fuzzy_core.fields import Fields
 from fuzzy_core.queries import MetadataRow, StatusRequest, Upload
 from fuzzy_documents.documents import Document
 from fuzzy_engine.storage import added_format, locations
+from fuzzy_engine.storage.kept_rows import KeptRows
+from fuzzy_engine.storage.stored_sources import read_stored_sources
 from tests.coordinator.corpus.staged import Staged
 from tests.harness.support import write_files
 
@@ -24,6 +26,17 @@ def fields(corpus):
 
 def lines(*records):
     return "\n".join(json.dumps({"text": "words"} | each) for each in records)
+
+
+def store_as_earlier_releases_did(folder, documents):
+    origin = documents[0].origin
+    path = folder / f"{locations.digest(origin)}.jsonl"
+    added_format.write_stored(path, origin, documents)
+    *before, _ = path.read_bytes().splitlines(keepends=True)
+    end = b'"end": true, "origin": "%s"}\n' % origin.encode()
+    opening = added_format._opening(before[-1][: added_format._OPENING_BYTES], end)
+    path.write_bytes(b"".join([*before, opening, end]))
+    return path
 
 
 def check_rows_are_kept(state):
@@ -90,12 +103,7 @@ def test_a_file_stored_without_its_rows_keeps_what_the_new_version_lacks(tmp_pat
         corpus.add({"other.txt": "words"})
         corpus.remove("other.txt")
     for each in old:
-        path = corpus.store.folder / f"{locations.digest(each.origin)}.jsonl"
-        added_format.write_stored(path, each.origin, [each])
-        *before, _ = path.read_bytes().splitlines(keepends=True)
-        end = b'"end": true, "origin": "%s"}\n' % each.origin.encode()  # as earlier releases had it
-        opening = added_format._opening(before[-1][: added_format._OPENING_BYTES], end)
-        path.write_bytes(b"".join([*before, opening, end]))
+        store_as_earlier_releases_did(corpus.store.folder, [each])
     with Staged(tmp_path) as corpus:
         assert fields(corpus) == {each.source: each.fields for each in old}
         (dropped,) = add(corpus, "c.md", "new")
@@ -108,3 +116,42 @@ def test_a_file_stored_without_its_rows_keeps_what_the_new_version_lacks(tmp_pat
                 "r.jsonl#1": {"access": "closed", "own": "new"},
             }
         assert dropped.reason.startswith("no longer has these fields: date")
+
+
+def test_a_new_record_gets_the_fields_that_all_the_old_records_shared(tmp_path):
+    with Staged(tmp_path) as corpus:
+        folder = corpus.store.folder
+    old = Document("r.jsonl", "old", "1", fields={"access": "closed", "own": "old"})
+    store_as_earlier_releases_did(folder, [old])
+    with Staged(tmp_path) as corpus:
+        for new in (2, 3):
+            add(corpus, "r.jsonl", lines({"id": 1, "own": "new"}, {"id": new}))
+            assert fields(corpus) == {
+                "r.jsonl#1": {"access": "closed", "own": "new"},
+                f"r.jsonl#{new}": {"access": "closed"},
+            }
+
+
+def test_the_properties_of_an_old_docx_are_dropped_although_it_had_a_row(tmp_path):
+    old = Document("a.docx", "old", fields={"access": "closed", "author": "A typist"})
+    kept = KeptRows("a.docx", (), str(store_as_earlier_releases_did(tmp_path, [old])), ())
+    (new,) = kept.apply([Document("a.docx", "new")])
+    assert new.fields == {"access": "closed"}
+    assert "no longer has these fields: author" in list(kept.notices())[-1]
+
+
+def test_old_reports_and_creation_dates_do_not_pass_unnoticed(tmp_path):
+    def indexed(document):
+        (item,) = read_stored_sources(
+            store_as_earlier_releases_did(tmp_path, [document]), document.origin
+        )
+        return item
+
+    report = "id,verdict,quote,changes,gaps,exact,occurrences,weak\n1,not_found,invented"
+    assert indexed(Document("v.txt", report)).reason.startswith("our own output")
+    assert "report" in indexed(Document("r.html", "invented", title="Quotes in q.txt")).notice
+    dated = Document("a.pdf", "words", fields={"date": "2022-10-21"})
+    assert "its date" in indexed(dated).notice
+    assert not indexed(dated._replace(origin="a.txt")).notice
+    added_format.write_stored(today := tmp_path / "today", "a.pdf", [dated], catalog_rows=[])
+    assert [each.notice for each in read_stored_sources(today, "a.pdf")] == [""]
