@@ -1,4 +1,4 @@
-"""What runs on Ray's workers."""
+"""The code that runs on Ray's workers: the actor that serves a shard, and the task for a job."""
 
 import os
 import pickle
@@ -17,12 +17,15 @@ from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 class Greeting(NamedTuple):
     node: str
     pid: int
-    memory: int  # that it declared
+    memory: int  # the bytes that it reserved with Ray
     held: frozenset[SegmentPlace]
 
 
 def actor_class(kind: type, **threads: int) -> Any:
-    """Each kind of call has `threads` of its own, so that none waits behind another kind."""
+    """Make a Ray actor class from `kind`, with the given number of threads for each call group.
+
+    Calls of one group then never wait behind those of another.
+    """
     options: dict[str, Any] = {"concurrency_groups": threads or None, "enable_task_events": False}
     return ray.remote(num_cpus=0, **options)(kind)
 
@@ -42,7 +45,10 @@ class ShardServer:
             socket_link.listen(socket_path, self._answer)
 
     def greet(self, owner: str) -> Greeting:
-        """From now on only `owner` may load it: one that was replaced may not know that yet."""
+        """Make `owner` the only controller that may load this actor, and describe the actor.
+
+        A controller that has been replaced may not know that yet.
+        """
         if not self._owner:
             release_build_memory()
             settle_garbage_collector()
@@ -80,7 +86,7 @@ class ShardServer:
 
 
 class Room:
-    """Waits in Ray's queue for a replica that no node can take, where an autoscaler sees it."""
+    """An empty actor that waits in Ray's queue, to show an autoscaler that a node is needed."""
 
 
 SHARD_ACTOR = actor_class(ShardServer, light=16, heavy=8, ping=1, load=1)

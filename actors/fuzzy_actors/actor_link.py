@@ -1,4 +1,4 @@
-"""Requests as Ray calls, which TLS can cover."""
+"""Sends requests to a shard as Ray calls, which can be encrypted with TLS."""
 
 import contextlib
 import pickle

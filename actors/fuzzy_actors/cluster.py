@@ -68,7 +68,7 @@ _LONGEST_TEMPORARY_ROOT = 20
 
 class Cluster(NamedTuple):
     check: Callable[[], None]  # raises `UnavailableError` once the cluster is lost for good
-    folder: str  # private, and gone with this process
+    folder: str  # a private folder, deleted when this process ends
 
 
 @contextlib.contextmanager
@@ -126,7 +126,7 @@ def joined_cluster(address: str, *, disconnect: bool = True) -> Iterator[Cluster
 
 
 def worker_nodes() -> dict[str, Node]:
-    """By id, the live nodes that have CPUs."""
+    """Give the live Ray nodes that have CPUs, by their ids."""
     import ray
 
     return {
@@ -261,7 +261,10 @@ def _refusal(address: str, said: str) -> str:
 
 @contextlib.contextmanager
 def _private_folder() -> Iterator[str]:
-    """A folder that goes, with every process working in it, however this process ends."""
+    """Make a temporary folder that is deleted afterwards, even if this process is killed.
+
+    Every process that works in the folder is killed too.
+    """
     root = tempfile.gettempdir()
     root = root if len(os.fsencode(root)) <= _LONGEST_TEMPORARY_ROOT else "/tmp"
     folder = os.path.realpath(tempfile.mkdtemp(prefix="fuzzy-", dir=root))

@@ -17,6 +17,8 @@ T = TypeVar("T")
 
 
 class Roster(NamedTuple):
+    """The controller's list of the replicas of every shard, as sent to the front ends."""
+
     workers: int
     replicas: list[list[tuple[str, ReplicaStatus]]]  # by shard, with their actors' names
 
@@ -27,7 +29,10 @@ class _Followed(NamedTuple):
     route: Route | None
 
     def status(self) -> ReplicaStatus:
-        """While the controller is away, nothing else would tell of a death."""
+        """Give the replica's last reported status, or "down" if it has stopped answering.
+
+        While the controller is away, nothing else would report its death.
+        """
         silent = self.route and not self.route.responsive
         return self.last._replace(state="down") if silent else self.last
 
@@ -58,4 +63,4 @@ class FollowedShards(Router):
         return run_jobs(jobs)
 
     def close(self) -> None:
-        """The actors outlive every front end."""
+        """Do nothing, as the actors outlive every front end."""

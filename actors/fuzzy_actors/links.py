@@ -1,4 +1,4 @@
-"""How a request reaches an actor."""
+"""The interface for sending a request to a shard's actor and waiting for its answer."""
 
 from typing import Any, Protocol
 
@@ -13,11 +13,11 @@ class BrokenLinkError(Exception):
 
 class Call(Protocol):
     def outcome(self, seconds: float) -> Any:
-        """What the shard returned or raised, or `PENDING` if it has not come in that time."""
+        """Wait up to `seconds` for the shard's result or error. Gives `PENDING` if none came."""
 
     def cancel(self) -> None: ...
 
 
 class Link(Protocol):
     def send(self, request: Within[Any] | None) -> Call:
-        """None is a ping."""
+        """Send `request` to the actor without waiting for the answer. None sends a ping."""

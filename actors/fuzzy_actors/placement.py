@@ -1,4 +1,4 @@
-"""Chooses a node for each replica, and the moves that even them out."""
+"""Chooses a node for each replica, and finds replicas to move when the nodes are unevenly used."""
 
 import threading
 import time
@@ -25,14 +25,14 @@ class Seat(NamedTuple):
 
 class Placement(Generic[K]):
     def __init__(self, nodes: Callable[[], Mapping[str, Node]], *, spread: bool) -> None:
-        """With `spread`, no node gets two replicas of one shard."""
+        """Start with no replica placed. With `spread`, no node gets two replicas of one shard."""
         self._nodes, self._spread = nodes, spread
         self._lock = threading.RLock()
         self._seats: dict[K, Seat] = {}
         self._shunned_until: dict[str, float] = {}
 
     def claim(self, replica: K, shard: int, memory: int, instead_of: K | None = None) -> str | None:
-        """The least loaded node that can take it, if any can."""
+        """Place `replica` on the least loaded node with room for it. Returns that node, or None."""
         nodes = self._nodes()
         with self._lock:
             if node := self._best(nodes, shard, memory, instead_of):
@@ -44,7 +44,7 @@ class Placement(Generic[K]):
             self._seats[replica] = seat
 
     def release(self, replica: K, *, failed: bool) -> None:
-        """If it failed, other nodes come first for a while."""
+        """Free a replica's place on its node. If it `failed`, that node is avoided for a while."""
         with self._lock:
             if (seat := self._seats.pop(replica, None)) and failed:
                 self._shunned_until[seat.node] = time.monotonic() + _SHUN_SECONDS
@@ -54,7 +54,11 @@ class Placement(Generic[K]):
             return [seat.node for seat in self._seats.values() if seat.shard == shard]
 
     def misplaced(self, outgrown: Mapping[K, int]) -> K | None:
-        """One that has outgrown its seat, and can have that much, or whose node has too many."""
+        """Find a replica to move: one on a crowded node, or one that needs more memory.
+
+        `outgrown` gives the memory that such replicas need. One is chosen only if a node can take
+        it.
+        """
         nodes = self._nodes()
         with self._lock:
             load = self._load()

@@ -1,4 +1,4 @@
-"""The shard interface, filled with Ray actors that this process looks after."""
+"""Implements the `Shards` interface with Ray actors, which this process starts and watches."""
 
 import logging
 import re
@@ -33,7 +33,7 @@ _NAME = re.compile(r"shard-(\d+)-of-(\d+)-\w+")
 # Once the front end that made the controller has gone, Ray starts a new worker for each of its
 # tasks, which takes far longer than to index this much.
 _SMALL_JOB_BYTES = 2 << 20
-# For front ends to learn of a replica's successor.
+# The time that front ends are given to learn of a moved replica's new actor.
 _HANDOVER_SECONDS = 1.0
 _MOVE_SECONDS = 600.0
 
@@ -51,7 +51,10 @@ class RayShards(Router):
         namespace: str = "fuzzygrid",
         confirm: Callable[[], object] = bool,
     ) -> None:
-        """By default there are as many shards as before, or as give each core one replica."""
+        """Set up `count` shards with `replicas` copies each, adopting any actors left running.
+
+        By default there are as many shards as before, or enough to give each core one replica.
+        """
         nodes = worker_nodes()
         self.workers = max(int(sum(node.cores for node in nodes.values())), 1)
         self.shared_disk = embedded
@@ -72,7 +75,7 @@ class RayShards(Router):
         self.replicas = [
             [Replica(shard, self._crew) for _ in range(replicas)] for shard in range(self.count)
         ]
-        # What the actors of an earlier controller hold, by shard, and if there are as many.
+        # By shard, the segments that the actors of an earlier controller still hold.
         self.inherited = [frozenset[SegmentPlace]()] * self.count
         self.recounted = counts != {self.count}
         self._serving = bool(found)
@@ -107,7 +110,10 @@ class RayShards(Router):
         return run_jobs(jobs)
 
     def even_out(self) -> None:
-        """Move a replica that needs it, if all is well. The old one serves until the new does."""
+        """Move one replica that is on a crowded node or needs more memory, if all are healthy.
+
+        The old actor serves until the new one has loaded.
+        """
         self.workers = max(int(sum(node.cores for node in worker_nodes().values())), 1)
         seated = [each for each in chain.from_iterable(self.replicas) if each.actor]
         if not all(each.responsive for each in seated):
@@ -130,7 +136,7 @@ class RayShards(Router):
             leaving.join()
 
     def end_strays(self) -> None:
-        """The actors that an earlier controller left, and that nothing has a use for."""
+        """Kill the shard actors that an earlier controller left and that were not adopted."""
         actors = named_actors(self._crew.namespace)
         self._crew.confirm()
         with self._lock:
@@ -178,7 +184,10 @@ class RayShards(Router):
         self._held = [Hold(own, copy=True) for own in self.inherited]
 
     def _try_on_one_replica(self, requests: Sequence[Hold]) -> None:
-        """A load that kills its actor, as for lack of memory, must not kill them all."""
+        """Load new segments on one replica of each shard first, and raise if that kills it.
+
+        A load that runs out of memory must not kill every replica.
+        """
         trials = []
         for replicas, held, request in zip(self.replicas, self._held, requests, strict=True):
             new, ready = request.places - held.places, [r for r in replicas if r.responsive]
@@ -199,7 +208,10 @@ class RayShards(Router):
         self._fatal.clear()
 
     def _await_loads(self, loads: dict[Loading, Replica]) -> list[SegmentPlace]:
-        """Once one replica has loaded, a change need not wait for others that are in trouble."""
+        """Wait for one shard's replicas to load, and return the segments that are damaged.
+
+        Once one replica has loaded, those that are not responding are not waited for.
+        """
         while True:
             done, pending = wait(loads, 0)
             results = [loading.result() for loading in done if not loading.exception()]

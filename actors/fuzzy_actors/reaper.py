@@ -1,6 +1,6 @@
-"""Run as a program: when standard input closes, ends every process in a folder and deletes it.
+"""A program that waits for its input to close, then kills a folder's processes and deletes it.
 
-Ray's agents would otherwise outlive a killed server by a minute, and its logs for ever.
+Without it, Ray's agents would outlive a killed server by a minute, and its logs would stay.
 """
 
 import contextlib

@@ -40,7 +40,7 @@ Loading = Future[list[SegmentPlace] | None]
 
 @dataclass(frozen=True)
 class Crew:
-    """What the replicas of one corpus have in common."""
+    """The settings and the placement that all the replicas of one corpus share."""
 
     namespace: str
     shards: int
@@ -78,19 +78,19 @@ class Replica:
 
     @property
     def loaded(self) -> bool:
-        """Whether it holds what it was last asked to."""
+        """Whether the actor has loaded the segments that it was last asked to hold."""
         return self.route is not None and self._holding is self._wanted
 
     def adopt(self, name: str, actor: Any, greeting: Greeting) -> None:
         """Take over an actor that an earlier controller left."""
         self.name, self.actor = name, actor
-        self._node, self._pid, self._memory, _ = greeting
+        self._node, self._pid, self._memory = greeting.node, greeting.pid, greeting.memory
         self._crew.placement.seat(self, Seat(self.shard, self._node, self._memory))
         self._state, self._heard = "ready", time.monotonic()
         self.route = Route(ActorLink(actor))
 
     def create_actor(self, request: Hold, instead_of: "Replica | None" = None) -> bool:
-        """One with the memory for `request`. Returns whether any node could take it."""
+        """Start an actor with enough memory for `request`. Returns whether any node had room."""
         crew = self._crew
         memory = 0 if crew.embedded else self._fitting(request)
         node = crew.placement.claim(self, self.shard, memory, instead_of)
@@ -110,7 +110,7 @@ class Replica:
         return True
 
     def outgrown(self) -> int:
-        """The memory to declare in its place, if it holds more than it declared."""
+        """Give the memory that a new actor should reserve, or 0 if this one reserved enough."""
         request = self._wanted[0]
         return self._fitting(request) if _BASE_BYTES + _size(request) > self._memory else 0
 
@@ -214,7 +214,7 @@ class Replica:
                 wanted[1].set_result(outcome)
 
     def _load(self, request: Hold, loading: Loading) -> Any:
-        """However long it takes, so long as the actor answers pings meanwhile."""
+        """Have the actor load `request`, waiting for as long as it answers pings."""
         self._ping()  # so that an earlier death is not blamed on this load
         try:
             loaded = self.actor.load.remote(self._crew.owner, request)
@@ -229,7 +229,7 @@ class Replica:
         self._await(self.actor.ping.remote(), DEAD_SECONDS)
 
     def _await(self, reference: Any, patience: float) -> Any:
-        # Waits are counted and not timed, so that a pause of this process condemns nobody.
+        # Waits are counted, not timed, so that a pause of this process is not blamed on the actor.
         waits = 0
         while not ray.wait([reference], timeout=_PING_SECONDS)[0]:
             waits += 1
@@ -242,7 +242,10 @@ class Replica:
         return answer
 
     def _in_touch(self) -> bool:
-        """If it is this node that is cut off, every replica looks dead, and none is."""
+        """Whether this process can reach Ray's head promptly.
+
+        If this node is the one cut off, every replica looks dead although none is.
+        """
         start = time.monotonic()
         self._crew.confirm()
         return time.monotonic() - start < _SILENT_SECONDS

@@ -26,7 +26,10 @@ _SILENT_SECONDS = 0.5
 
 
 class Route:
-    """The way to one replica. It is pinged only while there is a reason to doubt it."""
+    """A link to one replica, with a record of whether it is answering.
+
+    The replica is pinged only while there is a reason to doubt it.
+    """
 
     def __init__(self, link: Link) -> None:
         self.link = link
@@ -42,7 +45,7 @@ class Route:
         return not (self._failed or (self._ping and self._waited() > _SILENT_SECONDS))
 
     def suspect(self) -> None:
-        """A call to it failed: pass it over until it answers a ping."""
+        """Mark the replica as failed, so that it is avoided until it answers a ping."""
         self._failed = True
 
     def probe(self, *, afresh: bool = True) -> None:
@@ -64,17 +67,17 @@ class Route:
 
 
 class Routed(Protocol):
-    """A replica."""
+    """A replica, as the router sees it."""
 
     @property
     def route(self) -> Route | None:
-        """Only while it is ready."""
+        """The route to this replica, or None unless it is ready."""
 
     def status(self) -> ReplicaStatus: ...
 
 
 class Router:
-    """The half of the shard interface that reads."""
+    """The reading half of `Shards`: sends requests to replicas, and reports their state."""
 
     replicas: Sequence[Sequence[Routed]]  # by shard; replaced, never changed in place
 
@@ -89,14 +92,17 @@ class Router:
         return [route for each in own if (route := each.route)]
 
     def probe(self) -> None:
-        """All at once, or a lost node would cost a call one wait for each replica on it."""
+        """Ping all replicas at once, so that a lost node costs one wait and not one each."""
         for replica in chain.from_iterable(self.replicas):
             if route := replica.route:
                 route.probe()
 
 
 class FailoverReply(Generic[T]):
-    """Requests are stateless, so asking a second replica can neither lose nor repeat a match."""
+    """A pending reply from a shard, which asks another replica if the first one fails.
+
+    Requests are stateless, so asking again can neither lose nor repeat a match.
+    """
 
     def __init__(self, router: Router, shard: int, request: Within[Any]) -> None:
         self._router, self._shard, self._request = router, shard, request
@@ -138,7 +144,7 @@ class FailoverReply(Generic[T]):
         return PENDING
 
     def _try_another(self) -> None:
-        """A silent one is tried only as the last resort."""
+        """Send the request to one more replica, preferring those that are answering pings."""
         routes = self._router.routes(self._shard)
         if len(routes) > 1:
             random.shuffle(routes)

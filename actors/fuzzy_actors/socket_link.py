@@ -17,7 +17,7 @@ from typing import Any
 from fuzzy_actors.links import PENDING, BrokenLinkError, Call
 from fuzzy_engine.protocol.messages import Within
 
-# For no progress in mid-message. `Connection` reads the descriptor, so only the kernel's applies.
+# The timeout for a stall in mid-message. `Connection` bypasses Python's socket timeouts.
 _PATIENCE = struct.pack("ll", 0, 500_000)
 
 
@@ -65,7 +65,7 @@ class SocketLink:
 
 
 class _SocketCall:
-    """A stall in mid-message may be only load, so the request is then sent afresh."""
+    """One request on a socket. It is sent again if it stalls, as the machine may only be busy."""
 
     def __init__(self, link: SocketLink, request: bytes) -> None:
         self._link, self._request = link, request

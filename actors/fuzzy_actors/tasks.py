@@ -16,7 +16,11 @@ T = TypeVar("T")
 
 
 def run_jobs(jobs: Sequence[Job[T]], runners: Sequence[Any] = (run_job,)) -> Iterator[T]:
-    """`runners` take the first attempts in turn."""
+    """Run `jobs` on Ray, and yield their results as they finish.
+
+    First attempts go to each of `runners` in turn. A job that kills its worker is retried as a
+    task.
+    """
     running = {runner.remote(job): job for job, runner in zip(jobs, cycle(runners))}
     recovery = Recovery()
     try:

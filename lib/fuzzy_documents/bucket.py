@@ -1,7 +1,7 @@
-"""Objects in an S3 bucket. This is the only importer of obstore, and loads it when first used.
+"""Reads and writes objects in an S3 bucket. Only this module imports obstore, at first use.
 
 A missing object is a `FileNotFoundError`. Any other failure is a `BucketError`, which is not an
-`OSError`, so that nothing takes an outage for one unreadable file.
+`OSError`, so that an outage is never mistaken for one unreadable file.
 """
 
 import errno
@@ -71,7 +71,10 @@ class Found(NamedTuple):
 
 @dataclass(frozen=True)
 class Address:
-    """`s3://bucket/key`: an object, or the folder of those under it. It is used like a `Path`."""
+    """The address `s3://bucket/key` of an object or a folder of objects.
+
+    It is used like a `Path`.
+    """
 
     bucket: str
     key: str = ""
@@ -96,12 +99,12 @@ class Address:
     absolute = resolve
 
     def below(self, folder: "Address") -> str | None:
-        """Its name within `folder`, if it lies there."""
+        """Give this address's name relative to `folder`, or None if it is not inside it."""
         own, prefix = str(self), f"{folder}/"
         return own.removeprefix(prefix) if own.startswith(prefix) else None
 
     def list(self) -> list[Found]:
-        """Every object under it, from as many pages as that takes."""
+        """List every object in this folder, at any depth."""
         with self._request("list") as store:
             return [
                 Found(
@@ -120,7 +123,7 @@ class Address:
         return Found(self, meta["size"], meta["e_tag"] or "", meta["last_modified"].timestamp())
 
     def read(self, span: tuple[int, int] | None = None) -> tuple[bytes, str]:
-        """Its bytes, or those from a start to an end, and its ETag."""
+        """Read the object, or the byte range `span` of it. Returns the bytes and the ETag."""
         with self._request("read") as store:
             result = store.get(self.key, options={"range": span} if span else {})
             etag = result.meta["e_tag"] or ""
@@ -130,7 +133,7 @@ class Address:
         return self.read()[0]
 
     def download(self, file: BinaryIO, span: tuple[int, int] | None = None, etag: str = "") -> None:
-        """Write its bytes to `file`. Raises `ChangedError` if it no longer has the `etag`."""
+        """Write the object's bytes to `file`. Raises `ChangedError` if its ETag is not `etag`."""
         options: GetOptions = {"range": span} if span else {}
         with self._request("read") as store:
             result = store.get(self.key, options=options)
@@ -141,10 +144,11 @@ class Address:
         file.flush()
 
     def write_bytes(self, data: bytes, *, replacing: str | None = None) -> str:
-        """Store `data`, and return its ETag. `replacing` is the ETag that it must have now.
+        """Store `data` as this object, and return its new ETag.
 
-        "" stands for no object yet. A put that gets no answer is repeated on the same condition,
-        so a `ChangedError` may mean that the first attempt was stored.
+        With `replacing`, it raises `ChangedError` unless the object has that ETag now; "" means
+        that it must not exist. An unanswered put is repeated, so that error may mean that the first
+        attempt was stored.
         """
         mode: PutMode = {"e_tag": replacing} if replacing else "create"
         expiry = time.monotonic() + RETRY_SECONDS
@@ -164,7 +168,7 @@ class Address:
             store.put(self.key, path, max_concurrency=4)
 
     def copy_from(self, source: "Address", size: int) -> None:
-        """From the same bucket, without the bytes leaving it."""
+        """Copy another object of the same bucket to this address, without downloading it."""
         with self._request("write", size) as store:
             store.copy(source.key, self.key)
 
@@ -209,7 +213,7 @@ def locate(name: str | Location) -> Location:
 
 
 def bare_etag(etag: str) -> str:
-    """An ETag without its quotation marks."""
+    """Strip the quotation marks from an ETag."""
     return etag.removeprefix("W/").strip('"')
 
 
@@ -224,7 +228,10 @@ def delete_all(addresses: Iterable[Address]) -> None:
 
 
 def in_parallel(request: Callable[[T], U], items: Sequence[T]) -> list[U]:
-    """Hides the time that each request takes. The first error drops those that have not begun."""
+    """Call `request` on each item in threads, and return the results in order.
+
+    The first error cancels the calls that have not begun.
+    """
     if len(items) < 2:
         return list(map(request, items))
     with ThreadPoolExecutor(_PARALLEL_REQUESTS, "bucket") as pool:
@@ -265,7 +272,7 @@ def _client(bucket: str, silence: float) -> "S3Store":
 
 
 def _check_settings() -> None:
-    """An error never shows the value, which may be a key."""
+    """Raise `BucketError` if an AWS_* variable is malformed. Its value, a secret, is not shown."""
     for name, value in os.environ.items():
         for names, (form, description) in _SETTING_FORMS.items():
             if re.fullmatch(names, name) and not re.fullmatch(form, value, re.ASCII):
@@ -273,7 +280,7 @@ def _check_settings() -> None:
 
 
 def _cause(message: str) -> str:
-    """The library's messages run to pages."""
+    """Shorten one of obstore's long error messages to a line that gives the cause."""
     message = message.partition("\n\nDebug source")[0]
     if said := re.search(r"<Code>(.*?)</Code>(?:\s*<Message>(.*?)</Message>)?", message):
         return " ".join(f"the bucket's server said {said[1]} ({said[2] or 'no more'})".split())

@@ -14,7 +14,10 @@ from fuzzy_documents.listing import Listing
 
 
 def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> Listing:
-    """As `list_files`. A prefix with nothing under it is a mistake, as a missing folder is."""
+    """List the files of a corpus in a bucket, as `list_files` does for a folder.
+
+    A prefix with no objects under it is an error, as a missing folder is.
+    """
     root = corpus.path
     assert isinstance(root, Address)
     if not (objects := root.list()) and root.key:
@@ -45,7 +48,7 @@ def list_objects(corpus: Corpus, own_folders: Collection[Location] = ()) -> List
 
 
 def read_listed_object(file: InputFile, most: int) -> bytes | None:
-    """As `read_listed`."""
+    """Read the first `most` bytes of a listed object. None if it has changed or gone since."""
     address, start = locate(file.path), io.BytesIO()
     assert isinstance(address, Address)
     try:

@@ -1,6 +1,6 @@
-"""Ends the process although a thread is stuck, as one is for ever in a call to a dead Ray node.
+"""Ends the process even if a thread is stuck, as one is in a call to a dead Ray node.
 
-That loses nothing: what is on disk is whole at every moment, and the reaper ends Ray's processes.
+Nothing is lost: the data on disk is always consistent, and the reaper ends Ray's processes.
 """
 
 import atexit
@@ -21,13 +21,16 @@ _CHECK_SECONDS = 1.0
 
 
 def exit_now(status: int) -> NoReturn:
-    """Python's own exit would first wait for the thread of every call."""
+    """Run the exit handlers and end the process, without waiting for other threads."""
     atexit._run_exitfuncs()
     os._exit(status)
 
 
 def exit_within(seconds: float, status: int, reason: str) -> None:
-    """Unless the process has ended by itself after `seconds` and the time for cleaning up."""
+    """Start a timer that logs `reason` and ends the process if it has not ended by itself.
+
+    The timer allows `seconds`, plus time for cleaning up.
+    """
 
     def leave() -> None:
         log.error("%s", reason)
@@ -40,7 +43,10 @@ def exit_within(seconds: float, status: int, reason: str) -> None:
 
 @contextmanager
 def exiting_if_lost(check: Callable[[], None]) -> Iterator[None]:
-    """Once `check` fails, the process ends even if its main thread is the one that is stuck."""
+    """Call `check` every second during the block, and end the process soon after it fails.
+
+    This works even if the main thread is stuck.
+    """
     left = threading.Event()
 
     def lost() -> bool:

@@ -1,4 +1,4 @@
-"""`fuzzy-server`."""
+"""The entry point of the `fuzzy-server` command."""
 
 from typing import NoReturn
 

@@ -1,4 +1,4 @@
-"""The server's flags, parsed once."""
+"""Parses and checks the flags of `fuzzy-server`."""
 
 from collections.abc import Sequence
 from dataclasses import dataclass, fields
@@ -65,7 +65,11 @@ def _parser() -> ArgumentParser:
     add("--watch", action="store_true", help="follow changes to DIR")
     add("--host", default=DEFAULT_HOST, metavar="H", help="default: %(default)s")
     add(
-        "--port", type=int, default=DEFAULT_PORT, metavar="P", help="default: %(default)s; 0 is any"
+        "--port",
+        type=int,
+        default=DEFAULT_PORT,
+        metavar="P",
+        help="default: %(default)s; 0 picks a free port",
     )
     add_corpus_arguments(parser)
 
@@ -76,9 +80,11 @@ def _parser() -> ArgumentParser:
         action="append",
         default=[],
         metavar="NAME",
-        help="a name that it is reached by",
+        help="a host name by which browsers reach the page",
     )
-    add("--accounts", type=Path, metavar="F", help="its database (default: in the data folder)")
+    add(
+        "--accounts", type=Path, metavar="F", help="the accounts file (default: in the data folder)"
+    )
     add(
         "--allow-private-crawl",
         action="store_const",
@@ -89,15 +95,26 @@ def _parser() -> ArgumentParser:
     )
 
     add = parser.add_argument_group("cluster").add_argument
-    add("--shards", type=int, metavar="N", help="default: as many as give each core one replica")
+    add(
+        "--shards",
+        type=int,
+        metavar="N",
+        help="parts searched in parallel (default: one per core, divided by --replicas)",
+    )
     add("--replicas", type=int, default=1, metavar="R", help="copies of each shard (default: 1)")
     add("--ray-address", metavar="A", help="join the Ray cluster whose head is at HOST:PORT")
-    add("--max-calls", type=int, default=256, metavar="N", help="at once (default: %(default)s)")
+    add(
+        "--max-calls",
+        type=int,
+        default=256,
+        metavar="N",
+        help="most calls at once (default: %(default)s)",
+    )
 
     add = parser.add_argument_group("access").add_argument
     add("--token-file", type=Path, metavar="F", help="lines of `read TOKEN` or `write TOKEN`")
     add("--tls-cert", type=Path, metavar="F", help="the certificate chain, as PEM")
-    add("--tls-key", type=Path, metavar="F", help="its private key, as PEM")
+    add("--tls-key", type=Path, metavar="F", help="the certificate's private key, as PEM")
 
     add = parser.add_argument_group("operations").add_argument
     add("--health-port", type=int, metavar="P", help="serve gRPC health here too, without TLS")

@@ -83,7 +83,7 @@ class _Parts(NamedTuple):
 
 
 def _embed(stack: ExitStack, settings: Settings) -> _Parts:
-    """This process keeps the corpus, on a Ray of its own."""
+    """Start a private Ray cluster, and set up a corpus that this process keeps itself."""
     corpus = settings.corpus
     store = open_store(corpus)
     stack.callback(store.close)
@@ -104,7 +104,7 @@ def _embed(stack: ExitStack, settings: Settings) -> _Parts:
 
 
 def _join(stack: ExitStack, settings: Settings) -> _Parts:
-    """A controller keeps the corpus, and this process is one of its front ends."""
+    """Join a Ray cluster as a front end, for a corpus that the cluster's controller keeps."""
     assert settings.ray_address
     cluster = _enter(stack, joined_cluster(settings.ray_address, disconnect=False))
     from fuzzy_actors.followed_shards import FollowedShards
@@ -130,7 +130,10 @@ def _enter(stack: ExitStack, ray: AbstractContextManager[Cluster]) -> Cluster:
 
 
 def _check_before_starting(settings: Settings, tokens: Tokens) -> str:
-    """Finds what mistakes it can before the slow steps. Returns the IP address to listen on."""
+    """Check the folder, certificate, ports and tokens, and return the IP address to listen on.
+
+    This comes first, so that a mistake is reported before the slow steps.
+    """
     if isinstance(settings.corpus.path, Path) and not settings.ray_address:
         check_readable(settings.corpus.path)  # on a joined cluster, only workers need it
     check_certificate(settings)
@@ -182,10 +185,9 @@ def _start_web(
 def _log_summary(coordinator: Coordinator, corpus: Corpus) -> None:
     status = coordinator.get_status(StatusRequest(), Deadline())
     log.info(
-        "serving %s (%s) from %s",
+        "serving %s (%s)",
         counted(status.documents, "document"),
         counted(status.words, "word"),
-        counted(len(status.shards), "shard"),
     )
     log.info("added documents are kept in %s", locations.data_folder(corpus))
 

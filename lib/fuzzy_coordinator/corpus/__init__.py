@@ -1,1 +1,1 @@
-"""What is indexed now: generations, packs, uploads, merging and watching."""
+"""Keeps a corpus indexed and up to date: its saved index, added documents and background upkeep."""

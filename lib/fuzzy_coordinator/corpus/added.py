@@ -1,4 +1,4 @@
-"""Keeps added documents, and notes of removed ones, safe on disk."""
+"""Keeps added documents, and the notes that record removals, in a folder on disk."""
 
 import fcntl
 import logging
@@ -18,12 +18,15 @@ from fuzzy_engine.storage import added_format, locations
 
 log = logging.getLogger(__name__)
 
-# How long a controller that was ended may keep the lock.
+# How long to wait for a controller that has been killed to release the lock.
 _DYING_SECONDS = 10
 
 
 class AddedDocuments(Store):
-    """One file for each origin, replaced by an atomic rename. One server owns it at a time."""
+    """Stores each added file as one file on disk, which is replaced by an atomic rename.
+
+    Only one server at a time may write to the folder.
+    """
 
     folder: Path
     has_other_writers = False
@@ -31,7 +34,12 @@ class AddedDocuments(Store):
     def __init__(
         self, data_folder: Path, *, shareable: bool, heir: bool = False, migrate: bool = True
     ) -> None:
-        """If `shareable` and still empty, a folder that another server owns is not an error."""
+        """Lock `data_folder` and read the headers of the documents in it.
+
+        If `shareable`, an empty folder that another server has locked is opened read-only instead
+        of failing. An `heir` waits for the previous controller's lock and keeps its recent uploads.
+        With `migrate`, files in an earlier format are rewritten.
+        """
         super().__init__(data_folder)
         self._incoming = incoming_folder(data_folder)
         self._migrating = migrate
@@ -72,7 +80,7 @@ class AddedDocuments(Store):
             )
             self.damaged.discard(origin)
             self.nameless.discard(locations.digest(origin))
-        # A note goes only once the text that it masks has gone for good.
+        # Delete removal notes last, or a crash could bring back the text that they hide.
         notes = {name for name in deleted if not self.entries.get(name)}
         self._delete(set(deleted) - notes)
         if notes:
@@ -103,10 +111,11 @@ class AddedDocuments(Store):
         _sync(self.folder)
 
     def _own(self, data_folder: Path, heir: bool) -> None:
+        """Create and lock the data folder, and delete the uploads left by earlier runs."""
         for folder in (data_folder, self.folder, self._incoming):
             locations.make_private(folder)
         self._lock = (data_folder / "lock").open("a")
-        expiry = time.monotonic() + _DYING_SECONDS * heir
+        expiry = time.monotonic() + (_DYING_SECONDS if heir else 0)
         while time.monotonic() < expiry:
             with suppress(BlockingIOError):
                 fcntl.flock(self._lock, fcntl.LOCK_EX | fcntl.LOCK_NB)
@@ -139,17 +148,19 @@ class AddedDocuments(Store):
             self.recognize(set(added_format.possible_origins(path)))
             return
         if not added_format.is_whole(path, header):
-            if not header.removed:  # a removal's header says all that there is to say
+            if not header.removed:  # a removal note needs only its header
                 self.damaged.add(header.origin)
         elif header.format < added_format.FORMAT and self._migrating and not self._refusal:
-            with suppress(
-                OSError
-            ):  # with no room, it is read as it is, and tried at the next start
+            # If the disk is full, the old file is used, and the next start tries again.
+            with suppress(OSError):
                 header = self._migrate(path, header)
         self.entries[header.origin] = _entry(path, header)
 
     def _migrate(self, path: Path, old: added_format.Header) -> added_format.Header:
-        """Either format is read, so a crash at any point leaves a store that opens."""
+        """Rewrite a stored file in the current format, and return its new header.
+
+        Both formats can be read, so a crash at any point leaves a store that opens.
+        """
         draft = self._incoming / path.name
         try:
             items = added_format.read_stored(path, old.origin)
@@ -160,7 +171,7 @@ class AddedDocuments(Store):
         return header
 
     def _path(self, origin: str) -> Path:
-        # A digest, so that no name from a client ever becomes a path.
+        # The name is hashed, so that a client can never choose a path.
         return self.folder / f"{locations.digest(origin)}.jsonl"
 
 

@@ -20,7 +20,10 @@ _LONGEST_PAUSE_SECONDS = 0.25
 
 
 class BucketDocuments(Store):
-    """Any number of writers may share it. Of two changes to one name, the later stands."""
+    """Stores added documents in a bucket, which any number of servers may write to.
+
+    If two servers change the same name, the later change stands.
+    """
 
     data_folder: Address
     folder: Address
@@ -76,7 +79,9 @@ class BucketDocuments(Store):
             raise
         # After any other failure the put may yet arrive, so the new objects are left to `collect`.
         replaced = [row[0] for origin in changes if (row := before.get(origin))]
-        self._discard(replaced + [before.base] * (before.base not in ("", self._manifest.base)))
+        if before.base not in ("", self._manifest.base):
+            replaced.append(before.base)
+        self._discard(replaced)
 
     def abandoned(self) -> list[Found]:
         found = [*self.folder.list(), *self.incoming().list()]
@@ -92,15 +97,21 @@ class BucketDocuments(Store):
         return self._garbage.notices
 
     def close(self) -> None:
-        """It holds no lock."""
+        """Do nothing, as a bucket's store holds no lock."""
 
     def _was_changed(self) -> bool:
-        """The manifest precedes any change. One that only removes leaves nothing but the probe."""
+        """Whether the data folder shows signs of an earlier change, so should have a manifest.
+
+        A change that only removes sources leaves no sign but the probe object.
+        """
         found = (each.address for each in self.data_folder.list())
         return any(each == self._probe or each.below(self.folder) for each in found)
 
     def _require_conditional_puts(self) -> None:
-        """Some servers ignore the conditions, and there one writer would erase another's change."""
+        """Raise `StorageError` unless the bucket's server honours conditional puts.
+
+        On a server that ignores the conditions, one writer would erase another's change.
+        """
         if self._trusted:
             return
         self._bare_etags = self._wants_bare_etags()
@@ -115,7 +126,7 @@ class BucketDocuments(Store):
         self._trusted = True
 
     def _wants_bare_etags(self) -> bool:
-        """Whether the server takes a true ETag only without quotation marks, as Ceph may."""
+        """Whether the bucket's server accepts an ETag only without quotation marks, as Ceph may."""
         for _ in range(_MOST_PROBES):  # another writer's probe may change the ETag
             etag = self._probe.write_bytes(b"")
             for bare in (False, True):
@@ -128,16 +139,20 @@ class BucketDocuments(Store):
         )
 
     def _keep(self, draft: Draft) -> Row:
+        """Copy a draft to a permanent object, and return its row for the manifest."""
         if draft.header.removed:
             return []
-        # Never a name that was used before, which a slow writer might yet delete.
+        # The name must be new, since a slow writer might still delete an old one.
         name, source = f"{secrets.token_hex(16)}.jsonl", locate(draft.path)
         assert isinstance(source, Address)
         (self.folder / name).copy_from(source, draft.size)
         return [name, draft.size, draft.header.stamp]
 
     def _commit(self, changes: Mapping[str, Row | None], rewrite: bool) -> Manifest:
-        """Returns the manifest that it replaced."""
+        """Write `changes` to the manifest, and return the manifest that was replaced.
+
+        It tries again whenever another writer has changed the manifest first.
+        """
         name = secrets.token_hex(8)
         for attempt in range(_MOST_ATTEMPTS):
             before = self._manifest
@@ -153,6 +168,7 @@ class BucketDocuments(Store):
         raise StorageError(f"too many others are writing to {self.data_folder}; try again")
 
     def _adopt(self, manifest: Manifest) -> set[str]:
+        """Update `entries` to match `manifest`, and return the names that changed."""
         changed = manifest.differences(self._manifest)
         for origin in changed:
             if (row := manifest.get(origin)) is None:

@@ -1,4 +1,4 @@
-"""Objects that are to be deleted from a bucket, which may refuse."""
+"""Deletes objects from a bucket, and tries again later if the bucket refuses."""
 
 from collections.abc import Iterable
 
@@ -8,7 +8,10 @@ from fuzzy_documents.bucket import Address, BucketError, delete_all
 
 
 class Garbage:
-    """A failed delete fails no change. It is reported in `notices` until a later one succeeds."""
+    """A list of objects that are waiting to be deleted from a bucket.
+
+    A failed delete raises nothing. It is reported in `notices` until a later attempt succeeds.
+    """
 
     def __init__(self, folder: Address) -> None:
         self.notices: list[Notice] = []

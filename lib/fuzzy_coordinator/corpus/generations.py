@@ -1,4 +1,7 @@
-"""Generations of the corpus. A call pins one, and so sees no change in mid-answer."""
+"""Snapshots of the corpus, called generations.
+
+A call pins one generation, so the corpus does not seem to change while the call is answered.
+"""
 
 import threading
 import time
@@ -32,29 +35,31 @@ class Report(NamedTuple):
 
 @dataclass(eq=False)
 class Generation:
+    """One snapshot of the corpus: the segments to search, and what was left out of them."""
+
     views: dict[int, tuple[SegmentView, ...]]  # by shard, for the shards that hold anything
     live: Sequence[LivePack] = ()
-    unindexed: Sequence[Sequence[Skipped]] = ()  # what was left out before any pack saw it
+    unindexed: Sequence[Sequence[Skipped]] = ()  # what was skipped before indexing
     outages: list[Notice] = field(default_factory=list)  # parts of the folder that are out of reach
     field_names: set[str] = field(default_factory=set)  # those that calls have found so far
     catalog_notices: Sequence[Notice] = ()
     number: int = 0
     pins: int = 0
     expiry: float = float("inf")
-    skips_elsewhere: bool = False  # in a follower's copy, which lacks the list
+    skips_elsewhere: bool = False  # set in a front end's copy, which omits the skipped files
 
     @property
     def packs(self) -> list[Pack]:
         return [each.pack for each in self.live]
 
-    # These grow with the corpus, so a change does not pay for them.
+    # These take longer as the corpus grows, so they are computed only when asked for.
     @cached_property
     def skipped(self) -> list[Skipped]:
         return sorted(self._skip_counts)
 
     @cached_property
     def unread(self) -> dict[Skipped, int]:
-        """The skipped entries that may hold text, in order, and how often each occurs."""
+        """The skipped files and records that may hold text, sorted, with the count of each."""
         return {each: n for each, n in sorted(self._skip_counts.items()) if may_hold_text(each)}
 
     @cached_property
@@ -78,23 +83,27 @@ class Generation:
         return not (self.skips_elsewhere or any(lists))
 
     def for_followers(self) -> "Generation":
-        """What another process needs to answer from it."""
+        """Make a small copy of this generation, with only what a front end needs."""
         skipped = [] if self.views else [self.skipped]
         return Generation(
             self.views, (), skipped, self.outages, skips_elsewhere=not self.skips_nothing()
         )
 
     def require_documents(self) -> None:
-        """Files that could not be read must not pass for files that lack the answer."""
+        """Raise `InvalidInputError` if the corpus is empty because its files could not be read.
+
+        Otherwise that would look like a search that found nothing.
+        """
         skipped = () if self.views else self.skipped
         if unread := [each for each in skipped if not each.reason.startswith("removed")]:
             source, reason = unread[0]
-            others = f"; `status` lists {len(unread) - 1:,} more" * (len(unread) > 1)
+            others = f"; `status` lists {len(unread) - 1:,} more" if len(unread) > 1 else ""
             raise InvalidInputError(
                 f"nothing in the corpus could be read: {source} was skipped ({reason}){others}"
             )
 
     def check(self) -> None:
+        """Raise `CancelledError` if this generation was replaced too long ago to be read."""
         if time.monotonic() > self.expiry:
             raise CancelledError(
                 f"the corpus changed in mid-answer, over {PIN_SECONDS:g} s ago; ask again"
@@ -102,6 +111,8 @@ class Generation:
 
 
 class Generations:
+    """The current generation of a corpus, and the older ones that calls are still reading."""
+
     def __init__(self, await_fresh: Callable[[], object] = bool) -> None:
         self.opened = threading.Event()
         self._await_fresh = await_fresh
@@ -121,7 +132,7 @@ class Generations:
             return self._lock.wait_for(lambda: self._generations[-1].number > number, seconds)
 
     def in_use(self) -> list[Generation]:
-        """The current generation, last, and the older ones that calls may still read."""
+        """List the older generations that calls may still read, followed by the current one."""
         with self._lock:
             *older, current = self._generations
             now = time.monotonic()
@@ -146,7 +157,7 @@ class Generations:
             self.give_back(generation)
 
     def take(self, generation: Generation | None = None) -> Generation:
-        """Pin it, or the current one."""
+        """Pin `generation`, or by default the current one, so that it stays loaded."""
         with self._lock:
             generation = generation or self._generations[-1]
             generation.pins += 1

@@ -1,4 +1,4 @@
-"""A pack that this process uses, and how much of it is current."""
+"""Describes a pack that this process has open, and which of its documents are still current."""
 
 from collections.abc import Iterator, Mapping
 from itertools import chain
@@ -11,7 +11,7 @@ from fuzzy_engine.storage import packs
 
 
 class Pack:
-    """A saved pack, which no process deletes from a folder while this holds it."""
+    """An open pack file. In a folder it is locked, so no other process deletes it."""
 
     def __init__(self, path: Location, file: BinaryIO) -> None:
         """Read the pack's table of contents from `file`, which stays open until `release`."""
@@ -29,9 +29,11 @@ class Pack:
 
 
 class LivePack(NamedTuple):
+    """A pack that is in use, with the names in it that are no longer current."""
+
     pack: Pack
-    stale: frozenset[str]  # origins that have changed or gone since
-    records: Mapping[str, frozenset[str]]  # by origin, those overridden since
+    stale: frozenset[str]  # files that have changed or gone since the pack was built
+    records: Mapping[str, frozenset[str]]  # by file, the records replaced or removed since
 
     def hidden(self) -> frozenset[str]:
         return self.stale.union(*self.records.values()) if self.records else self.stale
@@ -48,7 +50,7 @@ class LivePack(NamedTuple):
         return (Notice(*notices[origin]) for origin in notices.keys() - self.stale)
 
     def size(self) -> int:
-        """About how many characters are current."""
+        """Estimate how many characters of the pack's text are still current."""
         contents = self.pack.contents
         return (
             contents.characters * (len(contents.stamps) - len(self.stale)) // len(contents.stamps)

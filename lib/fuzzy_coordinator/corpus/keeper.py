@@ -1,4 +1,7 @@
-"""What a coordinator knows of whatever keeps its corpus: this process, or a controller."""
+"""The interface through which a coordinator reads and changes its corpus.
+
+The keeper is a `LiveCorpus` in this process, or a `Follower` of a cluster's controller.
+"""
 
 from collections.abc import Callable
 from typing import Protocol, TypeVar
@@ -10,7 +13,7 @@ from fuzzy_documents.bucket import Location
 
 T = TypeVar("T")
 
-# It runs where the corpus is kept, so it must be picklable.
+# A function to run on the corpus. It may be sent to another process, so it must be picklable.
 Errand = Callable[[LiveCorpus, Deadline], T]
 
 
@@ -18,10 +21,14 @@ class Keeper(Protocol):
     generations: Generations
 
     def incoming(self) -> Location:
-        """The folder, which workers can read too, for files that are on their way in."""
+        """Give the folder for uploads that are not stored yet. Workers can read it too."""
 
     def perform(self, errand: Errand[T], deadline: Deadline, *, repeatable: bool = False) -> T:
-        """Once it returns, every front end reads what the errand changed."""
+        """Run `errand` in the process that keeps the corpus, and return its result.
+
+        Once this returns, every front end sees what the errand changed. A `repeatable` errand is
+        run again if the controller is lost.
+        """
 
     def report(self, generation: Generation) -> Report: ...
 

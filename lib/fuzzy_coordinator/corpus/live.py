@@ -39,14 +39,17 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _NOTICES_LOGGED = 5
-# How often a change that waits for its turn sees whether it is still wanted.
+# How often a change that is waiting for its turn checks its deadline.
 _PATIENCE_SECONDS = 0.05
 # The wait before a file that gave an error is read again doubles from the first to the second.
 _FIRST_RETRY_SECONDS, _LAST_RETRY_SECONDS = 1.0, 300.0
 
 
 class LiveCorpus:
-    """Changes take turns, under `writing`. Queries never wait for them."""
+    """An indexed corpus that can change while it is searched.
+
+    Changes are made one at a time, inside `writing`. Queries never wait for them.
+    """
 
     def __init__(self, corpus: Corpus, shards: Shards, store: Store | None = None) -> None:
         self.generations = Generations()
@@ -66,9 +69,9 @@ class LiveCorpus:
         self._added_index = PackIndex(cache.open_packs(added), added, shards)
         self._indexes = self._folder_index, self._added_index
         self._served = ServedFolder(corpus, self._folder_index.store.folder / VOLUMES)
-        self._unpublished: set[str] = set()  # names whose last change the shards have yet to see
+        self._unpublished: set[str] = set()  # changed names that the shards have not loaded
         self._behind = False  # whether the last attempt to publish failed
-        self._seen: set[SegmentPlace] = set()  # searched for the names that damage has erased
+        self._seen: set[SegmentPlace] = set()  # already searched for damaged files' names
         self._retry_at, self._retry_seconds = 0.0, _FIRST_RETRY_SECONDS
 
     @property
@@ -102,7 +105,10 @@ class LiveCorpus:
         return Report(generation.skipped, [*undeleted, *generation.notices])
 
     def inherit(self, held: Sequence[Collection[SegmentPlace]], *, settled: bool) -> None:
-        """What the shards already hold. If `settled`, it stays where it is."""
+        """Record the segments that each shard still holds from an earlier controller.
+
+        If `settled`, those segments stay on the same shards.
+        """
         views = {shard: tuple(map(SegmentView, own)) for shard, own in enumerate(held)}
         self.generations.in_use()[-1].views = views
         if settled:
@@ -110,6 +116,7 @@ class LiveCorpus:
 
     @contextmanager
     def writing(self, deadline: Deadline | None = None) -> Iterator[None]:
+        """Wait for the turn to change the corpus, and keep it during the block."""
         deadline = deadline or Deadline()
         while not self._lock.acquire(timeout=_PATIENCE_SECONDS):
             deadline.check()
@@ -121,6 +128,7 @@ class LiveCorpus:
             self._lock.release()
 
     def open(self, progress: ProgressReport) -> None:
+        """Index whatever has changed since the last run, and load the corpus into the shards."""
         allow_open_files()
         with self.writing():
             self._served.open()
@@ -151,7 +159,7 @@ class LiveCorpus:
         self.generations.publish(generation)
 
     def rescan(self, *, only_failed: bool = False) -> None:
-        """Take in what has changed in the served folder."""
+        """List the served folder again, and index what has changed in it."""
         with self._scanning:
             self._rescan(only_failed)
 
@@ -184,7 +192,10 @@ class LiveCorpus:
         *,
         rewrite: bool = False,
     ) -> None:
-        """Store and publish a change. All that is slow or may fail comes before it is stored."""
+        """Store `drafts`, delete the `deleted` names, and make the result searchable.
+
+        Indexing and loading come first, so that nothing is stored if they fail.
+        """
         with self.writing(deadline):
             entries = self.store.preview(drafts)
             names = {*entries, *deleted}
@@ -204,7 +215,10 @@ class LiveCorpus:
             self._publish()
 
     def follow_others(self, deadline: Deadline | None = None) -> None:
-        """Take in what other writers have stored. A bucket that is away holds up no one else."""
+        """Make searchable the changes that other servers have stored in the same bucket.
+
+        The first check is made without the lock, so an unreachable bucket delays no other work.
+        """
         if (store := self._store) and store.is_behind():
             with self.writing(deadline):
                 if store.refresh():
@@ -221,7 +235,7 @@ class LiveCorpus:
                 self._publish()
 
     def tidy(self) -> None:
-        """One step of upkeep: merge, repair, and let go of what no call reads any more."""
+        """Do one step of upkeep: retry failed work, merge packs, and release unused ones."""
         with self.writing():
             unready = any(
                 replica.state == "loading"
@@ -259,7 +273,7 @@ class LiveCorpus:
         tried = [index.retry() for index in self._indexes]
         longer = min(2 * self._retry_seconds, _LAST_RETRY_SECONDS)
         self._retry_seconds = longer if any(tried) else _FIRST_RETRY_SECONDS
-        self._retry_at = time.monotonic() + self._retry_seconds * any(tried)
+        self._retry_at = time.monotonic() + (self._retry_seconds if any(tried) else 0)
         return any(tried)
 
     def _check_indexed(self, draft: Draft) -> None:
@@ -268,7 +282,10 @@ class LiveCorpus:
             raise StorageError(f"{source} could not be indexed ({reason}), so nothing was changed")
 
     def _clear_other_added_indexes(self) -> None:
-        """One made with another analyzer would keep the text of documents removed from now on."""
+        """Delete the indexes of the added documents that were made with another analyzer.
+
+        They would keep the text of any document that is removed from now on.
+        """
         with suppress(OSError):
             for index in saved_indexes(self.corpus.data_dir) if self._store else ():
                 if (
@@ -278,7 +295,7 @@ class LiveCorpus:
                     clear_index(index)
 
     def _index(self, names: Collection[str], progress: ProgressReport = no_progress) -> None:
-        """Bring the indexes into line with the folder and the store, for these names."""
+        """Update both indexes for these names, to match the served folder and the store."""
         if self._store:
             self._store.recognize(names)
         entries = self._store.entries if self._store else {}
@@ -289,7 +306,10 @@ class LiveCorpus:
             index.update(own, progress)
 
     def _mask_nameless_records(self) -> bool:
-        """A stored file with no name left may be a record's removal. Returns whether any was."""
+        """Hide indexed records that match a stored file too damaged to give its name.
+
+        Such a file may have been the note that removed the record. Returns whether any was hidden.
+        """
         if not self._store or not (digests := frozenset(self._store.nameless)):
             return False
         places = {p for index in self._indexes for each in index.live for p in each.pack.places}
@@ -314,7 +334,10 @@ class LiveCorpus:
         self._release()
 
     def _load(self, progress: ProgressReport = no_progress) -> Generation:
-        """Have the shards hold what the indexes now have, beside what calls are reading."""
+        """Load the indexes' current packs into the shards, and return them as a new generation.
+
+        The generations that calls are still reading stay loaded.
+        """
         for _attempt in range(2):
             self._apply(({}, {}), progress)  # rebuilds what was discarded
             generation = self._describe()

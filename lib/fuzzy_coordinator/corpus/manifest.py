@@ -30,7 +30,7 @@ class Manifest:
     address: Address
     objects: Address  # the folder of the base
     etag: str = ""  # empty until it is stored
-    # The names of the latest. By them, a writer whose answer was lost sees that it succeeded.
+    # The latest commits' names. A writer that got no reply looks here to see if it succeeded.
     commits: tuple[str, ...] = ()
     base: str = ""
     base_rows: Mapping[str, Row] = field(default_factory=dict)
@@ -50,7 +50,7 @@ class Manifest:
         return {name for name in names if self.get(name) != other.get(name)}
 
     def latest(self) -> Self:
-        """As it is stored now. Raises `FileNotFoundError` if it is not."""
+        """Read the manifest that is stored now. Raises `FileNotFoundError` if there is none."""
         missing = ""
         while True:
             data, etag = self.address.read()
@@ -70,9 +70,10 @@ class Manifest:
             )
 
     def commit(self, name: str, changes: Mapping[str, Row | None], *, bare: bool = False) -> Self:
-        """Store its successor. Raises `ChangedError` if this is no longer the stored one.
+        """Store a new manifest with `changes` applied, and return it.
 
-        `bare` is for a server that wants an ETag without its quotation marks.
+        Raises `ChangedError` if another writer has replaced this manifest. `bare` is for a server
+        that wants an ETag without its quotation marks.
         """
         merged = {**self.changes, **changes}
         new = replace(

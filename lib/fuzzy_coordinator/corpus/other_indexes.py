@@ -1,7 +1,7 @@
 """Finds deleted or replaced text in the other saved indexes of the same files.
 
 Those were made with other options or Unicode tables, or of a folder above or within this one.
-Their owners may never run again, so a pack of theirs lasts only while all of it is true.
+Nothing may ever update them again, so one of their packs is deleted once any of it is outdated.
 """
 
 import json
@@ -42,11 +42,11 @@ class OtherIndexes(Generic[L]):
         self._due = check_at_start
 
     def note(self, origins: Iterable[str]) -> None:
-        """Record that these files, which our own index had, have changed or gone."""
+        """Record that these files of our own index have changed or gone."""
         self._changed.update(origins)
 
     def outdated(self, own: L, files: Mapping[str, InputFile]) -> list[L]:
-        """The packs outside the folder `own` that have become outdated since the last call."""
+        """List the packs outside the folder `own` that have become outdated since the last call."""
         if not self._path or not (self._due or self._changed):
             return []
         outdated, current = [], {}

@@ -1,4 +1,4 @@
-"""Lays added documents and removals over the served folder, one changed name at a time."""
+"""Works out which of the served folder's files are hidden by added documents and removals."""
 
 from collections.abc import Collection, Iterable, Mapping
 
@@ -11,22 +11,29 @@ _REPLACED, _REMOVED = "replaced by an added document", "removed; `remove --undo`
 
 
 class Overlay:
-    """An entry takes the place of the folder's file, and a record gives way to either."""
+    """Decides which version of each name is searched.
+
+    An added file or a removal hides the served file of the same name. Any of those hides a record
+    of the same name.
+    """
 
     def __init__(self) -> None:
-        self.masked: dict[str, Skipped] = {}  # the folder's files that have given way
+        self.masked: dict[str, Skipped] = {}  # served files that were replaced or removed
         self.unerased: set[str] = set()  # added files that may still hold a removed record
         self._entries: Entries = {}
         self._claims: dict[str, set[str]] = {}
 
     def claims(self, origin: str) -> Collection[str]:
-        """The names in use that could also be those of its records."""
+        """Give the stored or served names that could also name a record of the file `origin`."""
         return self._claims.get(origin, ())
 
     def update(
         self, names: Iterable[str], served: Mapping[str, InputFile], entries: Entries
     ) -> tuple[Changes, Changes]:
-        """Look up `names` again. Returns the changes to the served files, and to the added ones."""
+        """Work out again what `names` stand for, and return what the two indexes must change.
+
+        The first result is for the served files, and the second for the added ones.
+        """
         touched = set(names)
         for name in list(touched):
             self.masked.pop(name, None)
@@ -58,5 +65,5 @@ class Overlay:
 
 
 def record_origins(source: str) -> list[str]:
-    """The origins of which `source` could name a record."""
+    """List the files that `source` could be a record of: the part before each `#`."""
     return [source[:at] for at, character in enumerate(source) if character == "#"]

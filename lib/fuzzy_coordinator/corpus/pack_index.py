@@ -33,7 +33,7 @@ log = logging.getLogger(__name__)
 _BYTES_PER_FILE = 5_000
 _MOST_SMALL_PACKS = 6
 
-# By origin. None stands for a file that has gone.
+# Changed files by name. None means that the file has gone.
 Changes = Mapping[str, InputFile | None]
 
 
@@ -55,7 +55,7 @@ class PackIndex:
         return list(self._live.values())
 
     def update(self, changes: Changes, progress: ProgressReport = no_progress) -> None:
-        """Bring `live` up to date, reading only files that no pack has, and visiting no others."""
+        """Index the changed files, reading only those that no saved pack already has."""
         changes = {**{origin: self._files[origin] for origin in self._lost}, **changes}
         changed = any(file or name in self._files for name, file in changes.items())
         if not (changed or self.store.may_have_packs(holding=bool(self._held))):
@@ -68,16 +68,16 @@ class PackIndex:
             self._update(changes, progress)
 
     def faults(self, origin: str) -> list[Skipped]:
-        """Why the file as a whole was not indexed, if it was not."""
+        """List the reasons why the whole file `origin` was skipped. Empty if it was indexed."""
         skipped = self._owners[origin].contents.skipped.get(origin, ())
         return [Skipped(source, reason) for source, reason in skipped if source == origin]
 
     def failed(self) -> list[str]:
-        """The files that gave an error."""
+        """List the files that gave a read error, and so are worth trying again."""
         return [n for pack, stale, _ in self.live for n in pack.contents.retry if n not in stale]
 
     def retry(self) -> bool:
-        """Read again those that now open. Returns whether there were any."""
+        """Index again the failed files that can now be opened. Returns whether there were any."""
         failed = [origin for origin in self.failed() if _opens(self._files[origin])]
         for origin in failed:
             self._owners[origin].contents.stamps[origin] = ""
@@ -126,7 +126,7 @@ class PackIndex:
         return True
 
     def discard(self, paths: Collection[str]) -> None:
-        """Delete packs that proved damaged, whoever holds them."""
+        """Delete damaged packs, even if in use. The next `update` indexes their files again."""
         for path in map(locate, paths):
             if path in self._held:
                 self.store.delete(path, even_if_held=True)
@@ -135,7 +135,7 @@ class PackIndex:
                     self._lost |= pack.contents.stamps.keys() - live.stale
 
     def sweep(self, in_use: Collection[Pack]) -> None:
-        """Let go of the packs that are neither live nor `in_use`, and delete those that we can."""
+        """Close the packs that are neither current nor `in_use`, and delete them if possible."""
         kept = {*in_use, *self._live}
         for pack in [pack for pack in self._held.values() if pack not in kept]:
             self._held.pop(pack.path).release()
@@ -190,9 +190,8 @@ class PackIndex:
                 replace(job, segment_size=target) if job.size > 1.5 * target else job
                 for job in jobs
             ]
-            jobs.sort(
-                key=lambda job: -len(job.files)
-            )  # the slowest first, so that all end together
+            # The slowest jobs start first, so that all end at about the same time.
+            jobs.sort(key=lambda job: -len(job.files))
             self._build(jobs, "Indexing", progress)
         self._settle(changes, owners | self._claim({file.origin: file for file in missing}))
         self._lost.clear()
@@ -215,7 +214,7 @@ class PackIndex:
             log.warning("the saved index %s; rebuilding it", description)
 
     def _claim(self, files: Mapping[str, InputFile]) -> dict[str, Pack]:
-        """For each of `files` that any pack has as it is now, the newest such pack."""
+        """Map each of `files` to the newest pack that has its current version, if any does."""
         owners = {}
         for _, pack in sorted(self._held.items(), key=lambda item: item[0].name):
             contents = pack.contents
@@ -225,7 +224,7 @@ class PackIndex:
         return owners
 
     def _settle(self, changes: Changes, owners: Mapping[str, Pack]) -> None:
-        """Move each changed file from the pack that had it to the one that has it now."""
+        """Record which pack now has each changed file, and mark its old copy as stale."""
         left, joined = defaultdict[Pack, set[str]](set), defaultdict[Pack, set[str]](set)
         unwanted = defaultdict[Pack, dict[str, frozenset[str]]](dict)
         for origin, file in changes.items():
@@ -248,7 +247,7 @@ class PackIndex:
                 self._live[pack] = LivePack(pack, stale, records | unwanted[pack])
 
     def _new_path(self) -> str:
-        """A name that sorts after every present one, and was never used before."""
+        """Give an unused path for a new pack, which sorts after those of all the open packs."""
         number = max((int(path.name.partition("-")[0]) for path in self._held), default=0) + 1
         return str(self.store.new_path(number))
 

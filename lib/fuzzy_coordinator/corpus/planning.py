@@ -16,7 +16,7 @@ SMALLEST_PACK_BYTES = 256 << 10
 
 
 def pack_size(total: int, parallelism: int) -> int:
-    """The size that cuts `total` bytes into equal packs, as many for each worker."""
+    """Choose a pack size that divides `total` bytes evenly among `parallelism` workers."""
     usual, fewest = (
         -(-total // (size * parallelism)) for size in (USUAL_PACK_BYTES, LARGEST_PACK_BYTES)
     )
@@ -25,7 +25,10 @@ def pack_size(total: int, parallelism: int) -> int:
 
 
 def split(items: Sequence[T], size: Callable[[T], int], target: int) -> list[list[T]]:
-    """Cut `items`, in order, into groups of about `target`; a larger item stands alone."""
+    """Cut `items`, in order, into groups of about `target` size.
+
+    A larger item gets its own group.
+    """
     groups: dict[tuple[int, bool], list[T]] = {}
     before = 0
     for item in items:
@@ -36,7 +39,10 @@ def split(items: Sequence[T], size: Callable[[T], int], target: int) -> list[lis
 
 
 def of_like_size(items: Iterable[T], size: Callable[[T], int]) -> list[T]:
-    """Leave out those that dwarf the rest, or every few additions would rewrite them."""
+    """Drop the items that are larger than all the smaller ones together, and return the rest.
+
+    Otherwise a large pack would be rewritten after every few small additions.
+    """
     kept = sorted(items, key=size)
     while kept and size(kept[-1]) > max(sum(map(size, kept[:-1])), SMALLEST_PACK_BYTES // 16):
         kept.pop()
@@ -46,7 +52,10 @@ def of_like_size(items: Iterable[T], size: Callable[[T], int]) -> list[T]:
 def assign(
     places: Collection[SegmentPlace], previous: Mapping[SegmentPlace, int], shards: int
 ) -> dict[SegmentPlace, int]:
-    """Segments stay where they are. New ones go, largest first, to the shard with least."""
+    """Choose a shard for each segment, keeping the `previous` choices.
+
+    New segments go, largest first, to the shard that holds the least.
+    """
     assignment = {place: previous[place] for place in places if place in previous}
     loads = [
         (_total(p for p, s in assignment.items() if s == each), each) for each in range(shards)

@@ -19,7 +19,8 @@ from fuzzy_engine.storage import locations
 if TYPE_CHECKING:
     from fuzzy_documents.catalog import Catalog
 
-# If any of this many of a volume's files is still there, they were moved off it and not lost.
+# How many files to remember from each volume. If one is still there after the volume is
+# unmounted, the files were moved off it and are not lost.
 _WITNESSES = 20
 _UNMOUNTED = "its volume is not mounted"
 
@@ -35,7 +36,7 @@ class Scan(NamedTuple):
 
 class ServedFolder:
     def __init__(self, corpus: Corpus, note: Location) -> None:
-        """`note` keeps the volumes from one run to the next."""
+        """Prepare to list `corpus`. The file `note` remembers its mounted volumes between runs."""
         self.last = Scan(Listing(), {}, [])
         self._corpus = corpus
         self._note = note
@@ -43,7 +44,10 @@ class ServedFolder:
         self._catalog: Catalog | None = None
 
     def open(self) -> None:
-        """Fails rather than take an empty mount point for an emptied folder."""
+        """List the folder for the first time.
+
+        Raises `StorageError` if a volume that held files at the last run is no longer mounted.
+        """
         if not self._corpus.path:
             return
         with suppress(OSError, ValueError):
@@ -58,7 +62,7 @@ class ServedFolder:
         self.last = Scan(listing, self._volumes(listing, mounts), [])
 
     def scan(self) -> Scan:
-        """The folder as it is now, with what is out of reach as it last was."""
+        """List the folder again. Parts that cannot be reached keep their last known files."""
         try:
             listing, mounts = self._list()
         except InvalidInputError:
@@ -75,9 +79,9 @@ class ServedFolder:
         return Scan(listing, self._volumes(listing, mounts) | gone, outages)
 
     def retry(self, unread: list[str]) -> Scan:
-        """The last scan, with nothing new but what it failed to look at and now can.
+        """Give the last scan, updated only for the parts that failed then and can be read now.
 
-        An object is fetched only with the ETag that was listed, so the `unread` are listed again.
+        In a bucket the `unread` files are listed again, as fetching one needs its current ETag.
         """
         old, root = self.last.listing, self._corpus.path
         mended = unread
@@ -124,7 +128,10 @@ class ServedFolder:
                 return listing, mounts
 
     def _describe(self, listing: Listing) -> None:
-        """Once it has been read, a catalogue that breaks costs no document its fields."""
+        """Attach the catalogue's fields to the files in `listing`.
+
+        If the catalogue can no longer be read, its last good version is used.
+        """
         if not self._corpus.metadata:
             return
         from fuzzy_documents.catalog import Catalog
@@ -155,14 +162,14 @@ class ServedFolder:
         return volumes
 
     def _name(self, mount: str) -> str:
-        """Its name in the corpus, which is empty if it holds all of it."""
+        """Give a mount point's path within the corpus, or "" if it holds the whole corpus."""
         assert isinstance(self._corpus.path, Path)
         below = Path(mount).parts[len(Path(os.path.realpath(self._corpus.path)).parts) :]
         return printable_name("/".join(below))
 
 
 def mount_points(path: Path) -> set[str]:
-    """Those at, above or below `path`, but for the root, which cannot go."""
+    """Find the mount points at, above or below `path`, except the root directory."""
     real = os.path.realpath(path)
     try:
         rows = Path("/proc/self/mounts").read_bytes().splitlines()

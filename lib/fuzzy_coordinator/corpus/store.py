@@ -1,4 +1,4 @@
-"""What a corpus knows of its added documents, whether a folder or a bucket keeps them."""
+"""The interface to a corpus's added documents, whether they are in a folder or a bucket."""
 
 from abc import ABC, abstractmethod
 from collections.abc import Collection, Iterable, Sequence
@@ -13,15 +13,15 @@ from fuzzy_engine.storage import added_format, locations
 
 L = TypeVar("L", bound=Location)
 
-# How long an upload may be on its way.
+# An upload that has not been stored after this long is taken to be abandoned.
 UPLOAD_SECONDS = 24 * 3600
 
-# By origin. None stands for a note that masks a source: a removal, or a file whose header is lost.
+# Stored files by name. None hides that source: it was removed, or its stored header is damaged.
 Entries = dict[str, InputFile | None]
 
 
 class OvertakenError(StorageError):
-    """Another writer changed what a rewrite was made from."""
+    """A stored file could not be rewritten, because another writer had changed it meanwhile."""
 
 
 class Store(ABC):
@@ -34,20 +34,20 @@ class Store(ABC):
         self.folder = data_folder / "documents"
         self.entries: Entries = {}
         self.damaged: set[str] = set()  # origins
-        self.nameless: set[str] = set()  # digests of the origins that damage has erased
-        self.arrived: set[str] = set()  # origins that other writers changed, until they are taken
+        self.nameless: set[str] = set()  # name digests of files too damaged to give their names
+        self.arrived: set[str] = set()  # names that other writers changed, not yet indexed here
 
     @abstractmethod
     def incoming(self) -> Location:
-        """The folder for files that are on their way in. Fails if there can be none."""
+        """Give the folder for uploads that are not stored yet. Raises if the store is read-only."""
 
     @abstractmethod
     def commit(
         self, drafts: Sequence[Draft], deleted: Collection[str], *, rewrite: bool = False
     ) -> None:
-        """Once this returns, the change survives a crash or a power cut.
+        """Store `drafts` and delete the `deleted` names, so that the change survives a power cut.
 
-        A `rewrite` of what is stored gives way to another writer's change of the same names.
+        A `rewrite` raises `OvertakenError` if another writer has changed the same names.
         """
 
     @abstractmethod
@@ -70,7 +70,7 @@ class Store(ABC):
     def close(self) -> None: ...
 
     def notices(self) -> list[Notice]:
-        """What `status` should say about the store itself."""
+        """Give what `status` should say about the store itself."""
         return []
 
     def has(self, draft: Draft) -> bool:
@@ -78,11 +78,14 @@ class Store(ABC):
         return entry is not None and entry.stamp == draft.header.stamp
 
     def preview(self, drafts: Iterable[Draft]) -> Entries:
-        """The entries that `commit` would write, still at their drafts' paths."""
+        """Give the entries that committing `drafts` would make, pointing at the drafts' files."""
         return {each.header.origin: entry_of(each.path, each.header, each.size) for each in drafts}
 
     def recognize(self, names: Iterable[str]) -> list[str]:
-        """Those of `names` that nameless files stood for. From now on they are masked."""
+        """Find which of `names` belong to stored files too damaged to give their names.
+
+        Those sources are hidden from now on, and returned.
+        """
         found = [n for n in names if locations.digest(n) in self.nameless] if self.nameless else []
         for name in found:
             self.nameless.discard(locations.digest(name))

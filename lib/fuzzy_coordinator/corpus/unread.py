@@ -28,7 +28,7 @@ def count_unread(request: StatusRequest, corpus: LiveCorpus, _deadline: Deadline
 
 
 def _names(entry: Skipped) -> list[str]:
-    """The names of the files that hold the entry, outermost first, and then its own."""
+    """List the names of the files that contain a skipped entry, outermost first, then its own."""
     source = entry.source
     holders = [source[: mark.start()] for mark in re.finditer("#", source)]
     return [*holders, _ROW_NUMBER.sub("", source), source]
@@ -60,7 +60,10 @@ def _is_whole(matches: Callable[[str], bool], name: str) -> bool:
 
 
 def _fields_test(where: tuple[str, ...], corpus: LiveCorpus) -> Callable[[Skipped], bool]:
-    """Make a test of whether an entry may pass `where`. Only the catalogue can show otherwise."""
+    """Make a test of whether a skipped entry might have satisfied the `where` conditions.
+
+    An entry is ruled out only if its fields in the catalogue fail them.
+    """
     conditions = list(map(Condition, where))
     rows_by_file: dict[str, Mapping[str, Mapping[str, str]]] = {}
 

@@ -1,4 +1,7 @@
-"""`add` and `remove`. Those that end with a corpus and a deadline are errands for a keeper."""
+"""Adds documents to a corpus and removes them.
+
+The functions whose last arguments are a corpus and a deadline are run through `Keeper.perform`.
+"""
 
 from bisect import bisect_left
 from collections.abc import Collection, Iterable, Iterator, Mapping, Sequence
@@ -31,12 +34,12 @@ from fuzzy_engine.storage import added_format, transfers
 
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
-_ROW_BYTES = 200  # that a row of metadata takes in memory besides its text
+_ROW_BYTES = 200  # the memory that a row of metadata takes, besides its text
 NAME_TAKEN = "the corpus has a document of that name; tick Replace, or give a folder"
 
 
 class _Replaced(NamedTuple):
-    """What an upload takes the place of, and so may take catalogue rows from."""
+    """The stored or served file that an upload replaces, whose catalogue rows it may inherit."""
 
     stored: InputFile | None = None
     served_rows: tuple[MetadataRow, ...] = ()
@@ -73,7 +76,10 @@ def add(
 def remove(
     sources: Sequence[str], records: Collection[str], live: LiveCorpus, deadline: Deadline
 ) -> list[Change]:
-    """Remove files, folders and `records`: those of `sources` that the shards hold as records."""
+    """Remove `sources`, which may name files, folders or records, and report on each.
+
+    `records` says which of them are indexed records.
+    """
     live.follow_others(deadline)
     with live.writing(deadline):
         sources = list(_expand(sources, live.store.entries, live.listing.files))
@@ -89,7 +95,10 @@ def versions(sources: Iterable[str], live: LiveCorpus, deadline: Deadline) -> di
 def remove_versions(
     shown: Mapping[str, str], records: Collection[str], live: LiveCorpus, deadline: Deadline
 ) -> list[Change]:
-    """Remove the sources whose versions are still those `shown`. No name stands for a folder."""
+    """Remove each source in `shown`, unless its version has changed since the user saw it.
+
+    A name is never taken as a folder.
+    """
     live.follow_others(deadline)
     with live.writing(deadline):
         changed = [name for name in shown if _version(live, name) not in ("", shown[name])]
@@ -137,7 +146,7 @@ def _remove(
 
 
 def erase_records(live: LiveCorpus) -> None:
-    """Rewrite the added files that have removed records: once, however many those are."""
+    """Rewrite the added files that contain removed records, so that their text leaves the disk."""
     live.follow_others()
     with suppress(OvertakenError), live.writing(), Scratch(live.incoming) as scratch:
         owners = set(live.overlay.unerased)
@@ -167,7 +176,7 @@ def erase_records(live: LiveCorpus) -> None:
 
 
 def restore(sources: Sequence[str], live: LiveCorpus, deadline: Deadline) -> list[Change]:
-    """Lift the notes that mask sources of the served folder."""
+    """Undo the removal of these sources of the served folder, and report on each."""
     live.follow_others(deadline)
     with live.writing(deadline):
         entries = live.store.entries
@@ -189,7 +198,7 @@ def restore(sources: Sequence[str], live: LiveCorpus, deadline: Deadline) -> lis
 
 
 def stored(sources: Sequence[str], live: LiveCorpus, _deadline: Deadline) -> list[str]:
-    """Those that were added. Fails if none could be."""
+    """List those of `sources` that are added files. Raises if the server takes no changes."""
     live.incoming()
     return [source for source in sources if live.store.entries.get(source)]
 
@@ -205,7 +214,7 @@ def _in_served_file(live: LiveCorpus, name: str) -> bool:
 
 
 def _notes_on(live: LiveCorpus, origins: Iterable[str]) -> set[str]:
-    """The notes that mask records of these files."""
+    """Give the names of the removed records that may belong to these files."""
     names = chain.from_iterable(map(live.overlay.claims, origins))
     return {name for name in names if live.store.entries.get(name, True) is None}
 
@@ -213,7 +222,7 @@ def _notes_on(live: LiveCorpus, origins: Iterable[str]) -> set[str]:
 def _expand(
     names: Iterable[str], entries: Entries, served: Mapping[str, InputFile]
 ) -> Iterator[str]:
-    """A folder's name stands for the files under it, as it does for `add`."""
+    """Yield `names`, with each folder's name replaced by the names of the files under it."""
     files: list[str] | None = None
     expanded = set()
     for name in names:
@@ -233,7 +242,10 @@ def _expand(
 
 
 def _receive(parts: Iterator[Upload], scratch: Scratch) -> dict[Received, int]:
-    """The next batch of whole uploads, with their sizes. The last of one source wins."""
+    """Write the next batch of uploads to temporary files, and return them with their sizes.
+
+    If a source is sent twice, the later upload is kept.
+    """
     batch: dict[str, tuple[Received, int]] = {}
     total = 0
     for first in parts:
@@ -302,7 +314,10 @@ def _store(
     *,
     replacing: bool,
 ) -> list[Change] | None:
-    """Store the drafts, or give None if a file that one took its rows from has changed since."""
+    """Store the drafts, and report on each.
+
+    Returns None, storing nothing, if a file whose catalogue rows a draft inherited has changed.
+    """
     # An upload with nothing readable in it must not replace one that had.
     readable = [draft for draft in drafts if draft.documents or not draft.skipped]
     changes = []
@@ -320,15 +335,16 @@ def _store(
             else {n for n in unstored if entries.get(n, live.listing.files.get(n))}
         )
         origins = {draft.header.origin for draft in readable} - taken
-        for _, header, _, documents, skipped, notice in drafts:
+        for draft in drafts:
+            header = draft.header
             if header.origin in taken:
                 changes.append(Change(header.origin, "skipped", 0, NAME_TAKEN))
                 continue
             if header.origin in origins:
                 known = entries.get(header.origin, live.listing.files.get(header.origin))
-                added = Change(header.origin, "added", documents, notice)
+                added = Change(header.origin, "added", draft.documents, draft.notice)
                 changes.append(added._replace(outcome="replaced") if known else added)
-            changes += [Change(source, "skipped", 0, reason) for source, reason in skipped]
+            changes += [Change(source, "skipped", 0, reason) for source, reason in draft.skipped]
         # Adding a file again brings back its records that were removed.
         unstored -= taken
         readable = [each for each in readable if each.header.origin in unstored]

@@ -32,6 +32,8 @@ def tidy(live: LiveCorpus) -> None:
 
 
 class Upkeep:
+    """Runs a corpus's background work in threads, until `close` is called."""
+
     def __init__(self, live: LiveCorpus, watched: Location | None) -> None:
         self._stop = threading.Event()
         self._catalog = live.corpus.metadata
@@ -54,7 +56,7 @@ class Upkeep:
     def close(self) -> None:
         self._stop.set()
         for thread in self._threads:
-            thread.join(_TIDY_SECONDS * 3)  # an index is whole at every moment, so need not wait
+            thread.join(_TIDY_SECONDS * 3)  # stopping in mid-step cannot damage an index
 
     def _start(self, name: str, step: Callable[[], None], cues: Iterator[None]) -> threading.Thread:
         def loop() -> None:
@@ -76,7 +78,10 @@ class Upkeep:
             yield
 
     def _changes(self, path: Path) -> Iterator[None]:
-        """A watch ends with its folder or volume, so each time those change it starts afresh."""
+        """Yield whenever the folder at `path` should be scanned again.
+
+        A watch dies with its folder or volume, so a new one is started when either is replaced.
+        """
         catalog = _stamp(self._catalog)  # which may lie outside the folder
         while not self._stop.is_set():
             identity = _identity(path)
@@ -90,7 +95,7 @@ class Upkeep:
                     due = time.monotonic() + _RESCAN_SECONDS
 
     def _events(self, path: Path) -> Iterator[bool]:
-        """Twice a second or so, whether anything has happened."""
+        """Yield, about twice a second, whether the file system has reported a change at `path`."""
         import watchfiles
 
         try:

@@ -49,7 +49,7 @@ _ADD_AGAIN = "was stored by an older reader; add it again to have it read as it 
 class Header(NamedTuple):
     origin: str
     stamp: str  # random; new each time the file is written
-    removed: bool  # no documents: this only masks a source
+    removed: bool  # True for a note that records a removal, and has no documents
     format: int = FORMAT
 
 
@@ -78,13 +78,13 @@ def write_stored(
 
 
 def read_header(path: Path) -> Header | None:
-    """None if it is damaged."""
+    """Read the first line of a stored file. Returns None if that line is damaged."""
     with path.open("rb") as file:
         return _header(file.readline())
 
 
 def read_rows(path: Path) -> list[MetadataRow] | None:
-    """Read the catalogue's rows of a stored file. None if it does not say, or that is damaged."""
+    """Read the catalogue rows saved in a stored file. None if they are missing or damaged."""
     with path.open("rb") as file:
         previous = b""
         for line in file:
@@ -104,7 +104,7 @@ def is_whole(path: Path, header: Header) -> bool:
 
 
 def possible_origins(path: Path) -> Iterator[str]:
-    """What a damaged file still says of its origin, unchecked."""
+    """Yield the source names that appear in a damaged stored file. They may be wrong."""
     with path.open("rb") as file:
         for found in chain.from_iterable(map(_ORIGIN.finditer, file)):
             with suppress(ValueError):
@@ -112,7 +112,7 @@ def possible_origins(path: Path) -> Iterator[str]:
 
 
 def read_stored(path: Path, origin: str) -> Iterator[Document | Skipped]:
-    """The items that are intact, and then one that reports any damage."""
+    """Yield a stored file's intact documents and skips, then one more skip if it is damaged."""
     with path.open("rb") as file:
         header = _header(first := file.readline())
         if header and header.format == 1:
@@ -143,7 +143,7 @@ def _follows(previous: bytes, line: bytes) -> bool:
 
 
 def _checked_lines(file: BinaryIO, header: bytes) -> Iterator[bytes | None]:
-    """The items' lines, with None for each fault."""
+    """Yield each item's line whose checksum is right, and None for each damaged or missing part."""
     previous, ended = header[:_OPENING_BYTES], False
     for line in file:
         if not _follows(previous, line):

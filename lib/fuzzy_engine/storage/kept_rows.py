@@ -17,13 +17,17 @@ _MOST_NAMED = 6
 
 
 class KeptRows:
-    """`replaces` is the path of the stored file, and `served` the rows of the served folder's."""
+    """Chooses the catalogue rows for one upload, and applies them to its documents.
+
+    `sent` came with the upload, `replaces` is the path of the stored file that it replaces, and
+    `served` are the rows of the served file of the same name.
+    """
 
     def __init__(
         self, origin: str, sent: Sequence[MetadataRow], replaces: str, served: Sequence[MetadataRow]
     ) -> None:
         self._origin, self._sent = origin, sent
-        # To store, once `apply` has ended. Of two rows for one source, the later counts.
+        # The rows to store, complete once `apply` has ended. A source's last row counts.
         self.rows = list(sent or served)
         # By source, the fields of a stored file that does not say which came from a catalogue.
         self._unsorted: dict[str, Mapping[str, str]] = {}
@@ -35,7 +39,7 @@ class KeptRows:
                 self._read(Path(replaces), origin)
 
     def apply(self, items: Iterable[Document | Skipped]) -> Iterable[Document | Skipped]:
-        """Give the documents their fields. A kept row whose record has gone is no fault."""
+        """Add the rows' fields to the documents. An inherited row that matches none is ignored."""
         if self._sent:
             return with_rows(items, self._sent)
         if self._unsorted.keys() - {self._origin}:
@@ -94,7 +98,7 @@ class KeptRows:
         return document
 
     def _lacking(self, document: Document, old: Mapping[str, str]) -> dict[str, str]:
-        """Give the old fields that the new version lacks, and that a catalogue may have given."""
+        """Give the `old` fields that `document` lacks and that may have come from a catalogue."""
         own = {name.lower() for name in document.all_fields()}
         lacking = {name: value for name, value in old.items() if name.lower() not in own}
         # With no other field to show that there was a row, these may be the old file's properties.
@@ -108,5 +112,5 @@ class KeptRows:
 
 
 def _listed(names: set[str]) -> str:
-    more = f" and {len(names) - _MOST_NAMED:,} more" * (len(names) > _MOST_NAMED)
+    more = f" and {len(names) - _MOST_NAMED:,} more" if len(names) > _MOST_NAMED else ""
     return ", ".join(sorted(names)[:_MOST_NAMED]) + more

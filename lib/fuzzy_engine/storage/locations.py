@@ -16,7 +16,10 @@ def cache_root(data_dir: Location | None) -> Location:
 
 
 def data_folder(corpus: Corpus) -> Location:
-    """What cannot be rebuilt. Without `--data-dir`, each served folder has its own."""
+    """Give the folder for a corpus's added documents, which cannot be rebuilt.
+
+    Without `--data-dir`, each served folder has its own.
+    """
     if corpus.data_dir:
         return corpus.data_dir.resolve() / "data"
     name = digest(str(corpus.path.resolve())) if corpus.path else "default"
@@ -24,19 +27,22 @@ def data_folder(corpus: Corpus) -> Location:
 
 
 def accounts_file(data_dir: Location | None) -> Path:
-    """SQLite needs a disk, so each bucket's accounts have a folder of their own on this one."""
+    """Give the path of the web page's accounts database.
+
+    SQLite needs a disk, so for a bucket it is in a local folder named after the bucket's address.
+    """
     if isinstance(data_dir, Path):
         return data_dir.resolve() / "data/accounts.sqlite"
     return _xdg("XDG_DATA_HOME") / (digest(str(data_dir)) if data_dir else "") / "accounts.sqlite"
 
 
 def homes() -> dict[str, str]:
-    """The variables that would give another process the same default folders."""
+    """Give the environment variables that make another process use the same default folders."""
     return {name: str(_xdg(name).parent) for name in _HOMES}
 
 
 def own_folders(corpus: Corpus) -> list[Location]:
-    """These are never part of a corpus, even where they lie inside it."""
+    """List the cache and data folders, which are never indexed even if they lie in the corpus."""
     stored = data_folder(corpus)
     return [cache_root(corpus.data_dir), stored if corpus.data_dir else stored.parent]
 

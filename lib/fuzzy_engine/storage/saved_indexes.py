@@ -1,4 +1,4 @@
-"""The saved indexes: one folder each, with a note of what it indexes."""
+"""Lists and clears saved indexes. Each is a folder of packs, with a note of what it indexes."""
 
 import contextlib
 import json
@@ -30,7 +30,7 @@ class SavedIndex(NamedTuple):
 
 
 def index_folder(root: Root, about: dict[str, Any]) -> Root:
-    """Each way of reading a folder has an index of its own."""
+    """Give the folder under `root` for the index whose path and options are in `about`."""
     return cast(Root, root / locations.digest(about))
 
 
@@ -45,7 +45,7 @@ def pack_name(number: int, token: str) -> str:
 
 @contextlib.contextmanager
 def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
-    """Create an index's folder if need be, and be the only one that changes it."""
+    """Create an index's folder if need be, and lock it against other writers during the block."""
     import fcntl  # late, as a thin install on any platform can import this module
 
     locations.make_private(folder)
@@ -63,7 +63,7 @@ def exclusive(folder: Path, about: dict[str, Any]) -> Iterator[None]:
 def saved_indexes(
     data_dir: str | Location | None = None, *, of: str | Location | None = None
 ) -> list[SavedIndex]:
-    """All of them, or only those `of` one folder."""
+    """List the saved indexes, or only the indexes `of` one folder."""
     found = []
     root = locations.cache_root(to_location(data_dir) if data_dir else None)
     for folder, size in _sizes(root).items():
@@ -78,7 +78,7 @@ def saved_indexes(
 
 
 def _sizes(root: Location) -> dict[Location, int]:
-    """Of each index's folder, less its note."""
+    """Give the size in bytes of each index under `root`, not counting its note."""
     if isinstance(root, Path):
         return {
             note.parent: sum(file.stat().st_size for file in note.parent.iterdir() if file != note)
@@ -96,7 +96,7 @@ def _own_objects(folder: Address) -> list[Found]:
 
 @naming_missing_parts()
 def clear_index(index: SavedIndex) -> bool:
-    """Delete an index's text, but for packs that a process is using. Returns whether all went."""
+    """Delete a saved index, except for packs that are in use. Returns whether all of it went."""
     from fuzzy_engine.storage import packs
 
     if isinstance(folder := locate(index.location), Address):

@@ -1,4 +1,4 @@
-"""Lets code that reads and writes files do so wherever they lie, by way of temporary copies."""
+"""Gives a local file for a path or a bucket's object, copying the object where necessary."""
 
 import io
 import os
@@ -17,7 +17,7 @@ def temporary_folder() -> tempfile.TemporaryDirectory[str]:
 
 
 def fetch(location: Location, folder: str, etag: str = "") -> Path:
-    """The file itself, or a copy of the object in `folder`."""
+    """Give a local path for `location`: the file itself, or a copy downloaded into `folder`."""
     if isinstance(location, Path):
         return location
     path = Path(folder, secrets.token_hex(8))
@@ -37,7 +37,10 @@ def reading(location: Location) -> Iterator[Path]:
 
 @contextmanager
 def writing(location: Location) -> Iterator[Path]:
-    """A path to create. An object appears only if the block ends well."""
+    """Give a local path at which to create the file for `location`.
+
+    For a bucket, the file is uploaded when the block ends, unless it raises.
+    """
     if isinstance(location, Path):
         yield location
         return
@@ -47,7 +50,7 @@ def writing(location: Location) -> Iterator[Path]:
 
 
 def open_for_seeking(location: Location) -> BinaryIO:
-    """For reading small parts of a large file."""
+    """Open a file or an object so that small parts can be read without fetching all of it."""
     return location.open("rb") if isinstance(location, Path) else cast(BinaryIO, _Ranges(location))
 
 

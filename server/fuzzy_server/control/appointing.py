@@ -1,4 +1,4 @@
-"""Finds a corpus's controller, makes one, or replaces one that serves it in another way."""
+"""Finds or starts a corpus's controller, and replaces one that has other settings."""
 
 import logging
 import random
@@ -24,12 +24,15 @@ _PATIENCE_SECONDS = 10.0
 
 
 def namespace_of(corpus: Corpus) -> str:
-    """Servers with one data folder serve one corpus."""
+    """Give the Ray namespace of a corpus's actors. Servers with the same data folder share it."""
     return f"{_PREFIX}{locations.data_folder(corpus)}"
 
 
 def find_or_make(plan: Plan, shunned: Collection[str]) -> Any:
-    """None while there is no worker. The head may lack the storage, and front ends come and go."""
+    """Give the corpus's controller, starting one if need be. None if there is no worker yet.
+
+    It runs on a worker, because the head may lack the storage and front ends come and go.
+    """
     try:
         return ray.get_actor(CONTROLLER, plan.namespace)
     except ValueError:
@@ -48,9 +51,10 @@ def find_or_make(plan: Plan, shunned: Collection[str]) -> Any:
 
 
 def impose(plan: Plan) -> int | None:
-    """A server that starts has the last word, so that a rolling update can change the flags.
+    """Kill the running controller if its settings differ from `plan`.
 
-    If the controller stays, returns how many front ends follow it.
+    The server that starts last decides, so that a rolling update can change the flags. If the
+    controller stays, this returns how many front ends follow it; otherwise None.
     """
     try:
         controller = ray.get_actor(CONTROLLER, plan.namespace)
@@ -72,7 +76,7 @@ def impose(plan: Plan) -> int | None:
 
 
 def take_down(corpus: Corpus) -> int:
-    """Returns how many actors it had."""
+    """Kill the actors of a corpus that has no front ends left, and return how many there were."""
     namespace = namespace_of(corpus)
     with suppress(ValueError, RayError):
         _, followers = _ask(ray.get_actor(CONTROLLER, namespace).describe)
@@ -93,7 +97,10 @@ def _ask(method: Any) -> Any:
 
 
 def _end_actors(namespace: str) -> int:
-    """Returns how many there were. The controller goes first, or it would replace the rest."""
+    """Kill every actor in `namespace`, and return how many there were.
+
+    The controller is killed first, or it would replace the others.
+    """
     ended = 0
     for only_controller in (True, False):
         for name, actor in named_actors(namespace).items():

@@ -1,6 +1,6 @@
-"""The one actor that owns a corpus's builds, merges and placement.
+"""The controller: the one actor that indexes a corpus, merges its packs and places its shards.
 
-It keeps nothing that is not stored or held by a shard, so any front end may replace it.
+All its state is in storage or in the shards, so any front end can replace it.
 """
 
 import logging
@@ -38,7 +38,7 @@ _STRAY_TICKS = 30
 
 
 class _Relay(logging.Handler):
-    """Nobody reads a Ray worker's log, so the front ends write these lines in theirs."""
+    """Keeps the controller's latest log lines, for the front ends to write in their own logs."""
 
     def __init__(self) -> None:
         super().__init__()
@@ -50,7 +50,7 @@ class _Relay(logging.Handler):
 
 
 class _CallDeadline(Deadline):
-    """It also ends when the front end cancels the call."""
+    """A deadline that also expires when the front end cancels its call."""
 
     def check(self) -> None:
         if ray.get_runtime_context().is_canceled():
@@ -74,7 +74,10 @@ class Controller:
         threading.Thread(target=self._run, name="controller", daemon=True).start()
 
     def describe(self) -> tuple[str, int]:
-        """Its release, and how many front ends follow it. Every release must answer so."""
+        """Give the controller's release, and how many front ends follow it.
+
+        Servers of other releases call this, so its form must never change.
+        """
         return release(), len(self._leases.followers()) if self._started.is_set() else 0
 
     def plan(self) -> Plan:
@@ -82,7 +85,7 @@ class Controller:
 
     @ray.method(concurrency_group="follow")
     def follow(self, poll: Poll) -> News:
-        """Answers once there is a newer generation, or after a moment."""
+        """Answer a front end's poll, as soon as there is a new generation or after a short wait."""
         roster = fresh = None
         if self._started.wait(POLL_SECONDS):
             self._leases.renew(poll)
@@ -164,7 +167,10 @@ class Controller:
         self._confirm()
 
     def _confirm(self) -> None:
-        """One that was cut off from the head has been replaced by the time that it is back."""
+        """End this process if another controller has replaced it.
+
+        That happens while a controller is cut off from Ray's head.
+        """
         try:
             current = ray.get_actor(CONTROLLER, self._plan.namespace)
         except ValueError:

@@ -1,4 +1,4 @@
-"""Copies what cannot be rebuilt from one data folder or bucket to another."""
+"""Copies added documents, removals and accounts from one data folder or bucket to another."""
 
 from contextlib import closing
 from pathlib import Path
@@ -23,11 +23,14 @@ _BATCH_BYTES, _BYTES_PER_FILE = 64 << 20, 64 << 10
 class Copied(NamedTuple):
     files: int
     removals: int
-    accounts: Path | None  # where they are now
+    accounts: Path | None  # the path of the copied accounts file
 
 
 def copy_data(source: Location, target: Location, progress: ProgressReport = no_progress) -> Copied:
-    """`source` stays as it is. A bucket gets all of the documents in one commit, or none."""
+    """Copy the added documents, removals and accounts in `source` to the empty `target`.
+
+    `source` is not changed. A bucket gets all of the documents in one commit, or none.
+    """
     data, accounts = _find_data(source)
     new_accounts = locations.accounts_file(target)
     if data == locations.data_folder(Corpus(data_dir=target)):
@@ -57,7 +60,10 @@ def copy_data(source: Location, target: Location, progress: ProgressReport = no_
 
 
 def _find_data(source: Location) -> tuple[Location, Path | None]:
-    """`source` is a `--data-dir`, or the folder that a server's log names."""
+    """Find the data folder and any accounts file in `source`.
+
+    `source` is a `--data-dir`, or the folder that a server names in its log.
+    """
     data, accounts = locations.data_folder(Corpus(data_dir=source)), locations.accounts_file(source)
     if isinstance(source, Path) and not (source / "data/documents").is_dir():
         if not (source / "documents").is_dir():
@@ -85,7 +91,7 @@ def _copy_documents(old: Store, new: Store, progress: ProgressReport) -> None:
 
 
 def _draft_batch(old: Store, origins: list[str], scratch: Scratch) -> list[Draft]:
-    """Each file is checked, and written in the latest format."""
+    """Check these stored files for damage, and write each as a draft in the latest format."""
     drafts = [scratch.draft(origin, None) for origin in origins if not old.entries[origin]]
     files = [file for origin in origins if (file := old.entries[origin])]
     with transfers.temporary_folder() as folder:

@@ -1,6 +1,6 @@
-"""A front end's keeper: follows the controller's generations, and forwards changes to it.
+"""A front end's `Keeper`, which follows the controller's generations and sends it changes.
 
-While the controller is away it keeps the last generation, and makes another controller.
+While the controller is away, it answers from the last generation and starts a new controller.
 """
 
 import logging
@@ -34,7 +34,7 @@ log = logging.getLogger(__name__)
 T = TypeVar("T")
 
 _STEP_SECONDS = 0.25
-# A controller that leaves a poll unanswered for so long is away; and then, is replaced.
+# How long a silent controller has until it counts as away, until it is replaced, and to start.
 _AWAY_SECONDS, _DEAD_SECONDS, _START_SECONDS = POLL_SECONDS + 1, 10.0, 60.0
 # How long a change waits for a controller, and how often one may be lost under it.
 _PATIENCE_SECONDS, _MOST_ATTEMPTS = 60.0, 3
@@ -54,7 +54,7 @@ class Follower:
         self._editions: dict[Generation, Edition] = {}
         self._seen = self._logged = Edition()
         self._node = ""
-        self._impositions = _MOST_IMPOSITIONS  # left, until a controller has this server's plan
+        self._impositions = _MOST_IMPOSITIONS  # attempts left to apply this server's plan
         self._asked = 0.0  # when the last poll that was answered was sent
         self._report = Report([], [])
         self._progress: ProgressReport = no_progress
@@ -122,7 +122,10 @@ class Follower:
         return controller
 
     def _await_fresh(self) -> None:
-        """After a pause of this process, changes have stopped waiting for it."""
+        """Wait briefly for news from the controller if this front end's lease has run out.
+
+        After this process has been paused, changes may have been made without waiting for it.
+        """
         expiry = 0.0
         while self._open and (now := time.monotonic()) - self._asked > LEASE_SECONDS:
             if now > (expiry := expiry or now + _AWAY_SECONDS):
@@ -158,7 +161,7 @@ class Follower:
             self._asked, patience = asked, _DEAD_SECONDS
 
     def _await_news(self, reference: "ray.ObjectRef[News]", patience: float) -> News:
-        # Waits are counted and not timed, so that a pause of this process condemns nobody.
+        # Waits are counted, not timed, so that a pause here is not blamed on the controller.
         for waits in range(int(patience / _STEP_SECONDS)):
             with suppress(GetTimeoutError):
                 return ray.get(reference, timeout=_STEP_SECONDS)

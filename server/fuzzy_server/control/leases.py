@@ -1,4 +1,4 @@
-"""Which generations the front ends read, so that those stay loaded, and which they have seen."""
+"""Tracks which generations each front end has seen and is reading, so that those stay loaded."""
 
 import threading
 import time
@@ -21,11 +21,15 @@ class _Lease:
 
 class Leases:
     def __init__(self, controller: str, generations: Generations, *, inherited: bool) -> None:
-        """If the shards were `inherited`, front ends that have yet to call may be reading them."""
+        """Start tracking the front ends of the controller with this name.
+
+        If the shards were `inherited`, their old contents stay loaded for front ends not yet heard
+        from.
+        """
         self._controller, self._generations = controller, generations
         self._changed = threading.Condition()
         self._inherited = generations.take()
-        # It stands for those front ends.
+        # This lease stands for the front ends that have not polled yet.
         unknown = _Lease(time.monotonic(), pinned={Edition(): self._inherited})
         self._leases = {"": unknown}
         if not inherited:
@@ -47,7 +51,7 @@ class Leases:
             self._changed.notify_all()
 
     def lend(self, follower: str) -> tuple[Edition, Generation]:
-        """The current generation."""
+        """Pin the current generation for `follower`, and return it with its edition."""
         with self._changed:
             pinned = self._leases.setdefault(follower, _Lease(time.monotonic())).pinned
             generation = self._generations.take()

@@ -1,4 +1,4 @@
-"""`fuzzy-corpus`: what is done to a served corpus as a whole."""
+"""The `fuzzy-corpus` command, which copies a corpus's stored data or stops its actors."""
 
 import argparse
 
@@ -15,12 +15,12 @@ def main() -> int:
 def _run() -> None:
     parser = ArgumentParser("fuzzy-corpus", description="Look after a served corpus.")
     commands = parser.add_subparsers(required=True, metavar="COMMAND")
-    stop = commands.add_parser("stop", help="end a corpus's actors; what is stored stays")
-    stop.add_argument("dir", nargs="?", metavar="DIR", help="as the servers were given it")
-    stop.add_argument("--data-dir", metavar="D", help="likewise")
+    stop = commands.add_parser("stop", help="free a corpus's memory on a cluster; its data stays")
+    stop.add_argument("dir", nargs="?", metavar="DIR", help="the DIR that the servers were given")
+    stop.add_argument("--data-dir", metavar="D", help="the --data-dir that the servers were given")
     stop.add_argument("--ray-address", required=True, metavar="A", help="the head's HOST:PORT")
     stop.set_defaults(run=_stop)
-    copy = commands.add_parser("copy", help="copy added documents and accounts, as to a bucket")
+    copy = commands.add_parser("copy", help="copy added documents and accounts to a new --data-dir")
     copy.add_argument("source", metavar="FROM", help="a --data-dir, or a default data folder")
     copy.add_argument("target", metavar="TO", help="the new --data-dir, with no documents yet")
     copy.set_defaults(run=_copy)

@@ -1,4 +1,4 @@
-"""What a front end and the controller tell each other."""
+"""The messages that pass between a front end and the controller."""
 
 from importlib import metadata
 from typing import TYPE_CHECKING, NamedTuple
@@ -12,8 +12,8 @@ if TYPE_CHECKING:
     from fuzzy_actors.followed_shards import Roster
 
 CONTROLLER = "controller"
-# The controller answers at least this often. It stops waiting for a front end to see a change
-# once that has not asked for the second.
+# The controller answers a poll within POLL_SECONDS. A change does not wait for a front end that
+# has not polled for LEASE_SECONDS.
 POLL_SECONDS, LEASE_SECONDS = 0.5, 3.0
 
 
@@ -22,32 +22,36 @@ def release() -> str:
 
 
 class Plan(NamedTuple):
-    """All that a controller needs, so that any front end can make one."""
+    """The settings that a controller is started with. Every front end keeps a copy."""
 
     namespace: str
     corpus: Corpus
     watch: bool
     shards: int | None
     replicas: int
-    environment: dict[str, str]  # which places the default folders
+    environment: dict[str, str]  # the variables that locate the default folders
     made_by: str = release()
 
 
 class Edition(NamedTuple):
-    """Names a generation."""
+    """Identifies a generation or a log line, by its controller's name and its number."""
 
     controller: str = ""
     number: int = 0
 
 
 class Poll(NamedTuple):
+    """A front end's request for news, which says what it already has."""
+
     follower: str
     seen: Edition
-    pinned: frozenset[Edition]  # that one, and those that its calls still read
+    pinned: frozenset[Edition]  # `seen`, and the generations that its calls still read
     logged: Edition  # the last line that it has of that controller's log
 
 
 class News(NamedTuple):
+    """The controller's answer to a `Poll`."""
+
     plan: Plan
     node: str  # the controller's
     lines: list[tuple[int, str]]  # of its log, with their levels
