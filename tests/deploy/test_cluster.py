@@ -1,4 +1,4 @@
-"""A real Ray cluster, started as the manifests say. The last test takes its corpus down."""
+"""A real Ray cluster, started as the manifests say. Each test leaves it whole for the next."""
 
 import http.client
 import os
@@ -11,13 +11,13 @@ import pytest
 
 from fuzzy_client import Client
 from fuzzy_core.errors import FuzzyError
-from tests.harness.cluster.faults import inflict, kill_controller
+from tests.harness.cluster.faults import FAULTS, inflict, kill_controller
 from tests.harness.cluster.operator import Cluster
 from tests.harness.cluster.pods import obstacle
 from tests.harness.cluster.traffic import steady_traffic, write_corpus
 from tests.harness.support import eventually, paused, sources
 
-pytestmark = pytest.mark.slow
+pytestmark = [pytest.mark.slow, pytest.mark.timeout(600)]
 
 
 @pytest.fixture(scope="module")
@@ -33,10 +33,16 @@ def questions(corpus):
 
 
 @pytest.fixture(scope="module")
-def cluster(corpus, questions):
+def started(corpus, questions):
     with Cluster(corpus, os.environ.get("FUZZY_TEST_OVERLAY", "")) as running:
-        running.await_balance()
         yield running
+
+
+@pytest.fixture
+def cluster(started):
+    """The cluster, once every worker has joined it and replicas have stopped moving."""
+    started.await_balance()
+    return started
 
 
 def assert_spread(cluster):
@@ -140,9 +146,10 @@ def test_new_front_ends_and_a_new_controller_cost_no_answer_and_no_reload(cluste
     assert set(cluster.await_replication()) == before
 
 
-def test_faults_cost_no_answer_and_replication_returns(cluster, questions):
+@pytest.mark.parametrize("fault", FAULTS)
+def test_a_fault_costs_no_answer_and_replication_returns(cluster, questions, fault):
     with steady_traffic(cluster, questions, rest=0.3) as traffic:
-        assert len(list(inflict(cluster, ["actor killed", "node cut off"]))) == 2
+        assert len(list(inflict(cluster, [fault]))) == 1
     assert_unharmed(cluster, traffic)
     assert_spread(cluster)
 
@@ -161,6 +168,16 @@ def test_the_page_has_a_pod_that_answers_to_the_names_of_the_service(cluster):
     assert cluster.stop_server(page) == 0
 
 
+@pytest.fixture
+def restarted_afterwards(cluster):
+    """Replace any front ends that the test stops. The first new one starts the corpus again."""
+    wanted = len(cluster.servers)
+    yield
+    while len(cluster.servers) < wanted:
+        cluster.add_server()
+
+
+@pytest.mark.usefixtures("restarted_afterwards")
 def test_a_corpus_outlives_its_servers_until_it_is_stopped(cluster):
     assert "stop them first" in cluster.stop_corpus().stderr
     for pod in cluster.servers:
