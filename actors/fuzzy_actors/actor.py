@@ -3,6 +3,7 @@
 import os
 import pickle
 from collections.abc import Callable
+from concurrent.futures import ThreadPoolExecutor
 from typing import Any, NamedTuple
 
 import ray
@@ -10,6 +11,7 @@ import ray
 from fuzzy_actors import socket_link
 from fuzzy_core.errors import UnavailableError
 from fuzzy_core.machine import allow_open_files, release_build_memory, settle_garbage_collector
+from fuzzy_engine.kernels import first_use
 from fuzzy_engine.protocol.jobs import outcome_of
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 
@@ -36,7 +38,8 @@ class ShardServer:
         from fuzzy_engine.shard import Shard, warm_up
 
         allow_open_files()
-        warm_up()
+        # In a thread, so that `is_compiling` can answer meanwhile.
+        self._warming_up = ThreadPoolExecutor(1).submit(warm_up)
         self._shard = Shard()
         self._memory = memory
         self._owner = ""
@@ -44,11 +47,19 @@ class ShardServer:
         if socket_path:
             socket_link.listen(socket_path, self._answer)
 
+    @ray.method(concurrency_group="load")
+    def is_compiling(self) -> bool:
+        """Wait until the kernels are loaded or one has to be compiled. True means the latter."""
+        while not (first_use.announced.wait(0.01) or self._warming_up.done()):
+            pass
+        return first_use.announced.is_set()
+
     def greet(self, owner: str) -> Greeting:
         """Make `owner` the only controller that may load this actor, and describe the actor.
 
         A controller that has been replaced may not know that yet.
         """
+        self._warming_up.result()
         if not self._owner:
             release_build_memory()
             settle_garbage_collector()
@@ -78,6 +89,7 @@ class ShardServer:
         return nothing
 
     def run_job(self, job: Callable[[], Any]) -> Any:
+        self._warming_up.result()
         return outcome_of(job)
 
     def _answer(self, pickled: bytes, abandoned: Callable[[], bool]) -> bytes:

@@ -22,6 +22,7 @@ from fuzzy_actors.cluster import ACTOR_ENVIRONMENT
 from fuzzy_actors.placement import Placement, Seat
 from fuzzy_actors.router import Route
 from fuzzy_core.results import ReplicaState, ReplicaStatus
+from fuzzy_engine.kernels import first_use
 from fuzzy_engine.protocol.messages import Hold, SegmentPlace
 
 log = logging.getLogger(__name__)
@@ -107,6 +108,7 @@ class Replica:
             runtime_env=None if crew.embedded else ACTOR_ENVIRONMENT,
             scheduling_strategy=NodeAffinitySchedulingStrategy(node, soft=False),
         ).remote(memory, self._socket_path())
+        self.actor.is_compiling.remote().future().add_done_callback(_announce_if_compiling)
         return True
 
     def outgrown(self) -> int:
@@ -249,6 +251,11 @@ class Replica:
         start = time.monotonic()
         self._crew.confirm()
         return time.monotonic() - start < _SILENT_SECONDS
+
+
+def _announce_if_compiling(is_compiling: Future[bool]) -> None:
+    if not is_compiling.exception() and is_compiling.result():
+        first_use.announce()
 
 
 def _size(request: Hold) -> int:
