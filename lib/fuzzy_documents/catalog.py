@@ -58,7 +58,8 @@ class Catalog:
                 f"the metadata {path} must be a CSV or TSV file with a `source` column "
                 f"({error.reason})"
             ) from error
-        self._notices += [Notice(self._name, doubt)] * bool(doubt)
+        if doubt:
+            self._notices.append(Notice(self._name, doubt))
         columns = {
             column: [row for row in self._rows if column in row.fields]
             for column in sorted(set[str]().union(*(row.fields for row in self._rows)))
@@ -185,7 +186,7 @@ class Catalog:
 
     def _note_first(self, rows: list[_Row], column: str) -> None:
         if rows:
-            more = f" (and {len(rows) - 1:,} more like it)" * (len(rows) > 1)
+            more = f" (and {len(rows) - 1:,} more like it)" if len(rows) > 1 else ""
             doubt = date_doubt(rows[0].fields[column], column)
             self._notices.append(self._notice(rows[0].number, doubt + more))
 

@@ -132,7 +132,7 @@ class Composer:
             self.aside("marker", text, mark.strip("[]()"))
         else:  # an ordinal's ending, "Mme", or a power in letters
             power = touches and behind[-1].isdigit() and not _ORDINAL_ENDING.fullmatch(mark.lower())
-            self.write("^" * (power and bool(mark)) + text)
+            self.write(f"^{text}" if power and mark else text)
 
     def lowered(self, text: str) -> None:
         """Write subscript text. It joins the word before, as in H2O, unless two numbers would
@@ -158,7 +158,8 @@ class Composer:
         for span in self._spans:
             start, end = places[span.first], places[span.last]
             if span.kind == "heading" or span.kind == "quote":
-                outline += [Division(start, end, span.kind)] * (start < end)
+                if start < end:
+                    outline.append(Division(start, end, span.kind))
             elif start < end or (span.kind == "page" and labelled):
                 asides.append(Aside(start, end, span.kind, span.label))
         text = "".join(self._parts)
@@ -198,7 +199,7 @@ class Composer:
                 self._mended.append((latest, len(start), left[0].lower(), right[0].lower()))
         rest = text[found.end() :]
         # If the word is all of its line, a hyphen at its end may break it again.
-        return rest or " " * (found.end() > found.end(1))
+        return rest or (" " if found.end() > found.end(1) else "")
 
     def _keep_compounds(self) -> None:
         """Restore the hyphen in mended words that the document elsewhere writes only with one."""

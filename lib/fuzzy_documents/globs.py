@@ -83,7 +83,7 @@ def source_matcher(glob: str) -> SourceMatcher:
     glob = composed(glob)
     # Plain names are far quicker than patterns, and a batch of quotes may claim a thousand.
     plain = _plain_name(glob)
-    pattern = glob_matcher([glob.replace("://", ":/")] * (plain is None))
+    pattern = glob_matcher([glob.replace("://", ":/")] if plain is None else [])
 
     def matches_name(name: str) -> bool:
         if plain is None:

@@ -54,7 +54,7 @@ def within_limits(given: Mapping[str, str]) -> tuple[dict[str, str], str]:
             excess -= len(name) + len(fields.pop(name))
     if not left_out:
         return fields, ""
-    more = f" and {len(left_out) - 1:,} more" * (len(left_out) > 1)
+    more = f" and {len(left_out) - 1:,} more" if len(left_out) > 1 else ""
     return fields, f"has fields beyond the limits, so {left_out[0][:60]!r}{more} cannot be kept"
 
 
@@ -84,7 +84,7 @@ def date_doubt(date: str, name: str = "date") -> str:
     if not found:
         return f"has the {name} {date[:60]!r}, which cannot be compared; {dates.ADVICE}"
     either = " or ".join(map(dates.written, found))
-    return f"has the {name} {date!r}, which is ambiguous; write {either}" * (len(found) > 1)
+    return f"has the {name} {date!r}, which is ambiguous; write {either}" if len(found) > 1 else ""
 
 
 def with_rows(
@@ -108,8 +108,8 @@ def _with_rows(
                 item = with_fields(item, rows[row]) if isinstance(item, Document) else item
         yield item
     for number, source in enumerate(sorted(unused)[:_MOST_STRAY_ROWS], 1):
-        rest = (len(unused) - number) * (number == _MOST_STRAY_ROWS)
-        more = f", and {rest:,} more of that file" * bool(rest)
+        rest = len(unused) - number if number == _MOST_STRAY_ROWS else 0
+        more = f", and {rest:,} more of that file" if rest else ""
         yield Skipped(source, f"no such document: only the metadata names it{more}")
 
 

@@ -3,7 +3,7 @@
 from collections import deque
 from collections.abc import Sequence
 from concurrent.futures import Future, wait
-from contextlib import closing, suppress
+from contextlib import closing, nullcontext, suppress
 from functools import partial
 from typing import NamedTuple, Protocol
 
@@ -104,7 +104,7 @@ class BreadthFirst:
         self._redirected_to.add(visit.page.url)
         # Once the queue is full, links only decide `cut_off`, so keep a page even if its links
         # cannot be read.
-        with suppress(*[UnreadableError] * (len(self.queued) >= self._limit)):
+        with suppress(UnreadableError) if len(self.queued) >= self._limit else nullcontext():
             outline = None if self.cut_off else visit.page.outline()
             for url, _ in outline.links if outline else ():
                 self._queue(url)

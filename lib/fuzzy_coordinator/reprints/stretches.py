@@ -50,7 +50,7 @@ def find_stretches(spans: Integers, bridges: Integers) -> Integers:
     edges = np.unique(np.concatenate(layers))
     covered, bridged = (_depths(edges, each) for each in layers)
     kept, floors = covered > 0, [np.empty((0, 2), np.int64)]
-    depths = (covered + bridged) * kept
+    depths = np.where(kept, covered + bridged, 0)
     level = 1
     while _DEEP * level <= depths.max():
         stop_if_cancelled()
@@ -60,7 +60,7 @@ def find_stretches(spans: Integers, bridges: Integers) -> Integers:
         level += 1 + level // 4
     wide = np.concatenate(floors)
     wide = wide[wide[:, 1] - wide[:, 0] + 2 * _MARGIN > _WIDEST_GAP]
-    found = np.concatenate((edges[_runs(kept)], wide))
+    found = np.concatenate((edges[_true_ranges(kept)], wide))
     found = found[found[:, 0].argsort()]
     middles = (found[:-1, 1] + found[1:, 0]) // 2
     found += (-_MARGIN, _MARGIN)
@@ -78,7 +78,7 @@ def _depths(edges: Integers, spans: Integers) -> Integers:
 def _valleys(edges: Integers, depths: Integers, kept: Flags, level: int) -> Integers:
     """Find the valleys no deeper than `level` that divide a stretch, as index ranges in `edges`."""
     deep = np.append(0, (np.diff(edges) * (depths >= _DEEP * level)).cumsum())
-    stretches, hills = _runs(kept), _runs(kept & (depths > level))
+    stretches, hills = _true_ranges(kept), _true_ranges(kept & (depths > level))
     hills = hills[deep[hills[:, 1]] > deep[hills[:, 0]]]
     owners = stretches[:, 0].searchsorted(hills[:, 0], "right") - 1
     lows, highs = stretches[owners].T
@@ -91,7 +91,7 @@ def _valleys(edges: Integers, depths: Integers, kept: Flags, level: int) -> Inte
     return valleys
 
 
-def _runs(flags: Flags) -> Integers:
+def _true_ranges(flags: Flags) -> Integers:
     """Return the start and end of each sequence of consecutive true flags."""
     return np.flatnonzero(np.diff(flags, prepend=False, append=False)).reshape(-1, 2)
 

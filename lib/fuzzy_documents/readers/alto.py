@@ -85,8 +85,11 @@ class _LineReader:
                     continue
                 raised = "superscript" in child.get("STYLE", "") and bool(line)
                 joined = before is not None and (raised or self._touch(before, child))
-                line += " " * (bool(line) and not joined)
-                if whole := whole * (part == "HypPart1"):
+                if line and not joined:
+                    line.append(" ")
+                if part != "HypPart1":
+                    whole = ""
+                if whole:
                     self._half = line, len(line), text
                 elif part == "HypPart1" and text[-1] not in LINE_END_HYPHENS:
                     text += "-"
@@ -95,7 +98,7 @@ class _LineReader:
             elif child.tag == "SP":
                 before = None
             elif child.tag == "HYP" and line and not whole:
-                line[-1] += "-" * (line[-1][-1] not in LINE_END_HYPHENS)
+                line[-1] += "" if line[-1][-1] in LINE_END_HYPHENS else "-"
         return line
 
     def _finish(self, second: str, whole: str) -> bool:

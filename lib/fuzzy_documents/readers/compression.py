@@ -4,7 +4,10 @@ The libraries' file objects are not used: between them they take a cut frame, or
 second stream, for the end of the data.
 """
 
+import bz2
+import lzma
 import re
+import zlib
 from collections.abc import Callable, Iterator
 from itertools import chain
 from typing import Protocol
@@ -109,16 +112,10 @@ def _unpack_layer(
 def _decompressor(kind: str) -> _Decompressor:
     match kind:
         case "gzip":
-            import zlib
-
             return zlib.decompressobj(16 + zlib.MAX_WBITS)
         case "xz":
-            import lzma
-
             return lzma.LZMADecompressor(lzma.FORMAT_XZ)
         case "bzip2":
-            import bz2
-
             return bz2.BZ2Decompressor()
         case _:
             return _Zstd()

@@ -182,7 +182,7 @@ class DocxReader:
             yield from self._story(box)
 
     def _pieces(
-        self, parent: Element, story: _Story, look: Properties, run: Element
+        self, parent: Element, story: _Story, look: Properties, text_run: Element
     ) -> list[Piece]:
         pieces: list[Piece] = []
         font = look.get("rFonts.ascii", "")
@@ -197,7 +197,7 @@ class DocxReader:
                 text = _step_field(story.fields, attribute(element, "fldCharType"), font)
             elif tag == "instrText" and story.fields:
                 story.fields[-1].instruction += element.text or ""
-            elif parent is run and run.tag == "r" and not _visible(story, look):
+            elif parent is text_run and text_run.tag == "r" and not _visible(story, look):
                 continue
             elif tag == "t":
                 text = as_shown(element.text or "", font)
@@ -206,19 +206,19 @@ class DocxReader:
             elif tag in _CHARACTERS:
                 text = _CHARACTERS[tag]
             elif tag in ("footnoteReference", "endnoteReference"):
-                pieces += self._note(element, run)
-                if is_on(attribute(element, "customMarkFollows", "0")) and _own_mark(run):
+                pieces += self._note(element, text_run)
+                if is_on(attribute(element, "customMarkFollows", "0")) and _own_mark(text_run):
                     break
             elif tag == "txbxContent":
                 story.boxes.append(element)
-            elif tag in equations.STRUCTURES and run.tag != "r":
+            elif tag in equations.STRUCTURES and text_run.tag != "r":
                 pieces += equations.office_math(
-                    element, lambda part: self._pieces(part, story, look, run)
+                    element, lambda part: self._pieces(part, story, look, text_run)
                 )
             elif tag == "fldSimple" and not len(element):
                 text = field_symbol(attribute(element, "instr"), font)
             else:
-                inside = self._pieces(element, story, look, run)
+                inside = self._pieces(element, story, look, text_run)
                 if tag in ("hyperlink", "fldSimple"):
                     target = self._targets.get(element) or field_target(attribute(element, "instr"))
                     inside = linked(inside, target)
@@ -228,12 +228,12 @@ class DocxReader:
                 pieces.append(Piece(text, kind, element, target, "code" in look))
         return pieces
 
-    def _note(self, reference: Element, run: Element) -> list[Piece]:
+    def _note(self, reference: Element, text_run: Element) -> list[Piece]:
         kind = reference.tag.removesuffix("Reference")
         if (note := self._notes.pop((kind, attribute(reference, "id")), None)) is None:
             return []
         if is_on(attribute(reference, "customMarkFollows", "0")):
-            label, source = _own_mark(run), run
+            label, source = _own_mark(text_run), text_run
         else:
             section = self._sections[self._section]
             first = attribute(section.find(f"{kind}Pr/numStart"), default="1")
@@ -329,11 +329,11 @@ def _step_field(fields: list[_Field], step: str, font: str) -> str:
     return ""
 
 
-def _own_mark(run: Element) -> str:
+def _own_mark(text_run: Element) -> str:
     """Return the sign that the author typed in a text run in place of a note's number."""
-    if (sign := run.find("sym")) is not None:
+    if (sign := text_run.find("sym")) is not None:
         return as_shown(_character(attribute(sign, "char")), attribute(sign, "font"))
-    return run.findtext("t", "").strip()
+    return text_run.findtext("t", "").strip()
 
 
 def _character(code: str) -> str:

@@ -31,8 +31,8 @@ class Flow:
 
     def __init__(self, composer: Composer) -> None:
         self._composer = composer
-        self._run: list[str] = []
-        self.add = self._run.append
+        self._buffer: list[str] = []
+        self.add = self._buffer.append
         self.preformatted = 0
         self._gap = ""  # the white space to write before the next text
         self._after = "\n"  # the gap that was written last, if no text has followed it
@@ -40,14 +40,14 @@ class Flow:
 
     def end_block(self) -> None:
         # A lone line end is all that lies between most blocks.
-        if (run := self._run) and run != ["\n"]:
+        if (buffer := self._buffer) and buffer != ["\n"]:
             self._flush()
-        run.clear()
+        buffer.clear()
         self._gap = "\n"
 
     def end_printed_line(self, *, in_word: bool = False) -> None:
-        if in_word and (text := "".join(self._run).rstrip(_WHITE)):
-            self._run[:] = text, SOFT_HYPHEN * (text[-1] not in LINE_END_HYPHENS)
+        if in_word and (text := "".join(self._buffer).rstrip(_WHITE)):
+            self._buffer[:] = [text if text[-1] in LINE_END_HYPHENS else text + SOFT_HYPHEN]
         self._flush()
         if self._after != "\n":
             self._composer.end_line()
@@ -85,7 +85,7 @@ class Flow:
             yield
             self._flush()
         if not division:
-            self._apart, self._gap = False, "\n" * own_line
+            self._apart, self._gap = False, "\n" if own_line else ""
             self._after = self._after if own_line else ""
 
     @contextmanager
@@ -99,12 +99,14 @@ class Flow:
     @contextmanager
     def _trimmed(self, text: str) -> Iterator[str]:
         trimmed = " ".join(text.split())
-        self.add(" " * text[:1].isspace())
+        if text[:1].isspace():
+            self.add(" ")
         if trimmed:
             self._catch_up()
             self._after = ""
         yield trimmed
-        self.add(" " * text[-1:].isspace())
+        if text[-1:].isspace():
+            self.add(" ")
 
     def _catch_up(self) -> None:
         self._flush()
@@ -114,15 +116,15 @@ class Flow:
         self._gap = ""
 
     def _flush(self) -> None:
-        text = "".join(self._run)
-        self._run.clear()
+        text = "".join(self._buffer)
+        self._buffer.clear()
         edge = "\n" if self.preformatted else " "
         if not (trimmed := text.strip(edge if self.preformatted else _WHITE)):
-            self._gap = self._gap or edge * bool(text)
+            self._gap = self._gap or (edge if text else "")
             return
-        gap = self._gap or edge * (text[0] != trimmed[0])
+        gap = self._gap or (edge if text[0] != trimmed[0] else "")
         if self._after in ("\n", gap):
             gap = ""
         collapse = not self.preformatted and ("  " in trimmed or not trimmed.isprintable())
         self._composer.write(gap + (_SPACES.sub(" ", trimmed) if collapse else trimmed))
-        self._gap, self._after = edge * (text[-1] != trimmed[-1]), ""
+        self._gap, self._after = edge if text[-1] != trimmed[-1] else "", ""

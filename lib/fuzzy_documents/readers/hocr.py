@@ -77,7 +77,8 @@ def _line(node: LexborNode) -> Line:
         return [text] if (text := " ".join(node.text().split())) else []
     line: Line = []
     for word in words:
-        line += " " * bool(line)
+        if line:
+            line.append(" ")
         for part in word.iter(include_text=True):
             # Alternative readings are in `del`, or in spans of their own.
             if not (part.is_element_node and (part.id or "").startswith(_ALTERNATIVES)):

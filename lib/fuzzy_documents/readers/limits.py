@@ -30,7 +30,7 @@ MOST_MEMORY_SHARE = 0.75  # of the machine's
 _ARCHIVE_TIMES = 4
 _USUAL_PACKING_RATIO = 10
 
-_RUN = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*"
+_WORD_CHARACTERS = r"[\p{L}\p{N}\p{M}\u00ad\u200c\u200d]*"
 
 
 class Allowance:
@@ -100,7 +100,7 @@ def check_words(text: str) -> None:
     import regex
 
     for probe in range(most, len(text), most):
-        before = regex.match(f"(?r){_RUN}", text, pos=probe - most, endpos=probe)
-        after = regex.match(_RUN, text, pos=probe, endpos=probe + most + 1)
+        before = regex.match(f"(?r){_WORD_CHARACTERS}", text, pos=probe - most, endpos=probe)
+        after = regex.match(_WORD_CHARACTERS, text, pos=probe, endpos=probe + most + 1)
         if before and after and after.end() - before.start() > most:
             raise UnreadableError(f"oversized: a word of more than {most:,} characters")

@@ -65,14 +65,16 @@ class _Writer:
             flow.end_block()
         flow.preformatted += tag in _PREFORMATTED
         with self._span(element, parent):
-            flow.add(" " * (tag in _CELLS))
+            if tag in _CELLS:
+                flow.add(" ")
             before = None
             for child in content(flow, element):
                 # Two fields that touch, such as a surname and a given name, are two words.
                 if before is not None and not before.tail and _are_fields(before, child):
                     flow.add(" ")
                 yield (before := child)
-            flow.add(" " * (tag in _CELLS))
+            if tag in _CELLS:
+                flow.add(" ")
         if not inline:
             flow.end_block()
         flow.preformatted -= tag in _PREFORMATTED

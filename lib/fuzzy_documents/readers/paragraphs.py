@@ -170,7 +170,8 @@ def _divisions(body: list[Paragraph]) -> Iterator[tuple[DivisionKind | None, lis
 
 def _write(composer: Composer, paragraphs: Sequence[Paragraph], written: _Written | None) -> None:
     for index, paragraph in enumerate(paragraphs):
-        composer.write("\n" * bool(index))
+        if index:
+            composer.write("\n")
         last, parted = "", False
         # Editing can split a word or an exponent over several text runs.
         for kind, group in groupby(paragraph.pieces, lambda piece: piece.kind):
@@ -178,7 +179,8 @@ def _write(composer: Composer, paragraphs: Sequence[Paragraph], written: _Writte
             texts = [piece.text for piece in pieces]
             text = "".join(texts)
             if kind == "text":
-                composer.write(" " * (parted and last.isdigit() and text[:1].isdigit()) + text)
+                between_numbers = parted and last.isdigit() and text[:1].isdigit()
+                composer.write(f" {text}" if between_numbers else text)
             elif kind == "raised":
                 composer.raised(text)
             elif kind == "lowered":

@@ -96,15 +96,15 @@ def compose_pages(pages: Sequence[ScannedPage], origin: str, title: str = "") ->
 
 
 def _write_line(composer: Composer, line: Line) -> None:
-    run = ""
+    plain = ""
     for piece in line:
         if isinstance(piece, Raised):
-            composer.write(_as_letters(run))
+            composer.write(_as_letters(plain))
             composer.raised(piece)
-            run = ""
+            plain = ""
         else:
-            run += piece
-    composer.write(_as_letters(run))
+            plain += piece
+    composer.write(_as_letters(plain))
     composer.end_line()
 
 

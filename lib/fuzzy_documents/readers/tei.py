@@ -71,7 +71,7 @@ class _Writer:
             # Words that are marked up one by one often have no space between them.
             for word, following in pairwise(element):
                 if following.tag == "w" and word.tag in ("w", "pc") and not word.tail:
-                    word.tail = " " * _are_parted(word, following)
+                    word.tail = " " if _are_parted(word, following) else ""
             if element.tag == "pb":
                 page = element
             elif page is not None and _is_page_number(element):
@@ -97,10 +97,12 @@ class _Writer:
         box = tag in _BOXES and element.get("break") != "no"
         if block:
             flow.end_block()
-        flow.add(" " * box)
+        if box:
+            flow.add(" ")
         with self._span(element, block=block):
             yield from content(flow, element)
-        flow.add(" " * box)
+        if box:
+            flow.add(" ")
         if block:
             flow.end_block()
 

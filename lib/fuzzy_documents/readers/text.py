@@ -95,7 +95,8 @@ def _decode(data: bytes, charset: str, encoding: str) -> tuple[Decoded, str]:
     if (given := codec_named(encoding)) and not guess.startswith(("utf-16", "utf-32")):
         return Decoded(data.decode(given, "replace")), given
     doubt = f"was read as {guess}, a guess; if its letters are wrong, give --encoding"
-    doubt *= found["confidence"] < _LEAST_CONFIDENCE
+    if found["confidence"] >= _LEAST_CONFIDENCE:
+        doubt = ""
     return Decoded(data.decode(guess, "replace"), doubt), guess
 
 

@@ -78,7 +78,7 @@ def _listed(numbers: list[int]) -> str:
     firsts = [number for number in numbers if number - 1 not in known]
     lasts = [number for number in numbers if number + 1 not in known]
     spans = (f"{a}-{b}" if a < b else str(a) for a, b in zip(firsts, lasts, strict=True))
-    return f"page{'s' * (len(numbers) > 1)} {', '.join(spans)}"
+    return f"{'pages' if len(numbers) > 1 else 'page'} {', '.join(spans)}"
 
 
 def _label(pdf: pypdfium2.PdfDocument, number: int) -> str:

@@ -47,22 +47,22 @@ def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
     text = glyphs.text
     pieces: list[Line] = []
     turned, piece, done = "", None, 0
-    firsts, lasts = _runs(glyphs)
+    firsts, lasts = _stretches(glyphs)
     lefts, tops, _, bottoms = glyphs.edges[:, firsts]
     starts, ends = glyphs.places[firsts], glyphs.places[lasts] + 1
     columns = starts, ends, lefts, glyphs.edges[2, lasts], bottoms, np.floor(500 * (tops - bottoms))
     # Boxes of one height are of one font, so PDFium is asked for its size and descent only once.
     fonts: dict[float, tuple[float, float]] = {}
-    runs = zip(*(column.tolist() for column in columns), strict=True)
-    for start, end, left, right, bottom, height in runs:
-        between, run, done = text[done:start], text[start:end], end
+    stretches = zip(*(column.tolist() for column in columns), strict=True)
+    for start, end, left, right, bottom, height in stretches:
+        between, letters, done = text[done:start], text[start:end], end
         if height in fonts:
             size, descent = fonts[height]
             y = bottom + descent
         else:
             _, y, size, upright = glyphs.setting(start)
             if not upright:
-                turned += " " * bool(between) + run
+                turned += f" {letters}" if between else letters
                 continue
             if end - start > 2:
                 fonts[height] = size, y - bottom
@@ -79,19 +79,21 @@ def _as_drawn(glyphs: Glyphs) -> tuple[list[Line], str]:
                 if " " not in between or not (level or (between == " " and gap > 0.1 * em)):
                     spaced = gap > _WORD_GAP * em
                 else:
-                    spaced = abs(gap) > 0.04 * em or not _KERNED.fullmatch(last.text[-1] + run[0])
+                    spaced = abs(gap) > 0.04 * em or not _KERNED.fullmatch(
+                        last.text[-1] + letters[0]
+                    )
                 if spaced:
                     last.text += " "
                 if level:
-                    last.text += run
+                    last.text += letters
                 else:
-                    piece.spans.append(Span(run, y, size))
+                    piece.spans.append(Span(letters, y, size))
                     if size > piece.size:
                         piece.y, piece.size = y, size
                 if right > piece.right:
                     piece.right = right
                 continue
-        pieces.append(piece := Line([Span(run, y, size)], left, right, y, size))
+        pieces.append(piece := Line([Span(letters, y, size)], left, right, y, size))
     for piece in pieces:
         _finish(piece)
     return pieces, turned
@@ -131,7 +133,7 @@ def _after_initial(initial: str, line: Line, pieces: list[Line]) -> str:
     return " " if apart else SOFT_HYPHEN
 
 
-def _runs(glyphs: Glyphs) -> tuple[Integers, Integers]:
+def _stretches(glyphs: Glyphs) -> tuple[Integers, Integers]:
     """Split the glyphs into stretches of one font on one line. Returns their firsts and lasts."""
     left, top, right, bottom = glyphs.edges
     heights = sorted((top - bottom)[:: len(top) // 16 + 1].tolist())

@@ -49,7 +49,7 @@ def sort_visually(glyphs: Glyphs) -> None:
                 cluster.letters.reverse()
             for glyph in cluster.marks + cluster.letters:
                 order.append(glyph)
-                spelt.append(" " * spaced + text[places[glyph]])
+                spelt.append((" " if spaced else "") + text[places[glyph]])
                 left[glyph], right[glyph] = cluster.left, cluster.right
                 bottom[glyph] = cluster.y - 0.2 * cluster.size
                 top[glyph] = cluster.y + 0.8 * cluster.size

@@ -63,8 +63,9 @@ def _write_line(composer: Composer, line: Line, following: Line | None = None) -
             continue
         composer.write(plain)
         text = span.text.strip(" ")
-        composer.write(" " * span.text.startswith(" "))
-        plain = " " * span.text.endswith(" ")
+        if span.text.startswith(" "):
+            composer.write(" ")
+        plain = " " if span.text.endswith(" ") else ""
         if span.role == "marker":
             composer.aside("marker", text, text.strip("[]()."))
         elif span.role == "raised":
