@@ -27,6 +27,8 @@ _TEXTLESS_NAME = (
     r"(?i)\.(?:aac|aiff?|avi|class|dll|dylib|exe|flac|gif|ico|m4[av]|midi?|mkv|mov|mp[34]|mpe?g"
     r"|o|ogg|opus|otf|pyc|so|ttf|wasm|wav|webm|wm[av]|woff2?)$"
 )
+# What Word, LibreOffice, Windows and macOS leave in folders: lock files and thumbnails.
+_HOUSEKEEPING = r"(?i)(?:^|[/#])(?:~\$[^/]*\.\w+|\.~lock\.[^/]*#|(?:eh)?thumbs\.db|\.DS_Store)$"
 # For these reasons the content is unknown, so the name is the only evidence.
 _UNSEEN = r"binary$|attachment|oversized: holds|unreadable|a link"
 
@@ -41,5 +43,7 @@ def may_hold_text(entry: Skipped) -> bool:
     """Whether a search may have missed text because of this entry. An unknown reason counts."""
     source, reason = entry
     if reason.startswith(_NOTHING_LOST) or re.match(_TEXTLESS_TYPE, reason):
+        return False
+    if re.search(_HOUSEKEEPING, source):
         return False
     return not (re.match(_UNSEEN, reason) and re.search(_TEXTLESS_NAME, source))

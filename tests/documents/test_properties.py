@@ -5,6 +5,8 @@ import zipfile
 
 import pytest
 
+from fuzzy_documents.documents import Document
+from fuzzy_documents.properties import with_properties
 from fuzzy_documents.readers import read_content, read_file
 from tests.harness import samples
 from tests.harness.support import public_data
@@ -85,3 +87,38 @@ def test_what_the_text_does_not_print_is_not_the_works(fields, title, author):
 )
 def test_real_files(name, expected):
     assert next(read_file(public_data(name), name)).all_fields().keys() == expected
+
+
+@pytest.mark.parametrize(
+    ("title", "printed", "kept"),
+    [
+        ("Annual Report 2019", "Annual Report 2023", False),
+        ("Annual Report 2019", "Annual Report\n2023", False),
+        ("Board minutes 12 March 2019", "Board minutes 4 March 2023", False),
+        ("Annual Report 2023", "Annual Report 2023", True),
+        ("Annual Report 2023", "Annual Report", True),
+        ("Annual Report", "Annual Report 2023", True),
+        ("1984", "1984", True),
+        ("1", "1", False),
+    ],
+)
+def test_a_title_is_dropped_if_the_text_prints_it_with_other_numbers(title, printed, kept):
+    document = with_properties(Document("a", f"{printed}\nIt rained on 7 days."), title, "")
+    assert document.title == (title if kept else "")
+
+
+@pytest.mark.parametrize(
+    ("author", "printed", "kept"),
+    [
+        ("王小明", "作者：王小明", True),
+        ("김철수", "김철수 지음", True),
+        ("倉澤 望", "倉澤望", True),
+        ("Ann Hale, 倉澤 望, 青木 修", "Ann Hale, 倉澤望, 青木修", True),
+        ("bell hooks", "bell hooks", True),
+        ("bell hooks", "The bell hooks on to the beam.", False),
+        ("管理员", "请联系管理员修改密码", False),
+    ],
+)
+def test_names_without_capitals_are_kept_where_they_stand_apart(author, printed, kept):
+    document = with_properties(Document("a", f"{printed}\nIt rained."), "", author)
+    assert document.fields.get("author") == (author if kept else None)

@@ -17,6 +17,7 @@ from fuzzy_documents.readers import formats, limits, pieces
 from fuzzy_documents.readers.compression import is_packed, unpack, unpack_pieces
 from fuzzy_documents.readers.container import Container
 from fuzzy_documents.readers.errors import NO_MEMORY, UnreadableError, reading
+from fuzzy_documents.readers.own_output import refuse_printed_report
 from fuzzy_documents.readers.text import decode, decode_pieces
 
 # Opening a FIFO would otherwise wait for a writer. Windows has neither FIFOs nor the flag.
@@ -197,7 +198,17 @@ def _parse(data: bytes, origin: str, context: _Context) -> Iterator[Document | S
     else:
         items = _run_reader(kind, content, origin, context.options)
     del data, content
+    if kind.role == "document":
+        items = _unless_printed_report(items)
     yield from _noticed(items, [notice]) if notice else items
+
+
+def _unless_printed_report(items: Iterator[Document | Skipped]) -> Iterator[Document | Skipped]:
+    """Pass the items on, but raise `UnreadableError` if the file is a printed report of ours."""
+    for item in items:
+        if isinstance(item, Document) and item.id is None:
+            refuse_printed_report(item.text)
+        yield item
 
 
 def _needs_guard(kind: formats.Format, size: int) -> bool:

@@ -33,7 +33,7 @@ _MATCH_FIELDS = "source text score word start end line page excerpt"
 
 
 def _members(names: str) -> str:
-    return ", ?".join(f'"{name}": ?{_VALUE}' for name in names.split())
+    return r",\s*+".join(rf'"{name}":\s*+{_VALUE}' for name in names.split())
 
 
 def _header(names: str, prefix: str = "") -> str:
@@ -42,11 +42,11 @@ def _header(names: str, prefix: str = "") -> str:
 
 
 _JSON_LINES = (
-    rf'{_members("id")}, ?"verdict": ?"{_VERDICT}", ?"match": ?(?:null, ?"changes"|\{{"source")',
+    rf'{_members("id")},\s*+"verdict":\s*+"{_VERDICT}",\s*+"match":\s*+(?:null,\s*+"changes"|\{{\s*+"source")',
     _members("start end line excerpt coverage boilerplate"),
-    rf'{_members("query coverage")}, ?"passages": ?\[',
-    rf'{_members("query source id title score snippet")}, ?"highlights"',
-    rf'(?:"(?:query|family|pair)": ?{_VALUE}, ?)?(?:"passages": ?\[\{{|"first": ?\{{)?'
+    rf'{_members("query coverage")},\s*+"passages":\s*+\[',
+    rf'{_members("query source id title score snippet")},\s*+"highlights"',
+    rf'(?:"(?:query|family|pair)":\s*+{_VALUE},\s*+)?(?:"passages":\s*+\[\s*+\{{\s*+|"first":\s*+\{{\s*+)?'
     + _members(_MATCH_FIELDS),
 )
 _CSV = (
@@ -56,14 +56,22 @@ _CSV = (
     _header(_MATCH_FIELDS, "first_"),
     rf'(?:"?(?:query|family)"?[,;\t])?{_header(_MATCH_FIELDS)}',
 )
+_PLAIN_VERDICT = (
+    rf"{_CELL}\t(?:(?:verbatim|altered)\t{_CELL}\t\d++\t{_CELL}\t[^\t\n]++"
+    rf"|not_found\t\t\t{_CELL}\t\r?)\n"
+)
+_PLAIN_ERROR = rf"{_CELL}\terror\t\t\t{_CELL}\t\r?\n"
 # The other commands' `plain`, and `locate`'s `pretty`, have only the corpus's own words, and are
 # laid out as anyone's list might be.
 _PLAIN = (
-    rf"{_CELL}\t(?:(?:verbatim|altered)\t{_CELL}\t\d++\t{_CELL}\t[^\t\n]++"
-    rf"|(?:not_found|error)\t\t\t{_CELL}\t\r?)\n",  # verify
+    _PLAIN_VERDICT,
+    # Any log may have a row that says "error", so the next line must be ours too.
+    rf"{_PLAIN_ERROR}(?:{_PLAIN_VERDICT}|{_PLAIN_ERROR}|fuzzy-client: |\Z)",
     rf"\d++\t\d++\t{_CELL}\t\d++\t\d++\t(?:[01]\.\d{{4}}|boilerplate)\t{_CELL}\t\d++\r?\n",  # reuse
 )
 _PRETTY = (
+    # A log may have a date or the command before the verdicts.
+    r"(?:\S[^\n]{0,300}+\n){0,3}?"
     rf"(?:VERBATIM|ALTERED|NOT FOUND|ERROR|ONLY IN A DRAFT)  {_LINE}(?:    {_LINE})??"
     r"    (?:quote|error) {7}",
     rf"{_PLACE}\r?\n    {_LINE}{_SCORED} \([\d,]++ word",  # reuse
@@ -78,9 +86,15 @@ _HTML = (
     r"""<meta http-equiv="Content-Security-Policy" content="default-src 'none'; [^>]*+>\s*+"""
     r'<meta name="viewport"[^>]*+>\s*+<title>Quotes in '
 )
-_OPENINGS = "|".join([rf"\{{(?:{'|'.join(_JSON_LINES)})", *_CSV, *_PLAIN, *_PRETTY, _HTML])
+_OPENINGS = "|".join([rf"\{{\s*+(?:{'|'.join(_JSON_LINES)})", *_CSV, *_PLAIN, *_PRETTY, _HTML])
 # With `2>&1`, notices come first.
 _OPENING = f"(?:\ufeff)?(?:fuzzy-client: {_LINE})*+(?:{_OPENINGS})".encode()
+_COLOUR = re.compile(rb"\x1b\[[\d;]*m")
+_COLOUR_REACH = 1_000  # coloured output has a colour code within this many bytes of its start
+_VERDICT_COUNT = r"[\d,]+ (?:verbatim|altered|not found|errors?|not checked|only in a draft)"
+# The heading and tally of an HTML report that was printed, under any running head.
+_PRINTED_REPORT = rf"(?im)^Quotes in .+\n(?:.*\n){{0,2}}?{_VERDICT_COUNT}(?: \d[^\n]*)?\s*$"
+_PRINTED_REACH = 600
 _COMMENTS_PART = re.compile(r"(?i)(?:^|/)comments\d*\.xml$")
 _MOST_BYTES = 16 << 20  # the most that is decoded or unpacked to recognise a file
 
@@ -91,11 +105,20 @@ def refuse_own_output(data: bytes) -> None:
         raise UnreadableError(REASON)
 
 
+def refuse_printed_report(text: str) -> None:
+    """Raise `UnreadableError` if a source's `text` is that of a report, as printed to a PDF."""
+    opening = text[:_PRINTED_REACH]
+    if "Quotes in " in opening and READING_SOURCES.get() and re.search(_PRINTED_REPORT, opening):
+        raise UnreadableError(REASON)
+
+
 def _is_own_output(data: bytes) -> bool:
     if data.startswith(b"PK\x03\x04"):
         return b"comments" in data and _has_our_comments(data)
     if data.startswith(codecs.BOM_UTF16_LE):  # as Windows PowerShell redirects output
         data = data[:_MOST_BYTES].decode("utf-16", "replace").encode()
+    if _COLOUR.search(data, 0, _COLOUR_REACH):
+        data = _COLOUR.sub(b"", data[:_MOST_BYTES])
     return bool(re.match(_OPENING, data))
 
 
