@@ -137,7 +137,7 @@ class _Walk:
         elif not stat.S_ISREG(found.st_mode):
             self._skip(name, "not an ordinary file")
         elif name in self.listing.files:
-            self._skip(name, "its name is not UTF-8, and reads like another's")
+            self._skip(name, "its name is not UTF-8, and would be shown as another file's name")
         else:
             self.listing.files[name] = InputFile(name, path, found.st_size, _stamp(found))
             self.newest = max(self.newest, found.st_ctime_ns)

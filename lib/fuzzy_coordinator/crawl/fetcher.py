@@ -112,7 +112,7 @@ class Fetcher:
         moved = None
         for _ in range(_MOST_REDIRECTS + 1):
             if not self._rules.may_ask(url.host or ""):
-                raise FetchError("its host is ruled out")
+                raise FetchError("its host is not allowed")
             if objection and not (await self._robots_for(url)).can_fetch(str(url), AGENT):
                 raise FetchError("robots.txt forbids it")
             found = await self._request(url, robots=objection is None)
@@ -213,7 +213,7 @@ def _retry_after(response: aiohttp.ClientResponse) -> float | None:
 
 def _describe(error: Exception) -> str:
     if isinstance(error, TimeoutError):
-        return f"no whole answer in {PAGE_SECONDS:g} s"
+        return f"no complete answer within {PAGE_SECONDS:g} s"
     if isinstance(error, aiohttp.ClientConnectorError):
         if isinstance(error.os_error, PrivateAddressError) or "private address" in str(error):
             return "a private address; fuzzy-server fetches those only with --allow-private-crawl"
