@@ -4,10 +4,11 @@ Modules that only some commands need are imported when they are first called.
 """
 
 import contextlib
-from collections.abc import Iterable, Iterator, Mapping, Sequence
+import sys
+from collections.abc import Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
-from itertools import chain
+from itertools import chain, groupby
 from typing import TYPE_CHECKING, Self
 
 from fuzzy_coordinator import searching
@@ -17,11 +18,24 @@ from fuzzy_coordinator.crawl.guard import CrawlPolicy
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core import queries, results
 from fuzzy_core.analysis.analyzers import ANALYZERS, phrase_words
+from fuzzy_core.browsing import (
+    DescribeRequest,
+    Description,
+    DrawRequest,
+    KeywordRequest,
+    MatchList,
+    PassageRequest,
+    Picture,
+    ReadRequest,
+    SpanList,
+    Stretch,
+    UsesRequest,
+    VersionList,
+    VersionRequest,
+)
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError, UnavailableError
-from fuzzy_core.matches import Hit
 from fuzzy_core.progress import ProgressReport, no_progress
-from fuzzy_core.results import DocumentInfo
 from fuzzy_core.streams import Stream
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.documents import Document
@@ -30,10 +44,8 @@ from fuzzy_engine.protocol.interface import Readers
 from fuzzy_engine.protocol.messages import (
     Count,
     FindRecords,
-    ReadText,
     Scope,
     Search,
-    Stretch,
     Within,
 )
 from fuzzy_protos.methods import Asked, Given, Method
@@ -219,21 +231,93 @@ class Coordinator:
     def list_documents(
         self, request: queries.StatusRequest, deadline: Deadline
     ) -> Stream[results.DocumentList]:
+        """Yield the documents in order of source, a page at a time."""
         with self._fanout(deadline, answering=False) as fanout:
-            fanout, start = fanout.within(request.source, request.where), ""
-            while listed := fanout.documents(start, _DOCUMENTS_A_MESSAGE):
+            fanout = fanout.within(request.source, request.where)
+            after, left = request.after, request.limit or sys.maxsize
+            while left and (
+                listed := fanout.documents(after and after + "\0", min(left, _DOCUMENTS_A_MESSAGE))
+            ):
                 yield results.DocumentList(listed)
-                start = listed[-1].source + "\0"
+                after, left = listed[-1].source, left - len(listed)
 
-    def add(
-        self, uploads: Iterable[queries.Upload], deadline: Deadline, *, replacing: bool = True
-    ) -> Stream[results.Change]:
+    def describe(self, request: DescribeRequest, deadline: Deadline) -> Description:
+        """Give the corpus's version and analyzer and, if asked, the names of its fields."""
+        if request.with_fields and not self.ready():
+            raise UnavailableError("the fields cannot be listed until the whole index is loaded")
+        with self._fanout(deadline, answering=False) as fanout:
+            return Description(
+                version=fanout.generation.number,
+                analyzer=self.analyzer.name,
+                field_names=sorted(fanout.field_names()) if request.with_fields else (),
+            )
+
+    def read(self, request: ReadRequest, deadline: Deadline) -> Stream[Stretch]:
+        """Yield part of a document's original text."""
+        from fuzzy_coordinator.browsing import read_text
+
+        with self._fanout(deadline) as fanout:
+            yield from read_text(fanout.within(request.source, request.where), request)
+
+    def read_passages(self, request: PassageRequest, deadline: Deadline) -> Stream[MatchList]:
+        """Yield the passages at some word positions."""
+        from fuzzy_coordinator.browsing import read_passages
+
+        with self._fanout(deadline) as fanout:
+            yield from read_passages(fanout, request.places, request.context, len(request.places))
+
+    def locate_keywords(self, request: KeywordRequest, deadline: Deadline) -> SpanList:
+        """Give the spans of one document's text that ranking would count for a query."""
+        from fuzzy_coordinator.ranking import find_keywords
+
+        with self._fanout(deadline) as fanout:
+            ranking, document = request.as_ranking(), request.document
+            return SpanList.of(
+                find_keywords(fanout, self.analyzer, ranking, document, request.limit)
+            )
+
+    def list_uses(self, request: UsesRequest, deadline: Deadline) -> Stream[MatchList]:
+        """Yield the places where one word of a term's cloud occurs near the term."""
+        from fuzzy_coordinator.browsing import read_passages
+        from fuzzy_coordinator.topics.cloud import uses
+
+        cloud = queries.CloudRequest(request.term, source=request.source, where=request.where)
+        wanted = slice(request.offset, request.offset + request.limit)
+        with self._fanout(deadline) as fanout:
+            total, places = uses(fanout, self.analyzer, cloud, request.word, wanted)
+            yield from read_passages(fanout, places, request.context, total)
+
+    def draw_page(self, request: DrawRequest, deadline: Deadline) -> Stream[Picture]:
+        """Yield a picture of one page of a PDF, if the served file is still as it was indexed."""
+        from fuzzy_coordinator.browsing import draw_page
+        from fuzzy_coordinator.corpus.originals import original
+
+        def read_file(most: int | None) -> bytes | None:
+            errand = partial(original, request.document, most)
+            return self._keeper.perform(errand, deadline, repeatable=True)
+
+        with self._fanout(deadline) as fanout:
+            yield from draw_page(fanout, request, read_file)
+
+    def get_versions(self, request: VersionRequest, deadline: Deadline) -> VersionList:
+        """Give the version of the file that holds each source, for a later `remove`."""
         from fuzzy_coordinator.corpus import updates
 
         self._generations.await_opening(deadline)
-        yield from updates.add(self._keeper, self.shards, uploads, deadline, replacing=replacing)
+        errand = partial(updates.versions, request.sources)
+        found = self._keeper.perform(errand, deadline, repeatable=True)
+        return VersionList([found[source] for source in request.sources])
+
+    def add(self, uploads: Iterable[queries.Upload], deadline: Deadline) -> Stream[results.Change]:
+        """Store and index the uploaded files, and yield what became of each."""
+        from fuzzy_coordinator.corpus import updates
+
+        self._generations.await_opening(deadline)
+        for keep, own in groupby(uploads, lambda upload: upload.keep_existing):
+            yield from updates.add(self._keeper, self.shards, own, deadline, replacing=not keep)
 
     def remove(self, removal: queries.Removal, deadline: Deadline) -> Stream[results.Change]:
+        """Remove sources or bring them back, and yield what became of each."""
         from fuzzy_coordinator.corpus import updates
 
         if removal.undo:
@@ -243,24 +327,11 @@ class Coordinator:
         with self._fanout(deadline, answering=False) as fanout:
             records = fanout.ask(FindRecords([name for name in removal.sources if "#" in name]))
         found = set(chain.from_iterable(records))
-        yield from self._keeper.perform(partial(updates.remove, removal.sources, found), deadline)
-
-    def file_versions(self, sources: Sequence[str], deadline: Deadline) -> dict[str, str]:
-        """Give the version of the file that holds each source, for `remove_versions`."""
-        from fuzzy_coordinator.corpus import updates
-
-        self._generations.await_opening(deadline)
-        return self._keeper.perform(partial(updates.versions, sources), deadline, repeatable=True)
-
-    def remove_versions(
-        self, versions: Mapping[str, str], deadline: Deadline
-    ) -> Stream[results.Change]:
-        """Remove just these documents, and only those whose files still have these versions."""
-        from fuzzy_coordinator.corpus import updates
-
-        with self._fanout(deadline, answering=False) as fanout:
-            records = fanout.ask(FindRecords([name for name in versions if "#" in name]))
-        errand = partial(updates.remove_versions, versions, set(chain.from_iterable(records)))
+        if removal.versions:
+            versions = dict(zip(removal.sources, removal.versions, strict=True))
+            errand = partial(updates.remove_versions, versions, found)
+        else:
+            errand = partial(updates.remove, removal.sources, found)
         yield from self._keeper.perform(errand, deadline)
 
     def crawl(
@@ -282,52 +353,6 @@ class Coordinator:
         yield from crawl_and_add(
             request, self._crawl_rules([], request.rate), add, remove, deadline
         )
-
-    def documents(self, after: str, count: int, deadline: Deadline) -> list[DocumentInfo]:
-        """The first `count` whose sources sort after `after`."""
-        with self._fanout(deadline, answering=False) as fanout:
-            return fanout.documents(after + "\0", count)
-
-    def field_names(self, deadline: Deadline) -> set[str]:
-        with self._fanout(deadline, answering=False) as fanout:
-            return fanout.field_names()
-
-    def read(self, hits: Sequence[Hit], context: int, deadline: Deadline) -> list[results.Match]:
-        with self._fanout(deadline) as fanout:
-            return fanout.read(hits, context)
-
-    def read_text(self, source: str, start: int, end: int, deadline: Deadline) -> Stretch | None:
-        """None if there is no such document."""
-        with self._fanout(deadline) as fanout:
-            return next(filter(None, fanout.ask(ReadText(source, start, end))), None)
-
-    def find_keywords(
-        self, source: str, request: queries.RankRequest, most: int, deadline: Deadline
-    ) -> list[tuple[int, int]]:
-        """The `most` first spans of one document's text that count for `request`."""
-        from fuzzy_coordinator.ranking import find_keywords
-
-        with self._fanout(deadline) as fanout:
-            return find_keywords(fanout, self.analyzer, request, source, most)
-
-    def cloud_uses(
-        self, request: queries.CloudRequest, word: str, wanted: slice, deadline: Deadline
-    ) -> tuple[int, list[Hit]]:
-        from fuzzy_coordinator.topics import cloud
-
-        with self._fanout(deadline) as fanout:
-            return cloud.uses(fanout, self.analyzer, request, word, wanted)
-
-    def original(self, source: str, deadline: Deadline, most: int | None = None) -> bytes | None:
-        """A file of the served folder, or its first bytes, if it is still as it was indexed."""
-        from fuzzy_coordinator.corpus.originals import original
-
-        return self._keeper.perform(partial(original, source, most), deadline, repeatable=True)
-
-    def version(self, deadline: Deadline) -> int:
-        """It rises whenever the documents change."""
-        with self._generations.pin(deadline) as generation:
-            return generation.number
 
     def ready(self) -> bool:
         """Whether every shard has a live replica."""

@@ -5,6 +5,7 @@ from collections.abc import Iterable
 from enum import Enum, IntEnum, auto
 from typing import Any, Generic, TypeVar
 
+from fuzzy_core import browsing as b
 from fuzzy_core import queries as q
 from fuzzy_core import results as r
 from fuzzy_core.streams import Stream
@@ -60,6 +61,13 @@ CRAWL_CLOUD = Method[q.CloudRequest, Stream[r.CloudUpdate]]("CrawlCloud", _WRITE
 GET_STATUS = Method[q.StatusRequest, r.Status]("GetStatus", _READ, _SHORT)
 GET_UNREAD = Method[q.StatusRequest, r.Unread]("GetUnread", _READ, _SHORT)
 LIST_DOCUMENTS = Method[q.StatusRequest, Stream[r.DocumentList]]("ListDocuments", _READ, _GROWING)
+DESCRIBE = Method[b.DescribeRequest, b.Description]("Describe", _READ, _SHORT)
+READ = Method[b.ReadRequest, Stream[b.Stretch]]("Read", _READ, _GROWING)
+READ_PASSAGES = Method[b.PassageRequest, Stream[b.MatchList]]("ReadPassages", _READ, _GROWING)
+LOCATE_KEYWORDS = Method[b.KeywordRequest, b.SpanList]("LocateKeywords", _READ, _SHORT)
+LIST_USES = Method[b.UsesRequest, Stream[b.MatchList]]("ListUses", _READ, _GROWING)
+DRAW_PAGE = Method[b.DrawRequest, Stream[b.Picture]]("DrawPage", _READ, _SHORT)
+GET_VERSIONS = Method[b.VersionRequest, b.VersionList]("GetVersions", _WRITE, _SHORT)
 ADD = Method[Iterable[q.Upload], Stream[r.Change]]("Add", _WRITE, _LONG)
 REMOVE = Method[q.Removal, Stream[r.Change]]("Remove", _WRITE, _SHORT)
 CRAWL = Method[q.CrawlRequest, Stream[r.CrawlUpdate]]("Crawl", _WRITE, _LONG)

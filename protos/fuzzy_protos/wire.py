@@ -4,7 +4,7 @@ from typing import Any, NamedTuple
 
 from google.protobuf.message import Message
 
-from fuzzy_core import queries, results
+from fuzzy_core import browsing, queries, results
 from fuzzy_core.errors import FuzzyError
 from fuzzy_core.fields import Fields
 from fuzzy_protos.methods import METHODS, Method
@@ -20,7 +20,7 @@ ANY_SIZE = "fuzzygrid-any-size"
 
 _ASIDE = fuzzygrid_pb2.Aside.DESCRIPTOR
 _NO_ASIDES = results.AsideList()
-_PLAIN_TYPES = vars(queries) | vars(results)
+_PLAIN_TYPES = vars(browsing) | vars(queries) | vars(results)
 
 
 class Route(NamedTuple):
@@ -36,7 +36,8 @@ class Route(NamedTuple):
     @property
     def shape(self) -> str:
         """As gRPC's functions spell it, such as "unary_stream"."""
-        return "_".join("stream" if each else "unary" for each in self[2:4])
+        sides = self.takes_stream, self.gives_stream
+        return "_".join("stream" if each else "unary" for each in sides)
 
 
 def routes() -> list[Route]:
@@ -70,8 +71,6 @@ def from_message(message: Message) -> Any:
     for field in message.DESCRIPTOR.fields:
         value = getattr(message, field.name)
         if field.is_repeated:
-            if field.name == "versions" and not value:
-                continue
             value = [from_message(item) for item in value] if field.message_type else value[:]
             if field.message_type is _ASIDE:
                 value = tuple(value)  # which keeps a match hashable

@@ -519,6 +519,156 @@ class DocumentInfo(_message.Message):
     fields: Fields
     def __init__(self, source: _Optional[str] = ..., title: _Optional[str] = ..., url: _Optional[str] = ..., words: _Optional[int] = ..., fields: _Optional[_Union[Fields, _Mapping]] = ...) -> None: ...
 
+class DescribeRequest(_message.Message):
+    __slots__ = ("with_fields",)
+    WITH_FIELDS_FIELD_NUMBER: _ClassVar[int]
+    with_fields: bool
+    def __init__(self, with_fields: _Optional[bool] = ...) -> None: ...
+
+class Description(_message.Message):
+    __slots__ = ("version", "analyzer", "field_names")
+    VERSION_FIELD_NUMBER: _ClassVar[int]
+    ANALYZER_FIELD_NUMBER: _ClassVar[int]
+    FIELD_NAMES_FIELD_NUMBER: _ClassVar[int]
+    version: int
+    analyzer: str
+    field_names: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, version: _Optional[int] = ..., analyzer: _Optional[str] = ..., field_names: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class ReadRequest(_message.Message):
+    __slots__ = ("document", "start", "end", "source", "where")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    END_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    document: str
+    start: int
+    end: int
+    source: str
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, document: _Optional[str] = ..., start: _Optional[int] = ..., end: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class Stretch(_message.Message):
+    __slots__ = ("info", "length", "text", "start", "line", "page", "page_label", "asides")
+    INFO_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    TEXT_FIELD_NUMBER: _ClassVar[int]
+    START_FIELD_NUMBER: _ClassVar[int]
+    LINE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_FIELD_NUMBER: _ClassVar[int]
+    PAGE_LABEL_FIELD_NUMBER: _ClassVar[int]
+    ASIDES_FIELD_NUMBER: _ClassVar[int]
+    info: DocumentInfo
+    length: int
+    text: str
+    start: int
+    line: int
+    page: int
+    page_label: str
+    asides: _containers.RepeatedCompositeFieldContainer[Aside]
+    def __init__(self, info: _Optional[_Union[DocumentInfo, _Mapping]] = ..., length: _Optional[int] = ..., text: _Optional[str] = ..., start: _Optional[int] = ..., line: _Optional[int] = ..., page: _Optional[int] = ..., page_label: _Optional[str] = ..., asides: _Optional[_Iterable[_Union[Aside, _Mapping]]] = ...) -> None: ...
+
+class PassageRequest(_message.Message):
+    __slots__ = ("places", "context")
+    PLACES_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    places: _containers.RepeatedCompositeFieldContainer[Hit]
+    context: int
+    def __init__(self, places: _Optional[_Iterable[_Union[Hit, _Mapping]]] = ..., context: _Optional[int] = ...) -> None: ...
+
+class Hit(_message.Message):
+    __slots__ = ("source", "word", "length", "score", "anchor")
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    LENGTH_FIELD_NUMBER: _ClassVar[int]
+    SCORE_FIELD_NUMBER: _ClassVar[int]
+    ANCHOR_FIELD_NUMBER: _ClassVar[int]
+    source: str
+    word: int
+    length: int
+    score: float
+    anchor: int
+    def __init__(self, source: _Optional[str] = ..., word: _Optional[int] = ..., length: _Optional[int] = ..., score: _Optional[float] = ..., anchor: _Optional[int] = ...) -> None: ...
+
+class MatchList(_message.Message):
+    __slots__ = ("matches", "total")
+    MATCHES_FIELD_NUMBER: _ClassVar[int]
+    TOTAL_FIELD_NUMBER: _ClassVar[int]
+    matches: _containers.RepeatedCompositeFieldContainer[Match]
+    total: int
+    def __init__(self, matches: _Optional[_Iterable[_Union[Match, _Mapping]]] = ..., total: _Optional[int] = ...) -> None: ...
+
+class KeywordRequest(_message.Message):
+    __slots__ = ("document", "words", "scorer", "prefix", "limit")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    WORDS_FIELD_NUMBER: _ClassVar[int]
+    SCORER_FIELD_NUMBER: _ClassVar[int]
+    PREFIX_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    document: str
+    words: str
+    scorer: str
+    prefix: bool
+    limit: int
+    def __init__(self, document: _Optional[str] = ..., words: _Optional[str] = ..., scorer: _Optional[str] = ..., prefix: _Optional[bool] = ..., limit: _Optional[int] = ...) -> None: ...
+
+class SpanList(_message.Message):
+    __slots__ = ("starts", "ends")
+    STARTS_FIELD_NUMBER: _ClassVar[int]
+    ENDS_FIELD_NUMBER: _ClassVar[int]
+    starts: _containers.RepeatedScalarFieldContainer[int]
+    ends: _containers.RepeatedScalarFieldContainer[int]
+    def __init__(self, starts: _Optional[_Iterable[int]] = ..., ends: _Optional[_Iterable[int]] = ...) -> None: ...
+
+class UsesRequest(_message.Message):
+    __slots__ = ("term", "word", "context", "offset", "limit", "source", "where")
+    TERM_FIELD_NUMBER: _ClassVar[int]
+    WORD_FIELD_NUMBER: _ClassVar[int]
+    CONTEXT_FIELD_NUMBER: _ClassVar[int]
+    OFFSET_FIELD_NUMBER: _ClassVar[int]
+    LIMIT_FIELD_NUMBER: _ClassVar[int]
+    SOURCE_FIELD_NUMBER: _ClassVar[int]
+    WHERE_FIELD_NUMBER: _ClassVar[int]
+    term: str
+    word: str
+    context: int
+    offset: int
+    limit: int
+    source: str
+    where: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, term: _Optional[str] = ..., word: _Optional[str] = ..., context: _Optional[int] = ..., offset: _Optional[int] = ..., limit: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class DrawRequest(_message.Message):
+    __slots__ = ("document", "at", "marks", "only_check")
+    DOCUMENT_FIELD_NUMBER: _ClassVar[int]
+    AT_FIELD_NUMBER: _ClassVar[int]
+    MARKS_FIELD_NUMBER: _ClassVar[int]
+    ONLY_CHECK_FIELD_NUMBER: _ClassVar[int]
+    document: str
+    at: int
+    marks: SpanList
+    only_check: bool
+    def __init__(self, document: _Optional[str] = ..., at: _Optional[int] = ..., marks: _Optional[_Union[SpanList, _Mapping]] = ..., only_check: _Optional[bool] = ...) -> None: ...
+
+class Picture(_message.Message):
+    __slots__ = ("png",)
+    PNG_FIELD_NUMBER: _ClassVar[int]
+    png: bytes
+    def __init__(self, png: _Optional[bytes] = ...) -> None: ...
+
+class VersionRequest(_message.Message):
+    __slots__ = ("sources",)
+    SOURCES_FIELD_NUMBER: _ClassVar[int]
+    sources: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, sources: _Optional[_Iterable[str]] = ...) -> None: ...
+
+class VersionList(_message.Message):
+    __slots__ = ("versions",)
+    VERSIONS_FIELD_NUMBER: _ClassVar[int]
+    versions: _containers.RepeatedScalarFieldContainer[str]
+    def __init__(self, versions: _Optional[_Iterable[str]] = ...) -> None: ...
+
 class Notice(_message.Message):
     __slots__ = ("source", "text")
     SOURCE_FIELD_NUMBER: _ClassVar[int]

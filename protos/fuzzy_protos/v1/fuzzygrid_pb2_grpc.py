@@ -115,6 +115,41 @@ class FuzzyGridStub:
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
                 response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DocumentList.FromString,
                 _registered_method=True)
+        self.Describe = channel.unary_unary(
+                '/fuzzygrid.v1.FuzzyGrid/Describe',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DescribeRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Description.FromString,
+                _registered_method=True)
+        self.Read = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/Read',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReadRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Stretch.FromString,
+                _registered_method=True)
+        self.ReadPassages = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/ReadPassages',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.PassageRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchList.FromString,
+                _registered_method=True)
+        self.LocateKeywords = channel.unary_unary(
+                '/fuzzygrid.v1.FuzzyGrid/LocateKeywords',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.KeywordRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.SpanList.FromString,
+                _registered_method=True)
+        self.ListUses = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/ListUses',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.UsesRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchList.FromString,
+                _registered_method=True)
+        self.DrawPage = channel.unary_stream(
+                '/fuzzygrid.v1.FuzzyGrid/DrawPage',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DrawRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Picture.FromString,
+                _registered_method=True)
+        self.GetVersions = channel.unary_unary(
+                '/fuzzygrid.v1.FuzzyGrid/GetVersions',
+                request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.VersionRequest.SerializeToString,
+                response_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.VersionList.FromString,
+                _registered_method=True)
         self.Add = channel.stream_stream(
                 '/fuzzygrid.v1.FuzzyGrid/Add',
                 request_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Upload.SerializeToString,
@@ -245,6 +280,55 @@ class FuzzyGridServicer:
         context.set_details('Method not implemented!')
         raise NotImplementedError('Method not implemented!')
 
+    def Describe(self, request, context):
+        """Gives the corpus's version, its analyzer and the names of its fields.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def Read(self, request, context):
+        """Streams a document's original text in consecutive parts, or none if there is no such document.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ReadPassages(self, request, context):
+        """Gives the passages at some word positions, in the order asked. One that is gone is left out.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def LocateKeywords(self, request, context):
+        """Gives the spans of one document's text that `Rank` would count for a query, in order.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def ListUses(self, request, context):
+        """Gives the places where one word of a term's cloud occurs near the term.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def DrawPage(self, request, context):
+        """Streams a picture of one page of a served PDF, or nothing if the document has no pictures.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
+    def GetVersions(self, request, context):
+        """Gives the versions of files, with which `Remove` can spare those that change afterwards.
+        """
+        context.set_code(grpc.StatusCode.UNIMPLEMENTED)
+        context.set_details('Method not implemented!')
+        raise NotImplementedError('Method not implemented!')
+
     def Add(self, request_iterator, context):
         """Stores and indexes files, replacing any of the same source. Each change is searchable and
         safe on disk before it is reported.
@@ -339,6 +423,41 @@ def add_FuzzyGridServicer_to_server(servicer, server):
                     servicer.ListDocuments,
                     request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.FromString,
                     response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DocumentList.SerializeToString,
+            ),
+            'Describe': grpc.unary_unary_rpc_method_handler(
+                    servicer.Describe,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DescribeRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Description.SerializeToString,
+            ),
+            'Read': grpc.unary_stream_rpc_method_handler(
+                    servicer.Read,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReadRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Stretch.SerializeToString,
+            ),
+            'ReadPassages': grpc.unary_stream_rpc_method_handler(
+                    servicer.ReadPassages,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.PassageRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchList.SerializeToString,
+            ),
+            'LocateKeywords': grpc.unary_unary_rpc_method_handler(
+                    servicer.LocateKeywords,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.KeywordRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.SpanList.SerializeToString,
+            ),
+            'ListUses': grpc.unary_stream_rpc_method_handler(
+                    servicer.ListUses,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.UsesRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchList.SerializeToString,
+            ),
+            'DrawPage': grpc.unary_stream_rpc_method_handler(
+                    servicer.DrawPage,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DrawRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Picture.SerializeToString,
+            ),
+            'GetVersions': grpc.unary_unary_rpc_method_handler(
+                    servicer.GetVersions,
+                    request_deserializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.VersionRequest.FromString,
+                    response_serializer=fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.VersionList.SerializeToString,
             ),
             'Add': grpc.stream_stream_rpc_method_handler(
                     servicer.Add,
@@ -745,6 +864,195 @@ class FuzzyGrid:
             '/fuzzygrid.v1.FuzzyGrid/ListDocuments',
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.StatusRequest.SerializeToString,
             fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DocumentList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Describe(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Describe',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DescribeRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Description.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def Read(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/Read',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.ReadRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Stretch.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ReadPassages(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/ReadPassages',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.PassageRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def LocateKeywords(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/LocateKeywords',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.KeywordRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.SpanList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def ListUses(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/ListUses',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.UsesRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.MatchList.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def DrawPage(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_stream(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/DrawPage',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.DrawRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.Picture.FromString,
+            options,
+            channel_credentials,
+            insecure,
+            call_credentials,
+            compression,
+            wait_for_ready,
+            timeout,
+            metadata,
+            _registered_method=True)
+
+    @staticmethod
+    def GetVersions(request,
+            target,
+            options=(),
+            channel_credentials=None,
+            call_credentials=None,
+            insecure=False,
+            compression=None,
+            wait_for_ready=None,
+            timeout=None,
+            metadata=None):
+        return grpc.experimental.unary_unary(
+            request,
+            target,
+            '/fuzzygrid.v1.FuzzyGrid/GetVersions',
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.VersionRequest.SerializeToString,
+            fuzzy__protos_dot_v1_dot_fuzzygrid__pb2.VersionList.FromString,
             options,
             channel_credentials,
             insecure,

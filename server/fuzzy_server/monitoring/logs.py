@@ -4,6 +4,17 @@ import json
 import logging
 from datetime import UTC, datetime
 
+# The packages whose INFO lines belong in a server's log.
+LOGGED_PACKAGES = (
+    "fuzzy_actors",
+    "fuzzy_coordinator",
+    "fuzzy_core",
+    "fuzzy_documents",
+    "fuzzy_engine",
+    "fuzzy_quotes",
+    "fuzzy_server",
+)
+
 
 class _JsonFormatter(logging.Formatter):
     def format(self, record: logging.LogRecord) -> str:
@@ -24,5 +35,5 @@ def configure_logs(*, structured: bool = False, calls: bool = False) -> None:
         handler = logging.StreamHandler()
         handler.setFormatter(_JsonFormatter())
         logging.getLogger().handlers = [handler]
-    for package in ("fuzzy_actors", "fuzzy_server"):
+    for package in LOGGED_PACKAGES:
         logging.getLogger(package).setLevel(logging.DEBUG if calls else logging.INFO)

@@ -1,8 +1,6 @@
 """The gRPC face of the coordinator."""
 
 import contextlib
-import logging
-import time
 from collections.abc import Iterator
 from functools import partial
 from typing import Any
@@ -14,13 +12,11 @@ from grpc import ServicerContext as Context
 from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, FuzzyError
-from fuzzy_protos.methods import VERIFY, Length, Method
+from fuzzy_protos.methods import VERIFY, Method
 from fuzzy_protos.wire import ANY_SIZE, ERROR_MARK, routes
-from fuzzy_server.monitoring.metrics import record_call
 from fuzzy_server.rpc.admission import Admission, Ticket
+from fuzzy_server.rpc.calls import admitted, paced
 from fuzzy_server.rpc.sizes import messages, unpacked
-
-log = logging.getLogger(__name__)
 
 # gRPC documents the lack of a deadline as None, but reports one in the far future.
 _FOREVER_SECONDS = 1e8
@@ -53,31 +49,30 @@ class Servicer:
             return next(_messages(answer, request, context))
 
     def _stream(self, method: Method[Any, Any], request: Any, context: Context) -> Iterator[Any]:
-        with self._call(method, request, context) as (answers, ticket), contextlib.closing(answers):
-            for number, answer in enumerate(answers):
-                if number and method.length == Length.GROWING:
-                    self._admission.prolong(ticket)
+        with (
+            self._call(method, request, context) as (answers, ticket),
+            contextlib.closing(paced(self._admission, method, ticket, answers)) as own,
+        ):
+            for answer in own:
                 yield from ticket.answering(_messages(answer, request, context))
 
     @contextlib.contextmanager
     def _call(
         self, method: Method[Any, Any], request: Any, context: Context
     ) -> Iterator[tuple[Any, Ticket]]:
-        """Admits and starts a call, turns its errors into statuses, and records it.
+        """Admit and start a call, and turn its errors into gRPC statuses.
 
         `request` is a message or a stream of them.
         """
-        start, status = time.perf_counter(), "CANCELLED"
         remaining = context.time_remaining()
         deadline = Deadline(
             None if remaining is None or remaining > _FOREVER_SECONDS else remaining
         )
         if not context.add_callback(deadline.cancel):  # the caller has left already
             deadline.cancel()
+        query = _query_text(request) if self._log_queries else None
         try:
-            with self._admission.admit(context.cancel) as ticket:
-                if method.length == Length.LONG:
-                    self._admission.prolong(ticket)
+            with admitted(self._admission, method, context.cancel, query) as ticket:
                 plain = (
                     unpacked(request)
                     if isinstance(request, Message)
@@ -87,18 +82,14 @@ class Servicer:
                     )
                 )
                 yield self._coordinator.call(method, plain, deadline), ticket
-            status = "OK"
         except FuzzyError as error:
-            status = error.status
             abort(context, error)
-        except Exception:
-            status = FuzzyError.status
-            log.exception("a call failed")
-            abort(context, FuzzyError("the server failed; its log has the cause"))
-        finally:
-            texts = (getattr(request, name, None) for name in _QUERY_FIELDS * self._log_queries)
-            query = next((str(text)[:2_000] for text in texts if text), None)
-            record_call(method.name, status, time.perf_counter() - start, query)
+
+
+def _query_text(request: Any) -> str | None:
+    """Give the start of what a request searches for, to go in the log."""
+    texts = (getattr(request, name, None) for name in _QUERY_FIELDS)
+    return next((text[:2_000] for text in map(str, filter(None, texts))), None)
 
 
 def abort(context: Context, error: FuzzyError) -> None:

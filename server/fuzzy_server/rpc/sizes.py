@@ -5,6 +5,7 @@ from itertools import accumulate, takewhile
 from typing import Any
 
 from fuzzy_core import results as r
+from fuzzy_core.browsing import MatchList
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_protos.wire import from_message, to_message
 
@@ -17,6 +18,7 @@ _FRAMING_BYTES = 16
 
 
 def unpacked(request: Any) -> Any:
+    """Convert a request from protobuf to its plain type, unless one of its lists is too long."""
     for field in request.DESCRIPTOR.fields:
         if field.is_repeated and (count := len(getattr(request, field.name))) > MOST_ITEMS:
             raise InvalidInputError(
@@ -51,6 +53,8 @@ def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
             return [answer._replace(matches=half) for half in _halves(matches, in_parts)]
         case r.DocumentList():
             return _halve_lists(answer, "documents")
+        case MatchList():
+            return _halve_lists(answer, "matches")
         case r.CrawlUpdate():
             return _halve_lists(answer, "changes")
         case r.ReuseUpdate():

@@ -20,7 +20,7 @@ from fuzzy_server.site.flags import USAGE, Flags, parse_flags
 from fuzzy_server.site.pages import crawl_pages, read_pages
 
 if TYPE_CHECKING:
-    from fuzzy_coordinator.commands import Coordinator
+    from fuzzy_client import Client
 
 log = logging.getLogger(__name__)
 
@@ -35,6 +35,7 @@ def main() -> int:
 
 
 def _run(flags: Flags) -> None:
+    from fuzzy_client.client import client_for
     from fuzzy_coordinator.commands import Coordinator
     from fuzzy_server.site import reports
 
@@ -43,19 +44,18 @@ def _run(flags: Flags) -> None:
     read = read_pages(flags.path, flags.threads) if flags.path else ()
     for item in chain(read, crawl_pages(flags.url, flags.limit) if flags.url else ()):
         if isinstance(item, Skipped):
-            log.warning("skipped %s: %s", *item)
+            log.warning("skipped %s: %s", item.source, item.reason)
         else:
             pages[item.source] = item
-    with closing(
-        Coordinator.in_memory(list(pages.values()), _ANALYZER.name, flags.threads)
-    ) as coordinator:
+    coordinator = Coordinator.in_memory(list(pages.values()), _ANALYZER.name, flags.threads)
+    with client_for(coordinator) as client:
         if flags.index:
-            reports.write_json(flags.index, reports.inverted_index(coordinator))
+            reports.write_json(flags.index, reports.inverted_index(client))
         if flags.results:
-            results = reports.rankings(coordinator, _ANALYZER, lines, exact=flags.exact)
+            results = reports.rankings(client, _ANALYZER, lines, exact=flags.exact)
             reports.write_json(flags.results, results)
         if flags.port:
-            _serve(coordinator, flags.port)
+            _serve(client, flags.port)
 
 
 def _read_queries(path: Path) -> list[str]:
@@ -65,7 +65,7 @@ def _read_queries(path: Path) -> list[str]:
         raise InvalidInputError(f"cannot read {path}: {error}") from error
 
 
-def _serve(coordinator: "Coordinator", port: int) -> None:
+def _serve(client: "Client", port: int) -> None:
     from fuzzy_server.access import Tokens
     from fuzzy_server.web.accounts import Accounts
     from fuzzy_server.web.context import Site
@@ -73,7 +73,11 @@ def _serve(coordinator: "Coordinator", port: int) -> None:
 
     accounts, tokens = Accounts(locations.accounts_file(None)), Tokens()
     site = Site(
-        *(coordinator, accounts, tokens, not tokens, port),
+        client,
+        accounts,
+        tokens,
+        open=not tokens,
+        port=port,
         takes_changes=False,
         first_mode="keywords",
         scorer="count",

@@ -7,31 +7,30 @@ from collections.abc import Iterable
 from itertools import repeat
 from pathlib import Path
 
+from fuzzy_client import Client
 from fuzzy_client.saving import save_file
-from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.analysis.analyzers import Analyzer
-from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import hits_by_query
 from fuzzy_core.queries import MOST_RANKED, Query, RankRequest
 
 
-def inverted_index(coordinator: Coordinator) -> dict[str, dict[str, list[int]]]:
+def inverted_index(client: Client) -> dict[str, dict[str, list[int]]]:
     """For each word and location, its positions from 1."""
     index: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     current, position = None, 0
     # At threshold 0, a phrase of one word matches every word in turn.
-    for batch in coordinator.search(Query("x", 0, text_only=True), Deadline()):
-        for source, _, start, end, _ in batch.by_source():
-            position *= source == current
-            current = source
-            for word in batch.text[start:end]:
+    for batch in client.search_batches(Query("x", 0, text_only=True)):
+        for own in batch.by_source():
+            if own.source != current:
+                current, position = own.source, 0
+            for word in batch.text[own.start : own.end]:
                 position += 1
-                index[word][source].append(position)
+                index[word][own.source].append(position)
     return dict(sorted(index.items()))
 
 
 def rankings(
-    coordinator: Coordinator, analyzer: Analyzer, lines: Iterable[str], *, exact: bool
+    client: Client, analyzer: Analyzer, lines: Iterable[str], *, exact: bool
 ) -> list[dict[str, object]]:
     queries = sorted({" ".join(sorted(analyzer.words(line))) for line in lines} - {""})
     request = RankRequest(queries, scorer="count", top=MOST_RANKED, prefix=not exact)
@@ -42,7 +41,7 @@ def rankings(
                 hits.sources, hits.scores, hits.first_words, strict=True
             )
         ]
-        for ranking in coordinator.rank(request, Deadline())
+        for ranking in client.rank_batches(request)
         for hits in hits_by_query(ranking, repeat(""))
     ]
     return [{"queries": query, "results": own} for query, own in zip(queries, results, strict=True)]

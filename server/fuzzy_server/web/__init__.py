@@ -1,1 +1,1 @@
-"""The web page: a thin adapter on the coordinator."""
+"""The web page: a Flask application that reaches the corpus only through a `Client`."""

@@ -15,6 +15,7 @@ import argon2
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.web.database import Database
+from fuzzy_server.web.history_upgrade import upgraded_address
 
 SESSION_SECONDS = 30 * 24 * 3600
 _NAME = re.compile(r"[a-z0-9][a-z0-9._@-]{0,63}")
@@ -49,6 +50,7 @@ _MIGRATIONS = (
     );
     CREATE INDEX history_by_account ON history (account, kind, id);
     """,
+    "UPDATE history SET address = upgraded_address(address, detail);",
 )
 _COLUMNS = "id, name, scope, self_made, signed_in, signed_in_before"
 
@@ -88,7 +90,7 @@ class Accounts:
     def __init__(self, path: Path) -> None:
         self.path = path
         self._hasher = argon2.PasswordHasher()
-        self._database = Database(path, "accounts", _MIGRATIONS).transaction
+        self._database = Database(path, "accounts", _MIGRATIONS, [upgraded_address]).transaction
 
     def create(self, name: str, password: str, scope: AccessScope, *, self_made: bool) -> None:
         if not _NAME.fullmatch(name := clean_name(name)):

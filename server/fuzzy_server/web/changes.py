@@ -1,28 +1,25 @@
 """Uploading documents to the corpus, and removing them."""
 
 import json
-from collections.abc import Iterable, Iterator
-from contextlib import closing
+from collections.abc import Callable, Iterable
+from typing import Any
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
-from werkzeug.datastructures import FileStorage
 
-from fuzzy_client.upload_parts import in_parts
-from fuzzy_coordinator.corpus.updates import NAME_TAKEN
-from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError
-from fuzzy_core.queries import Removal, StatusRequest, Upload
+from fuzzy_core.queries import Removal
 from fuzzy_core.results import Change
 from fuzzy_documents.globs import exact_glob
-from fuzzy_protos.methods import ADD, LIST_DOCUMENTS, REMOVE
+from fuzzy_protos.methods import ADD
 from fuzzy_server.access import require
-from fuzzy_server.web.context import asked, deadline, draft, scope, see_results, sentence, site
+from fuzzy_server.web.context import asked, client, draft, scope, see_results, sentence, site
 from fuzzy_server.web.forms import file_name
 
 pages = Blueprint("changes", __name__)
 
 _UPLOAD_SECONDS = 600.0
+_NAME_TAKEN = "the corpus has a document of that name; tick Replace, or give a folder"
 
 
 @pages.before_request
@@ -37,25 +34,20 @@ def upload() -> ResponseReturnValue:
     folder = [part.strip() for part in request.form.get("folder", "").split("/") if part.strip()]
     if {".", ".."} & set(folder):
         raise InvalidInputError("a folder cannot be named . or ..")
-    files: dict[str, FileStorage] = {}
+    files: dict[str, Any] = {}
     refused, replacing = [], "replace" in request.form
     for file in filter(None, request.files.getlist("files")):
         source = "/".join([*folder, file_name(file)])
         if source in files:
             refused.append(Change(source, "skipped", 0, "another of these files has that name"))
         elif not replacing and _documents_of(source):
-            refused.append(Change(source, "skipped", 0, NAME_TAKEN))
+            refused.append(Change(source, "skipped", 0, _NAME_TAKEN))
         else:
-            files[source] = file
+            files[source] = file.stream
     if not files and not refused:
         raise InvalidInputError("choose a file to upload")
-
-    def parts() -> Iterator[Upload]:
-        for source, file in files.items():
-            yield from in_parts(Upload(source), file.stream)
-
-    added = site().coordinator.add(parts(), Deadline(_UPLOAD_SECONDS), replacing=replacing)
-    return _see_report(added, refused)
+    added = client(_UPLOAD_SECONDS).add_files(files, keep_existing=not replacing)
+    return _see_report(lambda: added, refused)
 
 
 @pages.route("/corpus/remove", methods=["GET", "POST"])
@@ -68,15 +60,14 @@ def remove() -> ResponseReturnValue:
         sources = [json.loads(name) for name in names]
     except ValueError:
         raise InvalidInputError("that is not a list of documents") from None
-    restoring = Removal(sources, undo=True)  # which checks the names too
+    Removal(sources)  # refuses anything that is not a name
     if request.method == "GET":
         return _confirmation(sources)
     if request.form.get("action") == "undo":
-        return _see_report(site().coordinator.call(REMOVE, restoring, deadline()))
+        return _see_report(lambda: client().remove(*sources, undo=True))
     if len(versions := request.form.getlist("version")) != len(sources):
         return see_results("changes.remove", {"chosen": names}, shareable=False)
-    shown = dict(zip(sources, versions, strict=True))
-    return _see_report(site().coordinator.remove_versions(shown, deadline()))
+    return _see_report(lambda: client().remove(*sources, versions=versions))
 
 
 @pages.get("/corpus/changed")
@@ -91,7 +82,7 @@ def report() -> ResponseReturnValue:
 def _confirmation(sources: list[str]) -> str:
     """List what would go now, with the versions that confirming is then limited to."""
     # Asked first, so that a file that changes while it is being listed is kept.
-    versions = site().coordinator.file_versions(sources, deadline())
+    versions = dict(zip(sources, client().versions(*sources), strict=True))
     listed = {source: _documents_of(source) for source in sources}
     # A file takes its parts with it, as a message does its attachments.
     going = {
@@ -108,11 +99,13 @@ def _confirmation(sources: list[str]) -> str:
     )
 
 
-def _see_report(changes: Iterable[Change], refused: Iterable[Change] = ()) -> ResponseReturnValue:
+def _see_report(
+    change: Callable[[], Iterable[Change]], refused: Iterable[Change] = ()
+) -> ResponseReturnValue:
     """What was done before a failure stays done, so it is shown too."""
     made, problem = list(refused), ""
     try:
-        made.extend(changes)
+        made.extend(change())
     except FuzzyError as error:
         problem = sentence(error)
     fields = {"changes": json.dumps(made), "problem": problem}
@@ -121,7 +114,5 @@ def _see_report(changes: Iterable[Change], refused: Iterable[Change] = ()) -> Re
 
 def _documents_of(source: str) -> list[str]:
     """List the document of this name, and the records of the file of this name."""
-    named = StatusRequest(exact_glob(source))
-    with closing(site().coordinator.call(LIST_DOCUMENTS, named, deadline())) as lists:
-        names = (each.source for listed in lists for each in listed.documents)
-        return [name for name in names if name == source or name.startswith(f"{source}#")]
+    names = (each.source for each in client().documents(source=exact_glob(source)))
+    return [name for name in names if name == source or name.startswith(f"{source}#")]

@@ -12,7 +12,8 @@ from flask import abort, current_app, g, redirect, request, session, url_for
 from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
-from fuzzy_coordinator.commands import Coordinator
+from fuzzy_client import Client
+from fuzzy_client.client import client_for
 from fuzzy_core import errors
 from fuzzy_core.deadline import Deadline
 from fuzzy_protos.methods import AccessScope
@@ -29,7 +30,7 @@ LONGEST_ADDRESS = 2_000
 
 @dataclass(frozen=True)
 class Site:
-    coordinator: Coordinator
+    client: Client | Any
     accounts: Accounts
     tokens: Tokens
     # Reachable only from this machine and guarded by no token, so searching needs no account.
@@ -42,6 +43,10 @@ class Site:
     first_mode: str = "passage"
     scorer: str | None = None
     state: dict[str, Any] = field(default_factory=dict)  # what pages keep between requests
+
+    def __post_init__(self) -> None:
+        if not isinstance(self.client, Client):
+            vars(self)["client"] = client_for(self.client)
 
     @cached_property
     def drafts(self) -> Drafts:
@@ -64,8 +69,9 @@ def may_change() -> bool:
     return site().takes_changes and scope() >= AccessScope.WRITE
 
 
-def deadline() -> Deadline:
-    return Deadline(PAGE_SECONDS)
+def client(seconds: float = PAGE_SECONDS) -> Client:
+    """Give the site's client, limited so that its calls must end within `seconds` from now."""
+    return site().client.with_deadline(Deadline(seconds))
 
 
 def is_private() -> bool:
@@ -78,7 +84,7 @@ def is_private() -> bool:
 
 def link(endpoint: str, **values: Any) -> str:
     """An address on this site. Empty values are left out, and a private search stays private."""
-    values = {"private": "1" * is_private()} | values
+    values = {"private": "1" if is_private() else ""} | values
     return url_for(
         endpoint, **{key: each for key, each in values.items() if each not in ("", None)}
     )
@@ -147,7 +153,8 @@ def remember(kind: HistoryKind, label: str, detail: str, address: str) -> None:
     site().accounts.remember(who, kind, label[:300], detail[:300], address)
     if request.method == "GET":
         kept = [each for each in request.args.items(multi=True) if each[0] != "seen"]
-        g.seen = f"?{urlencode([*kept, ('seen', who.id)])}" + "#passage" * (kind == "visit")
+        fragment = "#passage" if kind == "visit" else ""
+        g.seen = f"?{urlencode([*kept, ('seen', who.id)])}{fragment}"
 
 
 def number(name: str, default: int, least: int = 0, most: int = 10**15) -> int:
@@ -178,4 +185,5 @@ def is_secure() -> bool:
 
 def sentence(error: Exception | str) -> str:
     text = str(error)
-    return text[:1].upper() + text[1:] + "." * (not text.endswith((".", "?")))
+    ending = "" if text.endswith((".", "?")) else "."
+    return text[:1].upper() + text[1:] + ending

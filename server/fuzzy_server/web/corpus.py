@@ -3,9 +3,8 @@
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
-from fuzzy_core.queries import StatusRequest
 from fuzzy_documents.skips import stands_for
-from fuzzy_server.web.context import deadline, number, site
+from fuzzy_server.web.context import client, number
 
 pages = Blueprint("corpus", __name__)
 
@@ -14,10 +13,10 @@ _DOCUMENTS_PER_PAGE, _SKIPPED_PER_PAGE = 50, 50
 
 @pages.get("/corpus")
 def overview() -> ResponseReturnValue:
-    coordinator, after = site().coordinator, request.args.get("after", "")
-    status = coordinator.get_status(StatusRequest(), deadline())
+    corpus, after = client(), request.args.get("after", "")
+    status = corpus.status()
     listed = (
-        coordinator.documents(after, _DOCUMENTS_PER_PAGE + 1, deadline()) if status.ready else []
+        list(corpus.documents(after=after, limit=_DOCUMENTS_PER_PAGE + 1)) if status.ready else []
     )
     first = number("skipped", 0)
     return render_template(

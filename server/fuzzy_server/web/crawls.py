@@ -8,8 +8,7 @@ from dataclasses import dataclass, field
 from flask import Blueprint, abort, flash, redirect, render_template, request
 from flask.typing import ResponseReturnValue
 
-from fuzzy_coordinator.commands import Coordinator
-from fuzzy_coordinator.crawl.pages import start_address
+from fuzzy_client import Client
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import CancelledError, OverloadedError
 from fuzzy_core.queries import DEFAULT_CRAWL_LIMIT, CrawlRequest
@@ -30,7 +29,7 @@ _lock = threading.Lock()
 class Crawl:
     owner: str
     request: CrawlRequest
-    limit: Deadline = field(default_factory=Deadline)
+    deadline: Deadline = field(default_factory=Deadline)
     stored: list[Change] = field(default_factory=list)
     skipped: list[Change] = field(default_factory=list)
     done: int = 0
@@ -42,10 +41,10 @@ class Crawl:
     def added(self) -> int:
         return sum(each.outcome in ("added", "replaced") for each in self.stored)
 
-    def run(self, coordinator: Coordinator) -> None:
+    def run(self, client: Client) -> None:
         state, cut_off = "failed", False
         try:
-            for update in coordinator.crawl(self.request, self.limit):
+            for update in client.with_deadline(self.deadline).crawl_updates(self.request):
                 for change in update.changes:
                     (self.skipped if change.outcome == "skipped" else self.stored).append(change)
                 self.done, self.total, cut_off = update.done, update.total, update.cut_off
@@ -69,8 +68,7 @@ def _check_scope() -> None:
 @pages.post("/crawls")
 def start() -> ResponseReturnValue:
     typed, had_password = _CREDENTIALS.subn("", request.form.get("url", ""), 1)
-    address = start_address(typed)
-    asked = CrawlRequest(str(address), number("limit", DEFAULT_CRAWL_LIMIT, 1))
+    asked = CrawlRequest(typed.strip(), number("limit", DEFAULT_CRAWL_LIMIT, 1))
     with _lock:
         crawls = _crawls()
         ended = [key for key, each in crawls.items() if each.state != "running"]
@@ -79,7 +77,7 @@ def start() -> ResponseReturnValue:
         for key in ended[:-_MOST_REMEMBERED]:
             del crawls[key]
         crawl = crawls[key := secrets.token_hex(6)] = Crawl(owner(), asked)
-    threading.Thread(target=crawl.run, args=(site().coordinator,), daemon=True).start()
+    threading.Thread(target=crawl.run, args=(site().client,), daemon=True).start()
     if had_password:
         flash("The name and password were taken out of the address. The crawler sends neither.")
     return redirect(link("crawls.watch", key=key), 303)
@@ -90,7 +88,7 @@ def watch(key: str) -> ResponseReturnValue:
     if (crawl := own_crawls().get(key)) is None:
         abort(404, "You have no such crawl, or its report is gone. The pages it added are kept.")
     if request.method == "POST":
-        crawl.limit.cancel()
+        crawl.deadline.cancel()
         return redirect(link("crawls.watch", key=key), 303)
     firsts = {name: number(name, 0) for name in ("skipped", "stored")}
     return render_template("crawl.html", crawl=crawl, key=key, firsts=firsts, per_page=_PER_PAGE)

@@ -2,7 +2,7 @@
 
 import sqlite3
 import threading
-from collections.abc import Iterator, Sequence
+from collections.abc import Callable, Iterator, Sequence
 from contextlib import closing, contextmanager
 from pathlib import Path
 
@@ -10,8 +10,18 @@ from fuzzy_core.errors import StorageError
 
 
 class Database:
-    def __init__(self, path: Path | None, contents: str, migrations: Sequence[str]) -> None:
-        """With no path, it is in memory. `user_version` counts the migrations applied."""
+    def __init__(
+        self,
+        path: Path | None,
+        contents: str,
+        migrations: Sequence[str],
+        functions: Sequence[Callable[..., str]] = (),
+    ) -> None:
+        """Open or create the database, and apply the `migrations` that it has not had yet.
+
+        With no path, it is kept in memory. `contents` names it in errors. A migration may call
+        any of `functions` by name.
+        """
         self._path, self._contents = path, contents
         if path is None:
             self._memory = sqlite3.connect(":memory:", check_same_thread=False)
@@ -26,6 +36,8 @@ class Database:
             (version,) = database.execute("PRAGMA user_version").fetchone()
             if version > len(migrations):
                 raise StorageError(f"the {contents} were stored by a later release; upgrade")
+            for function in functions:
+                database.create_function(function.__name__, -1, function)
             for number, script in enumerate(migrations[version:], version + 1):
                 database.executescript(f"BEGIN; {script} PRAGMA user_version = {number}; COMMIT;")
 

@@ -1,7 +1,6 @@
 """The document view: its text a part at a time, and the printed page of a hit in a PDF."""
 
 import re
-import threading
 from bisect import bisect_left
 from collections.abc import Sequence
 from contextlib import suppress
@@ -12,17 +11,14 @@ from flask import Blueprint, Response, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
 from fuzzy_core.asides import page_name
-from fuzzy_core.deadline import Deadline
-from fuzzy_core.errors import FuzzyError, OverloadedError
-from fuzzy_core.queries import RankRequest
-from fuzzy_documents.readers.errors import UnreadableError
-from fuzzy_engine.protocol.messages import Stretch
+from fuzzy_core.browsing import Stretch
+from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_server.web import prose
-from fuzzy_server.web.context import deadline, link, number, remember, sentence, site
-from fuzzy_server.web.marks import Mark
+from fuzzy_server.web.context import client, link, number, remember, sentence, site
+from fuzzy_server.web.passage_links import PassageLink
 
 pages = Blueprint("document", __name__)
-pages.add_app_template_filter(Mark.of, "mark")
+pages.add_app_template_filter(PassageLink.of, "passage_link")
 
 # Parts lie on a grid of characters, so that they meet exactly whichever one a reader starts from.
 # Each starts at the best break within reach of its place on the grid.
@@ -30,9 +26,8 @@ _PART, _REACH = 7_000, 700
 _BREAKS = [re.compile(each) for each in (r"\f|\n\s*\n", r"\n", r"\s", r"[。！？,;]")]
 _MOST_PARTS = 4  # of a long passage, shown at once
 _LONGEST_PASSAGE, _MOST_KEYWORDS = 16_000_000, 100_000
-_MOST_PICTURES, _LONGEST_SHEET = 3, 30_000
-_SNIFFING_SECONDS, _QUEUEING_SECONDS = 2.0, 10.0
-_drawing = threading.Semaphore(2)
+_MOST_PICTURES = 3
+_SNIFFING_SECONDS = 2.0
 
 
 @dataclass
@@ -86,32 +81,20 @@ def read() -> ResponseReturnValue:
 
 @pages.get("/document/page.png")
 def picture() -> ResponseReturnValue:
-    """Of the sheet that has the character at `on`."""
-    from fuzzy_documents.readers.pdf.pictures import draw_page
-
-    source, on = request.args.get("source", ""), number("on", 0)
-    near = _read(source, max(on - _LONGEST_SHEET, 0), on + _LONGEST_SHEET)
-    start = near.text.rfind("\f", 0, on - near.start) + 1
-    text, page = near.text[start:].partition("\f")[0], near.page + near.text.count("\f", 0, start)
-    offset = near.start + start
-    spans = [(a, b) for a, b in _sought(source).spans if b > offset and a < offset + len(text)]
-    marks = [(low - offset, high - offset) for low, high in spans]
-    gaps = [(low - start, high - start) for low, high in prose.passed_over(near, spans)]
-    if not _drawing.acquire(timeout=_QUEUEING_SECONDS):
-        raise OverloadedError("other pages are being drawn; try again shortly")
+    """Send a picture of the PDF page that holds the character at position `on`."""
+    source = request.args.get("source", "")
+    marks = _sought(source).spans
     try:
-        if not _is_pdf(source, deadline()):
-            abort(404, "Only a PDF of the served folder has pictures, and only until it changes.")
-        data = site().coordinator.original(source, deadline()) or b""
-        return Response(draw_page(data, page, text, marks, gaps), mimetype="image/png")
-    except UnreadableError as error:
-        abort(422, sentence(f"that page cannot be drawn ({error.reason})"))
-    finally:
-        _drawing.release()
+        png = client().draw_page(source, number("on", 0), marks=marks)
+    except InvalidInputError as error:
+        abort(422, sentence(error))
+    if not png:
+        abort(404, "Only a PDF of the served folder has pictures, and only until it changes.")
+    return Response(png, mimetype="image/png")
 
 
 def _read(source: str, start: int, end: int) -> Stretch:
-    stretch = site().coordinator.read_text(source, start, end, deadline())
+    stretch = client().read(source, start, end)
     return stretch or abort(404, "There is no such document. It may have been removed.")
 
 
@@ -126,27 +109,29 @@ def _sought(source: str) -> _Sought:
         return _keywords(source)
     start = number("start", 0)
     end = number("end", 0, most=start + _LONGEST_PASSAGE)
-    if end <= start:
+    check, opening = request.args.get("check", ""), request.args.get("opening", "")
+    if end <= start or not check:
         return _Sought({"source": source})
-    asked = Mark(source, start, end, *(request.args.get(key, "") for key in ("check", "opening")))
-    if text := asked.text():
-        doubt = "This link does not hold its words, so the mark is off if the document has changed."
-        return _Sought(
-            asked._asdict(), [(start, end)], label=text, notice=doubt * (not asked.check)
-        )
+    asked, corpus = PassageLink(source, start, end, check=check, opening=opening), client()
+    if text := asked.text(corpus):
+        return _Sought(asked._asdict(), [(start, end)], label=text)
     changed = "The document has changed since this link was made"
-    if mark := asked.check and asked.moved():
+    if moved := asked.moved(corpus):
         notice = f"{changed}. The passage has moved, and is marked where it now is."
-        return _Sought(mark._asdict(), [mark[1:3]], label=mark.text() or "", notice=notice)
+        label = moved.text(corpus) or ""
+        return _Sought(moved._asdict(), [(moved.start, moved.end)], label=label, notice=notice)
     notice = f"{changed}, and no longer has that passage as it was."
     return _Sought({"source": source}, notice=notice, lost=asked.opening)
 
 
 def _keywords(source: str) -> _Sought:
     words, prefix = request.args["q"], request.args.get("prefix", "")
-    asked = RankRequest([words], scorer=site().scorer, prefix=bool(prefix))
-    spans = site().coordinator.find_keywords(source, asked, _MOST_KEYWORDS + 1, deadline())
-    notice = f"Only the first {_MOST_KEYWORDS:,} uses are marked." * (len(spans) > _MOST_KEYWORDS)
+    spans = client().locate_keywords(
+        source, words, scorer=site().scorer, prefix=bool(prefix), limit=_MOST_KEYWORDS + 1
+    )
+    notice = (
+        f"Only the first {_MOST_KEYWORDS:,} uses are marked." if len(spans) > _MOST_KEYWORDS else ""
+    )
     del spans[_MOST_KEYWORDS:]
     carried: dict[str, Any] = {"source": source, "q": words, "prefix": prefix}
     if not spans:
@@ -166,13 +151,9 @@ def _pictures(stretch: Stretch, span: tuple[int, int], sought: _Sought) -> list[
     start, end = (max(edge - stretch.start, 0) for edge in span)
     turns = [start + feed.end() for feed in re.finditer("\f", stretch.text[start:end])]
     with suppress(FuzzyError):  # the text is worth showing without them
-        if _is_pdf(source, Deadline(_SNIFFING_SECONDS)):
+        if client(_SNIFFING_SECONDS).can_draw(source):
             for on in [stretch.start + at for at in (start, *turns)][:_MOST_PICTURES]:
                 here = _read(source, on, on)
                 name = page_name(here.page_label, here.page) or "page 1"
                 pictures.append((name, link("document.picture", **sought.carried, on=on)))
     return pictures
-
-
-def _is_pdf(source: str, limit: Deadline) -> bool:
-    return b"%PDF-" in (site().coordinator.original(source, limit, 1_024) or b"")

@@ -2,7 +2,6 @@
 
 import json
 import time
-from contextlib import closing
 from typing import Any
 
 from flask import Blueprint, render_template, request, send_file
@@ -10,12 +9,13 @@ from flask.typing import ResponseReturnValue
 
 from fuzzy_client.categories import read_categories
 from fuzzy_client.exports import pictures, tables
+from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.analysis.term import RADIUS, Term
 from fuzzy_core.asides import as_read
-from fuzzy_core.deadline import Deadline
+from fuzzy_core.browsing import SAMPLED_USES
 from fuzzy_core.errors import FuzzyError
 from fuzzy_core.matches import Hit
-from fuzzy_core.queries import MOST_TOP, CloudRequest, as_categories
+from fuzzy_core.queries import MOST_TOP, CloudRequest
 from fuzzy_core.results import (
     FIELDS_WITH_CONTEXT,
     Cloud,
@@ -24,13 +24,12 @@ from fuzzy_core.results import (
     WordCount,
     match_record,
 )
-from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES
-from fuzzy_protos.methods import CRAWL_CLOUD, MAKE_CLOUD
+from fuzzy_protos.methods import CRAWL_CLOUD
 from fuzzy_quotes.spans import Parts, split_at_spans
 from fuzzy_server.access import require
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
-    deadline,
+    client,
     draft,
     link,
     number,
@@ -76,7 +75,7 @@ def home() -> ResponseReturnValue:
     try:
         cloud = _cloud(fields)
         openings = [] if kept else [Hit(each.source, 0, 1) for each in cloud.sources]
-        found = site().coordinator.read(openings, 0, deadline()) if openings else []
+        found = client().read_passages(openings) if openings else []
         shown |= {"cloud": cloud, "about": {each.source: each.fields for each in found}}
     except FuzzyError as error:
         return refusal("explore.html", error, shown)
@@ -94,9 +93,9 @@ def download() -> ResponseReturnValue:
 
 @pages.get("/explore/uses")
 def uses() -> ResponseReturnValue:
-    fields, coordinator, page = sent("q", "word"), site().coordinator, Page.asked_for(_MOST_USES)
+    fields, page = sent("q", "word"), Page.asked_for(_MOST_USES)
     total, matches = _uses(fields, page.own)
-    term = Term(fields["q"], coordinator.analyzer)
+    term = Term(fields["q"], ANALYZERS[client().describe().analyzer])
     results = [(match, _beside(term, as_read(match))) for match in matches]
     shown = {"fields": fields, "page": page, "total": total, "radius": RADIUS}
     return render_template(
@@ -161,18 +160,22 @@ def _cloud(fields: Fields) -> Cloud:
 
 
 def _make(fields: Fields, **options: Any) -> Cloud:
-    categories = as_categories(read_categories(fields["categories"]))
-    wanted = CloudRequest(fields["q"], words=int(fields["words"]), categories=categories, **options)
-    method = CRAWL_CLOUD if wanted.starts else MAKE_CLOUD
-    with closing(site().coordinator.call(method, wanted, Deadline(_SECONDS))) as updates:
-        (cloud,) = (update.cloud for update in updates if update.cloud)
-    return cloud
+    categories = read_categories(fields["categories"])
+    return client(_SECONDS).cloud(
+        fields["q"], words=int(fields["words"]), categories=categories, **options
+    )
 
 
 def _uses(fields: Fields, wanted: slice) -> tuple[int, list[Match]]:
-    cloud, limit = CloudRequest(fields["q"], where=filters.conditions(fields)), deadline()
-    total, hits = site().coordinator.cloud_uses(cloud, fields["word"], wanted, limit)
-    return total, site().coordinator.read(hits, _CONTEXT_WORDS, limit)
+    found = client().uses(
+        fields["q"],
+        fields["word"],
+        context=_CONTEXT_WORDS,
+        offset=wanted.start,
+        limit=wanted.stop - wanted.start,
+        where=filters.conditions(fields),
+    )
+    return found.total, list(found.matches)
 
 
 def _beside(term: Term, use: Match) -> Parts:

@@ -3,10 +3,9 @@
 from collections.abc import Mapping
 from contextlib import suppress
 
-from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError
 from fuzzy_core.queries import MOST_CONDITIONS
-from fuzzy_server.web.context import site
+from fuzzy_server.web.context import client
 
 TESTS = {
     "=": "is",
@@ -50,7 +49,6 @@ def rows(values: Mapping[str, str]) -> list[Row]:
 def field_names() -> list[str]:
     """The date first, since it is the one most often wanted."""
     with suppress(FuzzyError):
-        if site().coordinator.ready():
-            names = site().coordinator.field_names(Deadline(_PATIENCE_SECONDS))
-            return sorted(names, key=lambda name: (name != "date", name))
+        names = client(_PATIENCE_SECONDS).describe(with_fields=True).field_names
+        return sorted(names, key=lambda name: (name != "date", name))
     return []

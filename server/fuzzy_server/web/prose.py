@@ -3,13 +3,13 @@
 import re
 from collections.abc import Iterator, Sequence
 from itertools import pairwise
-from typing import Any, NamedTuple
+from typing import NamedTuple
 
 from markupsafe import Markup, escape
 
 from fuzzy_core.asides import outermost, page_name
+from fuzzy_core.browsing import Stretch
 from fuzzy_core.display import DIRECTION_MARKS
-from fuzzy_engine.protocol.messages import Stretch
 from fuzzy_quotes.spans import split_at_spans
 
 _CONTROL = re.compile("[\x00-\x08\x0b\x0e-\x1f\x7f-\x9f]")
@@ -38,7 +38,7 @@ def lay_out(
             (each.start - offset, each.end - offset, each.kind)
             for each in outermost(stretch.asides)
         ),
-        *((*span, "passed") for span in passed_over(stretch, marks)),
+        *((*span, "passed") for span in stretch.asides_within([(a, b) for a, b, _ in marks])),
         *((*span, "wrap") for span in _wraps(text)),
         *((*found.span(), "break") for found in _BREAK.finditer(text)),
     ]
@@ -53,15 +53,6 @@ def lay_out(
         if part:
             pairs = pairwise([*edges, done])
             yield mark, [Piece(_exactly(text[a:b]), kinds[a], turns.get(a, "")) for a, b in pairs]
-
-
-def passed_over(stretch: Stretch, marks: Sequence[Sequence[Any]]) -> list[tuple[int, int]]:
-    """The asides that a marked passage flows over, as spans of the stretch's text."""
-    return [
-        (each.start - stretch.start, each.end - stretch.start)
-        for each in stretch.asides
-        if any(mark[0] < each.start < each.end < mark[1] for mark in marks)
-    ]
 
 
 def _exactly(text: str) -> Markup:

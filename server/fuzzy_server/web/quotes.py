@@ -15,7 +15,7 @@ from fuzzy_quotes.findings import columns
 from fuzzy_quotes.reports import docx_report, html_report
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
-    deadline,
+    client,
     link,
     remember,
     see_results,
@@ -117,11 +117,11 @@ def _is_docx(file: Upload | None) -> bool:
 
 
 def _check() -> Checked:
-    fields, coordinator = _fields(), site().coordinator
+    fields = _fields()
     submission = Submission(
         kept_file() or fields["q"],
         fields["kind"],
         bool(fields["strict"]),
         filters.conditions(fields),
     )
-    return check(coordinator, coordinator.version(deadline()), submission)
+    return check(site().client, client().describe().version, submission)

@@ -3,13 +3,13 @@
 import threading
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass, field
-from typing import Any, NamedTuple
+from typing import Any, NamedTuple, Self
 
 from flask import Blueprint, abort, render_template, request
 from flask.typing import ResponseReturnValue
 
+from fuzzy_client import Client, Family
 from fuzzy_client.exports import tables
-from fuzzy_coordinator.commands import Coordinator
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import FuzzyError, InvalidInputError, UnavailableError
 from fuzzy_core.matches import Hit
@@ -18,13 +18,13 @@ from fuzzy_core.results import Match, Record
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     PAGE_SECONDS,
-    deadline,
+    client,
     explained,
     number,
     see_results,
     site,
 )
-from fuzzy_server.web.marks import Mark
+from fuzzy_server.web.passage_links import PassageLink
 from fuzzy_server.web.results import Page, csv_download, fingerprint, refusal, require_shown, sent
 
 pages = Blueprint("reprints", __name__)
@@ -40,40 +40,48 @@ class _Copy(NamedTuple):
     """Its text is read again when it is shown."""
 
     hit: Hit
-    mark: Mark
+    link: PassageLink
+
+    @classmethod
+    def of(cls, match: Match) -> Self:
+        words = match.text.count(" ") + 1
+        hit = Hit(source=match.source, word=match.word, length=words, score=match.score)
+        return cls(hit=hit, link=PassageLink.of(match))
 
 
 @dataclass
 class _Comparison:
-    request: ReprintRequest
-    generation: int
+    where: tuple[str, ...]
+    version: int  # of the corpus
     ended: threading.Event = field(default_factory=threading.Event)
     done: int = 0
     total: int = 1
     families: list[list[_Copy]] = field(default_factory=list)
     error: FuzzyError | None = None
 
-    def run(self, coordinator: Coordinator) -> None:
+    def run(self, corpus: Client) -> None:
         try:
-            self.families = self._gather(coordinator)
+            self.families = self._gather(corpus)
         except Exception as error:
             self.error = explained(error)
         finally:
             self.ended.set()
 
-    def _gather(self, coordinator: Coordinator) -> list[list[_Copy]]:
-        families, count = dict[int, list[_Copy]](), 0
-        for update in coordinator.reprints(self.request, Deadline()):
-            self.done, self.total = update.done, update.total
-            if (count := count + len(update.passages)) > _MOST_COPIES:
+    def _gather(self, corpus: Client) -> list[list[_Copy]]:
+        """Find every family, and keep only where its copies are."""
+        families, count = [], 0
+        for family in corpus.reprints(where=self.where, progress=self._note_progress):
+            assert isinstance(family, Family)
+            if (count := count + len(family.passages)) > _MOST_COPIES:
                 raise InvalidInputError(
                     f"this page lists up to {_MOST_COPIES:,} copies; filter the documents, "
                     "or use `fuzzy-client reprints`, which has no limit"
                 )
-            for group, match in zip(update.groups, update.passages, strict=True):
-                hit = Hit(match.source, match.word, match.text.count(" ") + 1, match.score)
-                families.setdefault(group, []).append(_Copy(hit, Mark.of(match)))
-        return list(families.values())
+            families.append(list(map(_Copy.of, family.passages)))
+        return families
+
+    def _note_progress(self, _task: str, done: int, total: int | None) -> None:
+        self.done, self.total = done, total or 1
 
 
 @pages.route("/reprints", methods=["GET", "POST"])
@@ -97,7 +105,7 @@ def home() -> ResponseReturnValue:
 
 @pages.get("/reprints.csv")
 def download() -> ResponseReturnValue:
-    comparison, coordinator = _comparison(sent()), site().coordinator
+    comparison, corpus = _comparison(sent()), site().client
     if not comparison or not comparison.ended.is_set() or comparison.error:
         abort(409, "The list is not ready, or the corpus has changed. Open Reprints again.")
     require_shown(comparison.families)
@@ -106,8 +114,8 @@ def download() -> ResponseReturnValue:
         for place, family in enumerate(comparison.families, 1):
             for at in range(0, len(family), _COPIES_A_READ):
                 copies, limit = family[at : at + _COPIES_A_READ], Deadline(PAGE_SECONDS)
-                matches = coordinator.read([copy.hit for copy in copies], 0, limit)
-                if list(map(Mark.of, matches)) != [copy.mark for copy in copies]:
+                matches = corpus.with_deadline(limit).read_passages([copy.hit for copy in copies])
+                if list(map(PassageLink.of, matches)) != [copy.link for copy in copies]:
                     raise UnavailableError("the corpus changed in mid-download")
                 yield from tables.family_rows(place, matches)
 
@@ -116,24 +124,23 @@ def download() -> ResponseReturnValue:
 
 def _comparison(fields: dict[str, str], *, retry: bool = False) -> _Comparison | None:
     """Started if need be. None while another runs, since each one takes every core."""
-    coordinator = site().coordinator
-    wanted = ReprintRequest(where=filters.conditions(fields))
-    generation = coordinator.version(deadline())
+    where = filters.conditions(fields)
+    ReprintRequest(where=where)  # refuses a malformed condition before any work starts
+    version = client().describe().version
     with _starting:
         kept: list[_Comparison] = site().state.setdefault("reprints", [])
         kept[:] = [
             each
             for each in kept[-_MOST_KEPT:]
-            if not each.ended.is_set()
-            or (each.generation == generation and not (retry and each.error))
+            if not each.ended.is_set() or (each.version == version and not (retry and each.error))
         ]
         for each in kept:
-            if each.request == wanted:
+            if each.where == where:
                 return each
         if not all(each.ended.is_set() for each in kept):
             return None
-        kept.append(comparison := _Comparison(wanted, generation))
-        threading.Thread(target=comparison.run, args=[coordinator], daemon=True).start()
+        kept.append(comparison := _Comparison(where, version))
+        threading.Thread(target=comparison.run, args=[site().client], daemon=True).start()
         return comparison
 
 
@@ -156,7 +163,8 @@ def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
 
 
 def _openings(copies: Sequence[_Copy], words: int) -> dict[_Copy, Match]:
-    hits = [hit._replace(length=min(hit.length, words)) for hit, _ in copies]
-    found = site().coordinator.read(hits, 0, deadline())
+    hits = [copy.hit._replace(length=min(copy.hit.length, words)) for copy in copies]
+    found = client().read_passages(hits)
     by_start = {(match.source, match.start): match for match in found}
-    return {copy: by_start[copy.mark[:2]] for copy in copies if copy.mark[:2] in by_start}
+    places = {copy: (copy.link.source, copy.link.start) for copy in copies}
+    return {copy: by_start[place] for copy, place in places.items() if place in by_start}

@@ -11,9 +11,8 @@ from flask import Response, abort, render_template, request
 from fuzzy_client.exports.spreadsheet import csv_writer
 from fuzzy_client.statuses import describe_unread
 from fuzzy_core.errors import FuzzyError
-from fuzzy_core.queries import StatusRequest
 from fuzzy_server.web import filters
-from fuzzy_server.web.context import asked, deadline, http_status, number, sentence, site
+from fuzzy_server.web.context import asked, client, http_status, number, sentence
 
 PER_PAGE = 20
 _CHUNK_CHARACTERS = 1 << 16
@@ -73,9 +72,7 @@ def require_shown(results: object) -> None:
 
 def unread(fields: Mapping[str, str]) -> str:
     """Say what a search with this filter could not read. Empty if it read everything."""
-    found = site().coordinator.get_unread(
-        StatusRequest(where=filters.conditions(fields)), deadline()
-    )
+    found = client().unread(where=filters.conditions(fields))
     return describe_unread(found) if found.total else ""
 
 

@@ -10,20 +10,19 @@ from flask.typing import ResponseReturnValue
 
 from fuzzy_client.exports import tables
 from fuzzy_client.inputs import document_in
-from fuzzy_client.shared_passages import SharedPassage, by_source, percentage, placed_in
+from fuzzy_client.shared_passages import SharedPassage, by_source, percentage
 from fuzzy_core.asides import blanked, closed_up
 from fuzzy_core.errors import FuzzyError, InvalidInputError
-from fuzzy_core.queries import DEFAULT_REUSE_WORDS, ReuseRequest
+from fuzzy_core.queries import DEFAULT_REUSE_WORDS
 from fuzzy_core.results import Record
 from fuzzy_documents.documents import Document
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
-    deadline,
+    client,
     link,
     number,
     remember,
     see_results,
-    site,
 )
 from fuzzy_server.web.forms import file_to_use, kept_file
 from fuzzy_server.web.results import (
@@ -107,17 +106,17 @@ def _compare(fields: dict[str, str]) -> tuple[Document, list[SharedPassage], lis
         document, notices = document_in(file.content, file.name)
         if not document.text.strip():
             raise InvalidInputError(f"there is no text in {file.name}")
-    wanted = ReuseRequest(
+    passages = client().reuse(
         document.text,
         name=file.name if file else "",
         min_words=int(fields["min_words"]),
         asides=document.asides,
         where=filters.conditions(fields),
     )
-    updates = list(site().coordinator.reuse(wanted, deadline()))
-    itself = (source for update in updates for source in update.itself)
-    notices += (f"The corpus’s {source} is this very file, and is left out" for source in itself)
-    return document, list(placed_in(document.text, updates)), notices
+    notices += (
+        f"The corpus’s {source} is this very file, and is left out" for source in passages.itself
+    )
+    return document, passages, notices
 
 
 def _overlaps(passages: Sequence[SharedPassage]) -> list[_Overlap]:

@@ -6,18 +6,15 @@ from itertools import islice
 from pathlib import PurePosixPath
 from typing import NamedTuple
 
+from fuzzy_client import Client
 from fuzzy_client.inputs import document_in
-from fuzzy_client.row_calls import copies_of, verify_rows
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_core.queries import Query, QueryList, QuoteCheck, StatusRequest
 from fuzzy_core.results import DocumentInfo, Verification
 from fuzzy_core.streams import Stream
 from fuzzy_documents.documents import Document
 from fuzzy_documents.globs import exact_glob
 from fuzzy_documents.readers import UnreadableError, decode_text
-from fuzzy_protos import methods
-from fuzzy_protos.backend import Backend
 from fuzzy_quotes.essays import is_essay, read_essay
 from fuzzy_quotes.findings import Review
 from fuzzy_quotes.lists import Quote, read_rows
@@ -44,10 +41,10 @@ class Checked(NamedTuple):
 
 
 @lru_cache(maxsize=4)
-def check(backend: Backend, _version: int, submission: Submission) -> Checked:
+def check(client: Client, _version: int, submission: Submission) -> Checked:
     """Further pages and the reports reuse the answer, until the corpus has another version."""
     given, kind, strict, where = submission
-    sources = _Sources(backend, where, strict, Deadline(_SECONDS))
+    sources = _FilteredCorpus(client.with_deadline(Deadline(_SECONDS)), where, strict)
     document, notices = _read(given)
     name = document.origin
     essay = None if kind == "list" or _is_table(name) else read_essay(document)
@@ -86,44 +83,41 @@ def _within_limit(quotes: Iterable[Quote]) -> list[Quote]:
     return first
 
 
-class _Sources(NamedTuple):
-    backend: Backend
+class _FilteredCorpus(NamedTuple):
+    """The documents that pass the page's filter, as the quote checker asks about them."""
+
+    client: Client
     where: tuple[str, ...]
     strict: bool
-    deadline: Deadline
 
     def verify(
         self, quotes: Iterable[Quote], without: Sequence[str], drafts: Sequence[str]
     ) -> Stream[Verification]:
-        template = QuoteCheck(
-            "", "", without=without, drafts=drafts, strict=self.strict, where=self.where
+        return self.client.verify(
+            quotes, where=self.where, without=without, drafts=drafts, strict=self.strict
         )
-        return verify_rows(self.backend, quotes, template, self.deadline)
 
     def holders(self, phrases: Sequence[str], threshold: float, top: int) -> list[set[str]]:
-        found = [set[str]() for _ in phrases]
-        if phrases:
-            queries = QueryList([Query(phrase, threshold, top=top) for phrase in phrases])
-            for result in self.backend.call(methods.SEARCH_MANY, queries, self.deadline):
-                found[result.query].update(result.matches.sources if result.matches else ())
-        return found
+        """For each phrase, give the sources of its best matches."""
+        answers = self.client.search_many(phrases, threshold, top=top)
+        return [{match.source for match in answer.matches} for answer in answers]
 
     def documents(self) -> Iterator[DocumentInfo]:
-        return self._listed(StatusRequest(where=self.where))
+        return self.client.documents(where=self.where)
 
     def names_of(self, document: Document) -> list[str]:
-        """A browser does not say which folder a file is from, so each of that name is compared."""
-        name = PurePosixPath(document.origin).name
-        listed = self._listed(StatusRequest(exact_glob(name).removeprefix("/"))) if name else ()
-        namesakes = [document._replace(origin=each.source) for each in listed]
+        """List the names under which the corpus holds an uploaded document.
+
+        A browser does not say which folder a file is from, so each file of that name is compared.
+        """
+        if not (name := PurePosixPath(document.origin).name):
+            return []
+        glob = exact_glob(name).removeprefix("/")
+        namesakes = list(self.client.documents(source=glob, limit=_MOST_NAMESAKES))
         return sorted(
             {
                 source
-                for each in namesakes[:_MOST_NAMESAKES]
-                for source in copies_of(self.backend, each, self.deadline)
+                for each in namesakes
+                for source in self.client.copies_of_document(document._replace(origin=each.source))
             }
         )
-
-    def _listed(self, request: StatusRequest) -> Iterator[DocumentInfo]:
-        for listed in self.backend.call(methods.LIST_DOCUMENTS, request, self.deadline):
-            yield from listed.documents

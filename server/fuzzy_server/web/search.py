@@ -5,20 +5,21 @@ from collections.abc import Iterable
 from contextlib import closing
 from typing import Any
 
-from flask import Blueprint, redirect, render_template, request
+from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue
 
 from fuzzy_client.exports import tables
+from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.hits import Hits, sole_hits
 from fuzzy_core.matches import Hit
-from fuzzy_core.queries import DEFAULT_FOUND, MOST_FOUND, MOST_TOP, FindRequest, Query, RankRequest
+from fuzzy_core.queries import DEFAULT_FOUND, MOST_FOUND, MOST_TOP, Query, RankRequest
 from fuzzy_core.results import MATCH_FIELDS, Finding, Match, Suggestion
 from fuzzy_quotes.spans import split_at_spans
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import (
     asked,
-    deadline,
+    client,
     link,
     remember,
     see_results,
@@ -47,9 +48,6 @@ Results = dict[str, Any]
 
 @pages.route("/", methods=["GET", "POST"])
 def home() -> ResponseReturnValue:
-    if asked().get("mode") == "quotes":  # as links and histories have it
-        kept = {name: request.values.get(name) for name in ("q", "kind")}
-        return redirect(link("quotes.home", **kept))
     fields = _fields()
     if request.method == "POST":
         return see_results("search.home", fields)
@@ -131,8 +129,7 @@ def _most_found(phrase: str) -> int:
 
 def _find(fields: Fields, context: int) -> list[Finding]:
     top, where = _most_found(fields["q"]), filters.conditions(fields)
-    lists = site().coordinator.find(FindRequest(fields["q"], top, context, where=where), deadline())
-    found = [finding for each in lists for finding in each.findings]
+    found = client().find(fields["q"], top=top, context=context or None, where=where)
     return found if found and found[0].stands_out else found[:DEFAULT_FOUND]
 
 
@@ -143,7 +140,7 @@ def _search(fields: Fields, top: int, context: int) -> list[Match]:
         raise InvalidInputError("the least score is a number from 0 to 1, such as 0.6") from None
     where = filters.conditions(fields)
     query = Query(fields["q"], threshold, context=context, top=top, where=where)
-    with closing(site().coordinator.search(query, deadline())) as batches:
+    with closing(client().search_batches(query)) as batches:
         return [match for batch in batches for match in batch.matches() if match.score]
 
 
@@ -151,7 +148,7 @@ def _keywords(fields: Fields, page: Page) -> Results:
     hits, suggestions = _rank(fields, min(page.end + 1, MOST_TOP))
     shown = list(zip(hits[page.own], hits.snippets[page.own], strict=True))
     openings = [Hit(hit.source, snippet.word, 1) for hit, snippet in shown]
-    places = {each.source: each for each in site().coordinator.read(openings, 0, deadline())}
+    places = {each.source: each for each in client().read_passages(openings)}
     results = [
         {
             "hit": hit,
@@ -180,13 +177,15 @@ def _rank(fields: Fields, top: int) -> tuple[Hits, list[Suggestion]]:
         suggest=True,
         where=filters.conditions(fields),
     )
-    (ranking,) = site().coordinator.rank(wanted, deadline())
+    (ranking,) = client().rank_batches(wanted)
     return sole_hits(ranking, fields["q"]), list(ranking.suggestions)
 
 
 def _corrected(query: str, suggestions: list[Suggestion]) -> str:
     """With every unknown word replaced, and the rest as it was typed; empty if none can be."""
-    analyzer, corrected = site().coordinator.analyzer, query
+    if not any(each.nearest for each in suggestions):
+        return ""
+    analyzer, corrected = ANALYZERS[client().describe().analyzer], query
     nearest = {analyzer.clean(each.word): each.nearest for each in suggestions if each.nearest}
     for start, end in reversed(list(analyzer.spans(query))):
         if word := nearest.get(analyzer.clean(query[start:end])):

@@ -16,6 +16,8 @@ from fuzzy_documents.corpus import Corpus
 from fuzzy_engine.local.threads import LocalShards
 from fuzzy_protos.methods import AccessScope
 from fuzzy_server.access import Tokens
+from fuzzy_server.rpc.admission import Admission
+from fuzzy_server.rpc.calls import admitted_client
 from fuzzy_server.web.accounts import Accounts
 from fuzzy_server.web.context import Site
 from fuzzy_server.web.server import WebServer
@@ -28,6 +30,8 @@ NAMES = (f"user{number}" for number in count())
 class Web:
     def __init__(self, coordinator, folder, **options):
         self.coordinator, self.folder, self.port = coordinator, folder, int(free_port())
+        self.admission = Admission(64)
+        self.client = admitted_client(coordinator, self.admission)
         cheap = partial(PasswordHasher, time_cost=1, memory_cost=8, parallelism=1)
         with patch("argon2.PasswordHasher", cheap):
             self.accounts = Accounts(folder / "accounts.sqlite")
@@ -35,9 +39,7 @@ class Web:
 
     def start(self, **options):
         options = {"open": True, "port": self.port} | options
-        self.server = WebServer(
-            Site(self.coordinator, self.accounts, Tokens(), **options), "127.0.0.1"
-        )
+        self.server = WebServer(Site(self.client, self.accounts, Tokens(), **options), "127.0.0.1")
         self.address = self.server.address
 
     def restart(self):

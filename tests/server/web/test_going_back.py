@@ -102,7 +102,7 @@ def test_an_upload_without_replace_spares_a_file_that_arrived_meanwhile(page, we
     monkeypatch.setattr(web.coordinator.shards, "run", overtaken)
     submit(page, "Upload")
     assert tally(page) == ["1 skipped"]
-    assert web.coordinator.read_text("race.txt", 0, 99, Deadline()).text == "the first to arrive"
+    assert web.client.read("race.txt").text == "the first to arrive"
 
 
 def test_a_replaced_file_keeps_its_catalogue_row(page, web):

@@ -1,17 +1,19 @@
 """A passage as a link names it, so that the link outlives a change to its document."""
 
-import hashlib
 from typing import NamedTuple, Self
 
+from fuzzy_client import Client
 from fuzzy_core.results import Match
-from fuzzy_server.web.context import deadline, link, site
+from fuzzy_server.web.context import link
+from fuzzy_server.web.digests import digest_of, opening_of
 
-_OPENING_CHARACTERS = 48
 _CHARACTERS_A_READ = 1 << 20
 _MOST_CANDIDATES = 200
 
 
-class Mark(NamedTuple):
+class PassageLink(NamedTuple):
+    """A passage as a link names it: by its place, and by a digest and the opening of its text."""
+
     source: str
     start: int
     end: int
@@ -21,23 +23,29 @@ class Mark(NamedTuple):
     @classmethod
     def of(cls, match: Match) -> Self:
         text = match.excerpt
-        return cls(match.source, match.start, match.end, _digest(text), text[:_OPENING_CHARACTERS])
+        return cls(
+            source=match.source,
+            start=match.start,
+            end=match.end,
+            check=digest_of(text),
+            opening=opening_of(text),
+        )
 
     def address(self) -> str:
         return link("document.read", **self._asdict()) + "#passage"
 
-    def text(self) -> str | None:
+    def text(self, corpus: Client) -> str | None:
         """None if the document has other words there now."""
-        stretch = site().coordinator.read_text(self.source, self.start, self.end, deadline())
+        stretch = corpus.read(self.source, self.start, self.end)
         text = stretch.text if stretch else ""
-        return text if text and self.check in ("", _digest(text)) else None
+        return text if text and self.check == digest_of(text) else None
 
-    def moved(self) -> Self | None:
+    def moved(self, corpus: Client) -> Self | None:
         """Where the very same text now is, as near as may be to where it was."""
-        starts, limit, at = set[int](), deadline(), 0
+        starts, at = set[int](), 0
         while self.opening:
             end = at + _CHARACTERS_A_READ + len(self.opening)
-            stretch = site().coordinator.read_text(self.source, at, end, limit)
+            stretch = corpus.read(self.source, at, end)
             if not stretch or not stretch.text:
                 break
             found = -1
@@ -46,14 +54,10 @@ class Mark(NamedTuple):
             starts = set(sorted(starts, key=self._distance)[:_MOST_CANDIDATES])
             at += _CHARACTERS_A_READ
         for start in sorted(starts, key=self._distance):
-            limit.check()
-            if (mark := self._replace(start=start, end=start + self.end - self.start)).text():
-                return mark
+            candidate = self._replace(start=start, end=start + self.end - self.start)
+            if candidate.text(corpus):
+                return candidate
         return None
 
     def _distance(self, start: int) -> int:
         return abs(start - self.start)
-
-
-def _digest(text: str) -> str:
-    return hashlib.blake2s(text.encode(), digest_size=5).hexdigest()

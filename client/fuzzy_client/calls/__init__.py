@@ -1,0 +1,1 @@
+"""The methods of `Client`, in one base class for each kind of work."""
