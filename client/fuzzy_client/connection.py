@@ -1,4 +1,4 @@
-"""The commands, over gRPC."""
+"""Sends a client's calls to a server over gRPC, and explains their failures."""
 
 import contextlib
 import ipaddress
@@ -34,7 +34,7 @@ _OPTIONS = [
     # Notice soon that a server is back.
     ("grpc.initial_reconnect_backoff_ms", 100),
     ("grpc.max_reconnect_backoff_ms", 1_000),
-    # Or a new channel would share the connection that an old one found silent.
+    # Without this, a new channel would share the connection that an old one found silent.
     ("grpc.use_local_subchannel_pool", 1),
     # Reads a stream on the calling thread instead of starting one for each call.
     ("SingleThreadedUnaryStream", 1),
@@ -43,9 +43,11 @@ _OPTIONS = [
 
 @cache
 def _options() -> list[tuple[str, Any]]:
-    """A read that a front end cut off before its first answer goes again, and so to another.
+    """Give the options for a gRPC channel, including which calls it retries.
 
-    So does an `add` that is cancelled, as one is that reaches a server just as it stops.
+    A read is retried if a server cut it off before its first answer, so that another server can
+    take it. An `add` is retried if it was cancelled, as happens when it reaches a server that is
+    stopping.
     """
 
     def repeat(methods: list[Any], *statuses: str) -> dict[str, Any]:
@@ -67,7 +69,7 @@ def _options() -> list[tuple[str, Any]]:
 
 
 class _Link:
-    """A channel, for as long as the server answers on it."""
+    """One gRPC channel and its keepalive. It is replaced if the server stops answering."""
 
     def __init__(self, channel: grpc.Channel, on_silence: Callable[[], None]) -> None:
         self._channel = channel
@@ -88,6 +90,8 @@ class _Link:
 
 
 class Connection:
+    """The backend of a client that talks to a server."""
+
     def __init__(
         self, address: str, token: str | None, tls: bool | None, tls_ca: str | Path | None
     ) -> None:
@@ -98,7 +102,9 @@ class Connection:
         token = (token or os.environ.get("FUZZY_TOKEN", "")).strip()
         if not (token.isascii() and token.isprintable()):
             raise InvalidInputError("the token must be one line of ASCII characters")
-        self._metadata = ((ANY_SIZE, "1"), *([("authorization", f"Bearer {token}")] * bool(token)))
+        self._metadata: tuple[tuple[str, str], ...] = ((ANY_SIZE, "1"),)
+        if token:
+            self._metadata += (("authorization", f"Bearer {token}"),)
         tls_ca = tls_ca or os.environ.get("FUZZY_TLS_CA")
         # A token leaves this machine unencrypted only on request.
         self._tls = bool(tls_ca or (token and not _is_loopback(host))) if tls is None else tls
@@ -146,7 +152,10 @@ class Connection:
                 call.cancel()
 
     def _exchange(self, method: Any, requests: Any, deadline: Deadline) -> Stream[Any]:
-        """Streams both ways. gRPC reads `requests` on a thread that would only log their errors."""
+        """Make a call that streams both ways, and raise any error from reading `requests`.
+
+        gRPC reads them on its own thread, which would only log the error.
+        """
         failures = []
 
         def messages() -> Iterator[Any]:
@@ -163,7 +172,7 @@ class Connection:
 
     @contextlib.contextmanager
     def _sender(self, method: Any) -> Iterator[Any]:
-        """Keeps watch over a call, and translates its errors."""
+        """Give the function that sends one call, and turn its gRPC errors into `FuzzyError`s."""
         link = self._link
         try:
             with link.keepalive:
@@ -189,6 +198,7 @@ class Connection:
             raise UnavailableError(self._explain_silence(error.details() or "")) from error
 
     def _explain_silence(self, details: str) -> str:
+        """Turn gRPC's description of a failed connection into advice for the user."""
         # gRPC gives the cause of a failed connection only as text.
         failed_to_connect = "failed to connect" in details
         if (

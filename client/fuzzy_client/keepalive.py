@@ -1,4 +1,4 @@
-"""Notices a connection that has gone silent."""
+"""Detects a server that has stopped answering in the middle of a call."""
 
 import threading
 from collections.abc import Callable
@@ -11,10 +11,10 @@ _PROBE = "/grpc.health.v1.Health/Check"
 
 
 class Keepalive:
-    """While it is entered, asks for the server's health now and then. Any answer will do.
+    """Checks the server's health now and then during calls, and reports if nothing comes back.
 
-    gRPC's own pings are no use here: a server or proxy that has not been told to expect them ends
-    the calls of a client that sends them.
+    Enter it for each call. gRPC's own pings are no use here: a server or proxy that has not been
+    told to expect them ends the calls of a client that sends them.
     """
 
     def __init__(self, channel: grpc.Channel, on_silence: Callable[[], None]) -> None:

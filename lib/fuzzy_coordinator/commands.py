@@ -1,4 +1,4 @@
-"""Every command. gRPC and `--dir` are thin adapters on this.
+"""The coordinator, which carries out every command for a server or for a local folder.
 
 Modules that only some commands need are imported when they are first called.
 """
@@ -57,6 +57,11 @@ _DOCUMENTS_A_MESSAGE = 1_000
 
 
 class Coordinator:
+    """Carries out commands by asking the shards and merging their answers.
+
+    Callers use `call`, which finds the method here that is named after the RPC.
+    """
+
     def __init__(
         self,
         keeper: Keeper,
@@ -73,7 +78,7 @@ class Coordinator:
     def local(
         cls, corpus: Corpus, progress: ProgressReport = no_progress, shards: int | None = None
     ) -> Self:
-        """A loaded coordinator whose shards are threads of this process."""
+        """Index a corpus, and give a coordinator whose shards are threads of this process."""
         live = LiveCorpus(corpus, threads := LocalShards(shards))
         coordinator = cls(live, threads, corpus.analyzer, CrawlPolicy.NAMED)
         try:
@@ -90,12 +95,16 @@ class Coordinator:
         analyzer: str = Corpus.analyzer,
         shards: int | None = None,
     ) -> Self:
-        """As `local`, for documents whose sources differ. It touches no file."""
+        """Index documents without touching a file, and give a coordinator for them.
+
+        No two of the documents may have the same source.
+        """
         live = LiveCorpus(Corpus(analyzer=analyzer), threads := LocalShards(shards))
         live.open_in_memory(documents)
         return cls(live, threads, analyzer, CrawlPolicy.NAMED)
 
     def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
+        """Carry out the command for an RPC, and give its answer or its stream of answers."""
         return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
@@ -190,6 +199,7 @@ class Coordinator:
         return cloud.from_web(self.analyzer, request, self._crawl_rules, deadline)
 
     def get_status(self, request: queries.StatusRequest, deadline: Deadline) -> results.Status:
+        """Count the documents and words in a scope, and report on skipped files and shards."""
         if not self._generations.opened.is_set():
             return results.Status(0, 0, [], self.shards.status(), ready=False)
         counts = []
@@ -355,7 +365,7 @@ class Coordinator:
         )
 
     def ready(self) -> bool:
-        """Whether every shard has a live replica."""
+        """Say whether the corpus is open and every shard has a live replica."""
         return self._generations.opened.is_set() and all(
             any(replica.state == "ready" for replica in shard.replicas)
             for shard in self.shards.status()
@@ -366,13 +376,17 @@ class Coordinator:
         self._keeper.close()
 
     def _crawl_rules(self, hosts: list[str], rate: float | None) -> "Rules":
-        """`hosts` are those that the caller named."""
+        """Give a crawl's rate and allowed addresses. `hosts` are those that the caller named."""
         from fuzzy_coordinator.crawl.fetcher import DEFAULT_RATE, Rules
 
         return Rules(DEFAULT_RATE if rate is None else rate, self._crawl_policy.guard(hosts))
 
     @contextlib.contextmanager
     def _fanout(self, deadline: Deadline, *, answering: bool = True) -> Iterator[Fanout]:
+        """Hold the corpus's current version for one call, and give access to its shards.
+
+        With `answering`, fail if the corpus has no documents to answer from.
+        """
         with self._generations.pin(deadline) as generation:
             if answering:
                 generation.require_documents()

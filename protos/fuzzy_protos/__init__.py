@@ -1,1 +1,1 @@
-"""What the client and the server share: the protocol, its plain types, and errors."""
+"""The gRPC protocol that the client and the server share."""

@@ -1,4 +1,4 @@
-"""The table of methods, from which the connection, the servicer and its guards all work."""
+"""The table of RPCs: each one's request, answer, required access and expected length."""
 
 import re
 from collections.abc import Iterable
@@ -15,7 +15,7 @@ Given = TypeVar("Given")
 
 
 class AccessScope(IntEnum):
-    """Each includes those before it."""
+    """What a caller may do. Each level includes those before it."""
 
     NONE = 0
     READ = 1
@@ -23,7 +23,7 @@ class AccessScope(IntEnum):
 
 
 class Length(Enum):
-    """When a call takes one of the places that long calls are limited to."""
+    """How long a call may last, which decides when it counts towards the limit on long calls."""
 
     SHORT = auto()  # never: its work is done before its first answer
     GROWING = auto()  # once it has a second answer
@@ -34,7 +34,7 @@ METHODS: dict[str, "Method[Any, Any]"] = {}
 
 
 class Method(Generic[Asked, Given]):
-    """An RPC. The coordinator's `command` of the same name, in snake case, answers it."""
+    """Describes one RPC. The coordinator's method of the same name, in snake case, answers it."""
 
     def __init__(self, name: str, scope: AccessScope, length: Length) -> None:
         if not scope:

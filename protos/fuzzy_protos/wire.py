@@ -24,7 +24,7 @@ _PLAIN_TYPES = vars(browsing) | vars(queries) | vars(results)
 
 
 class Route(NamedTuple):
-    """How gRPC carries a method."""
+    """One RPC's path and message classes, and whether each side streams."""
 
     method: Method[Any, Any]
     path: str
@@ -35,13 +35,13 @@ class Route(NamedTuple):
 
     @property
     def shape(self) -> str:
-        """As gRPC's functions spell it, such as "unary_stream"."""
+        """Give gRPC's name for which sides of the call stream, such as "unary_stream"."""
         sides = self.takes_stream, self.gives_stream
         return "_".join("stream" if each else "unary" for each in sides)
 
 
 def routes() -> list[Route]:
-    """Fails unless the table of methods and the proto name the same ones."""
+    """List the route of every RPC. Fail if the proto and the table of methods disagree."""
     if odd := METHODS.keys() ^ _SERVICE.methods_by_name.keys():
         raise FuzzyError(f"the proto and the table of methods disagree on {', '.join(sorted(odd))}")
     return [
@@ -58,11 +58,13 @@ def routes() -> list[Route]:
 
 
 def to_message(value: Any) -> Any:
+    """Convert a plain request or answer to its protobuf message."""
     fields = results.as_record(value)
     return getattr(fuzzygrid_pb2, type(value).__name__)(**fields)
 
 
 def from_message(message: Message) -> Any:
+    """Convert a protobuf message to its plain request or answer."""
     if type(message) is fuzzygrid_pb2.AsideList and not message.asides:
         return _NO_ASIDES
     if isinstance(message, fuzzygrid_pb2.Fields):

@@ -1,4 +1,4 @@
-"""Who may do what. Every interface resolves its caller to a scope, and checks it here."""
+"""Tokens and access checks, which both gRPC and the web page use."""
 
 import hashlib
 import os
@@ -11,6 +11,7 @@ _SHORTEST_TOKEN = 16
 
 
 def require(granted: AccessScope, needed: AccessScope) -> None:
+    """Raise an error unless the `granted` access includes the `needed` access."""
     if granted == AccessScope.NONE:
         raise UnauthenticatedError("this server needs a valid token: set FUZZY_TOKEN")
     if granted < needed:
@@ -18,8 +19,13 @@ def require(granted: AccessScope, needed: AccessScope) -> None:
 
 
 class Tokens:
+    """The bearer tokens that the server accepts, and the access that each gives."""
+
     def __init__(self, file: Path | None = None) -> None:
-        """Takes the tokens out of the environment, so that no other process inherits them."""
+        """Load the tokens from the environment and from `file`.
+
+        Their variables are removed from the environment, so that no child process inherits them.
+        """
         # By digest, so that the time a look-up takes says nothing about a token.
         self._scopes: dict[bytes, AccessScope] = {}
         for scope in (AccessScope.READ, AccessScope.WRITE):
@@ -33,7 +39,7 @@ class Tokens:
         return bool(self._scopes)
 
     def scope_of(self, authorization: str) -> AccessScope:
-        """For an Authorization header. A server without tokens is on loopback, and open."""
+        """Give the access that an Authorization header grants. With no tokens, that is all."""
         if not self:
             return AccessScope.WRITE
         kind, _, token = authorization.partition(" ")

@@ -30,7 +30,7 @@ class _JsonFormatter(logging.Formatter):
 
 
 def configure_logs(*, structured: bool = False, calls: bool = False) -> None:
-    """With `calls`, each call gets a line."""
+    """Set up the server's log: as JSON if `structured`, and with a line per call if `calls`."""
     if structured:
         handler = logging.StreamHandler()
         handler.setFormatter(_JsonFormatter())

@@ -1,4 +1,4 @@
-"""The server's logs and metrics. Neither holds a query's text unless that is asked for."""
+"""The server's Prometheus metrics, and its log of calls."""
 
 import logging
 from collections import Counter as Tally
@@ -21,6 +21,7 @@ _SECONDS = Histogram("fuzzygrid_call_seconds", "How long calls took.", ["method"
 
 
 def record_call(method: str, status: str, seconds: float, query: str | None = None) -> None:
+    """Count a finished call in the metrics, and log it if calls are being logged."""
     _CALLS.labels(method, status).inc()
     _SECONDS.labels(method).observe(seconds)
     if call_log.isEnabledFor(logging.DEBUG):
@@ -30,6 +31,7 @@ def record_call(method: str, status: str, seconds: float, query: str | None = No
 
 
 def serve_metrics(coordinator: Coordinator, admission: Admission, ip: str, port: int) -> None:
+    """Start serving the metrics over HTTP, from a background thread."""
     REGISTRY.register(_State(coordinator, admission))
     try:
         server, _ = start_http_server(port, ip.strip("[]"))
@@ -39,6 +41,8 @@ def serve_metrics(coordinator: Coordinator, admission: Admission, ip: str, port:
 
 
 class _State(Collector):
+    """Reports the server's readiness, active calls and replicas whenever metrics are read."""
+
     def __init__(self, coordinator: Coordinator, admission: Admission) -> None:
         self._coordinator, self._admission = coordinator, admission
 

@@ -1,1 +1,1 @@
-"""The gRPC face of the coordinator."""
+"""Serves the coordinator's commands as RPCs, and limits how many run at once."""

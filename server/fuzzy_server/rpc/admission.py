@@ -1,4 +1,4 @@
-"""Bounds the calls in progress, and keeps room for short ones."""
+"""Limits how many calls run at once, and keeps room for short ones."""
 
 import math
 import threading
@@ -18,6 +18,8 @@ _STALLED_SECONDS = 30.0
 
 @dataclass(eq=False)
 class Ticket:
+    """One admitted call: how to cancel it, and how long its caller has kept it waiting."""
+
     cancel: Callable[[], object]
     # Since when the server has waited for the caller to read, and to send. Requests are read on
     # one thread while answers are written on another, so each field has one writer.
@@ -29,12 +31,13 @@ class Ticket:
 
     @property
     def waiting_since(self) -> float:
-        """A caller that is owed an answer is not idle, though it sends nothing."""
+        """Give the time since which the caller has been idle, or infinity if it is not."""
         if self._asked > self._answered:
             return self._unread_since
         return min(self._unread_since, max(self._unsent_since, self._answered_at))
 
     def receiving(self, requests: Iterable[T], *, answer_each: bool) -> Iterator[T]:
+        """Pass on a call's requests, and note how long the caller takes to send each."""
         self._unsent_since = time.monotonic()
         for request in requests:
             self._unsent_since = math.inf
@@ -44,7 +47,7 @@ class Ticket:
         self._unsent_since = math.inf
 
     def answering(self, messages: Iterable[T]) -> Iterator[T]:
-        """`messages` make up one answer."""
+        """Pass on the messages of one answer, and note how long the caller takes to read each."""
         for message in messages:
             self._unread_since = time.monotonic()
             yield message
@@ -54,7 +57,7 @@ class Ticket:
 
 
 class Admission:
-    """Long calls may take only half of the places."""
+    """Hands out a limited number of places to calls. Long calls may take only half of them."""
 
     def __init__(self, limit: int) -> None:
         self.limit = limit
@@ -68,6 +71,7 @@ class Admission:
 
     @contextmanager
     def admit(self, cancel: Callable[[], object]) -> Iterator[Ticket]:
+        """Hold a place for one call, or raise `OverloadedError` if none is free."""
         ticket = Ticket(cancel)
         self._enter(ticket, self._all, self.limit, "calls")
         try:
@@ -78,11 +82,12 @@ class Admission:
                 self._long.discard(ticket)
 
     def prolong(self, ticket: Ticket) -> None:
-        """The call has more to send than one message."""
+        """Count an admitted call as a long one. Raise `OverloadedError` if there are too many."""
         if ticket not in self._long:
             self._enter(ticket, self._long, max(self.limit // 2, 1), "long calls")
 
     def _enter(self, ticket: Ticket, places: set[Ticket], limit: int, noun: str) -> None:
+        """Add a ticket to `places`. If they are full, cancel a stalled call or else refuse."""
         with self._lock:
             if len(places) >= limit:
                 idlest = min(places, key=lambda each: each.waiting_since)

@@ -20,14 +20,14 @@ from fuzzy_server.rpc.servicer import Servicer, abort
 from fuzzy_server.settings import Settings
 
 _LARGEST_REQUEST = 4 * MOST_REUSE_CHARACTERS + (1 << 20)
-# Beyond those of admitted calls: for health checks, and for turning calls away.
+# Extra threads, so that a full server can still answer health checks and turn calls away.
 _SPARE_THREADS = 32
 _LIVENESS, _SHARDS = "liveness", "shards"
 _CURVES = ("secp256r1", "secp384r1")
 
 
 def claim_address(host: str, port: int) -> str:
-    """The IP address to listen on. Fails now, rather than after a slow start, if it is taken."""
+    """Resolve a host to the IP address to listen on, and fail at once if the port is taken."""
     try:
         family, *_, address = socket.getaddrinfo(host.strip("[]"), port, type=socket.SOCK_STREAM)[0]
         socket.create_server(address, family=family).close()
@@ -40,7 +40,7 @@ def claim_address(host: str, port: int) -> str:
 
 
 def check_certificate(settings: Settings) -> None:
-    """gRPC would report a bad one only as a failure to bind, or not at all."""
+    """Refuse a TLS certificate or key that gRPC cannot use, which it would not explain."""
     if not settings.tls_cert:
         return
     from cryptography import x509
@@ -63,6 +63,8 @@ def check_certificate(settings: Settings) -> None:
 
 
 class RpcServer:
+    """Listens for gRPC calls and health checks until it is closed."""
+
     def __init__(self, service: Servicer, settings: Settings, tokens: Tokens, ip: str) -> None:
         self.drain_seconds = 2.0
         self._health = health.HealthServicer()
@@ -86,13 +88,17 @@ class RpcServer:
             _start(self._servers[-1], ip, settings.health_port, None)
 
     def set_ready(self, ready: bool, *, whole: bool = False) -> None:
-        """With a shard down, every front end would be dropped, and with them partial answers."""
+        """Set what health checks report: `ready` for the server, and `whole` for its shards.
+
+        They are separate so that a load balancer keeps a server that can still give partial
+        answers.
+        """
         response = health_pb2.HealthCheckResponse
         for service, good in (("", ready), (SERVICE, ready), (_SHARDS, whole)):
             self._health.set(service, response.SERVING if good else response.NOT_SERVING)
 
     def close(self) -> None:
-        """Refuses new calls, and gives those in progress time to end."""
+        """Stop the server: refuse new calls, and give those in progress time to end."""
         self.set_ready(False)
         main, *others = self._servers
         main.stop(self.drain_seconds).wait()
@@ -125,7 +131,7 @@ def _start(server: grpc.Server, ip: str, port: int, tls: grpc.ServerCredentials 
 
 
 class _TokenGuard(grpc.ServerInterceptor):
-    """Turns a call away before any of its request is read. Only health checks need no token."""
+    """Refuses a call that lacks a good token, before reading it. Health checks need none."""
 
     def __init__(self, tokens: Tokens) -> None:
         self._tokens = tokens

@@ -1,4 +1,4 @@
-"""The gRPC face of the coordinator."""
+"""Turns gRPC calls into the coordinator's commands, and their answers into messages."""
 
 import contextlib
 from collections.abc import Iterator
@@ -24,6 +24,8 @@ _QUERY_FIELDS = ("phrase", "word", "term", "queries")
 
 
 class Servicer:
+    """Handles every RPC by passing it to the coordinator."""
+
     def __init__(
         self, coordinator: Coordinator, admission: Admission, *, log_queries: bool
     ) -> None:
@@ -32,7 +34,7 @@ class Servicer:
         self._log_queries = log_queries
 
     def handlers(self) -> dict[str, Any]:
-        """By method name. Fails unless the proto, the table and the coordinator agree."""
+        """Build a gRPC handler for each method, by name. Fail if the coordinator lacks one."""
         found = {}
         for route in routes():
             if not hasattr(self._coordinator, route.method.command):
@@ -93,6 +95,7 @@ def _query_text(request: Any) -> str | None:
 
 
 def abort(context: Context, error: FuzzyError) -> None:
+    """End a gRPC call with the status and the message of `error`."""
     # A client repeats a read that a stopping server cut off, but not one that it answered.
     context.set_trailing_metadata(((ERROR_MARK, "1"), ("grpc-retry-pushback-ms", "-1")))
     # Trailers are limited in size, and a message may quote the request.
@@ -100,6 +103,7 @@ def abort(context: Context, error: FuzzyError) -> None:
 
 
 def _until_left(requests: Iterator[Message]) -> Iterator[Message]:
+    """Yield a stream's requests, and raise `CancelledError` if the caller disconnects."""
     try:
         yield from requests
     except grpc.RpcError as error:

@@ -1,4 +1,4 @@
-"""Bounds requests, and fits answers into the 4 MiB that a stock gRPC client takes."""
+"""Limits the size of requests, and fits answers into the 4 MiB that gRPC clients expect."""
 
 from collections.abc import Iterator, Sequence
 from itertools import accumulate, takewhile
@@ -28,10 +28,10 @@ def unpacked(request: Any) -> Any:
 
 
 def messages(answer: Any, *, any_size: bool = False, in_parts: bool = False) -> Iterator[Any]:
-    """One message, or several if it would be too large.
+    """Convert an answer to protobuf, as several messages if one would be too large.
 
-    What cannot be divided is shortened, unless the caller takes `any_size`. With `in_parts`, the
-    hits of one query can be divided.
+    An answer that cannot be divided is shortened, unless the caller takes `any_size`. With
+    `in_parts`, even the hits of one query may be divided.
     """
     message = to_message(answer)
     if message.ByteSize() > LARGEST_MESSAGE:
@@ -46,6 +46,7 @@ def messages(answer: Any, *, any_size: bool = False, in_parts: bool = False) -> 
 
 
 def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
+    """Split an answer into two of the same type. Give nothing if it cannot be split."""
     match answer:
         case r.MatchBatch(text=text) if len(text) > 1:
             return answer.part(0, len(text) // 2), answer.part(len(text) // 2, len(text))
@@ -73,7 +74,7 @@ def _halves(answer: Any, in_parts: bool) -> Sequence[Any]:
 
 
 def _halve_lists(answer: Any, *names: str) -> Sequence[Any]:
-    """Halves the lists as if they were one."""
+    """Split an answer in two, by treating its named lists as one list and halving that."""
     before = sum(len(getattr(answer, name)) for name in names) // 2
     if not before:
         return ()
@@ -86,7 +87,7 @@ def _halve_lists(answer: Any, *names: str) -> Sequence[Any]:
 
 
 def _halve_passage(update: r.ReprintUpdate, passage: r.Match) -> Sequence[r.ReprintUpdate]:
-    """Two editions of a book share all of it."""
+    """Split one very long reprinted passage, such as a whole book, over two updates."""
     bare = to_message(passage._replace(text="", excerpt="", asides=()))
     if bare.ByteSize() > LARGEST_MESSAGE // 2:  # each part would repeat that
         return ()
@@ -100,6 +101,8 @@ def _halve_passage(update: r.ReprintUpdate, passage: r.Match) -> Sequence[r.Repr
 def _halve_ranking(
     ranking: r.Ranking, first: Sequence[int], second: Sequence[int]
 ) -> tuple[r.Ranking, r.Ranking]:
+    """Split a ranking in two. `first` and `second` are each half's counts of hits."""
+
     def part(counts: Sequence[int], hits: slice) -> r.Ranking:
         places: dict[int, int] = {}
         documents = [places.setdefault(each, len(places)) for each in ranking.documents[hits]]
@@ -122,7 +125,10 @@ def _halve_ranking(
 
 
 def _shortened(answer: Any) -> Any:
-    """Matches and hits stay whole, as a caller could not tell that some were missing."""
+    """Cut down an oversized status, verdict or change, in a way that the caller can see.
+
+    Any other answer stays whole, since a caller could not tell that matches were missing.
+    """
     match answer:
         case r.Status():
             return _short_status(answer)

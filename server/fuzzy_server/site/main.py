@@ -1,4 +1,4 @@
-"""`fuzzy-site`."""
+"""The `fuzzy-site` command, which indexes web pages and writes or serves the results."""
 
 import logging
 import signal

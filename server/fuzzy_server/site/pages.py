@@ -20,6 +20,7 @@ _PAGES = ("*.[hH][tT][mM]", "*.[hH][tT][mM][lL]")
 
 
 def read_pages(given: str, threads: int) -> list[Document | Skipped]:
+    """Read the HTML file at a path, or every one under a folder."""
     listing = list_files(Corpus(Path(given), include=_PAGES))
     is_folder, shown = Path(given).is_dir(), printable_name(given)
 
@@ -43,6 +44,7 @@ def read_pages(given: str, threads: int) -> list[Document | Skipped]:
 
 
 def crawl_pages(url: str, limit: int) -> Iterator[Document | Skipped]:
+    """Fetch and read up to `limit` pages of a site, starting from `url`."""
     from fuzzy_coordinator.crawl.fetcher import Rules
     from fuzzy_coordinator.crawl.guard import CrawlPolicy
     from fuzzy_coordinator.crawl.loop import BreadthFirst, crawl
@@ -70,7 +72,7 @@ def _read_page(data: bytes, origin: str, charset: str = "") -> Document | Skippe
 
 
 def _parse(data: bytes, origin: str, charset: str) -> Iterator[Document]:
-    """As in the published outputs, every tag separates words and nothing is an aside."""
+    """Read an HTML page so that every tag separates words, and nothing is set aside."""
     with reading("HTML"):
         tree = parse_page(data, charset)
         text = text_parted_at_tags(tree)

@@ -15,7 +15,7 @@ from fuzzy_core.queries import MOST_RANKED, Query, RankRequest
 
 
 def inverted_index(client: Client) -> dict[str, dict[str, list[int]]]:
-    """For each word and location, its positions from 1."""
+    """Map each word to the pages that have it, and to its positions in each, from 1."""
     index: dict[str, dict[str, list[int]]] = defaultdict(lambda: defaultdict(list))
     current, position = None, 0
     # At threshold 0, a phrase of one word matches every word in turn.
@@ -32,6 +32,7 @@ def inverted_index(client: Client) -> dict[str, dict[str, list[int]]]:
 def rankings(
     client: Client, analyzer: Analyzer, lines: Iterable[str], *, exact: bool
 ) -> list[dict[str, object]]:
+    """Rank the pages for each distinct query in `lines`, in the form of the results file."""
     queries = sorted({" ".join(sorted(analyzer.words(line))) for line in lines} - {""})
     request = RankRequest(queries, scorer="count", top=MOST_RANKED, prefix=not exact)
     results = [

@@ -67,6 +67,8 @@ class Account(NamedTuple):
 
 
 class Entry(NamedTuple):
+    """One search or visit in an account's history."""
+
     at: float
     label: str
     detail: str
@@ -74,7 +76,7 @@ class Entry(NamedTuple):
 
 
 def copy_accounts(source: Path, target: Path) -> None:
-    """Safe while a server writes, which a copy of the file is not."""
+    """Copy the accounts database to a new file. This is safe while a server is writing."""
     try:
         target.touch(0o600, exist_ok=False)
     except OSError as error:
@@ -87,6 +89,8 @@ def copy_accounts(source: Path, target: Path) -> None:
 
 
 class Accounts:
+    """The stored accounts, with their passwords, sessions and histories."""
+
     def __init__(self, path: Path) -> None:
         self.path = path
         self._hasher = argon2.PasswordHasher()
@@ -119,6 +123,7 @@ class Accounts:
             database.execute("DELETE FROM accounts WHERE id = ?", [account.id])
 
     def check(self, name: str, password: str) -> Account | None:
+        """Give the account with this name and password, or None."""
         with self._database() as database:
             query = "SELECT password_hash FROM accounts WHERE name = ?"
             row = database.execute(query, [clean_name(name)]).fetchone()
@@ -133,7 +138,7 @@ class Accounts:
         return self.named(name)
 
     def set_password(self, account: Account, password: str) -> None:
-        """Ends all of the account's sessions."""
+        """Change an account's password, and end all its sessions."""
         hashed = self._hash(password)
         with self._database() as database:
             database.execute(
@@ -142,6 +147,7 @@ class Accounts:
             database.execute("DELETE FROM sessions WHERE account = ?", [account.id])
 
     def start_session(self, account: Account, *, signing_in: bool = True) -> str:
+        """Start a session for an account, and give the token for its cookie."""
         token, now = secrets.token_urlsafe(32), time.time()
         with self._database() as database:
             database.execute("DELETE FROM sessions WHERE expires < ?", [now])
@@ -155,6 +161,7 @@ class Accounts:
         return token
 
     def in_session(self, token: str) -> Account | None:
+        """Give the account that a session's token belongs to, unless it has expired."""
         holder = "SELECT account FROM sessions WHERE digest = ? AND expires > ?"
         return next(iter(self._select(f"WHERE id = ({holder})", _digest(token), time.time())), None)
 
@@ -165,7 +172,7 @@ class Accounts:
     def remember(
         self, account: Account, kind: HistoryKind, label: str, detail: str, address: str
     ) -> None:
-        """Doing a thing again only moves it to the top."""
+        """Add an entry to an account's history. An equal one that is there moves to the top."""
         with self._database() as database:
             own, key = "FROM history WHERE account = ? AND kind = ?", (account.id, kind)
             database.execute(f"DELETE {own} AND label = ? AND address = ?", [*key, label, address])

@@ -59,7 +59,8 @@ def _run(arguments: argparse.Namespace) -> None:
         for each in accounts.all():
             last = each.signed_in and datetime.fromtimestamp(each.signed_in, UTC)
             when = f"{last:%Y-%m-%d %H:%M} UTC" if last else "never"
-            print(each.name, each.scope.name.lower(), when, "self-made" * each.self_made, sep="\t")
+            origin = "self-made" if each.self_made else ""
+            print(each.name, each.scope.name.lower(), when, origin, sep="\t")
 
 
 def _ask_password() -> str:

@@ -54,15 +54,18 @@ _POLICY = (
     "font-src 'self'; form-action 'self'; base-uri 'none'; frame-ancestors 'none'"
 )
 _PUBLIC = {"static", "people.sign_in", "people.sign_up"}
-_ACTING = {"people", "changes", "crawls"}  # whose forms do something in an account's name
+_ACTING = {"people", "changes", "crawls"}  # pages whose forms act in an account's name
 
 
 class _Sessions(SecureCookieSessionInterface):
+    """Marks the session cookie as secure when the request came over HTTPS."""
+
     def get_cookie_secure(self, app: Flask) -> bool:
         return is_secure()
 
 
 def create_app(parts: Site) -> Flask:
+    """Build the web application for a site, with all its pages and guards."""
     app = Flask(__name__)
     app.extensions["fuzzygrid"] = parts
     app.config.update(
@@ -105,7 +108,7 @@ def _start_clock() -> None:
 
 
 def _record(response: Response) -> Response:
-    """By page, never by address: that holds the query."""
+    """Count the request in the metrics by its page's name, since its address holds the query."""
     if request.endpoint != "static":
         page = f"web {request.method} {request.endpoint}" if request.endpoint else "web"
         record_call(page, str(response.status_code), time.perf_counter() - g.began)
@@ -113,7 +116,11 @@ def _record(response: Response) -> Response:
 
 
 def _check_host() -> None:
-    """A name that someone else controls could be pointed here to read pages from a browser."""
+    """Refuse a request whose Host header is not one of this server's names.
+
+    Otherwise someone could point their own domain at this machine, and read its pages through a
+    visitor's browser.
+    """
     try:
         name = (urlsplit(f"//{request.host}").hostname or "").rstrip(".")
     except ValueError:
@@ -129,6 +136,7 @@ def _check_host() -> None:
 
 
 def _identify() -> None:
+    """Work out who sent the request and what they may do, from their cookie or token."""
     if request.endpoint == "static":
         return
     g.account = people.signed_in_account()
@@ -142,6 +150,7 @@ def _identify() -> None:
 
 
 def _check_access() -> None:
+    """Refuse a request from someone who may not read, unless its page is public."""
     if request.endpoint not in _PUBLIC:
         require(scope(), AccessScope.READ)
         if request.method == "POST" and request.blueprint in _ACTING:
@@ -149,6 +158,7 @@ def _check_access() -> None:
 
 
 def _add_headers(response: Response) -> Response:
+    """Add the security and caching headers to a response."""
     response.headers["Content-Security-Policy"] = _POLICY
     response.headers["X-Content-Type-Options"] = "nosniff"
     response.headers["Referrer-Policy"] = "same-origin"
@@ -158,6 +168,7 @@ def _add_headers(response: Response) -> Response:
 
 
 def _show_error(error: Exception) -> ResponseReturnValue:
+    """Turn an exception into an error page, or into a redirect to the sign-in page."""
     unsent = g.get("form", {}).get("q", "")
     if isinstance(error, errors.UnauthenticatedError):
         if not unsent.strip():

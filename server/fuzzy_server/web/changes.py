@@ -31,6 +31,7 @@ def _check_scope() -> None:
 
 @pages.post("/corpus/upload")
 def upload() -> ResponseReturnValue:
+    """Add the form's files to the corpus, and redirect to a report of the changes."""
     folder = [part.strip() for part in request.form.get("folder", "").split("/") if part.strip()]
     if {".", ".."} & set(folder):
         raise InvalidInputError("a folder cannot be named . or ..")
@@ -52,7 +53,7 @@ def upload() -> ResponseReturnValue:
 
 @pages.route("/corpus/remove", methods=["GET", "POST"])
 def remove() -> ResponseReturnValue:
-    """Asks first, since an uploaded document cannot be brought back."""
+    """Ask for confirmation on GET; on POST, remove the chosen documents or bring them back."""
     if not (names := asked().getlist("chosen")):
         raise InvalidInputError("tick the documents to remove")
     try:
@@ -72,6 +73,7 @@ def remove() -> ResponseReturnValue:
 
 @pages.get("/corpus/changed")
 def report() -> ResponseReturnValue:
+    """Show what an upload or a removal did."""
     fields = dict(kept.fields if (kept := draft()) else ())
     if "changes" not in fields:
         abort(404)
@@ -80,7 +82,7 @@ def report() -> ResponseReturnValue:
 
 
 def _confirmation(sources: list[str]) -> str:
-    """List what would go now, with the versions that confirming is then limited to."""
+    """Render the page that lists what would be removed, with each file's current version."""
     # Asked first, so that a file that changes while it is being listed is kept.
     versions = dict(zip(sources, client().versions(*sources), strict=True))
     listed = {source: _documents_of(source) for source in sources}
@@ -102,7 +104,10 @@ def _confirmation(sources: list[str]) -> str:
 def _see_report(
     change: Callable[[], Iterable[Change]], refused: Iterable[Change] = ()
 ) -> ResponseReturnValue:
-    """What was done before a failure stays done, so it is shown too."""
+    """Make a change, and redirect to its report.
+
+    If the change fails part of the way through, the report still lists what was done.
+    """
     made, problem = list(refused), ""
     try:
         made.extend(change())

@@ -1,4 +1,4 @@
-"""What the pages share: the server's parts, and who is asking."""
+"""What every page needs: the site, who is asking, the form's fields, and links."""
 
 import logging
 import secrets
@@ -30,6 +30,8 @@ LONGEST_ADDRESS = 2_000
 
 @dataclass(frozen=True)
 class Site:
+    """The parts and settings of one running web page."""
+
     client: Client | Any
     accounts: Accounts
     tokens: Tokens
@@ -54,18 +56,22 @@ class Site:
 
 
 def site() -> Site:
+    """Give the site that is serving the current request."""
     return cast(Site, current_app.extensions["fuzzygrid"])
 
 
 def account() -> Account | None:
+    """Give the account that is signed in, if any."""
     return cast(Account | None, g.get("account"))
 
 
 def scope() -> AccessScope:
+    """Give the access that the current request has."""
     return cast(AccessScope, g.get("scope", AccessScope.NONE))
 
 
 def may_change() -> bool:
+    """Say whether the current visitor may add and remove documents."""
     return site().takes_changes and scope() >= AccessScope.WRITE
 
 
@@ -83,7 +89,7 @@ def is_private() -> bool:
 
 
 def link(endpoint: str, **values: Any) -> str:
-    """An address on this site. Empty values are left out, and a private search stays private."""
+    """Build an address on this site, without empty values. A private search stays private."""
     values = {"private": "1" if is_private() else ""} | values
     return url_for(
         endpoint, **{key: each for key, each in values.items() if each not in ("", None)}
@@ -91,7 +97,7 @@ def link(endpoint: str, **values: Any) -> str:
 
 
 def owner() -> str:
-    """Whose drafts these are: the account's, or else this browser's."""
+    """Name the owner of this request's drafts: the signed-in account, or else this browser."""
     if signed_in := account():
         return owner_name(signed_in)
     return f"browser {session.setdefault('browser', secrets.token_hex(16))}"
@@ -105,10 +111,11 @@ def see_results(
     shareable: bool = True,
     **view: Any,
 ) -> Response:
-    """Answers a POST with the address of its results, where `asked` gives the fields back.
+    """Redirect a submitted form to the address of its results, where `asked` reads the fields.
 
-    They go in a draft if they are long, have a file, or are not `shareable`: no one else's link
-    can make a draft. `view`, such as a page number, stays in the address. A list repeats a field.
+    The fields go into the address itself, or into a draft if they are long, come with a file, or
+    are not `shareable`. Nobody else's link can make a draft. `view`, such as a page number, always
+    stays in the address. A list repeats a field.
     """
     given = MultiDict(fields)
     address = link(endpoint, **{name: given.getlist(name) for name in given if given[name]}, **view)
@@ -120,7 +127,7 @@ def see_results(
 
 
 def draft() -> Draft | None:
-    """The one that `draft` names in the address. Links to more of its results pass that on."""
+    """Load the draft that the address names, if it names one. Fail with 410 if it is gone."""
     if "draft" not in g:
         key = request.args.get("draft")
         g.draft = site().drafts.find(owner(), key) if key else None
@@ -134,7 +141,7 @@ def draft() -> Draft | None:
 
 
 def asked() -> MultiDict[str, str]:
-    """The fields of the form and the address, and those of the draft that they leave out."""
+    """Give the request's fields: from the form, else from the address, else from its draft."""
     kept = None if request.method == "POST" else draft()
     values = MultiDict(kept.fields if kept else ())
     for source in (request.args, request.form):
@@ -144,7 +151,10 @@ def asked() -> MultiDict[str, str]:
 
 
 def remember(kind: HistoryKind, label: str, detail: str, address: str) -> None:
-    """The page then gets an address with `seen`, so that Back to it does not record it again."""
+    """Add a search or a visit to the signed-in account's history, unless it is private.
+
+    The page's address then gains `seen`, so that going Back to it does not record it again.
+    """
     # Another site's link or image must not be able to write into someone's history.
     foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
     who = account()
@@ -158,11 +168,12 @@ def remember(kind: HistoryKind, label: str, detail: str, address: str) -> None:
 
 
 def number(name: str, default: int, least: int = 0, most: int = 10**15) -> int:
-    """One that is missing or malformed gets the default."""
+    """Read a whole-number field, kept within bounds. Give `default` if it has no number."""
     return min(max(asked().get(name, default, int), least), most)
 
 
 def http_status(error: errors.FuzzyError) -> int:
+    """Choose the HTTP status for an error."""
     statuses = {
         errors.InvalidInputError: 400,
         errors.ForbiddenError: 403,
@@ -172,7 +183,7 @@ def http_status(error: errors.FuzzyError) -> int:
 
 
 def explained(error: Exception) -> errors.FuzzyError:
-    """What a user may be told of it. A fault of the server's own goes to the log."""
+    """Give an error that is safe to show to a user. An unexpected one is logged and replaced."""
     if isinstance(error, errors.FuzzyError):
         return error
     log.error("the web page failed", exc_info=error)
@@ -180,10 +191,12 @@ def explained(error: Exception) -> errors.FuzzyError:
 
 
 def is_secure() -> bool:
+    """Say whether the browser reached the site over HTTPS, directly or through a proxy."""
     return site().tls or request.headers.get("X-Forwarded-Proto") == "https"
 
 
 def sentence(error: Exception | str) -> str:
+    """Turn an error's message into a sentence, with a capital and a full stop."""
     text = str(error)
     ending = "" if text.endswith((".", "?")) else "."
     return text[:1].upper() + text[1:] + ending

@@ -1,4 +1,4 @@
-"""The corpus page."""
+"""The Corpus page, which lists the documents and the files that were skipped."""
 
 from flask import Blueprint, render_template, request
 from flask.typing import ResponseReturnValue

@@ -27,6 +27,8 @@ _lock = threading.Lock()
 
 @dataclass
 class Crawl:
+    """A crawl that was started from the page, and its progress so far."""
+
     owner: str
     request: CrawlRequest
     deadline: Deadline = field(default_factory=Deadline)
@@ -42,6 +44,7 @@ class Crawl:
         return sum(each.outcome in ("added", "replaced") for each in self.stored)
 
     def run(self, client: Client) -> None:
+        """Carry out the crawl, and keep this object's progress and state up to date."""
         state, cut_off = "failed", False
         try:
             for update in client.with_deadline(self.deadline).crawl_updates(self.request):
@@ -67,6 +70,7 @@ def _check_scope() -> None:
 
 @pages.post("/crawls")
 def start() -> ResponseReturnValue:
+    """Start a crawl in the background, and redirect to its progress page."""
     typed, had_password = _CREDENTIALS.subn("", request.form.get("url", ""), 1)
     asked = CrawlRequest(typed.strip(), number("limit", DEFAULT_CRAWL_LIMIT, 1))
     with _lock:
@@ -85,6 +89,7 @@ def start() -> ResponseReturnValue:
 
 @pages.route("/crawls/<key>", methods=["GET", "POST"])
 def watch(key: str) -> ResponseReturnValue:
+    """Show a crawl's progress on GET, or stop it on POST."""
     if (crawl := own_crawls().get(key)) is None:
         abort(404, "You have no such crawl, or its report is gone. The pages it added are kept.")
     if request.method == "POST":
@@ -96,6 +101,7 @@ def watch(key: str) -> ResponseReturnValue:
 
 @pages.app_template_global()
 def own_crawls() -> dict[str, Crawl]:
+    """Give the crawls that the current visitor started, by key."""
     return {key: each for key, each in _crawls().copy().items() if each.owner == owner()}
 
 

@@ -43,7 +43,7 @@ class Database:
 
     @contextmanager
     def transaction(self) -> Iterator[sqlite3.Connection]:
-        """What is deleted is overwritten, so cleared history leaves the disk."""
+        """Open a transaction. Whatever it deletes is overwritten, so that it leaves the disk."""
         try:
             with self._connection() as database, database:
                 database.executescript("PRAGMA foreign_keys = ON; PRAGMA secure_delete = ON;")

@@ -24,7 +24,7 @@ pages.add_app_template_filter(PassageLink.of, "passage_link")
 # Each starts at the best break within reach of its place on the grid.
 _PART, _REACH = 7_000, 700
 _BREAKS = [re.compile(each) for each in (r"\f|\n\s*\n", r"\n", r"\s", r"[。！？,;]")]
-_MOST_PARTS = 4  # of a long passage, shown at once
+_MOST_PARTS = 4  # the most parts of a long passage that are shown at once
 _LONGEST_PASSAGE, _MOST_KEYWORDS = 16_000_000, 100_000
 _MOST_PICTURES = 3
 _SNIFFING_SECONDS = 2.0
@@ -32,9 +32,9 @@ _SNIFFING_SECONDS = 2.0
 
 @dataclass
 class _Sought:
-    """What an address asks to have marked: a passage, or each use of some keywords."""
+    """What an address asks to have highlighted: a passage, or each use of some keywords."""
 
-    carried: dict[str, Any]  # by the links to other parts
+    carried: dict[str, Any]  # the fields that links to other parts pass on
     spans: Sequence[tuple[int, int]] = ()
     index: int = 0  # of the span that the view opens at
     label: str = ""  # for the history
@@ -45,6 +45,7 @@ class _Sought:
 
 @pages.get("/document")
 def read() -> ResponseReturnValue:
+    """Show part of a document, with the passage or the keywords that the address asks for."""
     source = request.args.get("source", "")
     whole = _read(source, 0, 0)
     sought = _sought(source)
@@ -94,17 +95,20 @@ def picture() -> ResponseReturnValue:
 
 
 def _read(source: str, start: int, end: int) -> Stretch:
+    """Read part of a document's text. Fail with 404 if there is no such document."""
     stretch = client().read(source, start, end)
     return stretch or abort(404, "There is no such document. It may have been removed.")
 
 
 def _opening(source: str, part: int) -> int:
+    """Give the position at which a numbered part of the document starts."""
     text = _read(source, part * _PART, part * _PART + _REACH).text if part else ""
     found = next(filter(None, (each.search(text) for each in _BREAKS)), None)
     return part * _PART + (found.end() if found else 0)
 
 
 def _sought(source: str) -> _Sought:
+    """Work out from the address what to highlight, following a passage that has moved."""
     if request.args.get("q", "").strip():
         return _keywords(source)
     start = number("start", 0)
@@ -125,6 +129,7 @@ def _sought(source: str) -> _Sought:
 
 
 def _keywords(source: str) -> _Sought:
+    """Find the address's keywords in the document, with links to the previous and next use."""
     words, prefix = request.args["q"], request.args.get("prefix", "")
     spans = client().locate_keywords(
         source, words, scorer=site().scorer, prefix=bool(prefix), limit=_MOST_KEYWORDS + 1
@@ -146,7 +151,7 @@ def _keywords(source: str) -> _Sought:
 
 
 def _pictures(stretch: Stretch, span: tuple[int, int], sought: _Sought) -> list[tuple[str, str]]:
-    """The name and address of each of the first sheets that `span` lies on."""
+    """List the name and picture address of the first few PDF pages that `span` lies on."""
     source, pictures = stretch.info.source, []
     start, end = (max(edge - stretch.start, 0) for edge in span)
     turns = [start + feed.end() for feed in re.finditer("\f", stretch.text[start:end])]

@@ -1,4 +1,4 @@
-"""Keeps what a form sent, so that its results have an address that outlives Back and a restart."""
+"""Stores submitted forms as drafts, so that their results survive Back and a restart."""
 
 import hmac
 import json
@@ -49,6 +49,8 @@ class Upload(NamedTuple):
 
 
 class Draft(NamedTuple):
+    """The fields and the file of one submitted form."""
+
     fields: list[tuple[str, str]]
     file: Upload | None = None
     private: bool = False  # kept only in memory
@@ -67,7 +69,10 @@ class Drafts:
         self._delete("at < ?", _oldest())
 
     def keep(self, owner: str, draft: Draft) -> str:
-        """The same draft always gets the same key. A private one never reaches the disk."""
+        """Store a draft and give its key, which is the same for the same owner and content.
+
+        A private draft is kept only in memory.
+        """
         fields, (name, content) = json.dumps(draft.fields), draft.file or (None, b"")
         whole = json.dumps([owner, draft.private, fields, name]).encode() + content
         key = hmac.digest(self.secret, whole, "sha256")[:12].hex()
@@ -80,6 +85,7 @@ class Drafts:
         return key
 
     def find(self, owner: str, key: str) -> Draft | None:
+        """Give the owner's draft with this key, unless it has expired."""
         query = "SELECT fields, file_name, file FROM drafts WHERE key = ? AND owner = ? AND at >= ?"
         for each in (self._private, self._stored):
             with each.transaction() as database:
@@ -100,6 +106,7 @@ class Drafts:
 
 
 def owner_name(account: Account) -> str:
+    """Give the name under which an account's drafts are stored."""
     return f"account {account.id} {account.name}"
 
 

@@ -114,7 +114,7 @@ def download_uses() -> ResponseReturnValue:
 
 @pages.get("/cloud-font.ttf")
 def font() -> ResponseReturnValue:
-    """The words fit between each other only in the font that they were placed in."""
+    """Send the font that word clouds are laid out in. In any other, their words would overlap."""
     return send_file(pictures.font_path(), "font/ttf", max_age=86_400)
 
 
@@ -131,7 +131,10 @@ def _may_fetch() -> bool:
 
 
 def _crawl(fields: Fields) -> Fields:
-    """Only a POST fetches anything. Its outcome goes in the draft, so that Back fetches nothing."""
+    """Make a cloud from a web crawl, and give it or its error as fields for a draft.
+
+    Only a POST calls this, so going Back to the results fetches nothing again.
+    """
     if not _may_fetch():
         require(scope(), CRAWL_CLOUD.scope)
     crawling = {name: int(fields[name]) for name in _CRAWL_NUMBERS}
@@ -144,12 +147,13 @@ def _crawl(fields: Fields) -> Fields:
 
 
 def _kept() -> Fields:
-    """A crawl's outcome, which no address can supply."""
+    """Give the cloud or the error that a crawl left in this request's draft, if any."""
     kept = draft()
     return {k: v for k, v in kept.fields if k in ("cloud", "problem")} if kept else {}
 
 
 def _cloud(fields: Fields) -> Cloud:
+    """Give the cloud to show: the one saved from a crawl, or else a new one from the corpus."""
     if not (kept := _kept().get("cloud")):
         return _make(fields, where=filters.conditions(fields))
     cloud = Cloud(*json.loads(kept))
@@ -167,6 +171,7 @@ def _make(fields: Fields, **options: Any) -> Cloud:
 
 
 def _uses(fields: Fields, wanted: slice) -> tuple[int, list[Match]]:
+    """Give how often the word occurs near the term, and the `wanted` slice of those places."""
     found = client().uses(
         fields["q"],
         fields["word"],
@@ -179,6 +184,7 @@ def _uses(fields: Fields, wanted: slice) -> tuple[int, list[Match]]:
 
 
 def _beside(term: Term, use: Match) -> Parts:
+    """Split a use and its context into parts, with the word and the term highlighted."""
     before, after = (
         split_at_spans(side, [(*span, "term") for span in term.spans(side)])
         for side in (use.before, use.after)

@@ -16,19 +16,19 @@ TESTS = {
     "<": "is before",
 }
 _PARTS = ("field", "test", "value")
-# A form is worth showing without its list of fields, if a shard is slow to give that.
+# A form is worth showing without its list of fields, if the server is slow to give that.
 _PATIENCE_SECONDS = 2.0
 
 Row = tuple[str, str, str]
 
 
 def conditions(values: Mapping[str, str]) -> tuple[str, ...]:
-    """A request's `where`, from a form, an address or a draft."""
+    """Turn the form's filter rows into conditions for a request's `where`."""
     return tuple(f'{field}{test}"{value}"' for field, test, value in rows(values))
 
 
 def carried(values: Mapping[str, str]) -> dict[str, str]:
-    """Those of `values` that hold the filter, for an address or a draft."""
+    """Pick out the form fields that hold the filter, to pass on in a link or a draft."""
     return {
         f"{name}{number}": part
         for number, row in enumerate(rows(values))
@@ -37,7 +37,7 @@ def carried(values: Mapping[str, str]) -> dict[str, str]:
 
 
 def rows(values: Mapping[str, str]) -> list[Row]:
-    """Those that are filled in."""
+    """List the filter's rows that are filled in, each as a field, a test and a value."""
     found = []
     for number in range(MOST_CONDITIONS):
         field, test, value = (values.get(f"{name}{number}", "").strip() for name in _PARTS)
@@ -47,7 +47,7 @@ def rows(values: Mapping[str, str]) -> list[Row]:
 
 
 def field_names() -> list[str]:
-    """The date first, since it is the one most often wanted."""
+    """List the fields that the filter can offer, with "date" first. Give none on a failure."""
     with suppress(FuzzyError):
         names = client(_PATIENCE_SECONDS).describe(with_fields=True).field_names
         return sorted(names, key=lambda name: (name != "date", name))

@@ -1,4 +1,4 @@
-"""What holds for every form: its limits, whose it is, and that a double click sends it once."""
+"""Checks on every form: its size, who sent it, and that a double click sends it only once."""
 
 import hashlib
 import re
@@ -35,7 +35,7 @@ _REPEAT_SECONDS, _WAIT_SECONDS = 10.0, 600.0
 
 @pages.post("/carry")
 def carry() -> ResponseReturnValue:
-    """Opens the tab `to` with what was typed in another, which may be too long for an address."""
+    """Open the tab `to` with the text that was typed in another, however long that is."""
     try:
         target = urlsplit(request.form.get("to", ""))
         endpoint, arguments = current_app.url_map.bind("").match(target.path, "GET")
@@ -48,7 +48,10 @@ def carry() -> ResponseReturnValue:
 
 
 def file_to_use(text: str) -> Upload | None:
-    """The one just sent; or else the draft's, unless it was put aside or `text` is new."""
+    """Choose the form's file: a new upload, or else the one that its draft holds.
+
+    The draft's file is not used if the user removed it, or has typed a new `text`.
+    """
     if (file := _sent_file()) or "without_file" in request.form:
         return file
     kept = draft()
@@ -59,6 +62,7 @@ def file_to_use(text: str) -> Upload | None:
 
 
 def kept_file() -> Upload | None:
+    """Give the file that this request's draft holds, if any."""
     kept = draft()
     return kept.file if kept else None
 
@@ -73,21 +77,24 @@ def _sent_file() -> Upload | None:
 
 
 def file_name(file: FileStorage) -> str:
+    """Give an uploaded file's name, without folders and safe to show."""
     return one_line(re.split(r"[/\\]", file.filename or "")[-1])[-255:].strip() or "file"
 
 
 def stamp() -> str:
-    """Whom a form was shown to, and which showing it was."""
+    """Make a form's hidden value, which names the account that sees it and is new each time."""
     return f"{_account_id()}.{secrets.token_hex(12)}"
 
 
 def check_size() -> None:
+    """Refuse a POST that is larger than its sender may send to this page."""
     if request.method != "POST":
         return
     uploading = request.endpoint == "changes.upload" and scope() >= ADD.scope
     files = LARGEST_UPLOAD if uploading else LARGEST_FILE if scope() else 0
     request.max_form_memory_size = texts = 3 * LARGEST_TEXT + (1 << 20)  # an escaped byte is three
-    request.max_content_length = texts + files * (request.mimetype == "multipart/form-data")
+    has_files = request.mimetype == "multipart/form-data"
+    request.max_content_length = texts + files if has_files else texts
     request.max_form_parts = MOST_FILES + 10
     if any(len(text.encode()) > LARGEST_TEXT for _, text in request.form.items(multi=True)):
         abort(413)
@@ -95,14 +102,14 @@ def check_size() -> None:
 
 
 def check_sender() -> None:
-    """A page left open must not act for whoever signs in next."""
+    """Refuse a form that was shown to a different account from the one now signed in."""
     shown_to = request.form.get("stamp", "").partition(".")[0]
     if account() and shown_to and shown_to != _account_id():
         abort(403, "Someone else has signed in since that page was opened, so nothing was done.")
 
 
 def read_the_rest(response: Response) -> Response:
-    """A browser shows no answer until it has sent all of its form."""
+    """Read and discard the rest of the request, as a browser shows no answer until then."""
     with suppress(OSError, ValueError):
         while request.content_length and request.environ["wsgi.input"].read(1 << 16):
             pass
@@ -111,6 +118,8 @@ def read_the_rest(response: Response) -> Response:
 
 @dataclass
 class _Sending:
+    """A form that is being handled or just was, and the redirect that answered it."""
+
     done: threading.Event = field(default_factory=threading.Event)
     expiry: float = float("inf")
     headers: list[tuple[str, str]] = field(default_factory=list)
@@ -118,7 +127,7 @@ class _Sending:
 
 
 def answer_repeat() -> Response | None:
-    """The same form again gets the first one's answer, which its browser has thrown away."""
+    """Answer a form that was sent twice with the redirect that its first sending got."""
     if request.method != "POST" or not request.form.get("stamp"):
         return None
     sendings: dict[bytes, _Sending] = site().state.setdefault("sendings", {})
@@ -139,7 +148,10 @@ def answer_repeat() -> Response | None:
 
 
 def note_answer(response: Response) -> Response:
-    """Only a redirect shows that something was done. A refusal may be tried again."""
+    """Keep a form's redirect for a while, in case the form is sent again.
+
+    Any other response is a refusal, so the same form may be tried again.
+    """
     if "sending" in g:
         key, own = g.sending
         if response.status_code == 303:
@@ -155,6 +167,7 @@ def note_answer(response: Response) -> Response:
 
 
 def _digest() -> bytes:
+    """Hash the request's address, fields and files, to recognise a form that is sent twice."""
     digest = hashlib.sha256(repr((request.full_path, list(request.form.lists()))).encode())
     for _, file in request.files.items(multi=True):
         digest.update(repr(file.filename).encode())

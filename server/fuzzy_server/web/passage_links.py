@@ -1,4 +1,4 @@
-"""A passage as a link names it, so that the link outlives a change to its document."""
+"""Links to passages, which still find their passage after its document has changed."""
 
 from typing import NamedTuple, Self
 
@@ -22,6 +22,7 @@ class PassageLink(NamedTuple):
 
     @classmethod
     def of(cls, match: Match) -> Self:
+        """Make the link for a match."""
         text = match.excerpt
         return cls(
             source=match.source,
@@ -32,16 +33,17 @@ class PassageLink(NamedTuple):
         )
 
     def address(self) -> str:
+        """Give the address that opens the document at this passage."""
         return link("document.read", **self._asdict()) + "#passage"
 
     def text(self, corpus: Client) -> str | None:
-        """None if the document has other words there now."""
+        """Read the passage's text. Give None if the document now has other words there."""
         stretch = corpus.read(self.source, self.start, self.end)
         text = stretch.text if stretch else ""
         return text if text and self.check == digest_of(text) else None
 
     def moved(self, corpus: Client) -> Self | None:
-        """Where the very same text now is, as near as may be to where it was."""
+        """Find the nearest place where the document now has this passage's exact text, if any."""
         starts, at = set[int](), 0
         while self.opening:
             end = at + _CHARACTERS_A_READ + len(self.opening)

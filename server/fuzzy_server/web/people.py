@@ -27,12 +27,17 @@ _SELF_MADE = (
 
 
 class _Attempts:
+    """Limits how often passwords may be guessed, by address and by name."""
+
     def __init__(self) -> None:
         self._lock = threading.Lock()
         self._failures: deque[tuple[float, str, Hashable]] = deque()
 
     def check(self, name: str, password: str) -> Account | None:
-        """An attempt counts as failed until it succeeds, so that many at once get no further."""
+        """Give the account if the password is right. Fail with 429 after too many wrong ones.
+
+        An attempt counts as wrong until it succeeds, so sending many at once gains nothing.
+        """
         attempt = now, name, address = time.monotonic(), clean_name(name)[:100], request.remote_addr
         with self._lock:
             while self._failures and self._failures[0][0] < now - _ATTEMPT_SECONDS:
@@ -50,6 +55,7 @@ class _Attempts:
 
 
 def signed_in_account() -> Account | None:
+    """Give the account that the request's cookie belongs to, if it may use this server."""
     found = _session_holder()
     return found if found and _is_valid(found) else None
 
@@ -128,7 +134,7 @@ def _session_holder() -> Account | None:
 
 
 def _is_valid(found: Account) -> bool:
-    """An account that someone made for themselves opens no server that is guarded."""
+    """Say whether an account may use this server. A self-made one needs an open server."""
     return site().open or not found.self_made
 
 
@@ -150,6 +156,7 @@ def _new_password() -> str:
 
 
 def _enter(owner: Account, back: str, *, signing_in: bool = True) -> ResponseReturnValue:
+    """Start a session for `owner`, and redirect to `back` if that is on this site."""
     response = redirect(back if _LOCAL_ADDRESS.fullmatch(back) else url_for("search.home"), 303)
     token = site().accounts.start_session(owner, signing_in=signing_in)
     response.set_cookie(

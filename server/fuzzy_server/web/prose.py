@@ -22,15 +22,17 @@ _LEAST_RUN_ON_SHARE = 0.25
 
 
 class Piece(NamedTuple):
+    """Some text that is all styled in one way."""
+
     text: Markup
-    kinds: str  # as classes
+    kinds: str  # CSS classes
     turn: str  # the name of the page that starts with it
 
 
 def lay_out(
     stretch: Stretch, marks: Sequence[tuple[int, int, str]]
 ) -> Iterator[tuple[str, list[Piece]]]:
-    """Its whole text in pieces, grouped by the kind of mark that they lie in."""
+    """Cut a stretch of text into styled pieces, grouped by the highlight that they lie in."""
     text, offset = stretch.text, stretch.start
     kinds = [""] * len(text)
     spans: list[tuple[int, int, str]] = [
@@ -56,12 +58,12 @@ def lay_out(
 
 
 def _exactly(text: str) -> Markup:
-    """A browser would drop a bare carriage return."""
+    """Escape text for HTML, replacing control codes and keeping bare carriage returns."""
     return escape(_CONTROL.sub("\ufffd", text)).replace("\r", Markup("&#13;"))
 
 
 def _turns(stretch: Stretch) -> dict[int, str]:
-    """By offset in its text. A page with no printed number goes by its sheet."""
+    """Map each offset in the text where a page starts to that page's name."""
     feeds = enumerate(re.finditer("\f", stretch.text), stretch.page + 1)
     turns = {feed.end(): page_name("", page) for page, feed in feeds}
     labelled = (each for each in stretch.asides if each.kind == "page" and each.label)
@@ -70,7 +72,7 @@ def _turns(stretch: Stretch) -> dict[int, str]:
 
 
 def _wraps(text: str) -> Iterator[tuple[int, int]]:
-    """The white space at each line end that only wraps a paragraph."""
+    """Yield the span of each line break that only wraps a paragraph, and so can be ignored."""
     pairs = [
         (line, following)
         for line, following in pairwise(_LINE.finditer(text))
@@ -93,5 +95,6 @@ def _wraps(text: str) -> Iterator[tuple[int, int]]:
 
 
 def _runs_on(line: str) -> bool:
+    """Say whether a line seems to continue a sentence: it starts with a letter but no capital."""
     first = DIRECTION_MARKS.sub("", line)[:1]
     return first.isalpha() and not first.isupper()

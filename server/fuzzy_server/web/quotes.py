@@ -1,4 +1,4 @@
-"""The Check quotes tab."""
+"""The Check quotes tab, and its downloads."""
 
 import io
 import time
@@ -78,7 +78,7 @@ def home() -> ResponseReturnValue:
 
 @pages.post("/quotes")
 def send() -> ResponseReturnValue:
-    """The buttons for other views send the whole form too, so that none of them drops an edit."""
+    """Keep the submitted text or file, and redirect to the chosen view of its results."""
     fields = _fields()
     file = file_to_use(fields["q"])
     show, _, page = request.form.get("view", "").partition(" ")
@@ -117,6 +117,7 @@ def _is_docx(file: Upload | None) -> bool:
 
 
 def _check() -> Checked:
+    """Check the quotes that this request carries, or reuse the last check of the same ones."""
     fields = _fields()
     submission = Submission(
         kept_file() or fields["q"],

@@ -1,4 +1,4 @@
-"""The families of reprints in the corpus, by date."""
+"""The Reprints page, which lists the families of copied passages by date."""
 
 import threading
 from collections.abc import Iterator, Sequence
@@ -32,12 +32,12 @@ pages = Blueprint("reprints", __name__)
 _MOST_COPIES, _MOST_KEPT = 100_000, 4
 _COPIES_SHOWN, _COPIES_A_READ = 5, 20
 _WORDS_LISTED, _WORDS_COMPARED = 60, 400
-_PATIENCE_SECONDS = 0.5  # in which a small corpus is done, and needs no page of progress
+_PATIENCE_SECONDS = 0.5  # wait this long first, so that a small corpus needs no progress page
 _starting = threading.Lock()
 
 
 class _Copy(NamedTuple):
-    """Its text is read again when it is shown."""
+    """Where one copy of a reprinted passage is. Its text is read again when it is shown."""
 
     hit: Hit
     link: PassageLink
@@ -51,6 +51,8 @@ class _Copy(NamedTuple):
 
 @dataclass
 class _Comparison:
+    """One background search for reprints, with its progress and its result."""
+
     where: tuple[str, ...]
     version: int  # of the corpus
     ended: threading.Event = field(default_factory=threading.Event)
@@ -123,7 +125,10 @@ def download() -> ResponseReturnValue:
 
 
 def _comparison(fields: dict[str, str], *, retry: bool = False) -> _Comparison | None:
-    """Started if need be. None while another runs, since each one takes every core."""
+    """Give the search for reprints that has this filter, and start it if need be.
+
+    Give None while a search with another filter is running, since each takes every core.
+    """
     where = filters.conditions(fields)
     ReprintRequest(where=where)  # refuses a malformed condition before any work starts
     version = client().describe().version
@@ -145,7 +150,7 @@ def _comparison(fields: dict[str, str], *, retry: bool = False) -> _Comparison |
 
 
 def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
-    """A page of families with their first copies, or of one family's copies."""
+    """Give the template's values for one page of families, or of one family's copies."""
     if chosen := number("family", 0, most=len(families)):
         page = Page.asked_for(total := len(families[chosen - 1]))
         listed = {chosen: families[chosen - 1][page.own]}
@@ -163,6 +168,7 @@ def _listing(families: Sequence[list[_Copy]]) -> dict[str, Any]:
 
 
 def _openings(copies: Sequence[_Copy], words: int) -> dict[_Copy, Match]:
+    """Read the first `words` words of each copy that is still where it was found."""
     hits = [copy.hit._replace(length=min(copy.hit.length, words)) for copy in copies]
     found = client().read_passages(hits)
     by_start = {(match.source, match.start): match for match in found}

@@ -19,11 +19,13 @@ _CHUNK_CHARACTERS = 1 << 16
 
 
 class Page(NamedTuple):
+    """One page of a list of results, numbered from 1."""
+
     number: int
 
     @classmethod
     def asked_for(cls, total: int) -> Self:
-        """Past the end of `total` results, it is the last."""
+        """Give the page that the request asks for, or the last page of `total` results."""
         return cls(number("page", 1, 1, max(-(-total // PER_PAGE), 1)))
 
     @property
@@ -40,7 +42,7 @@ class Page(NamedTuple):
 
 
 def sent(*names: str) -> dict[str, str]:
-    """Those fields of the form, with its filter. A browser sends each line end as two codes."""
+    """Read the named form fields and the filter's fields, with each CRLF turned into LF."""
     values = asked()
     return {name: values.get(name, "").replace("\r\n", "\n") for name in names} | filters.carried(
         values
@@ -48,7 +50,7 @@ def sent(*names: str) -> dict[str, str]:
 
 
 def carried(fields: Mapping[str, str]) -> dict[str, str]:
-    """What a link needs in order to ask for the same results."""
+    """Give the fields that a link needs in order to show the same results again."""
     key = request.args.get("draft")
     if not key:
         return dict(fields)
@@ -77,12 +79,12 @@ def unread(fields: Mapping[str, str]) -> str:
 
 
 def refusal(template: str, error: FuzzyError, shown: Mapping[str, Any]) -> tuple[str, int]:
-    """The form as it was sent, with what went wrong."""
+    """Render the form again as it was sent, with the error's message and HTTP status."""
     return render_template(template, problem=sentence(error), **shown), http_status(error)
 
 
 def csv_download(name: str, columns: Sequence[str], rows: Iterable[Mapping[str, Any]]) -> Response:
-    """Rows are read as it is sent."""
+    """Make a response that streams `rows` as a CSV file."""
 
     def chunks() -> Iterator[str]:
         file = io.StringIO()

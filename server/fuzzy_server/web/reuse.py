@@ -41,7 +41,7 @@ pages.add_app_template_filter(percentage)
 
 @dataclass
 class _Overlap:
-    """Part of the text that one or more sources have."""
+    """A span of the user's text that one or more sources share, and their passages."""
 
     start: int
     end: int
@@ -99,7 +99,7 @@ def _fields() -> dict[str, str]:
 
 
 def _compare(fields: dict[str, str]) -> tuple[Document, list[SharedPassage], list[str]]:
-    """With notices of what was left out."""
+    """Compare the user's text with the corpus. Give it, its shared passages and any notices."""
     file, notices = kept_file(), list[str]()
     document = Document("", fields["q"])
     if file:
@@ -120,6 +120,7 @@ def _compare(fields: dict[str, str]) -> tuple[Document, list[SharedPassage], lis
 
 
 def _overlaps(passages: Sequence[SharedPassage]) -> list[_Overlap]:
+    """Group the passages that overlap each other in the user's text."""
     overlaps: list[_Overlap] = []
     for each in passages:  # in the text's order
         if not overlaps or each.start >= overlaps[-1].end:
@@ -132,7 +133,7 @@ def _overlaps(passages: Sequence[SharedPassage]) -> list[_Overlap]:
 def _rows(
     document: Document, overlaps: Sequence[_Overlap], page: Page
 ) -> list[tuple[str, list[SharedPassage]]]:
-    """The page's part of the text from end to end, with the passages of each piece."""
+    """Cut this page's share of the user's text into pieces, each with its shared passages."""
 
     def piece(start: int, end: int) -> str:
         # The text of a note is kept, since a passage may lie in one.

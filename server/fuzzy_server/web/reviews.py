@@ -28,6 +28,8 @@ _MOST_NAMESAKES = 20
 
 
 class Submission(NamedTuple):
+    """The text or file whose quotes are to be checked, and the options for that."""
+
     given: str | Upload
     kind: str  # "essay" or "list"; anything else leaves it to be told from the text
     strict: bool
@@ -35,6 +37,8 @@ class Submission(NamedTuple):
 
 
 class Checked(NamedTuple):
+    """The outcome of checking a submission's quotes."""
+
     review: Review
     essay: bool
     notices: list[str]  # about the file as a whole
@@ -42,7 +46,10 @@ class Checked(NamedTuple):
 
 @lru_cache(maxsize=4)
 def check(client: Client, _version: int, submission: Submission) -> Checked:
-    """Further pages and the reports reuse the answer, until the corpus has another version."""
+    """Check the quotes of a submission.
+
+    The answer is cached for further pages and for downloads, until the corpus's `_version` changes.
+    """
     given, kind, strict, where = submission
     sources = _FilteredCorpus(client.with_deadline(Deadline(_SECONDS)), where, strict)
     document, notices = _read(given)
@@ -61,6 +68,7 @@ def check(client: Client, _version: int, submission: Submission) -> Checked:
 
 
 def _read(given: str | Upload) -> tuple[Document, list[str]]:
+    """Turn a pasted text or an uploaded file into a document, with notices about its reading."""
     if isinstance(given, str):
         return Document("", given), []
     if not _is_table(given.name):
@@ -76,6 +84,7 @@ def _is_table(name: str) -> bool:
 
 
 def _within_limit(quotes: Iterable[Quote]) -> list[Quote]:
+    """List the quotes, or refuse them if there are more than the page checks."""
     if len(first := list(islice(quotes, MOST_QUOTES + 1))) > MOST_QUOTES:
         raise InvalidInputError(
             f"this page checks up to {MOST_QUOTES:,} quotes; `fuzzy-client verify` has no limit"

@@ -69,7 +69,7 @@ def home() -> ResponseReturnValue:
 
 @pages.get("/results.csv")
 def download() -> ResponseReturnValue:
-    """Give every result, if those of the page that was on the screen are still the same."""
+    """Send all the results as CSV, unless those that were on the screen have since changed."""
     fields, page = _fields(), Page.asked_for(MOST_TOP)
     if fields["mode"] == "keywords":
         hits, _ = _rank(fields, MOST_TOP)
@@ -86,11 +86,12 @@ def download() -> ResponseReturnValue:
 
 
 def _placed(matches: Iterable[Match]) -> list[object]:
-    """Give what identifies these results, with or without their context."""
+    """Give the values that identify these matches, whether or not they have context."""
     return [(each.source, each.start, each.excerpt, each.fields) for each in matches]
 
 
 def _ranked(hits: Hits, page: Page) -> list[object]:
+    """Give the values that identify the ranked documents on one page."""
     return [(hit.source, f"{hit.score:.3g}", hit.snippet, hit.fields) for hit in hits[page.own]]
 
 
@@ -118,12 +119,16 @@ def _passages(fields: Fields, page: Page) -> Results:
 
 
 def _extent(count: int, page: Page, most: int) -> Results:
+    """Tell the template whether more results follow, and whether the list stopped at `most`."""
     more = count > page.end
     return {"more": more, "cut_at": most if count == most and not more else 0}
 
 
 def _most_found(phrase: str) -> int:
-    """The same for each page, since what `find` looks at depends on it."""
+    """Choose how many passages to ask `find` for: fewer for a longer phrase.
+
+    Every page of results asks for the same number, since it affects which passages are found.
+    """
     return min(max(_ALIGNED_SQUARES // (len(phrase) ** 2 or 1), DEFAULT_FOUND + 1), MOST_FOUND)
 
 
@@ -182,7 +187,7 @@ def _rank(fields: Fields, top: int) -> tuple[Hits, list[Suggestion]]:
 
 
 def _corrected(query: str, suggestions: list[Suggestion]) -> str:
-    """With every unknown word replaced, and the rest as it was typed; empty if none can be."""
+    """Respell the query's unknown words as suggested. Give "" if that changes nothing."""
     if not any(each.nearest for each in suggestions):
         return ""
     analyzer, corrected = ANALYZERS[client().describe().analyzer], query

@@ -36,12 +36,12 @@ class _Server(wsgi.Server):
     _connections: Any
 
     def error_log(self, msg: str = "", level: int = logging.INFO, traceback: bool = False) -> None:
-        """Browsers drop connections and refuse certificates all the time."""
+        """Log the server's own faults as errors, and dropped connections only for debugging."""
         ours = traceback and not isinstance(sys.exception(), ssl.SSLError | ConnectionError)
         log.log(logging.ERROR if ours else logging.DEBUG, "web: %s", msg, exc_info=ours)
 
     def process_conn(self, conn: Any) -> None:
-        """A connection gets a thread only once it has sent the head of a request."""
+        """Give a connection a thread, but only once it has sent the headers of a request."""
         conn.last_used = conn.last_used or time.time()  # from which it expires
         try:
             ready = _has_request(conn)
@@ -61,7 +61,10 @@ class _Server(wsgi.Server):
 
 
 def _has_request(conn: Any) -> bool:
-    """Reads what has come, and takes a TLS handshake as far as it can, without waiting."""
+    """Say, without waiting, whether a connection has sent all the headers of a request.
+
+    This also takes a TLS handshake as far as it can go.
+    """
     conn.socket.setblocking(False)
     head = conn.rfile.peek(1) if conn.rfile.has_data() else b""
     try:
@@ -77,12 +80,14 @@ def _has_request(conn: Any) -> bool:
 
 class _Tls(BuiltinSSLAdapter):
     def wrap(self, sock: socket.socket) -> tuple[ssl.SSLSocket, dict[str, str]]:
-        """Leaves the handshake to `_has_request`: here, one silent caller would stop all."""
+        """Wrap a socket in TLS without a handshake, which would let one silent caller block all."""
         wrapped = self.context.wrap_socket(sock, server_side=True, do_handshake_on_connect=False)
         return wrapped, {"wsgi.url_scheme": "https", "HTTPS": "on"}
 
 
 class WebServer:
+    """Serves a site's pages from background threads until it is closed."""
+
     def __init__(self, site: Site, ip: str, certificate: tuple[Path, Path] | None = None) -> None:
         self._server = _Server(
             (ip.strip("[]"), site.port),

@@ -25,7 +25,11 @@ def bounded(
     most_text: int = MOST_TEXT,
     most_items: int = MOST_ITEMS,
 ) -> Record:
-    """`results`, and in `cut` a sentence for each cut. `more` says how to get what follows."""
+    """Build a tool's answer from one page of `answers`, cut to fit a model's context.
+
+    The answer has `results`, and in `cut` a sentence for each thing left out. `more` is the advice
+    on how to get the following results.
+    """
     results: list[Record] = []
     notes: list[str] = []
     room = MOST_CHARACTERS - len("[]")
@@ -50,7 +54,7 @@ def bounded(
 
 
 def shortened(text: str, most: int = MOST_TEXT) -> str:
-    """Both ends are kept, since either may adjoin a match."""
+    """Cut the middle out of a text of over `most` characters, and say so in its place."""
     if len(text) <= most:
         return text
     half = most // 2
@@ -58,7 +62,7 @@ def shortened(text: str, most: int = MOST_TEXT) -> str:
 
 
 def _fitted(record: Record, most_text: int, most_items: int) -> tuple[Record, list[str]]:
-    """Cut harder until it would fit in an answer by itself."""
+    """Shorten a record until it would fit in an answer alone. Give it with notes on the cuts."""
     while True:
         notes: list[str] = []
         cut = _cut("", record, most_text, most_items, notes)
@@ -68,6 +72,7 @@ def _fitted(record: Record, most_text: int, most_items: int) -> tuple[Record, li
 
 
 def _cut(name: str, value: Any, most_text: int, most_items: int, notes: list[str]) -> Any:
+    """Copy a value with its long texts and lists shortened, and add a note for each to `notes`."""
     if isinstance(value, dict):
         return {key: _cut(key, each, most_text, most_items, notes) for key, each in value.items()}
     if isinstance(value, list):

@@ -1,4 +1,4 @@
-"""The tools. A model reads their docstrings and annotations. None takes a path or a URL."""
+"""The tools that MCP offers. A model reads their docstrings and annotations as its manual."""
 
 from collections.abc import Callable, Sequence
 from functools import wraps
@@ -72,7 +72,7 @@ class _Reading(NamedTuple):
 
 
 class Tools:
-    """`within` is a glob, and `where` are conditions, that no call can reach beyond."""
+    """The tools, limited to the documents that match the glob `within` and pass `where`."""
 
     def __init__(
         self, client: Callable[[], Client], within: str, where: Sequence[str] = ()
@@ -81,6 +81,7 @@ class Tools:
         self._held = bool(within or where)
 
     def offered(self) -> list[Callable[..., Record]]:
+        """List the tools to register with the MCP server."""
         tools: list[Callable[..., Record]] = [
             *(self.verify, self.find, self.search, self.rank, self.locate, self.read),
             *(self.reuse, self.cloud, self.documents, self.status),
@@ -271,7 +272,7 @@ class Tools:
         return answer
 
     def _scope(self, source: str, where: Sequence[str]) -> dict[str, Any]:
-        """The call's `source` and `where`, within those that the tools are held to.
+        """Combine a call's `source` and `where` with the limits that the tools were given.
 
         A mistyped one is an error, or it would read as "not in the corpus". Each is looked up only
         among the documents that the tools may see, so that the error says nothing of the others.
@@ -327,7 +328,7 @@ class Tools:
 
 
 def _is_empty(results: list[Record]) -> bool:
-    """Whether a tool found nothing: no result, a lost quote, only chance, or a bare cloud."""
+    """Say whether a tool's results amount to "not found", for a quote or for the whole call."""
     if not results or any(each.get("verdict") == "not_found" for each in results):
         return True
     return results[0].get("stands_out") is False or results[0].get("words") == []

@@ -30,7 +30,7 @@ _READ_ONLY = ToolAnnotations(
 
 
 def serve(arguments: argparse.Namespace) -> None:
-    """Until standard input ends."""
+    """Serve the tools over standard input and output, until the input ends."""
     opening = _Opening(arguments)
 
     @asynccontextmanager
@@ -59,7 +59,7 @@ def serve(arguments: argparse.Namespace) -> None:
 
 
 class _StrictServer(MCPServer):
-    """Refuses an argument that a tool does not have. The SDK would ignore it in silence."""
+    """An MCP server that refuses unknown arguments, which the SDK would silently ignore."""
 
     async def list_tools(self) -> list[Tool]:
         tools = await super().list_tools()
@@ -77,7 +77,7 @@ class _StrictServer(MCPServer):
 
 
 class _Opening:
-    """Indexes a folder or a bucket in the background, as a handshake cannot wait for that."""
+    """Opens the client, in the background if it must index, so that the handshake need not wait."""
 
     def __init__(self, arguments: argparse.Namespace) -> None:
         self._arguments, self._opened = arguments, Future[Client]()
@@ -108,6 +108,8 @@ class _Opening:
 
 
 def _answering(tool: Callable[..., Record]) -> Callable[..., CallToolResult]:
+    """Wrap a tool so that it answers in compact JSON, and reports failures as tool errors."""
+
     @wraps(tool)
     def call(**arguments: Any) -> CallToolResult:
         try:
