@@ -24,7 +24,7 @@ from fuzzy_documents.documents import WANTS_INLINES, Document
 from fuzzy_documents.readers import formats, read_content
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_quotes.citations import read_citations
-from fuzzy_quotes.essays.reading import read_essay
+from fuzzy_quotes.essays import read_essay
 from tests.documents.test_records import parquet
 from tests.harness import samples
 
