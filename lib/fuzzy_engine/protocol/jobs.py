@@ -5,9 +5,9 @@ Each imports what it uses late, so that planning one loads neither Numba nor a r
 
 import os
 import traceback
-from collections.abc import Callable, Iterable, Iterator, Mapping, Sequence
+from collections.abc import Callable, Iterable, Iterator, Sequence
 from contextlib import suppress
-from dataclasses import dataclass, field, replace
+from dataclasses import dataclass, replace
 from pathlib import Path
 from typing import Any, NamedTuple, Protocol, Self, TypeVar, runtime_checkable
 
@@ -16,15 +16,14 @@ from fuzzy_core.errors import CancelledError, FuzzyError
 from fuzzy_core.queries import MetadataRow
 from fuzzy_core.results import Skipped
 from fuzzy_documents.bucket import Address, Location, in_parallel, is_address, locate
-from fuzzy_documents.corpus import ReadingOptions, reading_options
+from fuzzy_documents.corpus import reading_options
 from fuzzy_documents.documents import Document
-from fuzzy_documents.input_files import InputFile
 from fuzzy_documents.members import MemberChoice
+from fuzzy_engine.protocol.pack_plan import KILLS_WORKERS, PackPlan
+from fuzzy_engine.protocol.pack_plan import CarriedPack as CarriedPack
 from fuzzy_engine.storage.added_format import Header, write_stored
 
 T_co = TypeVar("T_co", covariant=True)
-
-KILLS_WORKERS = "interrupted: the process that indexed it died twice, perhaps for want of memory"
 
 
 class Job(Protocol[T_co]):
@@ -63,25 +62,8 @@ def outcome_of(work: Callable[[], Any]) -> Any:
         return RuntimeError(f"a worker failed:\n{traceback.format_exc()}")
 
 
-class CarriedPack(NamedTuple):
-    """A pack whose documents are carried over, but for those of the `stale` origins."""
-
-    path: str
-    stale: frozenset[str]
-    records: Mapping[str, frozenset[str]]  # by origin, others to leave out
-
-
 @dataclass(frozen=True)
-class BuildPack:
-    path: str
-    analyzer: str
-    size: int
-    files: tuple[InputFile, ...] = ()
-    reused: tuple[CarriedPack, ...] = ()
-    segment_size: int = 96 << 20  # in characters; bounds the memory that a build needs
-    reading: ReadingOptions = field(default_factory=ReadingOptions)
-    skip: bool = False  # its files kill the process that reads them
-
+class BuildPack(PackPlan):
     def __call__(self) -> str:
         from fuzzy_engine.storage.pack_builder import build_pack
 

@@ -32,7 +32,7 @@ class JoinSeeds:
     def __call__(self) -> list[Integers]:
         from fuzzy_engine.search.reprints import join_seeds
 
-        return join_seeds(self)
+        return join_seeds(self.scope, self.parts, self.bits, self.piles)
 
 
 @dataclass(frozen=True)
@@ -45,4 +45,5 @@ class AlignHits:
     def __call__(self) -> Alignments:
         from fuzzy_engine.search.reprints import align_hits
 
-        return align_hits(self)
+        rows, sources = align_hits(self.scope, self.hits, self.min_words)
+        return Alignments(rows=rows, sources=sources)

@@ -8,7 +8,6 @@ from fuzzy_core.arrays import Integers
 from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_engine.kernels import reprint_kernels as kernels
 from fuzzy_engine.protocol.messages import Scope
-from fuzzy_engine.protocol.reprint_jobs import AlignHits, Alignments, JoinSeeds
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.storage.packs import map_segments
@@ -50,13 +49,13 @@ class _Places:
         return self.starts.searchsorted(places, "right") - 1
 
 
-def join_seeds(job: JoinSeeds) -> list[Integers]:
-    places = _Places(job.scope)
-    hits = np.concatenate([_join_part(places, part, job.bits) for part in job.parts])
+def join_seeds(scope: Scope, parts: range, bits: int, pile_count: int) -> list[Integers]:
+    places = _Places(scope)
+    hits = np.concatenate([_join_part(places, part, bits) for part in parts])
     runs = places.runs(hits)
-    piles = ((runs[:, 0] * _MIX + runs[:, 1]) * _MIX >> 32) % job.piles
+    piles = ((runs[:, 0] * _MIX + runs[:, 1]) * _MIX >> 32) % pile_count
     order = piles.argsort()
-    return np.split(hits[order], piles[order].searchsorted(np.arange(1, job.piles)))
+    return np.split(hits[order], piles[order].searchsorted(np.arange(1, pile_count)))
 
 
 def _join_part(places: _Places, part: int, bits: int) -> Integers:
@@ -115,22 +114,24 @@ def _edges(values: Integers) -> Integers:
     return np.flatnonzero(changes)
 
 
-def align_hits(job: AlignHits) -> Alignments:
-    places = _Places(job.scope)
-    runs = places.runs(job.hits)
+def align_hits(
+    scope: Scope, hits: Integers, min_words: int
+) -> tuple[Integers, dict[tuple[int, int], str]]:
+    places = _Places(scope)
+    runs = places.runs(hits)
     pairs = runs[:, 0] * len(places.starts) + runs[:, 1]
     owners = places.segments[runs] @ (len(places.selections), 1)
-    order = np.lexsort((job.hits[:, 1], job.hits[:, 0], pairs, owners))
+    order = np.lexsort((hits[:, 1], hits[:, 0], pairs, owners))
     found = [np.empty((0, 5), np.int64)]
     for low, high in pairwise(_edges(owners[order]).tolist()):
         stop_if_cancelled()
         own = order[low:high]
-        found.append(_align(places, job.hits[own], runs[own], pairs[own], job.min_words))
+        found.append(_align(places, hits[own], runs[own], pairs[own], min_words))
     rows = np.concatenate(found)
     documents = np.unique(places.documents[places.runs(rows[:, [0, 2]])])
     spans = places.starts[places.documents.searchsorted(documents[:, None] + (0, 1))].tolist()
     sources = (places.sources[each] for each in documents)
-    return Alignments(rows, dict(zip(map(tuple, spans), sources, strict=True)))
+    return rows, dict(zip(map(tuple, spans), sources, strict=True))
 
 
 def _align(

@@ -16,8 +16,8 @@ from fuzzy_documents.input_files import InputFile
 from fuzzy_documents.metadata import with_rows
 from fuzzy_documents.readers import limits, read_file
 from fuzzy_documents.readers.errors import UnreadableError
-from fuzzy_engine.protocol.jobs import KILLS_WORKERS, BuildPack, CarriedPack
 from fuzzy_engine.protocol.messages import SegmentPlace
+from fuzzy_engine.protocol.pack_plan import KILLS_WORKERS, CarriedPack, PackPlan
 from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.original_text import read_documents
@@ -26,7 +26,7 @@ from fuzzy_engine.storage import packs, transfers
 from fuzzy_engine.storage.added_format import read_stored
 
 
-def build_pack(job: BuildPack) -> None:
+def build_pack(job: PackPlan) -> None:
     contents = packs.Contents()
 
     def documents() -> Iterator[Document]:
@@ -59,7 +59,7 @@ def _creating(location: Location) -> Iterator[BinaryIO]:
 
 
 @contextmanager
-def _fetched(job: BuildPack) -> Iterator[list[Path | Exception]]:
+def _fetched(job: PackPlan) -> Iterator[list[Path | Exception]]:
     """Where each of the job's files can be read on this machine, or why it cannot."""
 
     def fetch(file: InputFile) -> Path | Exception:
@@ -77,7 +77,7 @@ def _fetched(job: BuildPack) -> Iterator[list[Path | Exception]]:
         yield in_parallel(fetch, job.files)
 
 
-def _items(file: InputFile, path: Path | Exception, job: BuildPack) -> Iterable[Document | Skipped]:
+def _items(file: InputFile, path: Path | Exception, job: PackPlan) -> Iterable[Document | Skipped]:
     if job.skip:
         return [Skipped(file.origin, KILLS_WORKERS)]
     if isinstance(path, UnreadableError):
@@ -89,7 +89,7 @@ def _items(file: InputFile, path: Path | Exception, job: BuildPack) -> Iterable[
 
 
 def _read(
-    file: InputFile, path: Path | Exception, job: BuildPack, contents: packs.Contents
+    file: InputFile, path: Path | Exception, job: PackPlan, contents: packs.Contents
 ) -> Iterator[Document]:
     contents.stamps[file.origin] = file.stamp
     if file.overridden:
