@@ -15,7 +15,7 @@ from fuzzy_engine.kernels.word_ids import WordIds
 
 
 def _saved(dtype: type[np.generic], dimensions: int = 1) -> Any:
-    """An array of one zero, which is read-only like those of a saved index."""
+    """Make an array of one zero, which is read-only like those of a saved index."""
     array = np.zeros((1,) * dimensions, dtype)
     array.flags.writeable = False
     return array
@@ -27,6 +27,7 @@ _EMPTY = np.empty(0, np.int64)
 
 
 def find_windows() -> None:
+    """Compile `find_windows` by searching an empty range."""
     match_kernels.find_windows(
         word_ids=_WORDS,
         masks=_EMPTY,
@@ -54,6 +55,7 @@ def find_windows() -> None:
 
 
 def cut_windows() -> None:
+    """Compile `cut_windows` by asking for no excerpts."""
     excerpt_kernels.cut_windows(
         word_ids=_WORDS,
         tables=(_BYTES, _INTEGERS, _BYTES, _INTEGERS, _INTEGERS, _TABLE),

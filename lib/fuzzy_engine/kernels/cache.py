@@ -65,6 +65,7 @@ class CachedKernel:
             _calling.kernel = None
 
     def _do_without_cache(self) -> None:
+        """Compile this kernel in memory from now on, and leave the disk alone."""
         self._compiled, self.folder = numba.njit(**self._options)(self._function), None
 
     @contextmanager
@@ -91,6 +92,7 @@ class CachedKernel:
         return sorted(folder.glob(f"*.{self._name}-*.nb[ic]"))
 
     def _checksum(self, folder: Path) -> bytes:
+        """The checksum of the names and contents of this kernel's files."""
         checksum = xxh3_128()
         for path in self._files(folder):
             checksum.update(path.name.encode() + path.read_bytes())

@@ -1,6 +1,7 @@
-"""Finds the longest exact copies of a text's stretches in a segment, among any near copies.
+"""Finds the longest word-for-word copies of parts of a text in a segment.
 
-A copy has every seed of the stretch, so only the places of the rarest need to be looked at.
+A copy has every seed (three words in a row) of its part, so only the places of the rarest seed need
+to be looked at.
 """
 
 import numpy as np
@@ -11,15 +12,18 @@ from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, run_of, see
 from fuzzy_engine.kernels.word_ids import WordIds
 
 _COPY_WORDS = 8
-# After comparing this many words, it looks only at seeds that have few places.
+# After comparing this many words, `find_copies` looks only at seeds that have few places.
 _MOST_COMPARED, _FEW_PLACES = 1 << 27, 256
 
 
 @kernel
 def seed_ranges(ours: Integers, hashes: Integers, edges: Integers, starts: Ids) -> Integers:
-    """For the seed at each word, the start and end of its bucket in the segment's places.
+    """Look up the seed that starts at each word of a text in a segment's seed index.
 
-    Both are 0 if the seed crosses one of `edges`, or has a word whose id in `ours` is -1.
+    `ours` has the segment's id of each word, or -1 if it lacks the word, and `hashes` has each
+    word's hash. `edges` cut the text into parts. Returns an array of shape (words, 2): the start
+    and end of each seed's bucket in the index. Both are 0 if the seed crosses an edge or has a word
+    that the segment lacks.
     """
     ranges = np.zeros((len(ours), 2), np.int64)
     for own in range(len(edges) - 1):
@@ -41,10 +45,14 @@ def find_copies(
     run_flags: Bytes,
     room: int,
 ) -> Integers:
-    """A row for each copy of eight words or more: its start in ours, in theirs, and its length.
+    """Find exact copies, of eight words or more, of parts of a text in a segment.
 
-    A copy is left out if one that overlaps it is longer and reaches as far. Of equal ones, each
-    run gives its first; after `room` rows, only one run does. Rows are in no order.
+    `ours` and `theirs` are the word ids of the text and the segment, and `ranges` is from
+    `seed_ranges`. Returns an array of shape (copies, 3), in no order: the start in the text, the
+    start in the segment, and the length, all in words.
+
+    A copy is left out if one that overlaps it is longer and reaches as far. Of equal copies, each
+    run gives its first; after `room` rows, only one run does.
     """
     copies, compared = [(0, 0, 0)], 0
     for own in range(len(edges) - 1):

@@ -15,9 +15,9 @@ from fuzzy_engine.kernels.word_ids import WordIds
 END_OF_PIECE = 0xFF
 # However long the words or the gaps between them, context stays short.
 _CONTEXT_BYTES_PER_WORD = 40
-# In words. So much restored text stays in the cache.
+# The most words restored at once, so that their text fits in the processor's cache.
 _LONGEST_STRETCH = 4_096
-_CODES_A_LINE = 32  # of the cache
+_CODES_A_LINE = 32  # word codes in one line of the processor's cache
 
 
 @kernel
@@ -29,9 +29,10 @@ def spell_windows(
     ends: Integers,
     budget: int,
 ) -> tuple[Bytes, int]:
-    """The cleaned words of each window, each window after a line feed, and how many windows.
+    """Join the cleaned words of each window into UTF-8 text, with a line feed before each window.
 
-    Stops after the window that brings it to `budget` bytes.
+    Returns the text and the number of windows in it. It stops after the window that brings the text
+    to `budget` bytes.
     """
     size = count = 0
     while count < len(starts) and size < budget:
@@ -65,10 +66,12 @@ def cut_windows(
     context: int,
     budget: int,
 ) -> tuple[Integers, Bytes]:
-    """The places and the original text of windows, up to the one that brings it to `budget` bytes.
+    """Cut each window's original text out of a segment, and say where in its run it stands.
 
-    The places have a row for each, counted from the start of its run: word, start, end, line and
-    page. Each has one piece of text or, with `context`, three: before, its own, and after.
+    Returns an array of shape (windows, 5), counted from the start of the run: first word, start and
+    end in characters, line and page. Also returns the UTF-8 pieces, with `END_OF_PIECE` between
+    them: one for each window or, with `context` words, three (before, its own, and after). It stops
+    after the window that brings the text to `budget` bytes.
     """
     _, _, _, _, block_starts, block_positions = tables
     reach = context * _CONTEXT_BYTES_PER_WORD
@@ -118,7 +121,10 @@ def cut_windows(
 
 @inlined
 def _stretch(starts: Integers, ends: Integers, first: int, context: int) -> tuple[int, int]:
-    """Past the last window that is restored with the `first`, and past the last word for that."""
+    """Group the window `first` with those just after it, so that their text is restored together.
+
+    Returns the index after the group's last window, and the position after the last word it needs.
+    """
     following, end = first + 1, ends[first] + context + 1
     while following < len(starts) and starts[following] - starts[first] < _LONGEST_STRETCH:
         if (starts[following] - context) // TEXT_BLOCK * TEXT_BLOCK > end + TEXT_BLOCK // 2:
@@ -129,6 +135,7 @@ def _stretch(starts: Integers, ends: Integers, first: int, context: int) -> tupl
 
 @inlined
 def _ask_for_block(word_ids: WordIds, starts: Integers, positions: Integers, word: int) -> None:
+    """Prefetch the data that will be needed to restore the text around position `word`."""
     block = word // TEXT_BLOCK
     prefetch(starts, block)
     prefetch(positions, block * positions.shape[1])
@@ -139,7 +146,10 @@ def _ask_for_block(word_ids: WordIds, starts: Integers, positions: Integers, wor
 
 @inlined
 def _copy(data: Bytes, start: int, end: int, pieces: Bytes, size: int) -> tuple[int, int]:
-    """Append the whole characters in [start, end). Returns the new size, and how many they were."""
+    """Append the whole UTF-8 characters of `data[start:end]` to `pieces`, which has `size` bytes.
+
+    Returns the new size, and the number of characters appended.
+    """
     while start < end and data[start] & 0xC0 == 0x80:
         start += 1
     while start < end < len(data) and data[end] & 0xC0 == 0x80:

@@ -34,11 +34,12 @@ from fuzzy_engine.kernels.signature_kernels import (
     WIDEST_TILE,
 )
 
-MOST_COUNTED = 63  # by the first stage's six-bit counters
+MOST_COUNTED = 63  # the most failures that the first stage's six-bit counters can hold
 ROWS_AT_ONCE = 8
-TILE_BLOCKS = STRIPES * WIDEST_TILE  # at most
-# The first stage's scratch: a list for each stripe, the columns still alive, and their counters,
-# after the one that they all start from. A counter's six planes are followed by who is alive.
+TILE_BLOCKS = STRIPES * WIDEST_TILE  # the most blocks in a tile
+# The first stage's scratch array holds: a list for each stripe, the columns that may still match,
+# the counter that all columns start from, and each column's own. A counter has six planes of bits,
+# and then a plane that says which blocks are alive (may still match).
 _ALIVE, _COUNTER = 6 * LANES, 7 * LANES
 _COLUMNS = TILE_BLOCKS
 _START = _COLUMNS + WIDEST_TILE // COLUMN_BYTES
@@ -52,26 +53,34 @@ _Four = tuple[int, int, int, int]
 
 @inlined
 def _add(a: Any, b: Any, c: Any) -> tuple[Any, Any]:
-    """Sum and carry of 256 one-bit additions. Left opaque, the carry is one instruction on Arm."""
+    """Add three sets of 256 bits, bit by bit, and return the sums and the carries.
+
+    With `opaque`, the carry compiles to one instruction on Arm.
+    """
     differ = opaque(a ^ b)
     return differ ^ c, differ & c | without(a, differ)
 
 
 @inlined
 def _four_tests(tests: Integers, first: int) -> _Four:
+    """Read four tests, from index `first` on, into a tuple."""
     one, two = tests[np.uint64(first)], tests[np.uint64(first + 1)]
     return one, two, tests[np.uint64(first + 2)], tests[np.uint64(first + 3)]
 
 
 @inlined
 def _four(rows: Bytes, tests: _Four, at: int) -> tuple[Any, Any, Any, Any]:
+    """Load 256 bits at offset `at` from each of the four signature rows that `tests` name."""
     one, two = load_bits(rows, tests[0] + at), load_bits(rows, tests[1] + at)
     return one, two, load_bits(rows, tests[2] + at), load_bits(rows, tests[3] + at)
 
 
 @inlined
 def pad_tests(tests: Integers, count: int) -> int:
-    """Fill the last group with a row that no block fails."""
+    """Pad the first `count` tests to a multiple of eight, in place, and return the new count.
+
+    The padding is a row that no block fails.
+    """
     while count % ROWS_AT_ONCE:
         tests[count] = BLANK_ROW
         count += 1
@@ -89,7 +98,11 @@ def _count_eight(
     own: int,
     most_missed: int,
 ) -> Any:
-    """Add eight tests' failures to 256 blocks' counters. Gives the blocks that did not overflow."""
+    """Add the failures of eight tests to the counters of 256 blocks.
+
+    It reads `counters` at offset `held` and writes them at `own`. Returns a bit for each block
+    whose count has not overflowed, and which could therefore still match.
+    """
     a, b, c, d = _four(rows, tests[0], at)
     e, f, g, h = _four(rows, tests[1], at)
     farthest = at + reach
@@ -132,12 +145,14 @@ def pass_signatures(
     scratch: Integers,
     blocks: Integers,
 ) -> tuple[int, int]:
-    """Stage 1. Fill `blocks` with those from `first` on that fail at most `most_missed` tests.
+    """Stage 1: fill `blocks` with the blocks from `first` on that fail at most `most_missed` tests.
 
-    Returns their number, and where it stopped: at `last` or the end of a tile. A test is the
-    offset of a row. A block fails one of the first `reaching` only if the next `reach` blocks do
-    too. Failures are counted for a column of 256 blocks at once, one bit of every count to a
-    register, from a start that overflows just past `most_missed`.
+    Returns their number, and the block where it stopped: `last` or the end of a tile. It overwrites
+    `scratch`. A test is the byte offset of a signature row. A block fails one of the first
+    `reaching` tests only if the next `reach` blocks do too.
+
+    Failures are counted for a column of 256 blocks at once. Each register holds one bit of every
+    count, and the counts start at a value that overflows just past `most_missed`.
     """
     width = rows.shape[2]
     tile = first // (STRIPES * (width - HALO))
@@ -152,7 +167,8 @@ def pass_signatures(
         following = min(index + ROWS_AT_ONCE, len(tests) - ROWS_AT_ONCE)
         eight = _four_tests(tests, index), _four_tests(tests, index + 4)
         if index < min(following, most_missed * (2 + reach) // 2 - 1):
-            # Too early for many columns to be done with. Two share a line of each next row.
+            # Few columns can be ruled out this early, so none is checked. Two columns share a
+            # cache line, so each prefetches half of the next rows.
             for column in range(left):
                 at, own = origin + column * COLUMN_BYTES, _COUNTERS + column * _COUNTER
                 for offset in range(4):
@@ -168,7 +184,7 @@ def pass_signatures(
             goes_on = any_bit(alive)
             scratch[np.uint64(_COLUMNS + kept)] = column
             kept += goes_on
-            # A column asks for its next rows or, once it is done with, for the next tile's first.
+            # Prefetch the column's next rows or, if it is ruled out, the next tile's first rows.
             wanted, beyond = following * goes_on, at + width * (not goes_on)
             for offset in range(ROWS_AT_ONCE):
                 prefetch(rows, tests[np.uint64(wanted + offset)] + beyond)
@@ -205,7 +221,7 @@ def _could_start(
     size, absent, threshold = test
     units = len(unions) // WIDE_LANES
     first, last = start // UNIT, min((end + length - 2) // UNIT + 1, units)
-    # Every one of the windows has the whole of these.
+    # Every one of the windows covers the units in [held_first, held_last) completely.
     held_last = min((start + length) // UNIT, last)
     held_first = min((end + UNIT - 2) // UNIT, held_last)
     missed, foreign = absent, -2  # the padding at its two ends is not in a window
@@ -220,6 +236,7 @@ def _could_start(
 
 @inlined
 def _union_of_units(unions: Integers, half: int, first: int, last: int) -> Any:
+    """The union of the wide masks of the units in [first, last), in the 256 bits at lane `half`."""
     union = spread(0)
     for unit in range(first, last):
         union |= load_bits(unions, unit * WIDE_LANES + half)
@@ -236,9 +253,10 @@ def pass_units(
     last: int,
     blocks: Integers,
 ) -> int:
-    """Stage 1 for long phrases. Fill `blocks` with those in [first, last) that could start a match.
+    """Stage 1 for long phrases: fill `blocks` with those in [first, last) that may start a match.
 
-    Stretches of up to half a window are tested first, and then the blocks of those that pass.
+    Returns their number. Stretches of up to half a window are tested first, and then the blocks of
+    the stretches that pass.
     """
     stretch = UNIT * max(length // (2 * UNIT), 1)
     count = 0

@@ -28,7 +28,7 @@ def announce() -> None:
     with _announcing:
         if not announced.is_set():
             announced.set()
-            log.warning("compiling the search code for this machine; later runs will not wait")
+            log.warning("compiling the search code for this machine; its first use takes longer")
 
 
 def keep_quiet() -> None:

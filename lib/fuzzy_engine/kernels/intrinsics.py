@@ -1,8 +1,8 @@
-"""The `kernel` decorator, and the machine operations that Numba lacks.
+"""The `kernel` and `inlined` decorators, and the machine operations that Numba lacks.
 
-All are plain LLVM IR, which compiles to NEON on Arm and to SSE or AVX on x86. `Bits` is a 256-bit
-set that lives in vector registers and supports `&`, `|`, `^`, `<<` and `>>`; shifts move each
-64-bit lane separately.
+The operations are plain LLVM IR, which compiles to NEON on Arm and to SSE or AVX on x86. `Bits` is
+a 256-bit set that lives in vector registers and supports bitwise operators and shifts. A shift
+moves each 64-bit lane separately.
 """
 
 import operator
@@ -60,7 +60,10 @@ register_model(_BitsType)(lambda manager, kind: models.PrimitiveModel(manager, k
 
 
 def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
-    """An intrinsic from `emit(builder, *values)`; integers reach it widened to 64 bits."""
+    """Make a function for kernels, whose LLVM code comes from `emit(builder, *values)`.
+
+    Integer arguments are widened to 64 bits first.
+    """
 
     def typed(*kinds: Any) -> Any:
         kinds = tuple(types.int64 if isinstance(kind, types.Integer) else kind for kind in kinds)
@@ -74,7 +77,10 @@ def _operation(result: Any, emit: Callable[..., Any], arity: int) -> Any:
 
 
 def _at_item(pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
-    """Code from `emit(builder, pointer, *rest)`, for `extent` items of a flat array."""
+    """Make a code generator for an operation on `extent` items of a flat array, from an index on.
+
+    It calls `emit(builder, pointer, *rest)` with a pointer to the first of them.
+    """
 
     def generate(context: Any, builder: Any, signature: Any, values: Any) -> Any:
         array = context.make_array(signature.args[0])(context, builder, values[0])
@@ -89,11 +95,13 @@ def _at_item(pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
 
 
 def _memory_operation(result: Any, pointee: Any, extent: int, emit: Callable[..., Any]) -> Any:
+    """Make a function for kernels that takes an array and an index, and reads memory there."""
     generate = _at_item(pointee, extent, emit)
     return intrinsic(lambda _context, array, _index: (result(array, types.int64), generate))
 
 
 def _call(builder: Any, name: str, result: Any, *values: Any) -> Any:
+    """Emit a call of the LLVM or C function `name`."""
     kind = ir.FunctionType(result, [value.type for value in values])
     return builder.call(cgutils.get_or_insert_function(builder.module, kind, name), values)
 
@@ -110,20 +118,24 @@ def _count_bytes(builder: Any, bits: Any) -> Any:
 
 
 def _count(builder: Any, bits: Any) -> Any:
-    """By bytes, with the two halves added first: Arm then needs only one sum across a register."""
+    """Emit code that counts the set bits in a 256-bit vector.
+
+    It counts by bytes and adds the two halves first, so Arm needs only one sum across a register.
+    """
     added = builder.add(*_halves(builder, _count_bytes(builder, bits)))
     widened = builder.zext(added, ir.VectorType(_I16, 16))
     return builder.zext(_call(builder, "llvm.vector.reduce.add.v16i16", _I16, widened), _I64)
 
 
 def _pairs_added(builder: Any, one: Any, other: Any) -> Any:
-    """The sums of neighbouring bytes, through both vectors."""
+    """Emit code that adds each pair of neighbouring bytes, in one vector and then the other."""
     size = one.type.count
     turns = (ir.VectorType(_I32, size)(list(range(at, 2 * size, 2))) for at in (0, 1))
     return builder.add(*(builder.shuffle_vector(one, other, turn) for turn in turns))
 
 
 def _halves(builder: Any, vector: Any) -> list[Any]:
+    """Emit code that splits a vector into its low half and its high half."""
     size = vector.type.count // 2
     parts = (ir.VectorType(_I32, size)(list(range(at, at + size))) for at in (0, size))
     return [builder.shuffle_vector(vector, vector, part) for part in parts]
@@ -171,6 +183,7 @@ def _largest(builder: Any, pointer: Any) -> Any:
 
 
 def _overload_binary(symbol: Any, emit: Callable[..., Any]) -> None:
+    """Let kernels use the operator `symbol` on `Bits`, with LLVM code from `emit`."""
     operation = _operation(_BITS, emit, 2)
 
     def choose(left: Any, right: Any) -> Any:
@@ -222,14 +235,14 @@ prefetch = _memory_operation(types.boolean, _I8, 0, _prefetch)
 
 @intrinsic  # type: ignore[untyped-decorator]
 def store_bits(_context: Any, array: Any, _index: Any, _bits: Any) -> Any:
-    """store_bits(array, i, bits): the reverse of `load_bits`."""
+    """store_bits(array, i, bits): write 32 bytes into the array, starting at item i."""
     generate = _at_item(_VECTOR, LANES, lambda builder, at, bits: builder.store(bits, at, align=1))
     return types.void(array, types.int64, _BITS), generate
 
 
 @intrinsic  # type: ignore[untyped-decorator]
 def read_file(_context: Any, _descriptor: Any, _offset: Any, array: Any) -> Any:
-    """read_file(descriptor, offset, array): fills it with bytes, and says whether it could."""
+    """read_file(descriptor, offset, array): fill a byte array from a file; say if that worked."""
 
     def generate(context: Any, builder: Any, _signature: Any, values: Any) -> Any:
         descriptor, room = builder.trunc(values[0], _I32), context.make_array(array)

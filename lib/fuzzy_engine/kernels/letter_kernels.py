@@ -1,6 +1,7 @@
-"""Which characters each word of a vocabulary has, to rule out words that are many edits away.
+"""Rules out words that are many edits from a given word, by comparing their sets of characters.
 
-A character is one of 32 bits, by its last byte. An edit gains one and loses one at most.
+A set has 32 bits, and a character's last byte picks its bit. One edit adds at most one bit and
+removes at most one.
 """
 
 import numpy as np
@@ -14,7 +15,7 @@ _LONGEST = 255
 
 @kernel
 def describe_words(spellings: Bytes, spelling_starts: Integers) -> tuple[Ids, Bytes]:
-    """Each word's set of characters, and its length."""
+    """Give two arrays by word id: each word's set of characters, and its length (at most 255)."""
     sets = np.empty(len(spelling_starts) - 1, np.uint32)
     lengths = np.empty(len(sets), np.uint8)
     for word in range(len(sets)):
@@ -31,7 +32,10 @@ def describe_words(spellings: Bytes, spelling_starts: Integers) -> tuple[Ids, By
 def flag_near(
     sets: Ids, lengths: Bytes, letters: int, length: int, edits: int
 ) -> NDArray[np.bool_]:
-    """The words that could be within `edits` of one with those `letters` and that `length`."""
+    """Flag each word that may be within `edits` edits of one with these `letters` and `length`.
+
+    `sets` and `lengths` are from `describe_words`.
+    """
     near = np.empty(len(sets), np.bool_)
     for word in range(len(sets)):
         gained = count_ones(np.uint32(sets[word] & ~letters))

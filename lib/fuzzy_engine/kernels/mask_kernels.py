@@ -29,7 +29,7 @@ from fuzzy_engine.kernels.word_ids import COMMON, WordIds
 # Past these lengths, a window takes in nearly every row of a narrow mask, and of a whole one.
 LONGEST_NARROW, LONGEST_MASKED = 22, 70
 EVERY_WINDOW = -1
-# How many blocks ahead it asks for word ids, and for their masks.
+# How many blocks ahead word ids are prefetched, and how many their masks are.
 _IDS_AHEAD, _MASKS_AHEAD = 24, 6
 _SLOTS = 8
 RING = _SLOTS * (BLOCK + LONGEST_MASKED)
@@ -40,12 +40,16 @@ _SCALE = 127  # so that 256 rows' worth stays within 15 bits
 
 @inlined
 def is_flagged(flags: int, window: int) -> bool:
+    """Whether a block's `flags` say that its window number `window` (0 to 7) could match."""
     return bool(flags >> 16 * (window & 3) + (window >> 2) & 1)
 
 
 @inlined
 def _mask(masks: Integers, ids: Any, at: int, narrow: bool) -> Any:
-    """A word's mask. Narrow ones come in twos: the word's, and that of the fourth after it."""
+    """Load the mask of the word at position `at`.
+
+    With `narrow`, the result holds two masks: that word's, and that of the word four places on.
+    """
     word = np.int64(ids[np.uint64(at)])
     if narrow:
         later = load_half(masks, np.int64(ids[np.uint64(at + 4)]) * NARROW_LANES)
@@ -57,7 +61,11 @@ def _mask(masks: Integers, ids: Any, at: int, narrow: bool) -> Any:
 def _count_four(
     masks: Integers, ids: Any, at: int, length: int, narrow: bool, phrase: Any
 ) -> tuple[int, int]:
-    """The missed and the foreign rows in each half of four windows' masks, a byte for each."""
+    """Count the rows that each of four consecutive windows misses, and its foreign rows.
+
+    A foreign row is one that the phrase lacks. Each result has eight bytes: one for each half of
+    each window's mask.
+    """
     a, b = _mask(masks, ids, at, narrow), _mask(masks, ids, at + 1, narrow)
     c, d = _mask(masks, ids, at + 2, narrow), spread(0)
     end = at + length
@@ -85,7 +93,11 @@ def _count_four(
 
 @inlined
 def _terms(test: Test) -> tuple[int, int]:
-    """What a foreign row costs, and what a window may lose, four times over."""
+    """Turn a phrase's threshold into the two integers that `_judge` uses.
+
+    They are the cost of a foreign row, and the cost that a window can afford, which is repeated in
+    each 16 bits.
+    """
     size, absent, threshold = test
     # The padding at a window's two ends is in its mask, and may count as foreign.
     spare = min(int(_SCALE * (size - absent - threshold * (size - 2))) + 1, 0x7FFF)
@@ -94,6 +106,10 @@ def _terms(test: Test) -> tuple[int, int]:
 
 @inlined
 def _judge(missed: int, foreign: int, terms: tuple[int, int]) -> int:
+    """Decide which of four windows could match, from their counts of missed and foreign rows.
+
+    Each window has 16 bits of each integer. The lowest is set in the result if it could match.
+    """
     return terms[1] - _SCALE * missed - terms[0] * foreign >> 15 & _ONES
 
 
@@ -101,7 +117,10 @@ def _judge(missed: int, foreign: int, terms: tuple[int, int]) -> int:
 def _could_hold(
     masks: Integers, ids: Integers, at: int, length: int, phrase: Any, terms: tuple[int, int]
 ) -> bool:
-    """Judges a block's long windows together, by the words that all have and that any has."""
+    """Whether any of a block's long windows could match, by one quick test for them all.
+
+    It uses the words that all the windows have, and the words that any of them has.
+    """
     held = reached = spread(0)
     for word in range(at + BLOCK - 1, at + length):
         held |= _mask(masks, ids, word, False)
@@ -113,11 +132,13 @@ def _could_hold(
 
 @inlined
 def _half(counts: int, half: int) -> int:
+    """Pick the even (`half` is 0) or odd (1) bytes of `counts`, as four 16-bit numbers."""
     return counts >> 8 * half & _EVEN_BYTES
 
 
 @inlined
 def _ask_for_ids(word_ids: WordIds, blocks: Integers, index: int, span: int) -> None:
+    """Prefetch the `span` word ids that start at block `blocks[index]`, if that exists."""
     if index < len(blocks):
         prefetch(word_ids.codes, blocks[np.uint64(index)] * BLOCK)
         prefetch(word_ids.codes, blocks[np.uint64(index)] * BLOCK + span - 1)
@@ -125,6 +146,7 @@ def _ask_for_ids(word_ids: WordIds, blocks: Integers, index: int, span: int) -> 
 
 @inlined
 def _keep_flagged(blocks: Integers, flags: Integers) -> int:
+    """Move the blocks that have any flag set to the front of both arrays, and count them."""
     count = 0
     for index in range(len(blocks)):
         own = flags[index]
@@ -143,9 +165,11 @@ def pass_narrow(
     blocks: Integers,
     flags: Integers,
 ) -> int:
-    """As `pass_masks`, by narrow ones. It passes a block with a rare word, and so decodes none.
+    """Move the blocks that could hold a match to the front of `blocks`, judging by narrow masks.
 
-    Of any eight words, only the least common is likely to have its mask out of the cache.
+    Returns their number, and overwrites `flags`. A block with a rare word always passes, so no rare
+    id has to be decoded. Of any eight words, only the least common has its mask prefetched, as the
+    others' are likely to be in the processor's cache.
     """
     terms, span, codes = _terms(test), BLOCK + length - 1, word_ids.codes
     for index in range(-_IDS_AHEAD, len(blocks)):
@@ -180,10 +204,11 @@ def pass_masks(
     ring: Integers,
     flags: Integers,
 ) -> int:
-    """Move the blocks that could hold a match to the front, with their `flags`, and count them.
+    """Move the blocks that could hold a match to the front of `blocks`, judging by whole masks.
 
-    Hardly a branch depends on the text, so the processor can overlap the cache misses of many
-    blocks. `ring` has the word ids of each of the next few.
+    Returns their number, and writes their `flags`. `ring` is scratch space for the word ids of the
+    next few blocks. Hardly a branch depends on the text, so the processor can overlap the cache
+    misses of many blocks.
     """
     terms, span = _terms(test), BLOCK + length - 1
     for index in range(-_IDS_AHEAD, len(blocks)):

@@ -1,4 +1,4 @@
-"""Runs the stages of a search over one segment, and gives what is left its exact score."""
+"""Searches one segment: runs the two filtering stages, and scores the remaining windows exactly."""
 
 import numpy as np
 
@@ -52,7 +52,11 @@ def _tally(
     tables: tuple[NarrowIds, Integers, Integers, Integers],
     step: int,
 ) -> int:
-    """Add `step`, 1 or -1, to the count of each bigram; sum the weights of those new or gone."""
+    """Add `step` (1 or -1) to the count of each bigram in the words at positions [start, end).
+
+    It changes the counts in `tables`. Returns the total weight of the bigrams whose count rose from
+    zero or fell to zero.
+    """
     bigram_ids, spelling_starts, counts, weights = tables
     change = 0
     for place in range(start, end):
@@ -74,9 +78,10 @@ def _add_floors(
     needed: int,
     bound: float,
 ) -> int:
-    """A window with more bigrams of its own needs more of them shared than `needed`.
+    """Append tests that rule out blocks whose windows have too many bigrams; give the new count.
 
-    So a floor's row counts against a block as a miss does, once for each more that it needs.
+    A window must share `needed` bigrams with the phrase, and more if it has many of its own. So a
+    floor's row counts against a block as a missed bigram does, once for each extra one needed.
     """
     kind = -1
     for shorter in FLOOR_LENGTHS:
@@ -113,14 +118,16 @@ def find_windows(
     least_end: int,
     budget: int,
 ) -> tuple[Integers, Floats, int]:
-    """The first `limit` matching windows of `length` words that start in [start, end).
+    """Find the first `limit` matching windows of `length` words that start in [start, end).
 
-    Returns their starts, their scores, and the start up to which the answer is complete. From
-    `least_end` on, it stops once its work is that of reading `budget` masks.
-    `unit_masks` may be empty, and otherwise take the place of `signatures`. `searched` has a flag
-    for each run. `phrase_ids` has the phrase's distinct bigrams, with 0 for each that the
-    segment lacks. A phrase of one character has none, and passes its padded ones with
-    `single_character` set.
+    Returns their starts (in words), their scores, and the start up to which the answer is complete.
+    From `least_end` on, it stops once its work equals that of reading `budget` masks. It changes no
+    argument.
+
+    `unit_masks`, unless it is empty, takes the place of `signatures`. `searched` has a flag for
+    each run. `phrase_ids` has the phrase's distinct bigrams, with 0 for each that the segment
+    lacks. A phrase of one character has no bigram, so it is padded with spaces, and
+    `single_character` is set.
     """
     size = len(phrase_ids)
     weights = np.ones(len(bigram_rows), np.int64)  # one for the union, `_SHARED` if shared

@@ -1,4 +1,4 @@
-"""Picks, of overlapping windows, those that no better one touches."""
+"""Chooses passages from overlapping windows: a window is kept if no better one overlaps it."""
 
 import numpy as np
 
@@ -10,7 +10,7 @@ from fuzzy_engine.kernels.intrinsics import inlined, kernel
 def _beats(
     starts: Integers, ends: Integers, scores: Floats, length: int, one: int, other: int
 ) -> bool:
-    """Whether `one` shares a word with `other` and is better."""
+    """Whether the window at index `one` overlaps the one at `other`, and is the better match."""
     if starts[one] >= ends[other] or starts[other] >= ends[one]:
         return False
     if scores[one] != scores[other]:
@@ -25,7 +25,11 @@ def _beats(
 def unbeaten(
     starts: Integers, ends: Integers, scores: Floats, length: int, reach: int, start: int, end: int
 ) -> Integers:
-    """Indexes of the passages that start in [start, end), among windows in order of start."""
+    """Give the indexes of the windows that start in [start, end) and that no better one overlaps.
+
+    The windows are in order of start, and positions are in words. `length` is the phrase's, and
+    windows that overlap start within `reach` words of each other.
+    """
     kept = np.empty(len(starts), np.int64)
     count = 0
     for index in range(len(starts)):

@@ -16,7 +16,10 @@ _FULL = (1 << COUNT_BITS) - 1
 
 @kernel
 def build_postings(word_ids: Ids, document_starts: Integers, words: int) -> tuple[Ids, Ids]:
-    """The lists of `words` word ids, one after another, and where each starts."""
+    """Build a posting list for each of `words` word ids, from a segment's words.
+
+    Returns the lists, one after another, and the `words + 1` offsets at which they start and end.
+    """
     starts = np.zeros(words + 1, np.uint32)
     latest = np.zeros(words, np.uint32)  # each word's last posting so far
     # The first pass counts the postings of each word, and the second writes them.
@@ -40,6 +43,7 @@ def build_postings(word_ids: Ids, document_starts: Integers, words: int) -> tupl
 
 @inlined
 def _is_fresh(latest: int, document: int) -> bool:
+    """Whether a word in `document` needs a new posting, given its `latest` posting so far."""
     count = np.int64(latest) & _FULL
     return bool((np.int64(latest) >> COUNT_BITS != document) | (count == 0) | (count == _FULL))
 
@@ -52,16 +56,16 @@ def gather_terms(
     term_starts: Integers,
     searched: Bytes,
 ) -> tuple[Ids, Floats, Integers]:
-    """For each term, the searched documents that hold it and its total count in each.
+    """List, for each term, the searched documents that hold it and its total count in each.
 
-    Term i is `lists[term_starts[i] : term_starts[i + 1]]`. Also returns where each term's
-    documents start.
+    Term i is the posting lists `lists[term_starts[i] : term_starts[i + 1]]`, and `searched` has a
+    flag for each document. Returns the documents, their counts, and where each term's start.
     """
     size = 0
     for each in lists:
         size += int(np.int64(posting_starts[each + 1]) - np.int64(posting_starts[each]))
     documents, counts = np.empty(size, np.uint32), np.empty(size, np.float64)
-    # By document: one more than its latest place among those.
+    # `latest` has, by document, one more than its last index in `documents`.
     starts, latest = np.zeros(len(term_starts), np.int64), np.zeros(len(searched), np.uint32)
     size = 0
     for term in range(len(term_starts) - 1):
@@ -88,9 +92,10 @@ def count_holders(
     searched: Bytes,
     known: Ids,
 ) -> Integers:
-    """How many documents `gather_terms` would give for each term.
+    """Count, for each term, the searched documents that hold it. See `gather_terms`.
 
-    Unless it is empty, `known` keeps that by the term's first list, with 0 until it is counted.
+    Unless `known` is empty, it is a cache that this reads and updates: each term's count, at the
+    index of the term's first list, or 0 if not yet counted.
     """
     holders = np.zeros(len(term_starts) - 1, np.int64)
     latest = np.zeros(len(searched), np.uint32)  # one more than the last term seen in each
@@ -113,7 +118,7 @@ def count_holders(
 
 @kernel
 def find_marked(word_ids: WordIds, marks: Bytes, start: int, end: int, limit: int) -> Integers:
-    """The first `limit` positions in [start, end) whose word is marked."""
+    """Find the first `limit` positions in [start, end) whose word id is flagged in `marks`."""
     positions, found = np.empty(limit, np.int64), 0
     for at in range(start, end):
         if marks[np.uint64(word_ids[at])]:

@@ -7,14 +7,14 @@ from fuzzy_core.arrays import Bytes, Floats, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.word_ids import WordIds
 
-# A term is common if one document in this many holds it. Only so many get a table.
+# A term is common if one document in this many holds it. At most `_MOST_COMMON` get a table.
 _COMMON, _MOST_COMMON = 6, 256
 # Keeps a bound above the sum that it bounds, however each is rounded.
 _SAFETY = 1 + 1e-9
 _LEVELS = 254
 # Equal scores go by their first word, shifted by this, plus their document.
 _DOCUMENT_BITS = 16
-# In place of that, this makes a hit from an earlier segment lose every tie.
+# The tie-breaker of a hit from an earlier segment, which loses every tie.
 _ELSEWHERE = 1 << 62
 
 
@@ -34,13 +34,15 @@ def best_documents(
     term_starts: Integers,
     marks: Bytes,
 ) -> tuple[Integers, Floats]:
-    """The top documents of each query, unordered: rows of query, document, first word; scores.
+    """Find the documents of a segment that score best for each of several keyword queries.
+
+    Returns an array of shape (hits, 3), in no order, of query, document and first matching word;
+    and each hit's score. It changes `counts` and `bests`.
 
     The first three arrays are from `gather_terms`. Query i is the `terms` and `weights` from
     `query_starts[i]`. With `norms`, each count is first changed to count / (count + norm).
-    `bests[i]` is a heap of its top scores so far, with 0 for an empty place, and is updated.
-    Equal scores go by the first matching word if `marks` has a zero for each word id, and then
-    by document.
+    `bests[i]` is a heap of the query's top scores so far, with 0 for an empty place. Equal scores
+    go by the first matching word if `marks` has a zero for each word id, and then by document.
     """
     size = len(document_starts) - 1
     peaks, slots, places, levels = _prepare_terms(documents, counts, starts, norms, size)
@@ -105,9 +107,13 @@ def best_documents(
 def _prepare_terms(
     documents: Ids, counts: Floats, starts: Integers, norms: Floats, size: int
 ) -> tuple[Floats, Integers, NDArray[np.uint16], Bytes]:
-    """Applies `norms`. Gives each term's highest count and, for a common one, its row in two
-    tables; -1 for the others. A row has `size` items: each document's place among the term's own,
-    or else 0; and its count in `_LEVELS`ths of the highest, rounded up."""
+    """Apply `norms` to `counts` in place, and build look-up tables for the common terms.
+
+    Returns each term's highest count; each term's row in the two tables, or -1 if it is not common;
+    and the tables. A row has an item for each of the `size` documents. The first table has the
+    document's index among the term's own, or else 0. The second has its count in `_LEVELS`ths of
+    the highest, rounded up.
+    """
     peaks, slots, rows = np.zeros(len(starts) - 1), np.empty(len(starts) - 1, np.int64), 0
     for term in range(len(slots)):
         common = (starts[term + 1] - starts[term]) * _COMMON > size and rows < _MOST_COMMON
@@ -133,7 +139,10 @@ def _prepare_terms(
 
 @inlined
 def _offer(best: Floats, ties: Integers, score: float, tie: int) -> None:
-    """To a heap with its worst first. Of equal scores, the greater in `ties` is worse."""
+    """Put a score in the heap `best` in place of its worst, unless it loses a tie with that one.
+
+    `ties` is updated beside it. Of equal scores, the one with the greater tie-breaker is worse.
+    """
     if score == best[0] and tie > ties[0]:
         return
     place, child = np.uint64(0), np.uint64(1)
@@ -149,12 +158,13 @@ def _offer(best: Floats, ties: Integers, score: float, tie: int) -> None:
 
 @inlined
 def _worse(score: float, tie: int, other_score: float, other_tie: int) -> bool:
+    """Whether the first hit ranks below the other: by a lower score, or a greater tie-breaker."""
     return (score < other_score) | (score == other_score) & (tie > other_tie)
 
 
 @inlined
 def _most(peaks: Floats, terms: Integers, weights: Floats) -> float:
-    """What these terms can add to a score, at most."""
+    """An upper bound on what these terms can add to a document's score."""
     total = 0.0
     for index in range(len(terms)):
         total += weights[index] * peaks[terms[index]]
@@ -165,6 +175,7 @@ def _most(peaks: Floats, terms: Integers, weights: Floats) -> float:
 def _mark(
     marks: Bytes, lists: Integers, term_starts: Integers, terms: Integers, value: int
 ) -> None:
+    """Set `marks` to `value` for every word id of these terms. Does nothing if `marks` is empty."""
     for term in terms[: len(terms) if len(marks) else 0]:
         for word in lists[term_starts[term] : term_starts[term + 1]]:
             marks[word] = value
@@ -172,9 +183,10 @@ def _mark(
 
 @kernel
 def densest(word_ids: WordIds, marks: Bytes, places: Integers, weights: Floats, reach: int) -> int:
-    """The first of `places` that the most weight follows within `reach` words.
+    """Pick the position in `places` whose next `reach` words hold the greatest weight of terms.
 
-    A word's mark is one more than its term. A repeat adds only a little.
+    `marks` has one more than each word id's term, and `weights` is by term. A repeated term adds
+    only a little. Of equal positions, the first wins.
     """
     nearby = np.zeros(min(len(weights), 255), np.int64)
     best, most, ahead = places[0], -1.0, 0

@@ -1,7 +1,8 @@
-"""Joins the seeds of different documents, and aligns the passages around those that agree.
+"""Finds seeds that different documents share, and aligns the passages around them.
 
-A *place* counts the words of all selected documents in order of source, so nothing here depends
-on how they are divided among segments.
+A *seed* is three words in a row, and a *holder* is one occurrence of a seed. A *place* counts the
+words of all selected documents in order of source, so nothing here depends on how they are divided
+among segments.
 """
 
 import numpy as np
@@ -39,7 +40,10 @@ _RECENT = 32
 def seeds_in_part(
     word_ids: WordIds, word_hashes: Integers, starts: Ids, places: Ids, part: int, bits: int
 ) -> tuple[Integers, Integers]:
-    """The seeds whose top `bits` bits, of which there is at least one, are `part`; and where."""
+    """List a segment's seeds whose hash has `part` in its top `bits` bits (at least one bit).
+
+    Returns their hashes, and their word positions in the segment.
+    """
     shift = 64 - bits
     low, high = bucket_of(part << shift, starts), bucket_of(((part + 1) << shift) - 1, starts)
     own = places[starts[low] : starts[high + 1]]
@@ -56,7 +60,10 @@ def seeds_in_part(
 def _sketch_whole(
     word_ids: WordIds, word_hashes: Integers, edge: int, step: int, room: int, side: Integers
 ) -> None:
-    """Two bits in each lane, which depend on every word of one side."""
+    """Overwrite `side` with a sketch that matches only if all the words on that side are the same.
+
+    It sets two bits in each lane, from a hash of the words that follow `edge` in direction `step`.
+    """
     whole = 0
     for distance in range(1, min(room, _SKETCH_WORDS) + 1):
         whole = seed_of(0, whole, word_hashes[word_ids[edge + distance * step]])
@@ -77,9 +84,10 @@ def describe_holders(
     rows: Integers,
     holders: Integers,
 ) -> None:
-    """Fills the zeroed `holders[rows[i]]` for the seed at `words[i]`.
+    """Record where each seed occurs, and a sketch of the words around it, in rows of `holders`.
 
-    Its place is -1 if it is not selected, or straddles two runs.
+    The seed at position `words[i]` fills `holders[rows[i]]`, which has `HOLDER_COLUMNS` zeros. Its
+    place is -1 if its run is not selected, or if it straddles two runs.
     """
     for index in range(len(words)):
         word, holder = words[index], holders[rows[index]]
@@ -115,6 +123,11 @@ def describe_holders(
 
 @inlined
 def _agree(holders: Integers, one: int, other: int, sampled: bool) -> bool:
+    """Whether two occurrences of a seed are in different documents and have similar words around.
+
+    Unless the seed is `sampled`, they must also differ just before it, or an earlier seed would
+    have joined them already.
+    """
     ours, theirs = one * HOLDER_COLUMNS, other * HOLDER_COLUMNS
     shared = count_bits(load_bits(holders, ours) & load_bits(holders, theirs))
     shared += count_bits(load_bits(holders, ours + LANES) & load_bits(holders, theirs + LANES))
@@ -127,10 +140,11 @@ def _agree(holders: Integers, one: int, other: int, sampled: bool) -> bool:
 
 @kernel
 def join_holders(seeds: Integers, holders: Integers, order: Integers, hits: Integers) -> int:
-    """Puts in `hits` the places, earlier first, of holders whose surroundings agree.
+    """Fill `hits` with the pairs of places at which a seed occurs in similar surroundings.
 
-    `order` lists the rows seed by seed, and those of a common seed by `AFTER` and then `PLACE`,
-    which brings copies together. Returns how many there are, even if that is more than fit.
+    `hits` has shape (room, 2), with the earlier place first. `order` lists the rows of `holders`
+    seed by seed, and those of a common seed by `AFTER` and then `PLACE`, which brings copies
+    together. Returns the number of pairs, even if that is more than fit.
     """
     count = low = 0
     while low < len(order):
@@ -161,9 +175,10 @@ def join_holders(seeds: Integers, holders: Integers, order: Integers, hits: Inte
 
 @inlined
 def _near(found: Integers, count: int, furthest: int, box: Integers, gap: int) -> int:
-    """A row that comes within `gap` of `box` in both spans, or -1.
+    """Find a row of `found` that is within `gap` words of `box` in both documents, or give -1.
 
-    Only recent rows and the one that reaches furthest are tried, which keeps repeats linear.
+    Only recent rows and the one that reaches furthest are tried, so repetitive text takes linear
+    time.
     """
     for back in range(min(count, _RECENT) + (count > 0)):
         row = count - back if back else furthest
@@ -180,6 +195,7 @@ def _near(found: Integers, count: int, furthest: int, box: Integers, gap: int) -
 
 @kernel
 def _hashes(word_ids: WordIds, word_hashes: Integers, low: int, high: int) -> Integers:
+    """Give the hash of each word at the positions [low, high) of a segment."""
     hashes = np.empty(high - low, np.int64)
     for at in range(high - low):
         hashes[at] = word_hashes[word_ids[low + at]]
@@ -194,9 +210,11 @@ def align_pieces(
     other_hashes: Integers,
     hits: Integers,
 ) -> Integers:
-    """Alignments between two segments, each followed by the number of its pair of runs.
+    """Grow each hit between two segments into an alignment of the words around it.
 
-    A row of `hits`, which ascend, has that number, a word of each segment, and each one's run.
+    `hits` is sorted, and each row has: the number of its pair of runs, a word position in each
+    segment, and the start and end of the run in each. Each row of the result has the start and end
+    in each segment, `SCORE`, `SAME_WORDS`, and the number of the pair of runs.
     """
     found = np.empty((len(hits) + 1, ALIGNMENT_COLUMNS + 1), np.int64)
     cells, count, furthest = np.empty(ROW_CELLS, np.int64), 0, 0
@@ -232,7 +250,10 @@ def align_pieces(
 
 @inlined
 def _continues(passage: Integers, piece: Integers) -> bool:
-    """A second copy beside the first does not, nor a piece that would water it down."""
+    """Whether an aligned piece carries on a passage, and so should be joined to it.
+
+    It does not if it is a second copy beside the first, or if too few words would then match.
+    """
     follows = min(piece[0] - passage[1], piece[2] - passage[3]) >= -SEED_WORDS
     length = max(piece[1] - passage[0], piece[3] - passage[2])
     return bool(follows and passage[SAME_WORDS] + piece[SAME_WORDS] >= LEAST_SHARE * length)
@@ -254,9 +275,10 @@ def _is_another(passage: Integers, piece: Integers) -> bool:
 
 @kernel
 def join_pieces(pieces: Integers) -> Integers:
-    """Makes one passage of alignments that overlap, or that follow each other across a gap.
+    """Merge alignments that overlap, or that follow each other across a small gap, into passages.
 
-    They are in order of their pair of runs, and then of their spans. Overwrites them.
+    `pieces` has the rows of `align_pieces`, in order of their pair of runs and then of their spans.
+    It is overwritten, and the result is its first rows.
     """
     count = furthest = 0
     for index in range(len(pieces)):

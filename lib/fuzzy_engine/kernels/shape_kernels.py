@@ -19,21 +19,27 @@ BLANK, PLAIN, CAPITAL, CAPITALS, LITERAL = range(0xF8, 0xFD)
 TEXT_BLOCK = 256
 _AT_ONCE = 32  # bytes
 
-# The vocabulary and its starts; the shapes, each after a space; the offsets of each one's space
-# and form, in turn, and then their length; and by block, its start in the stream and its position.
+# What `restore_text` looks things up in: the vocabulary's spellings; their offsets; the shapes,
+# with a space before each; the offsets of each shape's space and form, and then the total length;
+# each block's offset in the stream; and each block's position in the text.
 Tables = tuple[Bytes, Integers, Bytes, Integers, Integers, Integers]
-# The stream and, unless the descriptor is -1, an open file that has it at an offset.
+# The stream; the descriptor of an open file that holds it, or -1; and its offset in that file.
 Stream = tuple[Bytes, int, int]
 
 
 @inlined
 def _upper(byte: int) -> int:
+    """Turn a lower-case ASCII letter into upper case, and leave any other byte as it is."""
     return byte - 32 * (97 <= byte <= 122)
 
 
 @kernel
 def find_forms(originals: Bytes, starts: Integers, cleaned: Bytes, others: Integers) -> Bytes:
-    """For each word of two vocabularies, how the cleaned one gives the original."""
+    """Say how each original spelling follows from its cleaned one, such as by adding a capital.
+
+    The two vocabularies have the same words in the same order, at the offsets `starts` and
+    `others`. Returns `PLAIN`, `CAPITAL`, `CAPITALS` or `LITERAL` for each word.
+    """
     forms = np.empty(len(starts) - 1, np.uint8)
     for word in range(len(forms)):
         size = starts[word + 1] - starts[word]
@@ -49,7 +55,11 @@ def find_forms(originals: Bytes, starts: Integers, cleaned: Bytes, others: Integ
 
 @kernel
 def spell_shapes(text: Bytes, at: int, edges: Integers, forms: Bytes) -> tuple[Bytes, Integers]:
-    """The shapes of the words between `edges`, whose first gap starts `at`; and their edges."""
+    """Write out each word's shape: the gap before it, its form, and the word itself if `LITERAL`.
+
+    `edges` has each word's start and end in `text`, in bytes, and the first gap starts at `at`.
+    Returns the shapes' bytes, and each shape's start and end in them.
+    """
     shapes, own = np.empty(edges[-1] - at + len(forms), np.uint8), np.empty(len(edges), np.int64)
     size = 0
     for word in range(len(forms)):
@@ -69,7 +79,10 @@ def spell_shapes(text: Bytes, at: int, edges: Integers, forms: Bytes) -> tuple[B
 
 @kernel
 def write_stream(shape_ids: Ids, stream: Bytes) -> Integers:
-    """Gives the start of each block in it, and one past the last."""
+    """Encode each word's shape number into `stream`, seven bits to a byte.
+
+    Returns the byte offset of each block of `TEXT_BLOCK` words, and then the stream's length.
+    """
     starts, size = np.empty((len(shape_ids) - 1) // TEXT_BLOCK + 2, np.int64), 0
     for word in range(len(shape_ids)):
         if word % TEXT_BLOCK == 0:
@@ -86,7 +99,10 @@ def write_stream(shape_ids: Ids, stream: Bytes) -> Integers:
 
 @inlined
 def _append(source: Bytes, start: int, end: int, text: Bytes, size: int) -> int:
-    """It may write past the end, which saves a branch that no processor could predict."""
+    """Copy `source[start:end]` to `text` at offset `size`, and return the new size.
+
+    It may write up to 32 bytes past the end, which saves a branch that no processor could predict.
+    """
     if end - start <= _AT_ONCE <= len(source) - start:
         store_bits(text, size, load_bits(source, start))
     else:
@@ -99,7 +115,11 @@ def _append(source: Bytes, start: int, end: int, text: Bytes, size: int) -> int:
 def restore_text(
     word_ids: WordIds, tables: Tables, stream: Stream, block: int, end: int
 ) -> tuple[Bytes, Integers]:
-    """The text from the start of `block` to the end of the word before `end`; its words' edges."""
+    """Rebuild the original text, from the start of `block` up to word position `end`.
+
+    Returns it as UTF-8, and each word's start and end in it, in bytes. Raises `OSError` if the
+    stream's file cannot be read.
+    """
     spellings, spelling_starts, shapes, shape_edges, block_starts, block_positions = tables
     first, following = block * TEXT_BLOCK, (end - 1) // TEXT_BLOCK + 1
     whole, descriptor, origin = stream

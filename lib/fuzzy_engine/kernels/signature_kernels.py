@@ -38,7 +38,10 @@ _HAS_FLOOR = sum(1 << length - 1 for length in FLOOR_LENGTHS)
 def build_masks(
     bigram_ids: NarrowIds, spelling_starts: Integers, bigram_rows: Integers, lanes: int
 ) -> Integers:
-    """`lanes` integers for each word of the vocabulary."""
+    """Build each vocabulary word's mask, which has a bit for the row of each of its bigrams.
+
+    Returns a flat array, with `lanes` 64-bit integers for each word id.
+    """
     masks = np.zeros((len(spelling_starts) - 1) * lanes, np.int64)
     for word in range(len(spelling_starts) - 1):
         for at in range(spelling_starts[word], spelling_starts[word + 1]):
@@ -50,7 +53,10 @@ def build_masks(
 
 @kernel
 def build_units(word_ids: WordIds, wide_masks: Integers) -> Integers:
-    """The union of each unit's `wide_masks`, which are by word id."""
+    """Build a mask for each unit of 24 words: the union of its words' `wide_masks`.
+
+    Both arrays are flat, with `WIDE_LANES` integers for each word id or unit.
+    """
     unions = np.empty(-(-len(word_ids) // UNIT) * WIDE_LANES, np.int64)
     for unit in range(len(unions) // WIDE_LANES):
         common = rare = spread(0)
@@ -64,7 +70,11 @@ def build_units(word_ids: WordIds, wide_masks: Integers) -> Integers:
 
 @kernel
 def describe_blocks(word_ids: WordIds, masks: Integers, first: int, count: int, step: int) -> Bytes:
-    """A column for each of `count` blocks: the bytes of its signature, and then its floors."""
+    """Work out the signature and floors of `count` blocks: block `first`, and every `step`th after.
+
+    Returns an array with a column for each block. It has the signature's `MASK_BYTES` bytes and
+    then, for each of `FLOOR_LENGTHS`, the fewest bigrams that a window of that length can have.
+    """
     planes = np.empty((MASK_BYTES + len(FLOOR_LENGTHS), count), np.uint8)
     near = np.empty((BLOCK + _LONGEST_FLOOR) * LANES, np.int64)
     for column in range(count):

@@ -1,4 +1,4 @@
-"""Aligns the characters of a phrase with those of passages, at what each edit costs."""
+"""Compares a phrase with passages character by character, with edit costs that suit OCR errors."""
 
 import numpy as np
 
@@ -14,7 +14,7 @@ _SHIFT = 32
 
 @inlined
 def _plain(code: int) -> int:
-    """An index of the table of lookalikes, which has nothing for what is not ASCII."""
+    """Give a code point's index in the table of lookalikes: itself if it is ASCII, or else 0."""
     return code if code < 128 else 0
 
 
@@ -22,11 +22,14 @@ def _plain(code: int) -> int:
 def align_passages(
     phrase: Ids, passages: Ids, lookalikes: Bytes, ligatures: Integers
 ) -> tuple[Integers, int]:
-    """For the cheapest part of each passage: its cost, and its first and last word.
+    """Find the part of each passage that takes the cheapest character edits to become the phrase.
 
-    Each passage ends with a line feed. `lookalikes[a, b]` says whether one letter is misread
-    as another, and `ligatures[a, b]` has a bit for each letter that the two together resemble.
-    Also gives the cost of losing the whole phrase.
+    `phrase` and `passages` are code points, and each passage ends with a line feed. `lookalikes[a,
+    b]` says whether one letter is misread as another, and `ligatures[a, b]` has a bit for each
+    letter that the two together resemble.
+
+    Returns an array of shape (passages, 3): the part's cost, and its first and last word. Also
+    returns the cost of deleting the whole phrase.
     """
     size = len(phrase)
     lost, bits, pairs = np.zeros((3, size + 1), np.int64)

@@ -24,7 +24,7 @@ _MIX = -0x61C8864680B583EB  # 2**64 over the golden ratio, as a signed integer
 
 @inlined
 def _decode(data: Bytes, at: int) -> tuple[int, int]:
-    """The code point that starts at byte `at`, and its length in bytes."""
+    """Decode the UTF-8 character at byte `at`. Returns its code point and its length in bytes."""
     lead = np.int64(data[at])
     if lead < 0x80:
         return int(lead), 1
@@ -37,10 +37,11 @@ def _decode(data: Bytes, at: int) -> tuple[int, int]:
 
 @kernel
 def find_word_edges(data: Bytes, roles: Bytes, unclassified_pages: Bytes) -> tuple[Integers, bool]:
-    """Byte offsets of each word's start and end, in turn, and whether they can be trusted.
+    """Find the words in UTF-8 text, given the role of each code point.
 
-    They cannot if a character was COMPOSING or UNCLASSIFIED; pages of `roles` that hold the
-    latter are flagged in `unclassified_pages`.
+    Returns each word's start and end, in bytes, in one flat array; and whether they can be trusted.
+    They cannot if a character was COMPOSING or UNCLASSIFIED. It sets a flag in `unclassified_pages`
+    for each page of `roles` that held the latter.
     """
     edges = np.empty(len(data) + 2, np.int64)
     count = at = 0
@@ -92,7 +93,7 @@ def find_word_edges(data: Bytes, roles: Bytes, unclassified_pages: Bytes) -> tup
 
 @inlined
 def _chunk(data: Bytes, at: int, end: int) -> int:
-    """Up to eight bytes from `at`, with zeros in place of those from `end` on."""
+    """Read up to eight bytes from `at` as one integer, with zeros for those from `end` on."""
     if at + 8 <= len(data):
         return int(load_eight(data, at) & ((256 << 8 * (min(end - at, 8) - 1)) - 1))
     chunk = 0
@@ -103,7 +104,10 @@ def _chunk(data: Bytes, at: int, end: int) -> int:
 
 @inlined
 def _word_key(data: Bytes, start: int, end: int, seed: int) -> int:
-    """A word of under eight bytes is its own key, which is positive; others get a negative hash."""
+    """Give a hash-table key for the word `data[start:end]`.
+
+    A word of under eight bytes is its own key, which is positive. Others get a negative hash.
+    """
     if end - start < 8:
         return _chunk(data, start, end)
     key = seed
@@ -115,6 +119,7 @@ def _word_key(data: Bytes, start: int, end: int, seed: int) -> int:
 
 @inlined
 def _same_word(data: Bytes, edges: Integers, one: int, other: int) -> bool:
+    """Whether the words numbered `one` and `other` in `edges` have the same bytes."""
     start, end = edges[2 * one], edges[2 * one + 1]
     shift = edges[2 * other] - start
     if edges[2 * other + 1] - shift != end:
@@ -127,9 +132,11 @@ def _same_word(data: Bytes, edges: Integers, one: int, other: int) -> bool:
 
 @kernel
 def number_words(data: Bytes, edges: Integers, seed: int) -> tuple[Ids, Bytes]:
-    """An id for each word, in order of first appearance, and the spellings, each after a space.
+    """Give each distinct word of a text an id, in order of first appearance.
 
-    `seed` is random, so that no text can be made to collide; it does not affect the result.
+    `edges` has each word's start and end, in bytes. Returns every word's id, and the distinct
+    spellings, with a space before each. `seed` is random, so that no text can be made to collide;
+    it does not affect the result.
     """
     ids = np.empty(len(edges) // 2, np.uint32)
     firsts = np.empty(len(ids), np.int64)
@@ -171,10 +178,11 @@ def number_words(data: Bytes, edges: Integers, seed: int) -> tuple[Ids, Bytes]:
 
 @kernel
 def number_bigrams(spellings: Bytes) -> tuple[Ids, Integers]:
-    """For each byte of a vocabulary, the id of a bigram; and the key of each id.
+    """Give each distinct bigram (pair of adjacent characters) of a vocabulary an id.
 
-    A character's last byte holds the bigram that it starts. Its other bytes hold 0, which is no
-    bigram. The last word is followed by a space, as the others are.
+    Returns a bigram id for each byte of `spellings`, and the key of each id. A character's last
+    byte gets the bigram that it starts, and its other bytes get 0, which is no bigram. The last
+    word is taken to be followed by a space, as the others are.
     """
     ids = np.zeros(len(spellings), np.uint32)
     keys, count = np.zeros(len(spellings) + 1, np.int64), 1
@@ -202,7 +210,10 @@ def number_bigrams(spellings: Bytes) -> tuple[Ids, Integers]:
 
 @kernel
 def count_positions(data: Bytes, offsets: Integers) -> Integers:
-    """The bytes, code points, lines and pages before each of the ascending `offsets`."""
+    """Count the bytes, characters, line breaks and page breaks before each byte offset in a text.
+
+    `offsets` must be in ascending order. Returns an array of shape (offsets, 4).
+    """
     positions = np.empty((len(offsets), 4), np.int64)
     at = characters = lines = pages = 0
     previous = False  # whether the byte before `at` is CR

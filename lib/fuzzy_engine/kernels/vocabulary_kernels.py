@@ -1,7 +1,7 @@
 """Compiled look-ups in a vocabulary, among the words that begin much as a term does.
 
-The candidates for term i are `order[lows[i] : highs[i]]`. Each `pick` gives the ids of each term's
-words, one term after another, and where each term's start.
+The candidates for term i are the word ids `order[lows[i] : highs[i]]`. Each `pick` function returns
+the ids that it picks, one term after another, and the offset at which each term's ids start.
 """
 
 import numpy as np
@@ -13,6 +13,7 @@ from fuzzy_engine.kernels.intrinsics import inlined, kernel
 
 @inlined
 def _spanned(lows: Integers, highs: Integers) -> int:
+    """Add up the lengths of the ranges [lows[i], highs[i])."""
     total = 0
     for term in range(len(lows)):
         total += highs[term] - lows[term]
@@ -30,7 +31,10 @@ def pick_by_spelling(
     term_starts: Integers,
     whole: bool,
 ) -> tuple[Integers, Integers]:
-    """The words that start with a term or, with `whole`, are one. Terms are laid out as words."""
+    """Pick the candidate words that start with each term or, with `whole`, that equal it.
+
+    `terms` and `term_starts` are laid out as `spellings` and `spelling_starts` are.
+    """
     ids, count = np.empty(_spanned(lows, highs), np.int64), 0
     starts = np.zeros(len(lows) + 1, np.int64)
     for term in range(len(lows)):
@@ -52,7 +56,10 @@ def pick_by_spelling(
 def pick_by_hash(
     order: Ids, lows: Integers, highs: Integers, hashes: Integers, wanted: Integers
 ) -> tuple[Integers, Integers]:
-    """The words that have a term's hash. `hashes` are beside `order`."""
+    """Pick the candidate words whose hash equals each term's hash in `wanted`.
+
+    `hashes[i]` is the hash of the word `order[i]`.
+    """
     ids, count = np.empty(_spanned(lows, highs), np.int64), 0
     starts = np.zeros(len(lows) + 1, np.int64)
     for term in range(len(lows)):
@@ -68,7 +75,10 @@ def pick_by_hash(
 def places_to_fill(
     firsts: Integers, ends: Integers, done: NDArray[np.bool_], shelf_size: int, words: int
 ) -> Integers:
-    """In the order, those on these ranges of shelves that are not done; each only once."""
+    """List the indexes, in the sorted vocabulary, of the words on shelves that are not yet `done`.
+
+    Only the shelves in the ranges [firsts[i], ends[i]) count, and each is listed once.
+    """
     places, count = np.empty(min(_spanned(firsts, ends) * shelf_size, words), np.int64), 0
     listed = np.zeros(len(done), np.bool_)
     for term in range(len(firsts)):
@@ -83,7 +93,7 @@ def places_to_fill(
 
 @kernel
 def gather_words(spellings: Bytes, spelling_starts: Integers, ids: Ids) -> Bytes:
-    """Each after a space."""
+    """Join the spellings of these word ids into one UTF-8 array, with a space before each."""
     size = 0
     for word in ids:
         size += spelling_starts[word + 1] - spelling_starts[word]

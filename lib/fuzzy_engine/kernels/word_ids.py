@@ -1,7 +1,8 @@
-"""The ids of a segment's words in two bytes each, which NumPy and kernels index as an array.
+"""Stores a segment's word ids in two bytes each, and lets NumPy and kernels index them.
 
-Words are numbered commonest first, so nearly every id is its own code. A code from `COMMON` up
-counts the rarer words of its own page of text, whose ids are in a list of their own.
+Words are numbered commonest first, so nearly every id is its own two-byte code. Larger ids are kept
+in a separate list. A code from `COMMON` up says which of the rare words in its own page of 256
+words is meant.
 """
 
 import operator
@@ -41,12 +42,15 @@ _WORD_IDS = _WordIdsType("WordIds")
 
 @dataclass(frozen=True, eq=False)
 class WordIds:
+    """The id of the word at each position of a segment, which is indexed like an array."""
+
     codes: NDArray[np.uint16]
     rare: Ids
     rare_starts: Ids  # by page
 
     @classmethod
     def pack(cls, ids: Ids) -> Self:
+        """Compress an array of 32-bit word ids."""
         places, codes = np.flatnonzero(ids >= COMMON), ids.astype(np.uint16)
         starts = places.searchsorted(np.arange(0, len(ids), _PAGE))
         codes[places] = COMMON + np.arange(len(places)) - starts[places // _PAGE]
@@ -62,7 +66,10 @@ class WordIds:
     def __getitem__(self, which: slice | Integers) -> Ids: ...
 
     def __getitem__(self, which: Any) -> Any:
-        """Here a slice with no step, or an array of places. In a kernel, one place."""
+        """Give the word ids at a slice (with no step) or an array of positions.
+
+        In a kernel, the index is one position instead.
+        """
         ids = self.codes[which].astype(np.uint32)
         (rare,) = (ids >= COMMON).nonzero()
         places = rare + which.indices(len(self))[0] if isinstance(which, slice) else which[rare]
@@ -71,6 +78,10 @@ class WordIds:
 
     @cached_property
     def _numba_type_(self) -> Any:
+        """Tell Numba this object's type.
+
+        The documented way, `typeof_impl`, would add some microseconds to each call of a kernel.
+        """
         return _WORD_IDS
 
 
@@ -83,6 +94,7 @@ for _name in _PARTS:
 
 @unbox(_WordIdsType)  # type: ignore[untyped-decorator]
 def _unbox(kind: Any, value: Any, context: Any) -> Any:
+    """Convert a Python `WordIds` into the three arrays that compiled code uses."""
     native = cgutils.create_struct_proxy(kind)(context.context, context.builder)
     for name, array in _ARRAYS.items():
         part = context.pyapi.object_getattr_string(value, name)
@@ -92,6 +104,7 @@ def _unbox(kind: Any, value: Any, context: Any) -> Any:
 
 
 def _id_at(words: Any, place: Any) -> Any:
+    """Give the word id at one position. This is `words[place]` inside a kernel."""
     code = np.int64(words.codes[np.uint64(place)])
     if code < COMMON:
         return code

@@ -1,4 +1,4 @@
-"""Finds the places of some words that are spelled much alike, from the signatures."""
+"""Finds where some similarly spelled words occur, using the signatures to skip most blocks."""
 
 import numpy as np
 
@@ -30,8 +30,11 @@ def find_words(
     end: int,
     limit: int,
 ) -> tuple[Integers, Integers, int]:
-    """The first `limit` places in [start, end) of the ascending ids `wanted`, which of them each
-    has, and the place up to which that is complete."""
+    """Find the first `limit` positions in [start, end) that hold any of the word ids `wanted`.
+
+    `wanted` is in ascending order, and `searched` has a flag for each run. Returns the positions,
+    the index in `wanted` of each one's word, and the position up to which the answer is complete.
+    """
     marks = np.zeros(len(masks) // LANES, np.uint8)
     held = np.zeros(len(wanted), np.int64)  # how many of the tested rows each word has
     tests, count = np.empty(ROWS + ROWS_AT_ONCE, np.int64), 0
