@@ -1,1 +1,1 @@
-"""Shards and jobs on this machine, with no Ray."""
+"""Runs shards and jobs on this machine, without Ray."""

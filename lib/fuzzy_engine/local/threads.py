@@ -1,4 +1,4 @@
-"""Shards as threads of this process, for searching without a server."""
+"""Runs shards as threads of this process, for searching without a server."""
 
 import contextlib
 import os
@@ -25,13 +25,15 @@ if TYPE_CHECKING:
 
 T = TypeVar("T")
 
-# With less to read than this, starting processes takes longer than it saves.
+# With fewer bytes to read than this, starting processes takes longer than it saves.
 _WORTH_PROCESSES = 12 << 20
 # A larger job is one huge file, which could exhaust this process or be slow to stop.
 _LARGEST_RUN_HERE = 48 << 20
 
 
 class _LocalReply(Generic[T]):
+    """An answer that a shard's thread is still working on."""
+
     def __init__(self, future: Future[T], left: threading.Event) -> None:
         self._future, self._left = future, left
 
@@ -49,6 +51,8 @@ class _LocalReply(Generic[T]):
 
 
 class LocalShards:
+    """Implements `Shards` with threads, and with extra processes for large indexing jobs."""
+
     shared_disk = True
 
     def __init__(self, count: int | None = None) -> None:
@@ -66,6 +70,7 @@ class LocalShards:
         return [Shard() for _ in range(self.count)]
 
     def send(self, shard: int, request: Request[Result]) -> _LocalReply[Result]:
+        """Start answering a request on a shard, and return a reply to wait for."""
         if self._closed:
             raise ClosedError
         left = threading.Event()
@@ -73,10 +78,15 @@ class LocalShards:
         return _LocalReply(future, left)
 
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
+        """Make shard i hold exactly the segments `places[i]`, and return those that are damaged."""
         replies = [self.send(shard, Hold(own)) for shard, own in enumerate(places)]
         return [place for reply in replies for place in reply.wait(Deadline())]
 
     def run(self, jobs: Sequence[Job[T]]) -> Iterator[T]:
+        """Run jobs in parallel, and yield their results as they finish.
+
+        A job whose process dies is retried or split; see `Recovery`.
+        """
         if self._closed:
             raise ClosedError
         waiting, recovery = list(jobs)[::-1], Recovery()
@@ -108,7 +118,8 @@ class LocalShards:
                         if worker:
                             worker.close()
                     else:
-                        idle += [worker] if worker else []
+                        if worker:
+                            idle.append(worker)
                         yield future.result()
 
     def status(self) -> list[ShardStatus]:
@@ -121,6 +132,7 @@ class LocalShards:
 
 
 def _perform(job: Job[T], worker: Worker | None, left: threading.Event) -> T:
+    """Run a job in `worker`, or in this thread if there is none. Setting `left` cancels it."""
     token = cancelled.set(left)
     try:
         stop_if_cancelled()

@@ -1,7 +1,7 @@
-"""A process that runs jobs for a local build, since readers hold the GIL.
+"""A child process that runs indexing jobs, since file readers hold the GIL.
 
-The standard pools would fork a threaded program, re-run its script, or import from the current
-folder, which may be the very one being searched.
+The standard process pools would fork a threaded program, re-run its script, or import from the
+current folder, which may be the very one being searched.
 """
 
 import contextlib
@@ -20,6 +20,8 @@ T = TypeVar("T")
 
 
 class Worker:
+    """Starts a child process, and runs jobs in it one at a time."""
+
     def __init__(self) -> None:
         command = [sys.executable, "-P", "-m", __name__]
         pipe = subprocess.PIPE
@@ -27,6 +29,7 @@ class Worker:
         self._process = subprocess.Popen(command, stdin=pipe, stdout=pipe, start_new_session=True)
 
     def run(self, job: Job[T]) -> T:
+        """Run a job in the child, and return its result. Raises `WorkerDiedError` if it dies."""
         assert self._process.stdin
         assert self._process.stdout
         try:

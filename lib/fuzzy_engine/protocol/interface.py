@@ -1,4 +1,4 @@
-"""The one interface through which a coordinator knows its shards."""
+"""The interface through which a coordinator uses its shards, whether on Ray or in threads."""
 
 from collections.abc import Iterator, Sequence
 from typing import Protocol, TypeVar
@@ -14,24 +14,30 @@ T_co = TypeVar("T_co", covariant=True)
 
 
 class WorkerDiedError(UnavailableError):
+    """The process that was running a job died."""
+
     def __init__(self) -> None:
         super().__init__("an indexing process died; it may have run out of memory")
 
 
 class ShardDownError(UnavailableError):
+    """No replica of a shard can answer, so a search would miss its documents."""
+
     def __init__(self, shard: int, state: str) -> None:
         super().__init__(f"shard {shard} is {state}, so the answer would be incomplete")
 
 
 class Reply(Protocol[T_co]):
+    """A shard's answer to a request, which may not have arrived yet."""
+
     def wait(self, deadline: Deadline) -> T_co:
-        """The answer, or a `ShardDownError`."""
+        """Wait for the answer and return it. Raises `ShardDownError` if the shard is down."""
 
     def cancel(self) -> None: ...
 
 
 class Readers(Protocol):
-    """The shards, to one who only asks them."""
+    """What a caller needs to query the shards and run jobs, without changing what they hold."""
 
     count: int
     # How many jobs can run at once.
@@ -48,10 +54,10 @@ class Readers(Protocol):
 
 
 class Shards(Readers, Protocol):
-    """The shards, to the one who loads them."""
+    """Adds to `Readers` the means to tell each shard which segments to hold."""
 
     # Whether they run on this machine, and so can use its temporary folder.
     shared_disk: bool
 
     def hold(self, places: Sequence[frozenset[SegmentPlace]]) -> list[SegmentPlace]:
-        """Have shard i hold just `places[i]`, and return the segments that proved damaged."""
+        """Make shard i hold exactly the segments `places[i]`, and return those that are damaged."""

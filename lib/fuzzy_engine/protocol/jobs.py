@@ -1,6 +1,7 @@
-"""Work that runs beside the shards. A job is picklable, and needs only shared files or objects.
+"""Jobs that read files and build the index, which may run in other processes or on other nodes.
 
-Each imports what it uses late, so that planning one loads neither Numba nor a reader.
+A job is picklable, and needs only shared files or objects. It imports its heavy parts when it runs,
+so that planning one loads neither Numba nor a file reader.
 """
 
 import os
@@ -27,9 +28,11 @@ T_co = TypeVar("T_co", covariant=True)
 
 
 class Job(Protocol[T_co]):
+    """A piece of work that can be pickled, and then called in another process."""
+
     @property
     def size(self) -> int:
-        """About how many bytes it reads."""
+        """Roughly how many bytes the job reads."""
 
     def __call__(self) -> T_co: ...
 
@@ -39,21 +42,21 @@ class Divisible(Protocol):
     """A job that reads files, any of which may be what kills its process."""
 
     def halves(self) -> Sequence[Job[Any]]:
-        """Two jobs that do its work between them, or none if it has one file."""
+        """Split the job into two that share its files. Gives none if it has only one file."""
 
     def skipping(self) -> Job[Any] | None:
-        """A job that reports its file as skipped, if that has not been tried."""
+        """Make a job that reports this one's file as skipped, or None if that has been tried."""
 
 
 def unwrap(outcome: Any) -> Any:
-    """The value that a worker returned, or the error that it raised."""
+    """Return a result from `outcome_of`, or raise it if it is an error."""
     if isinstance(outcome, Exception):
         raise outcome
     return outcome
 
 
 def outcome_of(work: Callable[[], Any]) -> Any:
-    """What `work` returns or raises, in a form that can cross to another process."""
+    """Call `work`, and return its result or its error, in a form that can go to another process."""
     try:
         return work()
     except (FuzzyError, OSError, MemoryError) as error:
@@ -64,6 +67,8 @@ def outcome_of(work: Callable[[], Any]) -> Any:
 
 @dataclass(frozen=True)
 class BuildPack(PackPlan):
+    """A job that builds a pack (a file of the saved index), and returns its path."""
+
     def __call__(self) -> str:
         from fuzzy_engine.storage.pack_builder import build_pack
 
@@ -83,7 +88,7 @@ class BuildPack(PackPlan):
 
 
 class Received(NamedTuple):
-    """An upload's bytes, as a file."""
+    """An uploaded file that waits to be read: where its bytes are, and how to read them."""
 
     path: str
     origin: str
@@ -100,7 +105,7 @@ class Received(NamedTuple):
 
 
 class Draft(NamedTuple):
-    """An upload in the stored format, not yet part of the store."""
+    """An upload that has been read and written in the stored format, but is not yet stored."""
 
     path: str
     header: Header
@@ -112,9 +117,11 @@ class Draft(NamedTuple):
 
 @dataclass(frozen=True)
 class ReadUploads:
+    """A job that reads uploaded files, and writes each one's documents to a draft."""
+
     uploads: tuple[Received, ...]
     size: int
-    skip: bool = False  # as for `BuildPack`
+    skip: bool = False  # report the files as skipped, since they kill their reader
 
     def __call__(self) -> list[Draft]:
         if is_address(self.uploads[0].path):
@@ -131,10 +138,12 @@ class ReadUploads:
 
 
 def draft_of(upload: Location) -> Location:
+    """Give the location at which the draft of an upload is written."""
     return upload.parent / f"{upload.name}.draft"
 
 
 def _read_objects(uploads: Sequence[Received], skip: bool) -> list[Draft]:
+    """Download uploads from a bucket, read each into a draft, and put the drafts in the bucket."""
     from fuzzy_engine.storage import transfers
 
     def fetch(upload: Received) -> Received:
@@ -157,6 +166,8 @@ def _read_objects(uploads: Sequence[Received], skip: bool) -> list[Draft]:
 
 
 class _Deleted(NamedTuple):
+    """A cancellation flag that counts as set once the file at `path` is gone."""
+
     path: str
 
     def is_set(self) -> bool:
@@ -164,6 +175,10 @@ class _Deleted(NamedTuple):
 
 
 def _read_upload(upload: Received, skip: bool) -> Draft:
+    """Read one uploaded file, and write its documents to a draft beside it.
+
+    With `skip`, the draft only records that the file was skipped.
+    """
     from fuzzy_documents.readers import read_file
     from fuzzy_engine.storage.kept_rows import KeptRows
 
@@ -203,4 +218,11 @@ def _read_upload(upload: Received, skip: bool) -> Draft:
         if withdrawn.is_set():
             draft.unlink(missing_ok=True)
     notice = "; it ".join(filter(None, (notice, *kept.notices())))
-    return Draft(str(draft), header, size, documents, tuple(skipped), notice)
+    return Draft(
+        path=str(draft),
+        header=header,
+        size=size,
+        documents=documents,
+        skipped=tuple(skipped),
+        notice=notice,
+    )

@@ -17,10 +17,12 @@ SAMPLED_USES = 300
 
 
 class Terms(NamedTuple):
+    """The terms of some keyword queries, and how to look them up."""
+
     terms: list[str]  # one with a space is a pair of words side by side
     lookup: Lookup
     titles: bool  # whether a title's words count
-    stop_words: bool  # whether they are left out of a document's length
+    stop_words: bool  # whether stop words are left out of a document's length
 
     @property
     def has_pairs(self) -> bool:
@@ -28,13 +30,18 @@ class Terms(NamedTuple):
 
 
 class Statistics(NamedTuple):
+    """The counts over a set of documents that keyword scoring needs."""
+
     documents: int
-    length: int  # of them all
-    holding: Integers  # for each term, the documents that hold it
+    length: int  # of all the documents, in words
+    holding: Integers  # for each term, how many documents hold it
 
 
 class Scored(NamedTuple):
-    """Hits for some queries. `documents` are indexes into the last three."""
+    """The hits of some keyword queries, as arrays with an item for each hit.
+
+    `documents` holds indexes into `sources`, `ids` and `titles`.
+    """
 
     queries: Integers
     documents: Integers
@@ -47,15 +54,18 @@ class Scored(NamedTuple):
 
 @dataclass(frozen=True)
 class CountTerms(Request[Statistics]):
+    """Asks a shard how many documents hold each term, and how many and how long they all are."""
+
     terms: Terms
 
 
 @dataclass(frozen=True)
 class Score(Request[list[Scored]]):
-    """Query i is the terms `indexes[starts[i] : starts[i + 1]]`, with their `weights`.
+    """Asks a shard for the `top` documents of each of several keyword queries.
 
-    A score is the sum of weight times count. With `saturation`, a count is first changed to
-    count / (count + saturation[0] + saturation[1] * the document's length).
+    Query i is the terms `indexes[starts[i] : starts[i + 1]]`, with their `weights`. A score is the
+    sum of weight times count. With `saturation`, a count is first changed to count / (count +
+    saturation[0] + saturation[1] * the document's length).
     """
 
     terms: Terms
@@ -69,7 +79,7 @@ class Score(Request[list[Scored]]):
 
 @dataclass(frozen=True)
 class MakeSnippets(Request[dict[str, Snippet]]):
-    """For those of `sources` that the scope holds, where the terms' weight is densest."""
+    """Asks a shard for a snippet of each of `sources`, from where the terms are densest."""
 
     terms: Terms
     weights: Sequence[float]
@@ -78,7 +88,7 @@ class MakeSnippets(Request[dict[str, Snippet]]):
 
 @dataclass(frozen=True)
 class FindTerms(Request[list[tuple[int, int]]]):
-    """The spans of the terms' `most` first uses in one document's text, in order."""
+    """Asks a shard for the character spans of the terms' first `most` uses in one document."""
 
     terms: Terms
     source: str
@@ -87,9 +97,10 @@ class FindTerms(Request[list[tuple[int, int]]]):
 
 @dataclass(frozen=True)
 class NearWords(Request[dict[str, tuple[int, int]]]):
-    """The words within `edits` of `word`: the edits, and the occurrences, of each.
+    """Asks a shard for the words within `edits` edits of `word`.
 
-    With `typed`, swapping two neighbours is one edit, and only the nearest words are given.
+    The answer has each word's number of edits and of occurrences. With `typed`, swapping two
+    neighbouring letters is one edit, and only the nearest words are given.
     """
 
     word: str
@@ -99,8 +110,11 @@ class NearWords(Request[dict[str, tuple[int, int]]]):
 
 @dataclass(frozen=True)
 class WordsAround(Request[dict[str, tuple[int, dict[str, int]]]]):
-    """For the first `most` of `sources` that have these stems in a row: how often, and a count of
-    the words within `radius` of them."""
+    """Asks a shard to count the words within `radius` words of a term, which is `stems` in a row.
+
+    The answer covers the first `most` of `sources` that use the term. For each, it has the number
+    of uses, and the count of each nearby word.
+    """
 
     stems: list[str]
     sources: Sequence[str]
@@ -110,7 +124,10 @@ class WordsAround(Request[dict[str, tuple[int, dict[str, int]]]]):
 
 @dataclass(frozen=True)
 class UsesAround(Request[dict[str, Integers]]):
-    """For each of `sources`, where `word` is within `radius` of these stems in a row."""
+    """Asks a shard where, in each of `sources`, `word` is within `radius` words of a term.
+
+    The term is `stems` in a row.
+    """
 
     word: str
     stems: list[str]
@@ -119,7 +136,10 @@ class UsesAround(Request[dict[str, Integers]]):
 
 
 def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
-    """Each query's `top` hits, by query, then score, first word and source."""
+    """Merge the hits of several segments, and keep each query's best `top`.
+
+    They are sorted by query, then by falling score, first matching word and source.
+    """
     offsets = np.cumsum([0, *(len(part.sources) for part in parts)])
     none = np.empty(0, np.int64)
     documents = np.concatenate(
@@ -145,10 +165,10 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
     )
     if same.any():  # names are slow to compare, so only those of equal hits are
         tied = np.flatnonzero(np.append(same, False) | np.append(False, same))
-        runs = np.append(0, (~same).cumsum())[tied].tolist()
+        groups = np.append(0, (~same).cumsum())[tied].tolist()
         names = sources.take(documents[order[tied]]).tolist()
         order[tied] = [
-            hit for _, _, hit in sorted(zip(runs, names, order[tied].tolist(), strict=True))
+            hit for _, _, hit in sorted(zip(groups, names, order[tied].tolist(), strict=True))
         ]
     counts = np.bincount(queries)
     order = order[np.arange(len(order)) - (counts.cumsum() - counts).repeat(counts) < top]
@@ -159,7 +179,10 @@ def merge_scored(parts: Sequence[Scored], top: int) -> Scored:
 
 
 def renumber(documents: Integers, count: int) -> tuple[Integers, Integers]:
-    """Which of `count` documents occur, and each one's place among those."""
+    """Renumber document indexes, which are below `count`, so that unused ones leave no gaps.
+
+    Returns the distinct old indexes in order, and the new index of each item of `documents`.
+    """
     occurs = np.zeros(count, np.bool_)
     occurs[documents] = True
     return occurs.nonzero()[0], occurs.cumsum()[documents] - 1

@@ -11,15 +11,17 @@ KILLS_WORKERS = "interrupted: the process that indexed it died twice, perhaps fo
 
 
 class CarriedPack(NamedTuple):
-    """A pack whose documents are carried over, but for those of the `stale` origins."""
+    """An old pack whose documents are copied into a new one, except those of `stale` origins."""
 
     path: str
     stale: frozenset[str]
-    records: Mapping[str, frozenset[str]]  # by origin, others to leave out
+    records: Mapping[str, frozenset[str]]  # by origin, single records to leave out too
 
 
 @dataclass(frozen=True)
 class PackPlan:
+    """Says where to write a pack, which files to read into it, and which old packs to copy from."""
+
     path: str
     analyzer: str
     size: int
@@ -27,4 +29,4 @@ class PackPlan:
     reused: tuple[CarriedPack, ...] = ()
     segment_size: int = 96 << 20  # in characters; bounds the memory that a build needs
     reading: ReadingOptions = field(default_factory=ReadingOptions)
-    skip: bool = False  # its files kill the process that reads them
+    skip: bool = False  # report the files as skipped, since they kill their reader

@@ -1,4 +1,4 @@
-"""What becomes of a job whose process died, on Ray and on this machine alike."""
+"""Decides what to do with a job whose process died, on Ray and on this machine alike."""
 
 from typing import TypeVar
 
@@ -7,18 +7,22 @@ from fuzzy_engine.protocol.jobs import Divisible, Job
 
 T = TypeVar("T")
 
-# Finding one file among 4,000 takes 14. With many more, the files are not the cause.
+# Isolating one file among 4,000 takes 14 deaths. After many more, the files are not the cause.
 _MOST_DEATHS = 40
 
 
 class Recovery:
-    """Halves such a job until the file that kills it stands alone, and then skips that file."""
+    """Splits a job that kills its process until the guilty file is alone, then skips that file."""
 
     def __init__(self) -> None:
         self._deaths = 0
         self._retried: list[object] = []
 
     def instead_of(self, job: Job[T]) -> list[Job[T]]:
+        """Give the jobs to run in place of one whose process died.
+
+        Raises `WorkerDiedError` if there is nothing left to try.
+        """
         self._deaths += 1
         if self._deaths > _MOST_DEATHS:
             raise WorkerDiedError

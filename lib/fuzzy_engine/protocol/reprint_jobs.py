@@ -11,6 +11,8 @@ from fuzzy_engine.protocol.messages import Scope
 
 
 class Alignments(NamedTuple):
+    """The pairs of similar passages that a job found, and the documents that they are in."""
+
     # For each pair: the earlier passage's two places, the later one's, and their equal words.
     rows: Integers
     sources: dict[tuple[int, int], str]  # by the places where each starts and ends
@@ -18,9 +20,10 @@ class Alignments(NamedTuple):
 
 @dataclass(frozen=True)
 class JoinSeeds:
-    """Finds *hits*, two places each, among the seeds whose top `bits` bits are in `parts`.
+    """A job that finds *hits*: pairs of places that share three words in similar surroundings.
 
-    They are dealt into `piles`, in such a way that those of two documents stay together.
+    It covers the seeds whose hash has one of `parts` in its top `bits` bits. The hits are divided
+    into `piles` arrays, in such a way that those between two documents stay together.
     """
 
     scope: Scope
@@ -37,6 +40,8 @@ class JoinSeeds:
 
 @dataclass(frozen=True)
 class AlignHits:
+    """A job that grows hits into pairs of similar passages with `min_words` equal words or more."""
+
     scope: Scope
     hits: Integers
     min_words: int

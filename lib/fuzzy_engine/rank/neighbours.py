@@ -16,6 +16,7 @@ _MOST_OCCURRENCES = 1_000_000
 def words_around(
     selections: Sequence[Selection], request: WordsAround
 ) -> dict[str, tuple[int, dict[str, int]]]:
+    """For each document that uses a term, count its uses and the words near them."""
     found: dict[str, tuple[int, dict[str, int]]] = {}
     for selection in selections:
         segment = selection.segment
@@ -28,6 +29,7 @@ def words_around(
 
 
 def uses_around(selections: Sequence[Selection], request: UsesAround) -> dict[str, Integers]:
+    """For each document, find the positions at which a word occurs near a term."""
     found = {}
     for selection in selections:
         ids, _ = selection.segment.vocabulary.find([request.word], "word")
@@ -40,7 +42,10 @@ def uses_around(selections: Sequence[Selection], request: UsesAround) -> dict[st
 def _occurrences(
     selection: Selection, request: WordsAround | UsesAround
 ) -> Iterator[tuple[str, range, Integers]]:
-    """Each source that has the term, with its words and the term's, as places in the segment."""
+    """Find where the request's term occurs in each of its documents.
+
+    Yields the source, the range of its words, and the term's positions, both in the segment.
+    """
     segment = selection.segment
     ids, starts = segment.vocabulary.find(request.stems, "stem")
     marks = np.zeros((len(request.stems), len(segment.vocabulary)), np.uint8)
@@ -58,5 +63,6 @@ def _occurrences(
 
 
 def _near(at: Integers, bounds: range, request: WordsAround | UsesAround) -> Integers:
+    """List the word positions within the request's radius of the uses `at`, inside `bounds`."""
     reach = np.arange(-request.radius, len(request.stems) + request.radius)
     return np.unique((at[:, None] + reach).clip(bounds[0], bounds[-1]))

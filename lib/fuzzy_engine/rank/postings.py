@@ -11,7 +11,10 @@ from fuzzy_engine.segment.layout import Segment
 
 
 class TermLists(NamedTuple):
-    """As the kernels take them: term i is `lists[term_starts[i] : term_starts[i + 1]]`."""
+    """The posting lists of some terms, in the form that the kernels take.
+
+    Term i has the lists numbered `lists[term_starts[i] : term_starts[i + 1]]`.
+    """
 
     postings: Ids
     posting_starts: Ids
@@ -20,6 +23,7 @@ class TermLists(NamedTuple):
 
 
 def find_lists(segment: Segment, terms: Terms) -> TermLists:
+    """Find the posting lists of each term in a segment."""
     lists, starts = segment.vocabulary.find(terms.terms, terms.lookup)
     if terms.titles and segment.title_lengths.any():
         lists = np.column_stack((lists, lists + len(segment.vocabulary))).ravel()
@@ -29,7 +33,10 @@ def find_lists(segment: Segment, terms: Terms) -> TermLists:
 
 
 def _with_pairs(segment: Segment, terms: Terms, found: TermLists) -> TermLists:
-    """Pairs are too many to index, so one pass over the words makes lists for those asked for."""
+    """Add to `found` a posting list for each term that is a pair of adjacent words.
+
+    Pairs are too many to index, so these lists are made now, in one pass over the words.
+    """
     pairs = [at for at, term in enumerate(terms.terms) if " " in term]
     words = [word for at in pairs for word in terms.terms[at].split(" ")]
     ids, starts = segment.vocabulary.find(words, "word")
@@ -47,7 +54,8 @@ def _with_pairs(segment: Segment, terms: Terms, found: TermLists) -> TermLists:
     )
     postings = np.concatenate((found.postings, postings))
     posting_starts = np.append(found.posting_starts, posting_starts[1:] + len(found.postings))
-    postings.flags.writeable = posting_starts.flags.writeable = False  # as kernels are compiled for
+    # Read-only like a segment's arrays, or the kernels would be compiled a second time.
+    postings.flags.writeable = posting_starts.flags.writeable = False
     new_lists = np.arange(len(keys)) + len(found.posting_starts) - 1
     return TermLists(
         postings,

@@ -22,6 +22,7 @@ _WORDS, _LEAD_WORDS, _LONGEST = 32, 6, 600
 
 
 def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dict[str, Snippet]:
+    """Make a snippet of each requested document, from where the query's terms are densest."""
     snippets, weights = {}, np.array(request.weights, np.float64)
     for selection in selections:
         segment = selection.segment
@@ -51,6 +52,7 @@ def make_snippets(selections: Sequence[Selection], request: MakeSnippets) -> dic
 
 
 def find_terms(selections: Sequence[Selection], request: FindTerms) -> list[tuple[int, int]]:
+    """Find the start and end, in characters, of the first uses of some terms in one document."""
     for selection in selections:
         if (document := selection.find(request.source)) is not None:
             segment = selection.segment
@@ -63,7 +65,7 @@ def find_terms(selections: Sequence[Selection], request: FindTerms) -> list[tupl
 
 
 def _joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
-    """Ascending spans, with those that touch made one, as the characters of a word are."""
+    """Merge sorted spans that touch each other, such as the characters of one Chinese word."""
     joined: list[tuple[int, int]] = []
     for start, end in spans:
         touches = joined and joined[-1][1] == start
@@ -72,7 +74,10 @@ def _joined(spans: Iterable[tuple[int, int]]) -> list[tuple[int, int]]:
 
 
 def _cut(match: Match, analyzer: Analyzer, marked: Set[int], best: int) -> Snippet:
-    """It starts no earlier than the page of its word number `best`, and has no asides."""
+    """Turn a match into a snippet that highlights the words whose numbers are in `marked`.
+
+    The snippet has no asides, and starts no earlier than the page of word number `best`.
+    """
     text = blanked(match.excerpt, match.asides, match.start, UNINDEXED)
     starts = [start for start, _ in analyzer.spans(text)]
     printed = (each.start - match.start for each in match.asides if each.kind == "page")

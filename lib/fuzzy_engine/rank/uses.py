@@ -17,7 +17,11 @@ _MOST_USES = 100_000
 
 
 class Uses:
-    """The characters of a word such as 中国 count only together, where a document has them so."""
+    """Finds the positions in a segment at which a query's terms are used.
+
+    The characters of a word such as 中国 are highlighted only where they stand together, if the
+    document has them together anywhere.
+    """
 
     def __init__(self, segment: Segment, terms: Terms) -> None:
         self._segment = segment
@@ -34,7 +38,10 @@ class Uses:
             self._whole_words[ids] = 0
 
     def within(self, first: int, end: int, most: int = _MOST_USES) -> Integers:
-        """The ascending positions of the words of at least the `most` first uses in a document."""
+        """Give the sorted positions of the terms' words in the document that spans [first, end).
+
+        It gives at least the first `most` uses, if there are so many.
+        """
         word_ids = self._segment.word_ids
         if self._pairs and len(pairs := self._pairs_within(first, end)):
             others = find_marked(word_ids, self._whole_words, first, end, most)
@@ -42,7 +49,10 @@ class Uses:
         return find_marked(word_ids, self.marks, first, end, most)
 
     def _pairs_within(self, first: int, end: int) -> Integers:
-        """Where each starts. A line may break inside one, but punctuation parts it."""
+        """Find where the query's pairs of adjacent words start in [first, end).
+
+        A line break may come between the two words, but punctuation may not.
+        """
         segment = self._segment
         ids = segment.word_ids[first:end].astype(np.int64)
         at = first + np.flatnonzero(np.isin(ids[:-1] << 32 | ids[1:], self._pairs))

@@ -1,4 +1,4 @@
-"""Does the jobs of `reprint_jobs`: a self-join on the seed index, and alignment of its hits."""
+"""Does the work of `reprint_jobs`: finds the seeds that documents share, and aligns around them."""
 
 from itertools import pairwise
 
@@ -20,7 +20,7 @@ _MIX = 0x2545F4914F6CDD1D
 
 
 class _Places:
-    """The runs of a scope's documents, laid end to end in order of source."""
+    """Numbers the words of a scope's documents, as if they were joined in order of source."""
 
     def __init__(self, scope: Scope) -> None:
         mapped = map_segments([view.place for view in scope.views])
@@ -38,7 +38,10 @@ class _Places:
         counts = [len(each) for each in self.own_documents]
         documents = np.concatenate(self.own_documents)
         order = documents.argsort(kind="stable")
-        lengths = [np.diff(each.segment.run_starts) * each.run_flags for each in self.selections]
+        lengths = [
+            np.where(each.run_flags, np.diff(each.segment.run_starts), 0)
+            for each in self.selections
+        ]
         self.starts = np.append(0, np.concatenate(lengths)[order].cumsum())
         self.own_places = np.split(self.starts[order.argsort()], np.cumsum(counts))
         self.documents = documents[order]
@@ -46,10 +49,15 @@ class _Places:
         self.first_words = np.concatenate([each.run_starts[:-1] for each in segments])[order]
 
     def runs(self, places: Integers) -> Integers:
+        """Give the index of the run that holds each place."""
         return self.starts.searchsorted(places, "right") - 1
 
 
 def join_seeds(scope: Scope, parts: range, bits: int, pile_count: int) -> list[Integers]:
+    """Find pairs of places that share a seed in similar surroundings, in `pile_count` arrays.
+
+    See `JoinSeeds` for the arguments.
+    """
     places = _Places(scope)
     hits = np.concatenate([_join_part(places, part, bits) for part in parts])
     runs = places.runs(hits)
@@ -59,6 +67,7 @@ def join_seeds(scope: Scope, parts: range, bits: int, pile_count: int) -> list[I
 
 
 def _join_part(places: _Places, part: int, bits: int) -> Integers:
+    """Find the pairs of places that share a seed whose hash has `part` in its top `bits` bits."""
     stop_if_cancelled()
     segments = [each.segment for each in places.selections]
     found = [
@@ -99,7 +108,7 @@ def _join_part(places: _Places, part: int, bits: int) -> Integers:
 
 
 def _repeated(seeds: Integers) -> Integers:
-    """The indexes of those that occur again, with equal ones together."""
+    """Give the indexes of the seeds that occur more than once, with equal seeds together."""
     # Sorting an index in the low bits of its key is several times as quick as `argsort`.
     bits = len(seeds).bit_length()
     keys = np.sort((seeds ^ seeds >> 32) * _MIX >> bits << bits | np.arange(len(seeds)))
@@ -108,7 +117,7 @@ def _repeated(seeds: Integers) -> Integers:
 
 
 def _edges(values: Integers) -> Integers:
-    """Where each stretch of equal values starts, and one past the last."""
+    """Give the index at which each stretch of equal values starts, and then the array's length."""
     changes = np.ones(len(values) + 1, np.bool_)
     changes[1:-1] = values[1:] != values[:-1]
     return np.flatnonzero(changes)
@@ -117,6 +126,7 @@ def _edges(values: Integers) -> Integers:
 def align_hits(
     scope: Scope, hits: Integers, min_words: int
 ) -> tuple[Integers, dict[tuple[int, int], str]]:
+    """Grow hits into pairs of similar passages, and return the two fields of `Alignments`."""
     places = _Places(scope)
     runs = places.runs(hits)
     pairs = runs[:, 0] * len(places.starts) + runs[:, 1]
@@ -137,7 +147,7 @@ def align_hits(
 def _align(
     places: _Places, hits: Integers, runs: Integers, pairs: Integers, min_words: int
 ) -> Integers:
-    """The rows of `Alignments`, from the hits between two segments."""
+    """Align the hits between one pair of segments, and give the result as rows of `Alignments`."""
     ours, theirs = (places.selections[each].segment for each in places.segments[runs[0]])
     lows = places.first_words[runs]
     highs, shifts = lows + places.starts[runs + 1] - places.starts[runs], places.starts[runs] - lows

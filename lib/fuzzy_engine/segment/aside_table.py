@@ -1,4 +1,4 @@
-"""A segment's asides and printed pages, looked up by their place in a document."""
+"""Stores a segment's asides (notes, heads, printed page numbers), and finds them by position."""
 
 import json
 from collections.abc import Sequence
@@ -21,7 +21,10 @@ _NONE = AsideList()
 
 
 def tabulate(documents: Sequence[Document]) -> tuple[Integers, list[str]]:
-    """A row for each aside, and the labels that the rows refer to."""
+    """Put the documents' asides in a table, with a row of start, end, kind and label for each.
+
+    Returns the table, and the list of labels that its last column indexes.
+    """
     labels = {"": 0}
     rows = [
         (at + start, at + end, _KINDS.index(kind), labels.setdefault(label, len(labels)))
@@ -32,6 +35,8 @@ def tabulate(documents: Sequence[Document]) -> tuple[Integers, list[str]]:
 
 
 class AsideTable:
+    """Looks up asides in the table that `tabulate` made. Offsets are in characters."""
+
     def __init__(self, rows: Integers, labels: Bytes) -> None:
         self._rows, self._label_list = rows, labels
 
@@ -43,25 +48,31 @@ class AsideTable:
         return self._read(*bounds)
 
     def overlapping(self, document: int, start: int, end: int) -> list[Aside]:
-        """With some of those that lie in a note which does."""
+        """List the asides of a document that overlap the characters [start, end).
+
+        If a note overlaps them, some of the asides inside that note may be listed too.
+        """
         base = document << _OFFSET_BITS
         first, last = self._reach.searchsorted(base | start), self._starts.searchsorted(base | end)
         return self._read(int(first), int(last))
 
     def page_labels(self, documents: Integers, offsets: Integers) -> list[str]:
-        """Empty if the segment has no printed pages."""
+        """Give the label of the printed page at each offset of each document, or "" if none.
+
+        The list is empty if the segment has no printed pages at all.
+        """
         starts, labels = self._pages
         if not len(starts):
             return []
         pages = starts.searchsorted(documents << _OFFSET_BITS | offsets, "right") - 1
         known = (pages >= 0) & (starts[pages] >> _OFFSET_BITS == documents)
-        return list(map(self._labels.__getitem__, (labels[pages] * known).tolist()))
+        return list(map(self._labels.__getitem__, np.where(known, labels[pages], 0).tolist()))
 
     def around(self, documents: Integers, starts: Integers, ends: Integers) -> list[AsideList]:
-        """The asides that overlap each span, but for the note or head that it lies in.
+        """List the asides that overlap each span, except the note or head that the span lies in.
 
-        If a printed page starts inside a span, the page before it is among them too.
-        Empty if no span is near any.
+        If a printed page starts inside a span, the page before it is listed too. The result is
+        empty if no span is near any aside.
         """
         base = documents << _OFFSET_BITS
         firsts = self._reach.searchsorted(base | starts, "right")
@@ -83,6 +94,7 @@ class AsideTable:
         return found
 
     def _read(self, first: int, last: int) -> list[Aside]:
+        """Turn the table's rows [first, last) into `Aside` objects."""
         return [
             Aside(start & _OFFSET, end & _OFFSET, _KINDS[kind], self._labels[label])
             for start, end, kind, label in self._rows[first:last].tolist()
@@ -98,10 +110,14 @@ class AsideTable:
 
     @cached_property
     def _reach(self) -> Integers:
-        """Ends do not ascend, since a note has asides inside it; the greatest so far does."""
+        """For each row, the greatest end of any aside up to that row.
+
+        The ends themselves are not sorted, since a note can have asides inside it.
+        """
         return np.maximum.accumulate(self._rows[:, _END])
 
     @cached_property
     def _pages(self) -> tuple[Integers, Integers]:
+        """The start of each printed page, and the index of its label."""
         pages = self._rows[self._rows[:, _KIND] == _KINDS.index("page")]
         return pages[:, _START].copy(), pages[:, _LABEL].copy()

@@ -17,7 +17,10 @@ _encode = json.JSONEncoder(separators=(",", ":"), sort_keys=True).encode
 
 
 def tabulate_fields(documents: Sequence[Document]) -> tuple[Bytes, Integers]:
-    """The objects, each with a comma after it, and their starts. Both are empty if all are."""
+    """Encode each document's fields as a JSON object, followed by a comma.
+
+    Returns the bytes, and the offset of each object. Both are empty if no document has a field.
+    """
     if not any(each.fields or each.title or each.url for each in documents):
         return view_bytes(b""), np.zeros(0, np.int64)
     rows = [_encode(each.all_fields()) + "," for each in documents]
@@ -25,6 +28,8 @@ def tabulate_fields(documents: Sequence[Document]) -> tuple[Bytes, Integers]:
 
 
 class FieldTable:
+    """Reads and filters the documents' fields, from the arrays that `tabulate_fields` made."""
+
     def __init__(self, text: Bytes, starts: Integers) -> None:
         def of_document(document: int) -> Fields:
             if not len(starts):
@@ -36,7 +41,7 @@ class FieldTable:
             return list(json.loads(b"[%b]" % text[:-1].tobytes()))
 
         def column(name: str) -> tuple[list[str], Integers]:
-            """Its distinct values, and each document's place among them."""
+            """Give a field's distinct values, and the index of each document's value."""
             every, places = rows(), dict[str, int]()
             spellings = [each for each in set[str]().union(*every) if folded(each) == name]
             values = (next(filter(None, map(row.get, spellings)), "") for row in every)
@@ -54,21 +59,29 @@ class FieldTable:
 
     @cached_property
     def names(self) -> frozenset[str]:
+        """The names of all the fields that any document has, folded for comparison."""
         return frozenset(map(folded, set[str]().union(*self._rows())))
 
     def names_among(self, flags: Bytes) -> frozenset[str]:
+        """Give the folded names of the fields that the flagged documents have."""
         if flags.all():
             return self.names
         return frozenset(map(folded, set[str]().union(*compress(self._rows(), flags.tolist()))))
 
     def fitting(self, documents: Integers, budget: int) -> int:
-        """How many of `documents`, at least one, fit in `budget` bytes. Repeats are free."""
+        """Count how many of the first `documents` have fields that fit in `budget` bytes.
+
+        The answer is at least one. A document that repeats the one before it costs nothing.
+        """
         sizes = self._starts[documents + 1] - self._starts[documents]
-        sizes[1:] *= documents[1:] != documents[:-1]
+        sizes[1:][documents[1:] == documents[:-1]] = 0
         return max(int(sizes.cumsum().searchsorted(budget, "right")), 1)
 
     def meeting(self, condition: Condition) -> Bytes | bool:
-        """A flag for each document, or one for them all."""
+        """Flag each document whose fields meet the condition.
+
+        If no document has the condition's field, one boolean answers for them all.
+        """
         if condition.name not in self.names:
             return condition.holds("")
         values, places = self._column(condition.name)

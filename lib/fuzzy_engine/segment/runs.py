@@ -21,7 +21,10 @@ _PIECE_CHARACTERS = 1 << 20
 
 
 class Runs(NamedTuple):
-    """Offsets are in bytes of `text`, which has a NUL after each run."""
+    """The text of a segment's documents, laid out as runs, and where each run is.
+
+    Offsets are in bytes of `text`, which has a NUL after each run.
+    """
 
     text: Bytes
     offsets: Integers  # of each run, and one past the last
@@ -31,6 +34,7 @@ class Runs(NamedTuple):
 
 
 def lay_out(documents: Sequence[Document]) -> Runs:
+    """Join documents into one UTF-8 text: each body, then a copy of each of its notes and heads."""
     text = bytearray()
     offsets = [0]
     owners: list[int] = []
@@ -64,7 +68,7 @@ def lay_out(documents: Sequence[Document]) -> Runs:
 
 
 def hide(text: Bytes, edges: Integers) -> Bytes:
-    """`text` with spaces between each pair of ascending `edges`."""
+    """Give `text` with spaces in place of some spans, whose starts and ends are in `edges`."""
     if not len(edges):
         return text
     lengths = np.diff(np.concatenate(([0], edges, [len(text)])))
@@ -74,6 +78,7 @@ def hide(text: Bytes, edges: Integers) -> Bytes:
 
 
 def _byte_offsets(document: Document) -> dict[int, int]:
+    """Map the start and end of each of a document's asides from characters to UTF-8 bytes."""
     edges = sorted({0, *(edge for aside in document.asides for edge in aside[:2])})
     sizes = (len(document.text[a:b].encode(errors="replace")) for a, b in pairwise(edges))
     return dict(zip(edges, accumulate(sizes, initial=0), strict=True))

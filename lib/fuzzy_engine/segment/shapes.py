@@ -1,4 +1,4 @@
-"""Gathers the shapes of a segment's words; see `shape_kernels`."""
+"""Records what a text has beyond its cleaned words, such as punctuation; see `shape_kernels`."""
 
 from typing import NamedTuple
 
@@ -12,6 +12,8 @@ from fuzzy_engine.segment.tokenizer import Numbering, number_words, spelling_sta
 
 
 class StoredText(NamedTuple):
+    """The arrays from which, with the word ids, a segment's original text can be rebuilt."""
+
     shapes: Bytes
     edges: Integers
     stream: Bytes
@@ -19,7 +21,7 @@ class StoredText(NamedTuple):
 
 
 class ShapeWriter:
-    """Takes every word of a text, a piece at a time."""
+    """Collects the shape (the gap before it, and its capitals) of every word of a text."""
 
     def __init__(self, text: Bytes) -> None:
         self._text, self._numbering = text, Numbering()
@@ -27,7 +29,11 @@ class ShapeWriter:
         self._block_offsets = [np.zeros(1, np.int64)]
 
     def add(self, edges: Integers, ids: Ids, originals: Bytes, cleaned: Bytes) -> None:
-        """`ids` are of the piece's two vocabularies."""
+        """Record the shapes of the words in the next piece of the text.
+
+        `edges` has each word's start and end in bytes. `ids` index both of the piece's
+        vocabularies: its `originals` and their `cleaned` spellings.
+        """
         if len(ids):
             both = originals, spelling_starts(originals), cleaned, spelling_starts(cleaned)
             self._add(edges, shape_kernels.find_forms(*both).take(ids))
@@ -36,13 +42,17 @@ class ShapeWriter:
             self._words += len(ids)
 
     def close(self) -> Integers:
-        """Lets go of the text. Gives the offset of each block in it, and its length."""
+        """Record the end of the text, and release it.
+
+        Returns the byte offset of each block of words in the text, and then the text's length.
+        """
         end = np.full(2, len(self._text))
         self._add(end, np.full(1, LITERAL, np.uint8))
         del self._text
         return np.concatenate([*self._block_offsets, end[1:]])
 
     def finish(self) -> StoredText:
+        """Number the shapes, commonest first, and return the arrays that the segment stores."""
         ids, shapes, counts = self._numbering.finish()
         edges = np.append(np.flatnonzero((shapes == SPACE) | (shapes > BLANK)), len(shapes))
         shapes[shapes == BLANK] = SPACE

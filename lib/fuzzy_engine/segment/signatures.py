@@ -30,16 +30,19 @@ _SAMPLED_BLOCKS, _TILES_AT_ONCE = 4_096, 2
 
 
 def build_signatures(word_ids: WordIds, masks: Integers) -> tuple[Bytes, Integers]:
-    """Bytes by row, tile and column; and for each of `FLOOR_LENGTHS`, its levels.
+    """Build the bit table with which a search rules out blocks of words.
 
-    A set bit counts against a block. It lacks that row's bigrams or, in the rows that follow
-    `BLANK_ROW`, all its windows of some length have at least that level's number of bigrams.
+    Returns its bytes, by row, tile and column; and the levels for each of `FLOOR_LENGTHS`. A set
+    bit counts against a block. It means that the block lacks that row's bigrams or, in the rows
+    after `BLANK_ROW`, that all its windows of some length have at least that level's number of
+    bigrams.
     """
     blocks = max(-(-len(word_ids) // BLOCK), 1)
     width = min(-(-(-(-blocks // STRIPES) + HALO) // COLUMN_BYTES) * COLUMN_BYTES, WIDEST_TILE)
     stripe = width - HALO
     tiles = -(-blocks // (STRIPES * stripe))
-    tiles += tiles % 32 == 0  # or every row would start in one of a few sets of the cache
+    if tiles % 32 == 0:  # every row would start in the same few sets of the processor's cache
+        tiles += 1
     step = -(-blocks // _SAMPLED_BLOCKS)
     sample = describe_blocks(word_ids, masks, 0, -(-blocks // step), step)[MASK_BYTES:]
     levels = np.sort(sample)[:, [int(share * sample.shape[1]) for share in _QUANTILES]]
@@ -60,7 +63,7 @@ def build_signatures(word_ids: WordIds, masks: Integers) -> tuple[Bytes, Integer
 
 
 def _transposed(eight: Bytes) -> Bytes:
-    """In place, bit j of `eight[i]` becomes bit i of `eight[j]`."""
+    """Transpose bits in place: bit j of each byte of `eight[i]` becomes bit i in `eight[j]`."""
     words = eight.reshape(8, -1).view(np.uint64)
     for shift, pattern in ((4, 0x0F), (2, 0x33), (1, 0x55)):
         for low in (each for each in range(8) if not each & shift):

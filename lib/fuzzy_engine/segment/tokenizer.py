@@ -1,4 +1,4 @@
-"""Turns UTF-8 into word ids with compiled code, as the analyzers define."""
+"""Splits UTF-8 text into words and gives them ids, in compiled code that follows the analyzers."""
 
 import secrets
 from collections.abc import Iterator, Sequence
@@ -20,7 +20,7 @@ _CODE_POINTS = 0x110000
 
 
 def word_edges(data: Bytes, analyzer: Analyzer) -> Integers:
-    """Byte offsets of each word's start and end, in turn."""
+    """Find the words in UTF-8 text. Returns their starts and ends, in bytes, in one flat array."""
     roles = _roles(analyzer)
     while True:
         unclassified = np.zeros(_CODE_POINTS // ROLE_PAGE, np.uint8)
@@ -54,12 +54,18 @@ def pieces(data: Bytes, analyzer: Analyzer) -> Iterator[tuple[int, Bytes, Intege
 
 
 def number_words(data: Bytes, edges: Integers) -> tuple[Ids, Bytes]:
-    """An id for each word, and the distinct ones, each after a space."""
+    """Give each distinct word of a text an id.
+
+    Returns every word's id, and the distinct spellings, with a space before each.
+    """
     return text_kernels.number_words(_read_only(data), edges, secrets.randbits(62))
 
 
 def clean(spellings: Bytes, analyzer: Analyzer) -> Bytes:
-    """Only distinct spellings are cleaned, which is what makes doing it in Python cheap."""
+    """Clean each spelling of a vocabulary as the analyzer does, such as by lowering its case.
+
+    This is cheap enough to do in Python, since a vocabulary has each spelling only once.
+    """
     return view_bytes(analyzer.clean_all(spellings.tobytes().decode()).encode())
 
 
@@ -71,12 +77,16 @@ class Numbering:
         self._spellings: list[bytes] = []
 
     def add(self, ids: Ids, spellings: Bytes) -> None:
+        """Add the next piece of text: its words' ids, and the vocabulary that those ids index."""
         self._spellings.append(spellings.tobytes())
         self._ids.append(ids.astype(np.min_scalar_type(self._spellings[-1].count(b" "))))
 
     def finish(self) -> tuple[Ids, Bytes, Integers]:
-        """The id of every word added; the vocabulary, each word after a space; and how often
-        each occurs. The commonest come first."""
+        """Merge the pieces' vocabularies into one, with the commonest words first.
+
+        Returns the new id of every word added; the spellings, with a space before each; and how
+        often each spelling occurs.
+        """
         cleaned = view_bytes(b"".join(self._spellings))
         merged, spellings = number_words(cleaned, _edges_in(cleaned).ravel())
         sizes = [each.count(b" ") for each in self._spellings]
@@ -95,52 +105,60 @@ class Numbering:
 
 
 def _reordered(spellings: Bytes, order: Integers) -> Bytes:
-    """A kernel copies them: a shape can be huge, and NumPy would take 16 bytes for each byte."""
+    """Rearrange a vocabulary's words into the given order.
+
+    A kernel copies them, since a shape can be huge and NumPy would take 16 bytes for each byte.
+    """
     return number_words(spellings, _edges_in(spellings)[order].ravel())[1]
 
 
 def _edges_in(spellings: Bytes) -> Integers:
-    """A row for each word of a vocabulary: its start and end."""
+    """Give the start and end of each word of a vocabulary, in bytes, with a row for each word."""
     spaces = spelling_starts(spellings)
     return np.column_stack((spaces[:-1] + 1, spaces[1:]))
 
 
 def as_vocabulary(words: Sequence[str]) -> tuple[Bytes, Integers]:
-    """Cleaned words as a segment has them: `spellings` and `spelling_starts`."""
+    """Lay cleaned words out as a segment's vocabulary is: `spellings` and `spelling_starts`."""
     spellings = view_bytes(" ".join(["", *words]).encode())
     return spellings, _read_only(spelling_starts(spellings))
 
 
 def hashes_of(words: Sequence[str]) -> Integers:
-    """Of cleaned words, as `Segment.word_hashes` has them."""
+    """Hash cleaned words in the same way as `Segment.word_hashes` does."""
     return hash_words(*as_vocabulary(words))
 
 
 def _read_only(array: NDArray[Any]) -> NDArray[Any]:
-    """As a segment's arrays are, so that one compiled form serves."""
+    """Make an array read-only like a segment's, so that kernels need not be compiled twice."""
     array.flags.writeable = False
     return array
 
 
 def spelling_starts(spellings: Bytes) -> Integers:
-    """The offset of the space before each word of a vocabulary, and then its length."""
+    """Give the offset of the space before each word of a vocabulary, and then its total length."""
     return np.append(np.flatnonzero(spellings == SPACE), len(spellings))
 
 
 @cache
 def _roles(analyzer: Analyzer) -> Bytes:
-    """The role of each code point. Pages are filled when first met: all would take a second."""
+    """Give the analyzer's table of each code point's role, such as letter or separator.
+
+    Its pages are filled when first needed, since filling them all would take a second.
+    """
     roles = np.full(_CODE_POINTS, UNCLASSIFIED, np.uint8)
     _classify(roles, 0, analyzer)
     return roles
 
 
 def _classify(roles: Bytes, page: int, analyzer: Analyzer) -> None:
+    """Fill in `roles` for one page of 256 code points."""
     codes = range(page * ROLE_PAGE, (page + 1) * ROLE_PAGE)
     roles[codes.start : codes.stop] = [analyzer.role(chr(code)) for code in codes]
 
 
 def _edges_by_definition(data: Bytes, analyzer: Analyzer) -> Integers:
+    """Find the words' byte offsets with the analyzer itself, where the kernel cannot."""
     offsets = np.append(np.flatnonzero(data & 0xC0 != 0x80), len(data))
     spans = list(analyzer.spans(data.tobytes().decode()))
     return offsets[np.array(spans, np.int64).ravel()]

@@ -1,4 +1,4 @@
-"""Reads a job's inputs and writes its pack."""
+"""Builds a pack, one file of the saved index, from input files and from older packs."""
 
 import secrets
 from collections.abc import Iterable, Iterator
@@ -27,6 +27,7 @@ from fuzzy_engine.storage.added_format import read_stored
 
 
 def build_pack(job: PackPlan) -> None:
+    """Read the documents that a plan names, index them, and write the pack to the plan's path."""
     contents = packs.Contents()
 
     def documents() -> Iterator[Document]:
@@ -46,6 +47,7 @@ def build_pack(job: PackPlan) -> None:
 
 @contextmanager
 def _creating(location: Location) -> Iterator[BinaryIO]:
+    """Open a temporary file for writing, which moves to `location` if the block succeeds."""
     with transfers.writing(location) as path:
         # A job is run again if its worker dies, so each attempt has a draft of its own.
         draft = path.with_suffix(f".{secrets.token_hex(4)}.tmp")
@@ -60,7 +62,10 @@ def _creating(location: Location) -> Iterator[BinaryIO]:
 
 @contextmanager
 def _fetched(job: PackPlan) -> Iterator[list[Path | Exception]]:
-    """Where each of the job's files can be read on this machine, or why it cannot."""
+    """Give a local path for each of the plan's files, or the error that prevents reading it.
+
+    Files in a bucket are downloaded to a folder that lasts until the block ends.
+    """
 
     def fetch(file: InputFile) -> Path | Exception:
         try:
@@ -78,6 +83,7 @@ def _fetched(job: PackPlan) -> Iterator[list[Path | Exception]]:
 
 
 def _items(file: InputFile, path: Path | Exception, job: PackPlan) -> Iterable[Document | Skipped]:
+    """Read one input file, and give its documents and the parts of it that were skipped."""
     if job.skip:
         return [Skipped(file.origin, KILLS_WORKERS)]
     if isinstance(path, UnreadableError):
@@ -91,6 +97,7 @@ def _items(file: InputFile, path: Path | Exception, job: PackPlan) -> Iterable[D
 def _read(
     file: InputFile, path: Path | Exception, job: PackPlan, contents: packs.Contents
 ) -> Iterator[Document]:
+    """Yield one input file's documents, and record its stamp, skips and notices in `contents`."""
     contents.stamps[file.origin] = file.stamp
     if file.overridden:
         contents.overridden[file.origin] = list(file.overridden)
@@ -111,6 +118,7 @@ def _read(
 
 
 def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Document]:
+    """Yield an old pack's documents that are still current, and copy its records to `contents`."""
     try:
         with transfers.open_for_seeking(locate(reuse.path)) as file:
             old = packs.read_contents(file)
@@ -134,7 +142,10 @@ def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Docume
 
 
 def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document]]:
-    """A group is given only once its readers have moved on, and so let go of its text."""
+    """Group documents into lists of about `target` characters, one list for each segment.
+
+    A list is yielded only once its readers have moved on, and so have let go of its text.
+    """
     group: list[Document] = []
     size = 0
     for document in documents:
@@ -151,5 +162,6 @@ def _group(documents: Iterable[Document], target: int) -> Iterator[list[Document
 
 
 def _drained(group: list[Document]) -> Iterator[Document]:
+    """Yield a list's documents, and then empty the list so that their text can be freed."""
     yield from group
     group.clear()
