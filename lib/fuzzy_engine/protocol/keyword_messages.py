@@ -12,8 +12,6 @@ from fuzzy_core.results import Snippet
 from fuzzy_engine.protocol.messages import Request
 
 Lookup = Literal["word", "stem", "prefix"]
-# A cloud counts this many of a document's uses, evenly spread: one book must not drown the rest.
-SAMPLED_USES = 300
 
 
 class Terms(NamedTuple):

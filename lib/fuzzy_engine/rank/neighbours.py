@@ -6,8 +6,9 @@ from itertools import islice
 import numpy as np
 
 from fuzzy_core.arrays import Integers
+from fuzzy_core.browsing import SAMPLED_USES
 from fuzzy_engine.kernels.posting_kernels import find_marked
-from fuzzy_engine.protocol.keyword_messages import SAMPLED_USES, UsesAround, WordsAround
+from fuzzy_engine.protocol.keyword_messages import UsesAround, WordsAround
 from fuzzy_engine.segment.selection import Selection
 
 _MOST_OCCURRENCES = 1_000_000

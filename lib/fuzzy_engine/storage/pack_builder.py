@@ -23,7 +23,7 @@ from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.storage import packs, transfers
-from fuzzy_engine.storage.added_format import read_stored
+from fuzzy_engine.storage.stored_sources import read_stored_sources
 
 
 def build_pack(job: PackPlan) -> None:
@@ -90,7 +90,7 @@ def _items(file: InputFile, path: Path | Exception, job: PackPlan) -> Iterable[D
         return [Skipped(file.origin, path.reason)]
     if isinstance(path, Exception):
         raise path
-    read = read_stored if file.stored else partial(read_file, guarded=True, **job.reading)
+    read = read_stored_sources if file.stored else partial(read_file, guarded=True, **job.reading)
     return with_rows(read(path, file.origin), file.metadata)
 
 
