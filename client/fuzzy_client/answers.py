@@ -1,4 +1,4 @@
-"""The answers that the client puts together from several messages."""
+"""Defines the answers that the client puts together from several messages."""
 
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
@@ -9,20 +9,23 @@ from fuzzy_core.results import Match, MatchBatch, Record, Suggestion, records
 
 
 class Answer(NamedTuple):
-    """What one phrase of a batch found. `query` is its id; `error` is why it could not be run."""
+    """The matches of one phrase in a batch. `query` is its id; `error` says why it did not run."""
 
     query: str
     matches: list[Match]
     error: str = ""
 
     def to_dict(self) -> Record:
-        """Its `matches` are the lines that `search --queries` gives for this phrase."""
+        """Give the answer as a dictionary, whose `matches` are the lines of `search --queries`."""
         lines = [{"query": self.query} | match.to_dict() for match in self.matches]
         return self._asdict() | {"matches": lines}
 
 
 class BatchedAnswer(NamedTuple):
-    """As `Answer`, with columns of matches that must be read before the next answer is."""
+    """The matches of one phrase in a batch, as a stream of columns.
+
+    Read its `batches` before asking for the next answer.
+    """
 
     query: str
     phrase: str
@@ -30,29 +33,35 @@ class BatchedAnswer(NamedTuple):
     error: str = ""
 
     def collect(self, *, context: bool = False) -> Answer:
-        """Reads its batches."""
+        """Read all the batches, and return their matches as one `Answer`."""
         matches = [match for batch in self.batches for match in batch.matches(context=context)]
         return Answer(self.query, matches, self.error)
 
     def to_dict(self) -> Record:
-        """Reads its batches."""
+        """Read all the batches, and return the answer as a dictionary."""
         return self.collect().to_dict()
 
 
 class RankAnswer(NamedTuple):
-    """What one query of a batch found. `query` is its id; `error` is why it could not be run."""
+    """The documents ranked for one query in a batch.
+
+    `query` is its id; `error` says why it did not run.
+    """
 
     query: str
     hits: Hits
     error: str = ""
 
     def to_dict(self) -> Record:
-        """Its `hits` are the lines that `rank --queries` gives for this query."""
+        """Give the answer as a dictionary, whose `hits` are the lines of `rank --queries`."""
         return self._asdict() | {"hits": records(self.hits)}
 
 
 class ReuseAnswer(NamedTuple):
-    """What the corpus holds of one row. `query` is its id; `error` is why it could not be run."""
+    """The passages that one text in a batch shares with the corpus, and how much of it they cover.
+
+    `query` is the text's id; `error` says why it could not be checked.
+    """
 
     query: str
     coverage: float
@@ -66,15 +75,19 @@ class ReuseAnswer(NamedTuple):
 
 
 class RankedList(list[Ranked]):
-    """On request, `suggestions` has the nearest spelling of each word that no document holds."""
+    """The documents that `rank` found, best first.
+
+    If asked for, `suggestions` has the nearest spelling of each query word that is in no document.
+    """
 
     suggestions: Sequence[Suggestion] = ()
 
 
 class PassageList(list[SharedPassage]):
-    """`itself` names the sources that were left out as being the text itself.
+    """The passages that `reuse` found, in the order of the text.
 
-    `too_short` says that the text has fewer words than a passage needs.
+    `itself` names the sources that were left out because they are the text itself. `too_short` is
+    true if the text has fewer words than a passage needs.
     """
 
     itself: Sequence[str] = ()

@@ -31,7 +31,10 @@ _TOO_SHORT = f"too short to check, with under {FEWEST_REUSE_WORDS} words; use `v
 
 
 def checked_rows(name: str, rows: Rows) -> Rows:
-    """Refuses a `Quote` with wrong fields. Any other bad row gets an error as its answer."""
+    """Check the types of a caller's quotes or queries, and return them ready to send.
+
+    A `Quote` with a field of the wrong type raises. Any other bad row gets an error as its answer.
+    """
     if isinstance(rows, str | Quote):
         return rows if isinstance(rows, str) else _checked_quote(name, rows)
     if not is_iterable(rows):
@@ -47,7 +50,7 @@ def _checked_items(name: str, rows: Iterable[Any]) -> Iterator[Any]:
 
 
 def _checked_quote(name: str, quote: Quote) -> Quote:
-    """Its id may be anything that prints, and its page a number."""
+    """Check the types of a quote's fields. Its id may be anything, and its page may be a number."""
     for field in ("text", "source", "error", "citation", "pages"):
         if type(value := getattr(quote, field)) is not str:
             check_type(f"{name}.{field}", value, str | int if field == "pages" else str)
@@ -57,6 +60,7 @@ def _checked_quote(name: str, quote: Quote) -> Quote:
 def search(
     backend: Backend, rows: Rows, template: Query, deadline: Deadline, *, live: bool
 ) -> Stream[BatchedAnswer]:
+    """Search for each row with the options of `template`, and yield the answers in order."""
     for group in in_groups(rows, _PHRASES_A_CALL, live=live):
         # A bad row goes as one with no words, which keeps its place.
         queries = QueryList([replace(template, phrase=text or NO_PHRASE) for text in group.texts])
@@ -74,6 +78,7 @@ def search(
 def rank(
     backend: Backend, rows: Rows, template: RankRequest, deadline: Deadline, *, live: bool
 ) -> Stream[RankAnswer]:
+    """Rank documents for each row with `template`'s options, and yield the answers in order."""
     for group in in_groups(rows, _QUERIES_A_CALL, live=live):
         request, done = replace(template, queries=group.texts), 0
         with closing(backend.call(methods.RANK, request, deadline)) as rankings:
@@ -89,6 +94,7 @@ def rank(
 def reuse(
     backend: Backend, rows: Rows, template: ReuseRequest, deadline: Deadline, *, live: bool
 ) -> Stream[ReuseAnswer]:
+    """Find what each row shares with the corpus, and yield the answers in order."""
     from fuzzy_quotes.essays import line_finder
 
     for group in in_groups(rows, _QUERIES_A_CALL, live=live):

@@ -2,7 +2,10 @@
 
 
 def read_categories(text: str) -> dict[str, list[str]]:
-    """Lines of `name: description`. A name alone is its own description."""
+    """Parse lines of `name: description` into each category's descriptions.
+
+    A name alone is its own description.
+    """
     categories: dict[str, list[str]] = {}
     for name, _, description in (line.partition(":") for line in text.splitlines() if line.strip()):
         categories.setdefault(name.strip(), []).append(description.strip() or name.strip())

@@ -27,11 +27,15 @@ _LONGEST_LINE_BYTES = 16 << 20
 
 
 def shown_name(name: str | Path) -> str:
+    """Give a file's name as messages should show it. `-` becomes "standard input"."""
     return "standard input" if name == "-" else os.fsencode(name).decode(errors="backslashreplace")
 
 
 def open_rows(name: str, encoding: str | None = None) -> Iterator[Quote] | None:
-    """The rows as they arrive, or None if there are none. A fault of the whole file raises here."""
+    """Open a list of quotes or queries, and give its rows as they arrive, or None if it is empty.
+
+    A file that cannot be read at all raises here, before any row is given.
+    """
     reading_options({"encoding": encoding})
     rows = read_rows(_lines(name, encoding or ""), name)
     try:
@@ -42,7 +46,7 @@ def open_rows(name: str, encoding: str | None = None) -> Iterator[Quote] | None:
 
 
 def count_lines(name: str) -> int | None:
-    """About how many rows there are, if that can be known before reading them."""
+    """Count a file's lines, as an estimate of its rows. Gives None for a pipe."""
     if name == "-" or not Path(name).is_file():
         return None
     with _open(name) as file:
@@ -50,11 +54,12 @@ def count_lines(name: str) -> int | None:
 
 
 def read_document(name: str | Path, encoding: str | None = None) -> str:
+    """Read the text of a file in any format that can be indexed."""
     return open_document(name, encoding).text
 
 
 def open_document(name: str | Path, encoding: str | None = None) -> Document:
-    """A file in any format that can be indexed. What in it could not be read is logged."""
+    """Read a file in any format that can be indexed. Parts that cannot be read are logged."""
     shown, options = shown_name(name), reading_options({"encoding": encoding})
     try:
         if name != "-" and to_path(name).is_file():
@@ -71,7 +76,7 @@ def open_document(name: str | Path, encoding: str | None = None) -> Document:
 
 
 def document_in(content: bytes, name: str) -> tuple[Document, list[str]]:
-    """As `open_document`, for a file's content. With it comes what could not be read."""
+    """Read a document from a file's bytes, and give it with warnings about what was not read."""
     return _sole_document(partial(readers.read_content, content, name, guarded=True), name)
 
 
@@ -98,7 +103,10 @@ def _sole_document(
 
 
 def first_document(name: str | Path, encoding: str | None = None) -> Document | None:
-    """As it would be indexed, under its whole path. None for a pipe or a huge file."""
+    """Read the first document of a file as indexing would, named by the file's full path.
+
+    Gives None for a pipe or a very large file.
+    """
     path = Path(name)
     if name == "-" or not path.is_file() or path.stat().st_size > _LARGEST_READ_TWICE:
         return None
@@ -109,7 +117,7 @@ def first_document(name: str | Path, encoding: str | None = None) -> Document | 
 
 
 def _open(name: str | Path) -> io.FileIO:
-    """Unbuffered, so that a read from a pipe returns what has come so far."""
+    """Open a file or standard input unbuffered, so that a pipe gives what has come so far."""
     return io.FileIO(0, closefd=False) if name == "-" else io.FileIO(to_path(name))
 
 
@@ -147,7 +155,7 @@ def _decode(block: bytes, encoding: str, first: bool) -> Decoded:
 
 
 def _blocks(file: io.FileIO) -> Iterator[bytes]:
-    """Runs of whole lines, each of which can be decoded by itself."""
+    """Read a file in blocks of whole lines, so that each block can be decoded by itself."""
     data = file.read(_BLOCK_BYTES)
     if b"\0" in data[:1024]:  # in UTF-16, a line feed's byte does not mark the end of a line
         yield data + _rest(file)

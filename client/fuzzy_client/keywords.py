@@ -1,4 +1,4 @@
-"""The keywords that several methods of `Client` share."""
+"""Lists the keyword arguments that several methods of `Client` share."""
 
 from collections.abc import Iterable, Mapping
 from pathlib import Path
@@ -53,7 +53,10 @@ class CloudOptions(TypedDict, total=False):
 
 
 def given(options: Mapping[str, object], known: Any) -> dict[str, Any]:
-    """Of the keywords that `known` lists. None stands for the default."""
+    """Drop the options that are None, so that their defaults apply.
+
+    Raises for an option that the `TypedDict` called `known` does not list.
+    """
     if unknown := options.keys() - known.__optional_keys__:
         raise TypeError(f"unexpected keyword argument {min(unknown)!r}")
     return {name: value for name, value in options.items() if value is not None}

@@ -1,4 +1,4 @@
-"""What `Client.reprints` gives."""
+"""Builds the families and pairs of copies that `Client.reprints` gives."""
 
 import warnings
 from contextlib import closing
@@ -18,7 +18,7 @@ _CROWDED = (
 
 
 class Family(NamedTuple):
-    """The copies of one passage, the earliest `date` first."""
+    """All the copies of one passage in the corpus, the one with the earliest `date` first."""
 
     passages: tuple[Match, ...]
 
@@ -27,7 +27,7 @@ class Family(NamedTuple):
 
 
 class Pair(NamedTuple):
-    """A passage as two documents have it. `first` has the earlier `date`."""
+    """Two documents' copies of one passage. `first` has the earlier `date`."""
 
     first: Match
     second: Match
@@ -39,6 +39,8 @@ class Pair(NamedTuple):
 def gather(
     updates: Stream[ReprintUpdate], pairs: bool, progress: ProgressReport
 ) -> Stream[Family | Pair]:
+    """Group the passages of a `reprints` stream into families or pairs, reporting progress."""
+
     def numbered() -> Stream[tuple[int, Match]]:
         parts: list[Match] = []
         for update in updates:
@@ -60,6 +62,7 @@ def gather(
 
 
 def _joined(parts: list[Match]) -> Match:
+    """Put together a long passage that was sent in several parts."""
     return parts[0]._replace(
         text="".join(each.text for each in parts),
         excerpt="".join(each.excerpt for each in parts),

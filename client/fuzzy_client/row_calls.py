@@ -1,4 +1,4 @@
-"""Turns a caller's quotes or queries into calls, and keeps each bad one in its place."""
+"""Sends a caller's quotes or queries in calls. A bad row gets an error in its place."""
 
 import threading
 from collections import deque
@@ -31,7 +31,7 @@ _MOST_UNANSWERED = 256
 
 
 class Group(NamedTuple):
-    """The rows of one call, as columns. A bad one has no text."""
+    """The rows that go in one call, as columns. A bad row has an error and an empty text."""
 
     ids: Sequence[str]
     texts: Sequence[str]
@@ -39,7 +39,10 @@ class Group(NamedTuple):
 
 
 def in_groups(rows: Rows, most: int, *, live: bool) -> Iterator[Group]:
-    """With `live`, it never waits to fill a group: a pipe's writer may be awaiting an answer."""
+    """Check and number the rows, and split them into groups of at most `most`, one for each call.
+
+    With `live`, it never waits to fill a group, since a pipe's writer may be awaiting an answer.
+    """
     items, first = _each(rows), 1
     whole = iter(lambda: list(islice(items, most)), [])
     for chunk in as_they_arrive(items, lambda _item: 1, most) if live else whole:
@@ -50,8 +53,9 @@ def in_groups(rows: Rows, most: int, *, live: bool) -> Iterator[Group]:
 def verify_rows(
     backend: Backend, rows: Rows, template: QuoteCheck, deadline: Deadline
 ) -> Stream[Verification]:
+    """Verify each quote with the options of `template`, and yield the verdicts in order."""
     sent: deque[Quote] = deque()
-    # gRPC's own flow control keeps widening, to tens of thousands of quotes.
+    # Limit the quotes in flight. gRPC's own flow control would allow tens of thousands.
     room, ended = threading.Semaphore(_MOST_UNANSWERED), threading.Event()
 
     def checks() -> Iterator[QuoteCheck]:
@@ -83,7 +87,10 @@ def verify_rows(
 
 
 def copies_of(backend: Backend, document: Document, deadline: Deadline) -> list[str]:
-    """The files of the corpus whose names end the document's, and that have its words."""
+    """List the sources in the corpus that are this very document.
+
+    Such a source has the same words, and its name is the end of the document's path.
+    """
     if not document.text.strip() or len(document.text) > MOST_REUSE_CHARACTERS:
         return []
     text = document.text.encode(errors="replace").decode()
@@ -98,7 +105,7 @@ def _each(rows: Rows) -> Iterator[str | Quote]:
 
 
 def _numbered(items: Iterable[str | Quote], first: int) -> Iterator[Quote]:
-    """One that has no id gets its position, from `first`."""
+    """Turn each item into a checked `Quote`. One with no id is numbered, counting from `first`."""
     for number, item in enumerate(items, first):
         if not isinstance(item, str | Quote):
             item = Quote("", error=f"a {type(item).__name__} is neither a str nor a Quote")
@@ -126,6 +133,7 @@ def _are_sound_strings(items: list[Any]) -> bool:
 
 
 def _small_enough(group: Group, most: int) -> Iterator[Group]:
+    """Halve a group again and again, until each part fits in one message."""
     count = len(group.texts)
     if count <= most and sum(map(len, group.texts)) <= _MOST_CHARACTERS:
         yield group

@@ -1,4 +1,4 @@
-"""Writes an output file whole or not at all."""
+"""Saves an output file so that a failure never leaves half of it."""
 
 import errno
 import os

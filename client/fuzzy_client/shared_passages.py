@@ -1,4 +1,4 @@
-"""The passages that `reuse` finds, placed in the caller's text and summed up by source."""
+"""Places the passages that `reuse` finds in the caller's text, and sums them up by source."""
 
 from collections import Counter
 from collections.abc import Iterable, Iterator, Sequence
@@ -43,6 +43,7 @@ class SharedPassage(NamedTuple):
 
 
 def placed_in(text: str, updates: Iterable[results.ReuseUpdate]) -> Iterator[SharedPassage]:
+    """Yield the passages of a `reuse` answer, each with its line and excerpt from `text`."""
     from fuzzy_quotes.essays import line_finder
 
     line_at = line_finder(text)
@@ -52,7 +53,7 @@ def placed_in(text: str, updates: Iterable[results.ReuseUpdate]) -> Iterator[Sha
 
 
 def by_source(passages: Sequence[SharedPassage]) -> list[tuple[SharedPassage, int]]:
-    """Each source's first passage, and how many it has. The one that covers most comes first."""
+    """List each source's first passage and its number of passages, by falling coverage."""
     counts = Counter(each.match.source for each in passages)
     firsts = {each.match.source: each for each in reversed(passages)}
     ordered = sorted(firsts.values(), key=lambda each: (-each.coverage, each.match.source))
@@ -60,4 +61,5 @@ def by_source(passages: Sequence[SharedPassage]) -> list[tuple[SharedPassage, in
 
 
 def percentage(share: float) -> str:
+    """Format a share from 0 to 1 as a percentage, so that a tiny one does not read as zero."""
     return f"{share:.1%}" if share >= 0.001 else "<0.1%"

@@ -1,4 +1,4 @@
-"""Tells a reader, who may see only part of the corpus, what was skipped."""
+"""Counts and describes the files that were skipped, for a reader who may see only some."""
 
 from collections.abc import Sequence
 
@@ -9,7 +9,7 @@ from fuzzy_documents.skips import stands_for
 
 
 def count_skipped(status: Status) -> int:
-    """The number of skipped files and records, with those that are counted but not listed."""
+    """Count the skipped files and records, including those that are not listed by name."""
     return sum(map(stands_for, status.skipped))
 
 
@@ -25,7 +25,10 @@ def describe_unread(unread: Unread) -> str:
 
 
 def naming_only(status: Status, glob: str, where: Sequence[str]) -> Status:
-    """Without the names that lie beyond `glob`. A skipped file has no fields to pass `where`."""
+    """Remove from a status the skipped files and notices whose sources do not match `glob`.
+
+    With any `where` condition all are removed, since a skipped file has no fields to test.
+    """
     if where:
         return status._replace(skipped=[], notices=[])
     if not glob:

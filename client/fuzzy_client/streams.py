@@ -12,6 +12,7 @@ from fuzzy_protos.methods import Given
 
 
 def follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list[Given]:
+    """Read a stream of updates to its end, reporting each one's progress, and return them all."""
     seen = []
     with closing(updates):
         for update in updates:
@@ -21,12 +22,14 @@ def follow(updates: Stream[Given], task: str, progress: ProgressReport) -> list[
 
 
 def collect(answers: Stream[BatchedAnswer], context: bool) -> Stream[Answer]:
+    """Turn each phrase's batches of columns into an `Answer` with a list of matches."""
     with closing(answers):
         for answer in answers:
             yield answer.collect(context=context)
 
 
 def flatten(batches: Stream[results.MatchBatch], context: bool) -> Stream[results.Match]:
+    """Yield the matches of each batch in turn, with a warning if the answer is partial."""
     with closing(batches):
         for batch in batches:
             if batch.missing_shards:

@@ -20,7 +20,11 @@ _PART_ROWS = 32
 
 
 class FileUploads:
-    """The files under `paths`, each named by its path as given. `choice` has the options."""
+    """Yields the upload messages for all the files under `paths`, each named by its path as given.
+
+    `choice` says which files to take and how to read them. `skipped` lists those that were not
+    sent.
+    """
 
     def __init__(self, paths: Iterable[Path], choice: Corpus, progress: ProgressReport) -> None:
         self.skipped: list[Change] = []
@@ -71,6 +75,7 @@ class FileUploads:
 
 
 def content_parts(source: str, content: str | bytes) -> Iterator[Upload]:
+    """Split a file's content, held in memory, into upload messages."""
     if isinstance(content, str):
         return in_parts(
             Upload(source, charset="utf-8"), io.BytesIO(content.encode(errors="replace"))

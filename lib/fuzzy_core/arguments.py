@@ -1,6 +1,6 @@
-"""Holds a caller's arguments to their annotations, so that a wrong type is refused at the call.
+"""Checks a caller's arguments against their annotations, and refuses a wrong type at once.
 
-NumPy's scalars and path-like objects come out as plain values, which every backend takes.
+NumPy's scalars and path-like objects are converted to plain values, which every backend takes.
 """
 
 import os
@@ -20,13 +20,18 @@ _VARARGS = 0x04  # of a code object's flags
 
 
 class _Rule(NamedTuple):
+    """How to check and convert a value for one annotation."""
+
     wanted: str
     convert: Callable[[str, Any], Any]  # from a name and a value, to the value to use or `_WRONG`
     plain: frozenset[type] = frozenset()  # types that pass as they are
 
 
 def checked(function: F) -> F:
-    """Checks every annotated argument, but for those whose annotation is a string."""
+    """Wrap a function so that each call checks its arguments against their annotations.
+
+    An annotation that is written as a string is not checked.
+    """
     inner: Any = function
     while hasattr(inner, "__wrapped__"):
         inner = inner.__wrapped__
@@ -47,7 +52,7 @@ def checked(function: F) -> F:
 
 
 def check_fields(request: object) -> None:
-    """The same for a dataclass, in place."""
+    """Check a dataclass's fields against their annotations, converting them in place."""
     values = vars(request)
     for name, rule in _rules(cast(Any, type(request))).items():
         if type(values[name]) not in rule.plain:
@@ -55,17 +60,22 @@ def check_fields(request: object) -> None:
 
 
 def check_type(name: str, value: object, annotation: Any) -> Any:
+    """Check one value against an annotation, and return it, converted if need be."""
     return _apply(_rule(annotation), name, value)
 
 
 def wrong_type(name: str, wanted: str, value: object) -> InvalidInputError:
+    """Make the error that says an argument has the wrong type, and which type is wanted."""
     simple = value is None or isinstance(value, bool | float)
     found = repr(value) if simple else type(value).__name__
     return InvalidInputError(f"`{name}` must be {wanted}, not {found}")
 
 
 def is_iterable(value: object) -> bool:
-    """Text and bytes are not lists of anything, nor is an array with no dimensions."""
+    """Whether a value is a collection of items.
+
+    Text, bytes and an array with no dimensions do not count as one.
+    """
     if isinstance(value, str | bytes | bytearray | memoryview) or getattr(value, "ndim", 1) == 0:
         return False
     return isinstance(value, abc.Iterable) or hasattr(type(value), "__getitem__")

@@ -11,4 +11,5 @@ Floats = NDArray[np.float64]
 
 
 def view_bytes(data: bytes | memoryview) -> Bytes:
+    """View bytes as a NumPy array, without copying them."""
     return np.frombuffer(data, np.uint8)

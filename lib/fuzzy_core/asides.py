@@ -1,18 +1,19 @@
-"""Takes the asides out of a text, for comparing it or for showing it."""
+"""Removes asides, such as footnotes and page headers, from a text to compare it or show it."""
 
 from collections.abc import Collection, Iterable, Iterator
 
 from fuzzy_core.results import Aside, Match
 
 SEARCHED_APART = frozenset({"note", "head"})
-# What the index passes over. Plain text keeps its furniture there.
+# The kinds that are left out of a body's words in the index. The page furniture of plain text,
+# such as its running heads, is not among them.
 UNINDEXED = SEARCHED_APART | {"marker", "number", "markup"}
 # Stands for each character of an aside. It is white space that no document needs.
 BLANK = "\x1f"
 
 
 def outermost(asides: Iterable[Aside]) -> Iterator[Aside]:
-    """Those that have text, and lie in no other. A note may have asides of its own."""
+    """Yield the asides that are not empty and do not lie inside another aside."""
     done = 0
     for aside in asides:
         if done <= aside.start < aside.end:
@@ -23,7 +24,10 @@ def outermost(asides: Iterable[Aside]) -> Iterator[Aside]:
 def blanked(
     text: str, asides: Iterable[Aside], offset: int = 0, kinds: Collection[str] | None = None
 ) -> str:
-    """`text`, which starts at `offset` of its document, with `BLANK` for the asides of `kinds`."""
+    """Overwrite the asides in `text` with `BLANK`, so that all other text keeps its position.
+
+    `offset` is where `text` starts in its document. With `kinds`, only those kinds are overwritten.
+    """
     parts, done = list[str](), 0
     for aside in outermost(each for each in asides if kinds is None or each.kind in kinds):
         start, end = max(aside.start - offset, 0), min(aside.end - offset, len(text))
@@ -34,7 +38,7 @@ def blanked(
 
 
 def closed_up(text: str) -> str:
-    """Blanked text with its blanks gone, but for a space where two words would touch."""
+    """Delete the `BLANK`s from a text, leaving a space where two words would otherwise touch."""
     if BLANK not in text:
         return text
     first, *rest = filter(None, f"\0{text}\0".split(BLANK))
@@ -47,7 +51,10 @@ def closed_up(text: str) -> str:
 
 
 def as_read(match: Match) -> Match:
-    """For people: its three texts without their asides, so that its spans no longer fit them."""
+    """Remove the asides from a match's excerpt and context, for showing it to a person.
+
+    Its `start` and `end` are unchanged, so they no longer fit the shorter excerpt.
+    """
     if not match.asides:
         return match
     places = (
@@ -60,7 +67,7 @@ def as_read(match: Match) -> Match:
 
 
 def pages_of(match: Match) -> str:
-    """Such as "p. 212" or "pp. 212-213" where the printed page is known, or else "page 3"."""
+    """Describe the pages that a match is on, such as "p. 212", "pp. 212-213" or "page 3"."""
     first, last = match.page_label, match.end_page_label
     if first and last not in ("", first):
         return f"pp. {first}–{last}"
@@ -68,4 +75,5 @@ def pages_of(match: Match) -> str:
 
 
 def page_name(label: str, sheet: int = 1) -> str:
+    """Name a page by its printed label, or else by its number. Page 1 with no label gets ""."""
     return f"p. {label}" if label else f"page {sheet}" if sheet > 1 else ""

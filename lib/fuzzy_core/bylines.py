@@ -1,4 +1,4 @@
-"""A document's fields in one line, for people."""
+"""Formats a document's fields, such as its title, author and date, as one line for people."""
 
 from collections.abc import Mapping
 
@@ -7,7 +7,10 @@ _MOST_FIELDS, _LONGEST_VALUE = 6, 80
 
 
 def byline(fields: Mapping[str, str], without: str = "") -> str:
-    """`without` names a field that is shown already. The caller escapes the result."""
+    """Join a document's first few fields into one line, leaving out the one named `without`.
+
+    The result is not escaped; that is the caller's job.
+    """
     names = sorted(fields.keys() - {without}, key=lambda name: ((*_FIRST, name).index(name), name))
     shown = [f"{name}: {_clipped(fields[name])}" for name in names[:_MOST_FIELDS]]
     if len(names) > _MOST_FIELDS:

@@ -1,4 +1,4 @@
-"""A condition on a document's field, such as `date>=1850`."""
+"""Parses and tests a `--where` condition on a document's field, such as `date>=1850`."""
 
 import re
 import unicodedata
@@ -20,6 +20,8 @@ LIST_SEPARATOR = "; "
 
 
 class Condition:
+    """One parsed condition: a field's `name`, an operator and a value to compare with."""
+
     def __init__(self, text: str) -> None:
         if not (parts := _CONDITION.fullmatch(text)) or not parts[1].strip():
             raise InvalidInputError(
@@ -42,7 +44,7 @@ class Condition:
             raise InvalidInputError(f"{value!r} is no date; {dates.ADVICE}")
 
     def holds(self, value: str) -> bool:
-        """`value` is empty for a document that lacks the field."""
+        """Whether a field's value meets this condition. Pass "" if the document lacks the field."""
         if self._operator[0] in "<>":
             return bool(value) and self._compare(value)
         items = {value, *filter(None, value.split(LIST_SEPARATOR))}
@@ -50,7 +52,10 @@ class Condition:
         return equal != (self._operator == "!=")
 
     def _compare(self, value: str) -> bool:
-        """Whether all of the time that a date may mean lies before, within or after the other."""
+        """Compare a field's value with the condition's, as dates, numbers or text.
+
+        A date such as 1850 covers a period, and passes only if the whole period does.
+        """
         if not (spans := self._spans(value)):
             return False
         (first, last), (start, end) = spans
@@ -66,7 +71,10 @@ class Condition:
         return bool(start <= first and last <= end)
 
     def _spans(self, value: str) -> tuple[tuple[Any, Any], tuple[Any, Any]] | None:
-        """The value's bounds and the condition's own; None if they are of different kinds."""
+        """Give the lowest and highest meaning of the field's value, and of the condition's.
+
+        Gives None if the two cannot be compared, as a word and a number cannot.
+        """
         if self._dates and (found := dates.readings(value)):
             spans = sorted(map(dates.span, found))
             return (spans[0][0], spans[-1][1]), self._dates
@@ -77,6 +85,7 @@ class Condition:
 
 
 def folded(text: str) -> str:
+    """Normalise text for comparing, so that case, spacing and curly quotes make no difference."""
     text = " ".join(text.split()).casefold()
     return text if text.isascii() else unicodedata.normalize("NFC", text).translate(_STRAIGHT)
 

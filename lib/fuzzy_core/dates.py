@@ -1,4 +1,7 @@
-"""Reads dates as catalogues write them. A date is as many parts as it gives, from the year down."""
+"""Parses dates in the forms that catalogues use.
+
+A `Date` is a tuple of the parts that were given, from the year down, such as (1850, 3).
+"""
 
 import re
 from datetime import datetime
@@ -28,7 +31,7 @@ _EARLIEST, _LATEST = (1, 1, 1, 0, 0, 0), (9999, 12, 31, 23, 59, 59)
 
 
 def readings(text: str) -> list[Date]:
-    """None for what is no date; two if ambiguous, with the day first and with the month first."""
+    """List the dates that a text may mean: none, one, or two if day and month could be swapped."""
     found: list[Date] = []
     if _DAY_IN_ISO.fullmatch(text):  # a filter may read one for every document
         day_only = int(text[:4]), int(text[5:7]), int(text[8:])
@@ -38,7 +41,7 @@ def readings(text: str) -> list[Date]:
         found = [_numbers(year, lone_month or month, day) + _time(*time)]
     elif parts := _YEAR_LAST.fullmatch(text):
         first, mark, second, year, *time = parts.groups()
-        # Where points part a date, the day comes first.
+        # In a date written with dots, the day always comes first.
         orders = [(second, first), (first, second)][: 1 if mark == "." else 2]
         found = [_numbers(year, *order) + _time(*time) for order in orders]
     elif parts := _IN_WORDS.fullmatch(text):
@@ -53,19 +56,22 @@ def readings(text: str) -> list[Date]:
 
 
 def tidied(text: str) -> str:
-    """Of text that is known to be a date, and so can be no other number: 1850.0, 850, 18500304."""
+    """Rewrite the value of a date field in ISO form, or return it as it is if it is unclear.
+
+    Since it is known to be a date, numbers such as 1850.0, 850 and 18500304 are read as dates too.
+    """
     if parts := re.fullmatch(r"(?:(\d{3,4})|(\d{4})(\d\d)(\d\d))(?:[.,]0+)?", text):
         found = list(filter(_exists, [_numbers(*parts.groups())]))
     elif text[:4].isdigit() and _ZONED.search(text):
         return text
     else:
-        # Spreadsheets save a day as its midnight.
+        # Spreadsheets add a time of midnight to a plain date, so that time is dropped.
         found = [each if any(each[3:]) else each[:3] for each in readings(text)]
     return written(found[0]) if len(found) == 1 else text
 
 
 def span(date: Date) -> tuple[Date, Date]:
-    """Its first and last second."""
+    """Give the first and last second of the period that a date covers, such as a year or a day."""
     last = date + _LATEST[len(date) :]
     while len(date) == 2 and not _exists(last):
         last = (*last[:2], last[2] - 1, *last[3:])
@@ -73,7 +79,7 @@ def span(date: Date) -> tuple[Date, Date]:
 
 
 def written(date: Date) -> str:
-    """As ISO 8601 has it, in which dates sort as text."""
+    """Format a date in ISO 8601, in which dates sort correctly as text."""
     forms = "{:04}", "-{:02}", "-{:02}", "T{:02}", ":{:02}", ":{:02}"
     return "".join(forms[: len(date)]).format(*date)
 

@@ -12,13 +12,17 @@ _CONTROL = re.compile("[\x00-\x08\x0b\x0c\x0e-\x1f\x7f-\x9f\ud800-\udfff]")
 
 
 def printable(text: str) -> str:
-    """`text` with nothing that a terminal would obey, but tabs and line ends."""
+    """Remove or replace the control characters that a terminal would obey.
+
+    Tabs and line ends are kept.
+    """
     if not text.isascii():
         text = DIRECTION_MARKS.sub("", text)
     return _CONTROL.sub("\ufffd", text.replace("\f", "\n"))
 
 
 def one_line(text: str) -> str:
+    """Make text safe to print on one line: all white space becomes single spaces."""
     if text.isprintable() and "  " not in text:  # most is, and this is several times as quick
         return text
     text = " ".join(f".{text}.".split())[1:-1]  # the stops keep a space at either end
@@ -26,9 +30,10 @@ def one_line(text: str) -> str:
 
 
 def counted(count: int, noun: str, plural: str = "") -> str:
+    """Write a number with its noun in the singular or plural, such as "1,200 words"."""
     return f"{count:,} {noun if count == 1 else plural or noun + 's'}"
 
 
 def flattened(name: str, record: Mapping[str, Any] | None) -> dict[str, Any]:
-    """A nested record as cells of a row, such as `match_source`."""
+    """Prefix a nested record's keys with `name`, to make CSV columns such as `match_source`."""
     return {f"{name}_{key}": value for key, value in (record or {}).items()}

@@ -5,18 +5,20 @@ from contextlib import contextmanager
 
 
 class FuzzyError(Exception):
-    """The base of the others; by itself, a fault inside the server."""
+    """The base class of fuzzygrid's errors. Raised directly, it means a fault inside the server."""
 
     status = "INTERNAL"
 
 
 class InvalidInputError(FuzzyError, ValueError):
-    """The request cannot succeed as it stands."""
+    """Something in the request is wrong, so trying it again unchanged will not help."""
 
     status = "INVALID_ARGUMENT"
 
 
 class ClosedError(InvalidInputError):
+    """A client, or an answer from it, was used after the client was closed."""
+
     def __init__(self, message: str = "the client is closed; read each answer before closing it"):
         super().__init__(message)
 
@@ -41,7 +43,7 @@ class DeadlineError(FuzzyError, TimeoutError):
 
 
 class CancelledError(FuzzyError):
-    """The call was given up."""
+    """The call was cancelled before it finished."""
 
     status = "CANCELLED"
 
@@ -65,12 +67,14 @@ class UnauthenticatedError(FuzzyError):
 
 
 class ForbiddenError(FuzzyError):
-    """The caller's scope does not allow this."""
+    """The caller's token does not give permission for this call."""
 
     status = "PERMISSION_DENIED"
 
 
 class PartialAnswerWarning(UserWarning):
+    """Warns that some shards were down, so that their matches are missing from the answer."""
+
     def __init__(self, shards: Sequence[int]) -> None:
         names = ", ".join(f"shard {shard}" for shard in shards)
         super().__init__(f"the answer is partial: it lacks the matches of {names}")
@@ -78,6 +82,7 @@ class PartialAnswerWarning(UserWarning):
 
 
 def error_for_status(status: str, message: str) -> FuzzyError:
+    """Make the error that corresponds to the name of a gRPC status."""
     kinds = {kind.status: kind for kind in FuzzyError.__subclasses__()}
     return kinds.get(status, FuzzyError)(message)
 

@@ -1,10 +1,13 @@
-"""What is known about a document besides its text."""
+"""Holds a document's fields, such as its title, author and date."""
 
 from typing import Any, NoReturn
 
 
 class Fields(dict[str, str]):
-    """In order of name. It never changes, so a document's matches share it, and stay hashable."""
+    """A read-only dictionary of a document's fields, in order of name.
+
+    Since it never changes, all of the document's matches can share it and still be hashed.
+    """
 
     __slots__ = ()
 

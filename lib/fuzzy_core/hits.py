@@ -1,6 +1,6 @@
-"""Unpacks the columns of a `Ranking`.
+"""Turns the columns of a `Ranking` into a list of ranked documents for each query.
 
-For a batch this rivals the ranking itself, so rows are handled by `map` and `zip`.
+For a batch this can cost as much as the ranking itself, so rows are handled by `map` and `zip`.
 """
 
 from collections.abc import Iterable, Iterator, Sequence
@@ -39,7 +39,10 @@ class Ranked(NamedTuple):
 
 
 class Hits(Sequence[Ranked]):
-    """One query's hits, best first. Its columns are quicker to read than its items."""
+    """The documents that one query found, best first.
+
+    Reading a column, such as `scores`, is quicker than reading the items.
+    """
 
     def __init__(self, query: str, ranking: Ranking, own: slice) -> None:
         self._query, self._ranking, self._own = query, ranking, own
@@ -97,13 +100,16 @@ class Hits(Sequence[Ranked]):
 
 
 def hits_by_query(ranking: Ranking, names: Iterable[str]) -> Iterator[Hits]:
-    """A query with no words has no hits."""
+    """Split a ranking of several queries into each query's hits.
+
+    `names` are the queries' ids. A query with no words has no hits.
+    """
     ends = list(accumulate(map(max, ranking.counts, repeat(0))))
     return map(Hits, names, repeat(ranking), map(slice, [0, *ends], ends))
 
 
 def sole_hits(ranking: Ranking, words: str) -> Hits:
-    """For a ranking of one query, which must have words."""
+    """Give the hits of a ranking that has only one query. Raises if that query has no words."""
     if ranking.counts[0] < 0:
         raise InvalidInputError(NO_WORDS)
     return next(hits_by_query(ranking, [words]))

@@ -1,4 +1,4 @@
-"""Which distribution is installed, and how to get a part that it leaves out."""
+"""Tells which distribution is installed, and how to install an optional part that is missing."""
 
 import sys
 from typing import NamedTuple
@@ -8,9 +8,11 @@ _MCP_MODULES = {"mcp", "pydantic"}
 
 
 class _Part(NamedTuple):
-    target: str  # of `pip install`
+    """An optional part of fuzzygrid, and the modules that installing it adds."""
+
+    target: str  # what to give `pip install`
     purpose: str
-    modules: str  # that it adds to the smaller installs
+    modules: str  # the modules that it adds to the smaller installs
 
 
 _LOCAL = _Part(
@@ -30,7 +32,10 @@ _TOPICS = _Part('".[topics]"', "a term's category", "huggingface_hub onnxruntime
 
 
 def explain_missing(error: ImportError) -> str | None:
-    """One line that says what to do, or None if the error is not from a part that was left out."""
+    """Say in one line how to install what a failed import needs.
+
+    Gives None if the import is not of one of fuzzygrid's optional parts.
+    """
     if not isinstance(error, ModuleNotFoundError) or not error.name:
         return None
     module = error.name.partition(".")[0]
@@ -59,6 +64,7 @@ def explain_missing(error: ImportError) -> str | None:
 
 
 def version() -> str:
+    """The installed version of fuzzygrid, or of its thin client."""
     from importlib import metadata  # slow to import
 
     try:

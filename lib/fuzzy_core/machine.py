@@ -1,4 +1,4 @@
-"""What this process may use."""
+"""Measures the cores and memory that this process may use, and tunes its use of them."""
 
 import contextlib
 import ctypes
@@ -24,7 +24,7 @@ def usable_cores() -> int:
 
 @cache
 def usable_memory() -> int:
-    """In bytes: the machine's, or its container's."""
+    """The bytes of memory that this process may use: the machine's, or its container's limit."""
     import psutil
 
     sizes = [int(psutil.virtual_memory().total)]
@@ -66,7 +66,7 @@ def _control_groups(root: Path, controller: str) -> Iterator[tuple[Path, int]]:
 
 
 def be_expendable() -> None:
-    """Have Linux end this process with the thread that started it, and first if memory runs out."""
+    """Ask Linux to kill this process when its parent thread ends, and first if memory runs out."""
     if sys.platform == "linux":
         ctypes.CDLL(None).prctl(_PR_SET_PDEATHSIG, signal.SIGKILL)
         with contextlib.suppress(OSError):
@@ -74,7 +74,10 @@ def be_expendable() -> None:
 
 
 def allow_open_files() -> None:
-    """Every pack and mapped segment keeps a file open, and the usual limit is as low as 256."""
+    """Raise this process's limit on open files as far as is allowed.
+
+    Every pack and mapped segment keeps a file open, and the usual limit is as low as 256.
+    """
     import resource  # Windows has none
 
     soft, hard = resource.getrlimit(resource.RLIMIT_NOFILE)
@@ -84,7 +87,7 @@ def allow_open_files() -> None:
 
 
 def release_build_memory() -> None:
-    """Give back what indexing leaves: 27 MB of chardet's models, and what glibc has kept."""
+    """Free what indexing leaves in memory: 27 MB of chardet's models, and glibc's spare heap."""
     for name in [name for name in sys.modules if name.startswith("chardet.")]:
         for member in vars(sys.modules[name]).values():
             if hasattr(member, "cache_clear"):
@@ -94,12 +97,19 @@ def release_build_memory() -> None:
 
 
 def settle_garbage_collector() -> None:
-    """Call once loaded. Otherwise each large answer has it walk every library's objects again."""
+    """Make the garbage collector skip all existing objects, and run less often.
+
+    Call this once everything is loaded. Otherwise each large answer makes the collector walk every
+    library's objects again.
+    """
     gc.freeze()
     gc.set_threshold(50_000, 10, 10)
 
 
 def share_heaps() -> None:
-    """glibc gives each thread a heap that keeps its own peak, so memory would creep up."""
+    """Make all threads share two glibc heaps, to keep memory from creeping up.
+
+    By default each thread gets its own heap, which stays as large as it has ever been.
+    """
     with contextlib.suppress(AttributeError):
         ctypes.CDLL(None).mallopt(_M_ARENA_MAX, 2)

@@ -1,4 +1,4 @@
-"""A place in a document, which most answers carry: one at a time, or many as columns."""
+"""Defines a match, which is a place in a document, and a batch of many matches as columns."""
 
 from array import array
 from collections.abc import Iterable, Iterator, Sequence
@@ -15,7 +15,7 @@ AsideKind = Literal["note", "head", "marker", "number", "markup", "furniture", "
 
 
 class Aside(NamedTuple):
-    """Part of a document's text that its sentences flow over."""
+    """A stretch of a document that interrupts its sentences, such as a footnote or page header."""
 
     start: int
     end: int
@@ -27,11 +27,16 @@ class Aside(NamedTuple):
 
 
 class AsideList(NamedTuple):
+    """The asides of one match, wrapped because protobuf has no list of lists."""
+
     asides: tuple[Aside, ...] = ()
 
 
 class Match(NamedTuple):
-    """A window that reached the threshold. `before` and `after` are filled on request."""
+    """A passage that was found: its document, position, text and score.
+
+    `before` and `after` hold the words around it, if context was asked for.
+    """
 
     source: str
     text: str
@@ -58,7 +63,7 @@ class Match(NamedTuple):
 
 
 class MatchInContext(Match):
-    """Of a call that asked for context, so its record has `before` and `after`, even if empty."""
+    """A match whose `to_dict` includes `before` and `after`, because the call asked for context."""
 
     __slots__ = ()
 
@@ -72,16 +77,17 @@ MATCH_FIELDS = tuple(name for name in FIELDS_WITH_CONTEXT if name not in ("befor
 # The columns of a `MatchBatch` that have an item for each match. The others go by source.
 _PER_MATCH = tuple(name for name in Match._fields if name not in ("source", "fields"))
 _per_match_columns = attrgetter(*_PER_MATCH)
-# Columns that one batch of an answer may have and another lack, and what stands for them.
+# Columns that only some batches of an answer have, and the value that fills in for the others.
 _BLANKS = {"page_label": "", "end_page_label": "", "asides": AsideList()}
 
 
 def match_record(match: Match, fields: Sequence[str] = MATCH_FIELDS) -> Record:
+    """Turn a match into a dictionary of the named fields, as `--format jsonl` prints it."""
     return {name: getattr(match, name) for name in fields} | {"fields": dict(match.fields)}
 
 
 class SourceMatches(NamedTuple):
-    """Matches `start` to `end` of a batch, all in one source."""
+    """The matches of one source within a batch: those from index `start` up to `end`."""
 
     source: str
     batch: "MatchBatch"
@@ -91,7 +97,11 @@ class SourceMatches(NamedTuple):
 
 
 class MatchBatch(NamedTuple):
-    """Consecutive matches as columns. A column that was not asked for is empty."""
+    """Many matches, stored as one column for each field. A column that was not asked for is empty.
+
+    `sources`, `counts` and `fields` have one item for each source; `counts` says how many
+    consecutive matches are that source's.
+    """
 
     sources: Sequence[str] = ()
     counts: Sequence[int] = ()
@@ -112,13 +122,16 @@ class MatchBatch(NamedTuple):
     fields: Sequence[Fields] = ()  # by source
 
     def matches(self, *, context: bool = False) -> Iterator[Match]:
-        """`context` says that it was asked for, if only of no words."""
+        """Yield the batch's rows as `Match` objects.
+
+        Pass `context` if the call asked for context, even of no words.
+        """
         kind = MatchInContext if context or self.before else Match
-        # Twice as quick as calling `Match`.
+        # The columns come in the order of `Match`'s fields. This is twice as quick as calling it.
         return map(tuple.__new__, repeat(kind), zip(*self.columns(), strict=True))
 
     def to_dict(self) -> Record:
-        """A list for each field of its matches' records."""
+        """Give the batch as a dictionary with one list for each field of a match."""
         fields = FIELDS_WITH_CONTEXT if self.before else MATCH_FIELDS
         record = dict(zip(fields, map(list, self.columns(fields)), strict=True))
         return record | {"fields": list(map(dict, record["fields"]))}
@@ -143,7 +156,7 @@ class MatchBatch(NamedTuple):
 
     @classmethod
     def of(cls, matches: Sequence[Match], fields: Sequence[str]) -> "MatchBatch":
-        """With only the columns of `fields`."""
+        """Build a batch from a list of matches, keeping only the columns named in `fields`."""
         columns: dict[str, Any] = dict(zip(Match._fields, zip(*matches, strict=True), strict=True))
         columns["asides"] = list(map(AsideList, columns["asides"]))
         sources = columns.pop("source")
@@ -151,6 +164,7 @@ class MatchBatch(NamedTuple):
         return cls(sources=sources, counts=[1] * len(sources), **wanted)
 
     def by_source(self) -> Iterator[SourceMatches]:
+        """Yield, for each source in turn, which of the batch's matches are in it."""
         ends = list(accumulate(self.counts))
         return map(
             SourceMatches,
@@ -163,7 +177,10 @@ class MatchBatch(NamedTuple):
 
     @classmethod
     def join(cls, groups: Iterable[SourceMatches]) -> "MatchBatch":
-        """A column that is an array in each batch stays one."""
+        """Copy groups of matches from any number of batches into one new batch, in order.
+
+        A column that is an array in every batch stays an array.
+        """
         sources, counts, own_fields = list[str](), list[int](), list[Fields]()
         slices: list[tuple[MatchBatch, int, int]] = []
         last_batch, last_end, first = None, 0, 0
@@ -185,13 +202,16 @@ class MatchBatch(NamedTuple):
         )
 
     def in_lists(self) -> "MatchBatch":
-        """Shards give numbers in arrays, which cost nothing to send."""
+        """Convert the batch's arrays to plain lists.
+
+        Shards give their numbers in arrays, which are cheaper to send.
+        """
         return MatchBatch._make(
             [each.tolist() if isinstance(each, array) else each for each in self]
         )
 
     def part(self, start: int, end: int) -> "MatchBatch":
-        """Matches `start` to `end`."""
+        """Give a new batch with only the matches from index `start` up to `end`."""
         clipped = (
             group._replace(start=max(group.start, start), end=min(group.end, end))
             for group in self.by_source()
@@ -222,7 +242,11 @@ def _joined_columns(slices: Sequence[tuple[MatchBatch, int, int]]) -> dict[str, 
 
 
 class Hit(NamedTuple):
-    """Some of a document's words. It is read within the run of its `anchor`, or else its first."""
+    """The position of a passage whose text has not been read yet: `length` words from `word` on.
+
+    Reading it stays inside one run (the body, or one note or head): the run that holds the word
+    `anchor`, or else the passage's first word.
+    """
 
     source: str
     word: int
@@ -231,5 +255,8 @@ class Hit(NamedTuple):
     anchor: int | None = None
 
     def rank(self) -> tuple[float, str, int]:
-        """Sorts passages best first. No two start at one word, so this is a total order."""
+        """The key that sorts hits best first.
+
+        No two start at the same word, so there are no ties.
+        """
         return -self.score, self.source, self.word

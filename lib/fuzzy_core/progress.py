@@ -1,4 +1,4 @@
-"""How a long call tells its caller how far it is."""
+"""Defines the callback through which a long call reports its progress."""
 
 from collections.abc import Callable
 

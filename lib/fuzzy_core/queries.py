@@ -1,4 +1,7 @@
-"""Requests, which check themselves when made. `v1/fuzzygrid.proto` describes their fields."""
+"""Defines the requests, each of which checks its own values when it is made.
+
+`v1/fuzzygrid.proto` describes their fields.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
 from dataclasses import dataclass
@@ -68,6 +71,7 @@ class Query:
 
     @property
     def least_score(self) -> float:
+        """The score that a match must reach: the threshold, or the default if none was given."""
         if self.threshold is None:
             return 0.0 if self.top else DEFAULT_THRESHOLD
         return float(self.threshold)
@@ -95,7 +99,11 @@ class FindRequest:
 
 @dataclass(frozen=True)
 class QuoteCheck:
-    """A fault in `text` is reported in that quote's answer, so that it stops no other."""
+    """A request to verify one quote.
+
+    Its `text` is not checked here: a bad one is reported in that quote's answer, so that the other
+    quotes still run.
+    """
 
     id: str
     text: str
@@ -309,10 +317,12 @@ class CloudRequest:
 
 
 def as_categories(descriptions: Mapping[str, str | Iterable[str]]) -> list[Category]:
+    """Turn a mapping from names to descriptions into one `Category` for each description."""
     return [Category(name, each) for name, own in descriptions.items() for each in several(own)]
 
 
 def several(texts: str | Iterable[str]) -> tuple[str, ...]:
+    """Turn one string, or any collection of strings, into a tuple of strings."""
     return (texts,) if isinstance(texts, str) else tuple(texts)
 
 
@@ -322,11 +332,13 @@ def distinct_names(names: str | Iterable[str]) -> tuple[str, ...]:
 
 
 def check_range(name: str, value: float | None, least: int, most: int) -> None:
+    """Refuse a number that lies outside `least` to `most`. None is allowed."""
     if value is not None and not least <= value <= most:
         raise InvalidInputError(f"{name} is {value}; it runs from {least} to {most:,}")
 
 
 def check_text(name: str, text: str, most: int) -> None:
+    """Refuse text that is blank, is longer than `most` characters or cannot be encoded."""
     if not isinstance(text, str):
         raise InvalidInputError(f"the {name} must be a str, not a {type(text).__name__}")
     if not text.strip():
@@ -340,12 +352,13 @@ def check_text(name: str, text: str, most: int) -> None:
 
 
 def check_glob(glob: str) -> None:
+    """Refuse a `source` pattern that is blank, too long or not valid text. "" is allowed."""
     if glob:
         check_text("source", glob, MOST_SOURCE_CHARACTERS)
 
 
 def check_scope(request: Any) -> None:
-    """Its `source` and its `where`, which becomes a tuple."""
+    """Check a request's `source` pattern and `where` conditions, and make `where` a tuple."""
     check_glob(request.source)
     vars(request)["where"] = where = several(request.where)
     check_range("the number of conditions", len(where), 0, MOST_CONDITIONS)

@@ -1,4 +1,4 @@
-"""Batches a slow stream without ever waiting to fill a batch."""
+"""Groups the items of a slow stream into batches, without ever waiting to fill one."""
 
 import threading
 from collections.abc import Callable, Generator, Iterable
@@ -11,7 +11,10 @@ T = TypeVar("T")
 
 
 def as_they_arrive(items: Iterable[T], size: Callable[[T], int], most: int) -> Stream[list[T]]:
-    """Whatever has come since the last batch. Another thread reads about `most` ahead."""
+    """Yield lists of `items`, each holding whatever has arrived since the last list.
+
+    Another thread reads ahead until the sizes of the waiting items add up to about `most`.
+    """
     arrived: SimpleQueue[tuple[T] | None] = SimpleQueue()
     taken, stop = threading.Event(), threading.Event()
     # An error holds the frames that it passed through. If one of them held the error in turn,

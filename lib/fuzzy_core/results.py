@@ -1,4 +1,7 @@
-"""Every type of answer, with those of `matches.py`. `v1/fuzzygrid.proto` describes their fields."""
+"""Defines every type of answer, and re-exports those of `matches.py`.
+
+`v1/fuzzygrid.proto` describes their fields.
+"""
 
 from collections.abc import Iterable, Sequence
 from dataclasses import is_dataclass
@@ -53,7 +56,7 @@ class Difference(NamedTuple):
 
 
 class Caution(NamedTuple):
-    """Why a quote may mislead, although its words are the source's."""
+    """A warning that a quote may mislead, even though its words are in the source."""
 
     kind: CautionKind
     text: str
@@ -87,6 +90,8 @@ class Verification(NamedTuple):
 
 
 class Finding(NamedTuple):
+    """A passage that `find` offers as a phrase's origin, and how similar the two are."""
+
     match: Match
     similarity: float = 0.0
     stands_out: bool = False
@@ -100,6 +105,8 @@ class FindingList(NamedTuple):
 
 
 class SharedPassage(NamedTuple):
+    """A passage that `reuse` found, as it is sent. The client adds its line and text."""
+
     start: int
     end: int
     match: Match
@@ -183,7 +190,7 @@ class Skipped(NamedTuple):
 
 
 class Unread(NamedTuple):
-    """The files and records that could not be read, and may hold text."""
+    """A count of the files and records that could not be read and may hold text, with examples."""
 
     total: int = 0
     examples: Sequence[Skipped] = ()  # the first few
@@ -196,7 +203,7 @@ class DocumentInfo(NamedTuple):
     source: str
     title: str
     url: str
-    words: int  # of its body
+    words: int  # in its body, without notes and heads
     fields: Fields = NO_FIELDS
 
     def to_dict(self) -> Record:
@@ -299,11 +306,12 @@ class CloudUpdate(NamedTuple):
 
 
 def records(answers: Iterable[Any]) -> list[Record]:
+    """Turn each answer into the dictionary that `--format jsonl` prints."""
     return [answer.to_dict() for answer in answers]
 
 
 def as_record(value: Any) -> Any:
-    """A request or an answer as nested dictionaries and lists."""
+    """Convert a request or an answer to nested dictionaries and lists, to build a message from."""
     if type(value) is AsideList and not value.asides:  # as nearly every match's is
         return {"asides": ()}
     if isinstance(value, list | tuple) and not hasattr(value, "_fields"):

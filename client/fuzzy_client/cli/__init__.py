@@ -1,1 +1,1 @@
-"""`fuzzy-client`, built on the public `Client` alone."""
+"""The `fuzzy-client` command line, which uses only the public `Client`."""

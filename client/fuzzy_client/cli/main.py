@@ -1,4 +1,4 @@
-"""`fuzzy-client`: picks a command, which is a module of `commands`, and runs it."""
+"""Starts `fuzzy-client`: finds the named command in `commands`, and runs it."""
 
 import argparse
 import atexit
@@ -17,6 +17,7 @@ from fuzzy_client.console.terminal import ArgumentParser
 
 
 def main() -> NoReturn:
+    """Run `fuzzy-client` with the process's arguments, and end the process with its exit status."""
     # A short command spends a fifth of its time on work that it does not need: starting BLAS
     # threads, collecting garbage while it imports, and unloading Numba at the end.
     os.environ.setdefault("OPENBLAS_NUM_THREADS", "1")
@@ -31,7 +32,9 @@ def main() -> NoReturn:
 
 
 def run(argv: list[str]) -> int:
-    # A reader that leaves has what it wanted; but after `verify`, 0 would vouch for every quote.
+    """Run one command line, and return its exit status."""
+    # A pipe that closes early, as with `| head`, is no error. But for `verify`, status 0 would
+    # claim that every quote had been checked.
     cut_off = TROUBLE if argv[:1] == ["verify"] else 0
     return exit_status("fuzzy-client", lambda: _run(argv), cut_off=cut_off)
 
@@ -53,7 +56,10 @@ def _run(argv: list[str]) -> int:
 
 
 def _overview() -> ArgumentParser:
-    """It reads the commands' docstrings without importing them, as some need optional parts."""
+    """Build the top-level parser, whose help lists every command.
+
+    It reads the commands' docstrings without importing them, since some need optional parts.
+    """
     import ast
     from pathlib import Path
 

@@ -1,4 +1,4 @@
-"""The flags that commands share, and the client that they describe."""
+"""Defines the flags that commands share, and opens the client that those flags describe."""
 
 import argparse
 import logging
@@ -29,6 +29,7 @@ def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str] = 
 def add_server_options(
     parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS, timeout: float | None = None
 ) -> None:
+    """Add the flags for the output format and for connecting to a server."""
     if formats:
         add_format_option(parser, formats)
     parser.add_argument(
@@ -54,7 +55,7 @@ def add_server_options(
 def add_reading_options(
     parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS, timeout: float | None = None
 ) -> None:
-    """For commands that only read, and so can do without a server."""
+    """Add the flags of a command that only reads: a server's, `--dir`, `--source` and `--where`."""
     add_server_options(parser, formats, timeout)
     parser.add_argument(
         "--dir", action=Once, help="use this folder, file or s3:// address, with no server"
@@ -79,10 +80,11 @@ def open_client(arguments: argparse.Namespace) -> AbstractContextManager[Client]
 
 
 def new_client(arguments: argparse.Namespace) -> Client:
+    """Make a client for the folder that `--dir` names, or else for the server."""
     options = corpus_options(arguments) if "dir" in arguments else {}
     if getattr(arguments, "dir", None) is None:
         if getattr(arguments, "file", None) or getattr(arguments, "queries", None):
-            options.pop("encoding", None)  # it is that file's
+            options.pop("encoding", None)  # it applies to FILE, so it needs no folder
         if options:
             raise InvalidInputError(
                 "options for reading a folder need --dir; a server has its own, set when it starts"
@@ -102,11 +104,13 @@ def new_client(arguments: argparse.Namespace) -> Client:
 
 
 def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
-    """Says so if `--source`, `--where` or an empty folder is why nothing was found."""
+    """Whether there was no document to search, in which case the user is warned why.
+
+    The cause is `--source`, `--where` or an empty folder.
+    """
     glob, where = arguments.source, arguments.where
-    if not (
-        glob or where or arguments.dir
-    ):  # a server's status can be long, with all that it skipped
+    # Avoid asking for a server's whole status, which lists all that it skipped and can be long.
+    if not (glob or where or arguments.dir):
         return False
     status = client.status(source=glob, where=where)
     missed = status.ready and not status.documents
@@ -122,6 +126,7 @@ def matches_no_source(client: Client, arguments: argparse.Namespace) -> bool:
 
 
 def note_left_out(sources: Sequence[str]) -> None:
+    """Tell the user which sources were left out because they are the file being checked."""
     for source in sources:
         log.warning("left out %s, which is the file itself", source)
 

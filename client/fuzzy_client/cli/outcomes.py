@@ -1,4 +1,4 @@
-"""Settles a command's exit status, so that "nothing found" means that everything was read."""
+"""Decides a command's exit status, so that "nothing found" is said only if all was read."""
 
 import argparse
 import logging
@@ -10,7 +10,7 @@ log = logging.getLogger(__name__)
 
 
 class Outcome(NamedTuple):
-    """What a command returns when its exit status does not show whether an answer was empty."""
+    """A command's exit status, and whether any of its queries or quotes found nothing."""
 
     status: int
     empty: bool  # whether nothing was found for some query or quote

@@ -1,4 +1,4 @@
-"""What `--queries FILE` does for any command: rows go in, and bad ones are reported."""
+"""Runs `--queries FILE` for any command: sends the rows, prints answers and reports bad rows."""
 
 import argparse
 import logging
@@ -27,7 +27,11 @@ def answer_list(
     ask: Callable[[Client, Iterator[Quote], bool], Stream[A]],
     start_output: Callable[[], Callable[[A], int]],
 ) -> Outcome:
-    """`ask` is told whether the rows are live. The writer returns how much an answer found."""
+    """Answer each row of the `--queries` file, print the answers, and return the outcome.
+
+    `ask` makes the call, and is told whether the rows come from a pipe. `start_output` returns a
+    function that prints one answer and returns its number of results.
+    """
     name = arguments.queries
     if (rows := open_rows(name, arguments.encoding)) is None:
         log.warning("there is no query in %s", shown_name(name))

@@ -1,4 +1,4 @@
-"""Starts checking the FILE of `verify`."""
+"""Opens the FILE of `verify`, as a list of quotes or as an essay, and starts checking it."""
 
 import argparse
 import sys
@@ -14,11 +14,12 @@ from fuzzy_core.streams import Stream
 from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.reviewing import check_essay, check_list
 
-# What is known before checking; the findings to come, if there are any; and about how many.
+# The review so far; the stream of checked quotes, or None if there are none; and about how many.
 Opened = tuple[Review, Stream[CheckedQuote] | None, int | None]
 
 
 def open_list(client: Client, arguments: argparse.Namespace) -> Opened:
+    """Start checking a file that has one quote in each row."""
     rows = open_rows(arguments.file, arguments.encoding)
     review = Review(shown_name(arguments.file), (), strict=arguments.strict)
     total = count_lines(arguments.file) if sys.stderr.isatty() else None
@@ -28,6 +29,7 @@ def open_list(client: Client, arguments: argparse.Namespace) -> Opened:
 
 
 def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
+    """Find the quotes in an essay, and start checking them and their citations."""
     from fuzzy_quotes.essays import read_essay
 
     document = open_document(arguments.file, arguments.encoding)
@@ -51,12 +53,15 @@ def open_essay(client: Client, arguments: argparse.Namespace) -> Opened:
 
 
 def _itself(client: Client, arguments: argparse.Namespace) -> list[str]:
+    """List the corpus's copies of the file being checked, and say that they are left out."""
     itself = client.copies_of(arguments.file, encoding=arguments.encoding)
     note_left_out(itself)
     return itself
 
 
 class _CorpusThroughClient(NamedTuple):
+    """Lets the quote checker query the corpus, through a client and with the command's flags."""
+
     client: Client
     arguments: argparse.Namespace
 

@@ -1,4 +1,4 @@
-"""The flags that choose a corpus's files and how they are read, which several programs take."""
+"""Defines the flags that choose a corpus's files and how to read them, for several programs."""
 
 import argparse
 from dataclasses import fields
@@ -8,7 +8,7 @@ from fuzzy_documents.corpus import ANALYZER_NAMES, Corpus, to_location
 
 
 class Once(argparse.Action):
-    """Refuses a flag's second value, where argparse would drop the first in silence."""
+    """An argparse action that refuses a flag given twice with different values."""
 
     def __call__(
         self, parser: argparse.ArgumentParser, found: argparse.Namespace, value: Any, flag: Any = ""
@@ -65,7 +65,7 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
 
 
 def corpus_options(arguments: argparse.Namespace) -> dict[str, Any]:
-    """Those of the flags above that were given, as keywords for `Corpus` or the client."""
+    """Collect the corpus flags that were given, as keywords for `Corpus` or the client."""
     names = (field.name for field in fields(Corpus) if field.name != "path")
     given = {name: getattr(arguments, name, None) for name in names}
     if given["data_dir"] is not None:

@@ -15,7 +15,11 @@ TROUBLE = 2
 def exit_status(
     program: str, run: Callable[[], int | None], *, interrupted: int = 130, cut_off: int = 0
 ) -> int:
-    """`cut_off` is the status for when the reader of the output leaves before its end."""
+    """Call `run`, report any error on standard error, and return the program's exit status.
+
+    `interrupted` is the status after Ctrl-C, and `cut_off` the status if the output pipe closes
+    early.
+    """
     logging.getLogger().handlers = [NoticeHandler(program)]
     try:
         with naming_missing_parts():

@@ -1,4 +1,4 @@
-"""How both programs speak to a terminal: usage errors, notices and progress."""
+"""Shows usage errors, notices and progress on a terminal, for all of fuzzygrid's programs."""
 
 import argparse
 import contextlib
@@ -15,7 +15,7 @@ _BAR = "{desc} {bar:30} {percentage:3.0f}% {elapsed}"
 
 
 class ArgumentParser(argparse.ArgumentParser):
-    """Raises usage errors, so that they are reported in one line like any other."""
+    """An argument parser that raises its usage errors, so that they are reported in one line."""
 
     def error(self, message: str) -> NoReturn:
         raise InvalidInputError(f"{message} (see `{self.prog} --help`)")
@@ -37,7 +37,7 @@ class NoticeHandler(logging.Handler):
 
 
 class ProgressBar:
-    """A bar on standard error, drawn only on a terminal and only once the work proves slow."""
+    """A progress bar on standard error, drawn only on a terminal and only if the work is slow."""
 
     def __init__(self, task: str) -> None:
         self._state: tuple[str, int, int | None] = (task, 0, None)

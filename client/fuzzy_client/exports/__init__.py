@@ -1,1 +1,1 @@
-"""Answers as files to keep, for the command line and the page: CSV and pictures."""
+"""Turns answers into CSV files and pictures, for both the command line and the web page."""

@@ -15,14 +15,17 @@ _INKS = ("#2b5d8c", "#1e2429", "#b3541e", "#2f7a56")
 
 
 def font_path() -> str:
-    """DejaVu Sans, which Matplotlib ships, has Greek and Cyrillic too."""
+    """Give the path of the cloud's font: Matplotlib's DejaVu Sans, which has Greek and Cyrillic."""
     import matplotlib
 
     return str(Path(matplotlib.get_data_path(), "fonts", "ttf", "DejaVuSans.ttf"))
 
 
 def drawable(words: Sequence[WordCount], path: Path) -> list[WordCount]:
-    """A PNG would have boxes for letters that the font lacks. An SVG's viewer has other fonts."""
+    """Keep the words that can be drawn in a picture of `path`'s type.
+
+    A PNG would show boxes for letters that the font lacks. An SVG's viewer has other fonts.
+    """
     if path.suffix.lower() == ".svg":
         return list(words)
     from matplotlib.ft2font import FT2Font
@@ -32,6 +35,7 @@ def drawable(words: Sequence[WordCount], path: Path) -> list[WordCount]:
 
 
 def save(words: Sequence[WordCount], path: Path) -> None:
+    """Draw the words as a cloud, and save it as SVG or PNG according to the path's ending."""
     if path.suffix.lower() == ".svg":
         # An embedded font would carry the time of day. The fallback is narrower, so it fits too.
         drawn = _arrange(words).to_svg().replace("'DejaVu Sans'", "'DejaVu Sans',sans-serif", 1)
@@ -42,7 +46,7 @@ def save(words: Sequence[WordCount], path: Path) -> None:
 
 
 def layout(words: Sequence[WordCount]) -> list[tuple[str, int, str, str]]:
-    """For a page that draws the SVG itself: each word, its count, font size and transform."""
+    """Arrange a cloud for a page to draw, giving each word, its count, font size and transform."""
     counts, drawn = dict(words), ElementTree.fromstring(_arrange(words).to_svg())
     return [
         (node.text, counts[node.text], node.attrib["font-size"], node.attrib["transform"])

@@ -1,4 +1,4 @@
-"""CSV in which a document's text stays text."""
+"""Writes CSV in which a spreadsheet cannot mistake a document's text for a formula."""
 
 import csv
 import json
@@ -13,19 +13,23 @@ RecordWriter = Callable[[Mapping[str, Any]], object]
 ColumnsWriter = Callable[[Sequence[Sequence[Any]]], object]
 
 _FORMULA = re.compile(r"[\t\r\n]|\s*[-=+@－＝＋＠]")
-# A spreadsheet that parts cells at these alone takes no notice of a cell's quotation marks.
+# A spreadsheet that splits cells at semicolons or tabs ignores our quotation marks, so a formula
+# after one of those must be escaped too.
 _INNER_FORMULA = re.compile(r"(?<=[;\t])(?==|[-+@][^\s;]{0,100}[(|])")
 
 
 def csv_writer(file: TextIO, columns: Sequence[str]) -> RecordWriter:
-    """Writes the header at once."""
+    """Write a CSV header to `file`, and return a function that writes one record as a row."""
     write = _row_writer(file)
     write(columns)
     return lambda record: write([_cell(record.get(key)) for key in columns])
 
 
 def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
-    """As `csv_writer`, for many rows at a time, given as columns that each have one type."""
+    """Write a CSV header to `file`, and return a function that writes many rows given as columns.
+
+    All the values in a column must have one type.
+    """
     writer, write_row = csv.writer(file), _row_writer(file)
     writer.writerow(names)
 
@@ -46,12 +50,12 @@ def csv_columns_writer(file: TextIO, names: Sequence[str]) -> ColumnsWriter:
 
 
 def map_repeats(spell: Callable[[Any], str], column: Iterable[Any]) -> Iterator[str]:
-    """As `map`, with one call for equal neighbours, such as the fields of one document."""
+    """Apply `spell` to each value of a column, calling it only once for equal neighbours."""
     return chain.from_iterable(repeat(spell(key), len(list(same))) for key, same in groupby(column))
 
 
 def _in_a_cell(fields: dict[str, str]) -> str:
-    """As JSON, since the header goes out before the names are known."""
+    """Encode a document's fields as JSON for one cell, since the header cannot know their names."""
     return json.dumps(fields, ensure_ascii=False) if fields else ""
 
 
@@ -65,12 +69,15 @@ def _has_separator(cells: Iterable[Any]) -> bool:
 
 
 def _cells(column: Sequence[str]) -> Iterator[str]:
-    """Most columns have few distinct values."""
+    """Escape each cell of a column, doing each distinct value only once."""
     return map({value: _cell(value) for value in set(column)}.__getitem__, column)
 
 
 def _cell(value: Any) -> Any:
-    """An apostrophe goes before text that a spreadsheet would run as a formula."""
+    """Make a value safe for a CSV cell.
+
+    An apostrophe goes before text that would run as a formula.
+    """
     if not isinstance(value, str):
         return _cell(_in_a_cell(value)) if isinstance(value, dict) else value
     value = printable(value)  # first, since a mark that it drops could hide a formula

@@ -1,4 +1,4 @@
-"""The columns and rows of each answer's CSV, for the command line and the page alike."""
+"""Defines the CSV columns and rows of each answer, for both the command line and the web page."""
 
 from collections.abc import Iterable, Iterator
 
@@ -17,14 +17,17 @@ CLOUD_COLUMNS = ("item", "name", "value")
 
 
 def reuse_row(record: Record) -> Record:
+    """Flatten a shared passage's record into a CSV row, with columns such as `match_source`."""
     return record | flattened("match", record["match"])
 
 
 def family_rows(number: int, copies: Iterable[Match]) -> Iterator[Record]:
+    """Yield a CSV row for each copy in a family of reprints, with the family's number."""
     return ({"family": number} | match.to_dict() for match in copies)
 
 
 def cloud_rows(cloud: Cloud) -> list[Record]:
+    """List a cloud's category, words and sources as CSV rows."""
     rows: list[Record] = []
     if cloud.category:
         rows.append({"item": "category", "name": cloud.category, "value": cloud.confidence})

@@ -1,1 +1,1 @@
-"""What a word is: analyzers, stems and the matching rule."""
+"""Defines what a word is: how text is split and cleaned, word stems, and the similarity score."""

@@ -1,4 +1,8 @@
-"""What a word is. Phrases use these definitions directly; `tokenizer` is their fast path."""
+"""Splits text into words and cleans their spelling.
+
+Phrases use this code directly; documents go through the engine's `tokenizer`, which gives the same
+words faster.
+"""
 
 import re
 import unicodedata
@@ -17,13 +21,13 @@ from fuzzy_core.queries import MOST_PHRASE_WORDS
 UNICODE_VERSION = f"{unicodedata.unidata_version}/{regex.__version__}"
 
 _NOTHING = r"[^\s\S]"
-_RUN = re.compile("[^ ]+")
+_NO_SPACES = re.compile("[^ ]+")
 _BEYOND_ENGLISH = re.compile(r"[^\0-\x7f\xa0£§«°¶»\u2010-\u2029€]")
 _NON_ASCII_WORD = re.compile(r"(?<= )([!-~]*+[^ -~][^ ]*)")
 
 
 class Role(IntEnum):
-    """What a character does in a word."""
+    """The part that a character plays when text is split into words."""
 
     SEPARATOR = 0
     LETTER = 1  # starts or continues a word
@@ -36,7 +40,10 @@ class Role(IntEnum):
 
 @dataclass(frozen=True)
 class Analyzer:
-    """Character classes for each role, and how a word's spelling is cleaned."""
+    """One way to split text into words.
+
+    It has a character class for each `Role`, and a function that cleans a word's spelling.
+    """
 
     name: str
     normalize: Callable[[str], str]
@@ -56,40 +63,48 @@ class Analyzer:
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
         """Where each word of `text` starts and ends, in code points."""
         if plain := self._as_ascii(text):
-            return map(re.Match.span, _RUN.finditer(plain))
+            return map(re.Match.span, _NO_SPACES.finditer(plain))
         return map(regex.Match.span, self._word.finditer(text))
 
     def clean(self, word: str) -> str:
+        """Give a word the spelling under which it is indexed and searched, such as lower case."""
         return word.lower() if word.isascii() else self.normalize(word)
 
     def clean_all(self, words: str) -> str:
-        """`clean` for words that each follow a space, with no step in Python for ASCII ones."""
+        """Clean every word of a string in which each word follows a space.
+
+        ASCII words are cleaned in bulk, for speed.
+        """
         parts = _NON_ASCII_WORD.split(words)
         return "".join(
             self.normalize(part) if at % 2 else part.lower() for at, part in enumerate(parts)
         )
 
     def role(self, character: str) -> Role:
+        """Say whether a character is a letter, a separator, a mark and so on, for this analyzer."""
         found = self._role.match(character)
         return Role[found.lastgroup] if found and found.lastgroup else Role.SEPARATOR
 
     def _as_ascii(self, text: str) -> str | None:
-        """Cleaned, and as long as it was, if its only other characters are dashes and the like."""
+        """Lower-case plain English text and turn its separators into spaces, keeping its length.
+
+        Gives None for text with accents or other scripts, which needs the slower, general path.
+        """
         if not text.isascii() and _BEYOND_ENGLISH.search(text):
             return None
         return text.encode("ascii", "replace").translate(self._ascii_cleaning).decode()
 
     @cached_property
     def _ascii_cleaning(self) -> bytes:
-        """By code: a letter in lower case, and a space for anything else."""
+        """A table for `bytes.translate` that lower-cases letters and makes the rest spaces."""
         cleaned = (each.lower() if self.role(each) else " " for each in map(chr, range(128)))
         return "".join(cleaned).encode().ljust(256)
 
     @cached_property
     def _word(self) -> regex.Pattern[str]:
         solo = f"{self.solo}(?:{self.ignored}*+(?:{self.linker}{self.solo}|{self.mark}))*+"
-        run = f"{self.letter}++(?:{self.ignored}*+[{self.letter}{self.mark}]++)*+"
-        return regex.compile(f"{run}|{solo}", regex.V1)
+        letters = f"{self.letter}++(?:{self.ignored}*+[{self.letter}{self.mark}]++)*+"
+        return regex.compile(f"{letters}|{solo}", regex.V1)
 
     @cached_property
     def _role(self) -> regex.Pattern[str]:
@@ -99,15 +114,18 @@ class Analyzer:
 
 
 class _ComposingAnalyzer(Analyzer):
-    """Finds the runs of letters that NFC would leave, at their places in the original text."""
+    """An analyzer whose words are the stretches of letters that Unicode's NFC form would have.
+
+    Their positions still refer to the original text.
+    """
 
     def spans(self, text: str) -> Iterator[tuple[int, int]]:
-        for run in _LETTERS_AND_MARKS.finditer(text):
-            if _nfc(run[0]).isalpha():
-                yield run.span()
+        for letters in _LETTERS_AND_MARKS.finditer(text):
+            if _nfc(letters[0]).isalpha():
+                yield letters.span()
                 continue
-            start = run.start()
-            for cluster in _CLUSTER.finditer(text, *run.span()):
+            start = letters.start()
+            for cluster in _CLUSTER.finditer(text, *letters.span()):
                 composed = _nfc(cluster[0])
                 if _NOT_LETTER.search(composed):
                     # The word ends with the last mark that its last letter absorbs.
@@ -116,8 +134,8 @@ class _ComposingAnalyzer(Analyzer):
                         end += 1
                     yield start, end
                     start = cluster.end()
-            if start < run.end():
-                yield start, run.end()
+            if start < letters.end():
+                yield start, letters.end()
 
 
 # Hebrew and Arabic are mostly typed without their vowel marks. The last three ranges are forms
@@ -148,6 +166,7 @@ def _nfc(text: str) -> str:
 
 
 def _fold(word: str) -> str:
+    """Clean a word for the standard analyzer: drop its case, accents and invisible marks."""
     folded = in_one_alphabet(unicodedata.normalize("NFKD", word)).casefold().translate(_AS_TYPED)
     return _nfc(_DROPPED.sub("", folded))
 
@@ -171,6 +190,10 @@ ANALYZERS = {
 
 
 def phrase_words(analyzer: Analyzer, phrase: str, noun: str = "phrase") -> list[str]:
+    """Split a phrase into cleaned words, and refuse one that has none or too many.
+
+    `noun` is what the error message calls the phrase.
+    """
     words = analyzer.words(phrase)
     if not words:
         raise InvalidInputError(f"the {noun} has no words, by the {analyzer.name} analyzer")

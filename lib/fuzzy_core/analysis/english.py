@@ -5,6 +5,7 @@ from functools import cache
 
 
 def stems(words: Sequence[str]) -> list[str]:
+    """Give the English stem of each word, such as "run" for "running"."""
     import Stemmer
 
     # One for each call, since a stemmer must not be shared between threads.
@@ -12,10 +13,10 @@ def stems(words: Sequence[str]) -> list[str]:
 
 
 def beginning_of(stem: str) -> str:
-    """What every word with this stem starts with.
+    """Give the prefix that every word with this stem starts with.
 
-    Stemming only cuts a word short, but for such ends as in hoping: hope, happy: happi,
-    skies: sky, dying: die and possibility: possibl.
+    That is usually the stem itself. But stemming can also change a word's end, as in hoping: hope,
+    happy: happi, skies: sky, dying: die and possibility: possibl.
     """
     if not stem.endswith(("e", "i", "y", "bl")):
         return stem
@@ -24,7 +25,10 @@ def beginning_of(stem: str) -> str:
 
 @cache
 def stop_words() -> frozenset[str]:
-    """Snowball's list, which spares words such as "will" and "may" that are also nouns."""
+    """The common English words that ranking ignores.
+
+    This is Snowball's list, which spares words such as "will" and "may" that are also nouns.
+    """
     from stopwords import get_stopwords
 
     # An apostrophe separates words, so a possessive leaves an "s". The "t" and "d" of contractions

@@ -1,1 +1,1 @@
-"""One module a command, each with `configure(parser)` and `run(arguments)`."""
+"""Holds one module for each command, with `configure(parser)` and `run(arguments)`."""

@@ -1,4 +1,4 @@
-"""Upload files or folders to the server, which keeps them. Adding a source again replaces it."""
+"""Upload files or folders to a server, which keeps them. Adding a file again replaces it."""
 
 import argparse
 from pathlib import Path

@@ -1,4 +1,4 @@
-"""Have the server fetch a site, breadth first, and add its pages. A second crawl replaces them."""
+"""Have a server fetch a web site and add its pages. A second crawl replaces them."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""Find where PHRASE is from: the likeliest passages, best first. It needs no threshold."""
+"""Find where a half-remembered PHRASE comes from. The likeliest passages are listed first."""
 
 import argparse
 import sys

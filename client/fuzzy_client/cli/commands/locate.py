@@ -1,4 +1,4 @@
-"""List every occurrence of WORD with its context, aligned on the word."""
+"""List every occurrence of WORD, with the words around it."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""Offer the reading commands to a language model as MCP tools, over standard input and output."""
+"""Let an AI assistant search your documents. It serves MCP over standard input and output."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""List the documents that are most about WORDS, best first, each with a snippet."""
+"""List the documents that are most about WORDS, best first. Each comes with a snippet."""
 
 import argparse
 import logging

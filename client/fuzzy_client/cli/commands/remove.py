@@ -1,4 +1,4 @@
-"""Remove sources from the server's corpus. Naming a file of records removes them all."""
+"""Remove documents from a server. Naming a file of records removes all of them."""
 
 import argparse
 

@@ -1,4 +1,4 @@
-"""List the passages that the corpus's documents share with each other, as families of copies."""
+"""List the passages that your documents share with each other. Copies form a family."""
 
 import argparse
 import logging

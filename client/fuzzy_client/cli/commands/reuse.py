@@ -1,4 +1,4 @@
-"""List the passages that FILE shares with the corpus, and how much of it each source covers."""
+"""List the passages that FILE shares with your documents, and how much of FILE they cover."""
 
 import argparse
 import sys

@@ -1,4 +1,4 @@
-"""Find every run of words whose bigram similarity to PHRASE reaches the threshold."""
+"""List every passage that is spelt much like PHRASE. THRESHOLD says how alike, from 0 to 1."""
 
 import argparse
 import logging
@@ -98,13 +98,14 @@ def _search_many(template: Query, arguments: argparse.Namespace) -> Outcome:
 
 
 def _show_nearest(client: Client, query: Query) -> None:
+    """Print the closest passages to standard error, after a search that found nothing."""
     from fuzzy_client.cli.output.passages import Passage, draw_passage
     from fuzzy_client.cli.output.styles import Painter
 
     context = query.context or _PRETTY_CONTEXT
     wider = replace(query, threshold=None, top=_NEAREST, text_only=False, context=context)
     nearest = []
-    with suppress(FuzzyError):  # the answer itself was whole
+    with suppress(FuzzyError):  # this is only a hint, and the search itself succeeded
         batches = client.search_batches(wider)
         nearest = [match for batch in batches for match in batch.matches() if match.score]
     lead = f" The nearest, as `--top {_NEAREST}` lists them:\n" if nearest else ""
@@ -114,7 +115,7 @@ def _show_nearest(client: Client, query: Query) -> None:
 
 
 def _read_positionals(arguments: argparse.Namespace) -> tuple[str, float | None]:
-    """The phrase and the threshold. A folder among the positionals goes to `arguments.dir`."""
+    """Read the phrase and threshold from the arguments. A folder goes to `arguments.dir`."""
     words = list(arguments.words)
     if arguments.queries is not None:
         return NO_PHRASE, _read_batch_positionals(words, arguments)

@@ -1,4 +1,4 @@
-"""Show the documents, skipped files and shards. Exits 0 only if the index is ready."""
+"""Count the documents, and list the files that could not be read. Exits 0 if all is ready."""
 
 import argparse
 import sys

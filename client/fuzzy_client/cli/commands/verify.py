@@ -1,4 +1,4 @@
-"""Give each quote its source passage and a verdict. Exits 0 only if every quote is verbatim."""
+"""Check the quotes in FILE against your documents. Exits 0 only if every quote is verbatim."""
 
 import argparse
 import logging

@@ -1,1 +1,1 @@
-"""A printer for each kind of result."""
+"""Prints each kind of result in each output format."""

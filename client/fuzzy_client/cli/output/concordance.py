@@ -24,6 +24,7 @@ _LEAST_CELLS = 10
 
 
 def occurrence_writer(output_format: str, context: int) -> Callable[[MatchBatch], object]:
+    """Make a function that prints a batch of `locate`'s occurrences in the given format."""
     if output_format in ("jsonl", "csv"):
         write = columns_writer(output_format, FIELDS_WITH_CONTEXT)
         return lambda batch: write(batch.columns(FIELDS_WITH_CONTEXT))
@@ -47,7 +48,7 @@ def _plain_lines(batch: MatchBatch, width: int) -> str:
 
 
 class _Drawer:
-    """Each source as a heading, then a row an occurrence, cut to fit the terminal."""
+    """Formats occurrences for a terminal: a heading for each source, then one line for each."""
 
     def __init__(self, width: int) -> None:
         self._paint = Painter(sys.stdout)
@@ -73,7 +74,7 @@ class _Drawer:
 
 
 def _left(text: str, width: int) -> str:
-    """The end of `text`, in exactly `width` cells."""
+    """Cut or pad `text` on the left, so that it fills exactly `width` terminal cells."""
     text = one_line(text)
     if text.isascii():
         return text[max(len(text) - width, 0) :].rjust(width)
@@ -82,7 +83,7 @@ def _left(text: str, width: int) -> str:
 
 
 def _fit(characters: Iterable[str], width: int) -> tuple[int, int]:
-    """How many of the characters fit, and the cells that they take."""
+    """Count how many of the characters fit in `width` terminal cells, and the cells they fill."""
     count = used = 0
     for cells in map(_cells, characters):
         if used + cells > width:

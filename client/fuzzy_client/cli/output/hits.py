@@ -15,7 +15,10 @@ _UNSAFE_IN_TREC = re.compile(r"[\s\x00-\x1f\x7f-\x9f\u202a-\u202e\u2066-\u2069]"
 
 
 class HitWriter:
-    """For one query or, with `many`, a batch. `tag` names a TREC run."""
+    """Prints ranked documents in one format. With `many`, it also prints each query's id.
+
+    `tag` is the name in the last column of TREC output.
+    """
 
     def __init__(self, output_format: str, many: bool, tag: str) -> None:
         self._format, self._many, self._tag = output_format, many, tag
@@ -23,7 +26,7 @@ class HitWriter:
             self._write = record_writer(output_format, HIT_COLUMNS)
 
     def write(self, name: str, hits: Sequence[Ranked]) -> int:
-        """`name` is the query's id. Returns how many hits there were."""
+        """Print the hits of the query whose id is `name`, and return how many there were."""
         if self._format == "pretty":
             self._draw(name, hits)
         elif self._format == "trec":
@@ -69,5 +72,5 @@ def _highlighted(hit: Ranked, paint: Painter) -> str:
 
 
 def _token(name: str) -> str:
-    """White space separates a run's columns, so it is percent-encoded."""
+    """Percent-encode the white space in a name, so that it stays one column of TREC output."""
     return _UNSAFE_IN_TREC.sub(lambda found: quote(found[0]), name)

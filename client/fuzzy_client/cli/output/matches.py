@@ -1,4 +1,7 @@
-"""Prints the matches of `search`. `plain` is the hot path, so the other formats import late."""
+"""Prints the matches of `search`.
+
+What only the other formats need is imported late, to keep `plain` quick to start.
+"""
 
 import logging
 import sys
@@ -18,7 +21,7 @@ _SHINGLE, _LEAST_SHARED = 10, 0.05
 
 
 class MatchWriter:
-    """For one search or, with `many`, a batch of searches that have the options of `query`."""
+    """Prints matches in one format, for one search or, with `many`, for a batch of them."""
 
     def __init__(self, output_format: str, query: Query, context: bool, many: bool = False) -> None:
         self._format, self._query, self._many = output_format, query, many
@@ -38,7 +41,10 @@ class MatchWriter:
             self._write = columns_writer(output_format, self._names)
 
     def write(self, phrase: str, batches: Iterable[MatchBatch], name: str = "") -> int:
-        """Returns how many matches there were. `name` is the query's id in a batch."""
+        """Print one phrase's matches, and return how many there were.
+
+        `name` is its id in a batch.
+        """
         before = self._found
         batches = self._watch(phrase, batches, name)
         if self._format == "plain":
@@ -56,6 +62,7 @@ class MatchWriter:
         return self._found - before
 
     def sum_up(self) -> None:
+        """Print the closing count of matches and passages, in the `pretty` format only."""
         if self._format == "pretty" and self._found:
             from fuzzy_client.cli.output.styles import Painter
 
@@ -77,6 +84,7 @@ class MatchWriter:
         sys.stdout.flush()
 
     def _watch(self, phrase: str, batches: Iterable[MatchBatch], name: str) -> Iterator[MatchBatch]:
+        """Pass the batches on, counting their matches and warning of partial or unrelated ones."""
         for index, batch in enumerate(batches):
             if batch.missing_shards and not self.partial:
                 self.partial = True
@@ -101,6 +109,7 @@ class MatchWriter:
 
 
 def _is_unrelated(phrase: str, window: str) -> bool:
+    """Whether a long match shares so little wording with the phrase that it matched by chance."""
     if window.count(" ") + 1 < _LONG_WORDS:
         return False
     wanted = _shingles(phrase)

@@ -1,4 +1,4 @@
-"""Draws matches for people, with overlapping windows as one passage."""
+"""Formats matches for people to read, with overlapping matches shown as one passage."""
 
 from collections.abc import Iterable, Iterator, Mapping
 from typing import NamedTuple, Self
@@ -62,17 +62,19 @@ def _extended(held: Match, match: Match) -> Match:
 
 
 def draw_place(match: Match, paint: Painter) -> str:
+    """Format where a match is, such as "letter.txt:10 p. 3"."""
     page = paint(f" {pages}", "place") if (pages := pages_of(match)) else ""
     return f"{paint(match.source, 'source')}:{paint(str(match.line), 'place')}{page}"
 
 
 def draw_fields(fields: Mapping[str, str], paint: Painter, without: str = "") -> str:
-    """An indented line, with its end; or nothing."""
+    """Format a document's fields as one indented line, or as "" if it has none."""
     line = byline(fields, without)
     return line and f"    {paint(line, 'faint')}\n"
 
 
 def draw_passage(passage: Passage, paint: Painter) -> str:
+    """Format a passage: its place and score, its document's fields, and its text in context."""
     match = as_read(passage.match)
     joined = paint(f" (best of {passage.joined} windows)", "faint") if passage.joined > 1 else ""
     excerpt = paint.mark(match.excerpt, "match")
@@ -84,11 +86,12 @@ def draw_passage(passage: Passage, paint: Painter) -> str:
 
 
 def shortened(text: str, paint: Painter) -> str:
+    """Format a text for a terminal, leaving out its middle if it is long."""
     if len(text) <= 3 * _SHOWN_END:
         return paint(text)
     return paint(text[:_SHOWN_END]) + paint(" […] ", "faint") + paint(text[-_SHOWN_END:])
 
 
 def draw_score(score: float) -> str:
-    """Only a perfect score reads as 1.00."""
+    """Format a score with two decimals, without rounding an imperfect one up to 1.00."""
     return f"{score if score == 1 else min(score, 0.99):.2f}"

@@ -1,4 +1,4 @@
-"""Writes records as JSON Lines or CSV, so that a document's text stays text."""
+"""Prints records as JSON Lines or CSV, escaping what a terminal or spreadsheet would act on."""
 
 import json
 import re
@@ -17,20 +17,26 @@ from fuzzy_core.display import one_line
 
 # JSON may hold these as they are, but a terminal or a line splitter would act on them.
 _UNSAFE_IN_JSON = re.compile("[\x7f-\x9f\u2028-\u202e\u2066-\u2069]")
-# Their lines stay in the processor's cache, and in memory that is used again.
+# Few enough rows that their text fits in the processor's cache.
 _ROWS_AT_ONCE = 512
 _encode = json.JSONEncoder(ensure_ascii=False).encode
 
 
 def record_writer(output_format: str, columns: Sequence[str]) -> RecordWriter:
-    """`columns` are those of the CSV, whose header is written at once."""
+    """Make a function that prints one record as JSON or CSV.
+
+    For CSV, the header of `columns` is printed at once.
+    """
     if output_format == "jsonl":
         return lambda record: sys.stdout.write(json_line(record))
     return csv_writer(sys.stdout, columns)
 
 
 def columns_writer(output_format: str, names: Sequence[str]) -> ColumnsWriter:
-    """As `record_writer`, and several times as fast, for columns that each have one plain type."""
+    """Make a function that prints many rows, given as columns, as JSON Lines or CSV.
+
+    It is several times as fast as `record_writer`. All the values in a column must have one type.
+    """
     if output_format == "csv":
         return csv_columns_writer(sys.stdout, names)
     keys = [f"{', ' if at else '{'}{_encode(name)}: " for at, name in enumerate(names)]
@@ -43,16 +49,20 @@ def columns_writer(output_format: str, names: Sequence[str]) -> ColumnsWriter:
 
 
 def print_columns(*values: object) -> None:
-    """One line of `plain` output. A tab or line end in a value cannot break it."""
+    """Print values as one tab-separated line. Tabs and line ends inside them become spaces."""
     print(*(one_line(str(value)) for value in values), sep="\t")
 
 
 def json_line(record: Mapping[str, Any]) -> str:
+    """Encode a record as one line of JSON that is safe to show in a terminal."""
     return _escaped(_encode(record)) + "\n"
 
 
 def _json_lines(keys: Sequence[str], columns: Sequence[Sequence[Any]]) -> str:
-    """With no step in Python for a row. What all rows have in common is encoded once."""
+    """Encode columns as JSON Lines, with no Python loop over the rows.
+
+    A column that is the same in every row is encoded once.
+    """
     rows, row, varied = len(columns[0]), [""], {}
     for key, column in zip(keys, columns, strict=True):
         row[-1] += key
@@ -75,7 +85,7 @@ def _encoded(column: Sequence[Any]) -> Iterable[str]:
 
     if not isinstance(column[0], str):
         return orjson.dumps(column)[1:-1].decode().split(",")
-    # Indented, each has a line to itself.
+    # With indentation each string has a line to itself, so the result can be split safely.
     return _escaped(orjson.dumps(column, option=orjson.OPT_INDENT_2)[4:-2].decode()).split(",\n  ")
 
 

@@ -9,7 +9,7 @@ from fuzzy_quotes.findings import Review
 
 
 def check_report(arguments: argparse.Namespace) -> None:
-    """Before the work, which may be long."""
+    """Refuse a `--report` path that cannot be written, before the long work of checking starts."""
     report, file = arguments.report, Path(arguments.file)
     if report.suffix.lower() not in (".html", ".htm", ".docx"):
         raise InvalidInputError("--report must end in .html or .docx")
@@ -24,6 +24,7 @@ def check_report(arguments: argparse.Namespace) -> None:
 
 
 def write_report(review: Review, arguments: argparse.Namespace) -> None:
+    """Save the review as an HTML page, or as a copy of the DOCX essay with comments."""
     from fuzzy_quotes.reports import docx_report, html_report
 
     if arguments.report.suffix.lower() == ".docx":

@@ -1,4 +1,4 @@
-"""Colour for the `pretty` format."""
+"""Colours text for the `pretty` format."""
 
 import os
 import sys
@@ -41,10 +41,10 @@ class Painter:
         return f"\x1b[{_CODES[style]}m{text}\x1b[0m" if style and text and self.coloured else text
 
     def mark(self, text: str, style: str) -> str:
-        """For text that must stand out even without colour."""
+        """Highlight text with colour, or put it in «» where there is no colour."""
         return self(text, style) if self.coloured else f"«{self(text)}»"
 
     def note(self, text: str) -> None:
-        """A closing remark. It follows the results, even where both streams go to one place."""
+        """Print a closing remark, after flushing the results so that it appears below them."""
         sys.stdout.flush()
         print(self(text, "faint"), file=self._stream)

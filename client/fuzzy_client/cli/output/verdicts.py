@@ -1,4 +1,4 @@
-"""Prints the findings of `verify`."""
+"""Prints the verdicts of `verify`."""
 
 import sys
 from collections.abc import Callable, Iterable
@@ -17,6 +17,7 @@ _LABEL_CELLS = 12
 
 
 def verdict_writer(output_format: str, *, essay: bool) -> Callable[[CheckedQuote], object]:
+    """Make a function that prints one checked quote in the given format."""
     if output_format == "plain":
         return _print_line
     if output_format == "pretty":
