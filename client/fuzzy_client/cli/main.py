@@ -65,7 +65,12 @@ def _overview() -> ArgumentParser:
 
     from fuzzy_core.installation import version
 
-    parser = ArgumentParser("fuzzy-client", description="Fast, exhaustive fuzzy passage search.")
+    parser = ArgumentParser(
+        "fuzzy-client",
+        description="Find passages in your documents, even if they are misspelt or misquoted.",
+        epilog='To search a folder: fuzzy-client find "a phrase" --dir FOLDER. '
+        "For a command's options: fuzzy-client COMMAND --help.",
+    )
     parser.add_argument("--version", action="version", version=version())
     choices = parser.add_subparsers(title="commands", metavar="COMMAND", required=True)
     for path in sorted(Path(commands.__file__).parent.glob("[a-z]*.py")):

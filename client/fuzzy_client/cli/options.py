@@ -22,7 +22,7 @@ def add_format_option(parser: argparse.ArgumentParser, formats: Sequence[str] = 
         "--format",
         choices=formats,
         default="pretty" if sys.stdout.isatty() else "plain",
-        help="default: pretty on a terminal, plain otherwise",
+        help="how to print the results (default: pretty on a terminal, plain otherwise)",
     )
 
 
@@ -33,22 +33,33 @@ def add_server_options(
     if formats:
         add_format_option(parser, formats)
     parser.add_argument(
-        "--server", metavar="HOST:PORT", help="default: FUZZY_SERVER, then 127.0.0.1:50051"
-    )
-    parser.add_argument(
         "--timeout",
         type=_seconds,
         default=timeout,
         metavar="SECONDS",
-        help=f"default: {timeout or 'none'}",
+        help=f"give up after this long (default: {timeout or 'no limit'})",
     )
-    add = parser.add_argument_group("access to a server").add_argument
-    add("--token-file", type=Path, metavar="F", help="holds the token (default: FUZZY_TOKEN)")
-    add("--tls-ca", metavar="F", help="the authority to trust, as PEM (default: FUZZY_TLS_CA)")
+    add = parser.add_argument_group("using a server").add_argument
+    add(
+        "--server",
+        metavar="HOST:PORT",
+        help="its address (default: FUZZY_SERVER, then 127.0.0.1:50051)",
+    )
+    add(
+        "--token-file",
+        type=Path,
+        metavar="F",
+        help="a file with your access token (default: FUZZY_TOKEN)",
+    )
+    add(
+        "--tls-ca",
+        metavar="F",
+        help="a PEM file of the certificate authority to trust (default: FUZZY_TLS_CA)",
+    )
     add(
         "--tls",
         action=argparse.BooleanOptionalAction,
-        help="default: with a CA, or a token for another host",
+        help="encrypt the connection (default: with --tls-ca, or a token for another host)",
     )
 
 
@@ -56,20 +67,26 @@ def add_reading_options(
     parser: argparse.ArgumentParser, formats: Sequence[str] = FORMATS, timeout: float | None = None
 ) -> None:
     """Add the flags of a command that only reads: a server's, `--dir`, `--source` and `--where`."""
-    add_server_options(parser, formats, timeout)
     parser.add_argument(
-        "--dir", action=Once, help="use this folder, file or s3:// address, with no server"
+        "--dir",
+        action=Once,
+        help="the folder, file or s3:// address to search; no server is needed",
     )
     parser.add_argument(
-        "--source", action=Once, default="", metavar="GLOB", help="use only the sources that match"
+        "--source",
+        action=Once,
+        default="",
+        metavar="GLOB",
+        help="use only the files whose names match, as in '*.pdf'",
     )
     parser.add_argument(
         "--where",
         action="append",
         default=[],
         metavar="TEST",
-        help="use only the documents whose fields pass, as in 'date>=1850'; repeatable",
+        help="use only the documents whose fields meet this test, as in 'date>=1850'; repeatable",
     )
+    add_server_options(parser, formats, timeout)
     add_corpus_arguments(parser)
 
 

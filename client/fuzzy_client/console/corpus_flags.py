@@ -21,7 +21,9 @@ class Once(argparse.Action):
 def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
     group = parser.add_argument_group("indexing")
     group.add_argument(
-        "--analyzer", choices=ANALYZER_NAMES, help="what a word is (default: standard)"
+        "--analyzer",
+        choices=ANALYZER_NAMES,
+        help="how text is split into words (default: standard)",
     )
     group.add_argument(
         "--data-dir",
@@ -35,10 +37,18 @@ def add_corpus_arguments(parser: argparse.ArgumentParser) -> None:
 def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument_group("choosing files").add_argument
     add(
-        "--include", action="append", default=[], metavar="GLOB", help="read only these; repeatable"
+        "--include",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="read only the files that match; repeatable",
     )
     add(
-        "--exclude", action="append", default=[], metavar="GLOB", help="leave these out; repeatable"
+        "--exclude",
+        action="append",
+        default=[],
+        metavar="GLOB",
+        help="leave out the files that match; repeatable",
     )
     add("--hidden", action="store_true", help="read hidden files and folders too")
     add("--follow-links", action="store_true", help="follow links that lead out of the folder")
@@ -47,20 +57,26 @@ def add_file_choice_arguments(parser: argparse.ArgumentParser) -> None:
         "--text-field",
         action="append",
         metavar="F",
-        help="a field or column with the text; repeatable "
+        help="in CSV or JSON, the column or field that has the text; repeatable "
         "(default: text, content, contents, body or a chat's messages)",
     )
-    add("--id-field", action=Once, metavar="F", help="the one that names it (default: id or _id)")
+    add(
+        "--id-field",
+        action=Once,
+        metavar="F",
+        help="the column or field that names a record (default: id or _id)",
+    )
     add(
         "--metadata",
         action=Once,
         metavar="FILE",
-        help="a table with a `source` column, which gives documents their fields",
+        help="a table of the documents' fields, such as author and date, with their file names "
+        "in a `source` column",
     )
     add(
         "--encoding",
         metavar="E",
-        help="for files whose encoding would be a guess, such as windows-1252",
+        help="the encoding of files that would otherwise need a guess, such as windows-1252",
     )
 
 

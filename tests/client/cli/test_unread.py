@@ -114,3 +114,9 @@ def test_only_the_catalogue_puts_an_unread_file_outside_a_condition(tmp_path):
     with Client.local(write_files(tmp_path, files), metadata=tmp_path / "list.csv") as local:
         unread = local.unread(where="access=open")
     assert [each.source for each in unread.examples] == ["open.pdf", "unknown.pdf"]
+
+
+@pytest.mark.parametrize("output_format", ["pretty", "plain"])
+def test_a_folders_status_lists_what_was_skipped_and_no_shards(place, output_format):
+    shown = client("status", "--dir", place / "books", "--format", output_format).stdout.lower()
+    assert "b.pdf" in shown and "shard" not in shown and "replica" not in shown

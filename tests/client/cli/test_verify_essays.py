@@ -117,3 +117,11 @@ def test_a_row_names_a_file_however_its_accents_are_encoded(corpus, typed, store
     write_files(corpus.parent, {"list.csv": f"text,source\n{quote},{cited}\n"})
     result = client("verify", corpus.parent / "list.csv", "--dir", corpus, "--format", "jsonl")
     assert records(result)[0]["attribution"] == "claimed"
+
+
+def test_an_essay_given_as_a_list_is_told_of_extract(corpus, tmp_path):
+    files = {"essay.md": f"# A title of mine\n\n{TRUE}\n", "list.txt": "zebras graze on ridges\n"}
+    write_files(tmp_path, files)
+    for name, advised in (("essay.md", True), ("list.txt", False)):
+        done = client("verify", tmp_path / name, "--dir", corpus, "--format", "pretty")
+        assert done.returncode == 1 and ("add --extract" in done.stderr) == advised

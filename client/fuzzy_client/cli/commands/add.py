@@ -12,7 +12,10 @@ from fuzzy_core.errors import InvalidInputError
 
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.add_argument(
-        "paths", nargs="+", metavar="PATH", help="a file's source is its path as given here"
+        "paths",
+        nargs="+",
+        metavar="PATH",
+        help="a file or folder; results will name it by this path",
     )
     add_server_options(parser)
     add_file_choice_arguments(parser)

@@ -13,9 +13,13 @@ log = logging.getLogger(__name__)
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("action", nargs="?", choices=("list", "clear"), default="list")
-    parser.add_argument("path", nargs="?", metavar="DIR", help="only this folder's")
-    parser.add_argument("--data-dir", metavar="D", help="as given when indexing")
+    parser.add_argument(
+        "action", nargs="?", choices=("list", "clear"), default="list", help="default: list"
+    )
+    parser.add_argument("path", nargs="?", metavar="DIR", help="only the indexes of this folder")
+    parser.add_argument(
+        "--data-dir", metavar="D", help="the --data-dir that was given when indexing, if any"
+    )
     add_format_option(parser)
 
 

@@ -24,29 +24,36 @@ log = logging.getLogger(__name__)
 
 _BAR_COLUMNS, _SHOWN_LETTERS = 40, 24
 _NUMBERS = {
-    "words": "how many the cloud has",
-    "limit": "the most pages to fetch",
-    "branching": "links to try on each page",
-    "depth": "the most links from a start",
-    "width": "pages that a beam keeps",
+    "words": "the number of words in the cloud",
+    "limit": "with --from, the most pages to fetch",
+    "branching": "with --from, how many links to try on each page",
+    "depth": "with --from, how many links away from URL to go",
+    "width": "with --strategy beam, how many pages to keep at each step",
 }
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("term", nargs="+", metavar="TERM")
+    add("term", nargs="+", metavar="TERM", help="a word or name")
     add("--out", type=Path, metavar="FILE", help="draw the cloud, as .png or .svg")
-    add("--categories", metavar="FILE", help="your own: lines of `name: description`")
+    add(
+        "--categories",
+        metavar="FILE",
+        help="choose among your own categories: lines of `name: description`",
+    )
     add(
         "--from",
         action="append",
         default=[],
         dest="starts",
         metavar="URL",
-        help="crawl from here instead; {query} is the term; repeatable",
+        help="use web pages, crawling from URL, in which {query} stands for TERM; repeatable",
     )
     add(
-        "--strategy", choices=STRATEGIES, default=CloudRequest.strategy, help="default: %(default)s"
+        "--strategy",
+        choices=STRATEGIES,
+        default=CloudRequest.strategy,
+        help="with --from, how to choose the next page (default: %(default)s)",
     )
     for name, meaning in _NUMBERS.items():
         default = getattr(CloudRequest, name)
@@ -57,8 +64,17 @@ def configure(parser: argparse.ArgumentParser) -> None:
             metavar="N",
             help=f"{meaning} (default: {default})",
         )
-    add("--rate", type=float, metavar="R", help="requests a second to a host (default: 10; 0: any)")
-    add("--rules", metavar="FILE", help="your own fuzzy rules for a page's relevance")
+    add(
+        "--rate",
+        type=float,
+        metavar="R",
+        help="with --from, the most requests a second to a host (default: 10; 0 is no limit)",
+    )
+    add(
+        "--rules",
+        metavar="FILE",
+        help="with --from, your own fuzzy rules for how relevant a page is",
+    )
     add_reading_options(parser)
 
 

@@ -10,8 +10,15 @@ from fuzzy_client.console.terminal import ProgressBar
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
     add("url", metavar="URL", help="the first page")
-    add("--limit", type=int, metavar="N", help="addresses to try, the first included (default: 50)")
-    add("--rate", type=float, metavar="R", help="requests a second to a host (default: 10; 0: any)")
+    add(
+        "--limit", type=int, metavar="N", help="the most pages to fetch, URL included (default: 50)"
+    )
+    add(
+        "--rate",
+        type=float,
+        metavar="R",
+        help="the most requests a second to a host (default: 10; 0 is no limit)",
+    )
     add("--any-origin", action="store_true", help="follow links to other sites too")
     add_server_options(parser)
 

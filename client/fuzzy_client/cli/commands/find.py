@@ -17,8 +17,13 @@ _PRETTY_CONTEXT = 6
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("words", nargs="+", metavar="PHRASE", help="from a few words to a page")
-    add("--top", type=int, metavar="N", help=f"the most passages (default: {DEFAULT_FOUND})")
+    add(
+        "words",
+        nargs="+",
+        metavar="PHRASE",
+        help="the text to look for, from a few words to a page",
+    )
+    add("--top", type=int, metavar="N", help=f"list at most N passages (default: {DEFAULT_FOUND})")
     add("--context", type=int, metavar="N", help="give N words before and after each passage")
     add_reading_options(parser)
 

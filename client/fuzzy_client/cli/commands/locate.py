@@ -18,13 +18,13 @@ _CONTEXT = 5
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("word", metavar="WORD")
+    add("word", metavar="WORD", help="a word, or several in quotation marks")
     add(
         "--edits",
         type=int,
         default=0,
         metavar="N",
-        help=f"also find the spellings within N edits, up to {MOST_EDITS}",
+        help=f"also find spellings that differ by up to N letters (at most {MOST_EDITS})",
     )
     add(
         "--context",
@@ -33,7 +33,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help="give N words on each side (default: %(default)s)",
     )
-    add("--explain", action="store_true", help="show what a columnar file's statistics could skip")
+    add(
+        "--explain",
+        action="store_true",
+        help="instead, measure how much of the text a columnar file, such as Parquet, could skip",
+    )
     add_reading_options(parser)
 
 
@@ -46,8 +50,8 @@ def run(arguments: argparse.Namespace) -> int:
         request.check_explainable()
     with open_client(arguments) as client:
         if arguments.explain:
-            with ProgressBar("Laying out") as progress:
-                progress("Laying out", 0, None)
+            with ProgressBar("Measuring") as progress:
+                progress("Measuring", 0, None)
                 explanation = client.explain(word, source=arguments.source, where=arguments.where)
             _write_explanation(explanation, arguments.format)
             found = explanation.occurrences

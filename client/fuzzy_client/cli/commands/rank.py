@@ -33,13 +33,24 @@ _OPTIONS = (
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s (WORDS... | --queries FILE) [options]"
     add = parser.add_argument
-    add("words", nargs="*", metavar="WORDS", help="a document needs only one of them")
-    add("--queries", metavar="FILE", help="many queries: text lines, CSV or JSON Lines; - is stdin")
-    add("--scorer", choices=SCORERS, default=SCORERS[0], help="default: %(default)s")
+    add("words", nargs="*", metavar="WORDS", help="the keywords; a document need not have them all")
+    add(
+        "--queries",
+        metavar="FILE",
+        help="rank for each query in FILE: lines of text, CSV or JSON Lines; - is stdin",
+    )
+    add(
+        "--scorer",
+        choices=SCORERS,
+        default=SCORERS[0],
+        help="how documents are scored (default: %(default)s)",
+    )
     add("--prefix", action="store_true", help="match every word that starts with a query word")
-    add("--top", type=int, metavar="N", help=f"how many documents (default: {DEFAULT_RANKED})")
+    add(
+        "--top", type=int, metavar="N", help=f"list at most N documents (default: {DEFAULT_RANKED})"
+    )
     add("--no-snippets", action="store_true", help="give no text or fields, which is much faster")
-    add = parser.add_argument_group("for bm25").add_argument
+    add = parser.add_argument_group("tuning the bm25 scorer").add_argument
     add("--k1", type=float, help="how much repeats of a word count (default: 1.2)")
     add("--b", type=float, help="how much length counts against a document (default: 0.75)")
     add("--no-stemming", action="store_true", help="match words only as they are spelt")

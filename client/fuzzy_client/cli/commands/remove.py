@@ -7,8 +7,12 @@ from fuzzy_client.cli.output.changes import write_changes
 
 
 def configure(parser: argparse.ArgumentParser) -> None:
-    parser.add_argument("sources", nargs="+", metavar="SOURCE", help="as a search shows it")
-    parser.add_argument("--undo", action="store_true", help="bring back the served folder's own")
+    parser.add_argument(
+        "sources", nargs="+", metavar="SOURCE", help="a document's name, as a search shows it"
+    )
+    parser.add_argument(
+        "--undo", action="store_true", help="bring back a removed file of the folder that is served"
+    )
     add_server_options(parser)
 
 

@@ -25,7 +25,11 @@ Writer = Callable[[int, Family | Pair], object]
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("--pairs", action="store_true", help="list two passages at a time, in place of families")
+    add(
+        "--pairs",
+        action="store_true",
+        help="list pairs of copies, instead of all the copies of a passage together",
+    )
     add(
         "--min-words",
         type=int,

@@ -31,12 +31,16 @@ from fuzzy_core.queries import DEFAULT_REUSE_WORDS, MOST_LISTED
 def configure(parser: argparse.ArgumentParser) -> None:
     parser.usage = "%(prog)s (FILE | --queries FILE) [options]"
     add = parser.add_argument
-    add("--queries", metavar="FILE", help="many texts: text lines, CSV or JSON Lines; - is stdin")
+    add(
+        "--queries",
+        metavar="FILE",
+        help="check each text in FILE: lines of text, CSV or JSON Lines; - is stdin",
+    )
     add(
         "file",
         nargs="?",
         metavar="FILE",
-        help="one document, in any format that is indexed; - is stdin",
+        help="the document to check, such as a DOCX, PDF or text file; - is stdin",
     )
     add(
         "--min-words",
@@ -44,7 +48,11 @@ def configure(parser: argparse.ArgumentParser) -> None:
         metavar="N",
         help=f"the fewest matching words that make a passage (default: {DEFAULT_REUSE_WORDS})",
     )
-    add("--boilerplate", action="store_true", help="list each holder of a much-copied passage")
+    add(
+        "--boilerplate",
+        action="store_true",
+        help="list every document that has a much-copied passage, not just the closest",
+    )
     add_reading_options(parser)
 
 
@@ -138,12 +146,13 @@ def _compare_file(arguments: argparse.Namespace) -> int:
         _write(passages, arguments.format)
     if not arguments.boilerplate and (common := sum(each.boilerplate for each in passages)):
         Painter(sys.stderr).note(
-            f"Held by many documents, and listed once: {counted(common, 'passage')}. "
-            "`--boilerplate` lists the holders."
+            f"{counted(common, 'passage')} that many documents have, such as a licence, "
+            f"{'is' if common == 1 else 'are'} listed only once. "
+            "`--boilerplate` lists every document."
         )
     if arguments.boilerplate and len(passages) >= MOST_LISTED:
         Painter(sys.stderr).note(
-            f"After {MOST_LISTED:,} passages, only the closest holder of each is listed. "
+            f"After {MOST_LISTED:,} passages, only the closest document is listed for each. "
             "For the rest, take part of the corpus at a time with `--source` or `--where`."
         )
     return 0 if passages else 1

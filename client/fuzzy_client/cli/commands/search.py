@@ -31,15 +31,32 @@ def configure(parser: argparse.ArgumentParser) -> None:
         "words",
         nargs="*",
         metavar="[DIR] PHRASE [THRESHOLD]",
-        help="with DIR, a folder or file, no server is needed",
+        help="put the phrase in quotation marks; with DIR, a folder or file, no server is needed",
     )
-    add("--threshold", metavar="T", help="from 0 to 1 (default: 0.75, or none with --top)")
-    add("--top", type=int, metavar="N", help="the N best passages, best first")
-    add("--passages", action="store_true", help="of overlapping windows, keep only the best")
-    add("--slack", type=int, metavar="N", help="allow N words more or fewer; implies --passages")
+    add(
+        "--threshold",
+        metavar="T",
+        help="the lowest score to list, from 0 to 1 (default: 0.75, or none with --top)",
+    )
+    add("--top", type=int, metavar="N", help="list only the N best passages, best first")
+    add("--passages", action="store_true", help="where matches overlap, keep only the best")
+    add(
+        "--slack",
+        type=int,
+        metavar="N",
+        help="let a match have up to N words more or fewer than PHRASE; implies --passages",
+    )
     add("--context", type=int, metavar="N", help="give N words before and after each match")
-    add("--queries", metavar="FILE", help="many phrases: text lines, CSV or JSON Lines; - is stdin")
-    add("--allow-partial", action="store_true", help="if a shard is down, give the rest and exit 2")
+    add(
+        "--queries",
+        metavar="FILE",
+        help="search for each phrase in FILE: lines of text, CSV or JSON Lines; - is stdin",
+    )
+    add(
+        "--allow-partial",
+        action="store_true",
+        help="if part of a server is down, list what the rest finds and exit 2",
+    )
     add_reading_options(parser)
 
 

@@ -24,9 +24,13 @@ def run(arguments: argparse.Namespace) -> int:
         status = client.status(source=arguments.source, where=arguments.where)
         if (arguments.source or arguments.where) and not status.documents:
             matches_no_source(client, arguments)
+    exit_status = 0 if status.ready else 2
     if arguments.format == "jsonl":
         sys.stdout.write(json_line(status.to_dict()))
-    elif arguments.format == "csv":
+        return exit_status
+    if arguments.dir:  # shards and replicas mean something only on a server
+        status = status._replace(shards=())
+    if arguments.format == "csv":
         write = record_writer("csv", _COLUMNS)
         for row in _rows(status):
             write(row)
@@ -35,7 +39,7 @@ def run(arguments: argparse.Namespace) -> int:
             print_columns(*row.values())
     else:
         _draw(status, Painter(sys.stdout))
-    return 0 if status.ready else 2
+    return exit_status
 
 
 def _rows(status: Status) -> Iterator[dict[str, Any]]:
@@ -53,7 +57,8 @@ def _rows(status: Status) -> Iterator[dict[str, Any]]:
 def _draw(status: Status, paint: Painter) -> None:
     size = f"{counted(status.documents, 'document')}, {counted(status.words, 'word')}"
     print(paint("Ready:", "place") if status.ready else paint("Not ready:", "bad"), size)
-    print("\nShard  State     Node      PID")
+    if status.shards:
+        print("\nShard  State     Node      PID")
     for number, shard in enumerate(status.shards):
         for replica in shard.replicas:
             node, pid, state = replica.node, replica.pid, replica.state

@@ -7,7 +7,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from pathlib import Path
 
-from fuzzy_client import Quote
+from fuzzy_client import InvalidInputError, Quote
 from fuzzy_client.cli.options import (
     add_reading_options,
     matches_no_source,
@@ -19,7 +19,7 @@ from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.output.verdicts import verdict_writer
 from fuzzy_client.cli.reviews import open_essay, open_list
 from fuzzy_client.console.terminal import ProgressBar
-from fuzzy_client.inputs import shown_name
+from fuzzy_client.inputs import document_in, shown_name
 from fuzzy_client.statuses import describe_unread
 from fuzzy_core.display import counted
 from fuzzy_core.queries import DEFAULT_GAP_WORDS
@@ -28,13 +28,32 @@ from fuzzy_quotes.findings import CheckedQuote
 
 log = logging.getLogger(__name__)
 
+_LARGEST_ESSAY = 1 << 20  # in bytes
+
 
 def configure(parser: argparse.ArgumentParser) -> None:
     add = parser.add_argument
-    add("file", metavar="FILE", help="text lines, CSV or JSON Lines (id, text, source); - is stdin")
-    add("--extract", action="store_true", help="FILE is an essay: check its quotes and citations")
-    add("--strict", action="store_true", help="count case and punctuation, and fail on a caution")
-    add("--report", type=Path, metavar="OUT", help="also write a .html page, or a commented .docx")
+    add(
+        "file",
+        metavar="FILE",
+        help="a list of quotes: one a line, or CSV or JSON Lines with a `text` column; - is stdin",
+    )
+    add(
+        "--extract",
+        action="store_true",
+        help="FILE is an essay, not a list: find its quotes and citations, and check those",
+    )
+    add(
+        "--strict",
+        action="store_true",
+        help="also fail a quote whose case or punctuation differs, or that may mislead",
+    )
+    add(
+        "--report",
+        type=Path,
+        metavar="OUT",
+        help="also write a report: a .html page, or a .docx copy of the essay with comments",
+    )
     add(
         "--max-gap",
         type=int,
@@ -69,6 +88,12 @@ def run(arguments: argparse.Namespace) -> Outcome:
         log.warning("set apart: %s", _listed(review.set_apart))
     if tally.counts():
         Painter(sys.stderr).note(str(tally))
+    if tally.untraced and not arguments.extract and _looks_like_essay(arguments):
+        log.warning(
+            "each line of %s was checked as a quote, but it looks like an essay; "
+            "add --extract to check only the quotations in it",
+            name,
+        )
     if report:
         write_report(review._replace(findings=kept), arguments)
     return Outcome(tally.exit_status, empty=bool(tally.untraced))
@@ -88,6 +113,20 @@ def _printed(
             if checked.answer.error and arguments.format != "pretty":
                 log.error("quote %s: %s", checked.answer.id, checked.answer.error)
             yield checked
+
+
+def _looks_like_essay(arguments: argparse.Namespace) -> bool:
+    """Whether a person seems to have given an essay as FILE. Programs are spared the cost."""
+    path = Path(arguments.file)
+    if arguments.format != "pretty" or not path.is_file() or path.stat().st_size > _LARGEST_ESSAY:
+        return False
+    from fuzzy_quotes.essays import is_essay, read_essay  # slow to import, and a list needs none
+
+    try:
+        document, _ = document_in(path.read_bytes(), path.name)
+    except InvalidInputError:  # such as a table of several records
+        return False
+    return is_essay(document, read_essay(document))
 
 
 def _where(quote: Quote) -> str:

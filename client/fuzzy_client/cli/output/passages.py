@@ -76,7 +76,7 @@ def draw_fields(fields: Mapping[str, str], paint: Painter, without: str = "") ->
 def draw_passage(passage: Passage, paint: Painter) -> str:
     """Format a passage: its place and score, its document's fields, and its text in context."""
     match = as_read(passage.match)
-    joined = paint(f" (best of {passage.joined} windows)", "faint") if passage.joined > 1 else ""
+    joined = paint(f" (best of {passage.joined} matches)", "faint") if passage.joined > 1 else ""
     excerpt = paint.mark(match.excerpt, "match")
     return (
         f"{draw_place(match, paint)}  {paint(draw_score(passage.score), 'strong')}{joined}\n"
