@@ -8,6 +8,8 @@ from fuzzy_client.client import Client
 from fuzzy_client.reprints import Family, Pair
 from fuzzy_client.shared_passages import SharedPassage
 from fuzzy_core.arguments import checked as _checked
+from fuzzy_core.browsing import Description, MatchList, Stretch
+from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import (
     CancelledError,
     DeadlineError,
@@ -22,7 +24,8 @@ from fuzzy_core.errors import (
     naming_missing_parts,
 )
 from fuzzy_core.hits import Ranked
-from fuzzy_core.queries import Query
+from fuzzy_core.matches import Hit
+from fuzzy_core.queries import CrawlRequest, Query, RankRequest
 from fuzzy_core.results import (
     Aside,
     Caution,
@@ -69,7 +72,10 @@ __all__ = [
     "Change",
     "Client",
     "Cloud",
+    "CrawlRequest",
+    "Deadline",
     "DeadlineError",
+    "Description",
     "Difference",
     "DocumentInfo",
     "Explanation",
@@ -77,9 +83,11 @@ __all__ = [
     "Finding",
     "ForbiddenError",
     "FuzzyError",
+    "Hit",
     "InvalidInputError",
     "Match",
     "MatchBatch",
+    "MatchList",
     "Notice",
     "OverloadedError",
     "Pair",
@@ -88,6 +96,7 @@ __all__ = [
     "Query",
     "Quote",
     "RankAnswer",
+    "RankRequest",
     "Ranked",
     "ReplicaStatus",
     "ReuseAnswer",
@@ -97,6 +106,7 @@ __all__ = [
     "Skipped",
     "Status",
     "StorageError",
+    "Stretch",
     "Suggestion",
     "UnauthenticatedError",
     "UnavailableError",

@@ -11,7 +11,7 @@ import numpy as np
 import pytest
 
 import fuzzy_client
-from fuzzy_client import Aside, Client, InvalidInputError, Query, Quote
+from fuzzy_client import Aside, Client, Deadline, InvalidInputError, Query, Quote
 
 # Something right for each argument that has no default.
 REQUIRED = {
@@ -23,6 +23,10 @@ REQUIRED = {
     "template": Query("fox"),
     "chunks": {},
     "index": None,
+    "document": "fox",
+    "places": [],
+    "files": {},
+    "deadline": Deadline(),
 }
 METHODS = [name for name in dir(Client) if name[0] != "_" and name != "close"]
 FUNCTIONS = [name for name in fuzzy_client.__all__ if name.islower()]

@@ -81,9 +81,9 @@ def test_a_model_uses_every_tool(option, prose, request):
         (match, *_), _ = await ask(session, "search", phrase="a silver lantern", context=1)
         assert match["excerpt"] == "a zilver lantern"
         (more,), _ = await ask(
-            session, "read", source=match["source"], phrase=match["text"], start=match["start"]
+            session, "read", source=match["source"], start=match["start"], after=16
         )
-        assert more["before"] == "The quick red fox\nran past "
+        assert more["text"] == "The quick red fox\nran past a zilver lantern"
         assert (await ask(session, "rank", words="zilver"))[0][0]["source"] == "fox.txt"
         assert (await ask(session, "locate", word="zilvar", edits=1))[0][0]["line"] == 2
         assert ["lantern", 1] in (await ask(session, "cloud", term="zilver"))[0][0]["words"]
@@ -114,7 +114,7 @@ def test_no_call_reaches_beyond_the_source_option(server, prose):
     async def conversation(session):
         assert [each["source"] for each in (await ask(session, "documents"))[0]] == ["fox.txt"]
         assert "held to" in await refusal(session, "search", phrase=words, source="03.txt")
-        assert "no document" in await refusal(session, "read", phrase=words, source="03.txt")
+        assert "no document" in await refusal(session, "read", source="03.txt")
         (answer,), _ = await ask(session, "verify", quotes=[{"text": words, "source": "03.txt"}])
         assert answer["match"] is None
 

@@ -30,7 +30,7 @@ PROBES = [
     ("documents", {"where": ["mistyped=yes"]}),
     ("verify", {"quotes": [reading.Claim(text=HELD, source="closed.txt")]}),
     ("verify", {"quotes": [reading.Claim(text=LOST, source="closed.txt")]}),
-    ("read", {"source": "closed.txt", "phrase": "zebras graze"}),
+    ("read", {"source": "closed.txt"}),
     ("reuse", {"text": HELD}),
     ("find", {"phrase": HELD}),
     ("rank", {"words": "keeper lamp"}),

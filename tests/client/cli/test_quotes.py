@@ -142,7 +142,7 @@ def test_reuse_leaves_out_the_file_and_sets_boilerplate_apart(tmp_path):
     assert (passage["start"], passage["match"]["source"]) == (0, "letter.txt")
     assert (passage["holders"], common["holders"], common["boilerplate"]) == (1, 5, True)
     assert "own.txt, which is the file itself" in result.stderr
-    assert "listed once: 1 passage" in result.stderr
+    assert "1 passage that many documents have" in result.stderr
     assert len(table(client(*question, "--boilerplate", "--format", "csv"))) == 6
     share = f"{passage['coverage']:.1%}  letter.txt (1 passage)\n"
     assert client(*question, "--format", "pretty").stdout.endswith(share)
