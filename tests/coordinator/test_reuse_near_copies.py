@@ -147,6 +147,25 @@ def test_holders_that_lack_the_first_words_are_counted(shards):
     assert passage.holders == 2_000
 
 
+@pytest.mark.parametrize("shards", [1, 2, 7])
+def test_a_holder_that_shares_only_common_phrases_is_counted(shards):
+    """Every seed that the edited copies keep is also in hundreds of unrelated documents."""
+    words = invented(6, 0)
+    phrases = ["one of the", "as it is", "in which we", "to be a", "that he was", "and so on"]
+    text = " ".join(f"{phrase} {word}" for phrase, word in zip(phrases, words, strict=True))
+    copy = " ".join(f"{phrase} changed" for phrase in phrases)
+    texts = {"exact": text} | {f"{number}00 copy": copy for number in range(1, 9)}
+    for number in range(1_000):
+        own = invented(48, number + 1)
+        texts[str(number)] = " ".join(
+            word
+            for at, phrase in enumerate(phrases)
+            for word in (*own[8 * at : 8 * at + 8], phrase)
+        )
+    found = reuse(engine.fanout(engine.deal(texts, shards), shards), text)
+    assert [each.holders for each in found] == [9]
+
+
 def test_every_holder_is_listed_and_a_list_has_their_count(tmp_path, capsys):
     notice, folder = " ".join(invented(30, 0)), tmp_path / "corpus"
     folder.mkdir()

@@ -1,7 +1,8 @@
-"""Finds the passages that a text shares with a segment, from its seeds.
+"""Finds the passages that a text shares with a segment, starting from seeds of three words.
 
-Each seed hit, or exact copy, is aligned in order. A reworded passage keeps its rarer words but not
-their order, so it is followed further by looking for each word near where the source has got to.
+Each promising place of a seed, and each exact copy, is aligned word by word. A reworded passage
+keeps its rarer words but not their order, so it is followed further by looking for each word near
+the position that has been reached in the source.
 """
 
 import numpy as np
@@ -12,26 +13,30 @@ from fuzzy_engine.kernels.intrinsics import inlined, kernel
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, run_of
 from fuzzy_engine.kernels.word_ids import WordIds
 
-# A seed's places that are tried, and how many more each run that has the passage earns. So a common
-# phrase costs little, and a much-copied passage is met in every holder. A place in a run that is
-# known to have the passage costs no try.
-_TRIES, _TRIES_EARNED = 32, 16
-# A seed that the text has had so many times already starts with fewer.
+# How many promising places of a seed are aligned, and how many more for each run that turns out to
+# have the passage. So a common phrase has a bounded cost, and a much-copied passage is still found
+# in every holder. A place in a run that is known to have the passage costs no try.
+_TRIES, _TRIES_EARNED = 256, 16
+# A seed that has occurred `_OFTEN` times in the text already gets only `_LATER_TRIES`.
 _OFTEN, _LATER_TRIES, _COUNTERS = 8, 2, 1 << 14
-# Places of other seeds, or in documents that are left out, which cost no try.
+# This many places may be passed over at no cost in tries: those of other seeds in the same bucket,
+# those in documents that are left out, and those that are not promising.
 _FREE_PASSES = 1 << 22
-# The least that a piece of a reworded passage is worth.
+# The words on each side of a seed that are compared, to see whether a place is promising.
+_AROUND = 4
+# The least that a piece of a reworded passage must be worth, in words.
 _PIECE_WORDS = 6
-# Words that may be aligned in search of a closer copy, in a run that has given one already: in
-# all, and for each word of that one. Each run has its own, so that its neighbours in the segment
-# make no difference. An alignment also costs a few words to start.
+# Once a run has given a copy, this many more words may be aligned there in search of a closer one:
+# a fixed number, plus some for each word of that copy. Each run has its own budget, so that other
+# documents make no difference. Starting an alignment costs `_A_TRY` words.
 _SPARE_WORDS, _SPARE_A_WORD, _A_TRY = 512, 4, 8
-# How far a word may have moved.
+# In a rewording, how far a word may have moved, and how far ahead it may extend the source's span.
 _REACH, _AHEAD = 40, 15
-# Two close copies of this many words are no evidence for a remark of that many between them.
+# If over `_REMARK_WORDS` unrelated words lie between two close copies of `_COPY_WORDS`, they are
+# the writer's own remark, and no rewording.
 _COPY_WORDS, _REMARK_WORDS = 8, 12
 _NOWHERE = -(1 << 62)
-# These are evidence, in the units of `weights`: logarithms of odds.
+# Amounts of evidence for a rewording, in the units of `weights`: logarithms of odds.
 _MISSING, _FILLER, _IN_ORDER = 0.9, 0.1, 1.0
 _WORTH_FOLLOWING, _GIVE_UP, _WORTH_ADDING, _A_WORD = 3.0, 20.0, 5.0, 2.6
 
@@ -47,7 +52,10 @@ def _follow(
     bounds: Bounds,
     is_copy: bool,
 ) -> tuple[int, int, float]:
-    """How many more words of each, from `at` and `other` on, are a rewording; and the evidence."""
+    """Follow a rewording from `ours[at]` and `theirs[other]`, in the direction of `step`.
+
+    Returns how many words of each belong to it, and the evidence for that.
+    """
     low, high, other_low, other_high = bounds
     room = high - at if step > 0 else at - low + 1
     other_room = other_high - other if step > 0 else other - other_low + 1
@@ -92,7 +100,7 @@ def _follow(
 def _reworded(
     ours: Integers, theirs: WordIds, weights: Floats, aligned: Alignment, bounds: Bounds
 ) -> Alignment:
-    """The same passage, followed both ways if it has enough rare words to start from."""
+    """Extend an alignment both ways over reworded text, if it has enough rare words."""
     start, end, other_start, other_end, score, same = aligned
     evidence = 0.0
     for word in range(start, end):
@@ -113,7 +121,10 @@ def _reworded(
 
 @inlined
 def _first_from(places: Ids, low: int, high: int, word: int) -> int:
-    """The first index from `low` to `high` whose place is not before `word`. Quick if near."""
+    """Return the first index from `low` to `high` whose place is at or after `word`.
+
+    The search gallops, so it is quick if that index is near `low`.
+    """
     step = 1
     while low + step <= high and places[low + step - 1] < word:
         low, step = low + step, 2 * step
@@ -122,6 +133,32 @@ def _first_from(places: Ids, low: int, high: int, word: int) -> int:
         middle = (low + high) // 2
         low, high = (middle + 1, high) if places[middle] < word else (low, middle)
     return low
+
+
+@inlined
+def _is_promising(
+    ours: Integers, theirs: WordIds, weights: Floats, at: int, other: int, bounds: Bounds
+) -> bool:
+    """Whether the seed shared at `ours[at]` and `theirs[other]` is worth aligning from.
+
+    It is if its words are rare, or if enough of the words around it agree too, give or take one
+    position. This is much cheaper than aligning, so nearly every place of a common seed can be
+    looked at. It reads only the two runs, so the rest of the segment makes no difference.
+    """
+    low, high, other_low, other_high = bounds
+    evidence = weights[at] + weights[at + 1] + weights[at + 2] if len(weights) else 0.0
+    for away in range(
+        max(-_AROUND, other_low - other), min(SEED_WORDS + _AROUND, other_high - other)
+    ):
+        if 0 <= away < SEED_WORDS:
+            continue
+        word = theirs[other + away]
+        first, end = (low, at) if away < 0 else (at + SEED_WORDS, high)
+        for here in range(max(at + away - 1, first), min(at + away + 2, end)):
+            if ours[here] == word:
+                evidence += _IN_ORDER + (weights[here] if len(weights) else 0.0)
+                break
+    return evidence >= _WORTH_FOLLOWING
 
 
 @kernel
@@ -138,17 +175,20 @@ def find_shared(
     room: int,
     copies: Integers,
 ) -> list[tuple[int, int, int, int, int, int]]:
-    """Each piece's run, its spans in both, and its score, from runs that have `least` words in all.
+    """Find the pieces of the text `ours` that the segment's words `theirs` have too.
 
-    `ours` has the segment's ids, or -1, and `edges` bound its runs. It sets out from `copies`,
-    the rows of `find_copies` in order; or if there are none, from the seeds' places in `ranges`.
-    With no `weights`, nothing is taken for a rewording. After `room` pieces, it tries only one
-    place for each word.
+    Each piece is its run, its span in ours, its span in theirs, and its score. A run is reported
+    only if its pieces are together worth `least` words.
+
+    `ours` has the segment's word ids, or -1, and `edges` bound its runs. Alignment starts from
+    `copies`, the rows of `find_copies` in order; or if there are none, from the seeds' places in
+    `ranges`. With no `weights`, rewordings are not followed. After `room` pieces, only one place is
+    tried for each word.
     """
     found = [(0, 0, 0, 0, 0, 0)]
-    latest = np.zeros(len(run_flags), np.int32)  # by run, an index of `found`
-    aligned_to = np.zeros(len(run_flags), np.int32)  # and where that ceased to be in order
-    longest = np.zeros(len(run_flags), np.int32)  # and the longest copy that was tried against it
+    latest = np.zeros(len(run_flags), np.int32)  # by run: its latest piece in `found`
+    aligned_to = np.zeros(len(run_flags), np.int32)  # where that piece's aligned part ends
+    longest = np.zeros(len(run_flags), np.int32)  # the longest exact copy tried against it
     totals, spare = np.zeros(len(run_flags), np.int32), np.zeros(len(run_flags), np.int32)
     met, endings = np.zeros(_COUNTERS, np.uint16), np.zeros(len(ours) + 1, np.int32)
     row, own, passes, holders, copy = np.empty(ROW_CELLS, np.int64), 0, _FREE_PASSES, 0, 0
@@ -191,19 +231,23 @@ def find_shared(
                 continue
             _, rival_start, rival_end, other_start, other_end, rival = found[latest[run]]
             again, within = at < rival_end, other_start <= other < other_end
+            bounds = edges[own], edges[own + 1], run_starts[run], run_starts[run + 1]
             if not again:
+                if not (exact or _is_promising(ours, theirs, weights, at, other, bounds)):
+                    passes -= 1
+                    tries -= passes <= 0
+                    continue
                 tries -= not exact
             elif exact:
                 in_step = other - at in (other_start - rival_start, other_end - rival_end)
                 matched = rival >= SAME * exact and at + exact <= rival_end
                 if matched and (in_step or exact <= longest[run]):
                     continue
-            # A short one may have set out from an echo of its first words, just before them.
+            # Skip places inside a known piece, unless it is short and may have started wrongly.
             elif spare[run] < 0 or (within and rival >= SAME * least + DROP):
                 past = run_starts[run + 1] if spare[run] < 0 else other_end
                 turn += _first_from(places, index + 1, first + size, past) - index - 1
                 continue
-            bounds = edges[own], edges[own + 1], run_starts[run], run_starts[run + 1]
             aligned = align_from(ours, theirs, at, other, bounds, DROP, row)
             start, in_order_to, _, _, score, _ = aligned
             longest[run] = max(exact, longest[run] * again)

@@ -14,6 +14,7 @@ from fuzzy_engine.segment.tokenizer import hashes_of
 
 
 def shared_passages(selections: Sequence[Selection], request: FindShared) -> list[Shared]:
+    """Return the pieces of the request's text that the selected documents have too."""
     hashes, passages = hashes_of(request.words), list[Shared]()
     distinct, order = np.unique(hashes, return_inverse=True)
     weights, edges = np.array(request.weights, np.float64), np.array(request.edges, np.int64)
