@@ -6,8 +6,8 @@ from collections import defaultdict
 from itertools import accumulate, pairwise
 
 from fuzzy_documents.documents import Document
+from fuzzy_quotes.essays.extraction import Essay
 from fuzzy_quotes.essays.quotation_marks import between
-from fuzzy_quotes.essays.reading import Essay
 from fuzzy_quotes.list_marks import ListMarks
 from fuzzy_quotes.lists import has_columns
 
