@@ -12,6 +12,7 @@ from pathlib import Path
 from typing import NamedTuple, NoReturn
 
 from fuzzy_actors.cluster import Cluster, embedded_cluster, joined_cluster
+from fuzzy_client import Client
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_coordinator.commands import Coordinator
 from fuzzy_coordinator.corpus.live import LiveCorpus
@@ -26,10 +27,12 @@ from fuzzy_core.queries import StatusRequest
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.listing import check_readable
 from fuzzy_engine.storage import locations
+from fuzzy_protos.methods import GET_STATUS
 from fuzzy_server.access import Tokens
 from fuzzy_server.ending import exit_within, exiting_if_lost
 from fuzzy_server.monitoring.metrics import serve_metrics
 from fuzzy_server.rpc.admission import Admission
+from fuzzy_server.rpc.calls import admitted_client
 from fuzzy_server.rpc.server import RpcServer, check_certificate, claim_address
 from fuzzy_server.rpc.servicer import Servicer
 from fuzzy_server.settings import Settings
@@ -59,7 +62,7 @@ def serve(settings: Settings) -> NoReturn:
             if settings.metrics_port is not None:
                 serve_metrics(coordinator, admission, ip, settings.metrics_port)
             if settings.web is not None:
-                _start_web(stack, coordinator, settings, tokens, ip)
+                _start_web(stack, admitted_client(coordinator, admission), settings, tokens, ip)
             open_corpus(progress)
             while not (address or coordinator.ready()):
                 check()
@@ -156,14 +159,14 @@ def _is_loopback(ip: str) -> bool:
 
 
 def _start_web(
-    stack: ExitStack, coordinator: Coordinator, settings: Settings, tokens: Tokens, ip: str
+    stack: ExitStack, client: Client, settings: Settings, tokens: Tokens, ip: str
 ) -> None:
     from fuzzy_server.web.accounts import Accounts
     from fuzzy_server.web.context import Site
     from fuzzy_server.web.server import WebServer
 
     site = Site(
-        coordinator,
+        client,
         Accounts(settings.accounts or locations.accounts_file(settings.corpus.data_dir)),
         tokens,
         # A token or a public name shows that a proxy may bring others to a loopback port.
@@ -183,7 +186,7 @@ def _start_web(
 
 
 def _log_summary(coordinator: Coordinator, corpus: Corpus) -> None:
-    status = coordinator.get_status(StatusRequest(), Deadline())
+    status = coordinator.call(GET_STATUS, StatusRequest(), Deadline())
     log.info(
         "serving %s (%s)",
         counted(status.documents, "document"),

@@ -24,7 +24,8 @@ from fuzzy_documents.input_files import InputFile
 from fuzzy_documents.members import ArchiveOptions, MemberChoice
 from fuzzy_documents.readers.errors import is_readable_now
 from fuzzy_engine.protocol.interface import Shards
-from fuzzy_engine.protocol.jobs import BuildPack, CarriedPack
+from fuzzy_engine.protocol.jobs import BuildPack
+from fuzzy_engine.protocol.pack_plan import CarriedPack
 from fuzzy_engine.storage import packs
 
 log = logging.getLogger(__name__)

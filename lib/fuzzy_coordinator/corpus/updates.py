@@ -35,7 +35,7 @@ from fuzzy_engine.storage import added_format, transfers
 # Uploads are stored and indexed in batches of at most about this much.
 _BATCH_BYTES, _BATCH_FILES = 64 << 20, 2_000
 _ROW_BYTES = 200  # the memory that a row of metadata takes, besides its text
-NAME_TAKEN = "the corpus has a document of that name; tick Replace, or give a folder"
+NAME_TAKEN = "the corpus already has a document of that name"
 
 
 class _Replaced(NamedTuple):

@@ -21,7 +21,6 @@ from fuzzy_documents.corpus import reading_options
 from fuzzy_documents.documents import Document
 from fuzzy_documents.members import MemberChoice
 from fuzzy_engine.protocol.pack_plan import KILLS_WORKERS, PackPlan
-from fuzzy_engine.protocol.pack_plan import CarriedPack as CarriedPack
 from fuzzy_engine.storage.added_format import Header, write_stored
 
 T_co = TypeVar("T_co", covariant=True)

@@ -27,6 +27,7 @@ from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_engine.protocol.jobs import outcome_of
 from fuzzy_server.control.leases import Leases
 from fuzzy_server.control.news import CONTROLLER, POLL_SECONDS, Edition, News, Plan, Poll, release
+from fuzzy_server.monitoring.logs import LOGGED_PACKAGES
 
 log = logging.getLogger(__name__)
 
@@ -65,7 +66,7 @@ class Controller:
         self._handle = ray.get_runtime_context().current_actor
         self._node = ray.get_runtime_context().get_node_id()
         self._relay = _Relay()
-        for package in ("fuzzy_actors", "fuzzy_coordinator", "fuzzy_server"):
+        for package in LOGGED_PACKAGES:
             logging.getLogger(package).setLevel(logging.INFO)
             logging.getLogger(package).addHandler(self._relay)
         self._progress: tuple[str, int, int | None] = "Starting the controller", 0, None
