@@ -13,7 +13,6 @@ from werkzeug import Response
 from werkzeug.datastructures import MultiDict
 
 from fuzzy_client import Client
-from fuzzy_client.client import client_for
 from fuzzy_core import errors
 from fuzzy_core.deadline import Deadline
 from fuzzy_protos.methods import AccessScope
@@ -32,7 +31,7 @@ LONGEST_ADDRESS = 2_000
 class Site:
     """The parts and settings of one running web page."""
 
-    client: Client | Any
+    client: Client
     accounts: Accounts
     tokens: Tokens
     # Reachable only from this machine and guarded by no token, so searching needs no account.
@@ -45,10 +44,6 @@ class Site:
     first_mode: str = "passage"
     scorer: str | None = None
     state: dict[str, Any] = field(default_factory=dict)  # what pages keep between requests
-
-    def __post_init__(self) -> None:
-        if not isinstance(self.client, Client):
-            vars(self)["client"] = client_for(self.client)
 
     @cached_property
     def drafts(self) -> Drafts:
