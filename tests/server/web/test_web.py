@@ -1,4 +1,5 @@
 import json
+import re
 import shutil
 import sqlite3
 import subprocess
@@ -46,7 +47,7 @@ def test_a_passage_search_is_paged_shareable_and_works_from_the_keyboard(page):
     with page.expect_navigation():
         page.keyboard.press("Enter")
     expect(page.locator("mark").first).to_have_text("the harbour light was out")
-    expect(page.locator(".summary")).to_contain_text("ms")
+    expect(page.locator(".summary")).to_contain_text(re.compile(r"\d\sm?s\b"))
     submit(page, "Search", threshold="0.1")
     follow(page, "Next")
     page.goto(page.url)
