@@ -41,7 +41,7 @@ def cases(corpus: Path) -> dict[str, Case]:
         return lambda client: client.search_batches(query)
 
     def search_many(phrase: str, **options: object) -> Case:
-        template = Query("-", **options)  # type: ignore[arg-type]
+        template = Query(**options)  # type: ignore[arg-type]
         return lambda client: chain.from_iterable(
             each.batches for each in client.search_many_batches([phrase] * 256, template)
         )

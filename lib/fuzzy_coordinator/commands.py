@@ -17,7 +17,7 @@ from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_coordinator.crawl.guard import CrawlPolicy
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core import queries, results
-from fuzzy_core.analysis.analyzers import ANALYZERS, phrase_words
+from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.browsing import (
     DescribeRequest,
     Description,
@@ -45,7 +45,6 @@ from fuzzy_engine.protocol.messages import (
     Count,
     FindRecords,
     Scope,
-    Search,
     Within,
 )
 from fuzzy_protos.methods import Asked, Given, Method
@@ -108,9 +107,8 @@ class Coordinator:
         return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
-        request = Search(query, phrase_words(self.analyzer, query.phrase))
         with self._fanout(deadline) as fanout:
-            yield from searching.search(fanout, request)
+            yield from searching.search(fanout, self.analyzer, query)
 
     def search_many(
         self, batch: queries.QueryList, deadline: Deadline

@@ -15,7 +15,7 @@ from xxhash import xxh3_128_intdigest
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
 from fuzzy_core.errors import InvalidInputError
-from fuzzy_core.queries import LocateRequest, Query
+from fuzzy_core.queries import LocateRequest
 from fuzzy_core.results import Explanation
 from fuzzy_engine.protocol.messages import Search
 
@@ -77,7 +77,7 @@ def explain(fanout: Fanout, analyzer: Analyzer, request: LocateRequest) -> Expla
             f"--explain takes one word; the {analyzer.name} analyzer finds {len(others) + 1:,} here"
         )
     # At threshold 0, every word matches a phrase of one word.
-    with closing(fanout.stream(Search(Query("x", 0, text_only=True), ["x"]))) as batches:
+    with closing(fanout.stream(Search(["x"], 0, text_only=True))) as batches:
         return measure(chain.from_iterable(batch.text for batch in batches), word)
 
 

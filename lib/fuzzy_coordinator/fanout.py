@@ -127,12 +127,12 @@ class Fanout:
             hits: list[Hit] = []
             while pages:
                 hits += (hit for page in pages.values() for hit in page.hits)
-                hits = sorted(hits, key=Hit.rank)[: request.query.top]
-                floor = hits[-1].score if len(hits) == request.query.top else 0.0
+                hits = sorted(hits, key=Hit.rank)[: request.top]
+                floor = hits[-1].score if len(hits) == request.top else request.threshold
                 with self._outstanding() as ahead:
                     for shard, page in pages.items():
                         if page.resume:
-                            rest = replace(request, floor=floor, position=page.resume)
+                            rest = replace(request, threshold=floor, position=page.resume)
                             ahead[shard] = self._send(shard, [rest], heavy=True)
                     pages = {
                         shard: page

@@ -13,7 +13,7 @@ from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
 from fuzzy_core.analysis.similarity import bigram_score
 from fuzzy_core.matches import Hit
-from fuzzy_core.queries import DEFAULT_FOUND, FindRequest, Query
+from fuzzy_core.queries import DEFAULT_FOUND, FindRequest
 from fuzzy_core.results import Finding, FindingList
 from fuzzy_core.streams import Stream
 from fuzzy_engine.protocol.messages import Align, Best
@@ -77,8 +77,8 @@ def _chance(characters: int, words: int) -> float:
 
 def _candidates(fanout: Fanout, words: list[str], look: _Look, count: int) -> _Candidates:
     pieces = _pieces(len(words), halves=look.halves)
-    query = Query("-", look.threshold, top=count // min(len(pieces), 2))
-    asked = [Best(query, words[start:end]) for start, end in pieces]
+    most = count // min(len(pieces), 2)
+    asked = [Best(words[start:end], most, look.threshold) for start, end in pieces]
     margin = 3 + len(words) // 5
     reach = margin if look.threshold else margin + _SPACED_WORDS
     votes, stretches = defaultdict[tuple[str, int], float](float), dict[tuple[str, int], Hit]()
@@ -91,7 +91,7 @@ def _candidates(fanout: Fanout, words: list[str], look: _Look, count: int) -> _C
             stretches.setdefault(key, Hit(hit.source, first, length, anchor=hit.word))
     return _Candidates(
         [stretches[key] for key in sorted(votes, key=votes.__getitem__, reverse=True)],
-        crowded=any(len(hits) == query.top and hits[-1].score >= _NEAR_COPY for hits in found),
+        crowded=any(len(hits) == most and hits[-1].score >= _NEAR_COPY for hits in found),
         perfect=all(hits and hits[0].score == 1 for hits in found),
     )
 

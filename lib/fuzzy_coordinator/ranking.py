@@ -11,7 +11,7 @@ from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis import english
 from fuzzy_core.analysis.analyzers import Analyzer
 from fuzzy_core.arrays import Floats, Integers
-from fuzzy_core.queries import DEFAULT_RANKED, Query, RankRequest
+from fuzzy_core.queries import DEFAULT_RANKED, RankRequest
 from fuzzy_core.results import Ranking, Snippet, Suggestion
 from fuzzy_core.streams import Stream
 from fuzzy_documents.composer import SOFT_HYPHEN
@@ -185,7 +185,7 @@ def _nearest(fanout: Fanout, word: str) -> str:
     if not near:
         return ""
     _, nearest = min(near, key=lambda each: (each[0], -near[each], each[1]))
-    (hits,) = fanout.best([Best(Query(nearest, 1, top=_SPELLINGS_READ), [nearest])])
+    (hits,) = fanout.best([Best([nearest], _SPELLINGS_READ, 1)])
     spelt = Counter(
         match.excerpt.lower().replace(SOFT_HYPHEN, "")
         for match in fanout.read(hits)

@@ -4,6 +4,7 @@ from collections.abc import Iterator, Sequence
 from contextlib import closing
 from dataclasses import replace
 from itertools import groupby
+from typing import NamedTuple
 
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
@@ -18,22 +19,43 @@ from fuzzy_engine.protocol.messages import Best, Search
 _WORDS_PER_READ = 50_000
 
 
-def search(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
-    if request.query.allow_partial:
+class _Cleaned(NamedTuple):
+    query: Query
+    words: list[str]  # of its phrase
+
+
+def search(fanout: Fanout, analyzer: Analyzer, query: Query) -> Stream[MatchBatch]:
+    return _search(fanout, query, phrase_words(analyzer, query.phrase))
+
+
+def page_request(query: Query, words: list[str]) -> Search:
+    """The request for a query's first page. `words` are the cleaned words of its phrase."""
+    return Search(
+        words,
+        query.least_score,
+        text_only=query.text_only,
+        context=query.context,
+        passages=query.passages,
+        slack=query.slack,
+    )
+
+
+def _search(fanout: Fanout, query: Query, words: list[str]) -> Stream[MatchBatch]:
+    if query.allow_partial:
         fanout = replace(fanout, missing=set())
-    fanout = fanout.within(request.query.source, request.query.where)
-    batches = _top(fanout, request) if request.query.top else fanout.stream(request)
+    fanout = fanout.within(query.source, query.where)
+    batches = _top(fanout, query, words) if query.top else fanout.stream(page_request(query, words))
     return batches if fanout.missing is None else _marked(batches, fanout.missing)
 
 
 def locate(fanout: Fanout, analyzer: Analyzer, request: LocateRequest) -> Stream[MatchBatch]:
     words = phrase_words(analyzer, request.word, "word")
-    exact = Search(Query(request.word, 1, context=request.context), words, sequence=True)
+    exact = Search(words, context=request.context, sequence=True)
     if not request.edits:
         return fanout.stream(exact)
     if len(words) > 1:
         raise InvalidInputError(f"--edits needs one word, not {len(words)}; try `search --top`")
-    from fuzzy_engine.protocol.keyword_messages import NearWords
+    from fuzzy_engine.protocol.keyword_messages import NearWords  # which loads NumPy
 
     near = (word for own in fanout.ask(NearWords(words[0], request.edits)) for word in own)
     return fanout.stream(
@@ -42,6 +64,7 @@ def locate(fanout: Fanout, analyzer: Analyzer, request: LocateRequest) -> Stream
 
 
 def _marked(batches: Stream[MatchBatch], missing: set[int]) -> Stream[MatchBatch]:
+    """Name in each batch the shards that have failed so far. A last one names any others."""
     told: list[int] = []
     with closing(batches):
         for batch in batches:
@@ -53,13 +76,13 @@ def _marked(batches: Stream[MatchBatch], missing: set[int]) -> Stream[MatchBatch
 def search_many(
     fanout: Fanout, analyzer: Analyzer, queries: Sequence[Query]
 ) -> Stream[QueryResult]:
-    requests: list[Search | str] = []  # a string is an error
+    requests: list[_Cleaned | str] = []  # a string is an error
     for query in queries:
         try:
-            requests.append(Search(query, phrase_words(analyzer, query.phrase)))
+            requests.append(_Cleaned(query, phrase_words(analyzer, query.phrase)))
         except InvalidInputError as error:
             requests.append(str(error))
-    answers = _answer_in_groups(fanout, [each for each in requests if isinstance(each, Search)])
+    answers = _answer_in_groups(fanout, [each for each in requests if isinstance(each, _Cleaned)])
     for index, request in enumerate(requests):
         if isinstance(request, str):
             yield QueryResult(index, error=request)
@@ -69,26 +92,30 @@ def search_many(
         yield from (QueryResult(index, batch) for batch in batches)
 
 
-def _answer_in_groups(fanout: Fanout, requests: list[Search]) -> Iterator[Stream[MatchBatch]]:
-    """Neighbours with the same scope share their first round trip, which is all that most need."""
+def _answer_in_groups(fanout: Fanout, requests: list[_Cleaned]) -> Iterator[Stream[MatchBatch]]:
+    """Give each query's matches in turn.
 
-    def kind(request: Search) -> tuple[str, Where, bool]:
+    Neighbours with the same scope share their first round trip, which is all that most need.
+    """
+
+    def kind(request: _Cleaned) -> tuple[str, Where, bool]:
         query = request.query
         return query.source, query.where, bool(query.top or query.allow_partial)
 
     for (glob, where, singly), alike in groupby(requests, kind):
         group = list(alike)
         if singly:
-            yield from (search(fanout, request) for request in group)
+            yield from (_search(fanout, each.query, each.words) for each in group)
         else:
             scoped = fanout.within(glob, where)
-            yield from map(scoped.stream, group, scoped.ask_each(group))
+            firsts = [page_request(each.query, each.words) for each in group]
+            yield from map(scoped.stream, firsts, scoped.ask_each(firsts))
 
 
-def _top(fanout: Fanout, request: Search) -> Stream[MatchBatch]:
-    query = request.query
-    (hits,) = fanout.best([Best(query, request.words)])
-    step = _WORDS_PER_READ // (len(request.words) + 2 * query.context)
+def _top(fanout: Fanout, query: Query, words: list[str]) -> Stream[MatchBatch]:
+    """The query's `top` best passages, best first."""
+    (hits,) = fanout.best([Best(words, query.top or 1, query.least_score, query.slack or 0)])
+    step = _WORDS_PER_READ // (len(words) + 2 * query.context)
     for start in range(0, len(hits), step):
         matches = fanout.read(hits[start : start + step], query.context)
         fields = ("text",) if query.text_only else Match._fields if query.context else MATCH_FIELDS

@@ -13,7 +13,6 @@ from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import UnavailableError
 from fuzzy_core.machine import usable_cores
 from fuzzy_core.matches import Hit
-from fuzzy_core.queries import Query
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.bucket import is_address
 from fuzzy_documents.documents import Document
@@ -158,11 +157,10 @@ def warm_up() -> None:
     terms = keyword_messages.Terms(["warm"], "word", titles=False, stop_words=False)
     one_query = np.array([0]), np.ones(1), np.array([0, 1])
     samples: list[Request[Any]] = [
-        messages.Search(Query("warm", passages=True), ["warm"]),
-        messages.Search(Query("warm"), ["warm"] * 3, sequence=True),
-        messages.Search(Query("warm " * 100), ["warm"] * 100),  # long enough to need units
-        messages.Search(Query("warm"), ["warm"], spellings={"warm": 1.0}),
-        messages.Nearest(["warm"] * 4, 1),
+        messages.Search(["warm"], 0.75, passages=True),
+        messages.Search(["warm"] * 3, sequence=True),
+        messages.Search(["warm"] * 100, 0.75),  # long enough to need units
+        messages.Search(["warm"], spellings={"warm": 1.0}),
         keyword_messages.NearWords("warm", 1),
         messages.Align(["warm"], [Hit("sample", 0, 2)]),
         keyword_messages.CountTerms(terms),

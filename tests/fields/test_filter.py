@@ -9,7 +9,7 @@ from hypothesis import strategies as st
 
 from fuzzy_coordinator.ranking import rank
 from fuzzy_core.analysis.analyzers import ANALYZERS
-from fuzzy_core.queries import Query, RankRequest
+from fuzzy_core.queries import RankRequest
 from fuzzy_documents.documents import Document
 from fuzzy_documents.metadata import with_fields
 from fuzzy_engine.protocol.messages import Search
@@ -93,7 +93,7 @@ def test_fields_count_towards_the_size_of_a_page():
         for at in range(600)
     }
     views = engine.deal(documents, 1)
-    (page,) = engine.fanout(views).ask(Search(Query("fox", 1), ["fox"]))
+    (page,) = engine.fanout(views).ask(Search(["fox"]))
     assert 0 < len(page[0].fields) * 4000 <= 2 * PAGE_BYTES
     found = [(each.source, each.fields) for each in engine.search(views, "fox", 1)]
     assert found == [(name, each.fields) for name, each in documents.items() for _ in range(2)]

@@ -1,5 +1,7 @@
 """Builds and searches segments in memory, laid out as a test chooses."""
 
+from dataclasses import replace
+
 from fuzzy_client import Query
 from fuzzy_coordinator import searching
 from fuzzy_coordinator.corpus.generations import Generation
@@ -7,7 +9,7 @@ from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.deadline import Deadline
 from fuzzy_documents.documents import Document
-from fuzzy_engine.protocol.messages import Hold, Search, SegmentView
+from fuzzy_engine.protocol.messages import Hold, SegmentView
 from fuzzy_engine.segment.builder import build_in_memory
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.shard import Shard
@@ -49,7 +51,10 @@ def fanout(views, shards=1):
 
 
 def search(views, phrase, threshold, shards=1, sequence=False, **options):
-    words = segment(views[0]).analyzer.words(phrase)
-    request = Search(Query(phrase, threshold, **options), words, sequence=sequence)
-    batches = searching.search(fanout(views, shards), request)
+    analyzer, query = segment(views[0]).analyzer, Query(phrase, threshold, **options)
+    if sequence:
+        request = searching.page_request(query, analyzer.words(phrase))
+        batches = fanout(views, shards).stream(replace(request, sequence=True))
+    else:
+        batches = searching.search(fanout(views, shards), analyzer, query)
     return [match for batch in batches for match in batch.matches()]

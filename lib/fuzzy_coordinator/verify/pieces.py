@@ -3,7 +3,6 @@
 from collections.abc import Iterator, Sequence
 
 from fuzzy_coordinator.fanout import Fanout
-from fuzzy_core.queries import Query
 from fuzzy_engine.protocol.messages import Best
 from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_quotes.checker.anchors import Anchor
@@ -20,8 +19,7 @@ def find_anchors(
     most: int,
 ) -> Iterator[list[Anchor]]:
     """For the piece at each of `offsets`, its `most` best matches."""
-    query = Query("-", threshold, top=most)
-    requests = [Best(query, list(words[at : at + length])) for at in offsets]
+    requests = [Best(list(words[at : at + length]), most, threshold) for at in offsets]
     for offset, hits in zip(offsets, fanout.best(requests), strict=True):
         yield [Anchor(hit.source, offset, hit.word, hit.length, hit.score) for hit in hits]
 

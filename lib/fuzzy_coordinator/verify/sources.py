@@ -9,7 +9,7 @@ from typing import NamedTuple, Self
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_coordinator.verify import pieces
 from fuzzy_core.matches import Hit
-from fuzzy_core.queries import MOST_CONTEXT_WORDS, Query
+from fuzzy_core.queries import MOST_CONTEXT_WORDS
 from fuzzy_core.results import Match
 from fuzzy_documents.globs import exact_glob
 from fuzzy_engine.protocol.messages import Search
@@ -52,7 +52,7 @@ class CorpusSources:
         words = self._rarest(parts)
         margin += sum(map(len, parts)) - len(words)
         context = margin if margin <= MOST_CONTEXT_WORDS else 0
-        request = Search(Query("-", 1, context=context), words, sequence=True)
+        request = Search(words, context=context, sequence=True)
         with closing(self.fanout.stream(request)) as batches:
             for match in (match for batch in batches for match in batch.matches()):
                 wide = Hit(
@@ -88,7 +88,8 @@ class CorpusSources:
         longest = max(parts, key=lambda part: len("".join(part)))
         if len(parts) == 1 or len(longest) >= _RARE_WORDS:
             return longest
-        query = Query("-", 1, text_only=True)
-        answers = self.fanout.ask_each([Search(query, part, sequence=True) for part in parts])
+        answers = self.fanout.ask_each(
+            [Search(part, text_only=True, sequence=True) for part in parts]
+        )
         counts = [sum(len(page.batch.text) for page in pages.values()) for pages in answers]
         return parts[counts.index(min(counts))]

@@ -9,7 +9,6 @@ from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
 from fuzzy_core.matches import Hit
-from fuzzy_core.queries import Query
 from fuzzy_core.results import Aside, DocumentInfo, Match, MatchBatch
 
 Result = TypeVar("Result")
@@ -108,14 +107,18 @@ class FieldNames(Request[set[str]]):
 
 @dataclass(frozen=True)
 class Search(Request[MatchPage]):
-    """The next page of matches for the query's phrase, cleaned to `words`.
+    """The next page of the windows that score at least `threshold` for a phrase's cleaned `words`.
 
     With `sequence`, only windows of those very words match. With `spellings`, only those words
-    do, each with its score.
+    do, each with its score. `text_only`, `context`, `passages` and `slack` are as in a `Query`.
     """
 
-    query: Query
     words: list[str]
+    threshold: float = 1.0
+    text_only: bool = False
+    context: int = 0
+    passages: bool = False
+    slack: int | None = None
     positions: tuple[int, ...] = ()  # from the page before
     sequence: bool = False
     spellings: Mapping[str, float] | None = None
@@ -123,12 +126,13 @@ class Search(Request[MatchPage]):
 
 @dataclass(frozen=True)
 class Best(Request[BestPage]):
-    """The query's `top` best passages in the next part of the scope, none under `floor`."""
+    """The `top` best passages in the next part of the scope that score at least `threshold`."""
 
-    query: Query
     words: list[str]
-    floor: float = 0.0
-    position: tuple[int, int] = (0, 0)
+    top: int
+    threshold: float = 0.0
+    slack: int = 0
+    position: tuple[int, int] = (0, 0)  # `resume`, from the page before
 
 
 @dataclass(frozen=True)

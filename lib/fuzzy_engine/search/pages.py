@@ -28,21 +28,20 @@ _MOST_LOCATED = 4_096
 
 
 def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
-    query = request.query
-    phrase = Phrase(request.words, query.slack or 0)
+    phrase = Phrase(request.words, request.slack or 0)
     spellings = None if request.spellings is None else Spellings(request.spellings)
     limits = [FIRST_FETCH] * len(selections)
-    most = PAGE_MATCHES if query.text_only else _MOST_LOCATED
+    most = PAGE_MATCHES if request.text_only else _MOST_LOCATED
 
     def find(selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
         if spellings:
             return spellings.find(selection, start, limit)
         if request.sequence:
             return find_exact(selection, request.words, start, limit)
-        if query.passages or query.slack is not None:
-            return find_passages(selection, phrase, query.least_score, start, limit)
+        if request.passages or request.slack is not None:
+            return find_passages(selection, phrase, request.threshold, start, limit)
         end = selection.end
-        return find_windows(selection, phrase, query.least_score, phrase.length, start, end, limit)
+        return find_windows(selection, phrase, request.threshold, phrase.length, start, end, limit)
 
     positions = list(request.positions or [0] * len(selections))
     cursors = [each.cursor(at) for each, at in zip(selections, positions, strict=True)]
@@ -57,7 +56,11 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         windows, stop = find(selection, selection.position(cursor), limits[index])
         limits[index] = min(limits[index] * 2, most)
         batch = describe_windows(
-            selection.segment, windows, PAGE_BYTES, text_only=query.text_only, context=query.context
+            selection.segment,
+            windows,
+            PAGE_BYTES,
+            text_only=request.text_only,
+            context=request.context,
         )
         count = len(batch.text)
         positions[index] = int(windows.starts[count]) if count < len(windows.starts) else stop

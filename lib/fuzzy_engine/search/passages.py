@@ -47,14 +47,14 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
     Whether a window is a passage depends only on better ones, so the threshold can rise to the
     worst score kept as the scan goes.
     """
-    phrase, best = Phrase(request.words, request.query.slack or 0), list[Hit]()
-    query, count = request.query, request.query.top or 1
+    phrase, best = Phrase(request.words, request.slack), list[Hit]()
+    count = request.top
     limit = max(64, 8 * count)
     expiry = time.monotonic() + PAGE_SECONDS
     first, position = request.position
     for index, selection in enumerate(selections[first:], first):
         while cursor := selection.cursor(position):
-            threshold = max(query.least_score, request.floor)
+            threshold = request.threshold
             if len(best) == count:
                 worst = best[-1]
                 loses_ties = cursor > Cursor(worst.source, worst.word)

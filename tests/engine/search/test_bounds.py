@@ -10,7 +10,7 @@ from unittest import mock
 import pytest
 
 from fuzzy_actors import socket_link
-from fuzzy_client import CancelledError, DeadlineError, Query
+from fuzzy_client import CancelledError, DeadlineError
 from fuzzy_core.deadline import Deadline
 from fuzzy_documents.globs import exact_glob, source_matcher
 from fuzzy_engine import shard as shard_module
@@ -93,7 +93,7 @@ def test_calls_that_are_given_up_do_not_wait_for_their_turn(held):
         for thread in busy:
             thread.start()
         for _ in range(20):
-            search = Search(Query("red"), ["red"])
+            search = Search(["red"], 0.75)
             threading.Thread(target=ask, args=[search], kwargs={"seconds": 0.01}).start()
         eventually(lambda: len(outcomes) == 20)
         release.set()
