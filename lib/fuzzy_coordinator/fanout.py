@@ -56,14 +56,20 @@ class Fanout:
         return replace(fanout, where=self.where + several(where))
 
     def field_names(self, wanted: Set[str] = frozenset()) -> set[str]:
-        """The generation remembers them, so the shards are asked only if one is `wanted` anew."""
+        """The names of the fields that any document has.
+
+        The generation remembers them, so the shards are asked only for a `wanted` one that is new.
+        """
         known = self.generation.field_names
         if not (known and wanted <= known):
             known.update(*self.ask(FieldNames()))
         return known.copy()
 
     def check_fields(self, where: Where) -> None:
-        """A mistyped name must not pass for a corpus that lacks the answer."""
+        """Refuse a condition on a field that no document has.
+
+        Otherwise a mistyped name would pass for a corpus that lacks the answer.
+        """
         from fuzzy_core.conditions import Condition
 
         asked = {Condition(each).name for each in several(where)}
@@ -74,12 +80,15 @@ class Fanout:
             raise InvalidInputError(f"no document has the field {min(unknown)!r}; {advice}")
 
     def ask(self, request: Request[Result]) -> list[Result]:
-        """Each shard's answer."""
+        """Send a request to every shard, and give their answers."""
         (answers,) = self.ask_each([request])
         return list(answers.values())
 
     def ask_each(self, requests: Sequence[Request[Result]]) -> Stream[dict[int, Result]]:
-        """For each request in turn, the answers by shard. Shards work one group ahead."""
+        """Send many requests to every shard, and give the answers to each in turn, by shard.
+
+        The shards work one group of requests ahead.
+        """
         groups = [requests[start : start + _GROUP] for start in range(0, len(requests), _GROUP)]
         with self._outstanding() as ahead:
             for shard in self.generation.views if groups else ():
@@ -94,18 +103,21 @@ class Fanout:
                     yield {shard: own[position] for shard, own in answers.items() if own}
 
     def count(self) -> tuple[int, int]:
-        """Documents and words."""
+        """Count the documents in scope, and their words."""
         counts = self.ask(Count())
         return sum(documents for documents, _ in counts), sum(words for _, words in counts)
 
     def documents(self, start: str, count: int) -> list[DocumentInfo]:
-        """The first `count` whose sources do not sort before `start`."""
+        """List the first `count` documents whose sources do not sort before `start`."""
         return sorted(each for own in self.ask(ListDocuments(start, count)) for each in own)[:count]
 
     def stream(
         self, request: Search, firsts: dict[int, MatchPage] | None = None
     ) -> Stream[MatchBatch]:
-        """Every match in order, from the shards' first pages on. Each works one page ahead."""
+        """Give every match of a search in order. `firsts` are the first pages, if already fetched.
+
+        Each shard works one page ahead.
+        """
         if firsts is None:
             (firsts,) = self.ask_each([request])
         pages = dict(firsts)
@@ -147,7 +159,7 @@ class Fanout:
         return sorted(found, key=Hit.rank)[:most]
 
     def read(self, hits: Sequence[Hit], context: int = 0) -> list[Match]:
-        """A match for each hit. One that reaches past its document's end is cut short."""
+        """Read the text and place of each hit. One that reaches past its document is cut short."""
         found = {}
         for own in self.ask(Read(hits, context)) if hits else ():
             found.update(own)
@@ -163,7 +175,8 @@ class Fanout:
         return self.shards.send(shard, Within(scope, requests, heavy or self.heavy, seconds))
 
     def _wait(self, shard: int, reply: Reply[list[Result]]) -> list[Result]:
-        """Empty only for a shard that is missing from a partial answer."""
+        """Wait for a shard's answers. A shard that is missing from a partial answer has none.
+        """
         self.deadline.check()
         self.generation.check()
         try:
@@ -176,7 +189,8 @@ class Fanout:
 
     @contextmanager
     def _outstanding(self) -> Iterator[dict[int, Reply[Any]]]:
-        """Replies by shard. Those that are never read are cancelled."""
+        """Give a dictionary for the replies under way, by shard. Unread ones are cancelled.
+        """
         replies: dict[int, Reply[Any]] = {}
         try:
             yield replies

@@ -14,9 +14,10 @@ _SOURCE = attrgetter("source")
 def merge_pages(
     shards: Iterable[int], fetch: Callable[[int], MatchPage]
 ) -> Iterator[list[SourceMatches]]:
-    """`fetch` gives a shard's next page. No two shards share a source.
+    """Merge the shards' matches in order of source. `fetch` gives a shard's next page.
 
-    Only the shard that is furthest behind is fetched, so little is held for each segment.
+    No two shards share a source. Only the shard that is furthest behind is fetched, so few matches
+    wait in memory.
     """
     waiting = sorted((Cursor(), shard) for shard in shards)
     held: list[SourceMatches] = []

@@ -81,7 +81,8 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
 
 
 class Shard:
-    """Safe to call from many threads."""
+    """Holds some segments, and answers requests about them. Many threads may call it at once.
+    """
 
     def __init__(self) -> None:
         self._segments: dict[SegmentPlace, Segment] = {}
@@ -92,7 +93,10 @@ class Shard:
         self._light_turns = threading.Semaphore(2 * usable_cores())
 
     def answer(self, request: Request[Result], abandoned: Callable[[], bool] = bool) -> Result:
-        """Work stops, between two requests, once it is too late or its caller has left."""
+        """Answer a request to load segments, or a group of requests about them.
+
+        Work stops between two of the group if the deadline has passed or the caller has left.
+        """
         answer: Any
         if isinstance(request, messages.Hold):
             answer = self._hold(request.places, copy=request.copy)

@@ -18,14 +18,14 @@ def find_anchors(
     threshold: float,
     most: int,
 ) -> Iterator[list[Anchor]]:
-    """For the piece at each of `offsets`, its `most` best matches."""
+    """Scan for the piece of `words` at each of `offsets`, and give its `most` best matches."""
     requests = [Best(list(words[at : at + length]), most, threshold) for at in offsets]
     for offset, hits in zip(offsets, fanout.best(requests), strict=True):
         yield [Anchor(hit.source, offset, hit.word, hit.length, hit.score) for hit in hits]
 
 
 def find_seeded(fanout: Fanout, words: Sequence[str], most: int) -> list[Anchor]:
-    """The `most` longest stretches that hold three of the words in a row, and mostly agree."""
+    """Find the `most` longest stretches that mostly agree with `words` and have three in a row."""
     request = FindShared(words, [0, len(words)], (), 0, _LEAST_SEEDED_WORDS, _SEEDED_ROOM)
     found = [each for own in fanout.ask(request) for each in own]
     found.sort(key=lambda each: (-each.worth, each.source, each.source_start))

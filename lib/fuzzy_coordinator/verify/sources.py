@@ -1,4 +1,4 @@
-"""Where a quote is looked for: what the checker asks of it, and a corpus's answers."""
+"""Answers the quote checker's questions from a corpus's shards."""
 
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
@@ -39,7 +39,11 @@ class CorpusSources:
     fanout: Fanout
 
     def named(self, claim: str) -> Self | None:
-        """The very name first; then the end of a source's path, or a glob; then the claim's end."""
+        """Narrow the corpus to the source that a quote claims, or give None if there is none.
+
+        The claim is tried as a whole name, then as a glob or the end of a path, and then as a
+        longer path that ends in a name.
+        """
         parts = claim.split("/")[-32:]
         endings = (exact_glob("/".join(parts[at:])) for at in range(1, len(parts)) if parts[-1])
         scopes = map(self.fanout.within, [exact_glob(claim), claim, *endings])
@@ -84,7 +88,8 @@ class CorpusSources:
         return self.fanout.read(hits, context)
 
     def _rarest(self, parts: Sequence[list[str]]) -> list[str]:
-        """The longest or, if all are short, the one whose first page of places is."""
+        """Choose the part of a quote to look for: the longest or, if all are short, the rarest.
+        """
         longest = max(parts, key=lambda part: len("".join(part)))
         if len(parts) == 1 or len(longest) >= _RARE_WORDS:
             return longest

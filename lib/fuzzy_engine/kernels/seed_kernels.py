@@ -19,13 +19,16 @@ _MIX, _OTHER_MIX = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 
 @inlined
 def _mixed(value: int, added: int, factor: int) -> int:
-    """Unsigned, since the compiler may assume that signed arithmetic never overflows."""
+    """Add a number to a hash and scramble the sum.
+
+    It works unsigned, since the compiler may assume that signed arithmetic never overflows.
+    """
     return int(np.int64((np.uint64(value) + np.uint64(added)) * np.uint64(factor)))
 
 
 @kernel
 def hash_words(spellings: Bytes, spelling_starts: Integers) -> Integers:
-    """64 bits for each word of a vocabulary."""
+    """Hash each word of a vocabulary to 64 bits."""
     hashes = np.empty(len(spelling_starts) - 1, np.int64)
     for word in range(len(hashes)):
         value = _MIX
@@ -38,7 +41,7 @@ def hash_words(spellings: Bytes, spelling_starts: Integers) -> Integers:
 
 @inlined
 def seed_of(first: int, second: int, third: int) -> int:
-    """From three words' hashes."""
+    """Make the seed of three words in a row from their hashes."""
     return _mixed(_mixed(_mixed(0, first, _MIX), second, _MIX), third, _MIX)
 
 
@@ -53,13 +56,16 @@ def seed_at(word_ids: Ids | WordIds, word_hashes: Integers, word: int) -> int:
 
 @inlined
 def bucket_of(seed: int, starts: Ids) -> int:
-    """There are a power of two of them, and at least two."""
+    """The number of the bucket that holds a seed. The count of buckets is a power of two."""
     return int(seed >> (64 - lowest_bit(len(starts) - 1)) & (len(starts) - 2))
 
 
 @kernel
 def build_seeds(word_ids: Ids, word_hashes: Integers) -> tuple[Ids, Ids]:
-    """`starts` and `places`. Seeds that straddle two runs are among them."""
+    """Build the seed index of some words: `starts` and `places`, as this module describes.
+
+    Seeds that straddle two runs are among them.
+    """
     count, buckets = max(len(word_ids) - SEED_WORDS + 1, 0), 2
     while buckets * _WORDS_A_BUCKET < count:
         buckets *= 2

@@ -25,7 +25,7 @@ class SegmentPlace(NamedTuple):
 
 
 class SegmentView(NamedTuple):
-    """A segment less the documents of some origins."""
+    """A segment, and the files or records in it that are to be ignored."""
 
     place: SegmentPlace
     hidden: frozenset[str] = frozenset()
@@ -45,9 +45,10 @@ class Cursor(NamedTuple):
 
 
 class MatchPage(NamedTuple):
-    """Matches in order of source. No later page has one before `resume`; None is the end.
+    """One page of matches, in order of source.
 
-    Segments' sources interleave, so each has got to a word of its own, which `positions` gives.
+    No later page has a match before `resume`, which is None on the last page. `positions` says how
+    far each segment has been searched.
     """
 
     batch: MatchBatch
@@ -56,7 +57,7 @@ class MatchPage(NamedTuple):
 
 
 class Stretch(NamedTuple):
-    """Some of a document's text, exactly. `line`, `page` and `page_label` are of its start."""
+    """A part of a document's text. `line`, `page` and `page_label` are those of its start."""
 
     info: DocumentInfo
     length: int  # of the whole text
@@ -97,12 +98,12 @@ class Within(Request[list[Result]]):
 
 @dataclass(frozen=True)
 class Count(Request[tuple[int, int]]):
-    """How many documents and words there are."""
+    """Count the documents of the scope, and their words."""
 
 
 @dataclass(frozen=True)
 class FieldNames(Request[set[str]]):
-    """Those that any document of the scope has."""
+    """The names of the fields that any document of the scope has."""
 
 
 @dataclass(frozen=True)
@@ -149,7 +150,7 @@ class Nearest(Request[list[Hit]]):
 
 @dataclass(frozen=True)
 class Read(Request[dict[Hit, Match]]):
-    """Matches for those of `hits` that the scope holds, cut short at the ends of their runs."""
+    """Read the text and place of each of `hits` that the scope holds, within its run."""
 
     hits: Sequence[Hit]
     context: int = 0
@@ -157,7 +158,7 @@ class Read(Request[dict[Hit, Match]]):
 
 @dataclass(frozen=True)
 class ReadText(Request[Stretch | None]):
-    """A document's characters from `start` to `end`, or as many as it has."""
+    """Read a document's characters from `start` to `end`, or as many as it has."""
 
     source: str
     start: int
@@ -177,14 +178,14 @@ class Align(Request[tuple[list[Hit], int]]):
 
 @dataclass(frozen=True)
 class FindRecords(Request[list[str]]):
-    """Which of `sources` name a record."""
+    """Say which of `sources` are records, such as rows of a JSON Lines file."""
 
     sources: Sequence[str]
 
 
 @dataclass(frozen=True)
 class ListDocuments(Request[list[DocumentInfo]]):
-    """Some documents, among them the first `count` whose sources do not sort before `start`."""
+    """List documents, among them the first `count` whose sources do not sort before `start`."""
 
     start: str
     count: int

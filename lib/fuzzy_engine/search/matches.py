@@ -31,7 +31,10 @@ def describe_windows(
     context: int = 0,
     asides: bool = False,
 ) -> MatchBatch:
-    """Matches for the first of the ascending `windows`: about `budget` bytes, and at least one."""
+    """Turn windows, which are in order, into matches.
+
+    It stops once they hold about `budget` bytes of text, but gives at least one.
+    """
     if not len(windows.starts):
         return MatchBatch()
     spelled, count = excerpt_kernels.spell_windows(
@@ -70,7 +73,10 @@ def read_hits(selections: Sequence[Selection], request: Read) -> dict[Hit, Match
 
 
 def windows_of(selection: Selection, hits: Sequence[Hit]) -> tuple[Windows, Sequence[Hit]]:
-    """Those of `hits` that it holds, in its own order, each cut short at the ends of its run."""
+    """Find the hits that a selection holds, as windows of its segment, in order; and those hits.
+
+    Each window is cut short at the ends of its run.
+    """
     bounds, own = selection.segment.document_starts, []
     for hit in hits:
         if (document := selection.find(hit.source)) is not None:
@@ -79,7 +85,8 @@ def windows_of(selection: Selection, hits: Sequence[Hit]) -> tuple[Windows, Sequ
             low, high = selection.segment.run_around(anchor) if anchor < closing else (0, 0)
             start = max(opening + hit.word, low)
             end = min(opening + hit.word + hit.length, high)
-            own += [(start, end, hit.score, hit)] * (start < end)
+            if start < end:
+                own.append((start, end, hit.score, hit))
     if not own:
         return Windows(np.empty(0, np.int64), np.empty(0, np.int64), np.empty(0)), ()
     *columns, held = zip(*sorted(own, key=itemgetter(0, 1)), strict=True)
@@ -87,13 +94,16 @@ def windows_of(selection: Selection, hits: Sequence[Hit]) -> tuple[Windows, Sequ
 
 
 def _lines(text: bytes, count: int) -> list[str]:
-    """Each follows a line feed. If all are alike they are one object, which is pickled once."""
+    """Split a text into its `count` lines, each of which starts with a line feed.
+
+    If all are alike they are one object, which is pickled only once.
+    """
     first = text[: len(text) // count]
     return [first[1:].decode()] * count if text == first * count else text[1:].decode().split("\n")
 
 
 def _tally(documents: Integers) -> dict[int, int]:
-    """They ascend."""
+    """Count how often each document occurs in a sorted array."""
     ends = [*((documents[1:] != documents[:-1]).nonzero()[0] + 1).tolist(), len(documents)]
     return {int(documents[start]): end - start for start, end in pairwise([0, *ends])}
 
@@ -101,7 +111,7 @@ def _tally(documents: Integers) -> dict[int, int]:
 def _locate(
     segment: Segment, windows: Windows, runs: Integers, budget: int, context: int, asides: bool
 ) -> list[Sequence[Any]]:
-    """The columns of a `MatchBatch` from `score` on."""
+    """Read the windows' places and original text, as the columns of a batch from `score` on."""
     starts, ends, scores = windows
     places, pieces = excerpt_kernels.cut_windows(
         *segment.stored_text,

@@ -39,13 +39,13 @@ def near_words(selections: Sequence[Selection], request: NearWords) -> dict[str,
 
 
 class Spellings:
-    """Words to find, each with its score."""
+    """Some spellings of a word, each with its score, whose places can be found in a segment."""
 
     def __init__(self, scores: Mapping[str, float]) -> None:
         self._words, self._scores = list(scores), np.array(list(scores.values()))
 
     def find(self, selection: Selection, start: int, limit: int) -> tuple[Windows, int]:
-        """Up to `limit` places from `start` on, and how far they are all there are."""
+        """Find up to `limit` places from `start` on, and give the word up to which that is all."""
         segment = selection.segment
         ids, starts = segment.vocabulary.find(self._words, "word")
         order, scores = ids.argsort(), self._scores[starts[1:] > starts[:-1]]

@@ -16,7 +16,7 @@ from fuzzy_engine.segment.tokenizer import as_vocabulary, hashes_of
 
 
 def nearest_copies(selections: Sequence[Selection], request: Nearest) -> list[Hit]:
-    """Each segment's nearest copies, in no order."""
+    """Find each segment's nearest copies of the phrase, in no order."""
     hits: list[Hit] = []
     for selection in selections:
         # The exact ones are sought apart, since the search for the others has a limit of work.

@@ -79,7 +79,10 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
 def find_exact(
     selection: Selection, words: list[str], start: int, limit: int
 ) -> tuple[Windows, int]:
-    """Windows of just these words in just this order."""
+    """Find up to `limit` places from `start` on that have just these words in just this order.
+
+    Also gives the word up to which the search is complete.
+    """
     segment = selection.segment
     if len(words) < SEED_WORDS:
         end = selection.end

@@ -19,7 +19,7 @@ _MOST_WINDOWS = 1 << 18
 def find_passages(
     selection: Selection, phrase: Phrase, threshold: float, start: int, limit: int
 ) -> tuple[Windows, int]:
-    """Some passages from `start` on, and how far they are all there are."""
+    """Find some passages from `start` on, and give the word up to which that is all of them."""
     slack = phrase.slack
     lengths = range(max(phrase.length - slack, 1), phrase.length + slack + 1)
     # A window's fate depends on those that start this near it.
@@ -73,7 +73,7 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
 
 
 def hits_of(selection: Selection, windows: Windows) -> list[Hit]:
-    """Windows of a segment, as words of its documents."""
+    """Turn windows of a segment into hits, which count words within their documents."""
     segment = selection.segment
     documents = segment.document_starts.searchsorted(windows.starts, "right") - 1
     sources = map(segment.sources.__getitem__, documents.tolist())

@@ -71,7 +71,10 @@ def _best_parts(
 
 
 def _passed_over(stretch: Hit, part: Hit) -> Hit | None:
-    """The side that it was chosen for, if a copy next door won, as in a refrain."""
+    """Give the rest of a stretch to align again, if its best part is not the one that was sought.
+
+    That happens when a second copy is next to the first, as in a refrain.
+    """
     anchor, end = stretch.anchor, part.word + part.length
     if anchor is None or part.score < _COPY:
         return None

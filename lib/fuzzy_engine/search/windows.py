@@ -50,9 +50,10 @@ def find_windows(
     limit: int,
     at_least: int = 1,
 ) -> tuple[Windows, int]:
-    """Up to `limit` matches that start in [start, end), and how far they are all there are.
+    """Find up to `limit` matching windows that start from `start` to `end`.
 
-    Unless it reaches the limit, that is `at_least` words on.
+    Also gives the word up to which the search is complete. Unless the limit is reached, that is
+    `at_least` words on.
     """
     segment = selection.segment
     known = segment.bigram_by_key

@@ -33,7 +33,7 @@ _LONG = 1 << 20  # characters
 
 
 def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
-    """A segment of one or more documents, whose sources differ."""
+    """Build a segment from one or more documents, whose sources must differ."""
     ordered = sorted(documents, key=attrgetter("source"))
     assert len(ordered) <= MOST_DOCUMENTS
     runs = lay_out(ordered)
@@ -133,7 +133,8 @@ def build_in_memory(documents: Iterable[Document], analyzer: Analyzer) -> Segmen
 
 
 def _origins(runs: Runs, document_positions: Integers) -> Integers:
-    """Where in its document each run's original stands. No rows if there are only bodies."""
+    """Say where in its document each run's text stands. It has no rows if all runs are bodies.
+    """
     if len(runs.documents) < len(document_positions):
         return document_positions[:0]
     return count_positions(runs.text, runs.originals) - document_positions[runs.documents]
@@ -151,7 +152,10 @@ def _balance_rows(bigram_counts: Integers, commonest: Integers, count: int) -> I
 
 
 def _wide_rows(commonest: Integers) -> Integers:
-    """The commonest bigrams get a row each, and the others share as many again."""
+    """Choose a row of the wide masks for each bigram.
+
+    The commonest get a row each, and the others share as many again.
+    """
     rows, ranks = np.zeros(len(commonest) + 1, np.int64), np.arange(len(commonest))
     rows[commonest] = ranks % ROWS + ROWS * (ranks >= ROWS)
     return rows

@@ -97,7 +97,7 @@ class Segment:
 
     @cached_property
     def names(self) -> NDArray[np.object_]:
-        """Rows of sources, ids and titles."""
+        """Three rows with an item for each document: its source, its id and its title."""
         ids, titles, _ = zip(*self.details, strict=True)
         return np.array([self.sources, [each or "" for each in ids], titles], object)
 
@@ -125,18 +125,24 @@ class Segment:
 
     @cached_property
     def masks(self) -> Integers:
-        """Not saved: they are quick to work out, and would add a tenth to the file."""
+        """For each word of the vocabulary, the rows of the signatures that its bigrams fall in.
+
+        They are not saved: they are quick to work out, and would add a tenth to the file.
+        """
         return build_masks(self.bigram_ids, self.spelling_starts, self.bigram_rows, LANES)
 
     @cached_property
     def narrow_masks(self) -> Integers:
-        """Only of the words whose ids are their codes."""
+        """As `masks` but half as wide, and only for the commonest words."""
         common = self.spelling_starts[: COMMON + 1]
         return build_masks(self.bigram_ids, common, self.narrow_rows, NARROW_LANES)
 
     @cached_property
     def unit_masks(self) -> Integers:
-        """Made for the first long phrase: they add 2.7 bytes a word."""
+        """Wide masks of the bigrams in each stretch of text, which long phrases use.
+
+        They are made only when first needed, since they take 2.7 bytes a word.
+        """
         masks = build_masks(self.bigram_ids, self.spelling_starts, self.wide_rows, WIDE_LANES)
         return build_units(self.word_ids, masks)
 
@@ -201,7 +207,7 @@ class Segment:
         return "/".join(names), np.cumsum([0, *(len(each) + 1 for each in names[:-1])])
 
     def run_around(self, word: int) -> tuple[int, int]:
-        """The words of the run that holds this one."""
+        """The first word of the run that holds this word, and its end."""
         following = int(self.run_starts.searchsorted(word, "right"))
         return int(self.run_starts[following - 1]), int(self.run_starts[following])
 

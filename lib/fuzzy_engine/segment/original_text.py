@@ -25,7 +25,7 @@ def _read_blocks(segment: Segment, first: int, end: int) -> bytearray:
 
 
 def read_documents(selection: Selection) -> Iterator[Document]:
-    """The selected documents, as they were given to the builder."""
+    """Restore the selected documents, as they were given to the builder."""
     segment = selection.segment
     text = _read_blocks(segment, 0, len(segment.block_starts) - 1)
     offsets = segment.run_positions[:, BYTE].tolist()

@@ -14,7 +14,7 @@ from fuzzy_engine.segment.layout import Segment
 
 
 class Selection:
-    """Converts between cursors and word positions in the segment, passing over what is hidden."""
+    """The documents of a segment that are not hidden, match the globs and meet the conditions."""
 
     def __init__(
         self,
@@ -53,7 +53,7 @@ class Selection:
         self.end = int(self._ends[-1]) if self.words else 0
 
     def find(self, source: str) -> int | None:
-        """The selected document of that source."""
+        """The number of the document with this source, or None if it is absent or not selected."""
         sources = self.segment.sources
         document = bisect_left(sources, source)
         found = sources[document : document + 1] == [source] and self.flags[document]
@@ -74,7 +74,7 @@ class Selection:
             yield DocumentInfo(segment.sources[document], title, url, int(words), fields)
 
     def position(self, cursor: Cursor) -> int:
-        """The first position that is not before `cursor`."""
+        """Turn a cursor into a word's position in the segment: the first that is not before it."""
         sources = self.segment.sources
         document = bisect_left(sources, cursor.source)
         inside = document < len(sources) and sources[document] == cursor.source
@@ -84,7 +84,7 @@ class Selection:
         return start
 
     def cursor(self, position: int) -> Cursor | None:
-        """The first selected word at or after `position`."""
+        """A cursor for the first selected word at or after `position`, or None if there is none."""
         if position >= self.end:
             return None
         index = self._ends.searchsorted(position, "right")

@@ -8,7 +8,7 @@ from fuzzy_engine.storage import locations, packs
 
 @dataclass(frozen=True)
 class FindSources:
-    """A job: those of a segment's sources that have one of `digests`."""
+    """A job that lists a segment's sources whose digests are among `digests`."""
 
     place: SegmentPlace
     digests: frozenset[str]

@@ -56,14 +56,15 @@ class Contents:
     overridden: dict[str, list[str]] = field(default_factory=dict)  # records that were left out
 
     def covers(self, file: InputFile) -> bool:
-        """Whether it has every document that `file` should give."""
+        """Whether the pack has every document that `file` now gives."""
         left_out = self.overridden.get(file.origin)
         return self.stamps.get(file.origin) == file.stamp and (
             not left_out or set(left_out).issubset(file.overridden)
         )
 
     def unwanted(self, file: InputFile) -> frozenset[str]:
-        """The records of `file` that have been overridden since."""
+        """The records of `file` that the pack holds, which have since been removed or replaced.
+        """
         return frozenset(file.overridden).difference(self.overridden.get(file.origin, ()))
 
 
