@@ -86,5 +86,4 @@ def _draw(pdf: bytes, near: Stretch, request: DrawRequest) -> bytes:
 
 def _stretch(fanout: Fanout, document: str, start: int, end: int) -> Stretch | None:
     """Fetch part of a document's text from the shard that has it. Give None if none does."""
-    found = next(filter(None, fanout.ask(ReadText(document, start, end))), None)
-    return Stretch(**found._asdict()) if found else None
+    return next(filter(None, fanout.ask(ReadText(document, start, end))), None)

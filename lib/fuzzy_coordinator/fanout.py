@@ -175,8 +175,7 @@ class Fanout:
         return self.shards.send(shard, Within(scope, requests, heavy or self.heavy, seconds))
 
     def _wait(self, shard: int, reply: Reply[list[Result]]) -> list[Result]:
-        """Wait for a shard's answers. A shard that is missing from a partial answer has none.
-        """
+        """Wait for a shard's answers. A shard that is missing from a partial answer has none."""
         self.deadline.check()
         self.generation.check()
         try:
@@ -189,8 +188,7 @@ class Fanout:
 
     @contextmanager
     def _outstanding(self) -> Iterator[dict[int, Reply[Any]]]:
-        """Give a dictionary for the replies under way, by shard. Unread ones are cancelled.
-        """
+        """Give a dictionary for the replies under way, by shard. Unread ones are cancelled."""
         replies: dict[int, Reply[Any]] = {}
         try:
             yield replies

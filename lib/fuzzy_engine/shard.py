@@ -81,8 +81,7 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
 
 
 class Shard:
-    """Holds some segments, and answers requests about them. Many threads may call it at once.
-    """
+    """Holds some segments, and answers requests about them. Many threads may call it at once."""
 
     def __init__(self) -> None:
         self._segments: dict[SegmentPlace, Segment] = {}

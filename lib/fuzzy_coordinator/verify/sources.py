@@ -88,8 +88,7 @@ class CorpusSources:
         return self.fanout.read(hits, context)
 
     def _rarest(self, parts: Sequence[list[str]]) -> list[str]:
-        """Choose the part of a quote to look for: the longest or, if all are short, the rarest.
-        """
+        """Choose the part of a quote to look for: the longest or, if all are short, the rarest."""
         longest = max(parts, key=lambda part: len("".join(part)))
         if len(parts) == 1 or len(longest) >= _RARE_WORDS:
             return longest

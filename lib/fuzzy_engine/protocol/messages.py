@@ -8,8 +8,9 @@ from collections.abc import Mapping, Sequence
 from dataclasses import dataclass
 from typing import Generic, NamedTuple, TypeVar
 
+from fuzzy_core.browsing import Stretch
 from fuzzy_core.matches import Hit
-from fuzzy_core.results import Aside, DocumentInfo, Match, MatchBatch
+from fuzzy_core.results import DocumentInfo, Match, MatchBatch
 
 Result = TypeVar("Result")
 
@@ -54,19 +55,6 @@ class MatchPage(NamedTuple):
     batch: MatchBatch
     resume: Cursor | None
     positions: tuple[int, ...] = ()
-
-
-class Stretch(NamedTuple):
-    """A part of a document's text. `line`, `page` and `page_label` are those of its start."""
-
-    info: DocumentInfo
-    length: int  # of the whole text
-    text: str
-    start: int
-    line: int
-    page: int
-    page_label: str
-    asides: Sequence[Aside]
 
 
 class BestPage(NamedTuple):

@@ -50,11 +50,11 @@ def describe_windows(
     if with_fields := not text_only and bool(segment.fields):
         count = segment.fields.fitting(segment.run_documents[runs].astype(np.int64), budget)
     windows, runs = windows.take(slice(count)), runs[:count]
-    columns = [] if text_only else _locate(segment, windows, runs, budget, context, asides)
-    count = len(columns[0]) if columns else count
+    columns = {} if text_only else _locate(segment, windows, runs, budget, context, asides)
+    count = len(columns["score"]) if columns else count
     counts = _tally(segment.run_documents[runs[:count]])
     sources = [segment.sources[document] for document in counts]
-    batch = MatchBatch(sources, list(counts.values()), text[:count], *columns)
+    batch = MatchBatch(sources=sources, counts=list(counts.values()), text=text[:count], **columns)
     if not with_fields:
         return batch
     return batch._replace(fields=list(map(segment.fields.of_document, counts)))
@@ -110,8 +110,8 @@ def _tally(documents: Integers) -> dict[int, int]:
 
 def _locate(
     segment: Segment, windows: Windows, runs: Integers, budget: int, context: int, asides: bool
-) -> list[Sequence[Any]]:
-    """Read the windows' places and original text, as the columns of a batch from `score` on."""
+) -> dict[str, Sequence[Any]]:
+    """Read the windows' places and original text, as columns of a `MatchBatch` by name."""
     starts, ends, scores = windows
     places, pieces = excerpt_kernels.cut_windows(
         *segment.stored_text,
@@ -125,7 +125,7 @@ def _locate(
     )
     places, texts = places.T, _split(pieces.tobytes())
     excerpts, before, after = (texts[1::3], texts[::3], texts[2::3]) if context else (texts, [], [])
-    more: list[list[Any]] = []
+    columns: dict[str, Sequence[Any]] = {"excerpt": excerpts, "before": before, "after": after}
     if segment.asides:
         runs = runs[: len(excerpts)]
         documents = segment.run_documents[runs]
@@ -133,14 +133,16 @@ def _locate(
             places[0] += segment.run_starts[runs] - segment.document_starts[documents]
             places[1:] += segment.run_origins[runs][:, [CHARACTER, CHARACTER, LINE, PAGE]].T
         left, right = places[1], places[2]
-        more = [segment.asides.page_labels(documents, at) for at in (left, right - 1)]
-        more = more if any(map(any, more)) else [[], []]
+        labels, end_labels = (segment.asides.page_labels(documents, at) for at in (left, right - 1))
+        if any(labels) or any(end_labels):
+            columns |= {"page_label": labels, "end_page_label": end_labels}
         if context:
             left, right = left - list(map(len, before)), right + list(map(len, after))
         if context or asides:
-            more.append(segment.asides.around(documents, left, right))
-    numbers = (array("q", row.tobytes()) for row in places)
-    return [array("d", scores[: len(excerpts)].tobytes()), *numbers, excerpts, before, after, *more]
+            columns["asides"] = segment.asides.around(documents, left, right)
+    for name, row in zip(("word", "start", "end", "line", "page"), places, strict=True):
+        columns[name] = array("q", row.tobytes())
+    return columns | {"score": array("d", scores[: len(excerpts)].tobytes())}
 
 
 def _split(pieces: bytes) -> list[str]:

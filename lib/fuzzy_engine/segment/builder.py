@@ -133,8 +133,7 @@ def build_in_memory(documents: Iterable[Document], analyzer: Analyzer) -> Segmen
 
 
 def _origins(runs: Runs, document_positions: Integers) -> Integers:
-    """Say where in its document each run's text stands. It has no rows if all runs are bodies.
-    """
+    """Say where in its document each run's text stands. It has no rows if all runs are bodies."""
     if len(runs.documents) < len(document_positions):
         return document_positions[:0]
     return count_positions(runs.text, runs.originals) - document_positions[runs.documents]

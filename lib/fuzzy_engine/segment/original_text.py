@@ -5,10 +5,11 @@ from collections.abc import Iterator, Sequence
 
 import numpy as np
 
+from fuzzy_core.browsing import Stretch
 from fuzzy_documents.documents import Document
 from fuzzy_engine.kernels.shape_kernels import TEXT_BLOCK, restore_text
 from fuzzy_engine.kernels.text_kernels import BYTE, CHARACTER, LINE, PAGE
-from fuzzy_engine.protocol.messages import ReadText, Stretch
+from fuzzy_engine.protocol.messages import ReadText
 from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
 

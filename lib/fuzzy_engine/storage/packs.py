@@ -63,8 +63,7 @@ class Contents:
         )
 
     def unwanted(self, file: InputFile) -> frozenset[str]:
-        """The records of `file` that the pack holds, which have since been removed or replaced.
-        """
+        """The records of `file` that the pack holds, which have since been removed or replaced."""
         return frozenset(file.overridden).difference(self.overridden.get(file.origin, ()))
 
 

@@ -111,7 +111,8 @@ def _passages(fields: Fields, page: Page) -> Results:
         }
     found = _find(fields, _CONTEXT_WORDS)
     return {
-        "results": [each.match._replace(score=each.similarity) for each in found[page.own]],
+        "results": [each.match for each in found[page.own]],
+        "findings": found[page.own],
         "shown": fingerprint(_placed(each.match for each in found[page.own])),
         "doubtful": bool(found) and not found[0].stands_out,
         **_extent(len(found), page, _most_found(fields["q"])),
