@@ -3,10 +3,10 @@
 from importlib import import_module
 from typing import TYPE_CHECKING, Any
 
-from fuzzy_client.answers import Answer, BatchedAnswer, RankAnswer, ReuseAnswer
+from fuzzy_client.answers.lists import Answer, BatchedAnswer, RankAnswer, ReuseAnswer
+from fuzzy_client.answers.reprints import Family, Pair
+from fuzzy_client.answers.shared_passages import SharedPassage
 from fuzzy_client.client import Client
-from fuzzy_client.reprints import Family, Pair
-from fuzzy_client.shared_passages import SharedPassage
 from fuzzy_core.arguments import checked as _checked
 from fuzzy_core.browsing import Description, MatchList, Stretch
 from fuzzy_core.deadline import Deadline

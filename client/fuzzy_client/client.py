@@ -6,12 +6,12 @@ from typing import Self, Unpack
 
 from fuzzy_client.calls.browsing import Browsing
 from fuzzy_client.calls.changing import Changing
-from fuzzy_client.calls.searching import Searching
-from fuzzy_client.keywords import (
+from fuzzy_client.calls.keywords import (
     FileOptions,
     StrPath,
     given,
 )
+from fuzzy_client.calls.searching import Searching
 from fuzzy_core.arguments import checked
 from fuzzy_core.errors import naming_missing_parts
 from fuzzy_core.progress import ProgressReport, no_progress

@@ -12,7 +12,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzy_client import CancelledError, Client, DeadlineError, Family, InvalidInputError
-from fuzzy_client.reprints import gather
+from fuzzy_client.answers.reprints import gather
 from fuzzy_coordinator.corpus.generations import Generation
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_coordinator.reprints import finding

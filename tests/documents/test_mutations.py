@@ -12,8 +12,9 @@ from functools import partial
 import pytest
 from yarl import URL
 
-from fuzzy_client import check_answer, inputs
-from fuzzy_client.categories import read_categories
+from fuzzy_client import check_answer
+from fuzzy_client.files import inputs
+from fuzzy_client.files.categories import read_categories
 from fuzzy_coordinator.crawl import pages
 from fuzzy_coordinator.topics.relevance import Relevance
 from fuzzy_core.analysis.analyzers import ANALYZERS

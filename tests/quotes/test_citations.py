@@ -3,7 +3,7 @@ import subprocess
 
 import pytest
 
-from fuzzy_client.inputs import open_document
+from fuzzy_client.files.inputs import open_document
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import Document
 from fuzzy_quotes.citations import Citation, read_citations

@@ -6,7 +6,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 
 from fuzzy_client import extract_quotes
-from fuzzy_client.inputs import open_document
+from fuzzy_client.files.inputs import open_document
 from fuzzy_core.results import Aside
 from fuzzy_documents.documents import Document
 from fuzzy_documents.readers import read_content

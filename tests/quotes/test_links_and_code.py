@@ -5,7 +5,7 @@ import subprocess
 
 import pytest
 
-from fuzzy_client.inputs import open_document
+from fuzzy_client.files.inputs import open_document
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.readers import read_file
 from fuzzy_quotes.citations import read_citations

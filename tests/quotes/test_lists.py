@@ -5,7 +5,8 @@ import io
 
 import pytest
 
-from fuzzy_client import InvalidInputError, inputs, read_rows
+from fuzzy_client import InvalidInputError, read_rows
+from fuzzy_client.files import inputs
 
 
 def rows(text, name=""):

@@ -9,13 +9,13 @@ from io import IOBase
 from typing import IO, Unpack, cast
 
 from fuzzy_client.calls.base import Caller
-from fuzzy_client.keywords import (
+from fuzzy_client.calls.keywords import (
     FileOptions,
     StrPath,
     given,
 )
-from fuzzy_client.streams import follow
-from fuzzy_client.upload_parts import in_parts
+from fuzzy_client.calls.streams import follow
+from fuzzy_client.calls.upload_parts import in_parts
 from fuzzy_core import queries, results
 from fuzzy_core.arguments import checked
 from fuzzy_core.browsing import (
@@ -41,7 +41,7 @@ class Changing(Caller):
 
         Once this returns, what was added is searchable and safe on the server's disk.
         """
-        from fuzzy_client.uploads import FileUploads
+        from fuzzy_client.calls.uploads import FileUploads
 
         uploads = FileUploads(map(to_path, paths), Corpus(**given(options, FileOptions)), progress)
         return list(self._call(methods.ADD, uploads)) + uploads.skipped
@@ -49,7 +49,7 @@ class Changing(Caller):
     @checked
     def add_content(self, source: str, content: str | bytes) -> list[results.Change]:
         """Add one file to the corpus under the name `source`, from its content in memory."""
-        from fuzzy_client.uploads import content_parts
+        from fuzzy_client.calls.uploads import content_parts
 
         return list(self._call(methods.ADD, content_parts(source, content)))
 

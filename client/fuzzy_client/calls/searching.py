@@ -8,7 +8,7 @@ from collections.abc import Iterable, Mapping, Sequence
 from pathlib import Path
 from typing import TYPE_CHECKING, Unpack
 
-from fuzzy_client.answers import (
+from fuzzy_client.answers.lists import (
     Answer,
     BatchedAnswer,
     PassageList,
@@ -16,17 +16,17 @@ from fuzzy_client.answers import (
     RankedList,
     ReuseAnswer,
 )
+from fuzzy_client.answers.reprints import Family, Pair, gather
+from fuzzy_client.answers.shared_passages import placed_in
 from fuzzy_client.calls.base import Caller
-from fuzzy_client.keywords import (
+from fuzzy_client.calls.keywords import (
     CloudOptions,
     RankOptions,
     SearchOptions,
     StrPath,
     given,
 )
-from fuzzy_client.reprints import Family, Pair, gather
-from fuzzy_client.shared_passages import placed_in
-from fuzzy_client.streams import collect, flatten, follow
+from fuzzy_client.calls.streams import collect, flatten, follow
 from fuzzy_core import queries, results
 from fuzzy_core.arguments import checked
 from fuzzy_core.errors import naming_missing_parts
@@ -44,7 +44,7 @@ from fuzzy_documents.documents import Document
 from fuzzy_protos import methods
 
 if TYPE_CHECKING:
-    from fuzzy_client.row_calls import Rows
+    from fuzzy_client.calls.row_calls import Rows
 
 
 class Searching(Caller):
@@ -125,7 +125,7 @@ class Searching(Caller):
 
         `template` gives the options for them all. It needs no phrase.
         """
-        from fuzzy_client import batches
+        from fuzzy_client.calls import batches
 
         phrases = batches.checked_rows("phrases", phrases)
         return batches.search(self._backend, phrases, template, self._deadline(), live=live)
@@ -150,8 +150,8 @@ class Searching(Caller):
         `strict` counts case and punctuation too. `quotes` is read as answers are taken, on another
         thread.
         """
-        from fuzzy_client.batches import checked_rows
-        from fuzzy_client.row_calls import verify_rows
+        from fuzzy_client.calls.batches import checked_rows
+        from fuzzy_client.calls.row_calls import verify_rows
 
         template = queries.QuoteCheck(
             id="",
@@ -174,8 +174,8 @@ class Searching(Caller):
 
         Give them to `verify` as `without`, or the file would confirm its own quotes.
         """
-        from fuzzy_client.inputs import first_document
-        from fuzzy_client.row_calls import copies_of
+        from fuzzy_client.calls.row_calls import copies_of
+        from fuzzy_client.files.inputs import first_document
 
         first = first_document(path, encoding)
         return copies_of(self._backend, first, self._deadline()) if first else []
@@ -183,7 +183,7 @@ class Searching(Caller):
     @checked
     def copies_of_document(self, document: Document) -> list[str]:
         """List the names under which the corpus holds a document that has already been read."""
-        from fuzzy_client.row_calls import copies_of
+        from fuzzy_client.calls.row_calls import copies_of
 
         return copies_of(self._backend, document, self._deadline())
 
@@ -209,7 +209,7 @@ class Searching(Caller):
         A path names a file. Either way, the file is left out if the corpus holds it.
         """
         if not isinstance(text, str):
-            from fuzzy_client.inputs import open_document, shown_name
+            from fuzzy_client.files.inputs import open_document, shown_name
 
             document, name = open_document(Path(text), encoding), shown_name(Path(text).absolute())
             text, asides = document.text, document.asides
@@ -240,7 +240,7 @@ class Searching(Caller):
         live: bool = False,
     ) -> Stream[ReuseAnswer]:
         """For each of many short texts, yield how much of it the corpus holds, and where."""
-        from fuzzy_client import batches
+        from fuzzy_client.calls import batches
 
         template = ReuseRequest(
             "",
@@ -311,7 +311,7 @@ class Searching(Caller):
         **options: Unpack[RankOptions],
     ) -> Stream[RankAnswer]:
         """Rank documents for many queries in few calls, and yield one answer for each, in order."""
-        from fuzzy_client import batches
+        from fuzzy_client.calls import batches
 
         template = RankRequest((), snippets=snippets, **given(options, RankOptions))
         queries = batches.checked_rows("queries", queries)

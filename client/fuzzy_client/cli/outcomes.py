@@ -24,7 +24,7 @@ def settled_status(outcome: int | Outcome, arguments: argparse.Namespace) -> int
     unread = arguments.client.unread(source=arguments.source, where=arguments.where)
     if not unread.total:
         return status
-    from fuzzy_client.statuses import describe_unread
+    from fuzzy_client.answers.statuses import describe_unread
 
     log.error(
         "the answer is incomplete: %s. `status` lists what was skipped, and --exclude leaves a "

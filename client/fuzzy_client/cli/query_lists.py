@@ -13,7 +13,7 @@ from fuzzy_client.cli.options import matches_no_source, open_client
 from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.console.programs import TROUBLE
 from fuzzy_client.console.terminal import ProgressBar
-from fuzzy_client.inputs import count_lines, open_rows, shown_name
+from fuzzy_client.files.inputs import count_lines, open_rows, shown_name
 from fuzzy_core.streams import Stream
 
 log = logging.getLogger(__name__)

@@ -9,7 +9,7 @@ from fuzzy_client import Client, DocumentInfo, Quote, Verification
 from fuzzy_client.cli.options import (
     note_left_out,
 )
-from fuzzy_client.inputs import count_lines, open_document, open_rows, shown_name
+from fuzzy_client.files.inputs import count_lines, open_document, open_rows, shown_name
 from fuzzy_core.streams import Stream
 from fuzzy_quotes.findings import CheckedQuote, Review
 from fuzzy_quotes.reviewing import check_essay, check_list

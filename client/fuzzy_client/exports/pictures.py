@@ -6,7 +6,7 @@ from pathlib import Path
 from typing import Any
 from xml.etree import ElementTree
 
-from fuzzy_client.saving import save_file
+from fuzzy_client.files.saving import save_file
 from fuzzy_core.results import WordCount
 
 WIDTH, HEIGHT = 1_000, 560

@@ -8,7 +8,7 @@ from itertools import repeat
 from pathlib import Path
 
 from fuzzy_client import Client
-from fuzzy_client.saving import save_file
+from fuzzy_client.files.saving import save_file
 from fuzzy_core.analysis.analyzers import Analyzer
 from fuzzy_core.hits import hits_by_query
 from fuzzy_core.queries import MOST_RANKED, Query, RankRequest

@@ -7,8 +7,8 @@ from typing import Any
 from flask import Blueprint, render_template, request, send_file
 from flask.typing import ResponseReturnValue
 
-from fuzzy_client.categories import read_categories
 from fuzzy_client.exports import pictures, tables
+from fuzzy_client.files.categories import read_categories
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.analysis.term import RADIUS, Term
 from fuzzy_core.asides import as_read

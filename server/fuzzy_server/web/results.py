@@ -8,8 +8,8 @@ from typing import Any, NamedTuple, Self
 
 from flask import Response, abort, render_template, request
 
+from fuzzy_client.answers.statuses import describe_unread
 from fuzzy_client.exports.spreadsheet import csv_writer
-from fuzzy_client.statuses import describe_unread
 from fuzzy_core.errors import FuzzyError
 from fuzzy_server.web import filters
 from fuzzy_server.web.context import asked, client, http_status, number, sentence

@@ -8,9 +8,9 @@ from typing import Any
 from flask import Blueprint, render_template
 from flask.typing import ResponseReturnValue
 
+from fuzzy_client.answers.shared_passages import SharedPassage, by_source, percentage
 from fuzzy_client.exports import tables
-from fuzzy_client.inputs import document_in
-from fuzzy_client.shared_passages import SharedPassage, by_source, percentage
+from fuzzy_client.files.inputs import document_in
 from fuzzy_core.asides import blanked, closed_up
 from fuzzy_core.errors import FuzzyError, InvalidInputError
 from fuzzy_core.queries import DEFAULT_REUSE_WORDS

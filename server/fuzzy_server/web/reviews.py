@@ -7,7 +7,7 @@ from pathlib import PurePosixPath
 from typing import NamedTuple
 
 from fuzzy_client import Client
-from fuzzy_client.inputs import document_in
+from fuzzy_client.files.inputs import document_in
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import DocumentInfo, Verification

@@ -4,7 +4,7 @@ from pathlib import Path
 
 import pytest
 
-from fuzzy_client.uploads import FileUploads
+from fuzzy_client.calls.uploads import FileUploads
 from fuzzy_core.deadline import Deadline
 from fuzzy_documents.corpus import Corpus
 from fuzzy_protos.wire import from_message, to_message

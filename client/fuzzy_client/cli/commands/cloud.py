@@ -6,7 +6,6 @@ import logging
 import sys
 from pathlib import Path
 
-from fuzzy_client.categories import read_categories
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.outcomes import Outcome
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
@@ -14,7 +13,8 @@ from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_client.exports import pictures
 from fuzzy_client.exports.tables import CLOUD_COLUMNS, cloud_rows
-from fuzzy_client.inputs import read_document
+from fuzzy_client.files.categories import read_categories
+from fuzzy_client.files.inputs import read_document
 from fuzzy_core.display import counted
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.queries import STRATEGIES, CloudRequest

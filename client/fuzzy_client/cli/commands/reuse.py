@@ -6,6 +6,7 @@ from collections.abc import Callable, Sequence
 from pathlib import Path
 
 from fuzzy_client import ReuseAnswer, SharedPassage
+from fuzzy_client.answers.shared_passages import by_source, percentage
 from fuzzy_client.cli.options import (
     add_reading_options,
     matches_no_source,
@@ -19,8 +20,7 @@ from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.query_lists import answer_list
 from fuzzy_client.console.terminal import ProgressBar
 from fuzzy_client.exports.tables import REUSE_COLUMNS, reuse_row
-from fuzzy_client.inputs import open_document, shown_name
-from fuzzy_client.shared_passages import by_source, percentage
+from fuzzy_client.files.inputs import open_document, shown_name
 from fuzzy_core.asides import as_read, blanked, closed_up
 from fuzzy_core.display import counted
 from fuzzy_core.errors import InvalidInputError

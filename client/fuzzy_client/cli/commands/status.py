@@ -5,10 +5,10 @@ import sys
 from collections.abc import Iterator
 from typing import Any
 
+from fuzzy_client.answers.statuses import count_skipped
 from fuzzy_client.cli.options import add_reading_options, matches_no_source, open_client
 from fuzzy_client.cli.output.records import json_line, print_columns, record_writer
 from fuzzy_client.cli.output.styles import Painter
-from fuzzy_client.statuses import count_skipped
 from fuzzy_core.display import counted
 from fuzzy_core.results import Status
 

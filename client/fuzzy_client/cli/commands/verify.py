@@ -8,6 +8,7 @@ from contextlib import closing
 from pathlib import Path
 
 from fuzzy_client import InvalidInputError, Quote
+from fuzzy_client.answers.statuses import describe_unread
 from fuzzy_client.cli.options import (
     add_reading_options,
     matches_no_source,
@@ -19,8 +20,7 @@ from fuzzy_client.cli.output.styles import Painter
 from fuzzy_client.cli.output.verdicts import verdict_writer
 from fuzzy_client.cli.reviews import open_essay, open_list
 from fuzzy_client.console.terminal import ProgressBar
-from fuzzy_client.inputs import document_in, shown_name
-from fuzzy_client.statuses import describe_unread
+from fuzzy_client.files.inputs import document_in, shown_name
 from fuzzy_core.display import counted
 from fuzzy_core.queries import DEFAULT_GAP_WORDS
 from fuzzy_core.streams import Stream

@@ -7,8 +7,8 @@ from typing import Annotated, Any, NamedTuple
 from pydantic import BaseModel, ConfigDict, Field
 
 from fuzzy_client import Client, InvalidInputError, Quote
+from fuzzy_client.answers.statuses import describe_unread, naming_only
 from fuzzy_client.cli.mcp.bounds import MOST_CHARACTERS, MOST_RESULTS, bounded, shortened
-from fuzzy_client.statuses import describe_unread, naming_only
 from fuzzy_core.browsing import Stretch
 from fuzzy_core.conditions import Condition
 from fuzzy_core.hits import sole_hits

@@ -4,7 +4,7 @@ import argparse
 from pathlib import Path
 
 from fuzzy_client import InvalidInputError
-from fuzzy_client.saving import save_file
+from fuzzy_client.files.saving import save_file
 from fuzzy_quotes.findings import Review
 
 

@@ -6,7 +6,7 @@ from collections.abc import Iterable, Iterator
 from dataclasses import replace
 from pathlib import Path, PurePosixPath
 
-from fuzzy_client.upload_parts import in_parts
+from fuzzy_client.calls.upload_parts import in_parts
 from fuzzy_core.progress import ProgressReport
 from fuzzy_core.queries import Upload
 from fuzzy_core.results import Change

@@ -3,7 +3,7 @@
 import warnings
 from contextlib import closing
 
-from fuzzy_client.answers import Answer, BatchedAnswer
+from fuzzy_client.answers.lists import Answer, BatchedAnswer
 from fuzzy_core import results
 from fuzzy_core.errors import PartialAnswerWarning
 from fuzzy_core.progress import ProgressReport

@@ -3,7 +3,7 @@
 from collections.abc import Iterable, Sequence
 from typing import NamedTuple
 
-from fuzzy_client.shared_passages import SharedPassage
+from fuzzy_client.answers.shared_passages import SharedPassage
 from fuzzy_core.hits import Hits, Ranked
 from fuzzy_core.results import Match, MatchBatch, Record, Suggestion, records
 

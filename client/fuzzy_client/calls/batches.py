@@ -7,9 +7,9 @@ from itertools import groupby
 from operator import attrgetter
 from typing import Any
 
-from fuzzy_client.answers import BatchedAnswer, RankAnswer, ReuseAnswer
-from fuzzy_client.row_calls import Rows, in_groups
-from fuzzy_client.shared_passages import SharedPassage
+from fuzzy_client.answers.lists import BatchedAnswer, RankAnswer, ReuseAnswer
+from fuzzy_client.answers.shared_passages import SharedPassage
+from fuzzy_client.calls.row_calls import Rows, in_groups
 from fuzzy_core.arguments import check_type, is_iterable, wrong_type
 from fuzzy_core.deadline import Deadline
 from fuzzy_core.hits import NO_WORDS, hits_by_query

@@ -1,0 +1,1 @@
+"""The answers that the client puts together, and ways to sum them up."""
