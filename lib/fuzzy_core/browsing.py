@@ -163,7 +163,7 @@ class DrawRequest:
 
     document: str
     at: int = 0
-    marks: SpanList = SpanList()  # noqa: RUF009
+    marks: SpanList = SpanList([], [])  # noqa: RUF009
     only_check: bool = False
 
     def __post_init__(self) -> None:

@@ -5,13 +5,13 @@ import random
 import pytest
 from google.protobuf.descriptor import FieldDescriptor as Field
 
-from fuzzy_core import queries, results
+from fuzzy_core import browsing, queries, results
 from fuzzy_core.errors import InvalidInputError
 from fuzzy_protos.v1 import fuzzygrid_pb2
 from fuzzy_protos.wire import from_message, to_message
 
 MESSAGES = fuzzygrid_pb2.DESCRIPTOR.message_types_by_name
-PLAIN_TYPES = vars(queries) | vars(results)
+PLAIN_TYPES = vars(browsing) | vars(queries) | vars(results)
 CHOICES = {"scorer": queries.SCORERS, "strategy": queries.STRATEGIES, "where": ["a=b", "date<1850"]}
 ROUNDS = 50
 
