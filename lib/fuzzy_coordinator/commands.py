@@ -5,17 +5,18 @@ Modules that only some commands need are imported when they are first called.
 
 import contextlib
 import sys
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Callable, Generator, Iterable, Iterator, Sequence
 from dataclasses import replace
 from functools import partial
 from itertools import chain, groupby
-from typing import TYPE_CHECKING, Self
+from typing import TYPE_CHECKING, Any, Self, cast
 
 from fuzzy_coordinator import searching
 from fuzzy_coordinator.corpus.keeper import Keeper
 from fuzzy_coordinator.corpus.live import LiveCorpus
 from fuzzy_coordinator.crawl.guard import CrawlPolicy
 from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.healing import Healer
 from fuzzy_core import queries, results
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.browsing import (
@@ -47,6 +48,7 @@ from fuzzy_engine.protocol.messages import (
     Scope,
     Within,
 )
+from fuzzy_protos import methods
 from fuzzy_protos.methods import Asked, Given, Method
 
 if TYPE_CHECKING:
@@ -104,7 +106,14 @@ class Coordinator:
 
     def call(self, method: Method[Asked, Given], request: Asked, deadline: Deadline) -> Given:
         """Carry out the command for an RPC, and give its answer or its stream of answers."""
-        return getattr(self, method.command)(request, deadline)  # type: ignore[no-any-return]
+        attempt: Callable[[], Any] = partial(getattr(self, method.command), request, deadline)
+        if method in (methods.VERIFY, methods.ADD):  # whose requests can be read only once
+            return cast(Given, attempt())
+        healer = Healer(self._keeper, deadline)
+        answer = healer.answer(attempt)
+        return cast(
+            Given, healer.stream(answer, attempt) if isinstance(answer, Generator) else answer
+        )
 
     def search(self, query: queries.Query, deadline: Deadline) -> Stream[results.MatchBatch]:
         with self._fanout(deadline) as fanout:
@@ -117,7 +126,7 @@ class Coordinator:
             yield from searching.search_many(fanout, self.analyzer, batch.queries)
 
     def find(self, request: queries.FindRequest, deadline: Deadline) -> Stream[results.FindingList]:
-        from fuzzy_coordinator.finding import find
+        from fuzzy_coordinator.find.finding import find
 
         with self._fanout(deadline) as fanout:
             yield from find(fanout.within(request.source, request.where), self.analyzer, request)
@@ -137,7 +146,10 @@ class Coordinator:
                     CorpusSources(fanout.within(check.source, check.where)), self.analyzer, check
                 )
 
-        return map_in_order(verify_one, checks)
+        def healed(check: queries.QuoteCheck) -> results.Verification:
+            return Healer(self._keeper, deadline).answer(partial(verify_one, check))
+
+        return map_in_order(healed, checks)
 
     def reuse(
         self, request: queries.ReuseRequest, deadline: Deadline

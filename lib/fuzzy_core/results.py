@@ -89,15 +89,20 @@ class Verification(NamedTuple):
         }
 
 
+FindingKind = Literal["order", "rare_words"]
+
+
 class Finding(NamedTuple):
     """A passage that `find` offers as a phrase's origin, and how similar the two are."""
 
     match: Match
     similarity: float = 0.0
     stands_out: bool = False
+    kind: FindingKind = "order"
 
     def to_dict(self) -> Record:
-        return self.match.to_dict() | {"similarity": self.similarity, "stands_out": self.stands_out}
+        own = self._asdict()
+        return own.pop("match").to_dict() | own  # type: ignore[no-any-return]
 
 
 class FindingList(NamedTuple):

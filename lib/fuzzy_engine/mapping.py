@@ -5,8 +5,6 @@ import os
 import weakref
 from typing import IO, Self
 
-from fuzzy_core.arrays import Bytes, view_bytes
-
 
 class Mapping(mmap.mmap):
     descriptor: int
@@ -20,13 +18,12 @@ class Mapping(mmap.mmap):
         return mapping
 
 
-def file_of(array: Bytes) -> tuple[int, int]:
-    """The descriptor of the file that it is mapped from, or -1, and its offset there.
+def file_of(data: bytes | memoryview, offset: int) -> tuple[int, int]:
+    """The descriptor of the file that `data` is mapped from, or -1; and where `offset` is in it.
 
     Through the mapping, each small read would keep 64 kB in memory.
     """
-    mapping = getattr(array.base, "obj", array.base)
-    if not isinstance(mapping, Mapping):
-        return -1, 0
-    start = view_bytes(memoryview(mapping)).ctypes.data
-    return mapping.descriptor, mapping.offset + array.ctypes.data - start
+    mapping = getattr(data, "obj", None)
+    return (
+        (mapping.descriptor, mapping.offset + offset) if isinstance(mapping, Mapping) else (-1, 0)
+    )

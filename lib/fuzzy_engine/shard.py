@@ -1,6 +1,7 @@
 """A set of segments in one process, and the requests that it answers."""
 
 import contextlib
+import random
 import threading
 from collections.abc import Callable, Sequence
 from functools import lru_cache
@@ -14,14 +15,16 @@ from fuzzy_core.errors import UnavailableError
 from fuzzy_core.machine import usable_cores
 from fuzzy_core.matches import Hit
 from fuzzy_core.results import DocumentInfo
-from fuzzy_documents.bucket import is_address
 from fuzzy_documents.documents import Document
+from fuzzy_engine.kernels.chunk_kernels import DamagedChunkError, check_bytes, check_parts
 from fuzzy_engine.protocol import keyword_messages, messages
+from fuzzy_engine.protocol.lookup_messages import LookUp, LookUpPieces
 from fuzzy_engine.protocol.messages import Request, Result, Scope, SegmentPlace, SegmentView
 from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_engine.rank import scoring
 from fuzzy_engine.rank.neighbours import uses_around, words_around
 from fuzzy_engine.rank.snippets import find_terms, make_snippets
+from fuzzy_engine.search.lookup import look_up, look_up_pieces
 from fuzzy_engine.search.matches import read_hits
 from fuzzy_engine.search.near_words import near_words
 from fuzzy_engine.search.nearest import nearest_copies
@@ -34,8 +37,11 @@ from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.original_text import read_text
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.storage import packs
+from fuzzy_engine.storage.opening import open_checked, open_segment
 
 _REMEMBERED_SCOPES = 16
+# So many bytes are checked as they are loaded, in a moment. Of more, only what a call reads is.
+_MOST_CHECKED_AT_ONCE = 128 << 20
 # How often a call that waits for its turn sees whether it is still wanted.
 _PATIENCE_SECONDS = 0.1
 
@@ -72,6 +78,8 @@ _HANDLERS: dict[type, Callable[[Sequence[Selection], Any], Any]] = {
     keyword_messages.WordsAround: words_around,
     keyword_messages.UsesAround: uses_around,
     keyword_messages.FindTerms: find_terms,
+    LookUp: look_up,
+    LookUpPieces: look_up_pieces,
     FindShared: shared_passages,
     messages.ListDocuments: _list_documents,
     messages.Count: _count,
@@ -125,19 +133,21 @@ class Shard:
                 if answers or waited:
                     check()
                 answers.append(_HANDLERS[type(request)](selections, request))
+        except DamagedChunkError as error:
+            held = self._segments.items()
+            path = next((place.path for place, each in held if id(each.saved) in error.args), "")
+            raise packs.DamagedPackError("part of the saved index is damaged", path) from None
         finally:
             turns.release()
         return answers
 
     def _hold(self, places: frozenset[SegmentPlace], *, copy: bool) -> list[SegmentPlace]:
         segments = {place: self._segments[place] for place in places & self._segments.keys()}
-        for place in places - segments.keys():
+        new = places - segments.keys()
+        is_small = sum(place.size for place in new) <= _MOST_CHECKED_AT_ONCE
+        for place in new:
             with contextlib.suppress(packs.DamagedPackError):
-                data = place.data or packs.read_segment(place, copy=copy)
-                segments[place] = Segment.view(data)
-                if is_address(place.path) or not (copy or place.data):
-                    packs.page_out(data, segments[place].cold_bytes)
-                segments[place].prepare()
+                segments[place] = (open_checked if is_small else open_segment)(place, copy=copy)
         self._segments = segments
         self._select.cache_clear()
         return list(places - segments.keys())
@@ -169,7 +179,15 @@ def warm_up() -> None:
         keyword_messages.CountTerms(terms),
         keyword_messages.CountTerms(terms._replace(lookup="stem", stop_words=True)),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
-        FindShared(["warm"], [0, 1], (), 0, 1),
+        messages.Nearest(["warm"] * 4, 1),
+        LookUp(["warm"], 1),
+        LookUpPieces(["warm"], 1, 1),
+        FindShared(["warm"], [0, 1], (), 0, 1, place.size),
         keyword_messages.MakeSnippets(terms, [1], ["sample"]),
     ]
+    # Shards that start together then compile different kernels first, and load each other's.
+    random.shuffle(samples)
     shard.answer(messages.Within(Scope((SegmentView(place),)), samples))
+    segment = open_segment(place)
+    check_parts(segment.saved.handle, 0, np.array([0]), np.array([0]))
+    check_bytes(segment.saved.handle, 0, 0)

@@ -5,7 +5,7 @@ import random
 import pytest
 from rapidfuzz.distance import Levenshtein
 
-from fuzzy_coordinator.finding import find
+from fuzzy_coordinator.find.finding import find
 from fuzzy_coordinator.verify.sources import CorpusSources
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.queries import FindRequest, QuoteCheck

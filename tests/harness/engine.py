@@ -42,7 +42,7 @@ def deal(documents, count, analyzer="standard", hidden=frozenset()):
 
 
 def segment(view):
-    return Segment.view(view.place.data)
+    return Segment(view.place.data)
 
 
 def fanout(views, shards=1):

@@ -249,6 +249,15 @@ class LiveCorpus:
             if len(self.generations.in_use()) != self._generations_held:
                 self._release()
 
+    def rebuild(self, path: str, deadline: Deadline) -> None:
+        """Build again the pack at `path`, which a call found damaged, unless another call has."""
+        with self.writing(deadline):
+            if any(str(pack.path) == path for pack in self.generations.in_use()[-1].packs):
+                log.warning("the saved index is damaged; rebuilding it")
+                for index in self._indexes:
+                    index.discard({path})
+                self._publish()
+
     def close(self) -> None:
         for index in self._indexes:
             index.close()

@@ -76,6 +76,7 @@ class Gathering:
                 () if rows else _weights(words),
                 start,
                 min(least, _OVERLAP // 4),  # the rest may lie in another step
+                sum(view.place.size for own in fanout.generation.views.values() for view in own),
             )
             pieces = list(chain.from_iterable(fanout.ask(request)))
             if rows and (short := _for_short_rows(request)):

@@ -3,11 +3,11 @@
 from collections.abc import Iterator, Sequence
 
 from fuzzy_coordinator.fanout import Fanout
+from fuzzy_engine.protocol.lookup_messages import LookUpPieces
 from fuzzy_engine.protocol.messages import Best
-from fuzzy_engine.protocol.reuse_messages import FindShared
 from fuzzy_quotes.checker.anchors import Anchor
 
-_LEAST_SEEDED_WORDS, _SEEDED_ROOM = 4, 1_000
+_LEAST_SEEDED_WORDS, _SEEDED_PLACES = 4, 16
 
 
 def find_anchors(
@@ -26,7 +26,7 @@ def find_anchors(
 
 def find_seeded(fanout: Fanout, words: Sequence[str], most: int) -> list[Anchor]:
     """Find the `most` longest stretches that mostly agree with `words` and have three in a row."""
-    request = FindShared(words, [0, len(words)], (), 0, _LEAST_SEEDED_WORDS, _SEEDED_ROOM)
+    request = LookUpPieces(list(words), _SEEDED_PLACES, _LEAST_SEEDED_WORDS)
     found = [each for own in fanout.ask(request) for each in own]
     found.sort(key=lambda each: (-each.worth, each.source, each.source_start))
     return [

@@ -3,17 +3,19 @@
 from collections.abc import Iterable, Iterator, Sequence
 from contextlib import closing
 from dataclasses import dataclass, replace
+from functools import cached_property
 from itertools import chain
 from typing import NamedTuple, Self
 
 from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.lookups import look_up, may_scan
 from fuzzy_coordinator.verify import pieces
 from fuzzy_core.matches import Hit
 from fuzzy_core.queries import MOST_CONTEXT_WORDS
 from fuzzy_core.results import Match
 from fuzzy_documents.globs import exact_glob
 from fuzzy_engine.protocol.messages import Search
-from fuzzy_quotes.checker.anchors import Cluster, group_anchors
+from fuzzy_quotes.checker.anchors import Anchor, Cluster, group_anchors
 
 
 class _Round(NamedTuple):
@@ -71,6 +73,8 @@ class CorpusSources:
             return group_anchors(seeded, drift, len(words))
         if plan.length < 8 and len(words) >= _SEEDED_WORDS:
             return []  # beside the seeds and the longer pieces, these add next to nothing
+        if not may_scan(len(words), self._corpus_words):
+            return self._looked_up(words) if round_ == (len(words) >= _SEEDED_WORDS) else []
         length = min(plan.length, len(words) - (plan.length < 8 and len(words) > 3))
         # Pieces that start next to each other would find the same places.
         count = min(plan.pieces, 2 + (len(words) - length) // 3)
@@ -86,6 +90,15 @@ class CorpusSources:
 
     def read(self, hits: Sequence[Hit], context: int) -> list[Match]:
         return self.fanout.read(hits, context)
+
+    @cached_property
+    def _corpus_words(self) -> int:
+        return self.fanout.count()[1]
+
+    def _looked_up(self, words: list[str]) -> list[Cluster]:
+        """The places that have most of the quote's rare words, for a corpus too large to scan."""
+        hits = look_up(self.fanout, words, _HITS_PER_PIECE).hits
+        return [Cluster([Anchor(hit.source, 0, hit.word, len(words), hit.score)]) for hit in hits]
 
     def _rarest(self, parts: Sequence[list[str]]) -> list[str]:
         """Choose the part of a quote to look for: the longest or, if all are short, the rarest."""

@@ -8,30 +8,12 @@ import numpy as np
 
 from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.intrinsics import kernel
-from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, run_of, seed_of
+from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, run_of
 from fuzzy_engine.kernels.word_ids import WordIds
 
 _COPY_WORDS = 8
 # After comparing this many words, `find_copies` looks only at seeds that have few places.
 _MOST_COMPARED, _FEW_PLACES = 1 << 27, 256
-
-
-@kernel
-def seed_ranges(ours: Integers, hashes: Integers, edges: Integers, starts: Ids) -> Integers:
-    """Look up the seed that starts at each word of a text in a segment's seed index.
-
-    `ours` has the segment's id of each word, or -1 if it lacks the word, and `hashes` has each
-    word's hash. `edges` cut the text into parts. Returns an array of shape (words, 2): the start
-    and end of each seed's bucket in the index. Both are 0 if the seed crosses an edge or has a word
-    that the segment lacks.
-    """
-    ranges = np.zeros((len(ours), 2), np.int64)
-    for own in range(len(edges) - 1):
-        for at in range(edges[own], edges[own + 1] - SEED_WORDS + 1):
-            if min(ours[at], ours[at + 1], ours[at + 2]) >= 0:
-                bucket = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
-                ranges[at, 0], ranges[at, 1] = starts[bucket], starts[bucket + 1]
-    return ranges
 
 
 @kernel

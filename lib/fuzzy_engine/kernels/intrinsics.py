@@ -10,11 +10,13 @@ from collections.abc import Callable
 from functools import wraps
 from typing import Any, TypeVar, cast
 
+import numba
 from llvmlite import ir
 from numba import types
 from numba.core import cgutils
 from numba.extending import intrinsic, models, overload, register_jitable, register_model
 
+from fuzzy_core.arrays import Bytes
 from fuzzy_engine.kernels.cache import CachedKernel
 
 LANES = 4
@@ -251,3 +253,17 @@ def read_file(_context: Any, _descriptor: Any, _offset: Any, array: Any) -> Any:
         return builder.icmp_signed("==", size, room.nitems)
 
     return types.boolean(types.int64, types.int64, array), generate
+
+
+@intrinsic  # type: ignore[untyped-decorator]
+def _pointer(_context: Any, _address: Any) -> Any:
+    def generate(_context: Any, builder: Any, _signature: Any, values: Any) -> Any:
+        return builder.inttoptr(values[0], _I8.as_pointer())
+
+    return types.CPointer(types.uint8)(types.int64), generate
+
+
+@kernel
+def bytes_at(address: int, size: int) -> Bytes:
+    """An array over memory that something else owns, and keeps alive meanwhile."""
+    return numba.carray(_pointer(address), size)  # type: ignore[no-any-return]

@@ -6,7 +6,7 @@ overlap is at least k edits away, so the search ends once k passes the worst str
 
 import numpy as np
 
-from fuzzy_core.arrays import Bytes, Ids, Integers
+from fuzzy_core.arrays import Bytes, Integers
 from fuzzy_engine.kernels.chain_kernels import (
     _CHANGED,
     _GAP,
@@ -16,9 +16,15 @@ from fuzzy_engine.kernels.chain_kernels import (
     Alignment,
     align_from,
 )
+from fuzzy_engine.kernels.chunk_kernels import read_words
 from fuzzy_engine.kernels.intrinsics import inlined, kernel
-from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, run_of, seed_of
-from fuzzy_engine.kernels.word_ids import WordIds
+from fuzzy_engine.kernels.seed_kernels import (
+    SEED_WORDS,
+    bucket_span,
+    places_of_seed,
+    run_of,
+    seed_of,
+)
 
 # A distance has its edits above these bits. In them are the pairs of letters that differ, which
 # tell a misspelt name from another name.
@@ -29,12 +35,13 @@ _PAIRS, _DIAGONALS = 1 << 10, 1 << 14
 
 
 @kernel
-def seed_buckets(hashes: Integers, starts: Ids) -> Integers:
-    """The bucket of each run of three words, from the words' hashes."""
-    buckets = np.empty(len(hashes) - SEED_WORDS + 1, np.int64)
-    for at in range(len(buckets)):
-        buckets[at] = bucket_of(seed_of(hashes[at], hashes[at + 1], hashes[at + 2]), starts)
-    return buckets
+def bucket_sizes(handle: Integers, hashes: Integers) -> Integers:
+    """How many entries the bucket of each run of three words has, from the words' hashes."""
+    sizes = np.empty(len(hashes) - SEED_WORDS + 1, np.int64)
+    for at in range(len(sizes)):
+        low, high = bucket_span(handle, seed_of(hashes[at], hashes[at + 1], hashes[at + 2]))
+        sizes[at] = high - low
+    return sizes
 
 
 @inlined
@@ -73,21 +80,19 @@ def find_nearest(
     ours: Integers,
     our_letters: Bytes,
     our_letter_starts: Integers,
-    buckets: Integers,
+    hashes: Integers,
     order: Integers,
-    theirs: WordIds,
+    handle: Integers,
     spellings: Bytes,
     spelling_starts: Integers,
-    starts: Ids,
-    places: Ids,
     run_starts: Integers,
     run_flags: Bytes,
     best: Integers,
 ) -> None:
-    """Fills `best`, nearest first, with rows of a distance and a half-open span of `theirs`.
+    """Fills `best`, nearest first, with rows of a distance and a half-open span of words.
 
     Its rows start as empty spans at the least distance that is too far. `ours` has the segment's
-    ids, or -1. `buckets` are those of its seeds, and `order` is the order to try them in.
+    ids, or -1. `hashes` are its words', and `order` is the order to try its seeds in.
     """
     size, row, work, disjoint = len(ours), np.empty(ROW_CELLS, np.int64), 0, 0
     wanted, counts = np.zeros(_PAIRS, np.int64), np.zeros(_PAIRS, np.int64)
@@ -97,25 +102,29 @@ def find_nearest(
     tried, covered = np.zeros(_DIAGONALS, np.int64), np.zeros(size, np.uint8)
     for at in order:
         seed = ours[at], ours[at + 1], ours[at + 2]
-        for index in range(starts[buckets[at]], starts[buckets[at] + 1]):
-            other, work = int(np.int64(places[index])), work + 1
+        seed_hash = seed_of(hashes[at], hashes[at + 1], hashes[at + 2])
+        for place in places_of_seed(handle, seed_hash, 0, _MOST_WORK * (min(seed) >= 0))[0]:
+            other, work = int(np.int64(place)), work + 1
             if work > _MOST_WORK:
                 return
-            if (theirs[other], theirs[other + 1], theirs[other + 2]) != seed:
-                continue
             run = run_of(run_starts, other)
             low, high, diagonal = run_starts[run], run_starts[run + 1], other - at + size
             key, slot = run << 33 | diagonal, (diagonal + (diagonal >> 14)) & (_DIAGONALS - 1)
             if not run_flags[run] or other + SEED_WORDS > high or tried[slot] == key:
                 continue
+            # A copy that is near enough has edits for at most half of the words.
+            low, high = max(other - at - size // 2, low), min(diagonal + size // 2, high)
+            theirs, other = read_words(handle, low, high), other - low
+            if (theirs[other], theirs[other + 1], theirs[other + 2]) != seed:
+                continue
             tried[slot] = key
-            aligned = align_from(ours, theirs, at, other, (0, size, low, high), DROP, row)
+            aligned = align_from(ours, theirs, at, other, (0, size, 0, len(theirs)), DROP, row)
             first, last, start, end, _, _ = aligned
             work += last - first
             distance = (_edits(aligned) + first + size - last) << EDIT_BITS
             if distance > best[len(best) - 1, 0]:
                 continue
-            start, end = max(start - first, low), min(end + size - last, high)
+            start, end = max(start - first, 0), min(end + size - last, len(theirs))
             for word in range(start, end):
                 own = theirs[word]
                 _count_pairs(counts, spellings, spelling_starts[own], spelling_starts[own + 1])
@@ -123,7 +132,7 @@ def find_nearest(
             for pair in range(_PAIRS):
                 unlike += abs(counts[pair] - wanted[pair])
                 counts[pair] = 0
-            _keep(best, distance + min(unlike, (1 << EDIT_BITS) - 1), start, end)
+            _keep(best, distance + min(unlike, (1 << EDIT_BITS) - 1), low + start, low + end)
         if not (covered[at] or covered[at + SEED_WORDS - 1]):
             covered[at] = covered[at + 1] = covered[at + 2] = 1
             disjoint += 1

@@ -10,7 +10,7 @@ import numpy as np
 from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_engine.kernels.chain_kernels import DROP, ROW_CELLS, align_from
 from fuzzy_engine.kernels.intrinsics import LANES, count_bits, inlined, kernel, load_bits
-from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, seed_at, seed_of
+from fuzzy_engine.kernels.seed_kernels import SEED_WORDS, bucket_of, place_mask, seed_at, seed_of
 from fuzzy_engine.kernels.word_ids import WordIds
 
 # Up to this many holders of a seed are all joined to each other; more, to a few neighbours.
@@ -46,12 +46,12 @@ def seeds_in_part(
     """
     shift = 64 - bits
     low, high = bucket_of(part << shift, starts), bucket_of(((part + 1) << shift) - 1, starts)
-    own = places[starts[low] : starts[high + 1]]
+    own, mask = places[starts[low] : starts[high + 1]], place_mask(len(places))
     seeds, words, count = np.empty(len(own), np.int64), np.empty(len(own), np.int64), 0
     for index in range(len(own)):
-        seeds[index] = seed_at(word_ids, word_hashes, own[index])
+        seeds[index] = seed_at(word_ids, word_hashes, own[index] & mask)
     for index in range(len(own)):
-        seeds[count], words[count] = seeds[index], own[index]
+        seeds[count], words[count] = seeds[index], own[index] & mask
         count += seeds[index] >> shift & ((1 << bits) - 1) == part
     return seeds[:count], words[:count]
 

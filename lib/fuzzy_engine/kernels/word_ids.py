@@ -27,8 +27,8 @@ from numpy.typing import NDArray
 from fuzzy_core.arrays import Ids, Integers
 from fuzzy_engine.kernels.intrinsics import INLINED_OPTIONS
 
-_PAGE = 256
-COMMON = (1 << 16) - _PAGE
+PAGE_WORDS = 256
+COMMON = (1 << 16) - PAGE_WORDS
 _PARTS = {"codes": types.uint16, "rare": types.uint32, "rare_starts": types.uint32}
 _ARRAYS = {name: types.Array(kind, 1, "C", readonly=True) for name, kind in _PARTS.items()}
 
@@ -52,8 +52,8 @@ class WordIds:
     def pack(cls, ids: Ids) -> Self:
         """Compress an array of 32-bit word ids."""
         places, codes = np.flatnonzero(ids >= COMMON), ids.astype(np.uint16)
-        starts = places.searchsorted(np.arange(0, len(ids), _PAGE))
-        codes[places] = COMMON + np.arange(len(places)) - starts[places // _PAGE]
+        starts = places.searchsorted(np.arange(0, len(ids), PAGE_WORDS))
+        codes[places] = COMMON + np.arange(len(places)) - starts[places // PAGE_WORDS]
         return cls(codes, ids[places], starts.astype(np.uint32))
 
     def __len__(self) -> int:
@@ -73,7 +73,7 @@ class WordIds:
         ids = self.codes[which].astype(np.uint32)
         (rare,) = (ids >= COMMON).nonzero()
         places = rare + which.indices(len(self))[0] if isinstance(which, slice) else which[rare]
-        ids[rare] = self.rare[self.rare_starts[places // _PAGE] + (ids[rare] - COMMON)]
+        ids[rare] = self.rare[self.rare_starts[places // PAGE_WORDS] + (ids[rare] - COMMON)]
         return ids
 
     @cached_property
@@ -108,7 +108,7 @@ def _id_at(words: Any, place: Any) -> Any:
     code = np.int64(words.codes[np.uint64(place)])
     if code < COMMON:
         return code
-    start = np.int64(words.rare_starts[np.uint64(place) // np.uint64(_PAGE)])
+    start = np.int64(words.rare_starts[np.uint64(place) // np.uint64(PAGE_WORDS)])
     return np.int64(words.rare[np.uint64(start + code - COMMON)])
 
 

@@ -71,7 +71,7 @@ class Hold(Request[list[SegmentPlace]]):
     """Load these segments and drop all others. Answers with those that are damaged or gone."""
 
     places: frozenset[SegmentPlace]
-    copy: bool = False  # read them into memory, rather than map them
+    copy: bool = False  # to this machine's own disk first, so that a shared volume may come and go
 
 
 @dataclass(frozen=True)
@@ -153,12 +153,18 @@ class ReadText(Request[Stretch | None]):
     end: int
 
 
-@dataclass(frozen=True)
-class Align(Request[tuple[list[Hit], int]]):
-    """Of each of `hits` that the scope holds, the part that most nearly spells `words`.
+class Aligned(NamedTuple):
+    """A stretch of a document, and the part of it that most nearly spells a phrase."""
 
-    It also counts the scope's words, which saves a round trip.
-    """
+    stretch: Hit
+    part: Hit  # its score says how nearly, from 0 to 1
+    text: str  # the part's cleaned words, with a third as many on each side
+    whole_text: str  # the stretch's
+
+
+@dataclass(frozen=True)
+class Align(Request[list[Aligned]]):
+    """Align `words` with each of `hits` that the scope holds."""
 
     words: list[str]
     hits: Sequence[Hit]

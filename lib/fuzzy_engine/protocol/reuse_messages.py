@@ -58,4 +58,5 @@ class FindShared(Request[list[Shared]]):
     weights: Sequence[float]  # each word's weight as evidence; empty to ignore rewordings
     offset: int
     least: int
+    corpus_bytes: int  # the size of all shards' segments, which tells how common a seed is
     room: int = 1 << 17  # after this many pieces, at most two more for each word and segment

@@ -12,6 +12,7 @@ from fuzzy_core.arrays import Integers
 from fuzzy_core.matches import Hit
 from fuzzy_core.results import Match, MatchBatch
 from fuzzy_engine.kernels import excerpt_kernels
+from fuzzy_engine.kernels.shape_kernels import TEXT_BLOCK
 from fuzzy_engine.kernels.text_kernels import CHARACTER, LINE, PAGE
 from fuzzy_engine.protocol.messages import Read
 from fuzzy_engine.search.windows import Windows
@@ -38,7 +39,7 @@ def describe_windows(
     if not len(windows.starts):
         return MatchBatch()
     spelled, count = excerpt_kernels.spell_windows(
-        segment.word_ids,
+        segment.words_within(windows.starts, windows.ends),
         segment.spellings,
         segment.spelling_starts,
         windows.starts,
@@ -114,7 +115,8 @@ def _locate(
     """Read the windows' places and original text, as columns of a `MatchBatch` by name."""
     starts, ends, scores = windows
     places, pieces = excerpt_kernels.cut_windows(
-        *segment.stored_text,
+        # Windows less than a block apart are restored together, with the words between them.
+        *segment.text_within(starts - context, ends + context + TEXT_BLOCK),
         segment.run_starts,
         segment.run_positions,
         runs,

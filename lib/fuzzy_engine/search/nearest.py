@@ -5,7 +5,7 @@ from collections.abc import Sequence
 import numpy as np
 
 from fuzzy_core.matches import Hit
-from fuzzy_engine.kernels.nearest_kernels import EDIT_BITS, find_nearest, seed_buckets
+from fuzzy_engine.kernels.nearest_kernels import EDIT_BITS, bucket_sizes, find_nearest
 from fuzzy_engine.kernels.seed_kernels import SEED_WORDS
 from fuzzy_engine.protocol.messages import Nearest
 from fuzzy_engine.search.pages import FIRST_FETCH, find_exact
@@ -38,20 +38,17 @@ def _exact_copies(selection: Selection, request: Nearest) -> list[Hit]:
 
 def _near_copies(selection: Selection, request: Nearest) -> list[Hit]:
     segment, hashes, size = selection.segment, hashes_of(request.words), len(request.words)
-    buckets = seed_buckets(hashes, segment.seed_starts)
-    places = segment.seed_starts[buckets + 1] - segment.seed_starts[buckets]
+    handle = segment.saved.handle
     best = np.zeros((request.most, 3), np.int64)
     best[:, 0] = (size // 2 + 1) << EDIT_BITS
     find_nearest(
         segment.ids_of(hashes),
         *as_vocabulary(request.words),
-        buckets,
-        places.argsort(kind="stable"),
-        segment.word_ids,
+        hashes,
+        bucket_sizes(handle, hashes).argsort(kind="stable"),
+        handle,
         segment.spellings,
         segment.spelling_starts,
-        segment.seed_starts,
-        segment.seed_places,
         segment.run_starts,
         selection.run_flags,
         best,

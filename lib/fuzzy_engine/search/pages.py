@@ -88,8 +88,7 @@ def find_exact(
         end = selection.end
         found, stop = find_windows(selection, Phrase(words), 1.0, len(words), start, end, limit)
     else:
-        seeds = segment.word_ids, segment.word_hashes, segment.seed_starts, segment.seed_places
-        starts = find_sequence(*seeds, hashes_of(words), start, limit)
+        starts = find_sequence(segment.saved.handle, hashes_of(words), start, limit)
         stop = int(starts[-1]) + 1 if len(starts) == limit else selection.end
         found = Windows(starts, starts + len(words), np.ones(len(starts)))
     if not len(found.starts):

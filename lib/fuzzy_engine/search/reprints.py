@@ -8,9 +8,8 @@ from fuzzy_core.arrays import Integers
 from fuzzy_core.cancellation import stop_if_cancelled
 from fuzzy_engine.kernels import reprint_kernels as kernels
 from fuzzy_engine.protocol.messages import Scope
-from fuzzy_engine.segment.layout import Segment
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.storage.packs import map_segments
+from fuzzy_engine.storage.opening import open_for_job
 
 # A passage needs this score for each of the fewest words; an equal word gives three.
 _SCORE_A_WORD = 2
@@ -23,10 +22,10 @@ class _Places:
     """Numbers the words of a scope's documents, as if they were joined in order of source."""
 
     def __init__(self, scope: Scope) -> None:
-        mapped = map_segments([view.place for view in scope.views])
+        opened = open_for_job([view.place for view in scope.views])
         self.selections = [
-            Selection(Segment.view(data), view.hidden, scope.globs, scope.where)
-            for view, data in zip(scope.views, mapped, strict=True)
+            Selection(segment, view.hidden, scope.globs, scope.where)
+            for view, segment in zip(scope.views, opened, strict=True)
         ]
         segments = [each.segment for each in self.selections]
         sources = [source for segment in segments for source in segment.sources]

@@ -6,11 +6,16 @@ from functools import partial
 import numpy as np
 
 from fuzzy_engine.kernels.chain_kernels import SAME
-from fuzzy_engine.kernels.copy_kernels import find_copies, seed_ranges
+from fuzzy_engine.kernels.copy_kernels import find_copies
 from fuzzy_engine.kernels.reuse_kernels import find_shared
+from fuzzy_engine.kernels.seed_kernels import gather_seeds, thin_common_seeds
 from fuzzy_engine.protocol.reuse_messages import Contender, FindShared, Shared
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
+
+# A seed with more places than this in the whole corpus starts no passage by itself. So the work
+# of aligning hardly grows with the corpus.
+_COMMON_SEED = 512
 
 
 def shared_passages(selections: Sequence[Selection], request: FindShared) -> list[Shared]:
@@ -22,9 +27,13 @@ def shared_passages(selections: Sequence[Selection], request: FindShared) -> lis
         if not selection.words:
             continue
         segment, room = selection.segment, request.room - len(passages)
+        # A long text reads too much of these for each part to be checked as it is read.
+        _ = segment.word_table, segment.seed_starts, segment.seed_places
         ours = segment.ids_of(distinct)[order]
-        ranges = seed_ranges(ours, hashes, edges, segment.seed_starts)
-        theirs = segment.word_ids, segment.seed_places, segment.run_starts, selection.run_flags
+        ranges, places = gather_seeds(segment.saved.handle, ours, hashes, edges)
+        most = max(_COMMON_SEED * segment.saved.size // request.corpus_bytes, 1)
+        ranges, places = thin_common_seeds(ranges, places, most, segment.word_count)
+        theirs = segment.word_ids, places, segment.run_starts, selection.run_flags
         copies = find_copies(ours, ranges, edges, *theirs, room)
         align = partial(find_shared, ours, ranges, weights, edges, *theirs, request.least, room)
         pieces = dict.fromkeys(align(copies[:0]), Shared)

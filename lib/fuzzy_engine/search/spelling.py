@@ -8,7 +8,7 @@ import numpy as np
 from fuzzy_core.arrays import Bytes, Ids, Integers
 from fuzzy_core.matches import Hit
 from fuzzy_engine.kernels.spelling_kernels import align_passages
-from fuzzy_engine.protocol.messages import Align
+from fuzzy_engine.protocol.messages import Align, Aligned
 from fuzzy_engine.search.matches import NO_BUDGET, describe_windows, windows_of
 from fuzzy_engine.segment.selection import Selection
 
@@ -33,40 +33,42 @@ def _tables() -> tuple[Bytes, Integers]:
 _TABLES = _tables()
 
 
-def align_hits(selections: Sequence[Selection], request: Align) -> tuple[list[Hit], int]:
-    """The best part of each stretch, and how many words the selections have."""
-    phrase, stretches, parts = _codes(" ".join(request.words)), request.hits, list[Hit]()
+def align_hits(selections: Sequence[Selection], request: Align) -> list[Aligned]:
+    """Find the part of each stretch that most nearly spells the phrase."""
+    stretches, found = request.hits, list[Aligned]()
     while stretches:
-        aligned = _best_parts(selections, phrase, stretches)
-        parts += (part for _, part in aligned)
-        stretches = [rest for each in aligned if (rest := _passed_over(*each))]
-    return parts, sum(each.words for each in selections)
+        found += (aligned := _best_parts(selections, request.words, stretches))
+        stretches = [rest for each in aligned if (rest := _passed_over(each.stretch, each.part))]
+    return found
 
 
 def _best_parts(
-    selections: Sequence[Selection], phrase: Ids, stretches: Sequence[Hit]
-) -> list[tuple[Hit, Hit]]:
-    """Each stretch that they hold, with its best part."""
+    selections: Sequence[Selection], words: list[str], stretches: Sequence[Hit]
+) -> list[Aligned]:
+    phrase, margin = _codes(" ".join(words)), len(words) // 3
     texts: list[str] = []
     places: list[tuple[Hit, int]] = []
     for selection in selections:
         windows, hits = windows_of(selection, stretches)
+        if not hits:
+            continue
         segment = selection.segment
         texts += describe_windows(segment, windows, NO_BUDGET, text_only=True).text
         documents = segment.document_starts.searchsorted(windows.starts, "right") - 1
-        words = (windows.starts - segment.document_starts[documents]).tolist()
-        places += zip(hits, words, strict=True)
+        firsts = (windows.starts - segment.document_starts[documents]).tolist()
+        places += zip(hits, firsts, strict=True)
     passages = _codes("".join(text + "\n" for text in texts))
     found, whole = align_passages(phrase, passages, *_TABLES)
     parts = []
     for (stretch, word), text, (cost, first, last) in zip(
         places, texts, found.tolist(), strict=True
     ):
-        if not cost and len(" ".join(text.split(" ")[first : last + 1])) > len(phrase):
+        own = text.split(" ")
+        if not cost and len(" ".join(own[first : last + 1])) > len(phrase):
             cost = _WITHIN_A_WORD
-        parts.append(
-            (stretch, Hit(stretch.source, word + first, last - first + 1, 1 - cost / whole))
-        )
+        part = Hit(stretch.source, word + first, last - first + 1, 1 - cost / whole)
+        around = " ".join(own[max(first - margin, 0) : last + 1 + margin])
+        parts.append(Aligned(stretch, part, around, text))
     return parts
 
 

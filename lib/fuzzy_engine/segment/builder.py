@@ -19,11 +19,12 @@ from fuzzy_engine.kernels.seed_kernels import build_seeds, hash_words
 from fuzzy_engine.kernels.signature_kernels import ROWS
 from fuzzy_engine.kernels.text_kernels import count_positions, number_bigrams
 from fuzzy_engine.kernels.word_ids import WordIds
+from fuzzy_engine.kernels.word_table_kernels import build_word_table
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.segment import tokenizer
 from fuzzy_engine.segment.aside_table import tabulate
 from fuzzy_engine.segment.field_table import tabulate_fields
-from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
+from fuzzy_engine.segment.layout import MOST_DOCUMENTS, SegmentArrays
 from fuzzy_engine.segment.runs import Runs, hide, lay_out
 from fuzzy_engine.segment.shapes import ShapeWriter
 from fuzzy_engine.segment.signatures import build_signatures
@@ -32,7 +33,7 @@ from fuzzy_engine.segment.vocabulary import order_words
 _LONG = 1 << 20  # characters
 
 
-def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
+def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> SegmentArrays:
     """Build a segment from one or more documents, whose sources must differ."""
     ordered = sorted(documents, key=attrgetter("source"))
     assert len(ordered) <= MOST_DOCUMENTS
@@ -84,11 +85,14 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         postings = np.concatenate((postings, more))
     aside_rows, aside_labels = tabulate(ordered)
     field_text, field_starts = tabulate_fields(ordered)
-    seed_starts, seed_places = build_seeds(word_ids, hash_words(spellings, spelling_starts))
+    word_hashes = hash_words(spellings, spelling_starts)
+    seed_starts, seed_places = build_seeds(word_ids, word_hashes)
+    body_counts = word_counts - np.bincount(ids[words:], minlength=len(word_counts))
+    word_table, word_blocks = build_word_table(word_ids, word_hashes, body_counts)
     packed = WordIds.pack(word_ids)
     del ids, word_ids
     signatures, floor_levels = build_signatures(packed, masks)
-    return Segment(
+    return SegmentArrays(
         analyzer_name=view_bytes(analyzer.name.encode()),
         word_codes=packed.codes,
         rare_ids=packed.rare,
@@ -124,6 +128,8 @@ def build_segment(documents: Iterable[Document], analyzer: Analyzer) -> Segment:
         block_positions=block_positions,
         seed_starts=seed_starts,
         seed_places=seed_places,
+        word_table=word_table,
+        word_blocks=word_blocks,
     )
 
 

@@ -4,10 +4,10 @@ import json
 import re
 from bisect import bisect_left, bisect_right
 from collections.abc import Iterable, Iterator, Sequence
-from dataclasses import dataclass, fields
+from dataclasses import dataclass
 from functools import cached_property, partial
 from operator import itemgetter
-from typing import Any
+from typing import TYPE_CHECKING, Any
 from unicodedata import is_normalized
 
 import numpy as np
@@ -19,7 +19,7 @@ from fuzzy_documents.globs import composed
 from fuzzy_engine.kernels.intrinsics import LANES
 from fuzzy_engine.kernels.letter_kernels import describe_words
 from fuzzy_engine.kernels.seed_kernels import hash_words
-from fuzzy_engine.kernels.shape_kernels import Stream, Tables
+from fuzzy_engine.kernels.shape_kernels import TEXT_BLOCK, Stream, Tables
 from fuzzy_engine.kernels.signature_kernels import (
     NARROW_LANES,
     WIDE_LANES,
@@ -27,7 +27,8 @@ from fuzzy_engine.kernels.signature_kernels import (
     build_units,
 )
 from fuzzy_engine.kernels.word_ids import COMMON, WordIds
-from fuzzy_engine.mapping import file_of
+from fuzzy_engine.kernels.word_table_kernels import ID, look_up_words
+from fuzzy_engine.segment import saved_arrays
 from fuzzy_engine.segment.aside_table import AsideTable
 from fuzzy_engine.segment.field_table import FieldTable
 from fuzzy_engine.segment.vocabulary import Vocabulary
@@ -35,12 +36,13 @@ from fuzzy_engine.segment.vocabulary import Vocabulary
 # A posting has 16 bits for its document.
 MOST_DOCUMENTS = 1 << 16
 
-_ALIGNMENT = 64
+# For more windows than this at once, it is quicker to check all of the text.
+_MOST_CHECKED_APART = 256
 
 
-@dataclass(frozen=True, eq=False)
-class Segment:
-    """Documents in order of source. Their text is joined as `runs` describes."""
+@dataclass(eq=False, repr=False)
+class SegmentArrays:
+    """All that is saved of some documents, in order of source and joined as `runs` describes."""
 
     analyzer_name: Bytes
     word_codes: NDArray[np.uint16]  # these three are `word_ids`
@@ -73,11 +75,33 @@ class Segment:
     shape_edges: Integers
     block_starts: Integers  # in `shape_stream`, and one past the last
     block_positions: Integers  # in the text, likewise
-    # The rest come last, so that they can be paged out.
     shape_stream: Bytes
     postings: Ids  # see `posting_kernels`
     seed_starts: Ids  # see `seed_kernels`
     seed_places: Ids
+    word_table: Ids  # see `word_table_kernels`
+    word_blocks: NDArray[np.uint16]
+
+    def serialize(self) -> Iterator[bytes | memoryview]:
+        return saved_arrays.serialize(vars(self))
+
+
+class Segment(SegmentArrays):
+    """A saved segment. Each array is checked whole when it is first used, and not before."""
+
+    def __init__(self, data: bytes | memoryview, *, trusted: bool = False) -> None:
+        self.saved = saved_arrays.SavedArrays(data, trusted=trusted)
+
+    if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
+
+        def __getattr__(self, name: str) -> Any:
+            if name not in SegmentArrays.__annotations__:
+                raise AttributeError(name)
+            return vars(self).setdefault(name, self.saved.whole(name))
+
+    @cached_property
+    def word_count(self) -> int:
+        return int(self.document_starts[-1])
 
     @cached_property
     def analyzer(self) -> Analyzer:
@@ -114,14 +138,8 @@ class Segment:
         return hash_words(self.spellings, self.spelling_starts)
 
     def ids_of(self, hashes: Integers) -> Integers:
-        """Of the words that have these hashes, with -1 for each that it lacks."""
-        order = self._ids_by_hash
-        ids = order.take(self.word_hashes.searchsorted(hashes, sorter=order), mode="clip")
-        return np.where(self.word_hashes[ids] == hashes, ids, -1)
-
-    @cached_property
-    def _ids_by_hash(self) -> Integers:
-        return self.word_hashes.argsort()
+        """The ids of the words that have these hashes, with -1 for each that it lacks."""
+        return np.ascontiguousarray(look_up_words(self.saved.handle, hashes)[:, ID])
 
     @cached_property
     def masks(self) -> Integers:
@@ -158,20 +176,29 @@ class Segment:
     def bigram_by_key(self) -> dict[int, int]:
         return {key: bigram for bigram, key in enumerate(self.bigram_keys.tolist())}
 
+    def words_within(self, starts: Integers, ends: Integers) -> WordIds:
+        """`word_ids`, for a kernel that reads only these ranges. Only they need be checked."""
+        if len(starts) > _MOST_CHECKED_APART or self.saved.is_checked("word_codes"):
+            return self.word_ids
+        codes = self.saved.in_parts("word_codes", starts, ends)
+        return WordIds(codes, self.rare_ids, self.rare_starts)
+
+    def text_within(self, starts: Integers, ends: Integers) -> tuple[WordIds, Tables, Stream]:
+        """What `restore_text` takes, for the blocks that hold these ranges of words."""
+        if len(starts) > _MOST_CHECKED_APART or self.saved.is_checked("shape_stream"):
+            word_ids, stream = self.word_ids, self.shape_stream
+        else:
+            firsts = np.maximum(starts, 0) // TEXT_BLOCK
+            lasts = np.minimum(ends // TEXT_BLOCK + 1, len(self.block_starts) - 1)
+            word_ids = self.words_within(firsts * TEXT_BLOCK, lasts * TEXT_BLOCK)
+            edges = self.block_starts[firsts], self.block_starts[lasts]
+            stream = self.saved.in_parts("shape_stream", *edges)
+        return word_ids, self._text_tables, (stream, *self.saved.file_of("shape_stream"))
+
     @cached_property
-    def stored_text(self) -> tuple[WordIds, Tables, Stream]:
+    def _text_tables(self) -> Tables:
         words, shapes = (self.spellings, self.spelling_starts), (self.shapes, self.shape_edges)
-        tables = *words, *shapes, self.block_starts, self.block_positions
-        return self.word_ids, tables, (self.shape_stream, *file_of(self.shape_stream))
-
-    def prepare(self) -> None:
-        """Work out now what the first query would otherwise wait for."""
-        _ = self.sources, self.masks, self.narrow_masks, self.bigram_by_key
-
-    @property
-    def cold_bytes(self) -> int:
-        cold = self.shape_stream, self.postings, self.seed_starts, self.seed_places
-        return sum(each.nbytes for each in cold)
+        return *words, *shapes, self.block_starts, self.block_positions
 
     def sources_starting(self, starts: Iterable[str]) -> Bytes:
         """Flag each document whose source, in NFC, has one of these starts."""
@@ -217,24 +244,3 @@ class Segment:
     def origin(self, document: int) -> str:
         record = self.details[document][0]
         return self.sources[document].removesuffix("" if record is None else f"#{record}")
-
-    def serialize(self) -> Iterator[bytes | memoryview]:
-        """The length of a JSON header, the header, then each array on a 64-byte boundary."""
-        arrays = {field.name: getattr(self, field.name) for field in fields(self)}
-        layout = {name: (array.dtype.str, array.shape) for name, array in arrays.items()}
-        header = json.dumps(layout).encode()
-        parts = [len(header).to_bytes(8, "little") + header]
-        for part in parts + [array.reshape(-1).view(np.uint8).data for array in arrays.values()]:
-            yield part
-            yield bytes(-len(part) % _ALIGNMENT)
-
-    @classmethod
-    def view(cls, data: bytes | memoryview) -> "Segment":
-        """The segment whose arrays are read-only views of `data`."""
-        offset = 8 + int.from_bytes(data[:8], "little")
-        arrays: dict[str, Any] = {}
-        for name, (dtype, shape) in json.loads(bytes(data[8:offset])).items():
-            offset += -offset % _ALIGNMENT
-            arrays[name] = np.ndarray(shape, dtype, data, offset)
-            offset += arrays[name].nbytes
-        return cls(**arrays)

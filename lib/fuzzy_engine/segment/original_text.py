@@ -20,8 +20,9 @@ _BLOCKS_AT_ONCE = 1_024
 def _read_blocks(segment: Segment, first: int, end: int) -> bytearray:
     text = bytearray()
     for block in range(first, end, _BLOCKS_AT_ONCE):
-        words = min(min(block + _BLOCKS_AT_ONCE, end) * TEXT_BLOCK, len(segment.word_ids) + 1)
-        text += restore_text(*segment.stored_text, block, words)[0].data
+        words = min(min(block + _BLOCKS_AT_ONCE, end) * TEXT_BLOCK, segment.word_count + 1)
+        stored = segment.text_within(np.array([block * TEXT_BLOCK]), np.array([words]))
+        text += restore_text(*stored, block, words)[0].data
     return text
 
 

@@ -2,6 +2,7 @@
 
 from bisect import bisect_left
 from collections.abc import Iterator, Sequence, Set
+from functools import cached_property
 
 import numpy as np
 
@@ -51,6 +52,12 @@ class Selection:
         self._starts = segment.document_starts[self._worded]
         self._ends = segment.document_starts[self._worded + 1]
         self.end = int(self._ends[-1]) if self.words else 0
+
+    @cached_property
+    def handle(self) -> Integers:
+        """What the kernels of `lookup_kernels` know it by."""
+        runs = len(self.run_flags), self.segment.run_starts.ctypes.data, self.run_flags.ctypes.data
+        return np.append(self.segment.saved.handle, runs)
 
     def find(self, source: str) -> int | None:
         """The number of the document with this source, or None if it is absent or not selected."""

@@ -3,7 +3,7 @@
 from dataclasses import dataclass
 
 from fuzzy_engine.protocol.messages import SegmentPlace
-from fuzzy_engine.storage import locations, packs
+from fuzzy_engine.storage import locations
 
 
 @dataclass(frozen=True)
@@ -18,7 +18,7 @@ class FindSources:
         return self.place.size
 
     def __call__(self) -> list[str]:
-        from fuzzy_engine.segment.layout import Segment
+        from fuzzy_engine.storage.opening import open_checked
 
-        sources = Segment.view(packs.read_segment(self.place, copy=True)).sources
+        sources = open_checked(self.place).sources
         return [source for source in sources if locations.digest(source) in self.digests]

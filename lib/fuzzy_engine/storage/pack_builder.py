@@ -19,10 +19,11 @@ from fuzzy_documents.readers.errors import UnreadableError
 from fuzzy_engine.protocol.messages import SegmentPlace
 from fuzzy_engine.protocol.pack_plan import KILLS_WORKERS, CarriedPack, PackPlan
 from fuzzy_engine.segment.builder import build_segment
-from fuzzy_engine.segment.layout import MOST_DOCUMENTS, Segment
+from fuzzy_engine.segment.layout import MOST_DOCUMENTS
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.storage import packs, transfers
+from fuzzy_engine.storage.opening import open_checked
 from fuzzy_engine.storage.stored_sources import read_stored_sources
 
 
@@ -133,7 +134,7 @@ def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Docume
         contents.overridden.setdefault(origin, []).extend(names)
     hidden = reuse.stale.union(*reuse.records.values())
     for entry in old.segments:
-        segment = Segment.view(packs.read_segment(SegmentPlace(reuse.path, *entry), copy=True))
+        segment = open_checked(SegmentPlace(reuse.path, *entry), copy=True)
         held = Selection(segment, reuse.stale)
         for origin, names in reuse.records.items():
             for name in filter(held.holds_record, names):

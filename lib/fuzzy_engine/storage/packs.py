@@ -7,39 +7,33 @@ A pack appears whole, by a rename or a put, and never changes.
 
 import fcntl
 import json
-import mmap
 import os
 import struct
-import tempfile
-import threading
-from collections.abc import Iterable, Sequence
+from collections.abc import Iterator
 from dataclasses import dataclass, field
-from functools import lru_cache
 from pathlib import Path
-from typing import Any, BinaryIO
+from typing import BinaryIO
 
 import xxhash
 
 from fuzzy_core.analysis.analyzers import UNICODE_VERSION
 from fuzzy_core.errors import StorageError
-from fuzzy_documents.bucket import Address, in_parallel, is_address, locate
 from fuzzy_documents.input_files import InputFile
-from fuzzy_engine.mapping import Mapping
-from fuzzy_engine.protocol.messages import SegmentPlace
 
 OVERRIDDEN = "removed on request, or replaced by another source"
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
-FORMAT = b"fzpack11"
+FORMAT = b"fzpack14"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16
 
-_fetched: dict[SegmentPlace, memoryview] = {}
-_fetching = threading.Lock()
-
 
 class DamagedPackError(StorageError):
-    pass
+    """A pack cannot be used. If it is known which, `path` names it."""
+
+    def __init__(self, message: str, path: str = "") -> None:
+        super().__init__(message)
+        self.path = path
 
 
 @dataclass
@@ -67,14 +61,15 @@ class Contents:
         return frozenset(file.overridden).difference(self.overridden.get(file.origin, ()))
 
 
-def write_segment(file: BinaryIO, parts: Iterable[bytes | memoryview]) -> tuple[int, int, int]:
-    """Append a segment, and return its entry for `Contents.segments`."""
+def write_segment(file: BinaryIO, parts: Iterator[bytes | memoryview]) -> tuple[int, int, int]:
+    """Append a segment, and return its entry for `Contents.segments`.
+
+    The checksum is of its first part, the header. The segment has its own for the rest.
+    """
     offset = file.seek(-file.tell() % _ALIGNMENT, os.SEEK_CUR)
-    checksum = xxhash.xxh3_64()
-    for part in parts:
-        checksum.update(part)
-        file.write(part)
-    return offset, file.tell() - offset, checksum.intdigest()
+    file.write(header := next(parts))
+    file.writelines(parts)
+    return offset, file.tell() - offset, xxhash.xxh3_64_intdigest(header)
 
 
 def write_contents(file: BinaryIO, contents: Contents) -> None:
@@ -98,63 +93,6 @@ def read_contents(file: BinaryIO, *, any_unicode: bool = False) -> Contents:
     if contents.unicode != UNICODE_VERSION and not any_unicode:
         raise DamagedPackError("was built with other Unicode tables")
     return contents
-
-
-def read_segment(place: SegmentPlace, *, copy: bool = False, check: bool = True) -> memoryview:
-    """The segment's bytes, checked: kernels trust every index that they find there."""
-    try:
-        data = _load(place, copy)
-    except (FileNotFoundError, ValueError) as error:
-        raise DamagedPackError("part of the saved index is missing") from error
-    if check and xxhash.xxh3_64_intdigest(data) != place.checksum:
-        raise DamagedPackError("part of the saved index is damaged")
-    return memoryview(data).toreadonly()
-
-
-def _load(place: SegmentPlace, copy: bool) -> mmap.mmap:
-    if isinstance(location := locate(place.path), Address):
-        # The file has no name, so it goes with its mapping, however the process ends.
-        with tempfile.TemporaryFile() as local:
-            location.download(local, (place.offset, place.offset + place.size))
-            return Mapping.of(local, 0, place.size)
-    with location.open("rb") as file:
-        if not copy:
-            return Mapping.of(file, place.offset, place.size)
-        data = mmap.mmap(-1, place.size, mmap.MAP_PRIVATE)  # aligned, unlike `bytes`
-        file.seek(place.offset)
-        file.readinto(data)
-        return data
-
-
-def map_segments(places: Sequence[SegmentPlace]) -> list[bytes | memoryview]:
-    """For jobs, each of which reads a little of every segment.
-
-    A process checks each only once, and keeps those that it fetched for its last job.
-    """
-    with _fetching:
-        remote = {place for place in places if is_address(place.path)}
-        for place in _fetched.keys() - remote:
-            del _fetched[place]
-        new = list(remote - _fetched.keys())
-        _fetched.update(zip(new, in_parallel(read_segment, new), strict=True))
-        fetched = _fetched.copy()
-    return [place.data or fetched.get(place) or _map_segment(place) for place in places]
-
-
-def _map_segment(place: SegmentPlace) -> memoryview:
-    _check_segment(place)
-    return read_segment(place, check=False)
-
-
-@lru_cache(4_096)
-def _check_segment(place: SegmentPlace) -> None:
-    read_segment(place)
-
-
-def page_out(mapped: Any, size: int) -> None:
-    """Checking a segment brought it all into memory, but its last `size` bytes may go unread."""
-    if (start := -((size - len(mapped)) // mmap.PAGESIZE) * mmap.PAGESIZE) < len(mapped):
-        mapped.obj.madvise(mmap.MADV_DONTNEED, start)
 
 
 def delete_unless_held(path: Path) -> bool:

@@ -246,14 +246,16 @@ class FindRequest(_message.Message):
     def __init__(self, phrase: _Optional[str] = ..., top: _Optional[int] = ..., context: _Optional[int] = ..., source: _Optional[str] = ..., where: _Optional[_Iterable[str]] = ...) -> None: ...
 
 class Finding(_message.Message):
-    __slots__ = ("match", "similarity", "stands_out")
+    __slots__ = ("match", "similarity", "stands_out", "kind")
     MATCH_FIELD_NUMBER: _ClassVar[int]
     SIMILARITY_FIELD_NUMBER: _ClassVar[int]
     STANDS_OUT_FIELD_NUMBER: _ClassVar[int]
+    KIND_FIELD_NUMBER: _ClassVar[int]
     match: Match
     similarity: float
     stands_out: bool
-    def __init__(self, match: _Optional[_Union[Match, _Mapping]] = ..., similarity: _Optional[float] = ..., stands_out: _Optional[bool] = ...) -> None: ...
+    kind: str
+    def __init__(self, match: _Optional[_Union[Match, _Mapping]] = ..., similarity: _Optional[float] = ..., stands_out: _Optional[bool] = ..., kind: _Optional[str] = ...) -> None: ...
 
 class FindingList(_message.Message):
     __slots__ = ("findings",)

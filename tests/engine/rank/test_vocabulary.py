@@ -24,7 +24,7 @@ KEYS = {"word": WORDS, "prefix": WORDS, "stem": english.stems(WORDS)}
 @pytest.fixture(scope="module")
 def vocabulary():
     built = build_segment([Document("words", " ".join(WORDS))], ANALYZERS["standard"])
-    return Segment.view(b"".join(built.serialize())).vocabulary
+    return Segment(b"".join(built.serialize())).vocabulary
 
 
 def test_a_word_starts_with_the_beginning_of_its_stem():
@@ -46,7 +46,8 @@ def test_a_look_up_finds_every_word(vocabulary, data, lookup):
 
 def test_serial_numbers_are_not_each_compared_with_every_other():
     serials = [f"{number:014}" for number in range(500)]
-    built = build_segment([Document("serials", " ".join(serials))], ANALYZERS["standard"])
+    arrays = build_segment([Document("serials", " ".join(serials))], ANALYZERS["standard"])
+    built = Segment(b"".join(arrays.serialize()))
     terms = [serials[7], "0" * 13, *serials[::-5], serials[7], "absent"]
     with mock.patch("fuzzy_engine.segment.vocabulary.pick_by_spelling", side_effect=AssertionError):
         ids, starts = built.vocabulary.find(terms, "word")

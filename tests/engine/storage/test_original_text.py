@@ -11,6 +11,7 @@ from hypothesis import strategies as st
 from fuzzy_core.analysis.analyzers import ANALYZERS
 from fuzzy_core.matches import Hit
 from fuzzy_documents.corpus import ANALYZER_NAMES
+from fuzzy_engine.kernels.chunk_kernels import DamagedChunkError
 from fuzzy_engine.mapping import Mapping
 from fuzzy_engine.protocol.messages import Read
 from fuzzy_engine.segment import tokenizer
@@ -47,7 +48,7 @@ def test_many_shapes_and_blocks_come_back_from_a_file(tmp_path, words):
     (view,) = engine.deal({"a": text}, 1)
     size = (path := tmp_path / "segment").write_bytes(view.place.data)
     with path.open("rb") as file:
-        assert restored(Segment.view(memoryview(Mapping.of(file, 0, size)))) == {"a": text}
+        assert restored(Segment(memoryview(Mapping.of(file, 0, size)))) == {"a": text}
 
 
 def test_a_long_hit_is_read_whole_beside_a_short_one_inside_it():
@@ -78,4 +79,6 @@ def test_a_file_that_cannot_be_read_gives_an_error_and_no_text(tmp_path):
         mapping = Mapping.of(file, 0, size)
         os.dup2(empty.fileno(), mapping.descriptor)
     with pytest.raises(OSError, match="the saved index could not be read"):
-        restored(Segment.view(memoryview(mapping)))
+        restored(Segment(memoryview(mapping), trusted=True))
+    with pytest.raises(DamagedChunkError):
+        restored(Segment(memoryview(mapping)))

@@ -42,7 +42,12 @@ def run(arguments: argparse.Namespace) -> int:
             where=arguments.where,
         )
         likely = bool(found) and found[0].stands_out
-        if not likely and (found or not matches_no_source(client, arguments)):
+        if found and found[0].kind == "rare_words":
+            Painter(sys.stderr).note(
+                "No passage has these words in this order. These have its rare words close together"
+                + (":" if likely else ", perhaps by chance:")
+            )
+        elif not likely and (found or not matches_no_source(client, arguments)):
             lead = " The nearest:" if found else ""
             Painter(sys.stderr).note(f"Nothing stands out from chance.{lead}")
     _write(found, arguments)
@@ -52,7 +57,9 @@ def run(arguments: argparse.Namespace) -> int:
 def _write(found: list[Finding], arguments: argparse.Namespace) -> None:
     if arguments.format == "pretty":
         for each in found:
-            print(draw_passage(Passage(each.match, score=each.similarity), Painter(sys.stdout)))
+            remark = "rare words, in another order" if each.kind == "rare_words" else ""
+            passage = Passage(each.match, score=each.similarity, remark=remark)
+            print(draw_passage(passage, Painter(sys.stdout)))
     elif arguments.format == "plain":
         sys.stdout.writelines(each.match.text + "\n" for each in found)
     else:

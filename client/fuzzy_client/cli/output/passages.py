@@ -20,6 +20,7 @@ class Passage(NamedTuple):
     match: Match  # spans all of them
     score: float  # the figure to show beside it
     joined: int = 1  # how many matches it stands for
+    remark: str = ""  # to show after its score
 
     @classmethod
     def of(cls, match: Match) -> Self:
@@ -76,10 +77,11 @@ def draw_fields(fields: Mapping[str, str], paint: Painter, without: str = "") ->
 def draw_passage(passage: Passage, paint: Painter) -> str:
     """Format a passage: its place and score, its document's fields, and its text in context."""
     match = as_read(passage.match)
-    joined = paint(f" (best of {passage.joined} matches)", "faint") if passage.joined > 1 else ""
+    remark = f"best of {passage.joined} matches" if passage.joined > 1 else passage.remark
+    remark = paint(f" ({remark})", "faint") if remark else ""
     excerpt = paint.mark(match.excerpt, "match")
     return (
-        f"{draw_place(match, paint)}  {paint(draw_score(passage.score), 'strong')}{joined}\n"
+        f"{draw_place(match, paint)}  {paint(draw_score(passage.score), 'strong')}{remark}\n"
         f"{draw_fields(match.fields, paint)}"
         f"    {paint(match.before.lstrip())}{excerpt}{paint(match.after.rstrip())}\n"
     )

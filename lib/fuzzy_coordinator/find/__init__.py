@@ -1,0 +1,1 @@
+"""`find`: the passages that a phrase most likely comes from."""
