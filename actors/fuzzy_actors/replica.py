@@ -35,6 +35,8 @@ _START_SECONDS = 180.0
 _RETRY_SECONDS, _RELOAD_SECONDS = 0.5, 2.0
 # Python, Numba and the work of a few calls; and the growth that a new actor leaves room for.
 _BASE_BYTES, _HEADROOM = 300 << 20, 1.25
+# The tables that calls work out from a segment take up to about this share of its size.
+_PRIVATE_SHARE = 0.25
 
 Loading = Future[list[SegmentPlace] | None]
 
@@ -259,4 +261,5 @@ def _announce_if_compiling(is_compiling: Future[bool]) -> None:
 
 
 def _size(request: Hold) -> int:
-    return sum(place.size for place in request.places)
+    """The memory that these segments need. Their files are not counted: those can be paged out."""
+    return int(_PRIVATE_SHARE * sum(place.size for place in request.places))
