@@ -10,6 +10,8 @@ import time
 from fuzzy_client import Client
 
 TASKS = {
+    "`find`, 8 to 30 words": lambda client, phrase: client.find(phrase),
+    "`find`, absent": lambda client, phrase: client.find(phrase),
     "`search` at 0.75": lambda client, phrase: client.search(phrase, 0.75),
     "`search` at 0.5": lambda client, phrase: client.search(phrase, 0.5),
     "`--top 10`": lambda client, phrase: client.search(phrase, top=10),

@@ -1,4 +1,7 @@
-"""Compare this checkout with another release on one folder. Their servers take turns."""
+"""Compare this checkout with another release, or with itself on a larger folder.
+
+The two servers take turns, on the same inputs.
+"""
 
 import argparse
 import json
@@ -27,22 +30,25 @@ class Inputs:
     """Passages from places that are all equally likely. It reads little, whatever the corpus."""
 
     def __init__(self, paths: list[Path], rng: random.Random) -> None:
-        self._paths, self._sizes, self._rng = paths, [each.stat().st_size for each in paths], rng
+        self._paths, self._sizes, self.rng = paths, [each.stat().st_size for each in paths], rng
 
     def passage(self, length: int) -> list[str]:
         while True:
-            (path,) = self._rng.choices(self._paths, self._sizes)
+            (path,) = self.rng.choices(self._paths, self._sizes)
             with path.open("rb") as file:
-                file.seek(self._rng.randrange(path.stat().st_size))
+                file.seek(self.rng.randrange(path.stat().st_size))
                 words = WORD.findall(file.read(_SAMPLE_BYTES).decode(errors="replace").lower())
             if len(words) > length + 1:
                 return words[1 : length + 1]
 
     def misquoted(self, length: int) -> str:
-        return " ".join(misquote(self.passage(length), self._rng))
+        return " ".join(misquote(self.passage(length), self.rng))
 
     def phrase(self) -> str:
-        return self.misquoted(self._rng.randint(3, 12))
+        return self.misquoted(self.rng.randint(3, 12))
+
+    def sought(self) -> str:
+        return self.misquoted(self.rng.randint(8, 30))
 
     def word(self) -> str:
         return max(self.passage(12), key=len)
@@ -54,6 +60,8 @@ def draws(
     """For each of the caller's tasks, how many inputs a run has, and what makes one."""
     fewer = max(phrases // 10, 3)
     made = [
+        (phrases, inside.sought),
+        (fewer, lambda: " ".join(outside.passage(outside.rng.randint(8, 30)))),
         *[(phrases, inside.phrase)] * 3,
         (1, lambda: [inside.phrase() for _ in range(phrases)]),
         (fewer, lambda: inside.misquoted(40)),
@@ -99,7 +107,7 @@ def idle_memory(programs: Path, scratch: Path) -> int:
 
 
 def compare(releases: list[Release], tasks: dict, runs: int) -> Iterator[Table]:
-    text = sum(each.stat().st_size for each in files(releases[0].folder))
+    texts = [sum(path.stat().st_size for path in files(each.folder)) for each in releases]
     idle = [idle_memory(each.programs, each.data.parent) for each in releases]
     costs: dict[str, list[str]] = {"Indexing": [], "Restarting": []}
     with ExitStack() as stack:
@@ -114,37 +122,47 @@ def compare(releases: list[Release], tasks: dict, runs: int) -> Iterator[Table]:
         for task, (count, draw) in tasks.items():
             warming = [draw()]
             firsts = [duration(call(task, warming)[0]) for call in calls]
-            ours, theirs = zip(
-                *(_run(calls, task, [draw() for _ in range(count)]) for _ in range(runs)),
-                strict=True,
-            )
-            gains = [other / own for own, other in zip(ours, theirs, strict=True)]
-            times = duration(median(ours)), duration(median(theirs))
-            rows.append([task, str(count), *times, spread(gains), *firsts])
-            print(" | ".join(rows[-1]), file=sys.stderr, flush=True)
-            if len(rows) == 3:  # the searches are done
+            results = [_run(calls, task, [draw() for _ in range(count)]) for _ in range(runs)]
+            row = [task, str(count), *_summary(results, median), *firsts]
+            rows.append(row)
+            if task.startswith("`find`, 8"):
+                rows.append(["Its 95th percentile", "", *_summary(results, _slowest_in_20), "", ""])
+            print(" | ".join(row), file=sys.stderr, flush=True)
+            if task == "`--top 10`":
                 held = (memory(each.processes(), "pss") for each in servers)
                 added = [own - least for own, least in zip(held, idle, strict=True)]
-                costs["Memory added, after the searches (PSS)"] = _sizes(added, text)
+                costs["Memory added, after the searches (PSS)"] = _sizes(added, texts)
     stored = [sum(path.stat().st_size for path in files(each.data)) for each in releases]
-    costs["On disk"] = _sizes(stored, text)
+    costs["On disk"] = _sizes(stored, texts)
     header = ["Task", "Inputs a run", "This", "Other", "Times faster", "First call", "Other's"]
     yield Table(f"Medians of {runs} runs", header, rows)
     rows = [[name, *figures] for name, figures in costs.items()]
-    yield Table(f"Costs, once each, for {megabytes(text)}", ["Measure", "This", "Other"], rows)
+    yield Table("Costs, once each", ["Measure", "This", "Other"], rows)
 
 
-def _run(calls: list, task: str, inputs: list[object]) -> list[float]:
-    """Each release's median."""
+def _summary(results: list[list[list[float]]], figure: Callable[[list[float]], float]) -> list[str]:
+    """Each server's median over the runs of a figure, and how many times faster the first is."""
+    ours, theirs = ([figure(run[server]) for run in results] for server in (0, 1))
+    gains = [other / own for own, other in zip(ours, theirs, strict=True)]
+    return [duration(median(ours)), duration(median(theirs)), spread(gains)]
+
+
+def _slowest_in_20(seconds: list[float]) -> float:
+    return sorted(seconds)[len(seconds) * 19 // 20]
+
+
+def _run(calls: list, task: str, inputs: list[object]) -> list[list[float]]:
+    """Each server's time for each input."""
     seconds: list[list[float]] = [[] for _ in calls]
     for start in range(0, len(inputs), _TURN):
         for own, call in zip(seconds, calls, strict=True):
             own += call(task, inputs[start : start + _TURN])
-    return list(map(median, seconds))
+    return seconds
 
 
-def _sizes(sizes: list[int], text: int) -> list[str]:
-    return [f"{megabytes(size)}, {ratio(size, text)} the text" for size in sizes]
+def _sizes(sizes: list[int], texts: list[int]) -> list[str]:
+    pairs = zip(sizes, texts, strict=True)
+    return [f"{megabytes(size)}, {ratio(size, text)} the text" for size, text in pairs]
 
 
 def main() -> None:
@@ -153,6 +171,8 @@ def main() -> None:
     add("folder", metavar="DIR", type=Path, help="any folder of plain text")
     add("other", metavar="VENV", type=Path, help="an environment that has the other release")
     add("outsider", metavar="FILE", type=Path, help="a long text that DIR lacks")
+    add("--other-folder", metavar="DIR", type=Path, help="for the other server (default: DIR)")
+    add("--only", metavar="WORD", action="append", help="only the tasks with this in their names")
     add("--phrases", metavar="N", type=int, default=200, help="for each run (default: 200)")
     add("--runs", metavar="N", type=int, default=5, help="default: 5")
     add("--seed", metavar="N", type=int, default=random.randrange(10**9), help="default: random")
@@ -161,11 +181,20 @@ def main() -> None:
     print(f"Seed {options.seed}.", flush=True)
     inputs = Inputs(files(options.folder), rng), Inputs([options.outsider], rng)
     with tempfile.TemporaryDirectory(prefix="benchmarks-") as scratch:
-        programs = {"this": Path(sys.executable).parent, "other": options.other / "bin"}
         releases = [
-            Release(path, options.folder, Path(scratch, name)) for name, path in programs.items()
+            Release(Path(sys.executable).parent, options.folder, Path(scratch, "this")),
+            Release(
+                options.other / "bin",
+                options.other_folder or options.folder,
+                Path(scratch, "other"),
+            ),
         ]
-        for table in compare(releases, draws(*inputs, options.phrases), options.runs):
+        tasks = {
+            name: each
+            for name, each in draws(*inputs, options.phrases).items()
+            if any(word in name for word in options.only or [""])
+        }
+        for table in compare(releases, tasks, options.runs):
             print(f"\n{table}", flush=True)
 
 
