@@ -9,20 +9,23 @@ from fuzzy_engine.protocol.lookup_messages import LookUp, Places
 MOST_SCANNED_WORDS = 50_000_000
 # One slip can leave a phrase this short with no seed and no rare word, so it is always scanned for.
 SEEDLESS_WORDS = 5
-# A place is worth comparing if it has this share of the best one's score.
-_LEAST_SCORE = 0.5
+# A place is worth comparing if it has this share of the best one's score. A corpus that is too
+# large to scan has many fainter places by chance, so there it needs the second.
+_LEAST_SCORE, _LEAST_SCORE_IF_LARGE = 0.25, 0.5
 
 
 def look_up(fanout: Fanout, words: list[str], most: int, width: int = 0) -> Places:
     """The `most` likeliest places in the whole corpus; see `LookUp`."""
     answers = fanout.ask(LookUp(words, most, width))
     hits = sorted((hit for each in answers for hit in each.hits), key=Hit.rank)[:most]
-    hits = [hit for hit in hits if hit.score >= _LEAST_SCORE * hits[0].score]
+    selected = sum(each.selected_words for each in answers)
+    share = _LEAST_SCORE if may_scan(len(words), selected) else _LEAST_SCORE_IF_LARGE
+    hits = [hit for hit in hits if hit.score >= share * hits[0].score]
     return Places(
         hits,
         [sum(each.uses[at] for each in answers) for at in range(len(words))],
         sum(each.total_words for each in answers),
-        sum(each.selected_words for each in answers),
+        selected,
         crowded=any(each.crowded and each.hits[:1] and each.hits[0] in hits for each in answers),
         has_every_seed=any(each.has_every_seed for each in answers),
     )

@@ -25,8 +25,6 @@ _VOTERS = 8
 _CELLS_A_PLACE = 4
 # What two words in the phrase's order add to a window's score, in the units of `word_weights`.
 _IN_ORDER = 1.5
-# A window is given only if it has this share of the best one's score.
-_LEAST_SCORE = 0.4
 # With this share of the best window's score, the last one given is a near copy too.
 _NEAR_COPY = 0.8
 
@@ -57,9 +55,8 @@ def look_up(selections: Sequence[Selection], request: LookUp) -> Places:
     )
     hits, most = [], weights.sum() + bonus * (size - 1)
     for (stretch, start, end), score in zip(windows.tolist(), scores.tolist(), strict=True):
-        if score >= _LEAST_SCORE * scores[0]:
-            source, _, shift = _source_of(selections, text, stretch)
-            hits.append(Hit(source, start + shift, end - start, score / most))
+        source, _, shift = _source_of(selections, text, stretch)
+        hits.append(Hit(source, start + shift, end - start, score / most))
     is_full = len(scores) == request.most and scores[-1] >= _NEAR_COPY * scores[0]
     return Places(
         hits,
