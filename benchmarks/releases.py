@@ -122,7 +122,11 @@ def compare(releases: list[Release], tasks: dict, runs: int) -> Iterator[Table]:
         for task, (count, draw) in tasks.items():
             warming = [draw()]
             firsts = [duration(call(task, warming)[0]) for call in calls]
-            results = [_run(calls, task, [draw() for _ in range(count)]) for _ in range(runs)]
+            results = []
+            for _ in range(runs):
+                inputs = [draw() for _ in range(count)]
+                _bring_into_cache([path for each in releases for path in files(each.data)])
+                results.append(_run(calls, task, inputs))
             row = [task, str(count), *_summary(results, median), *firsts]
             rows.append(row)
             if task.startswith("`find`, 8"):
@@ -138,6 +142,15 @@ def compare(releases: list[Release], tasks: dict, runs: int) -> Iterator[Table]:
     yield Table(f"Medians of {runs} runs", header, rows)
     rows = [[name, *figures] for name, figures in costs.items()]
     yield Table("Costs, once each", ["Measure", "This", "Other"], rows)
+
+
+def _bring_into_cache(paths: list[Path]) -> None:
+    """Read these files through, since some machines drop idle pages within minutes."""
+    room = bytearray(1 << 20)
+    for path in paths:
+        with path.open("rb", buffering=0) as file:
+            while file.readinto(room):
+                pass
 
 
 def _summary(results: list[list[list[float]]], figure: Callable[[list[float]], float]) -> list[str]:
