@@ -45,9 +45,9 @@ class Catalog:
         self._name, self._folder = printable_name(path.name), path.resolve().parent
         self._notices: list[Notice] = []
         self._rows: list[_Row] = []
-        self._digest: object
-        self._digest, read = _open(path)
-        if last and last._digest == self._digest:
+        self.fingerprint: object
+        self.fingerprint, read = open_catalog(path)
+        if last and last.fingerprint == self.fingerprint:
             self._rows, self._notices = last._rows, last._notices
             return
         try:
@@ -86,7 +86,8 @@ class Catalog:
         for origin, own in rows.items():
             metadata = tuple(map(MetadataRow._make, sorted(own.items())))
             # With its rows in its stamp, a file is read again when they change.
-            digest = hashlib.blake2b(ascii(metadata).encode(), digest_size=8).hexdigest()
+            unnamed = [(source[len(origin) :], fields) for source, fields in metadata]
+            digest = hashlib.blake2b(ascii(unnamed).encode(), digest_size=8).hexdigest()
             file = files[origin]
             files[origin] = file._replace(stamp=f"{file.stamp}:{digest}", metadata=metadata)
         if (rest := len(notices) - _MOST_NOTICES) > 0:
@@ -227,7 +228,7 @@ class Catalog:
         return find
 
 
-def _open(path: Location) -> tuple[object, Callable[[], bytes]]:
+def open_catalog(path: Location) -> tuple[object, Callable[[], bytes]]:
     """Return a fingerprint of the file's content, and a function that reads the content."""
     too_large = InvalidInputError(f"the metadata {path} must be one file of at most 256 MiB")
     if isinstance(path, Address):
@@ -242,7 +243,7 @@ def _open(path: Location) -> tuple[object, Callable[[], bytes]]:
     if path.is_dir() or path.stat().st_size > MOST_CATALOG_BYTES:
         raise too_large
     data = path.read_bytes()
-    return hashlib.blake2b(data).digest(), lambda: data
+    return hashlib.sha256(data).digest(), lambda: data
 
 
 def _plain(path: str) -> str:

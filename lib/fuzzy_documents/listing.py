@@ -69,10 +69,15 @@ def read_listed(file: InputFile, most: int) -> bytes | None:
         with os.fdopen(
             os.open(file.path, os.O_RDONLY | getattr(os, "O_NONBLOCK", 0)), "rb"
         ) as opened:
-            unchanged = file.stamp.startswith(_stamp(os.fstat(opened.fileno())))
+            unchanged = is_as_listed(file, os.fstat(opened.fileno()))
             return opened.read(min(most, file.size)) if unchanged else None
     except OSError:
         return None
+
+
+def is_as_listed(file: InputFile, found: os.stat_result) -> bool:
+    """Whether a file whose status is now `found` is unchanged since it was listed."""
+    return f"{file.stamp}:".startswith(f"{_stamp(found)}:")
 
 
 def is_same_version(file: InputFile, stamp: str) -> bool:

@@ -65,7 +65,7 @@ class OtherIndexes(Generic[L]):
         return outdated
 
     def _packs(self, own: L) -> Iterator[tuple[L, dict[str, Any]]]:
-        for folder, about in self._indexes():
+        for folder, about in self.indexes():
             if folder == own or not isinstance(theirs := about.get("path"), str):
                 continue
             # An index of a folder above may be far larger, so it is read only if need be.
@@ -73,7 +73,7 @@ class OtherIndexes(Generic[L]):
             if is_above or f"{theirs}/".startswith(f"{self._path}/"):
                 yield from ((path, about) for path in self._list_packs(folder))
 
-    def _indexes(self) -> Iterator[tuple[L, dict[str, Any]]]:
+    def indexes(self) -> Iterator[tuple[L, dict[str, Any]]]:
         """List each index's folder and description, except where that cannot be read."""
         for note in list(self._list_notes()):
             with suppress(OSError, ValueError):

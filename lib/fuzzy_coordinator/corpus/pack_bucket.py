@@ -11,6 +11,7 @@ from contextlib import AbstractContextManager, nullcontext, suppress
 from functools import partial
 from typing import Any
 
+from fuzzy_coordinator.corpus.earlier_readings import Donor
 from fuzzy_coordinator.corpus.garbage import Garbage
 from fuzzy_coordinator.corpus.held_packs import Pack
 from fuzzy_coordinator.corpus.other_indexes import OtherIndexes
@@ -19,6 +20,7 @@ from fuzzy_core.analysis.analyzers import UNICODE_VERSION
 from fuzzy_core.results import Notice
 from fuzzy_documents.bucket import Address, BucketError, in_parallel
 from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.pack_plan import EarlierReading
 from fuzzy_engine.storage import saved_indexes, transfers
 
 
@@ -53,6 +55,13 @@ class PackBucket(PackStore[Address]):
 
     def open(self, path: Address) -> Pack:
         return Pack(path, transfers.open_for_seeking(path))
+
+    def donors(self, held: Collection[Pack], *, elsewhere: bool) -> list[Donor]:
+        """List no packs, as readings are reused only from a cache on disk."""
+        return []
+
+    def note_reused(self, readings: Collection[EarlierReading]) -> None:
+        """Do nothing, as there were no donors."""
 
     def new_path(self, number: int) -> Address:
         token = self._builder_id + secrets.token_hex(6)

@@ -4,6 +4,7 @@ Each process has a shared lock on the packs that it uses, and only an unlocked p
 """
 
 import fcntl
+import json
 import logging
 import os
 import secrets
@@ -13,12 +14,17 @@ from contextlib import AbstractContextManager, suppress
 from pathlib import Path
 from typing import Any
 
+from fuzzy_coordinator.corpus import gone_folders
+from fuzzy_coordinator.corpus.earlier_readings import Donor
 from fuzzy_coordinator.corpus.held_packs import Pack
 from fuzzy_coordinator.corpus.other_indexes import OtherIndexes
 from fuzzy_coordinator.corpus.pack_store import Opened, PackStore, try_to_open
 from fuzzy_core.analysis.analyzers import UNICODE_VERSION
 from fuzzy_core.results import Notice
+from fuzzy_documents.corpus import ReadingOptions
 from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.listing import has_changed
+from fuzzy_engine.protocol.pack_plan import EarlierReading
 from fuzzy_engine.storage import packs, saved_indexes, transfers
 
 log = logging.getLogger(__name__)
@@ -36,6 +42,8 @@ class PackFolder(PackStore[Path]):
             check_at_start=True,
         )
         self._outdated_elsewhere: set[Path] = set()  # other indexes' packs that were still in use
+        self._root, self._started = root, False
+        self._orphans: list[list[Donor]] = []  # the packs of each index whose folder is gone
         self._temporary: tempfile.TemporaryDirectory[str] | None = None
 
     def may_have_packs(self, *, holding: bool) -> bool:
@@ -56,6 +64,52 @@ class PackFolder(PackStore[Path]):
             file.close()
             raise
         return Pack(path, file)
+
+    def donors(self, held: Collection[Pack], *, elsewhere: bool) -> list[Donor]:
+        found = [Donor(str(pack.path), pack.contents) for pack in held]
+        own = Path(self._about["path"] or "")
+        for folder, about in self._others.indexes() if elsewhere else ():
+            if folder == self.folder or not self._reads_alike(about):
+                continue
+            theirs, gone = Path(about.get("path") or ""), gone_folders.is_gone(folder, about)
+            # An unrelated folder's index may be large, so only a new index looks into it.
+            if held and not (gone or theirs.is_relative_to(own) or own.is_relative_to(theirs)):
+                continue
+            same_analyzer, donors = about.get("analyzer") == self._about["analyzer"], []
+            for path in sorted(folder.glob("*.pack"), reverse=True):
+                with suppress(OSError, packs.DamagedPackError), path.open("rb") as file:
+                    contents = packs.read_contents(file)
+                    donors.append(Donor(str(path), contents, same_analyzer, gone or theirs == own))
+            found += donors
+            if gone:
+                self._orphans.append(donors)
+        return sorted(found, key=lambda donor: (not donor.same_analyzer, not donor.same_files))
+
+    def note_reused(self, readings: Collection[EarlierReading]) -> None:
+        """Mark for deletion a missing folder's packs, if this folder has most of their files.
+
+        A pack stays if it has a file that is here but was left out, as that may be wanted later.
+        """
+        taken = {reading.origin for reading in readings}
+        while self._orphans:
+            donors = self._orphans.pop()
+            names = {name for donor in donors for name in donor.contents.stamps}
+            paths = {donor.path for donor in donors}
+            if 2 * len(names & taken) <= len(names) or paths.isdisjoint(r.path for r in readings):
+                continue
+            for donor in donors:
+                rest = donor.contents.hashes.keys() - taken
+                if not any(self._is_left_out(donor, name) for name in rest):
+                    self._outdated_elsewhere.add(Path(donor.path))
+
+    def _is_left_out(self, donor: Donor, name: str) -> bool:
+        return not has_changed(Path(self._about["path"], name), donor.contents.stamps[name])
+
+    def _reads_alike(self, about: dict[str, Any]) -> bool:
+        return all(
+            json.dumps(about.get(name)) == json.dumps(self._about.get(name))
+            for name in ReadingOptions.__annotations__
+        )
 
     def new_path(self, number: int) -> Path:
         return self.folder / saved_indexes.pack_name(number, secrets.token_hex(6))
@@ -82,6 +136,11 @@ class PackFolder(PackStore[Path]):
         self._others.note(origins)
 
     def clean_up(self, files: Mapping[str, InputFile]) -> None:
+        if not self._started and self._about["path"]:
+            self._started = True
+            gone_folders.note_file_system(self.folder, self._about["path"])
+            if files:
+                gone_folders.clear_gone(self._root)
         self._outdated_elsewhere.update(self._others.outdated(self.folder, files))
         for path in list(self._outdated_elsewhere):
             with suppress(OSError):

@@ -9,10 +9,13 @@ import logging
 import os
 from collections import defaultdict
 from collections.abc import Collection, Mapping, Sequence
+from contextlib import suppress
 from dataclasses import replace
+from pathlib import Path
 from typing import Any
 
 from fuzzy_coordinator.corpus import planning
+from fuzzy_coordinator.corpus.earlier_readings import Donor, find_readings
 from fuzzy_coordinator.corpus.held_packs import LivePack, Pack
 from fuzzy_coordinator.corpus.pack_store import PackStore
 from fuzzy_core.errors import StorageError
@@ -25,7 +28,7 @@ from fuzzy_documents.members import ArchiveOptions, MemberChoice
 from fuzzy_documents.readers.errors import is_readable_now
 from fuzzy_engine.protocol.interface import Shards
 from fuzzy_engine.protocol.jobs import BuildPack
-from fuzzy_engine.protocol.pack_plan import CarriedPack
+from fuzzy_engine.protocol.pack_plan import CarriedPack, EarlierReading
 from fuzzy_engine.storage import packs
 
 log = logging.getLogger(__name__)
@@ -175,6 +178,11 @@ class PackIndex:
                 for pack in self._held.values():
                     self.store.note_changed(pack.contents.stamps.keys() - owners.keys())
             missing = [files[origin] for origin in sorted(files.keys() - owners.keys())]
+            donors, earlier = self._find_earlier(missing)
+            # A copy is not checked, so it could bring back the damage that is being repaired.
+            copied = {} if self._lost else self._copy_whole_packs(donors, earlier, changes, owners)
+            missing = [file for file in missing if file.origin not in copied]
+            missing.sort(key=lambda f: earlier[f.origin].path if f.origin in earlier else "")
             target = planning.pack_size(sum(map(_cost, missing)), self._parallelism())
             jobs = [
                 BuildPack(
@@ -183,6 +191,7 @@ class PackIndex:
                     sum(map(_cost, group)),
                     tuple(group),
                     reading=self._reading(),
+                    earlier={f.origin: earlier[f.origin] for f in group if f.origin in earlier},
                 )
                 for group in planning.split(missing, _cost, target)
             ]
@@ -194,8 +203,55 @@ class PackIndex:
             # The slowest jobs start first, so that all end at about the same time.
             jobs.sort(key=lambda job: -len(job.files))
             self._build(jobs, "Indexing", progress)
-        self._settle(changes, owners | self._claim({file.origin: file for file in missing}))
+        owners |= self._claim({file.origin: file for file in missing} | copied)
+        self._settle({**changes, **copied}, owners)
+        self.store.note_reused(earlier.values())
         self._lost.clear()
+
+    def _find_earlier(
+        self, missing: Sequence[InputFile]
+    ) -> tuple[list[Donor], dict[str, EarlierReading]]:
+        """List the packs that may hold readings of the `missing` files, and find those readings."""
+        if all(file.stored for file in missing):
+            return [], {}
+        held = sorted(self._held.values(), key=lambda pack: pack.path.name, reverse=True)
+        donors = self.store.donors(held, elsewhere=not self._files)
+        return donors, find_readings(missing, donors, self._reading()) if donors else {}
+
+    def _copy_whole_packs(
+        self,
+        donors: Sequence[Donor],
+        earlier: Mapping[str, EarlierReading],
+        changes: Changes,
+        owners: Mapping[str, Pack],
+    ) -> dict[str, InputFile]:
+        """Copy, with new stamps, each donor whose files are all still wanted under their names.
+
+        That builds no segment. Returns the files that the copies hold.
+        """
+
+        def held_by(donor: Donor, name: str) -> InputFile | None:
+            if name in earlier:
+                return changes[name] if earlier[name] == (donor.path, name) else None
+            owner = (owners if name in changes else self._owners).get(name)
+            if owner and str(owner.path) == donor.path:
+                return changes.get(name) or self._files[name]
+            return None
+
+        copied: dict[str, InputFile] = {}
+        used = {reading.path for reading in earlier.values()}
+        for donor in donors:
+            if donor.path not in used or not donor.same_analyzer:
+                continue
+            files = {name: f for name in donor.contents.stamps if (f := held_by(donor, name))}
+            if len(files) < len(donor.contents.stamps):
+                continue
+            path, stamps = Path(self._new_path()), {name: f.stamp for name, f in files.items()}
+            with suppress(FileNotFoundError, packs.DamagedPackError):
+                packs.copy_with_stamps(Path(donor.path), path, stamps)
+                self._held[path] = self.store.open(path)
+                copied |= files
+        return copied
 
     def _discover(self) -> None:
         problems = set()

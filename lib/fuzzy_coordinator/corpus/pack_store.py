@@ -4,10 +4,12 @@ from collections.abc import Callable, Collection, Iterable, Mapping
 from contextlib import AbstractContextManager
 from typing import Protocol, TypeVar
 
+from fuzzy_coordinator.corpus.earlier_readings import Donor
 from fuzzy_coordinator.corpus.held_packs import Pack
 from fuzzy_core.results import Notice
 from fuzzy_documents.bucket import Location
 from fuzzy_documents.input_files import InputFile
+from fuzzy_engine.protocol.pack_plan import EarlierReading
 from fuzzy_engine.storage.packs import DamagedPackError
 
 L = TypeVar("L", bound=Location)
@@ -35,6 +37,12 @@ class PackStore(Protocol[L]):
 
     def open(self, path: L) -> Pack:
         """Open the pack at `path`. Raises `DamagedPackError` if it cannot be used."""
+
+    def donors(self, held: Collection[Pack], *, elsewhere: bool) -> list[Donor]:
+        """List the packs to take readings from: `held`, and other indexes' if `elsewhere`."""
+
+    def note_reused(self, readings: Collection[EarlierReading]) -> None:
+        """Record that this index now has these readings, so a renamed folder's old one can go."""
 
     def new_path(self, number: int) -> L:
         """Give a path that was never used before, for a pack that sorts by `number`."""

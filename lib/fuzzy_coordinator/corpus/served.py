@@ -8,6 +8,7 @@ from itertools import islice
 from pathlib import Path
 from typing import TYPE_CHECKING, NamedTuple
 
+from fuzzy_coordinator.corpus.saved_catalog import SavedCatalog, key_of
 from fuzzy_core.errors import InvalidInputError, StorageError
 from fuzzy_core.results import Notice
 from fuzzy_documents.bucket import Address, BucketError, Location, locate
@@ -15,6 +16,7 @@ from fuzzy_documents.bucket_listing import list_objects
 from fuzzy_documents.corpus import Corpus
 from fuzzy_documents.listing import Listing, check_readable, list_files, printable_name
 from fuzzy_engine.storage import locations
+from fuzzy_engine.storage.saved_indexes import CATALOG
 
 if TYPE_CHECKING:
     from fuzzy_documents.catalog import Catalog
@@ -42,6 +44,9 @@ class ServedFolder:
         self._note = note
         self._noted: Volumes = {}
         self._catalog: Catalog | None = None
+        self._rows: SavedCatalog | None = None
+        self._rows_path = note.with_name(CATALOG) if isinstance(note, Path) else None
+        self._rows_unsaved = False
 
     def open(self) -> None:
         """List the folder for the first time.
@@ -105,6 +110,11 @@ class ServedFolder:
         return self.last._replace(listing=listing)
 
     def save(self) -> None:
+        """Save the catalogue's rows and the list of volumes for the next run."""
+        if self._rows and self._rows_path and self._rows_unsaved:
+            with suppress(OSError):
+                self._rows.write(self._rows_path)
+                self._rows_unsaved = False
         if (volumes := self.last.volumes) == self._noted:
             return
         with suppress(OSError, BucketError):  # as with the index itself, a run can do without it
@@ -134,17 +144,27 @@ class ServedFolder:
         """
         if not self._corpus.metadata:
             return
-        from fuzzy_documents.catalog import Catalog
+        from fuzzy_documents.catalog import Catalog, open_catalog
 
+        path, files = locate(self._corpus.metadata), listing.files
+        rows = self._rows or (SavedCatalog.read(self._rows_path) if self._rows_path else None)
         try:
-            self._catalog = Catalog(
-                locate(self._corpus.metadata), self._corpus.encoding, self._catalog
-            )
+            if not (rows and rows.key == key_of(open_catalog(path)[0], files)):
+                self._catalog = Catalog(path, self._corpus.encoding, self._catalog)
         except (InvalidInputError, BucketError) as error:
-            if not self._catalog:
+            if not self._rows:
                 raise
             listing.notices.append(Notice("the metadata", f"stays as it last was: {error}"))
-        listing.notices += self._catalog.apply(listing.files)
+        if self._catalog:
+            key = key_of(self._catalog.fingerprint, files)
+            if not (rows and rows.key == key):
+                described = files.copy()
+                rows = SavedCatalog.of(key, self._catalog.apply(described), described)
+                self._rows_unsaved = True
+        assert rows
+        self._rows = rows
+        rows.attach(files)
+        listing.notices += rows.notices
 
     def _unmounted(self, listing: Listing, mounts: set[str]) -> Volumes:
         return {

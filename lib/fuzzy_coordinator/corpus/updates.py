@@ -287,7 +287,9 @@ def _replaced(
 ) -> dict[str, _Replaced]:
     entries, served = live.store.entries, live.listing.files
     return {
-        name: _Replaced(entries.get(name), file.metadata if (file := served.get(name)) else ())
+        name: _Replaced(
+            entries.get(name), tuple(file.metadata) if (file := served.get(name)) else ()
+        )
         for name in origins
     }
 

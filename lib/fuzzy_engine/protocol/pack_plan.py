@@ -4,8 +4,8 @@ from collections.abc import Mapping
 from dataclasses import dataclass, field
 from typing import NamedTuple
 
-from fuzzy_documents.corpus import ReadingOptions
 from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.members import ArchiveOptions
 
 KILLS_WORKERS = "interrupted: the process that indexed it died twice, perhaps for want of memory"
 
@@ -18,6 +18,13 @@ class CarriedPack(NamedTuple):
     records: Mapping[str, frozenset[str]]  # by origin, single records to leave out too
 
 
+class EarlierReading(NamedTuple):
+    """A pack that holds the documents of a file with the same content, and that file's name."""
+
+    path: str
+    origin: str
+
+
 @dataclass(frozen=True)
 class PackPlan:
     """Says where to write a pack, which files to read into it, and which old packs to copy from."""
@@ -28,5 +35,6 @@ class PackPlan:
     files: tuple[InputFile, ...] = ()
     reused: tuple[CarriedPack, ...] = ()
     segment_size: int = 96 << 20  # in characters; bounds the memory that a build needs
-    reading: ReadingOptions = field(default_factory=ReadingOptions)
+    reading: ArchiveOptions = field(default_factory=ArchiveOptions)
     skip: bool = False  # report the files as skipped, since they kill their reader
+    earlier: Mapping[str, EarlierReading] = field(default_factory=dict)  # by origin, for `files`

@@ -1,6 +1,7 @@
 """Builds a pack, one file of the saved index, from input files and from older packs."""
 
 import secrets
+from collections import defaultdict
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from functools import partial
@@ -13,6 +14,7 @@ from fuzzy_core.results import Skipped
 from fuzzy_documents.bucket import ChangedError, Location, in_parallel, is_address, locate
 from fuzzy_documents.documents import Document
 from fuzzy_documents.input_files import InputFile
+from fuzzy_documents.members import ArchiveOptions, MemberChoice
 from fuzzy_documents.metadata import with_rows
 from fuzzy_documents.readers import limits, read_file
 from fuzzy_documents.readers.errors import UnreadableError
@@ -22,7 +24,7 @@ from fuzzy_engine.segment.builder import build_segment
 from fuzzy_engine.segment.layout import MOST_DOCUMENTS
 from fuzzy_engine.segment.original_text import read_documents
 from fuzzy_engine.segment.selection import Selection
-from fuzzy_engine.storage import packs, transfers
+from fuzzy_engine.storage import packs, readings, transfers
 from fuzzy_engine.storage.opening import open_checked
 from fuzzy_engine.storage.stored_sources import read_stored_sources
 
@@ -34,8 +36,11 @@ def build_pack(job: PackPlan) -> None:
     def documents() -> Iterator[Document]:
         for reuse in job.reused:
             yield from _carry_over(reuse, contents)
+        if not job.skip:
+            yield from _take_earlier(job, contents)
         for file, path in zip(job.files, paths, strict=True):
-            yield from _read(file, path, job, contents)
+            if file.origin not in contents.stamps:
+                yield from _read(file, path, job, contents)
 
     with _fetched(job) as paths, _creating(locate(job.path)) as file:
         for group in _group(documents(), job.segment_size):
@@ -83,7 +88,9 @@ def _fetched(job: PackPlan) -> Iterator[list[Path | Exception]]:
         yield in_parallel(fetch, job.files)
 
 
-def _items(file: InputFile, path: Path | Exception, job: PackPlan) -> Iterable[Document | Skipped]:
+def _items(
+    file: InputFile, path: Path | Exception, job: PackPlan, members: MemberChoice
+) -> Iterable[Document | Skipped]:
     """Read one input file, and give its documents and the parts of it that were skipped."""
     if job.skip:
         return [Skipped(file.origin, KILLS_WORKERS)]
@@ -91,7 +98,8 @@ def _items(file: InputFile, path: Path | Exception, job: PackPlan) -> Iterable[D
         return [Skipped(file.origin, path.reason)]
     if isinstance(path, Exception):
         raise path
-    read = read_stored_sources if file.stored else partial(read_file, guarded=True, **job.reading)
+    options: ArchiveOptions = {**job.reading, "members": members}
+    read = read_stored_sources if file.stored else partial(read_file, guarded=True, **options)
     return with_rows(read(path, file.origin), file.metadata)
 
 
@@ -103,8 +111,10 @@ def _read(
     if file.overridden:
         contents.overridden[file.origin] = list(file.overridden)
     overridden = set(file.overridden)
+    members = readings.NotedChoice(*job.reading.get("members", ()))
+    members.origin, members.answers = file.origin, []
     try:
-        for item in _items(file, path, job):
+        for item in _items(file, path, job, members):
             if item.source in overridden:
                 item = Skipped(item.source, packs.OVERRIDDEN)
             if isinstance(item, Skipped):
@@ -116,6 +126,55 @@ def _read(
     except OSError as error:
         contents.skipped[file.origin] = [(file.origin, f"unreadable: {error.strerror}")]
         contents.retry.append(file.origin)
+        return
+    if file.stored or is_address(file.path):
+        return
+    # The hash is given only if the file is still as listed, and so is of the bytes that were read.
+    if content := readings.content_hash(file):
+        contents.hashes[file.origin] = readings.settings_hash(file, job.reading), content
+        if members.answers:
+            contents.members[file.origin] = members.answers
+
+
+def _take_earlier(job: PackPlan, contents: packs.Contents) -> Iterator[Document]:
+    """Yield the documents of the files that other packs hold, renamed, and record those files.
+
+    The files of a pack that has gone or is damaged are not recorded, and so are read as usual.
+    """
+    wanted = defaultdict[str, dict[str, list[InputFile]]](dict)
+    for file in job.files:
+        if earlier := job.earlier.get(file.origin):
+            wanted[earlier.path].setdefault(earlier.origin, []).append(file)
+    for path, heirs in wanted.items():
+        try:
+            with Path(path).open("rb") as opened:
+                old = packs.read_contents(opened)
+            segments = [open_checked(SegmentPlace(path, *entry)) for entry in old.segments]
+        except (OSError, packs.DamagedPackError):
+            continue
+        for origin, files in heirs.items():
+            for file in files:
+                _record_as(file, origin, old, contents)
+        while segments:
+            selection = Selection(segments.pop(0), old.stamps.keys() - heirs.keys())
+            for document in read_documents(selection) if selection.documents else ():
+                yield from (document._replace(origin=f.origin) for f in heirs[document.origin])
+
+
+def _record_as(file: InputFile, origin: str, old: packs.Contents, contents: packs.Contents) -> None:
+    """Copy to `contents` what `old` says of `origin`, under the name and stamp of `file`."""
+
+    def renamed(source: str, text: str) -> tuple[str, str]:
+        return file.origin + source.removeprefix(origin), text
+
+    contents.stamps[file.origin] = file.stamp
+    contents.hashes[file.origin] = old.hashes[origin]
+    if origin in old.members:
+        contents.members[file.origin] = old.members[origin]
+    if origin in old.skipped:
+        contents.skipped[file.origin] = [renamed(*entry) for entry in old.skipped[origin]]
+    if origin in old.notices:
+        contents.notices[file.origin] = renamed(*old.notices[origin])
 
 
 def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Document]:
@@ -128,6 +187,8 @@ def _carry_over(reuse: CarriedPack, contents: packs.Contents) -> Iterator[Docume
     contents.stamps |= {key: each for key, each in old.stamps.items() if key not in reuse.stale}
     contents.skipped |= {key: each for key, each in old.skipped.items() if key not in reuse.stale}
     contents.notices |= {key: each for key, each in old.notices.items() if key not in reuse.stale}
+    contents.hashes |= {key: each for key, each in old.hashes.items() if key not in reuse.stale}
+    contents.members |= {key: each for key, each in old.members.items() if key not in reuse.stale}
     contents.retry += [origin for origin in old.retry if origin not in reuse.stale]
     contents.overridden |= {k: each for k, each in old.overridden.items() if k not in reuse.stale}
     for origin, names in reuse.records.items():

@@ -8,9 +8,10 @@ A pack appears whole, by a rename or a put, and never changes.
 import fcntl
 import json
 import os
+import shutil
 import struct
 from collections.abc import Iterator
-from dataclasses import dataclass, field
+from dataclasses import dataclass, field, replace
 from pathlib import Path
 from typing import BinaryIO
 
@@ -22,7 +23,7 @@ from fuzzy_documents.input_files import InputFile
 
 OVERRIDDEN = "removed on request, or replaced by another source"
 # Raise the number with any change to the layout, or to the text that a reader gives for a file.
-FORMAT = b"fzpack14"
+FORMAT = b"fzpack15"
 _TRAILER = struct.Struct("<QQ8s")
 # A multiple of every platform's page size, as mapping needs.
 _ALIGNMENT = 1 << 16
@@ -48,6 +49,10 @@ class Contents:
     retry: list[str] = field(default_factory=list)  # skipped for a cause that may pass
     characters: int = 0
     overridden: dict[str, list[str]] = field(default_factory=dict)  # records that were left out
+    # Hashes of the settings and the content of each file whose reading can be used again.
+    hashes: dict[str, tuple[str, str]] = field(default_factory=dict)
+    # For each archive, which members were chosen, as `readings.NotedChoice` notes them.
+    members: dict[str, list[tuple[str, str, bool]]] = field(default_factory=dict)
 
     def covers(self, file: InputFile) -> bool:
         """Whether the pack has every document that `file` now gives."""
@@ -93,6 +98,23 @@ def read_contents(file: BinaryIO, *, any_unicode: bool = False) -> Contents:
     if contents.unicode != UNICODE_VERSION and not any_unicode:
         raise DamagedPackError("was built with other Unicode tables")
     return contents
+
+
+def copy_with_stamps(source: Path, target: Path, stamps: dict[str, str]) -> None:
+    """Make a pack with the segments of `source` and new `stamps`."""
+    draft = target.with_suffix(".tmp")
+    try:
+        with source.open("rb") as file:
+            contents = read_contents(file)
+        draft.touch(0o600)
+        shutil.copyfile(source, draft)
+        with draft.open("r+b") as file:
+            file.seek(max((offset + size for offset, size, _ in contents.segments), default=0))
+            write_contents(file, replace(contents, stamps=stamps))
+            file.truncate()
+        draft.rename(target)
+    finally:
+        draft.unlink(missing_ok=True)
 
 
 def delete_unless_held(path: Path) -> bool:

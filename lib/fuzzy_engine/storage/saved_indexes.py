@@ -15,6 +15,9 @@ from fuzzy_engine.storage import locations
 
 ABOUT = "about.json"
 VOLUMES = "volumes.json"
+CATALOG = "catalog"
+# Which file system held the indexed folder, and a mark dated when that folder was found missing.
+FILE_SYSTEM, MISSING = "file-system", "missing"
 
 Root = TypeVar("Root", bound=Location)
 
@@ -81,7 +84,11 @@ def _sizes(root: Location) -> dict[Location, int]:
     """Give the size in bytes of each index under `root`, not counting its note."""
     if isinstance(root, Path):
         return {
-            note.parent: sum(file.stat().st_size for file in note.parent.iterdir() if file != note)
+            note.parent: sum(
+                file.stat().st_size
+                for file in note.parent.iterdir()
+                if file.name not in (ABOUT, FILE_SYSTEM)
+            )
             for note in root.glob(f"*/{ABOUT}")
         }
     sizes = Counter[Location]()
@@ -106,6 +113,7 @@ def clear_index(index: SavedIndex) -> bool:
         deleted = [packs.delete_unless_held(path) for path in folder.glob("*.pack")]
         # The note is also the lock, which others may be waiting for, so it is only emptied.
         if all(deleted):
-            (folder / VOLUMES).unlink(missing_ok=True)
+            for name in (VOLUMES, CATALOG, FILE_SYSTEM, MISSING):
+                (folder / name).unlink(missing_ok=True)
             (folder / ABOUT).write_bytes(b"")
     return all(deleted)
