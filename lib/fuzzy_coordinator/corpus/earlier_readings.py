@@ -9,7 +9,7 @@ from fuzzy_documents.input_files import InputFile
 from fuzzy_documents.members import ArchiveOptions
 from fuzzy_documents.readers.errors import is_readable_now
 from fuzzy_engine.protocol.pack_plan import EarlierReading
-from fuzzy_engine.storage import packs
+from fuzzy_engine.storage import packs, readings
 
 
 class Donor(NamedTuple):
@@ -29,8 +29,6 @@ def find_readings(
     A file is hashed only if its stamp is new and a donor has a file of its size. A reading under
     the same name is preferred, and then that of the first donor.
     """
-    from fuzzy_engine.storage import readings  # a run that finds nothing changed needs no readers
-
     saved = defaultdict[str, dict[str, list[tuple[Donor, str]]]](lambda: defaultdict(list))
     by_name = defaultdict[str, list[Donor]](list)
     for donor in donors:
