@@ -153,9 +153,9 @@ class Fanout:
                     }
             yield hits
 
-    def nearest(self, words: list[str], most: int) -> list[Hit]:
+    def nearest(self, words: list[str], most: int, *, only_exact: bool = False) -> list[Hit]:
         """The `most` nearest copies of `words` in the whole corpus, nearest first."""
-        found = (hit for own in self.ask(Nearest(words, most)) for hit in own)
+        found = (hit for own in self.ask(Nearest(words, most, only_exact)) for hit in own)
         return sorted(found, key=Hit.rank)[:most]
 
     def read(self, hits: Sequence[Hit], context: int = 0) -> list[Match]:

@@ -2,7 +2,7 @@
 
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_core.matches import Hit
-from fuzzy_engine.protocol.lookup_messages import LookUp, Places
+from fuzzy_engine.protocol.lookup_messages import LikelyPlaces, LookUp
 
 # A scan finds a few damaged copies that the index does not, but reads all of the corpus. Past this
 # many words it would take far longer than the look-up, and need the corpus in memory.
@@ -14,14 +14,14 @@ SEEDLESS_WORDS = 5
 _LEAST_SCORE, _LEAST_SCORE_IF_LARGE = 0.25, 0.5
 
 
-def look_up(fanout: Fanout, words: list[str], most: int, width: int = 0) -> Places:
+def look_up(fanout: Fanout, words: list[str], most: int, width: int = 0) -> LikelyPlaces:
     """The `most` likeliest places in the whole corpus; see `LookUp`."""
     answers = fanout.ask(LookUp(words, most, width))
     hits = sorted((hit for each in answers for hit in each.hits), key=Hit.rank)[:most]
     selected = sum(each.selected_words for each in answers)
     share = _LEAST_SCORE if may_scan(len(words), selected) else _LEAST_SCORE_IF_LARGE
     hits = [hit for hit in hits if hit.score >= share * hits[0].score]
-    return Places(
+    return LikelyPlaces(
         hits,
         [sum(each.uses[at] for each in answers) for at in range(len(words))],
         sum(each.total_words for each in answers),

@@ -5,8 +5,12 @@ from functools import cache
 import pytest
 
 from fuzzy_client import Client, InvalidInputError
+from fuzzy_coordinator.find.finding import find
+from fuzzy_core.analysis.analyzers import ANALYZERS
+from fuzzy_core.queries import FindRequest
 from fuzzy_engine.kernels.spelling_kernels import align_passages
 from fuzzy_engine.search import spelling
+from tests.harness import engine
 from tests.harness.support import EXAMPLES, client
 
 
@@ -111,3 +115,23 @@ def test_where_limits_the_documents(tmp_path):
         *("--where", "year>1850", "--format", "jsonl"),
     )
     assert [json.loads(line)["fields"] for line in done.stdout.splitlines()] == [{"year": "1860"}]
+
+
+@pytest.mark.parametrize("phrase", ["system", "file system", "the file system"])
+def test_exact_copies_of_common_words_come_before_all_else(phrase):
+    texts = {
+        "a": "the file system is full " * 400,
+        "b": "an identification system with a file, and the file system",
+    }
+    views = engine.deal(texts, 2)
+    for shards in (1, 2):
+        request = FindRequest(phrase, top=10)
+        (found,) = find(engine.fanout(views, shards), ANALYZERS["standard"], request)
+        assert [each.match.text for each in found.findings] == [phrase] * 10
+
+
+def test_a_line_that_a_log_is_full_of_stands_out():
+    line = "connection refused from upstream server while reading response header"
+    with Client.from_texts(f"{line}\nrequest served\n" * 500) as opened:
+        first = opened.find(line)[0]
+    assert (first.similarity, first.stands_out) == (1, True)

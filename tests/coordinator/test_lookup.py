@@ -80,10 +80,8 @@ def test_rare_words_in_another_order_are_offered_as_such(client):
 
 def test_common_words_alone_never_stand_out(client):
     assert not any(each.stands_out for each in client.find("zygote so it was that the great quark"))
-    words = next(w[at : at + 7] for w in TEXTS.values() for at in range(len(w) - 7)
-                 if set(w[at : at + 7]) <= set(COMMON))  # fmt: skip
-    found = client.find(" ".join(words))
-    assert found[0].similarity == 1
+    found = client.find("So it was that the")
+    assert (found[0].match.source, found[0].similarity) == ("storm", 1)
     assert not any(each.stands_out for each in found)
 
 

@@ -7,14 +7,14 @@ Slower ways to find candidates are tried only while there is no clear answer.
 from fuzzy_coordinator.fanout import Fanout
 from fuzzy_coordinator.find.judging import Candidate, Judge
 from fuzzy_coordinator.find.scans import SCANS, scan_for
-from fuzzy_coordinator.lookups import look_up, may_scan
+from fuzzy_coordinator.lookups import SEEDLESS_WORDS, look_up, may_scan
 from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
 from fuzzy_core.analysis.similarity import bigram_score
 from fuzzy_core.matches import Hit
 from fuzzy_core.queries import DEFAULT_FOUND, FindRequest
 from fuzzy_core.results import Finding, FindingList
 from fuzzy_core.streams import Stream
-from fuzzy_engine.protocol.lookup_messages import Places
+from fuzzy_engine.protocol.lookup_messages import LikelyPlaces
 from fuzzy_engine.protocol.messages import Align, Aligned
 
 _CANDIDATES = 24  # or twice as many as the caller wants
@@ -63,8 +63,7 @@ class _Search:
         """The `top` likeliest passages. If any stand out, only those."""
         words, places = self._words, self._places
         self._add(places.hits)
-        if self._may_hide_nearer(places):
-            self._add(self._fanout.nearest(words, self._wanted))
+        self._add_copies_left_out(places)
         for scan in SCANS if may_scan(len(words), places.selected_words) else ():
             if self._best_spelling() >= min(_SURE, self._judge.chance + _CLEAR):
                 break
@@ -79,15 +78,16 @@ class _Search:
     def _best_spelling(self) -> float:
         return max((each.hit.score for each in self._candidates), default=0)
 
-    def _may_hide_nearer(self, places: Places) -> bool:
-        """Whether an exact or nearer copy could be among the places that the look-up left out."""
-        if self._best_spelling() == 1:
-            return (
-                places.crowded and sum(each.hit.score == 1 for each in self._candidates) < self._top
-            )
-        return places.has_every_seed or (
-            places.crowded and self._best_spelling() >= self._judge.chance
-        )
+    def _add_copies_left_out(self, places: LikelyPlaces) -> None:
+        """Ask for the exact or nearest copies, if the look-up may have passed over some."""
+        exact = len({each.hit for each in self._candidates if each.similarity == 1})
+        if exact >= self._top:
+            return
+        if places.crowded and self._best_spelling() >= self._judge.chance:
+            self._add(self._fanout.nearest(self._words, self._wanted))
+        # Common words cast no votes, so a short phrase of them is found only here and there.
+        elif places.has_every_seed and (not exact or len(self._words) <= SEEDLESS_WORDS):
+            self._add(self._fanout.nearest(self._words, self._top, only_exact=True))
 
     def _add(self, hits: list[Hit]) -> None:
         """Add passages that have some of the phrase's words, and may lack those at either end."""

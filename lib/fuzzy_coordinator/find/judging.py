@@ -7,7 +7,7 @@ from fuzzy_core.analysis.english import stop_words
 from fuzzy_core.analysis.rarity import word_weights
 from fuzzy_core.matches import Hit
 from fuzzy_core.results import FindingKind
-from fuzzy_engine.protocol.lookup_messages import Places
+from fuzzy_engine.protocol.lookup_messages import LikelyPlaces
 
 _GRAM = 4  # characters
 # Besides stop words, a word is common if it is one in so many and has at least that many uses.
@@ -30,7 +30,7 @@ class Candidate(NamedTuple):
 class Judge:
     """Judges passages for one phrase, given how often the corpus has each of its words."""
 
-    def __init__(self, words: list[str], places: Places) -> None:
+    def __init__(self, words: list[str], places: LikelyPlaces) -> None:
         self._uses = dict(zip(words, places.uses, strict=True))
         self._total, self._selected = places.total_words, max(places.selected_words, 2)
         weights = word_weights(self._uses.values(), self._total)
@@ -46,8 +46,8 @@ class Judge:
         # OCR can break every word of a passage that still spells the phrase very nearly.
         coverage = max(self._coverage(held), 1 - 2 * (1 - hit.score))
         similarity = (2 * hit.score + coverage) / 3
-        has_rare_word = any(held[word] for word in self.rare)
-        return Candidate(hit, similarity, "order", has_rare_word and similarity >= self.chance)
+        is_telling = any(held[word] for word in held.keys() - stop_words())
+        return Candidate(hit, similarity, "order", is_telling and similarity >= self.chance)
 
     def by_rare_words(self, hit: Hit, text: str) -> Candidate | None:
         """Judge a passage in any order, or give None if it lacks too many of the rare words."""

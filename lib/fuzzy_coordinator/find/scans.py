@@ -12,17 +12,17 @@ _WHOLE_WORDS, _PIECE_WORDS, _MOST_PIECES = 20, 12, 6
 _SPACED_WORDS = 12  # more than the phrase has, where a word is s p a c e d
 
 
-class Scan(NamedTuple):
+class ScanPlan(NamedTuple):
     threshold: float
     candidates: int
     halves: bool = False  # one end may be unreadable, or the document may have fewer words
 
 
 # Each is slower than the one before, and finds fainter copies.
-SCANS = Scan(0.6, 20), Scan(0, 100), Scan(0, 200, halves=True)
+SCANS = ScanPlan(0.6, 20), ScanPlan(0, 100), ScanPlan(0, 200, halves=True)
 
 
-def scan_for(fanout: Fanout, words: list[str], scan: Scan, top: int) -> list[Hit]:
+def scan_for(fanout: Fanout, words: list[str], scan: ScanPlan, top: int) -> list[Hit]:
     """Stretches that may hold the phrase, the likeliest first, for a caller who wants `top`."""
     pieces = _pieces(len(words), halves=scan.halves)
     most = max(scan.candidates, 4 * top) // min(len(pieces), 2)

@@ -120,7 +120,7 @@ def best_cells(
                 seeds += count > 0
                 vote = scale * _SEED_SHARE * _surprise(words, max(count, 1) * len(handles))
                 _vote(votes, places, bits, at >> bits, int(vote) + 1)
-        complete |= seeds == seed_count
+        complete |= seeds >= seed_count
         for at in voters:
             start, count = own[slots[at], LIST], own[slots[at], USES]
             if start != ABSENT and count:

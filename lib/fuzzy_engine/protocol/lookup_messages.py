@@ -8,7 +8,7 @@ from fuzzy_engine.protocol.messages import Request
 from fuzzy_engine.protocol.reuse_messages import Shared
 
 
-class Places(NamedTuple):
+class LikelyPlaces(NamedTuple):
     """A shard's likeliest places for a phrase, and what it takes to compare them with others'."""
 
     hits: list[Hit]  # best first; a score is the share of the phrase that it has, by rarity
@@ -20,7 +20,7 @@ class Places(NamedTuple):
 
 
 @dataclass(frozen=True)
-class LookUp(Request[Places]):
+class LookUp(Request[LikelyPlaces]):
     """The `most` windows that have the most of `words`, counting rare ones for more.
 
     They are a little longer than the phrase, and its order counts. With `width`, they have that

@@ -134,6 +134,7 @@ class Nearest(Request[list[Hit]]):
 
     words: list[str]
     most: int
+    only_exact: bool = False
 
 
 @dataclass(frozen=True)

@@ -14,7 +14,7 @@ from fuzzy_engine.kernels.lookup_kernels import RUN, SEGMENT, START
 from fuzzy_engine.kernels.reuse_kernels import find_shared
 from fuzzy_engine.kernels.word_ids import WordIds
 from fuzzy_engine.kernels.word_table_kernels import USES
-from fuzzy_engine.protocol.lookup_messages import LookUp, LookUpPieces, Places
+from fuzzy_engine.protocol.lookup_messages import LikelyPlaces, LookUp, LookUpPieces
 from fuzzy_engine.protocol.reuse_messages import Shared
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
@@ -41,10 +41,10 @@ class _Text(NamedTuple):
     has_more_cells: bool  # whether some that were not read had nearly the most votes
 
 
-def look_up(selections: Sequence[Selection], request: LookUp) -> Places:
+def look_up(selections: Sequence[Selection], request: LookUp) -> LikelyPlaces:
     selections = [each for each in selections if each.words]
     if not selections:
-        return Places([], [0] * len(request.words), 0, 0, crowded=False, has_every_seed=False)
+        return LikelyPlaces([], [0] * len(request.words), 0, 0, crowded=False, has_every_seed=False)
     size, total = len(request.words), sum(each.segment.word_count for each in selections)
     width = request.width or size + size // 4 + 2
     text = _read_likeliest(selections, request.words, request.most, width)
@@ -58,7 +58,7 @@ def look_up(selections: Sequence[Selection], request: LookUp) -> Places:
         source, _, shift = _source_of(selections, text, stretch)
         hits.append(Hit(source, start + shift, end - start, score / most))
     is_full = len(scores) == request.most and scores[-1] >= _NEAR_COPY * scores[0]
-    return Places(
+    return LikelyPlaces(
         hits,
         text.uses[text.slots].tolist(),
         total,

@@ -21,7 +21,8 @@ def nearest_copies(selections: Sequence[Selection], request: Nearest) -> list[Hi
     for selection in selections:
         # The exact ones are sought apart, since the search for the others has a limit of work.
         own = _exact_copies(selection, request)
-        if selection.words and len(own) < request.most and len(request.words) > SEED_WORDS:
+        wants_more = len(own) < request.most and not request.only_exact
+        if wants_more and selection.words and len(request.words) > SEED_WORDS:
             own += (hit for hit in _near_copies(selection, request) if hit.score < 1)
         hits += own
     return hits

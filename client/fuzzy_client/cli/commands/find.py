@@ -44,7 +44,7 @@ def run(arguments: argparse.Namespace) -> int:
         likely = bool(found) and found[0].stands_out
         if found and found[0].kind == "rare_words":
             Painter(sys.stderr).note(
-                "No passage has these words in this order. These have its rare words close together"
+                "No passage is close to this wording. These have its rare words near each other"
                 + (":" if likely else ", perhaps by chance:")
             )
         elif not likely and (found or not matches_no_source(client, arguments)):
@@ -57,7 +57,7 @@ def run(arguments: argparse.Namespace) -> int:
 def _write(found: list[Finding], arguments: argparse.Namespace) -> None:
     if arguments.format == "pretty":
         for each in found:
-            remark = "rare words, in another order" if each.kind == "rare_words" else ""
+            remark = "by its rare words" if each.kind == "rare_words" else ""
             passage = Passage(each.match, score=each.similarity, remark=remark)
             print(draw_passage(passage, Painter(sys.stdout)))
     elif arguments.format == "plain":

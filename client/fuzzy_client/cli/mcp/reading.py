@@ -124,7 +124,7 @@ class Tools:
         """Find where some wording is from, best first, despite slips of memory or OCR errors.
 
         If `stands_out` is false, the passage is only the nearest, and is probably not the source.
-        If `kind` is "rare_words", it has the rare words close together, but not in that order.
+        If `kind` is "rare_words", it has the rare words close together, in other wording.
         """
         scope = self._scope(source, where)
         return bounded(self._client().find(phrase, top=limit, context=context, **scope), limit)
