@@ -10,16 +10,18 @@ MOST_SCANNED_WORDS = 50_000_000
 # One slip can leave a phrase this short with no seed and no rare word, so it is always scanned for.
 SEEDLESS_WORDS = 5
 # A place is worth comparing if it has this share of the best one's score. A corpus that is too
-# large to scan has many fainter places by chance, so there it needs the second.
+# large to scan has many faint places by chance, so a first look there needs the second share.
 _LEAST_SCORE, _LEAST_SCORE_IF_LARGE = 0.25, 0.5
 
 
-def look_up(fanout: Fanout, words: list[str], most: int, width: int = 0) -> LikelyPlaces:
+def look_up(
+    fanout: Fanout, words: list[str], most: int, width: int = 0, *, near: bool = False
+) -> LikelyPlaces:
     """The `most` likeliest places in the whole corpus; see `LookUp`."""
-    answers = fanout.ask(LookUp(words, most, width))
+    answers = fanout.ask(LookUp(words, most, width, near))
     hits = sorted((hit for each in answers for hit in each.hits), key=Hit.rank)[:most]
     selected = sum(each.selected_words for each in answers)
-    share = _LEAST_SCORE if may_scan(len(words), selected) else _LEAST_SCORE_IF_LARGE
+    share = _LEAST_SCORE if near or may_scan(len(words), selected) else _LEAST_SCORE_IF_LARGE
     hits = [hit for hit in hits if hit.score >= share * hits[0].score]
     return LikelyPlaces(
         hits,

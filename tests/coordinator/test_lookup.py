@@ -37,6 +37,7 @@ def client():
 @pytest.fixture(autouse=True)
 def no_scans(monkeypatch):
     monkeypatch.setattr("fuzzy_coordinator.lookups.MOST_SCANNED_WORDS", 0)
+    monkeypatch.setattr("fuzzy_coordinator.find.scans.LAST_SCAN_CORPUS_WORDS", 0)
     monkeypatch.delitem(vars(shard)["_HANDLERS"], Best)
 
 
@@ -90,3 +91,23 @@ def test_a_source_that_is_left_out_gives_nothing(client):
         other = next(each for each in TEXTS if each != name)
         assert {each.match.source for each in client.find(" ".join(words), source=other)} <= {other}
         assert client.find(" ".join(words), source=name)[0].similarity == 1
+
+
+def test_a_passage_with_a_slip_in_every_rare_word_is_found(client):
+    quote = "the lighthonse stoood on a reefs and all thatt wintcr the keepr"
+    first = client.find(quote)[0]
+    assert (first.match.source, first.stands_out) == ("storm", True)
+    (checked,) = client.verify(quote)
+    assert (checked.verdict, checked.match.source) == ("altered", "storm")
+
+
+def test_a_short_phrase_with_no_word_intact_is_scanned_for_in_passing(tmp_path, monkeypatch):
+    monkeypatch.undo()
+    monkeypatch.setattr("fuzzy_coordinator.lookups.MOST_SCANNED_WORDS", 0)
+    (tmp_path / "a.txt").write_text(
+        f"{STORM} Theharbour lightwas outbefore thestorm camein. {STORM}"
+    )
+    with Client.local(tmp_path) as local:
+        for _ in range(2):  # the second reads what the first paged out
+            first = local.find("the harbour light was out before the storm came in")[0]
+            assert (first.match.excerpt[:10], first.stands_out) == ("Theharbour", True)

@@ -5,8 +5,8 @@ Slower ways to find candidates are tried only while there is no clear answer.
 """
 
 from fuzzy_coordinator.fanout import Fanout
+from fuzzy_coordinator.find import scans
 from fuzzy_coordinator.find.judging import Candidate, Judge
-from fuzzy_coordinator.find.scans import SCANS, scan_for
 from fuzzy_coordinator.lookups import SEEDLESS_WORDS, look_up, may_scan
 from fuzzy_core.analysis.analyzers import Analyzer, phrase_words
 from fuzzy_core.analysis.similarity import bigram_score
@@ -18,6 +18,7 @@ from fuzzy_engine.protocol.lookup_messages import LikelyPlaces
 from fuzzy_engine.protocol.messages import Align, Aligned
 
 _CANDIDATES = 24  # or twice as many as the caller wants
+_NEAR_CANDIDATES = 100  # in a second look-up, which takes the place of scans in a large corpus
 # The answer is clear once a passage spells the phrase this nearly, or this far above chance.
 _SURE, _CLEAR = 0.85, 0.15
 _EDGE_WORDS = 6  # that are aligned on each side of a candidate, beside those that it may lack
@@ -61,19 +62,37 @@ class _Search:
 
     def best(self) -> list[Candidate]:
         """The `top` likeliest passages. If any stand out, only those."""
-        words, places = self._words, self._places
+        places = self._places
         self._add(places.hits)
         self._add_copies_left_out(places)
-        for scan in SCANS if may_scan(len(words), places.selected_words) else ():
-            if self._best_spelling() >= min(_SURE, self._judge.chance + _CLEAR):
-                break
-            self._add_stretches(scan_for(self._fanout, words, scan, self._top))
+        if not self._is_clear():
+            self._look_harder(places.selected_words)
         if standing_out := [each for each in self._candidates if each.stands_out]:
             return _apart(standing_out, self._top)
         close = self._with_rare_words()
         return _apart(
             [each for each in close if each.stands_out] or close + self._candidates, self._top
         )
+
+    def _look_harder(self, corpus_words: int) -> None:
+        """Add the candidates of the slower ways that a corpus of this size allows."""
+        fanout, words = self._fanout, self._words
+        if may_scan(len(words), corpus_words):
+            for scan in scans.SCANS:
+                if not self._is_clear():
+                    self._add_stretches(scans.scan_for(fanout, words, scan, self._top))
+            return
+        most = max(min(_NEAR_CANDIDATES, self._most_aligned), self._wanted)
+        self._add(look_up(fanout, words, most, near=True).hits)
+        if (
+            len(words) <= scans.LAST_SCAN_PHRASE_WORDS
+            and corpus_words <= scans.LAST_SCAN_CORPUS_WORDS
+            and not any(each.stands_out for each in self._candidates)
+        ):
+            self._add_stretches(scans.scan_for(fanout, words, scans.LAST_SCAN, self._top))
+
+    def _is_clear(self) -> bool:
+        return self._best_spelling() >= min(_SURE, self._judge.chance + _CLEAR)
 
     def _best_spelling(self) -> float:
         return max((each.hit.score for each in self._candidates), default=0)

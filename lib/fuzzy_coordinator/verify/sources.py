@@ -97,7 +97,7 @@ class CorpusSources:
 
     def _looked_up(self, words: list[str]) -> list[Cluster]:
         """The places that have most of the quote's rare words, for a corpus too large to scan."""
-        hits = look_up(self.fanout, words, _HITS_PER_PIECE).hits
+        hits = look_up(self.fanout, words, _HITS_PER_PIECE, near=True).hits
         return [Cluster([Anchor(hit.source, 0, hit.word, len(words), hit.score)]) for hit in hits]
 
     def _rarest(self, parts: Sequence[list[str]]) -> list[str]:

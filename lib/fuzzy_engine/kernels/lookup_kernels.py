@@ -93,7 +93,6 @@ def best_cells(
     hashes: Integers,
     slots: Integers,
     rows: Integers,
-    uses: Integers,
     voters: Integers,
     most: int,
 ) -> tuple[Integers, bool]:
@@ -101,8 +100,8 @@ def best_cells(
     phrase would start in. Also says whether a segment has every seed, as an exact copy needs.
 
     The phrase's word i has `hashes[i]`, and is the distinct word `slots[i]`. By distinct word,
-    `rows` has each segment's row of the word table, and `uses` their total. `voters` are the
-    places in the phrase of the rare words that vote.
+    `rows` has each segment's row of the word table, and then those of any near spellings. A row of
+    `voters` is a rare word that votes: its place in the phrase, its number in `rows`, and its uses.
     """
     words, complete, seed_count = 0, False, len(hashes) - SEED_WORDS + 1
     for handle in handles:
@@ -121,11 +120,12 @@ def best_cells(
                 vote = scale * _SEED_SHARE * _surprise(words, max(count, 1) * len(handles))
                 _vote(votes, places, bits, at >> bits, int(vote) + 1)
         complete |= seeds >= seed_count
-        for at in voters:
-            start, count = own[slots[at], LIST], own[slots[at], USES]
+        for voter in range(len(voters)):
+            at, word, uses = voters[voter, 0], voters[voter, 1], voters[voter, 2]
+            start, count = own[word, LIST], own[word, USES]
             if start != ABSENT and count:
                 blocks = read_bytes(handle, WORD_BLOCKS, 2 * start, 2 * (start + count))
-                vote = scale * _surprise(words, uses[slots[at]])
+                vote = scale * _surprise(words, uses)
                 _vote(votes, blocks.view(np.uint16), 0, at >> bits, int(vote) + 1)
         run_starts = bytes_at(handle[RUN_STARTS], 8 * handle[RUNS] + 8).view(np.int64)
         run_flags = bytes_at(handle[RUN_FLAGS], handle[RUNS])
@@ -152,14 +152,14 @@ def best_cells(
 
 @kernel
 def read_cells(
-    handles: Integers, cells: Integers, rows: Integers, reach: int
+    handles: Integers, cells: Integers, rows: Integers, meanings: Integers, reach: int
 ) -> tuple[Integers, Ids, Integers]:
     """Read the selected words of some cells' first blocks, and `reach` more on each side.
 
     `cells` has rows of a segment and a block, in ascending order. Gives the stretches that were
     read, each within one run; their words; and where each stretch starts among those, with one
-    past the last. A word is given as its number among the phrase's distinct words, or as their
-    count if the phrase lacks it.
+    past the last. A word is given as `meanings[i]` if it is word i of `rows`, and otherwise as
+    the last of `meanings`.
     """
     distinct, size = rows.shape[1], 0
     for index in range(len(cells)):
@@ -176,10 +176,11 @@ def read_cells(
             segment, done = cells[index, 0], 0
             numbers[:] = distinct
             for number in range(distinct):
-                at = rows[segment, number, ID] & ring
-                while numbers[at] != distinct:
-                    at = at + 1 & ring
-                numbers[at] = number
+                if rows[segment, number, ID] >= 0:
+                    at = rows[segment, number, ID] & ring
+                    while numbers[at] != distinct:
+                        at = at + 1 & ring
+                    numbers[at] = number
         handle, cell = handles[segment], cells[index, 1]
         run_starts = bytes_at(handle[RUN_STARTS], 8 * handle[RUNS] + 8).view(np.int64)
         run_flags = bytes_at(handle[RUN_FLAGS], handle[RUNS])
@@ -198,7 +199,7 @@ def read_cells(
                     at = word & ring
                     while numbers[at] != distinct and rows[segment, numbers[at], ID] != word:
                         at = at + 1 & ring
-                    words[size] = numbers[at]
+                    words[size] = meanings[numbers[at]]
                     size += 1
                 last[END], edges[count] = end, size
             run += 1

@@ -24,12 +24,13 @@ class LookUp(Request[LikelyPlaces]):
     """The `most` windows that have the most of `words`, counting rare ones for more.
 
     They are a little longer than the phrase, and its order counts. With `width`, they have that
-    many words, in any order.
+    many words, in any order. With `near`, a word that is one slip from a rare word counts as it.
     """
 
     words: list[str]
     most: int
     width: int = 0
+    near: bool = False
 
 
 @dataclass(frozen=True)

@@ -115,12 +115,16 @@ class Search(Request[MatchPage]):
 
 @dataclass(frozen=True)
 class Best(Request[BestPage]):
-    """The `top` best passages in the next part of the scope that score at least `threshold`."""
+    """The `top` best passages in the next part of the scope that score at least `threshold`.
+
+    With `in_passing`, what it reads leaves the shard's memory again, unless searches use it too.
+    """
 
     words: list[str]
     top: int
     threshold: float = 0.0
     slack: int = 0
+    in_passing: bool = False
     position: tuple[int, int] = (0, 0)  # `resume`, from the page before
 
 

@@ -16,6 +16,7 @@ from fuzzy_engine.kernels.word_ids import WordIds
 from fuzzy_engine.kernels.word_table_kernels import USES
 from fuzzy_engine.protocol.lookup_messages import LikelyPlaces, LookUp, LookUpPieces
 from fuzzy_engine.protocol.reuse_messages import Shared
+from fuzzy_engine.search.near_spellings import near_spellings
 from fuzzy_engine.segment.selection import Selection
 from fuzzy_engine.segment.tokenizer import hashes_of
 
@@ -47,7 +48,7 @@ def look_up(selections: Sequence[Selection], request: LookUp) -> LikelyPlaces:
         return LikelyPlaces([], [0] * len(request.words), 0, 0, crowded=False, has_every_seed=False)
     size, total = len(request.words), sum(each.segment.word_count for each in selections)
     width = request.width or size + size // 4 + 2
-    text = _read_likeliest(selections, request.words, request.most, width)
+    text = _read_likeliest(selections, request.words, request.most, width, near=request.near)
     bonus = 0.0 if request.width else _IN_ORDER
     weights = np.array(word_weights(text.uses.tolist(), total))
     windows, scores = lookup_kernels.best_windows(
@@ -112,7 +113,12 @@ def _seeds_among(text: _Text) -> tuple[Integers, Ids]:
 
 
 def _read_likeliest(
-    selections: Sequence[Selection], words: Sequence[str], most: int, reach: int
+    selections: Sequence[Selection],
+    words: Sequence[str],
+    most: int,
+    reach: int,
+    *,
+    near: bool = False,
 ) -> _Text:
     """Read around the `most` likeliest starts of the phrase, as far as `reach` on each side."""
     handles = np.array([each.handle for each in selections])
@@ -120,14 +126,22 @@ def _read_likeliest(
     rows = lookup_kernels.look_up_in_all(handles, hashes)
     uses = rows[:, :, USES].sum(0)
     held = uses[slots].nonzero()[0]
-    voters = held[uses[slots[held]].argsort(kind="stable")[: _VOTERS + len(words) // 4]]
+    rarest = held[uses[slots[held]].argsort(kind="stable")[: _VOTERS + len(words) // 4]]
+    voters = np.column_stack((rarest, slots[rarest], uses[slots[rarest]]))
+    meanings = np.arange(len(hashes))
+    if near:
+        places, near_rows, near_uses = near_spellings(selections, handles, words, uses[slots])
+        numbers = len(hashes) + np.arange(len(places))
+        voters = np.concatenate((voters, np.column_stack((places, numbers, near_uses))))
+        rows = np.ascontiguousarray(np.concatenate((rows, near_rows), 1))
+        meanings = np.append(meanings, slots[places])
     best, has_every_seed = lookup_kernels.best_cells(
-        handles, hashes[slots], slots, rows, uses, voters, _CELLS_A_PLACE * most
+        handles, hashes[slots], slots, rows, voters, _CELLS_A_PLACE * most
     )
     votes, cells = best[:, 0], best[:, 1:]
     cells = cells[np.lexsort(cells.T[::-1])]
     return _Text(
-        *lookup_kernels.read_cells(handles, cells, rows, reach),
+        *lookup_kernels.read_cells(handles, cells, rows, np.append(meanings, len(hashes)), reach),
         slots,
         uses,
         has_every_seed,

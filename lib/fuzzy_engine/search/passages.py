@@ -47,6 +47,16 @@ def best_page(selections: Sequence[Selection], request: Best) -> BestPage:
     Whether a window is a passage depends only on better ones, so the threshold can rise to the
     worst score kept as the scan goes.
     """
+    searched_before = [each.segment.is_searched for each in selections]
+    try:
+        return _best_page(selections, request)
+    finally:
+        for selection, was_searched in zip(selections, searched_before, strict=True):
+            if request.in_passing and selection.segment.is_searched and not was_searched:
+                selection.segment.page_out()
+
+
+def _best_page(selections: Sequence[Selection], request: Best) -> BestPage:
     phrase, best = Phrase(request.words, request.slack), list[Hit]()
     count = request.top
     limit = max(64, 8 * count)

@@ -15,6 +15,8 @@ from fuzzy_engine.segment.selection import Selection
 # Letters and figures of like shape. The long s is read as f.
 _LOOKALIKES = "ceo aeos il1jt itr ft fsl s58 o0d hb hn nu nr mn nau uv vy gq9 b6 hk z2 rx pr"
 _LIGATURES = "rn:m in:m ni:m nn:m ii:unh li:hbu ri:n ir:n ll:hu il:hu ti:hu cl:d vv:w lc:k ci:a"
+# Each pair of letters, and the single letters that it is misread for.
+LIGATURES = dict(each.split(":") for each in _LIGATURES.split())
 _COPY = 0.7  # as a similarity
 # The cost of "the cat" in "bathe cats": less than any edit's, but an exact copy comes first.
 _WITHIN_A_WORD = 1

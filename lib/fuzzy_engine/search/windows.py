@@ -56,7 +56,7 @@ def find_windows(
     `at_least` words on.
     """
     segment = selection.segment
-    known = segment.bigram_by_key
+    known, segment.is_searched = segment.bigram_by_key, True
     starts, scores, stop = match_kernels.find_windows(
         segment.word_ids,
         segment.masks,

@@ -91,6 +91,7 @@ class Segment(SegmentArrays):
 
     def __init__(self, data: bytes | memoryview, *, trusted: bool = False) -> None:
         self.saved = saved_arrays.SavedArrays(data, trusted=trusted)
+        self.is_searched = False  # whether a scan has brought it into this process's memory
 
     if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
 
@@ -175,6 +176,12 @@ class Segment(SegmentArrays):
     @cached_property
     def bigram_by_key(self) -> dict[int, int]:
         return {key: bigram for bigram, key in enumerate(self.bigram_keys.tolist())}
+
+    def page_out(self) -> None:
+        """Give back the memory that a scan took. The system's page cache still has the bytes."""
+        self.is_searched = False
+        for name in ("signatures", "word_codes", "bigram_ids"):
+            self.saved.page_out(name)
 
     def words_within(self, starts: Integers, ends: Integers) -> WordIds:
         """`word_ids`, for a kernel that reads only these ranges. Only they need be checked."""

@@ -6,6 +6,7 @@ The header and every array are padded to whole chunks. Opening a segment reads o
 """
 
 import json
+import mmap
 from collections.abc import Iterator, Mapping
 from typing import Any
 
@@ -69,6 +70,7 @@ class SavedArrays:
             size += self._views[name].nbytes + -self._views[name].nbytes % CHUNK_BYTES
         self._unchecked = set() if trusted else set(self._views)
         self._checked_flags = np.full(len(READ_IN_PARTS), trusted, np.uint8)
+        self._mapping: Any = getattr(data, "obj", None)
         address = self._body.ctypes.data
         self._descriptor, self._file_offset = file_of(data, len(header))
         self.handle = np.array(
@@ -98,6 +100,15 @@ class SavedArrays:
             array, size = READ_IN_PARTS.index(name), view.itemsize
             chunk_kernels.check_parts(self.handle, array, starts * size, ends * size)
         return view
+
+    def page_out(self, name: str) -> None:
+        """Unmap an array's pages, and have look-ups read it by system calls again."""
+        if self._descriptor >= 0:
+            if name in READ_IN_PARTS:
+                self._checked_flags[READ_IN_PARTS.index(name)] = False
+            start = self.size - len(self._body) + self._offsets[name]
+            end, start = start + self._views[name].nbytes, start - start % mmap.PAGESIZE
+            self._mapping.madvise(mmap.MADV_DONTNEED, start, end - start)
 
     def is_checked(self, name: str) -> bool:
         return name not in self._unchecked
