@@ -179,6 +179,8 @@ def warm_up() -> None:
         keyword_messages.CountTerms(terms),
         keyword_messages.CountTerms(terms._replace(lookup="stem", stop_words=True)),
         keyword_messages.Score(terms, *one_query, top=1, saturation=None, by_first_word=False),
+        messages.ReadText("sample", 0, 4),
+        LookUp(["warm"], 1, near=True),
         messages.Nearest(["warm"] * 4, 1),
         LookUp(["warm"], 1),
         LookUpPieces(["warm"], 1, 1),

@@ -23,7 +23,8 @@ from fuzzy_core.errors import InvalidInputError
 from fuzzy_core.results import DocumentInfo
 from fuzzy_documents.documents import WANTS_INLINES, Document
 from fuzzy_documents.readers import formats, read_content
-from fuzzy_engine.segment.builder import build_segment
+from fuzzy_engine.segment.builder import build_in_memory
+from fuzzy_engine.segment.layout import Segment
 from fuzzy_quotes.citations import read_citations
 from fuzzy_quotes.essays import read_essay
 from tests.documents.test_records import parquet
@@ -219,7 +220,8 @@ def check_reader(name, original):
             error.add_note(repr(data))
             raise
     if documents:
-        assert len(build_segment(documents, ANALYZERS["standard"]).sources) == len(documents)
+        built = build_in_memory(documents, ANALYZERS["standard"])
+        assert len(Segment(built.data).sources) == len(documents)
 
 
 @pytest.mark.parametrize("name", FILES)

@@ -105,7 +105,8 @@ def _lock(file: BinaryIO) -> None:
     while (waited := time.monotonic() - start) < _LONGEST_WAIT_SECONDS:
         with suppress(BlockingIOError):
             return fcntl.flock(file, fcntl.LOCK_EX | fcntl.LOCK_NB)
-        if waited > _LONGEST_LOAD_SECONDS:
+        # A busy machine can be slow to load a kernel too, but then its checksum is there.
+        if waited > _LONGEST_LOAD_SECONDS and not os.fstat(file.fileno()).st_size:
             first_use.announce()
         time.sleep(_POLL_SECONDS)
     raise TimeoutError(errno.ETIMEDOUT, "another process has locked a compiled kernel")

@@ -11,7 +11,7 @@ from fuzzy_client import Client
 @pytest.mark.slow
 @given(
     seed=st.integers(0, 10**6),
-    alphabet=st.sampled_from(["ab", "abcq1", "жюяd", "abcdefghijklmnopqrstuvwxyz"]),
+    alphabet=st.sampled_from(["ab", "abcq1", "жюя7", "abcdefghijklmnopqrstuvwxyz"]),
     edits=st.sampled_from([1, 2]),
 )
 def test_locate_gives_every_word_within_the_edits(seed, alphabet, edits):

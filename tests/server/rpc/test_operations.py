@@ -172,15 +172,16 @@ def test_a_node_client_streams_over_tls_with_a_token(guarded):
     assert [tuple(record.values()) for record in records(result)] == expected
 
 
-def test_sigterm_lets_calls_finish_and_takes_no_new_ones(guarded):
-    """This ends the module's server, so it comes last."""
-    with guarded.connect() as connected:
-        status = connected.status()
-        midway = connected.search("two words", 0)
-        next(midway)
-        guarded.process.terminate()
-        eventually(lambda: health(f"127.0.0.1:{guarded.ports.health}") == 2)
-        with guarded.connect() as late, pytest.raises(UnavailableError):
-            eventually(lambda: not late.status())
-        assert 1 + sum(1 for _ in midway) == status.words - status.documents
-    assert guarded.process.wait(30) == 0
+def test_sigterm_lets_calls_finish_and_takes_no_new_ones(prose):
+    port = free_port()
+    with Server(prose, "--shards", "2", "--health-port", port) as ending:
+        with Client(ending.address) as connected:
+            status = connected.status()
+            midway = connected.search("two words", 0)
+            next(midway)
+            ending.process.terminate()
+            eventually(lambda: health(f"127.0.0.1:{port}") == 2)
+            with Client(ending.address) as late, pytest.raises(UnavailableError):
+                eventually(lambda: not late.status())
+            assert 1 + sum(1 for _ in midway) == status.words - status.documents
+        assert ending.process.wait(30) == 0
