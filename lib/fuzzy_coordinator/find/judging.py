@@ -37,6 +37,8 @@ class Judge:
         self._weights = dict(zip(self._uses, weights, strict=True))
         most = max(self._total // _COMMON_RATE, _COMMON_USES)
         self.rare = {word for word, uses in self._uses.items() if uses <= most} - stop_words()
+        # A passage must have something of one of these to stand out.
+        self._telling = self.rare or self._uses.keys() - stop_words()
         # The similarity that the nearest passage of unrelated text seldom reaches.
         self.chance = min(0.4 + 0.9 * math.log(self._selected) / len(" ".join(words)), 0.95)
 
@@ -46,7 +48,7 @@ class Judge:
         # OCR can break every word of a passage that still spells the phrase very nearly.
         coverage = max(self._coverage(held), 1 - 2 * (1 - hit.score))
         similarity = (2 * hit.score + coverage) / 3
-        is_telling = any(held[word] for word in held.keys() - stop_words())
+        is_telling = any(held[word] for word in self._telling)
         return Candidate(hit, similarity, "order", is_telling and similarity >= self.chance)
 
     def by_rare_words(self, hit: Hit, text: str) -> Candidate | None:

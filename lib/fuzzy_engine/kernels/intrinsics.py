@@ -263,7 +263,9 @@ def _pointer(_context: Any, _address: Any) -> Any:
     return types.CPointer(types.uint8)(types.int64), generate
 
 
-@register_jitable  # type: ignore[untyped-decorator]
 def bytes_at(address: int, size: int) -> Bytes:
     """An array over memory that something else owns, and keeps alive meanwhile."""
     return numba.carray(_pointer(address), size)  # type: ignore[no-any-return]
+
+
+register_jitable(bytes_at)
