@@ -10,6 +10,8 @@ from fuzzy_core.results import FindingKind
 from fuzzy_engine.protocol.lookup_messages import LikelyPlaces
 
 _GRAM = 4  # characters
+# Coverage falls short of 1 by at most this many times as much as spelling does.
+_MOST_SHORTFALL = 1.7
 # Besides stop words, a word is common if it is one in so many and has at least that many uses.
 _COMMON_RATE, _COMMON_USES = 400, 200
 # The share of the phrase's words, by weight, for which a passage is offered in any order.
@@ -46,7 +48,7 @@ class Judge:
         """Judge an aligned passage. `text` is its cleaned words, with a few on each side."""
         held = self._held(text)
         # OCR can break every word of a passage that still spells the phrase very nearly.
-        coverage = max(self._coverage(held), 1 - 2 * (1 - hit.score))
+        coverage = max(self._coverage(held), 1 - _MOST_SHORTFALL * (1 - hit.score))
         similarity = (2 * hit.score + coverage) / 3
         is_telling = any(held[word] for word in self._telling)
         return Candidate(hit, similarity, "order", is_telling and similarity >= self.chance)
