@@ -67,8 +67,11 @@ class _Search:
         self._add_copies_left_out(places)
         if not self._is_clear():
             self._look_harder(places.selected_words)
-        if standing_out := [each for each in self._candidates if each.stands_out]:
-            return _apart(standing_out, self._top)
+        if standing_out := [each.similarity for each in self._candidates if each.stands_out]:
+            # One can stand out by its spelling alone. Then so do all that are more similar.
+            least = min(standing_out)
+            best = [each for each in self._candidates if each.similarity >= least]
+            return _apart([each._replace(stands_out=True) for each in best], self._top)
         close = self._with_rare_words()
         return _apart(
             [each for each in close if each.stands_out] or close + self._candidates, self._top

@@ -51,7 +51,9 @@ class Judge:
         coverage = max(self._coverage(held), 1 - _MOST_SHORTFALL * (1 - hit.score))
         similarity = (2 * hit.score + coverage) / 3
         is_telling = any(held[word] for word in self._telling)
-        return Candidate(hit, similarity, "order", is_telling and similarity >= self.chance)
+        return Candidate(
+            hit, similarity, "order", is_telling and max(similarity, hit.score) >= self.chance
+        )
 
     def by_rare_words(self, hit: Hit, text: str) -> Candidate | None:
         """Judge a passage in any order, or give None if it lacks too many of the rare words."""

@@ -23,7 +23,7 @@ class ScanPlan(NamedTuple):
 SCANS = ScanPlan(0.6, 20), ScanPlan(0, 100), ScanPlan(0, 200, halves=True)
 # A short phrase has too few words for a look-up to be sure of it. So in a corpus that is too large
 # for those scans it gets this one, unless even that would take too long.
-LAST_SCAN = ScanPlan(0.45, 100, in_passing=True)
+LAST_SCAN = ScanPlan(0, 100, in_passing=True)
 LAST_SCAN_PHRASE_WORDS, LAST_SCAN_CORPUS_WORDS = 12, 500_000_000
 
 
@@ -36,7 +36,7 @@ def scan_for(fanout: Fanout, words: list[str], scan: ScanPlan, top: int) -> list
         for start, end in pieces
     ]
     margin = 3 + len(words) // 5
-    reach = margin if scan is SCANS[0] else margin + _SPACED_WORDS
+    reach = margin if scan.threshold else margin + _SPACED_WORDS
     votes, stretches = defaultdict[tuple[str, int], float](float), dict[tuple[str, int], Hit]()
     for (start, _), hits in zip(pieces, fanout.best(asked), strict=True):
         for hit in hits:
