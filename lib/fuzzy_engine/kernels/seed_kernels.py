@@ -31,6 +31,7 @@ _UNKNOWN = -2
 _SEEDS_REMEMBERED = 1 << 12
 # A text that repeats common seeds, as a log does, has too many places to go through them all.
 _MOST_THINNED = 1 << 22
+_DISTANCES = 1 << 21  # whose bits stay in the processor's cache
 _MIX, _OTHER_MIX = -0x61C8864680B583EB, 0x2545F4914F6CDD1D
 
 
@@ -277,17 +278,18 @@ def thin_common_seeds(spans: Integers, places: Ids, most: int, words: int) -> tu
     if not common or total > _MOST_THINNED:
         return spans, places
     # Two bits for each distance between the text and the segment: met once, and met again.
-    met = np.zeros((words + len(spans)) // 4 + 1, np.uint8)
+    # In a large segment some distances share their bits, which only keeps a few more places.
+    met = np.zeros(min(words + len(spans), _DISTANCES) // 4 + 1, np.uint8)
     for at in range(len(spans)):
         for place in places[spans[at, 0] : spans[at, 1]]:
-            distance = np.int64(place) + len(spans) - at
+            distance = np.int64(place) + len(spans) - at & _DISTANCES - 1
             byte, once = np.uint64(distance >> 2), 1 << 2 * (distance & 3)
             met[byte] |= once | (met[byte] & once) << 1
     kept_spans, kept, size = np.empty_like(spans), np.empty(total + 1, np.uint32), 0
     for at in range(len(spans)):
         kept_spans[at, 0], is_rare = size, spans[at, 1] - spans[at, 0] <= most
         for place in places[spans[at, 0] : spans[at, 1]]:
-            distance = np.int64(place) + len(spans) - at
+            distance = np.int64(place) + len(spans) - at & _DISTANCES - 1
             kept[np.uint64(size)] = place
             size += is_rare | met[np.uint64(distance >> 2)] >> 2 * (distance & 3) + 1 & 1
         kept_spans[at, 1] = size

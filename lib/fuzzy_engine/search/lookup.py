@@ -121,6 +121,8 @@ def _read_likeliest(
     near: bool = False,
 ) -> _Text:
     """Read around the `most` likeliest starts of the phrase, as far as `reach` on each side."""
+    for each in selections:
+        each.segment.count_look_up(len(words))
     handles = np.array([each.handle for each in selections])
     hashes, slots = np.unique(hashes_of(words), return_inverse=True)
     rows = lookup_kernels.look_up_in_all(handles, hashes)

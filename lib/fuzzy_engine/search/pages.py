@@ -54,6 +54,11 @@ def search_page(selections: Sequence[Selection], request: Search) -> MatchPage:
         cursor, index = heapq.heappop(waiting)
         selection = selections[index]
         windows, stop = find(selection, selection.position(cursor), limits[index])
+        if not len(windows.starts) and stop >= selection.end:  # as most segments of a look-up end
+            positions[index] = stop
+            if time.monotonic() > expiry:
+                break
+            continue
         limits[index] = min(limits[index] * 2, most)
         batch = describe_windows(
             selection.segment,
