@@ -26,7 +26,6 @@ def look_up(
     return LikelyPlaces(
         hits,
         [sum(each.uses[at] for each in answers) for at in range(len(words))],
-        sum(each.total_words for each in answers),
         selected,
         crowded=any(each.crowded and each.hits[:1] and each.hits[0] in hits for each in answers),
         has_every_seed=any(each.has_every_seed for each in answers),

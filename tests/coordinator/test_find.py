@@ -135,3 +135,16 @@ def test_a_line_that_a_log_is_full_of_stands_out():
     with Client.from_texts(f"{line}\nrequest served\n" * 500) as opened:
         first = opened.find(line)[0]
     assert (first.similarity, first.stands_out) == (1, True)
+
+
+def test_documents_that_are_left_out_change_no_similarity():
+    """Or a caller who may see only some documents could learn which words the others have."""
+    own = {"open": "the keeper lit the lamp at dusk, and the keeper slept " + "and so on " * 20}
+
+    def found(texts):
+        request = FindRequest("the keeper lit the zygote lamp at dusk", source="open")
+        fanout = engine.fanout(engine.deal(texts, 1)).within("open")
+        (answer,) = find(fanout, ANALYZERS["standard"], request)
+        return answer.findings
+
+    assert found(own) == found(own | {"shut": "zygote lamp keeper " * 50}) != []

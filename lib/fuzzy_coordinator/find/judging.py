@@ -34,7 +34,7 @@ class Judge:
 
     def __init__(self, words: list[str], places: LikelyPlaces) -> None:
         self._uses = dict(zip(words, places.uses, strict=True))
-        self._total, self._selected = places.total_words, max(places.selected_words, 2)
+        self._total = max(places.selected_words, 2)
         weights = word_weights(self._uses.values(), self._total)
         self._weights = dict(zip(self._uses, weights, strict=True))
         most = max(self._total // _COMMON_RATE, _COMMON_USES)
@@ -42,7 +42,7 @@ class Judge:
         # A passage must have something of one of these to stand out.
         self._telling = self.rare or self._uses.keys() - stop_words()
         # The similarity that the nearest passage of unrelated text seldom reaches.
-        self.chance = min(0.4 + 0.9 * math.log(self._selected) / len(" ".join(words)), 0.95)
+        self.chance = min(0.4 + 0.9 * math.log(self._total) / len(" ".join(words)), 0.95)
 
     def by_order(self, hit: Hit, text: str) -> Candidate:
         """Judge an aligned passage. `text` is its cleaned words, with a few on each side."""
@@ -62,7 +62,7 @@ class Judge:
         if len(whole) < 2 or (coverage := self._coverage(held)) < _LEAST_RARE_COVERAGE:
             return None
         # How many stretches of this length would have all of these words by chance, as a logarithm.
-        expected = math.log(self._selected / hit.length) + sum(
+        expected = math.log(self._total / hit.length) + sum(
             min(math.log(hit.length * self._uses[word] / self._total), 0) for word in whole
         )
         return Candidate(

@@ -12,9 +12,8 @@ class LikelyPlaces(NamedTuple):
     """A shard's likeliest places for a phrase, and what it takes to compare them with others'."""
 
     hits: list[Hit]  # best first; a score is the share of the phrase that it has, by rarity
-    uses: list[int]  # for each word of the phrase, how often the shard's segments have it
-    total_words: int  # of those segments
-    selected_words: int  # of the documents that the request covers
+    uses: list[int]  # for each word of the phrase, how often the selected documents have it
+    selected_words: int  # of those documents
     crowded: bool  # whether places nearly as good as the best were left out
     has_every_seed: bool  # as it would if it held an exact copy
 

@@ -11,9 +11,10 @@ from fuzzy_core.matches import Hit
 from fuzzy_engine.kernels import lookup_kernels
 from fuzzy_engine.kernels.chain_kernels import SAME
 from fuzzy_engine.kernels.lookup_kernels import RUN, SEGMENT, START
+from fuzzy_engine.kernels.posting_kernels import gather_terms
 from fuzzy_engine.kernels.reuse_kernels import find_shared
 from fuzzy_engine.kernels.word_ids import WordIds
-from fuzzy_engine.kernels.word_table_kernels import USES
+from fuzzy_engine.kernels.word_table_kernels import ID, USES
 from fuzzy_engine.protocol.lookup_messages import LikelyPlaces, LookUp, LookUpPieces
 from fuzzy_engine.protocol.reuse_messages import Shared
 from fuzzy_engine.search.near_spellings import near_spellings
@@ -37,7 +38,7 @@ class _Text(NamedTuple):
     words: Ids
     edges: Integers
     slots: Integers  # for each word of the phrase, its number among the distinct ones
-    uses: Integers  # of each distinct word, in the whole shard
+    uses: Integers  # of each distinct word, in the selected documents
     has_every_seed: bool
     has_more_cells: bool  # whether some that were not read had nearly the most votes
 
@@ -45,8 +46,8 @@ class _Text(NamedTuple):
 def look_up(selections: Sequence[Selection], request: LookUp) -> LikelyPlaces:
     selections = [each for each in selections if each.words]
     if not selections:
-        return LikelyPlaces([], [0] * len(request.words), 0, 0, crowded=False, has_every_seed=False)
-    size, total = len(request.words), sum(each.segment.word_count for each in selections)
+        return LikelyPlaces([], [0] * len(request.words), 0, crowded=False, has_every_seed=False)
+    size, total = len(request.words), sum(each.words for each in selections)
     width = request.width or size + size // 4 + 2
     text = _read_likeliest(selections, request.words, request.most, width, near=request.near)
     bonus = 0.0 if request.width else _IN_ORDER
@@ -63,7 +64,6 @@ def look_up(selections: Sequence[Selection], request: LookUp) -> LikelyPlaces:
         hits,
         text.uses[text.slots].tolist(),
         total,
-        sum(each.words for each in selections),
         crowded=is_full or text.has_more_cells,
         has_every_seed=text.has_every_seed,
     )
@@ -121,12 +121,10 @@ def _read_likeliest(
     near: bool = False,
 ) -> _Text:
     """Read around the `most` likeliest starts of the phrase, as far as `reach` on each side."""
-    for each in selections:
-        each.segment.count_look_up(len(words))
     handles = np.array([each.handle for each in selections])
     hashes, slots = np.unique(hashes_of(words), return_inverse=True)
     rows = lookup_kernels.look_up_in_all(handles, hashes)
-    uses = rows[:, :, USES].sum(0)
+    uses = np.sum(list(map(_selected_uses, selections, rows)), 0)
     held = uses[slots].nonzero()[0]
     rarest = held[uses[slots[held]].argsort(kind="stable")[: _VOTERS + len(words) // 4]]
     voters = np.column_stack((rarest, slots[rarest], uses[slots[rarest]]))
@@ -149,6 +147,22 @@ def _read_likeliest(
         has_every_seed,
         has_more_cells=len(votes) == _CELLS_A_PLACE * most and votes[-1] > _NEAR_COPY * votes[0],
     )
+
+
+def _selected_uses(selection: Selection, rows: Integers) -> Integers:
+    """Count the words of these rows of the word table in the selected documents alone.
+
+    A count that took in the others would tell a caller what they hold.
+    """
+    segment, uses = selection.segment, rows[:, USES].copy()
+    if selection.words < segment.word_count:
+        (held,) = uses.nonzero()
+        lists = rows[held, ID], np.arange(len(held) + 1)
+        _, counts, starts = gather_terms(
+            segment.postings, segment.posting_starts, *lists, selection.flags
+        )
+        uses[held] = np.diff(np.append(0, counts.cumsum())[starts])
+    return uses
 
 
 def _source_of(selections: Sequence[Selection], text: _Text, stretch: int) -> tuple[str, int, int]:

@@ -38,8 +38,6 @@ MOST_DOCUMENTS = 1 << 16
 
 # For more windows than this at once, it is quicker to check all of the text.
 _MOST_CHECKED_APART = 256
-# The word table and the seeds' starts each have a chunk for about this many of a segment's words.
-_WORDS_A_CHUNK, _TIMES_OVER = 4_000, 2
 
 
 @dataclass(eq=False, repr=False)
@@ -93,7 +91,6 @@ class Segment(SegmentArrays):
 
     def __init__(self, data: bytes | memoryview, *, trusted: bool = False) -> None:
         self.saved = saved_arrays.SavedArrays(data, trusted=trusted)
-        self._words_looked_up = 0
         self.is_searched = False  # whether a scan has brought it into this process's memory
 
     if not TYPE_CHECKING:  # or a type checker would let any misspelt name pass
@@ -187,16 +184,6 @@ class Segment(SegmentArrays):
             self.saved.page_out(name)
         for name in ("masks", "narrow_masks"):
             vars(self).pop(name, None)
-
-    def count_look_up(self, words: int) -> None:
-        """Note that so many words were looked up here.
-
-        Once that has read the two tables that every look-up starts from several times over, they
-        are checked whole and mapped, which saves most of a look-up's system calls.
-        """
-        self._words_looked_up += words
-        if self._words_looked_up * _WORDS_A_CHUNK > _TIMES_OVER * self.word_count:
-            _ = self.word_table, self.seed_starts
 
     def words_within(self, starts: Integers, ends: Integers) -> WordIds:
         """`word_ids`, for a kernel that reads only these ranges. Only they need be checked."""
