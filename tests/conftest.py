@@ -52,6 +52,14 @@ def private_home():
         yield
 
 
+@pytest.fixture(autouse=True, scope="module")
+def cache_of_each_file(private_home, tmp_path_factory):
+    """What one index has read is reused by others, so a file's tests must not see another's."""
+    with pytest.MonkeyPatch.context() as patch:
+        patch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+        yield
+
+
 @pytest.fixture(scope="session")
 def prose(tmp_path_factory):
     """A folder of 600,000 made-up words: enough for several segments and many pages."""

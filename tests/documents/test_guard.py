@@ -18,6 +18,12 @@ from tests.harness.support import eventually, sources, write_files
 NESTED = "<div>" * 600_000
 
 
+@pytest.fixture(autouse=True)
+def empty_cache(tmp_path_factory, monkeypatch):
+    """These tests give the reader the same content, which would otherwise be read only once."""
+    monkeypatch.setenv("XDG_CACHE_HOME", str(tmp_path_factory.mktemp("cache")))
+
+
 @pytest.fixture
 def little_time(monkeypatch):
     monkeypatch.setattr(limits, "most_seconds", lambda size: 0.2 if size > 5_000 else 30)
